@@ -1,0 +1,131 @@
+/** One model call in a form that no longer depends on its API dialect. Rules read nothing else. */
+export interface Exchange {
+  request: ModelRequest;
+  /** Absent until the model has answered, and when the upstream answered with an error status. */
+  reply?: Reply;
+  /** When the call was made, in milliseconds since 1970. */
+  time?: number;
+}
+
+export interface AnsweredExchange extends Exchange {
+  reply: Reply;
+}
+
+export const APIS = ["openai-chat", "openai-responses", "anthropic-messages", "ollama-chat", "gemini"] as const;
+export type Api = (typeof APIS)[number];
+
+export type JsonPath = readonly (string | number)[];
+
+export interface ModelRequest {
+  model?: string;
+  turns: Turn[];
+  /** Absent when a log does not say which tools were offered, which is not the same as none. */
+  tools?: Tool[];
+  toolChoice: "auto" | "none" | "required";
+  stream: boolean;
+  maxTokens?: number;
+  /** The server holds earlier turns, and perhaps tools, that this request does not show. */
+  hiddenHistory?: boolean;
+  /** The caller allowed the server to drop or compact early turns. */
+  mayShorten?: boolean;
+  /** The caller asked for JSON, so a reply that is JSON is no leaked call. */
+  wantsJson?: boolean;
+  /** The caller set stop sequences, which may cut a reply anywhere. */
+  hasStopSequences?: boolean;
+}
+
+export interface Tool {
+  name: string;
+  description?: string;
+  /** A JSON Schema. Absent for free-form and built-in tools. */
+  parameters?: unknown;
+  /** Defined by the provider (search, code execution, MCP), or loaded on demand: its schema is not in the prompt. */
+  builtIn?: boolean;
+}
+
+export interface ToolCall {
+  id?: string;
+  name: string;
+  /** JSON text as the model wrote it, so it may not parse. */
+  arguments: string;
+  /** A custom or built-in call, whose name and input follow no schema in the request. */
+  freeForm?: boolean;
+}
+
+export type Turn = PromptTurn | AssistantTurn | ToolResult;
+
+export interface PromptTurn {
+  role: "system" | "user";
+  text: string;
+  /** Holds an image, a file or audio, which may be the source of anything in the answer. */
+  hasMedia?: boolean;
+}
+
+export interface AssistantTurn {
+  role: "assistant";
+  text: string;
+  calls: ToolCall[];
+  /** Tools that the provider ran by itself. Their results are not visible to us. */
+  serverActions: string[];
+}
+
+export interface ToolResult {
+  role: "tool";
+  text: string;
+  tool?: string;
+  /** The call that this answers, when the request holds it. */
+  call?: ToolCall;
+  /** The dialect's own error flag is set. */
+  flagged?: boolean;
+  hasMedia?: boolean;
+  /** Where the result sits in the request body, for splices. */
+  path?: JsonPath;
+}
+
+/** `paused` is a turn that the provider will continue; `failed` is a reason that itself names a failure. */
+export type Finish = "stop" | "calls" | "length" | "filtered" | "paused" | "failed" | "other";
+
+export interface Reply {
+  text: string;
+  reasoning: string;
+  refusal: string;
+  calls: ToolCall[];
+  serverActions: string[];
+  hasMedia: boolean;
+  finish?: Finish;
+  /** The provider's own word for `finish`. */
+  finishReason?: string;
+  /** Cached tokens included. */
+  inputTokens?: number;
+  outputTokens?: number;
+  /** The text of an error that came under a success status. */
+  error?: string;
+  /** Set for a reply that came as a stream. */
+  stream?: StreamState;
+  /** Rebuilt from a transcript, which keeps no finish reason or token counts. */
+  fromTranscript?: boolean;
+  /** The reply's own time stamp, in milliseconds since 1970. */
+  time?: number;
+}
+
+export interface StreamState {
+  /** The dialect's closing event arrived. */
+  terminated: boolean;
+  /** The last call is still receiving its arguments. */
+  callOpen: boolean;
+  /** Frames that should have held JSON and did not. */
+  unreadableFrames: number;
+  /** Pieces of a call that name no call they belong to. */
+  strayFragments: number;
+  /** Calls that came whole but without the index that some clients need. */
+  unindexedCalls: number;
+}
+
+export function blankReply(): Reply {
+  return { text: "", reasoning: "", refusal: "", calls: [], serverActions: [], hasMedia: false };
+}
+
+/** The index of the latest user message, or -1. What follows it is the work on the current request. */
+export function latestUserTurn(turns: readonly Turn[]): number {
+  return turns.findLastIndex((turn) => turn.role === "user");
+}

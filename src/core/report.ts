@@ -1,0 +1,36 @@
+import { type Finding, isError } from "./finding.ts";
+
+export type Verdict = "pass" | "fail" | "inconclusive";
+
+export interface Item {
+  id: string;
+  verdict: Verdict;
+  findings: Finding[];
+  /** Why an item could not be judged, or failed without a finding. */
+  reason?: string;
+}
+
+/** What every judging command produces. Commands may add fields; these stay. */
+export interface Report<I extends Item = Item> {
+  version: 1;
+  command: string;
+  verdict: Verdict;
+  items: I[];
+  /** Why the verdict is `inconclusive`, when no item says so. */
+  reason?: string;
+}
+
+export const EXIT_STATUS = { pass: 0, fail: 1, usage: 2, inconclusive: 3 } as const;
+
+/** `unjudged` says what could not be checked. An error found elsewhere in the item still fails it. */
+export function judgedItem(id: string, findings: Finding[], unjudged?: string): Item {
+  const verdict = findings.some(isError) ? "fail" : unjudged ? "inconclusive" : "pass";
+  return unjudged ? { id, verdict, findings, reason: unjudged } : { id, verdict, findings };
+}
+
+/** One failure fails the report. It passes only when there are items and all of them pass. */
+export function buildReport<I extends Item>(command: string, items: I[]): Report<I> {
+  const some = (verdict: Verdict): boolean => items.some((item) => item.verdict === verdict);
+  const verdict = some("fail") ? "fail" : some("inconclusive") || items.length === 0 ? "inconclusive" : "pass";
+  return { version: 1, command, verdict, items };
+}
