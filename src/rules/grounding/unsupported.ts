@@ -1,3 +1,12 @@
+import { isDerived } from "./arithmetic.ts";
+import { type Day, datesIn, timesIn, type Written } from "./dates.ts";
+import { type Figure, figuresIn } from "./figures.ts";
+import { isDateHeld, isElapsed, isTimeHeld } from "./held-date.ts";
+import { isCount, isStated } from "./held-figure.ts";
+import { assertedText, blank } from "./plain-text.ts";
+import { indexSource, type Source } from "./source.ts";
+import { addressesIn, identifiersIn, linksIn, quotationsIn } from "./wording.ts";
+
 export interface Specific {
   kind: "figure" | "date" | "url" | "identifier" | "quotation";
   text: string;
@@ -5,13 +14,90 @@ export interface Specific {
   end: number;
 }
 
-const NUMBER = /(?<![\w.,])\d+(?:[.,]\d+)*/g;
+type Span = Pick<Specific, "start" | "end">;
 
-/** The specifics in `answer` that no source holds. */
+// These two bound the work on an answer of any size. What lies beyond them is not judged.
+const MOST_OF_A_KIND = 2000;
+const MOST_DERIVED = 40;
+
+/** The figures, dates, links, identifiers and quotations in `answer` that no source holds, in their order. */
 export function unsupportedSpecifics(answer: string, sources: readonly { text: string }[]): Specific[] {
-  const digits = (text: string): string => text.replaceAll(",", "");
-  const held = new Set(sources.flatMap(({ text }) => text.match(NUMBER) ?? []).map(digits));
-  return [...answer.matchAll(NUMBER)]
-    .filter(([text]) => text.length > 1 && !held.has(digits(text)))
-    .map(({ 0: text, index }) => ({ kind: "figure", text, start: index, end: index + text.length }));
+  const evidence = sources.map(indexSource);
+  const text = assertedText(answer);
+
+  // Each reader blanks what it finds, so that the digits of a link or a date are not read again as figures.
+  let unread = text;
+  const read = <T extends Span>(reader: (text: string) => Iterable<T>): T[] => {
+    const found = [...reader(unread)].sort(byPosition);
+    unread = blankSpans(unread, found);
+    return found.slice(0, MOST_OF_A_KIND);
+  };
+  const links = [...read(linksIn), ...read(addressesIn)];
+  const dates = read(standalone(datesIn));
+  const times = read(standalone(timesIn));
+  const wordings = [...links, ...read(identifiersIn), ...first(quotationsIn(text))];
+  const figures = first(figuresIn(unread)).sort(byPosition);
+
+  const specific = (kind: Specific["kind"], { start, end }: Span): Specific => ({
+    kind,
+    text: answer.slice(start, end),
+    start,
+    end,
+  });
+  return [
+    ...wordings.filter((wording) => !wording.isHeld(evidence)).map((wording) => specific(wording.kind, wording)),
+    ...dates.filter((date) => !isDateHeld(date, text, evidence)).map((date) => specific("date", date)),
+    ...times.filter((time) => !isTimeHeld(time, evidence)).map((time) => specific("date", time)),
+    ...unsupportedFigures(figures, dates, times, evidence).map((figure) => specific("figure", figure)),
+  ]
+    .sort(byPosition)
+    .filter(({ start }, index, all) => start >= (all[index - 1]?.end ?? 0));
+}
+
+function unsupportedFigures(
+  figures: Figure[],
+  dates: Written<Day>[],
+  times: Written<number>[],
+  sources: readonly Source[],
+): Figure[] {
+  const open = new Set(figures.filter((each) => each.asserted && !isStated(each, sources) && !isCount(each, sources)));
+  const judged = [...open].slice(0, MOST_DERIVED);
+  const repeats = (a: Figure, b: Figure): boolean => b.asserted && a.readings[0]?.value === b.readings[0]?.value;
+  // A total may come before the subtotals that explain it, so go round again while that explains more.
+  for (let round = 0, before = 0; round < 3 && open.size !== before; round++) {
+    before = open.size;
+    for (const figure of judged.filter((each) => open.has(each))) {
+      const shown = figures.filter((each) => !open.has(each));
+      const explained = shown.some((other) => repeats(figure, other)) || isElapsed(figure, dates, times);
+      if (explained || isDerived(figure, shown, sources)) open.delete(figure);
+    }
+  }
+  return judged.filter((figure) => open.has(figure));
+}
+
+/** Leaves out what is only part of a longer code, such as the date in "INV-2024-01-15-A". */
+function standalone<T extends Span>(reader: (text: string) => Iterable<T>): (text: string) => T[] {
+  return (text) =>
+    [...reader(text)].filter(({ start, end }) => {
+      const inCode = /(?:[A-Za-z][-_]?|#)$/.test(text.slice(Math.max(0, start - 2), start)) && text[start - 1] !== "T";
+      return !(/^\d/.test(text.charAt(start)) && inCode) && !/^\d{8}$/.test(text.slice(start, end));
+    });
+}
+
+function blankSpans(text: string, spans: Span[]): string {
+  let blanked = "";
+  for (const { start, end } of spans) {
+    blanked += text.slice(blanked.length, start) + blank(text.slice(Math.max(start, blanked.length), end));
+  }
+  return blanked + text.slice(blanked.length);
+}
+
+function first<T>(items: Iterable<T>): T[] {
+  const taken: T[] = [];
+  for (const item of items) if (taken.push(item) === MOST_OF_A_KIND) break;
+  return taken;
+}
+
+function byPosition(a: Span, b: Span): number {
+  return a.start - b.start;
 }

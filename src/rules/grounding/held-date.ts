@@ -1,0 +1,50 @@
+import { dayNumber, NEIGHBOURING_DAY, shiftDay } from "./calendar.ts";
+import type { Day, Written } from "./dates.ts";
+import type { Figure } from "./figures.ts";
+import { roundedFrom } from "./held-figure.ts";
+import { sentenceAround } from "./plain-text.ts";
+import type { Source } from "./source.ts";
+import { holdsBetween } from "./source-numbers.ts";
+
+/** With more points in time than this, some two of them are any distance apart. */
+const MOST_POINTS = 8;
+
+export function isDateHeld({ readings, start, end }: Written<Day>, text: string, sources: readonly Source[]): boolean {
+  const held = (date: Day): boolean => {
+    const { year } = date;
+    const yearKnown = year !== undefined && sources.some((source) => holdsBetween(source.numbers(), year, year));
+    return sources.some((source) => source.calendar().holdsDate(date, yearKnown));
+  };
+  if (readings.some(held)) return true;
+  const shifts =
+    NEIGHBOURING_DAY.test(sentenceAround(text, start, end)) || sources.some((source) => source.calendar().shiftsDays);
+  return shifts && readings.some((date) => date.day && (held(shiftDay(date, 1)) || held(shiftDay(date, -1))));
+}
+
+export function isTimeHeld({ readings }: Written<number>, sources: readonly Source[]): boolean {
+  return readings.some((time) => sources.some((source) => source.calendar().holdsTime(time)));
+}
+
+/** Whether a duration is the time between two dates or times of day that the answer gives near it. */
+export function isElapsed(figure: Figure, dates: Written<Day>[], times: Written<number>[]): boolean {
+  const { unit, readings, start } = figure;
+  if (unit?.dimension !== "time") return false;
+  const nearest = <T>(points: Written<T>[]): T[] =>
+    points
+      .toSorted((a, b) => Math.abs(a.start - start) - Math.abs(b.start - start))
+      .slice(0, MOST_POINTS)
+      .flatMap((point) => point.readings.slice(0, 1));
+  const seconds = [
+    ...gaps(nearest(dates).map(dayNumber)).flatMap((days) => [days * 86_400, (days + 1) * 86_400]),
+    // The minutes may be those of "2 hours 35 minutes", and the span may cross midnight.
+    ...gaps(nearest(times)).flatMap((minutes) => [minutes * 60, (1440 - minutes) * 60, (minutes % 60) * 60]),
+  ];
+  return readings.some((reading) => {
+    const [low, high] = roundedFrom(reading, figure);
+    return seconds.some((span) => span >= low * unit.size && span <= high * unit.size);
+  });
+}
+
+function gaps(points: number[]): number[] {
+  return points.flatMap((a, index) => points.slice(0, index).map((b) => Math.abs(a - b)));
+}

@@ -1,0 +1,93 @@
+export type Dimension =
+  "money" | "percent" | "time" | "temperature" | "speed" | "length" | "mass" | "volume" | "area" | "data" | "pressure";
+
+export interface Unit {
+  dimension: Dimension;
+  /** A value in this unit is `value * size + offset` in the dimension's base unit. */
+  size: number;
+  offset: number;
+  /** Matches a text that may hold values in this unit: it names the unit, or a field that APIs give in it. */
+  clue: RegExp;
+  /** Sticky: matches the unit after a numeral. */
+  suffix: RegExp;
+}
+
+function unit(dimension: Dimension, size: number, names: string, fields?: string, offset = 0): Unit {
+  const clue = new RegExp(`(?:${names})(?![a-z])${fields ? `|${fields}` : ""}`.replace(/^/, "(?<![a-z])"), "i");
+  return { dimension, size, offset, clue, suffix: new RegExp(`\\+?[ -]?(?:${names})(?![a-zà-ÿ])`, "iy") };
+}
+
+const DURATION = "duration|elapsed|uptime|latency|timeout";
+export const MONEY = unit("money", 1, "[$€£¥₹元円]|usd|eur|gbp|jpy|cny|chf|dollars?|euros?|美元");
+
+// Where one name starts another, as km does km/h, the longer comes first.
+const UNITS: Unit[] = [
+  MONEY,
+  unit("percent", 1, "[%％]|per ?cent(?:age)?|prozent|por ciento|pour cent"),
+  unit("temperature", 5 / 9, "[°º] ?f|℉|(?:degrees? )?fahrenheit|degrees? f|f", "temp", -160 / 9),
+  unit("temperature", 1, "[°º] ?c?|℃|(?:degrees? )?celsius|degrees?(?: c)?|grad(?:os)?|degrés|c|度", "temp"),
+  unit("temperature", 1, "kelvin", "temp", -273.15),
+  unit("speed", 1 / 3.6, "km/h|kmh|kph|kilomet(?:er|re)s per hour", "speed"),
+  unit("speed", 0.44704, "mph|miles per hour"),
+  unit("speed", 1, "m/s|met(?:er|re)s per second", "speed"),
+  unit("speed", 0.514444, "knots?|kts?"),
+  unit("area", 1, "m²|m2|sqm|square met(?:er|re)s?"),
+  unit("area", 0.092903, "sq\\.? ?ft|ft²|square f(?:ee|oo)t"),
+  unit("area", 1e6, "km²|km2|square kilomet(?:er|re)s?"),
+  unit("area", 2589988, "sq\\.? ?mi|square miles?"),
+  unit("area", 4046.86, "acres?"),
+  unit("area", 1e4, "hectares?"),
+  unit("length", 1e3, "km|kilomet(?:er|re)s?|公里|км"),
+  unit("length", 1, "m|met(?:er|re)s?|米", "distance|elevation|altitude|visibility"),
+  unit("length", 0.01, "cm|centimet(?:er|re)s?"),
+  unit("length", 0.001, "mm|millimet(?:er|re)s?"),
+  unit("length", 1609.344, "mi|miles?"),
+  unit("length", 0.9144, "yds?|yards?"),
+  unit("length", 0.3048, "ft|feet|foot"),
+  unit("length", 0.0254, "inch(?:es)?"),
+  unit("mass", 1e3, "tonnes?|tons?"),
+  unit("mass", 1, "kgs?|kilo(?:gram)?s?"),
+  unit("mass", 1e-3, "g|grams?"),
+  unit("mass", 1e-6, "mg|milligrams?"),
+  unit("mass", 0.45359237, "lbs?|pounds?"),
+  unit("mass", 0.0283495, "oz|ounces?"),
+  unit("volume", 1, "l|lit(?:er|re)s?"),
+  unit("volume", 1e-3, "ml|millilit(?:er|re)s?"),
+  unit("volume", 3.78541, "gal|gallons?"),
+  unit("volume", 0.0295735, "fl\\.? ?oz"),
+  unit("volume", 0.236588, "cups?"),
+  unit("pressure", 100, "hpa|mbar|millibars?", "pressure"),
+  unit("pressure", 3386.39, "inhg"),
+  unit("pressure", 6894.76, "psi"),
+  unit("pressure", 1e5, "bar"),
+  unit("data", 1, "bytes?", "size|length|memory"),
+  ...["k", "m", "g", "t"].flatMap((prefix, index) => [
+    unit("data", 1024 ** (index + 1), `${prefix}i?b`),
+    unit("data", 1000 ** (index + 1), `${prefix}b`),
+  ]),
+  unit("time", 1e-3, "ms|milliseconds?", DURATION),
+  unit("time", 1, "secs?|seconds?|sekunden|segundos|secondes|秒", DURATION),
+  unit("time", 60, "mins?|minut(?:e[sn]?|os?|i)|минут[аы]?|分钟|分", DURATION),
+  unit("time", 3600, "h|hrs?|hours?|stunden?|horas?|heures?|час(?:а|ов)?|小时|時間"),
+  unit("time", 86400, "(?:business |working )?days?|tagen?|d[ií]as?|jours?|дн(?:я|ей)|天"),
+  unit("time", 604800, "weeks?|wochen?|semanas?|semaines?"),
+  unit("time", 2629800, "months?|monaten?|meses|mois"),
+  unit("time", 31557600, "yrs?|years?|jahren?|años?|anos?|ans|лет"),
+  unit("time", 315576000, "decades?"),
+];
+
+/** The unit that starts at `at`. Of two with one name, such as both sizes of a megabyte, the first. */
+export function unitAt(text: string, at: number): Unit | undefined {
+  return UNITS.find(({ suffix }) => {
+    suffix.lastIndex = at;
+    return suffix.test(text);
+  });
+}
+
+export function unitsLike({ dimension }: Unit): Unit[] {
+  return UNITS.filter((other) => other.dimension === dimension);
+}
+
+export function convert(value: number, from: Unit, to: Unit): number {
+  return (value * from.size + from.offset - to.offset) / to.size;
+}

@@ -1,0 +1,73 @@
+import { type AnsweredExchange, latestUserTurn, type ToolCall, type Turn } from "../core/exchange.ts";
+import { plural } from "../core/text.ts";
+import { type Specific, unsupportedSpecifics } from "./grounding/unsupported.ts";
+import type { Rule } from "./rule.ts";
+
+type Source = { text: string };
+
+const NOUNS: Record<Specific["kind"], string> = {
+  figure: "figure",
+  date: "date",
+  url: "URL",
+  identifier: "identifier",
+  quotation: "quotation",
+};
+
+export const ungroundedClaim: Rule = {
+  id: "ungrounded-claim",
+  on: "reply",
+  check(exchange) {
+    const { request, reply } = exchange;
+    if (!reply.text || !request.turns.some((turn) => turn.role === "tool") || hidesEvidence(exchange)) return [];
+    const specifics = unsupportedSpecifics(reply.text, sourcesOf(exchange));
+    if (specifics.length === 0) return [];
+    return [
+      {
+        severity: "warning",
+        message:
+          `The reply states ${tally(specifics)} that no tool result or prompt holds. ` +
+          "Check the reply against the tool results before relying on it.",
+        evidence: specifics.map(({ text, start, end }) => ({ text, start, end })),
+      },
+    ];
+  },
+};
+
+function hidesEvidence({ request, reply }: AnsweredExchange): boolean {
+  const hides = (turn: Turn): boolean => (turn.role === "assistant" ? turn.serverActions.length > 0 : !!turn.hasMedia);
+  return !!request.hiddenHistory || reply.serverActions.length > 0 || request.turns.some(hides);
+}
+
+/** In the order of the conversation, because arithmetic looks at the latest sources first. */
+function sourcesOf({ request, reply, time = reply.time }: AnsweredExchange): Source[] {
+  const current = latestUserTurn(request.turns);
+  const turns = request.turns.flatMap((turn, index): Source[] => {
+    // Arguments say what the model did, so the answer may report them, unless the tool refused.
+    if (turn.role === "tool") return turn.call && !turn.flagged ? [argumentsOf(turn.call), turn] : [turn];
+    // An earlier answer was judged in its own turn. What the model told itself since then proves nothing.
+    return turn.role !== "assistant" || index < current ? [turn] : [];
+  });
+  const tools = (request.tools ?? []).map((tool) => sourceFor(tool, () => JSON.stringify(tool)));
+  const clock = new Date(time ?? Number.NaN);
+  const today = Number.isNaN(clock.getTime()) ? [] : [{ text: clock.toISOString().slice(0, 10) }];
+  return [...today, ...tools, ...turns, ...reply.calls.map(argumentsOf)];
+}
+
+function argumentsOf(call: ToolCall): Source {
+  return sourceFor(call, () => call.arguments);
+}
+
+// A source is indexed once for each object, so calls and tools keep theirs from turn to turn.
+const made = new WeakMap<object, Source>();
+
+function sourceFor(owner: object, text: () => string): Source {
+  const source = made.get(owner) ?? { text: text() };
+  made.set(owner, source);
+  return source;
+}
+
+function tally(specifics: Specific[]): string {
+  return [...new Set(specifics.map(({ kind }) => kind))]
+    .map((kind) => plural(specifics.filter((specific) => specific.kind === kind).length, NOUNS[kind]))
+    .join(", ");
+}
