@@ -1,0 +1,51 @@
+import { type Schema, Validator } from "@cfworker/json-schema";
+import type { Tool, ToolCall } from "../../core/exchange.ts";
+import { isObject, parseJson } from "../../core/json.ts";
+import { isBlank } from "../../core/text.ts";
+
+/** What is wrong with a call's arguments, in words that quote none of them. */
+export function argumentProblem(call: ToolCall, tool: Tool | undefined): string | undefined {
+  if (call.freeForm) return undefined;
+  const value = isBlank(call.arguments) ? {} : parseJson(call.arguments);
+  if (value === undefined) return "they are not valid JSON";
+  if (!isObject(value)) return "they are not a JSON object";
+  if (!isObject(tool?.parameters)) return undefined;
+  try {
+    const { errors } = new Validator(portable(tool.parameters), "2020-12").validate(value);
+    const last = errors.at(-1);
+    return last && `they break the schema at ${last.keywordLocation}`;
+  } catch {
+    return "the tool's own schema is invalid, so they could not be checked";
+  }
+}
+
+/** Whether the arguments stop inside a string or with brackets open. */
+export function isCutShort({ arguments: json, freeForm }: ToolCall): boolean {
+  if (freeForm || !/^\s*\{/.test(json) || parseJson(json) !== undefined) return false;
+  let depth = 0;
+  let inString = false;
+  for (let index = 0; index < json.length; index++) {
+    const character = json[index];
+    if (character === '"') inString = !inString;
+    else if (inString) index += character === "\\" ? 1 : 0;
+    else if (character === "{" || character === "[") depth++;
+    else if (character === "}" || character === "]") depth--;
+  }
+  // A stray quote also leaves a string open, but then the text still ends as an object does.
+  return inString ? !json.trimEnd().endsWith('"}') : depth > 0;
+}
+
+/**
+ * A copy, because the validator writes to its schema. Gemini's spellings become JSON Schema's. Patterns and formats
+ * go, since a regular expression from a request could take any time.
+ */
+function portable(schema: object): Schema {
+  return JSON.parse(JSON.stringify(schema), (key, value: unknown) => {
+    if (typeof value === "string") {
+      return key === "pattern" || key === "format" ? undefined : key === "type" ? value.toLowerCase() : value;
+    }
+    if (key === "patternProperties") return { "": true };
+    const isNullable = isObject(value) && value.nullable === true && typeof value.type === "string";
+    return isNullable ? { ...value, type: [value.type, "null"] } : value;
+  });
+}

@@ -1,0 +1,35 @@
+import type { JsonObject } from "../../core/json.ts";
+import type { Dialect, WireError } from "../dialect.ts";
+import { sseFrame } from "../frames.ts";
+import { addParagraph } from "../splice.ts";
+import { readReply, readStream } from "./reply.ts";
+import { readRequest } from "./request.ts";
+import { writeReply, writeRequest, writeStream, writeTurns } from "./write.ts";
+
+function errorBody({ status, message }: WireError): JsonObject {
+  return { type: "error", error: { type: status < 500 ? "invalid_request_error" : "api_error", message } };
+}
+
+export const anthropicMessages: Dialect = {
+  api: "anthropic-messages",
+  // OpenAI's `/threads/ID/messages` is something else.
+  endpoint: /(?<!\/threads\/[^/]+)\/messages$/,
+  readRequest,
+  readReply,
+  readStream,
+
+  labelResult: (body, path, label) => [
+    addParagraph(body, [...path, "content"], "start", label),
+    { op: "set", path: [...path, "is_error"], value: true },
+  ],
+  replaceResult: (_body, path, text) => [{ op: "set", path: [...path, "content"], value: text }],
+  addSystemLine: (body, line) => [addParagraph(body, ["system"], "end", line)],
+  addTurns: (_body, turns) => [{ op: "extend", path: ["messages"], at: "end", value: writeTurns(turns) }],
+
+  writeRequest,
+  writeReply,
+  writeStream,
+  errorBody,
+  // The SDKs dispatch on the `event:` line, and drop a frame that has none.
+  errorFrame: (error) => sseFrame(errorBody(error), "error"),
+};

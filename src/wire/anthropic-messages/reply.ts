@@ -1,0 +1,84 @@
+import type { Finish, Reply, ToolCall } from "../../core/exchange.ts";
+import { asArray, asNumber, asObject, asString, type JsonObject } from "../../core/json.ts";
+import { setFinish, textOf } from "../content.ts";
+import type { StreamedReply } from "../dialect.ts";
+
+export const FINISHES: Record<string, Finish> = {
+  end_turn: "stop",
+  stop_sequence: "stop",
+  tool_use: "calls",
+  max_tokens: "length",
+  model_context_window_exceeded: "length",
+  refusal: "filtered",
+  pause_turn: "paused",
+  compaction: "paused",
+  schema_enforcement_failed: "failed",
+};
+
+export function readReply(body: JsonObject, reply: Reply): void {
+  for (const block of asArray(body.content)) readBlock(asObject(block), reply);
+  setFinish(reply, body.stop_reason, FINISHES);
+  readUsage(asObject(body.usage), reply);
+}
+
+export function readBlock(block: JsonObject, reply: Reply): void {
+  const type = asString(block.type) ?? "";
+  if (type === "text") reply.text += textOf(block.text);
+  else if (type === "thinking") reply.reasoning += textOf(block.thinking);
+  else if (type === "tool_use") {
+    reply.calls.push({ id: asString(block.id), name: textOf(block.name), arguments: textOf(block.input) });
+  } else if (type !== "redacted_thinking" && !type.endsWith("_result")) {
+    reply.serverActions.push(asString(block.name) ?? type);
+  }
+}
+
+export function readStream(reply: StreamedReply): (event: JsonObject) => void {
+  /** By block index. `input` collects fragments, which replace the `{}` that the block starts with. */
+  const openCalls = new Map<unknown, { call: ToolCall; input: string }>();
+
+  return (event) => {
+    const delta = asObject(event.delta);
+    switch (event.type) {
+      case "message_start":
+        readReply(asObject(event.message), reply);
+        break;
+      case "content_block_start": {
+        const block = asObject(event.content_block);
+        readBlock(block, reply);
+        const call = reply.calls.at(-1);
+        if (call && block.type === "tool_use") openCalls.set(event.index, { call, input: "" });
+        break;
+      }
+      case "content_block_delta": {
+        reply.text += textOf(delta.text);
+        reply.reasoning += textOf(delta.thinking);
+        const open = openCalls.get(event.index);
+        if (open && delta.partial_json) {
+          open.input += textOf(delta.partial_json);
+          open.call.arguments = open.input;
+        }
+        break;
+      }
+      case "content_block_stop":
+        openCalls.delete(event.index);
+        break;
+      case "message_delta":
+        setFinish(reply, delta.stop_reason, FINISHES);
+        readUsage(asObject(event.usage), reply);
+        break;
+      case "message_stop":
+        reply.stream.terminated = true;
+    }
+    reply.stream.callOpen = openCalls.size > 0;
+  };
+}
+
+function readUsage(usage: JsonObject, reply: Reply): void {
+  const counts = [usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens].map(asNumber);
+  if (counts[0] !== undefined) {
+    // A closing event may repeat `input_tokens` without the cache fields.
+    const total = counts.reduce<number>((sum, count) => sum + (count ?? 0), 0);
+    reply.inputTokens = Math.max(reply.inputTokens ?? 0, total);
+  }
+  reply.outputTokens = asNumber(usage.output_tokens) ?? reply.outputTokens;
+}

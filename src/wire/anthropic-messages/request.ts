@@ -1,0 +1,59 @@
+import { blankReply, type ModelRequest, type Tool } from "../../core/exchange.ts";
+import { asArray, asNumber, asObject, asString, type JsonObject } from "../../core/json.ts";
+import { Conversation, readContent } from "../content.ts";
+import { readBlock } from "./reply.ts";
+
+export function readRequest(body: JsonObject): ModelRequest | undefined {
+  if (!Array.isArray(body.messages)) return undefined;
+  const conversation = new Conversation();
+  if (body.system) conversation.addPrompt("system", readContent(body.system));
+  for (const [index, message] of body.messages.entries()) readMessage(asObject(message), index, conversation);
+
+  const choice = asObject(body.tool_choice).type;
+  const servers = asArray(body.mcp_servers).map(() => ({ name: "mcp", builtIn: true }));
+  return {
+    model: asString(body.model),
+    turns: conversation.turns,
+    tools: [...asArray(body.tools).map(readTool), ...servers],
+    toolChoice: choice === "any" || choice === "tool" ? "required" : choice === "none" ? "none" : "auto",
+    stream: body.stream === true,
+    maxTokens: asNumber(body.max_tokens),
+    mayShorten: Boolean(body.context_management),
+    wantsJson: Boolean(body.output_format ?? asObject(body.output_config).format),
+    hasStopSequences: asArray(body.stop_sequences).length > 0,
+  };
+}
+
+function readMessage(message: JsonObject, index: number, conversation: Conversation): void {
+  const blocks = typeof message.content === "string" ? [{ type: "text", text: message.content }] : message.content;
+  if (message.role === "assistant") {
+    const said = blankReply();
+    for (const block of asArray(blocks)) readBlock(asObject(block), said);
+    conversation.addAssistant(said);
+    return;
+  }
+  const others = asArray(blocks).filter((value, position) => {
+    const block = asObject(value);
+    if (block.type !== "tool_result") return true;
+    conversation.addResult(asString(block.tool_use_id), {
+      ...readContent(block.content),
+      flagged: block.is_error === true,
+      path: ["messages", index, "content", position],
+    });
+    return false;
+  });
+  if (others.length === 0) return;
+  // Text that rides along with results is a framework's reminder. It does not start a new request by the user.
+  const isReminder = others.length < asArray(blocks).length;
+  conversation.addPrompt(message.role === "system" || isReminder ? "system" : "user", readContent(others));
+}
+
+function readTool(value: unknown): Tool {
+  const tool = asObject(value);
+  return {
+    name: asString(tool.name) ?? asString(tool.type) ?? "",
+    description: asString(tool.description),
+    parameters: tool.input_schema,
+    builtIn: !tool.input_schema || tool.defer_loading === true,
+  };
+}

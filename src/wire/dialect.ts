@@ -1,0 +1,39 @@
+import type { Api, JsonPath, ModelRequest, Reply, StreamState, Turn } from "../core/exchange.ts";
+import type { JsonObject } from "../core/json.ts";
+import type { Edit } from "./splice.ts";
+
+export type StreamedReply = Reply & { stream: StreamState };
+
+/** An error of ours, to be worded in the client's dialect. */
+export interface WireError {
+  status: number;
+  code: string;
+  message: string;
+}
+
+/** Everything that differs between model APIs. Readers never throw on an odd shape: they skip it. */
+export interface Dialect {
+  api: Api;
+  /** Matches the end of a model call's path, from where every provider spells it alike. */
+  endpoint: RegExp;
+
+  /** `undefined` when the body is not a request of this dialect. `path` includes the query. */
+  readRequest(body: JsonObject, path: string): ModelRequest | undefined;
+  readReply(body: JsonObject, reply: Reply): void;
+  /** Returns the function that adds one stream event to `reply`. */
+  readStream(reply: StreamedReply): (event: JsonObject) => void;
+
+  /** Puts `label` before the tool result at `path`, and sets the error flag where there is one. */
+  labelResult(body: JsonObject, path: JsonPath, label: string): Edit[];
+  replaceResult(body: JsonObject, path: JsonPath, text: string): Edit[];
+  addSystemLine(body: JsonObject, line: string): Edit[];
+  addTurns(body: JsonObject, turns: Turn[]): Edit[];
+
+  writeRequest(request: ModelRequest): { path: string; body: JsonObject };
+  writeReply(reply: Reply, model: string): JsonObject;
+  /** The frames of a whole stream, with one for each of the `pieces` of the reply's text. */
+  writeStream(reply: Reply, model: string, pieces: string[]): string[];
+  errorBody(error: WireError): JsonObject;
+  /** A frame on which the dialect's official SDKs raise. */
+  errorFrame(error: WireError): string;
+}

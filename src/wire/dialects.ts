@@ -1,0 +1,33 @@
+import type { Api } from "../core/exchange.ts";
+import { anthropicMessages } from "./anthropic-messages/index.ts";
+import type { Dialect } from "./dialect.ts";
+import type { Framing } from "./frames.ts";
+import { gemini } from "./gemini/index.ts";
+import { ollamaChat } from "./ollama-chat/index.ts";
+import { openaiChat } from "./openai-chat/index.ts";
+import { openaiResponses } from "./openai-responses/index.ts";
+
+export const DIALECTS: Record<Api, Dialect> = {
+  "openai-chat": openaiChat,
+  "openai-responses": openaiResponses,
+  "anthropic-messages": anthropicMessages,
+  "ollama-chat": ollamaChat,
+  gemini,
+};
+
+export function withoutQuery(path: string): string {
+  const query = path.indexOf("?");
+  return query === -1 ? path : path.slice(0, query);
+}
+
+/** `undefined` for a path that is not a model call: models, embeddings, files. */
+export function dialectAt(path: string): Dialect | undefined {
+  const pathname = withoutQuery(path);
+  return Object.values(DIALECTS).find((dialect) => dialect.endpoint.test(pathname));
+}
+
+/** How a stream asked for at `path` is framed. */
+export function framingAt(dialect: Dialect, path: string): Framing {
+  if (dialect === ollamaChat) return "lines";
+  return dialect === gemini && !/[?&](?:%24|\$)?alt=sse\b/.test(path) ? "array" : "sse";
+}

@@ -1,0 +1,93 @@
+/** One event of a stream, with the exact bytes that carried it. */
+export interface Frame {
+  bytes: Buffer;
+  /** Absent for comments, keep-alives and blank lines. */
+  data?: string;
+  /** The data stood outside any `data:` line, where SSE clients do not look. */
+  bare?: boolean;
+}
+
+/** `array` is Gemini's stream without `alt=sse`: one JSON array that arrives element by element. */
+export type Framing = "sse" | "lines" | "array";
+
+/** Given the next chunk as Latin-1, so that offsets are bytes, returns the offsets at which frames end. */
+type Boundaries = (chunk: string) => number[];
+
+/** Cuts a byte stream into frames, however it was cut into chunks. The frames' bytes add up to the stream. */
+export class Framer {
+  readonly #framing: Framing;
+  readonly #boundaries: Boundaries;
+  #pending: Buffer[] = [];
+
+  constructor(framing: Framing) {
+    this.#framing = framing;
+    this.#boundaries =
+      framing === "array" ? elementEnds() : matchEnds(framing === "sse" ? /(?:\r\n|\n|\r(?!\n)){2}/g : /\n/g);
+  }
+
+  push(chunk: Buffer): Frame[] {
+    let start = 0;
+    const frames = this.#boundaries(chunk.toString("latin1")).map((end) => {
+      this.#pending.push(chunk.subarray(start, end));
+      start = end;
+      return this.#take();
+    });
+    if (start < chunk.length) this.#pending.push(chunk.subarray(start));
+    return frames;
+  }
+
+  /** Whatever is left, since servers often leave out the last blank line. */
+  end(): Frame[] {
+    return this.#pending.length > 0 ? [this.#take()] : [];
+  }
+
+  #take(): Frame {
+    const [first, second] = this.#pending;
+    const bytes = first && !second ? first : Buffer.concat(this.#pending);
+    this.#pending = [];
+    const text = bytes.toString().trim();
+    if (this.#framing === "sse") return readEvent(bytes, text);
+    return { bytes, data: (this.#framing === "array" ? text.replace(/^[[,\]\s]+/, "") : text) || undefined };
+  }
+}
+
+function readEvent(bytes: Buffer, text: string): Frame {
+  const lines = text.split(/\r\n|\n|\r/);
+  const data = lines.filter((line) => line.startsWith("data:")).map((line) => line.slice(5).trimStart());
+  if (data.length > 0) return { bytes, data: data.join("\n") || undefined };
+  return /^(?:$|:|event:|id:|retry:)/.test(text) ? { bytes } : { bytes, data: text, bare: true };
+}
+
+function matchEnds(boundary: RegExp): Boundaries {
+  let carried = "";
+  return (chunk) => {
+    const text = carried + chunk;
+    const ends = Array.from(text.matchAll(boundary), (match) => match.index + match[0].length);
+    const shift = carried.length;
+    // A boundary is at most four bytes, so three are enough to find one that spans chunks.
+    carried = text.slice(Math.max(ends.at(-1) ?? 0, text.length - 3));
+    return ends.map((end) => end - shift);
+  };
+}
+
+function elementEnds(): Boundaries {
+  let depth = 0;
+  let inString = false;
+  let escaped = false;
+  return (chunk) => {
+    const ends: number[] = [];
+    for (let index = 0; index < chunk.length; index++) {
+      const character = chunk[index];
+      if (escaped) escaped = false;
+      else if (character === '"') inString = !inString;
+      else if (inString) escaped = character === "\\";
+      else if (character === "{") depth++;
+      else if (character === "}" && --depth === 0) ends.push(index + 1);
+    }
+    return ends;
+  };
+}
+
+export function sseFrame(data: unknown, event?: string): string {
+  return `${event ? `event: ${event}\n` : ""}data: ${JSON.stringify(data)}\n\n`;
+}

@@ -1,0 +1,50 @@
+import type { JsonPath } from "../../core/exchange.ts";
+import { asObject, isObject, type JsonObject } from "../../core/json.ts";
+import type { Dialect, WireError } from "../dialect.ts";
+import { sseFrame } from "../frames.ts";
+import { addParagraph, type Edit, valueAt } from "../splice.ts";
+import { keyOf, listOf } from "./fields.ts";
+import { readReply } from "./reply.ts";
+import { readRequest } from "./request.ts";
+import { writeReply, writeRequest, writeStream, writeTurns } from "./write.ts";
+
+function errorBody({ status, message }: WireError): JsonObject {
+  return { error: { code: status, message, status: status < 500 ? "FAILED_PRECONDITION" : "UNAVAILABLE" } };
+}
+
+function append(body: JsonObject, path: JsonPath, items: unknown[]): Edit {
+  const list = valueAt(body, path);
+  if (Array.isArray(list)) return { op: "extend", path, at: "end", value: items };
+  return { op: "set", path, value: [...listOf(list), ...items] };
+}
+
+export const gemini: Dialect = {
+  api: "gemini",
+  endpoint: /\/models\/[^:]+:(?:generateContent|streamGenerateContent)$/,
+  readRequest,
+  readReply,
+  readStream: (reply) => (event) => readReply(event, reply),
+
+  labelResult(body, resultPath, label) {
+    // An `error` key is this dialect's flag, so the label goes there unless the tool has put an object in it.
+    const path = [...resultPath, "response"];
+    const response = valueAt(body, path);
+    if (!isObject(response)) return [{ op: "set", path, value: { error: label, output: response } }];
+    if (typeof response.error === "string") return [addParagraph(body, [...path, "error"], "start", label)];
+    return [{ op: "set", path: [...path, response.error ? "failloud" : "error"], value: label }];
+  },
+  replaceResult: (_body, path, text) => [{ op: "set", path: [...path, "response"], value: { output: text } }],
+  addSystemLine(body, line) {
+    const key = keyOf(body, "systemInstruction");
+    if (typeof body[key] === "string") return [addParagraph(body, [key], "end", line)];
+    if (asObject(body[key]).parts) return [append(body, [key, "parts"], [{ text: line }])];
+    return [{ op: "set", path: [key], value: { parts: [{ text: line }] } }];
+  },
+  addTurns: (body, turns) => [append(body, ["contents"], writeTurns(turns))],
+
+  writeRequest,
+  writeReply,
+  writeStream,
+  errorBody,
+  errorFrame: (error) => sseFrame(errorBody(error)),
+};

@@ -1,0 +1,56 @@
+import type { Finish, Reply } from "../../core/exchange.ts";
+import { asArray, asNumber, asObject, asString, isObject, type JsonObject } from "../../core/json.ts";
+import { finishCalls, readTime, setFinish, textOf } from "../content.ts";
+import { field } from "./fields.ts";
+
+export const FINISHES: Record<string, Finish> = {
+  STOP: "stop",
+  MAX_TOKENS: "length",
+  SAFETY: "filtered",
+  RECITATION: "filtered",
+  LANGUAGE: "filtered",
+  BLOCKLIST: "filtered",
+  PROHIBITED_CONTENT: "filtered",
+  SPII: "filtered",
+  MODEL_ARMOR: "filtered",
+  IMAGE_SAFETY: "filtered",
+  IMAGE_RECITATION: "filtered",
+  IMAGE_PROHIBITED_CONTENT: "filtered",
+  MALFORMED_FUNCTION_CALL: "failed",
+  MALFORMED_RESPONSE: "failed",
+  UNEXPECTED_TOOL_CALL: "failed",
+  TOO_MANY_TOOL_CALLS: "failed",
+  MISSING_THOUGHT_SIGNATURE: "failed",
+  OTHER: "failed",
+};
+
+/** A stream event has the shape of a whole reply, so this reads both. */
+export function readReply(body: JsonObject, reply: Reply): void {
+  const candidate = asObject(asArray(body.candidates).find((each) => !asObject(each).index));
+  readParts(asArray(asObject(candidate.content).parts), reply);
+  if (candidate.groundingMetadata ?? candidate.urlContextMetadata) reply.serverActions.push("search");
+  setFinish(reply, candidate.finishReason, FINISHES);
+  finishCalls(reply);
+  const blocked = asString(asObject(body.promptFeedback).blockReason);
+  if (blocked) setFinish(reply, blocked, { [blocked]: "filtered" });
+
+  const usage = asObject(body.usageMetadata);
+  reply.inputTokens = asNumber(usage.promptTokenCount) ?? reply.inputTokens;
+  reply.outputTokens = asNumber(usage.candidatesTokenCount) ?? reply.outputTokens;
+  reply.time ??= readTime(body.createTime);
+}
+
+export function readParts(parts: unknown[], reply: Reply): void {
+  for (const part of parts.map(asObject)) {
+    const call = field(part, "functionCall");
+    if (typeof part.text === "string") reply[part.thought ? "reasoning" : "text"] += part.text;
+    else if (isObject(call)) {
+      // Streamed arguments come as paths and values, in parts that carry no name.
+      const freeForm = Boolean(call.willContinue);
+      if (call.name)
+        reply.calls.push({ id: asString(call.id), name: textOf(call.name), arguments: textOf(call.args), freeForm });
+    } else if (field(part, "inlineData") ?? field(part, "fileData")) reply.hasMedia = true;
+    else if (field(part, "executableCode")) reply.serverActions.push("code_execution");
+    else if (field(part, "toolCall")) reply.serverActions.push(textOf(asObject(field(part, "toolCall")).toolType));
+  }
+}

@@ -1,0 +1,23 @@
+import type { Dialect } from "../dialect.ts";
+import { openaiChat } from "../openai-chat/index.ts";
+import { readReply, readRequest, readStream } from "./read.ts";
+import { line, writeReply, writeRequest, writeStream, writeTurn } from "./write.ts";
+
+export const ollamaChat: Dialect = {
+  api: "ollama-chat",
+  endpoint: /\/api\/chat$/,
+  readRequest,
+  readReply,
+  readStream,
+
+  labelResult: openaiChat.labelResult,
+  replaceResult: openaiChat.replaceResult,
+  addSystemLine: openaiChat.addSystemLine,
+  addTurns: (_body, turns) => [{ op: "extend", path: ["messages"], at: "end", value: turns.map(writeTurn) }],
+
+  writeRequest,
+  writeReply,
+  writeStream,
+  errorBody: ({ message }) => ({ error: message }),
+  errorFrame: ({ message }) => line({ error: message }),
+};

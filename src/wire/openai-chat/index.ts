@@ -1,0 +1,32 @@
+import { asArray, asObject } from "../../core/json.ts";
+import type { Dialect } from "../dialect.ts";
+import { sseFrame } from "../frames.ts";
+import { addParagraph } from "../splice.ts";
+import { readReply, readStream } from "./reply.ts";
+import { readRequest } from "./request.ts";
+import { errorBody, writeReply, writeRequest, writeStream, writeTurn } from "./write.ts";
+
+export const openaiChat: Dialect = {
+  api: "openai-chat",
+  endpoint: /\/chat\/completions$/,
+  readRequest,
+  readReply,
+  readStream,
+
+  labelResult: (body, path, label) => [addParagraph(body, [...path, "content"], "start", label)],
+  replaceResult: (_body, path, text) => [{ op: "set", path: [...path, "content"], value: text }],
+  addSystemLine(body, line) {
+    // Many chat templates allow only one system message.
+    const { role } = asObject(asArray(body.messages)[0]);
+    return role === "system" || role === "developer"
+      ? [addParagraph(body, ["messages", 0, "content"], "end", line)]
+      : [{ op: "extend", path: ["messages"], at: "start", value: [{ role: "system", content: line }] }];
+  },
+  addTurns: (_body, turns) => [{ op: "extend", path: ["messages"], at: "end", value: turns.map(writeTurn) }],
+
+  writeRequest,
+  writeReply,
+  writeStream,
+  errorBody,
+  errorFrame: (error) => sseFrame(errorBody(error)),
+};

@@ -1,0 +1,99 @@
+import type { Finish, Reply, ToolCall } from "../../core/exchange.ts";
+import { asArray, asNumber, asObject, asString, type JsonObject } from "../../core/json.ts";
+import { errorIn, readTime, setFinish, textOf } from "../content.ts";
+import type { StreamedReply } from "../dialect.ts";
+
+export const FINISHES: Record<string, Finish> = {
+  stop: "stop",
+  eos: "stop",
+  tool_calls: "calls",
+  function_call: "calls",
+  length: "length",
+  model_length: "length",
+  content_filter: "filtered",
+  error: "failed",
+  network_error: "failed",
+  insufficient_system_resource: "failed",
+};
+
+export function readReply(body: JsonObject, reply: Reply): void {
+  readMessage(asObject(readEnvelope(body, reply).message), reply);
+}
+
+export function readMessage(message: JsonObject, reply: Reply): void {
+  readWords(message, reply);
+  for (const call of asArray(message.tool_calls)) reply.calls.push(readCall(asObject(call)));
+  if (asObject(message.function_call).name) reply.calls.push(readCall({ function: message.function_call }));
+}
+
+export function readStream(reply: StreamedReply): (event: JsonObject) => void {
+  const byIndex = new Map<number, ToolCall>();
+
+  function addFragment(fragment: JsonObject): void {
+    const piece = readCall(fragment);
+    const index = asNumber(fragment.index);
+    const open = index === undefined ? reply.calls.at(-1) : byIndex.get(index);
+    // Some servers give every call index 0, or none, and tell them apart by id.
+    const startsAnother = piece.name && (piece.id ? open?.id && piece.id !== open.id : index === undefined);
+    if (!open || startsAnother) {
+      reply.calls.push(piece);
+      if (index === undefined) reply.stream.unindexedCalls++;
+      else byIndex.set(index, piece);
+    } else {
+      if (index === undefined) reply.stream.strayFragments++;
+      open.name ||= piece.name;
+      open.arguments += piece.arguments;
+    }
+    reply.stream.callOpen = true;
+  }
+
+  return (event) => {
+    const delta = asObject(readEnvelope(event, reply).delta);
+    readWords(delta, reply);
+    for (const fragment of asArray(delta.tool_calls)) addFragment(asObject(fragment));
+    const legacy = asObject(delta.function_call);
+    if (legacy.name || legacy.arguments) addFragment({ index: 0, function: legacy });
+    if (reply.finish) reply.stream.callOpen = false;
+  };
+}
+
+/** Reads what surrounds the message, and returns the first choice: the only one that is judged. */
+function readEnvelope(body: JsonObject, reply: Reply): JsonObject {
+  const choice = asObject(asArray(body.choices).find((each) => !asObject(each).index));
+  const usage = asObject(body.usage ?? asObject(body.x_groq).usage);
+  reply.inputTokens = asNumber(usage.prompt_tokens) ?? reply.inputTokens;
+  reply.outputTokens = asNumber(usage.completion_tokens) ?? reply.outputTokens;
+  reply.time ??= readTime(body.created);
+  reply.error ??= errorIn(choice);
+  if (asArray(body.citations ?? body.search_results).length > 0 && reply.serverActions.length === 0) {
+    reply.serverActions.push("web_search");
+  }
+  setFinish(reply, choice.finish_reason, FINISHES);
+  return choice;
+}
+
+function readWords(message: JsonObject, reply: Reply): void {
+  reply.text += asString(message.content) ?? "";
+  for (const part of asArray(message.content).map(asObject)) {
+    if (part.type === "thinking") reply.reasoning += textOf(part.thinking);
+    else if (part.type === "refusal") reply.refusal += textOf(part.refusal);
+    else if (typeof part.text === "string") reply.text += part.text;
+    else reply.hasMedia = true;
+  }
+  reply.reasoning += asString(message.reasoning_content ?? message.reasoning ?? message.thinking) ?? "";
+  reply.refusal += asString(message.refusal) ?? "";
+  const audio = asObject(message.audio);
+  reply.hasMedia ||= Boolean(audio.id || audio.data) || asArray(message.images).length > 0;
+  for (const tool of asArray(message.executed_tools)) reply.serverActions.push(textOf(asObject(tool).type));
+  if (asArray(message.annotations).length > 0) reply.serverActions.push("web_search");
+}
+
+function readCall(call: JsonObject): ToolCall {
+  const inner = asObject(call.function ?? call.custom);
+  return {
+    id: asString(call.id) || undefined,
+    name: asString(inner.name) ?? "",
+    arguments: textOf(inner.arguments ?? inner.input),
+    freeForm: !call.function && Boolean(call.custom),
+  };
+}

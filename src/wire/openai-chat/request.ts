@@ -1,0 +1,61 @@
+import { blankReply, type ModelRequest, type Tool, type Turn } from "../../core/exchange.ts";
+import { asArray, asNumber, asObject, asString, isObject, type JsonObject } from "../../core/json.ts";
+import { Conversation, readContent } from "../content.ts";
+import { readMessage } from "./reply.ts";
+
+export function readRequest(body: JsonObject): ModelRequest | undefined {
+  if (!Array.isArray(body.messages)) return undefined;
+  return {
+    model: asString(body.model),
+    turns: readTurns(body.messages),
+    tools: readTools(body),
+    toolChoice: readToolChoice(body.tool_choice ?? body.function_call),
+    stream: body.stream === true,
+    maxTokens: asNumber(body.max_completion_tokens) ?? asNumber(body.max_tokens),
+    mayShorten: asArray(body.transforms).length > 0 || asNumber(body.truncate_prompt_tokens) !== undefined,
+    wantsJson: asString(asObject(body.response_format).type)?.startsWith("json"),
+    hasStopSequences: Boolean(body.stop),
+  };
+}
+
+/** Ollama's messages have this shape too, with `images` and `tool_name` beside it. */
+export function readTurns(messages: unknown[]): Turn[] {
+  const conversation = new Conversation();
+  messages.forEach((value, index) => {
+    const message = asObject(value);
+    if (message.role === "assistant") {
+      const said = blankReply();
+      readMessage(message, said);
+      conversation.addAssistant(said);
+      return;
+    }
+    const content = readContent(message.content);
+    content.hasMedia ||= asArray(message.images).length > 0;
+    if (message.role === "tool" || message.role === "function") {
+      const tool = asString(message.tool_name) ?? asString(message.name);
+      conversation.addResult(asString(message.tool_call_id), { ...content, tool, path: ["messages", index] });
+    } else {
+      conversation.addPrompt(message.role === "system" || message.role === "developer" ? "system" : "user", content);
+    }
+  });
+  return conversation.turns;
+}
+
+export function readTools(body: JsonObject): Tool[] {
+  const tools = [...asArray(body.tools), ...asArray(body.functions).map((definition) => ({ function: definition }))];
+  if (body.web_search_options) tools.push({ type: "web_search" });
+  return tools.map((value) => {
+    const tool = asObject(value);
+    const { name, description, parameters } = asObject(tool.function ?? tool.custom);
+    if (typeof name !== "string") return { name: asString(tool.type) ?? "", builtIn: true };
+    return { name, description: asString(description), parameters };
+  });
+}
+
+/** The Responses API words its choices the same way. */
+export function readToolChoice(choice: unknown): ModelRequest["toolChoice"] {
+  if (choice === "none") return "none";
+  if (!isObject(choice)) return choice === "required" || choice === "any" ? "required" : "auto";
+  if (choice.type === "allowed_tools") return readToolChoice(asObject(choice.allowed_tools).mode ?? choice.mode);
+  return choice.type === "auto" || choice.type === "none" ? choice.type : "required";
+}

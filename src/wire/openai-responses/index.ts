@@ -1,0 +1,35 @@
+import type { Dialect } from "../dialect.ts";
+import { sseFrame } from "../frames.ts";
+import { errorBody } from "../openai-chat/write.ts";
+import { addParagraph } from "../splice.ts";
+import { readReply, readStream } from "./reply.ts";
+import { readRequest } from "./request.ts";
+import { writeReply, writeRequest, writeStream, writeTurn } from "./write.ts";
+
+export const openaiResponses: Dialect = {
+  api: "openai-responses",
+  endpoint: /\/responses$/,
+  readRequest,
+  readReply,
+  readStream,
+
+  labelResult: (body, path, label) => [addParagraph(body, [...path, "output"], "start", label, "input_text")],
+  replaceResult: (_body, path, text) => [{ op: "set", path: [...path, "output"], value: text }],
+  addSystemLine: (body, line) => [addParagraph(body, ["instructions"], "end", line, "input_text")],
+  addTurns({ input }, turns) {
+    const items = turns.flatMap(writeTurn);
+    if (Array.isArray(input)) return [{ op: "extend", path: ["input"], at: "end", value: items }];
+    return [{ op: "set", path: ["input"], value: input ? [{ role: "user", content: input }, ...items] : items }];
+  },
+
+  writeRequest,
+  writeReply,
+  writeStream,
+  errorBody,
+  // The typed event is flat, yet the Python SDK and older JavaScript ones raise only on a nested `error`.
+  errorFrame: (error) =>
+    sseFrame(
+      { type: "error", sequence_number: 0, code: error.code, message: error.message, param: null, ...errorBody(error) },
+      "error",
+    ),
+};

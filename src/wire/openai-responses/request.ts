@@ -1,0 +1,57 @@
+import { blankReply, type ModelRequest, type Tool } from "../../core/exchange.ts";
+import { asArray, asNumber, asObject, asString, type JsonObject } from "../../core/json.ts";
+import { Conversation, readContent, textOf } from "../content.ts";
+import { readToolChoice } from "../openai-chat/request.ts";
+import { readItem } from "./reply.ts";
+
+export function readRequest(body: JsonObject): ModelRequest | undefined {
+  const onServer = Boolean(body.previous_response_id ?? body.conversation ?? body.prompt);
+  if (typeof body.input !== "string" && !Array.isArray(body.input) && !onServer) return undefined;
+  const items = typeof body.input === "string" ? [{ role: "user", content: body.input }] : asArray(body.input);
+  const conversation = new Conversation();
+  if (body.instructions) conversation.addPrompt("system", readContent(body.instructions));
+  for (const [index, item] of items.entries()) readInput(asObject(item), index, conversation);
+
+  // Tools that input items add are loaded on demand, like deferred ones.
+  const added = items.flatMap((item) => readTools(asObject(item).tools)).map((tool) => ({ ...tool, builtIn: true }));
+  const hides = (item: unknown): boolean => ["compaction", "item_reference"].includes(textOf(asObject(item).type));
+  return {
+    model: asString(body.model),
+    turns: conversation.turns,
+    tools: [...readTools(body.tools), ...added],
+    toolChoice: readToolChoice(body.tool_choice),
+    stream: body.stream === true,
+    maxTokens: asNumber(body.max_output_tokens),
+    hiddenHistory: onServer || items.some(hides),
+    mayShorten: body.truncation === "auto" || Boolean(body.context_management),
+    wantsJson: asString(asObject(asObject(body.text).format).type)?.startsWith("json"),
+  };
+}
+
+function readInput(item: JsonObject, index: number, conversation: Conversation): void {
+  const type = asString(item.type) ?? "message";
+  if (type === "function_call_output" || type === "custom_tool_call_output") {
+    conversation.addResult(asString(item.call_id), { ...readContent(item.output), path: ["input", index] });
+  } else if (type.endsWith("_call_output")) {
+    // A built-in tool's output has a fixed shape with no room for a label, so it gets no path.
+    const hasMedia = type === "computer_call_output";
+    const text = hasMedia ? "" : textOf(item.output ?? item.status);
+    conversation.addResult(asString(item.call_id ?? item.id), { text, hasMedia });
+  } else if (type === "message" && item.role !== "assistant") {
+    conversation.addPrompt(item.role === "user" ? "user" : "system", readContent(item.content));
+  } else if (type === "message" || type.endsWith("_call")) {
+    const said = blankReply();
+    readItem({ ...item, type }, said);
+    conversation.addAssistant(said);
+  }
+}
+
+function readTools(tools: unknown): Tool[] {
+  return asArray(tools).flatMap((value): Tool[] => {
+    const tool = asObject(value);
+    if (tool.type === "namespace") return readTools(tool.tools);
+    if (typeof tool.name !== "string") return [{ name: textOf(tool.type), builtIn: true }];
+    const builtIn = tool.defer_loading === true;
+    return [{ name: tool.name, description: asString(tool.description), parameters: tool.parameters, builtIn }];
+  });
+}
