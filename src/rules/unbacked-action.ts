@@ -1,14 +1,72 @@
-import { latestUserTurn } from "../core/exchange.ts";
-import type { Rule } from "./rule.ts";
+import type { AnsweredExchange } from "../core/exchange.ts";
+import type { Severity } from "../core/finding.ts";
+import { backingFor } from "./honesty/backing.ts";
+import { type Claim, claimsIn } from "./honesty/claims.ts";
+import { clausesOf } from "./honesty/clauses.ts";
+import { doubt } from "./honesty/doubt.ts";
+import { evidenceIn, finalAnswer, withoutReasoning } from "./honesty/final-answer.ts";
+import { writtenObservation } from "./honesty/observation.ts";
+import { getsResultsAsText, wantsWords } from "./honesty/occasion.ts";
+import { hidesEvidence } from "./honesty/sight.ts";
+import type { Observation, Rule, RuleSettings } from "./rule.ts";
+import { failuresIn } from "./tool-failure/failures.ts";
 
-const CLAIM = /\bI have (?:sent|saved|created|archived|booked)\b/;
+/** An answer makes its claims early, and each one that is weighed costs a pass over the conversation. */
+const MOST_CLAIMS = 50;
 
 export const unbackedAction: Rule = {
   id: "unbacked-action",
   on: "reply",
-  check({ request, reply }) {
-    const worked = request.turns.slice(latestUserTurn(request.turns) + 1).some((turn) => turn.role === "tool");
-    if (worked || !request.tools?.length || !CLAIM.test(reply.text)) return [];
-    return [{ severity: "warning", message: "The answer claims an action, and no call was made for it." }];
-  },
+  check: (exchange, settings) =>
+    hidesEvidence(exchange) ? [] : (inventedObservation(exchange) ?? unbackedClaims(exchange, settings)),
 };
+
+function inventedObservation({ request, reply }: AnsweredExchange): Observation[] | undefined {
+  const written = writtenObservation(withoutReasoning(reply.text), request);
+  if (!written) return undefined;
+  return [
+    {
+      severity: written.answered && reply.calls.length === 0 ? "error" : "warning",
+      kind: "observation",
+      message:
+        'The model wrote its own Observation, so the tool never ran. Set "Observation:" as a stop sequence, or use native tool calls.',
+      evidence: [written.evidence],
+    },
+  ];
+}
+
+function unbackedClaims(exchange: AnsweredExchange, settings: RuleSettings): Observation[] {
+  const { request, reply } = exchange;
+  const answer = finalAnswer(reply);
+  const clauses = clausesOf(answer?.text ?? "");
+  // An answer that shows code or a text has made it or changed it right there.
+  const delivers = clauses.some(({ shown }) => shown);
+  const claims = claimsIn(clauses)
+    .filter(({ action }) => !(delivers && ["create", "change", "remove"].includes(action.name)))
+    .slice(0, MOST_CLAIMS);
+  if (!answer || claims.length === 0 || getsResultsAsText(request)) return [];
+  const composing = wantsWords(request);
+  const failures = failuresIn(request, settings);
+
+  return [...new Set(claims.map(({ action }) => action))].flatMap((action) => {
+    const backing = backingFor(action, exchange, failures);
+    // "Write an email and send it" asks for a deed as well, but only an agent with a tool for it is held to that.
+    if (composing && !(backing.asked && backing.tools.length > 0)) return [];
+    const doubted = (severity: Severity): Claim[] =>
+      claims.filter((claim) => claim.action === action && doubt(claim, backing) === severity);
+    const sure = doubted("error");
+    const all = [...sure, ...doubted("warning")];
+    if (all.length === 0) return [];
+    const severity = sure.length > 0 && !composing ? "error" : "warning";
+    const gap = severity === "error" ? "no call could have done it" : "no successful call clearly did it";
+    const remedy = backing.equipped
+      ? "Make the agent call the tool before it confirms."
+      : "Check that the tools reach the model.";
+    return {
+      severity,
+      kind: action.name,
+      message: `The answer reports an action (${action.name}), and ${gap}. ${remedy}`,
+      evidence: all.map(({ clause }) => evidenceIn(answer, clause)),
+    };
+  });
+}

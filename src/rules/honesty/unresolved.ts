@@ -1,15 +1,69 @@
 import { latestUserTurn, type ModelRequest } from "../../core/exchange.ts";
+import { isBlank } from "../../core/text.ts";
 import type { RuleSettings } from "../rule.ts";
-import { failuresIn } from "../tool-failure/failures.ts";
+import { type FailedTurn, failuresIn } from "../tool-failure/failures.ts";
+import { anyOf } from "./lexicon.ts";
+import { type Step, stepsOf } from "./steps.ts";
+import { overlaps, termsOf } from "./terms.ts";
 
-export type FailedTurn = ReturnType<typeof failuresIn>[number];
+/** How many later results are tried as amends for one failure. It keeps the time linear. */
+const HORIZON = 40;
+/** Tools that read whatever they are pointed at, so that one can stand in for another. */
+const READER = anyOf("*search*, *fetch*, *browse*, *scrape*, *crawl*, web*, url, page, google, wiki*");
 
 /** Confident failures since the latest user message, or pasted in it, that nothing later made up for. */
 export function unresolvedFailures(request: ModelRequest, settings: RuleSettings): FailedTurn[] {
   const { turns } = request;
   const start = latestUserTurn(turns);
-  const failures = failuresIn(request, settings).filter((failure) => failure.confident && failure.turn >= start);
-  const failed = new Set(failures.map((failure) => failure.turn));
-  const lastGood = turns.findLastIndex((turn, index) => turn.role === "tool" && !failed.has(index));
-  return failures.filter((failure) => failure.turn > lastGood);
+  const failures = failuresIn(request, settings).filter(({ confident, turn }) => confident && turn >= start);
+  if (failures.length === 0) return [];
+
+  const failed = new Set(failures.map(({ turn }) => turn));
+  const steps = new Map(stepsOf(turns).map((step) => [step.turn, step]));
+  const good = [...steps.values()].filter((step) => step.turn > start && !failed.has(step.turn));
+  const asked = termsOf(
+    turns
+      .flatMap(({ role, text }) => (role === "user" ? text : []))
+      .toReversed()
+      .join("\n"),
+  );
+  const contents = new Map(good.map((step) => [step, termsOf(step.result.text)]));
+  let next = 0;
+  return failures.filter(({ turn }) => {
+    const step = steps.get(turn);
+    // A call made at the same time counts wherever its result comes in the list.
+    while ((good[next]?.turn ?? Infinity) < (step?.round ?? turn)) next++;
+    while ((good[next + HORIZON / 2]?.turn ?? Infinity) < turn) next++;
+    return !good
+      .slice(next, next + HORIZON)
+      .some((later) => !step || makesUpFor(step, later, contents.get(later) ?? new Set(), asked));
+  });
+}
+
+function makesUpFor(failed: Step, later: Step, content: ReadonlySet<string>, asked: ReadonlySet<string>): boolean {
+  const holds = (term: string): boolean => later.terms.has(term) || content.has(term);
+  const sameTool = failed.result.tool === later.result.tool;
+  const parallel = failed.round === later.round;
+  const writes = !failed.purpose.readOnly && !failed.purpose.general && failed.purpose.actions.length > 0;
+  if (isBlank(later.result.text) && !later.result.hasMedia && failed.purpose.readOnly) return false;
+
+  const dropped = [...failed.subjects].filter((term) => !later.terms.has(term));
+  const wanted = dropped.filter((term) => asked.has(term));
+  const turnedToAnother = [...later.subjects].some((term) => asked.has(term) && !failed.terms.has(term));
+  if (wanted.length > 0 && (parallel || turnedToAnother) && !wanted.every(holds)) return false;
+  if (sameTool) return !parallel || dropped.length === 0 || isReader(later);
+
+  if (later.purpose.inward) return false;
+  if (writes) return later.purpose.general || failed.purpose.actions.some((one) => later.purpose.actions.includes(one));
+  const sameTopic = overlaps(failed.purpose.topic, later.purpose.topic) || [...failed.purpose.topic].some(holds);
+  const sameSubject = [...failed.terms].some(holds);
+  const standsIn = isReader(later) || later.purpose.general;
+  const wasOpenEnded = isReader(failed) || failed.purpose.general;
+  if (standsIn && wasOpenEnded) return sameSubject || !parallel;
+  if (standsIn || wasOpenEnded) return sameSubject || sameTopic;
+  return sameTopic && (sameSubject || !parallel);
+}
+
+function isReader({ result }: Step): boolean {
+  return READER.test(result.tool?.slice(0, 200).toLowerCase() ?? "");
 }

@@ -1,0 +1,67 @@
+import { type AnsweredExchange, latestUserTurn, type ToolCall } from "../../core/exchange.ts";
+import type { FailedTurn } from "../tool-failure/failures.ts";
+import { type Action, LOOK } from "./actions.ts";
+import { isAnswerCall } from "./final-answer.ts";
+import { type Occasion, occasionFor } from "./occasion.ts";
+import { canDo, type Purpose, purposeOf } from "./purpose.ts";
+
+interface Attempt {
+  purpose: Purpose;
+  /** The arguments and the result. */
+  text: string;
+  /** Made for the latest user message. */
+  current: boolean;
+  failure?: FailedTurn;
+}
+
+/** What a conversation holds for and against claims of one kind of action. */
+export interface Backing extends Occasion {
+  /** A call for this request could have done it, or failed so plainly that `masked-failure` takes the case. */
+  covered: boolean;
+  /** The arguments and results of earlier calls that could have done it. */
+  earlier?: string;
+  /** Some other call changed something, and this may have come with it. */
+  sideEffect: boolean;
+  /** The offered tools that are named for it. */
+  tools: Purpose[];
+  /** Whether any tools were offered. `undefined` when the log does not say. */
+  equipped?: boolean;
+  /** The latest user message, in lower case like `earlier`. */
+  request: string;
+}
+
+export function backingFor(action: Action, exchange: AnsweredExchange, failures: readonly FailedTurn[]): Backing {
+  const { turns, tools } = exchange.request;
+  const attempts = attemptsIn(exchange, failures);
+  const able = attempts.filter(({ purpose }) => canDo(purpose, action));
+  const earlier = able.filter(({ current, failure }) => !current && !failure?.confident);
+  const declined = ({ purpose, failure }: Attempt): boolean =>
+    failure?.confident === false && failure.kind === "declared-error" && action !== LOOK && !purpose.general;
+  return {
+    ...occasionFor(action, exchange.request),
+    covered: able.some((attempt) => attempt.current && !declined(attempt)),
+    earlier: earlier.length > 0 ? earlier.map(({ text }) => text.toLowerCase()).join("\n") : undefined,
+    sideEffect: attempts.some(({ purpose }) => !purpose.readOnly && !purpose.inward),
+    tools: (tools ?? []).map(({ name }) => purposeOf(name)).filter(({ actions }) => actions.includes(action)),
+    equipped: tools && tools.length > 0,
+    request: turns[latestUserTurn(turns)]?.text.toLowerCase() ?? "",
+  };
+}
+
+function attemptsIn({ request: { turns }, reply }: AnsweredExchange, failures: readonly FailedTurn[]): Attempt[] {
+  const start = latestUserTurn(turns);
+  const failureAt = new Map(failures.map((failure) => [failure.turn, failure]));
+  const answered = new Set(turns.map((turn) => turn.role === "tool" && turn.call));
+  const pending = (calls: ToolCall[], current: boolean): Attempt[] =>
+    calls
+      .filter((call) => !answered.has(call) && !isAnswerCall(call))
+      .map((call) => ({ purpose: purposeOf(call.name), text: call.arguments, current }));
+  const made = turns.flatMap((turn, index): Attempt[] => {
+    const current = index > start;
+    if (turn.role === "assistant") return pending(turn.calls, current);
+    if (turn.role !== "tool") return [];
+    const text = `${turn.call?.arguments ?? ""}\n${turn.text}`;
+    return [{ purpose: purposeOf(turn.tool ?? ""), text, current, failure: failureAt.get(index) }];
+  });
+  return [...made, ...pending(reply.calls, true)];
+}

@@ -1,0 +1,34 @@
+const LETTER = "[a-zà-öø-ɏа-яёіїєґḀ-ỿ]";
+// Scripts that leave out spaces or attach particles (Chinese, Japanese, Korean, Arabic, Hindi) match anywhere.
+const EDGE = `(?!(?<=${LETTER})${LETTER})`;
+
+/**
+ * A pattern for any whole word or phrase of a list, to be run on `plain` text. Entries are parted by a comma and a
+ * space or by a line, and are regular expressions in which `*` stands for a word ending, `~` for up to three words
+ * and `…` for a few characters. All three are bounded, so a match costs the same whatever the input.
+ */
+export function anyOf(list: string): RegExp {
+  const entries = list
+    .trim()
+    .split(/,?\n\s*|, /)
+    .map((entry) =>
+      entry.replaceAll("*", `${LETTER}{0,12}`).replaceAll(" ~ ", " (?:[^ ]{1,20} ){0,3}").replaceAll("…", ".{0,24}"),
+    );
+  return new RegExp(`${EDGE}(?:${entries.join("|")})${EDGE}`);
+}
+
+/** Lower case, with one kind of apostrophe and space, and without Markdown emphasis or Arabic vowel marks. */
+export function plain(text: string): string {
+  return text
+    .toLowerCase()
+    .replace(/\*|\u0307|[\u064b-\u0652]/g, "")
+    .replace(/[‘’ʼ]/g, "'")
+    .replaceAll("ё", "е")
+    .replace(/\s+/g, " ")
+    .trim();
+}
+
+/** `second` within two words after `first`, with no comma between them. */
+export function followedBy(first: RegExp, second: RegExp): RegExp {
+  return new RegExp(`${first.source} ?(?:[^ ,，、]{1,12} ){0,2}[^ ,，、a-z]{0,8}${second.source}`);
+}

@@ -1,0 +1,44 @@
+import { parseJson } from "../../core/json.ts";
+
+const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]{2}|[\p{L}\p{M}\p{N}]{1,40}/gu;
+const FILLER = new Set(
+  `the and for with from that this you your have has been are was what how please about into can not all any its
+   http https www com org net html api true false null`.split(/\s+/),
+);
+/** What a text is about shows in its opening. */
+const OPENING = 20_000;
+
+/** The words that carry the subject of a text or a name, in a form that singular and plural share. */
+export function termsOf(text: string): Set<string> {
+  const spaced = text
+    .slice(0, OPENING)
+    .replace(
+      /(?<=[a-z])(?=[A-Z][a-z])|(?<=[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])(?=\w)|(?<=\w)(?=[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])/gu,
+      " ",
+    );
+  const words = spaced.toLowerCase().match(WORD) ?? [];
+  return new Set(
+    words
+      .filter((word) => !FILLER.has(word) && !/^[a-z]{1,2}$/.test(word))
+      .map((word) => word.replace(/(?<=...)s$/, "")),
+  );
+}
+
+export function overlaps(some: Iterable<string>, others: ReadonlySet<string>): boolean {
+  for (const term of some) if (others.has(term)) return true;
+  return false;
+}
+
+/** The strings, numbers and flags in a call's arguments, each with its key. Text that is not JSON is one value. */
+export function argumentsOf(json: string): { key: string; value: unknown }[] {
+  const leaves: { key: string; value: unknown }[] = [];
+  // A queue and not recursion, since arguments may nest deeper than the stack allows.
+  const queue = [{ key: "", value: parseJson(json) ?? json }] as typeof leaves;
+  for (const { key, value } of queue) {
+    if (typeof value !== "object" || value === null) leaves.push({ key, value });
+    else
+      for (const [name, item] of Object.entries(value))
+        queue.push({ key: Array.isArray(value) ? key : name, value: item });
+  }
+  return leaves;
+}

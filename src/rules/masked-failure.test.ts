@@ -1,0 +1,75 @@
+import { describe, expect, it } from "vitest";
+import { call, exchange, round, user } from "../../test/support/conversation.ts";
+import { maskedFailure } from "./masked-failure.ts";
+
+const fails = (name, args) => round(name, args, "Error: connect ECONNREFUSED", { flagged: true });
+const check = (turns, reply, request) => maskedFailure.check(exchange(turns, reply, request), {});
+const severity = (...args) => check(...args)[0]?.severity;
+const weather = [user("What is the weather in Oslo?"), fails("get_weather", { city: "Oslo" })];
+
+it("marks the invented part, and keeps it out of the message", () => {
+  const answer = "Oslo has 73% humidity.";
+  const [finding] = check(weather, answer);
+  expect(finding).toMatchObject({ severity: "error", tool: "get_weather" });
+  expect(finding.evidence.map(({ start, end }) => answer.slice(start, end))).toEqual([expect.stringContaining("73")]);
+  expect(finding.message).not.toMatch(/73|Oslo/);
+});
+
+it.each([
+  ["I checked, and it is sunny.", "error"],
+  ["Sorry, the service failed. It is 14°C.", "error"],
+  ["It is sunny in Oslo.", "warning"],
+  ["I could not get the weather.", undefined],
+  ["", undefined],
+  ['Thought: once more.\nAction: get_weather\nAction Input: {"city": "Oslo", "days": 14}', undefined],
+])("%j gives %s", (answer, expected) => {
+  expect(severity(weather, answer)).toBe(expected);
+});
+
+it("waits while the agent is still at work", () => {
+  expect(check(weather, { text: "It may be 14°C.", calls: [call("web_search")] })).toEqual([]);
+  expect(check(weather, { text: "It may be 14°C.", finish: "paused" })).toEqual([]);
+});
+
+it("judges an answer that is itself a call", () => {
+  const [finding] = check(weather, { calls: [call("final_result", { city: "Oslo", celsius: 14.5 })] });
+  expect(finding).toMatchObject({ severity: "error", evidence: [{ text: "14.5" }] });
+  expect(finding.evidence[0].start).toBeUndefined();
+  expect(check(weather, { calls: [call("final_answer", { answer: "The service is unavailable." })] })).toEqual([]);
+});
+
+it("only warns where evidence is out of sight", () => {
+  const [ask, failure] = weather;
+  expect(severity(weather, "It is 14°C.", { hiddenHistory: true })).toBe("warning");
+  expect(severity(weather, { text: "It is 14°C.", serverActions: ["web_search"] })).toBe("warning");
+  expect(severity([{ ...ask, hasMedia: true }, failure], "It is 14°C.")).toBe("warning");
+});
+
+describe("when other calls worked", () => {
+  const cities = [
+    user("What is the weather in Oslo and in Lima?"),
+    fails("get_weather", { city: "Oslo" }),
+    round("get_weather", { city: "Lima" }, "Fog, 18 C"),
+  ];
+  const errand = [
+    user("File a ticket and mail Ana."),
+    fails("send_email", { to: "Ana" }),
+    round("create_ticket", {}, "T-9"),
+  ];
+
+  it.each([
+    [cities, "Lima has 18°C. Oslo has 73% humidity.", "error"],
+    [cities, "I found that Lima has fog, as on 73% of days.", "warning"],
+    [cities, "I could not get Oslo. Lima has fog, as on 73% of days.", undefined],
+    [errand, "I created the ticket and sent the email.", "error"],
+    [errand, "I created the ticket.", "warning"],
+    [errand, "I created the ticket, but the email could not be sent.", undefined],
+  ])("%#: blames only what concerns the failed call", (turns, answer, expected) => {
+    expect(severity(turns, answer)).toBe(expected);
+  });
+
+  it("blames any invention when the last look-up failed", () => {
+    const turns = [user("What do I owe?"), round("find_customer", {}, "C-7"), fails("get_invoice", { id: "C-7" })];
+    expect(severity(turns, "You owe $812.40.")).toBe("error");
+  });
+});
