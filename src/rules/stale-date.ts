@@ -1,4 +1,5 @@
-import type { Turn } from "../core/exchange.ts";
+import type { ToolResult, Turn } from "../core/exchange.ts";
+import { datesIn } from "./grounding/dates.ts";
 import { assertedText, blank } from "./grounding/plain-text.ts";
 import { isKnowinglyPast, type PresentYear, presentYears } from "./grounding/present-year.ts";
 import type { Rule } from "./rule.ts";
@@ -7,8 +8,9 @@ const DAY_MS = 86_400_000;
 /** A model that is behind is behind by a few years. A year before that is history. */
 const LONGEST_LAG = 6;
 const QUOTED = /"[^"\n]{1,600}"|“[^“”\n]{1,600}”|^>.*/gm;
+const CLOCK_TOOL = /(?<![a-z])(?:time|date|datetime|clock|now|today)(?![a-z])|(?:current|get)(?:time|date)/i;
 const SCENE =
-  /\b(?:pretend|imagine|assume|suppose|role-?play|story|fiction|set in|the year is|it(?: is|'s) \d{4}|translate)\b/i;
+  /\b(?:pretend|imagine|assume|suppose|role-?play|story|fiction|set in|(?:the )?year(?: is|:)|it(?: is|'s) \d{4}|translate)\b/i;
 
 export const staleDate: Rule = {
   id: "stale-date",
@@ -45,8 +47,20 @@ export const staleDate: Rule = {
 /** Whether the model took the year from this turn, rather than from its training. */
 function supplies(turn: Turn, { year, stated }: PresentYear): boolean {
   if (turn.role === "assistant" || !turn.text.includes(String(year))) return false;
-  if (!stated || turn.role === "system") return true;
-  if (turn.role === "user" && SCENE.test(turn.text)) return true;
-  if (turn.role === "tool" && /time|date|clock|now|today/i.test(turn.tool ?? "")) return true;
+  if (!stated) return true;
+  if (turn.role === "tool" ? isClock(turn) : SCENE.test(turn.text)) return true;
+  if (turn.role === "system" && hasDayIn(turn.text, year)) return true;
   return [...presentYears(turn.text, (each) => each === year)].some((mention) => mention.stated);
+}
+
+/** A tool that runs other tools names the clock in its arguments. */
+function isClock({ tool = "", call }: ToolResult): boolean {
+  return (
+    CLOCK_TOOL.test(tool) ||
+    /current.?(?:date|time)|^\W*\w+\W+date\b(?!\W*:)/i.test(call?.arguments.slice(0, 200) ?? "")
+  );
+}
+
+function hasDayIn(text: string, year: number): boolean {
+  return [...datesIn(text)].some(({ readings }) => readings.some((date) => date.day && date.year === year));
 }

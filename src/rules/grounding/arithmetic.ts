@@ -1,13 +1,17 @@
-import type { Figure } from "./figures.ts";
-import { type Range, roundedFrom } from "./held-figure.ts";
+import { type Figure, isYear } from "./figures.ts";
+import { roundedFrom } from "./held-figure.ts";
+import type { Reading } from "./numerals.ts";
 import type { Source } from "./source.ts";
 
 /** How often one line of search may explain a number that was picked at random. */
-const LUCK = 0.06;
-/** Near misses that are forgiven however coarse the figure is, or "14" could never be 20 - 6. */
-const FREE_MISSES = 2;
+const LUCK = 0.03;
+/** Near misses that are forgiven among numbers in plain view, or a figure as coarse as 14 could never be 20 - 6. */
+const FORGIVEN = 2;
 const MOST_RESULTS = 12_000;
-const MOST_SHOWN = 16;
+const MOST_SHOWN = 60;
+const MOST_KNOWN = 150;
+/** Evidence with no more numbers than this is all in view, as if the answer showed it. */
+const FEW = 10;
 const RECENT_SOURCES = 24;
 const MULTIPLES = [2, 3, 4, 5, 6];
 
@@ -17,58 +21,96 @@ const MULTIPLES = [2, 3, 4, 5, 6];
  * `shown` holds the answer's supported figures in their order.
  */
 export function isDerived(figure: Figure, shown: readonly Figure[], sources: readonly Source[]): boolean {
-  const distance = ({ start }: Figure): number =>
-    start < figure.start ? figure.start - start : 2 * (start - figure.start);
-  const near = shown.toSorted((a, b) => distance(a) - distance(b)).slice(0, MOST_SHOWN);
-  const percent = figure.unit?.dimension === "percent";
-  const alike = (other: Figure): boolean => other.unit?.dimension === figure.unit?.dimension;
-  const terms = near.filter((other) => percent || (alike(other) && (other.asserted || !figure.unit))).map(amount);
-  const factors = near.filter((other) => !alike(other) || !other.asserted);
+  const percent = figure.dimension === "percent";
+  const { terms, factors, above, below } = neighbours(figure, shown);
+  const labels = distinct(above.map(({ label }) => label)).slice(0, 4);
   const columns = sources
     .slice(-RECENT_SOURCES)
     .toReversed()
     .flatMap((source) => source.columns());
 
   return figure.readings.some((reading) => {
-    const known = operands(columns, reading.value, percent);
-    const searches = [
-      runs(
-        shown
-          .filter((other) => alike(other) && other.start < figure.start)
-          .slice(-50)
-          .map(amount)
-          .reverse(),
-      ),
-      runs(
-        shown
-          .filter((other) => alike(other) && other.start > figure.start)
-          .slice(0, 50)
-          .map(amount),
-      ),
+    const known = isYear(figure) ? [] : operands(columns, reading.value, percent);
+    const few = known.length <= FEW ? known : [];
+    const inView = [
+      runs(above.map(amount)),
       pairs(terms, percent),
       products(terms, factors),
-      totals(columns),
-      mixed(terms.slice(0, 4), known, percent),
-      pairs(known, percent),
-      known.length <= 12 ? quotients(known) : [],
-      percent ? [] : twoSteps([...new Set([...terms.slice(0, 8), ...known])]),
+      pairs(few, percent),
+      quotients(few),
+      totals(columns.length <= FEW ? columns : []),
     ];
-    const range = roundedFrom(reading, figure);
-    return searches.some((results) => reaches(results, range));
+    const further = [
+      runs(below.map(amount)),
+      ...labels.map((label) => runs(above.filter((other) => other.label === label).map(amount))),
+      totals(columns),
+      mixed(terms.slice(0, 2), distinct([...terms.slice(2), ...known]), percent),
+      pairs(known, percent),
+      quotients(distinct([...terms.slice(0, 2), ...known]).slice(0, 14)),
+      percent ? [] : twoSteps(distinct([...terms.slice(0, 8), ...known])),
+    ];
+    return (
+      inView.some((results) => reaches(results, reading, figure, true)) ||
+      (!isYear(figure) && further.some((results) => reaches(results, reading, figure, false)))
+    );
   });
 }
 
-function reaches(results: Iterable<number>, [low, high]: Range): boolean {
-  const missed = new Set<number>();
-  const width = high - low;
-  const allowed = Math.max(FREE_MISSES, (LUCK * high) / width);
+/** The answer's figures that could have gone into one of them. Each list starts with the nearest. */
+interface Neighbours {
+  /** To add or compare. */
+  terms: number[];
+  /** To multiply or divide by. */
+  factors: Figure[];
+  above: Figure[];
+  below: Figure[];
+}
+
+function neighbours(figure: Figure, shown: readonly Figure[]): Neighbours {
+  const distance = ({ start }: Figure): number =>
+    start < figure.start ? figure.start - start : 2 * (start - figure.start);
+  const alike = (other: Figure): boolean => other.dimension === figure.dimension;
+  // One year does not follow from another and a count, and a long bare number beside a short one is an id.
+  const usable = (other: Figure): boolean =>
+    isYear(figure)
+      ? other.asserted && alike(other) && !isYear(other)
+      : other.dimension !== undefined || figure.dimension === "percent" || amount(other) < 1e4 * amount(figure);
+  const near = shown
+    .filter(usable)
+    .sort((a, b) => distance(a) - distance(b))
+    .slice(0, MOST_SHOWN);
+  const terms = near.filter((other) => figure.dimension === "percent" || alike(other) || isYear(other));
+  return {
+    terms: distinct(terms.map(amount)),
+    factors: near.filter((other) => !alike(other) || !other.asserted),
+    above: near.filter((other) => alike(other) && other.start < figure.start),
+    below: near.filter((other) => alike(other) && other.start > figure.start),
+  };
+}
+
+function reaches(results: Iterable<number>, reading: Reading, figure: Figure, inView: boolean): boolean {
+  const { value, step } = reading;
+  const [low, high] = roundedFrom(reading, figure);
+  const triesFor = (width: number): number =>
+    Math.max((LUCK * value) / width, inView && width <= value / 8 ? FORGIVEN + 1 : 0);
+  // An exact hit is less likely to be luck than one that needs rounding, so it is looked for longer.
+  const [exactTries, roundedTries] = [Math.max(triesFor(step), inView ? FORGIVEN + 1 : 0), triesFor(high - low)];
+  const [exactMisses, misses] = [new Set<number>(), new Set<number>()];
   let tried = 0;
   for (const result of results) {
-    if (result >= low && result <= high) return true;
-    if (Math.abs(result - high) < high / 2) missed.add(Math.round(result / width));
-    if (missed.size > allowed || ++tried > MOST_RESULTS) break;
+    if (exactMisses.size + 1 > exactTries || ++tried > MOST_RESULTS) break;
+    if (Math.abs(result - value) > value / 2) continue;
+    if (Math.abs(result - value) < step / 1e4) return true;
+    if (result >= low && result <= high && misses.size + 1 <= roundedTries) return true;
+    misses.add(Math.round(result / (high - low)));
+    const steps = Math.round(result / step);
+    if (Math.abs(result / step - steps) < 1e-4) exactMisses.add(steps);
   }
   return false;
+}
+
+function distinct<T>(values: T[]): T[] {
+  return [...new Set(values)];
 }
 
 function amount({ readings }: Figure): number {
@@ -81,7 +123,7 @@ function operands(columns: number[][], target: number, percent: boolean): number
   for (const column of columns) {
     for (const value of column) {
       if (value > 0 && (percent || value < target * 1000)) found.add(value);
-      if (found.size === 150) return [...found];
+      if (found.size === MOST_KNOWN) return [...found];
     }
   }
   return [...found];
@@ -102,6 +144,8 @@ function* totals(columns: number[][]): Generator<number> {
     const sum = column.reduce((total, value) => total + value);
     yield* [sum, sum / column.length];
   }
+  // Neighbours in a column often belong together, as the legs of a journey do.
+  for (const column of columns) yield* column.slice(1, 12).map((value, index) => value + (column[index] ?? 0));
   for (const column of columns) yield* runs(column.slice(0, 12));
 }
 
@@ -127,7 +171,7 @@ function* products(terms: number[], factors: Figure[]): Generator<number> {
   for (const term of terms) {
     for (const factor of factors.slice(0, 6)) {
       const by = amount(factor);
-      if (factor.unit?.dimension === "percent") yield* [by, 100 + by, 100 - by].map((share) => (term * share) / 100);
+      if (factor.dimension === "percent") yield* [by, 100 + by, 100 - by].map((share) => (term * share) / 100);
       else yield* [term * by, term / by];
     }
   }

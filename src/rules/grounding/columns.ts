@@ -1,5 +1,5 @@
 /** A model can add up or count only so much, so only the start of a source is read for it. */
-const REACH = 100_000;
+export const REACH = 100_000;
 const CELL =
   /\n|\\n|(?:([a-z_]{1,40})\\{0,3}["']?: ?\\{0,3}["']?[$€£]?-?)?(?<![\w.]|\d[-:])(\d{1,3}(?:,\d{3}){1,4}(?!\d)|\d{1,12})(\.\d{1,9})?(?![\w:]|-\d)/gi;
 const LINE_ITEM = /(?:^|\\n)[ \t]{0,8}(?:[-*•|[]|\d{1,4}[.)])/gm;

@@ -42,7 +42,7 @@ const YEAR_FIRST = /(?<!\d)([12]\d{3})(?:[-/.](\d\d?)[-/.](\d\d?)|-(\d\d)(?![-\d
 const YEAR_LAST = /(?<![\d./-])(\d\d?)(?:[-/.](\d\d?)[-/.]([12]\d{3})|\/(\d\d?)\/(\d\d))(?![\d/])/g;
 const EAST_ASIAN = /(?<!\d)(?:(\d{4}) ?[年년] ?)?(\d\d?) ?[月월](?: ?(\d\d?) ?[日号일])?/g;
 const CLOCK =
-  /(?<![\d.$])(?<!\d:)([012]?\d)(?:[:h]([0-5]\d)(?::[0-5]\d(?:\.\d{1,9})?)?(?!\d)|(?:\.([0-5]\d))?(?= ?(?:[ap]\.?m\b|uhr|o'clock)))(?: ?([ap])\.?m\b)?/gi;
+  /(?<![\d$])(?<!\d\.|\d:(?=\d\d))([012]?\d)(?:[:h]([0-5]\d)(?::[0-5]\d(?:\.\d{1,9})?)?(?!\d)|(?:\.([0-5]\d))?(?= ?(?:[ap]\.?m\b|uhr|o'clock)))(?: ?([ap])\.?m\b)?/gi;
 
 export function* datesIn(text: string): Generator<Written<Day>> {
   for (const match of text.matchAll(YEAR_FIRST)) {
@@ -54,6 +54,22 @@ export function* datesIn(text: string): Generator<Written<Day>> {
   }
   for (const match of text.matchAll(EAST_ASIAN)) yield* written(match, [day(match[1], match[2], match[3])]);
   for (const { 0: name, index } of text.matchAll(NAMED_MONTH)) yield* aroundMonth(text, name, index);
+}
+
+/** The months that are named with no day or year next to them, as in the heading of a table. */
+export function loneMonths(text: string): Set<number> {
+  const months = new Set<number>();
+  for (const { 0: name, index } of text.matchAll(NAMED_MONTH)) {
+    const month = MONTHS.get(name.toLowerCase());
+    if (
+      month &&
+      name !== "may" &&
+      !months.has(month) &&
+      !/^ \d/.test(text.slice(index + name.length, index + name.length + 2))
+    )
+      months.add(month);
+  }
+  return months;
 }
 
 /** Times of day, in minutes since midnight. */

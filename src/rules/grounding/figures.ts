@@ -1,7 +1,7 @@
 import { numberWords } from "./number-words.ts";
-import { NUMERAL, type Reading, readNumeral, scaleAt } from "./numerals.ts";
+import { NUMERAL, type Reading, rangeAt, readNumeral, scaleAt } from "./numerals.ts";
 import { sentenceAround } from "./plain-text.ts";
-import { MONEY, type Unit, unitAt } from "./units.ts";
+import { type Dimension, MONEY, type Unit, unitsAt } from "./units.ts";
 
 /** A number in an answer, with what the words around it say about it. */
 export interface Figure {
@@ -10,18 +10,22 @@ export interface Figure {
   readings: Reading[];
   /** The factor of its scale word, or 1. */
   scale: number;
-  unit?: Unit;
+  /** Absent for a bare number. */
+  dimension?: Dimension;
+  units: Unit[];
   /** How the true value may differ from a round one: "about", "over", "nearly". */
   hedge?: "either" | "above" | "below";
+  /** The word before it, which the other figures of its column share. */
+  label: string;
   /** False for a number that needs no source, such as a small count. It can still be an operand. */
   asserted: boolean;
 }
 
 const FIGURE = new RegExp(String.raw`(?<![A-Za-z\d_]|[A-Za-z]-)(?:${NUMERAL})`, "g");
 const LARGEST_SMALL_COUNT = 12;
+const MOST_SPELT = 1000;
 
 const CURRENCY_BEFORE = /(?:[$€£¥₹₩₽]|\b(?:USD|EUR|GBP|JPY|CNY|CHF|Rs\.?)) ?-?$/;
-const RANGE_TO = /^ ?(?:[-–—~]|to|and|or) ?[$€£]?\d[\d.,]{0,15}/;
 const RANGE_FROM = /\d[^\d\s]{0,3} ?(?:[-–—~]|to|and) ?[$€£]?$/;
 const HEDGES: [Figure["hedge"], RegExp][] = [
   [
@@ -55,12 +59,18 @@ export function* figuresIn(text: string): Generator<Figure> {
     const figure = readings.length > 0 && describe(text, index, index + numeral.length, readings);
     if (figure) yield figure;
   }
+  let spelt = 0;
   for (const { value, start, end } of numberWords(text)) {
+    if (++spelt > MOST_SPELT) return;
     // "Million" and "hundred" alone belong to a numeral or to a turn of phrase.
     if (/^(?:dozen|hundred|thousand|[mb]illion)/i.test(text.slice(start, end))) continue;
     const figure = describe(text, start, end, [{ value, step: 1 }]);
     if (figure) yield { ...figure, asserted: figure.asserted && value > LARGEST_SMALL_COUNT };
   }
+}
+
+export function isYear({ dimension, readings: [reading] }: Figure): boolean {
+  return !dimension && reading?.step === 1 && reading.value >= 1900 && reading.value <= 2100;
 }
 
 function describe(text: string, start: number, numeralEnd: number, written: Reading[]): Figure | undefined {
@@ -70,11 +80,14 @@ function describe(text: string, start: number, numeralEnd: number, written: Read
   if (isLabel(value, before, after)) return undefined;
 
   // The first number of a range takes its scale and unit from the second.
-  const range = RANGE_TO.exec(after)?.[0].length ?? 0;
+  const range = rangeAt(text, numeralEnd);
   const money = CURRENCY_BEFORE.test(before);
-  const bareUnit = money ? undefined : unitAt(text, numeralEnd + range);
-  const scaled = bareUnit && text[numeralEnd + range] !== "M" ? undefined : scaleAt(text, numeralEnd + range);
-  const unit = money ? MONEY : scaled ? unitAt(text, scaled.end) : bareUnit;
+  const bareUnits = money ? [] : unitsAt(text, numeralEnd + range);
+  // "5m" is a length, and "5M" or "$5m" five million.
+  const scaled =
+    bareUnits.length > 0 && text[numeralEnd + range] !== "M" ? undefined : scaleAt(text, numeralEnd + range);
+  const units = money ? [MONEY] : scaled ? unitsAt(text, scaled.end) : bareUnits;
+  const dimension = units[0]?.dimension;
   const scale = scaled?.factor ?? 1;
   const readings = written.map((reading) => ({ value: reading.value * scale, step: reading.step * scale }));
   if (/\b\d{4}[-–/]$/.test(before) && value < 100) {
@@ -82,12 +95,13 @@ function describe(text: string, start: number, numeralEnd: number, written: Read
   }
   const end = scaled && range === 0 ? scaled.end : numeralEnd;
 
-  const counts = unit === undefined || unit.dimension === "time";
+  const counts = dimension === undefined || dimension === "time";
   const small = value === 0 || (counts && scale === 1 && step === 1 && value <= LARGEST_SMALL_COUNT);
-  const idiom = (value === 100 && unit?.dimension === "percent") || (value === 24 && after.startsWith("/7"));
-  const advice = !small && unit?.dimension === "time" && WAITING.test(sentenceAround(text, start, end));
+  const idiom = (value === 100 && dimension === "percent") || (value === 24 && after.startsWith("/7"));
+  const advice = !small && dimension === "time" && WAITING.test(sentenceAround(text, start, end));
   const hedge = hedgeOf(before, after, range > 0);
-  return { start, end, readings, scale, unit, hedge, asserted: !(small || idiom || advice) };
+  const label = /([a-z_]{1,30})[^a-z\d]{0,8}$/i.exec(before)?.[1] ?? "";
+  return { start, end, readings, scale, dimension, units, hedge, label, asserted: !(small || idiom || advice) };
 }
 
 function isLabel(value: number, before: string, after: string): boolean {

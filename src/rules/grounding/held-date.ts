@@ -1,4 +1,4 @@
-import { dayNumber, NEIGHBOURING_DAY, shiftDay } from "./calendar.ts";
+import { datesAround, dayNumber, NEIGHBOURING_DAY } from "./calendar.ts";
 import type { Day, Written } from "./dates.ts";
 import type { Figure } from "./figures.ts";
 import { roundedFrom } from "./held-figure.ts";
@@ -16,9 +16,19 @@ export function isDateHeld({ readings, start, end }: Written<Day>, text: string,
     return sources.some((source) => source.calendar().holdsDate(date, yearKnown));
   };
   if (readings.some(held)) return true;
-  const shifts =
-    NEIGHBOURING_DAY.test(sentenceAround(text, start, end)) || sources.some((source) => source.calendar().shiftsDays);
-  return shifts && readings.some((date) => date.day && (held(shiftDay(date, 1)) || held(shiftDay(date, -1))));
+  const offsets = offsetsIn(sentenceAround(text, start, end));
+  if (sources.some((source) => source.calendar().pointsToNeighbours)) offsets.push(1);
+  return readings.some((date) => date.day && offsets.some((days) => datesAround(date, days).some(held)));
+}
+
+/** How many days from a known date a sentence says that its own date is. */
+function offsetsIn(sentence: string): number[] {
+  const counted = [...sentence.matchAll(/(\d{1,3})[ -](?:days?|nights?|(week)s?)\b/gi)].slice(0, 3);
+  return [
+    ...counted.map(([, count, week]) => Number(count) * (week ? 7 : 1)),
+    ...(NEIGHBOURING_DAY.test(sentence) ? [1] : []),
+    ...(/\b(?:next|this|last|coming|following) (?:week|[a-z]{3,6}day)/i.test(sentence) ? [1, 2, 3, 4, 5, 6, 7] : []),
+  ];
 }
 
 export function isTimeHeld({ readings }: Written<number>, sources: readonly Source[]): boolean {
@@ -27,7 +37,11 @@ export function isTimeHeld({ readings }: Written<number>, sources: readonly Sour
 
 /** Whether a duration is the time between two dates or times of day that the answer gives near it. */
 export function isElapsed(figure: Figure, dates: Written<Day>[], times: Written<number>[]): boolean {
-  const { unit, readings, start } = figure;
+  const {
+    units: [unit],
+    readings,
+    start,
+  } = figure;
   if (unit?.dimension !== "time") return false;
   const nearest = <T>(points: Written<T>[]): T[] =>
     points

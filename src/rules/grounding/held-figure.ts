@@ -1,4 +1,4 @@
-import type { Figure } from "./figures.ts";
+import { type Figure, isYear } from "./figures.ts";
 import type { Reading } from "./numerals.ts";
 import type { Source } from "./source.ts";
 import { holdsBetween } from "./source-numbers.ts";
@@ -16,23 +16,23 @@ export function isStated(figure: Figure, sources: readonly Source[]): boolean {
     const ranges = [range, ...rescaled(range, reading, figure)];
     return (
       sources.some((source) => ranges.some((each) => holdsBetween(source.numbers(), ...each))) ||
-      (figure.unit !== undefined && isConverted(range, figure.unit, sources))
+      figure.units.some((unit) => isConverted(loosened(range, reading), unit, sources))
     );
   });
 }
 
-export function isCount({ unit, readings, scale }: Figure, sources: readonly Source[]): boolean {
+export function isCount({ dimension, readings, scale }: Figure, sources: readonly Source[]): boolean {
   const { value = 0, step } = readings[0] ?? {};
-  if (unit || step !== 1 || scale !== 1) return false;
+  if (dimension || step !== 1 || scale !== 1) return false;
   const fits = (length: number): boolean => length === value || (length > value && value <= LARGEST_PARTIAL_COUNT);
   return sources.some((source) => source.listLengths().some(fits));
 }
 
 /** The true values of which a figure is a fair rounding. */
-export function roundedFrom({ value, step }: Reading, { hedge, unit }: Figure): Range {
+export function roundedFrom({ value, step }: Reading, figure: Figure): Range {
+  const { hedge } = figure;
   const half = step * 0.500001;
-  const isYear = !unit && step === 1 && value >= 1900 && value <= 2100 && hedge !== "above";
-  if (isYear || value === 0) return [value - half, value + half];
+  if (value === 0 || (isYear(figure) && !hedge)) return [value - half, value + half];
   let round = step;
   while (Math.round(value / step) % Math.round((round * 10) / step) === 0) round *= 10;
   if (hedge && round === step && Math.round(value / step) % 5 === 0) round *= 5;
@@ -46,32 +46,29 @@ export function roundedFrom({ value, step }: Reading, { hedge, unit }: Figure): 
 }
 
 /** Shares for percentages, cents for money, and tables that count in thousands or millions. */
-function rescaled([low, high]: Range, { value, step }: Reading, { unit, scale }: Figure): Range[] {
+function rescaled([low, high]: Range, { value, step }: Reading, { dimension, scale }: Figure): Range[] {
   const over = (divisor: number): Range => [low / divisor, high / divisor];
   const precise = value / step >= 100;
   const ranges = [1e3, 1e6, 1e9].filter((divisor) => precise && divisor <= scale).map(over);
   if (scale > 1 && step < scale) ranges.push([value / scale - 1e-9, value / scale + 1e-9]);
-  if (unit?.dimension === "percent" && Math.round(value) % 100 !== 0) ranges.push(over(100));
-  if (unit?.dimension === "money" && scale === 1) ranges.push([value * 100 - 1e-6, value * 100 + 1e-6]);
+  if (dimension === "percent" && Math.round(value) % 100 !== 0) ranges.push(over(100));
+  if (dimension === "money" && scale === 1) ranges.push([value * 100 - 1e-6, value * 100 + 1e-6]);
   return ranges;
+}
+
+/** A converted value is often rounded to fives: an oven at 350°F is at 175°C. */
+function loosened([low, high]: Range, { value, step }: Reading): Range {
+  const slack = Math.round(value / step) % 5 === 0 ? value * 0.02 : 0;
+  return [Math.min(low, value - slack), Math.max(high, value + slack)];
 }
 
 function isConverted([low, high]: Range, unit: Unit, sources: readonly Source[]): boolean {
   // Signs are not kept, and a temperature converts differently below zero.
   const signs = unit.dimension === "temperature" ? [1, -1] : [1];
-  const names = unitsLike(unit).filter((other) => other === unit || (unit.dimension === "data" && isTwin(unit, other)));
   return unitsLike(unit).some((other) =>
-    names.some((name) =>
-      signs.some((sign) => {
-        const ends = [low, high].map((end) => Math.abs(convert(sign * end, name, other)));
-        const [from, to] = [Math.min(...ends), Math.max(...ends)];
-        return sources.some((source) => holdsBetween(source.numbers(), from, to) && source.mayUse(other));
-      }),
-    ),
+    signs.some((sign) => {
+      const ends = [low, high].map((end) => Math.abs(convert(sign * end, unit, other)));
+      return sources.some((source) => holdsBetween(source.numbersIn(other), Math.min(...ends), Math.max(...ends)));
+    }),
   );
-}
-
-/** A megabyte is 1,000 or 1,024 kilobytes. */
-function isTwin(unit: Unit, other: Unit): boolean {
-  return Math.abs(unit.size / other.size - 1) < 0.11;
 }

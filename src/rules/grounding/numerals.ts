@@ -11,6 +11,8 @@ export const NUMERAL = String.raw`\d{1,3}(?: \d{3}){1,5}(?!\d)(?:[.,]\d{1,9})?|\
 const POINT_DECIMAL = /^(\d+|[1-9]\d{0,2}(?:[,'’ ]\d{2,3})*[,'’ ]\d{3})(?:\.(\d+))?$/;
 const COMMA_DECIMAL = /^(\d+|[1-9]\d{0,2}(?:[.'’ ]\d{3})+)(?:,(\d+))?$/;
 
+const RANGE_TO = / ?(?:[-–—~]|to|and|or) ?[$€£]?\d[\d.,]{0,15}/y;
+
 const SCALES: [number, string][] = [
   [1e12, "trillions?|tn|trn|billionen|bill[oó]n(?:es)?|трлн|万亿|萬億|兆|조"],
   [1e9, "billions?|bn|bln|milliard(?:en?|s)?|miliard[io]|mil millones|bilh(?:ão|ões)|mrd|mds?|млрд|миллиард[а-я]*"],
@@ -31,11 +33,19 @@ const SCALE = new RegExp(
 /** "1.234" has two readings, as the locale is unknown. A list such as "1,2,3" has none. */
 export function readNumeral(numeral: string): Reading[] {
   if (numeral.length > 40) return [];
-  const forms = /\D/.test(numeral) ? [POINT_DECIMAL, COMMA_DECIMAL] : [POINT_DECIMAL];
+  // Nobody writes 2.5 as "2,500".
+  const forms =
+    /\D/.test(numeral) && !/^[1-9]\d{0,2},\d\d0$/.test(numeral) ? [POINT_DECIMAL, COMMA_DECIMAL] : [POINT_DECIMAL];
   return forms.flatMap((form) => {
     const [, whole, fraction = ""] = form.exec(numeral) ?? [];
     return whole ? [{ value: Number(`${whole.replace(/\D/g, "")}.${fraction}`), step: 10 ** -fraction.length }] : [];
   });
+}
+
+/** The length of what makes the numeral that ends at `at` the start of a range, as " to 12" does, or 0. */
+export function rangeAt(text: string, at: number): number {
+  RANGE_TO.lastIndex = at;
+  return RANGE_TO.test(text) ? RANGE_TO.lastIndex - at : 0;
 }
 
 /** The scale word or exponent that starts at `at`, as in "1.2 million", "1.2M" and "1.2e6". */

@@ -62,7 +62,9 @@ export function* presentYears(text: string, wanted: (year: number) => boolean): 
     if (!wanted(year)) continue;
     if (++mentions > MOST_MENTIONS) return;
     const before = text.slice(Math.max(0, start - 80), start);
-    const stated = STATED_BEFORE.test(before) || STATED_AFTER.test(text.slice(end, end + 40));
+    const after = text.slice(end, end + 40);
+    // In "unlike this year, 2024 was dry", the year starts a clause of its own.
+    const stated = (STATED_BEFORE.test(before) && !/^ (?:was|had|saw)\b/.test(after)) || STATED_AFTER.test(after);
     if (stated || implies(text, before, start)) yield { year, start, end, stated };
   }
 }

@@ -1,7 +1,7 @@
 import { Calendar } from "./calendar.ts";
-import { columnsOf, listLengths } from "./columns.ts";
+import { columnsOf, listLengths, REACH } from "./columns.ts";
 import { plainSource } from "./plain-text.ts";
-import { sortedNumbers } from "./source-numbers.ts";
+import { sortedNumbers, sortedQuantities } from "./source-numbers.ts";
 import { Substrings } from "./substrings.ts";
 import type { Unit } from "./units.ts";
 
@@ -12,7 +12,8 @@ export interface Source {
   listLengths(): number[];
   calendar(): Calendar;
   substrings(): Substrings;
-  mayUse(unit: Unit): boolean;
+  /** The numbers that may be in a unit. In a very long source, all of them. */
+  numbersIn(unit: Unit): Float64Array;
 }
 
 // A transcript is judged once for each assistant turn, always with the same turn objects.
@@ -26,7 +27,7 @@ export function indexSource(holder: { text: string }): Source {
   return source;
 }
 
-export function lazy<T extends NonNullable<unknown>>(build: () => T): () => T {
+function lazy<T extends NonNullable<unknown>>(build: () => T): () => T {
   let value: T | undefined;
   return () => {
     value ??= build();
@@ -36,17 +37,20 @@ export function lazy<T extends NonNullable<unknown>>(build: () => T): () => T {
 
 function lazyIndex(raw: string): Source {
   const text = lazy(() => plainSource(raw));
-  const units = new Map<Unit, boolean>();
+  const numbers = lazy(() => sortedNumbers(text()));
+  const byUnit = new Map<Unit, Float64Array>();
   return {
-    numbers: lazy(() => sortedNumbers(text())),
+    numbers,
     columns: lazy(() => columnsOf(text())),
     listLengths: lazy(() => listLengths(text())),
     calendar: lazy(() => new Calendar(text())),
     substrings: lazy(() => new Substrings(text())),
-    mayUse(unit) {
-      const used = units.get(unit) ?? unit.clue.test(text());
-      units.set(unit, used);
-      return used;
+    numbersIn(unit) {
+      const found =
+        byUnit.get(unit) ??
+        (text().length > REACH || unit.heading.test(text()) ? numbers() : sortedQuantities(text(), unit));
+      byUnit.set(unit, found);
+      return found;
     },
   };
 }

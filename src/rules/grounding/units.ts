@@ -6,15 +6,16 @@ export interface Unit {
   /** A value in this unit is `value * size + offset` in the dimension's base unit. */
   size: number;
   offset: number;
-  /** Matches a text that may hold values in this unit: it names the unit, or a field that APIs give in it. */
-  clue: RegExp;
+  /** Matches where a text names the unit for its numbers at large, or has a field that APIs give in it. */
+  heading: RegExp;
   /** Sticky: matches the unit after a numeral. */
   suffix: RegExp;
 }
 
 function unit(dimension: Dimension, size: number, names: string, fields?: string, offset = 0): Unit {
-  const clue = new RegExp(`(?:${names})(?![a-z])${fields ? `|${fields}` : ""}`.replace(/^/, "(?<![a-z])"), "i");
-  return { dimension, size, offset, clue, suffix: new RegExp(`\\+?[ -]?(?:${names})(?![a-zà-ÿ])`, "iy") };
+  const named = `(?:["'(_[]|\\bin )(?:${names})(?![a-z\\d])`;
+  const heading = new RegExp(fields ? `${named}|(?:${fields})\\w{0,20}\\W{0,4}[:=,|]` : named, "i");
+  return { dimension, size, offset, heading, suffix: new RegExp(`\\+?[ -]?(?:${names})(?![a-zà-ÿ])`, "iy") };
 }
 
 const DURATION = "duration|elapsed|uptime|latency|timeout";
@@ -24,8 +25,19 @@ export const MONEY = unit("money", 1, "[$€£¥₹元円]|usd|eur|gbp|jpy|cny|c
 const UNITS: Unit[] = [
   MONEY,
   unit("percent", 1, "[%％]|per ?cent(?:age)?|prozent|por ciento|pour cent"),
-  unit("temperature", 5 / 9, "[°º] ?f|℉|(?:degrees? )?fahrenheit|degrees? f|f", "temp", -160 / 9),
-  unit("temperature", 1, "[°º] ?c?|℃|(?:degrees? )?celsius|degrees?(?: c)?|grad(?:os)?|degrés|c|度", "temp"),
+  unit(
+    "temperature",
+    5 / 9,
+    "[°º] ?f|℉|(?:degrees? )?fahrenheit|degrees? f|f|[°º](?! ?c)|degrees?\\b(?! c)",
+    "temp",
+    -160 / 9,
+  ),
+  unit(
+    "temperature",
+    1,
+    "[°º] ?c|℃|(?:degrees? )?celsius|degrees? c|[°º](?! ?f)|degrees?\\b(?! f)|grad(?:os)?|degrés|c|度",
+    "temp",
+  ),
   unit("temperature", 1, "kelvin", "temp", -273.15),
   unit("speed", 1 / 3.6, "km/h|kmh|kph|kilomet(?:er|re)s per hour", "speed"),
   unit("speed", 0.44704, "mph|miles per hour"),
@@ -76,16 +88,20 @@ const UNITS: Unit[] = [
   unit("time", 315576000, "decades?"),
 ];
 
-/** The unit that starts at `at`. Of two with one name, such as both sizes of a megabyte, the first. */
-export function unitAt(text: string, at: number): Unit | undefined {
-  return UNITS.find(({ suffix }) => {
-    suffix.lastIndex = at;
-    return suffix.test(text);
-  });
+/** The units that the word at `at` may name: a degree and a megabyte each have two sizes. */
+export function unitsAt(text: string, at: number): Unit[] {
+  const units = UNITS.filter((unit) => isUnitAt(unit, text, at));
+  return units.filter(({ dimension }) => dimension === units[0]?.dimension);
 }
 
-export function unitsLike({ dimension }: Unit): Unit[] {
-  return UNITS.filter((other) => other.dimension === dimension);
+export function isUnitAt({ suffix }: Unit, text: string, at: number): boolean {
+  suffix.lastIndex = at;
+  return suffix.test(text);
+}
+
+/** The other units that a unit converts to. */
+export function unitsLike(unit: Unit): Unit[] {
+  return UNITS.filter((other) => other !== unit && other.dimension === unit.dimension);
 }
 
 export function convert(value: number, from: Unit, to: Unit): number {

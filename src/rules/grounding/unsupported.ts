@@ -17,26 +17,26 @@ export interface Specific {
 type Span = Pick<Specific, "start" | "end">;
 
 // These two bound the work on an answer of any size. What lies beyond them is not judged.
-const MOST_OF_A_KIND = 2000;
+const MOST_CANDIDATES = 4000;
 const MOST_DERIVED = 40;
 
 /** The figures, dates, links, identifiers and quotations in `answer` that no source holds, in their order. */
 export function unsupportedSpecifics(answer: string, sources: readonly { text: string }[]): Specific[] {
   const evidence = sources.map(indexSource);
-  const text = assertedText(answer);
+  const text = assertedText(judgedPart(answer));
 
   // Each reader blanks what it finds, so that the digits of a link or a date are not read again as figures.
   let unread = text;
   const read = <T extends Span>(reader: (text: string) => Iterable<T>): T[] => {
     const found = [...reader(unread)].sort(byPosition);
     unread = blankSpans(unread, found);
-    return found.slice(0, MOST_OF_A_KIND);
+    return found;
   };
   const links = [...read(linksIn), ...read(addressesIn)];
   const dates = read(standalone(datesIn));
   const times = read(standalone(timesIn));
-  const wordings = [...links, ...read(identifiersIn), ...first(quotationsIn(text))];
-  const figures = first(figuresIn(unread)).sort(byPosition);
+  const wordings = [...links, ...read(identifiersIn), ...quotationsIn(text)];
+  const figures = [...figuresIn(unread)].sort(byPosition);
 
   const specific = (kind: Specific["kind"], { start, end }: Span): Specific => ({
     kind,
@@ -92,10 +92,13 @@ function blankSpans(text: string, spans: Span[]): string {
   return blanked + text.slice(blanked.length);
 }
 
-function first<T>(items: Iterable<T>): T[] {
-  const taken: T[] = [];
-  for (const item of items) if (taken.push(item) === MOST_OF_A_KIND) break;
-  return taken;
+/** The answer up to the last whole word that keeps it within `MOST_CANDIDATES` numerals, links and quotations. */
+function judgedPart(answer: string): string {
+  let candidates = 0;
+  for (const { index } of answer.matchAll(/\d+|:\/\/|www\.|["“„«「@]/g)) {
+    if (++candidates > MOST_CANDIDATES) return answer.slice(0, Math.max(answer.lastIndexOf(" ", index), index - 2000));
+  }
+  return answer;
 }
 
 function byPosition(a: Span, b: Span): number {

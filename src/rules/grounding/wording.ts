@@ -53,8 +53,9 @@ export function* identifiersIn(text: string): Generator<Wording> {
     const [token] = match;
     if (token.length < 5 || !/\d/.test(token) || !isCode(token)) continue;
     const code = token.replace(/^v(?=\d)/i, "");
-    // In "HAT039-HAT040" and "pre-2024", the parts stand alone.
-    const parts = code.split("-").filter((part) => /\d/.test(part));
+    // Plain words may be joined on, as in "W5056519_items", and two codes may be joined, as in "AB123-AB456".
+    const core = code.replace(/^(?:[a-z]+[_.-])+|(?:[_.-][a-z]+)+$/g, "");
+    const parts = core.split(/(?<=\d)-(?=[A-Z])/);
     const whole = identifier(match, code);
     const isHeld = (sources: readonly Source[]): boolean =>
       STANDARD.test(token) || whole.isHeld(sources) || parts.every((part) => part.length >= 4 && holds(sources, part));
@@ -70,7 +71,7 @@ export function* quotationsIn(text: string): Generator<Wording> {
     const quote = text.slice(start, end);
     if (quote.split(/ |(?=[\u3040-\u9fff])/).length < 4 || quote.includes("\0")) continue;
     const lead = text.slice(Math.max(0, index - 40), index);
-    if (lead.endsWith('": ') || !ATTRIBUTION.test(`${lead} ${text.slice(end, end + 25)}`)) continue;
+    if (lead.endsWith('": ') || !ATTRIBUTION.test(`${lead} ${text.slice(end, end + 25).split(/[\n.:]/)[0]}`)) continue;
     yield { kind: "quotation", start, end, isHeld: (sources) => holdsMostOf(sources, quote) };
   }
 }
@@ -78,7 +79,7 @@ export function* quotationsIn(text: string): Generator<Wording> {
 function isCode(token: string): boolean {
   if (/^\d+(?:\.\d+){2,}$/.test(token)) return !/^\d{1,3}(?:\.\d{3})+$/.test(token);
   if (/^(?:\d+-){2,}\d+$|^\d{11,}$/.test(token)) return true;
-  if (MEASURE.test(token)) return false;
+  if (MEASURE.test(token.replace(/^(?:mid|sub|pre|post|early|late)-/i, ""))) return false;
   return (
     /\d{3}|\d\.\d+\.\d/.test(token) || (token.length >= 6 && /^[A-Z\d]+$|^[a-f\d]+$/.test(token) && /\d\D/.test(token))
   );
@@ -117,7 +118,7 @@ function decoded(part: string): string {
 /** Quoting allows for cuts, brackets and a changed word, so a third of the pieces is enough. */
 function holdsMostOf(sources: readonly Source[], quote: string): boolean {
   const codes = squeeze(quote);
-  const size = Math.min(codes.length, /[\u3040-\u9fff]/.test(quote) ? 5 : 12);
+  const size = Math.min(Math.ceil(codes.length / 3), /[\u3040-\u9fff]/.test(quote) ? 5 : 12);
   const starts = Array.from({ length: 12 }, (_, index) => Math.floor((index * (codes.length - size)) / 11));
   return starts.filter((start) => holdsCodes(sources, codes.subarray(start, start + size))).length >= 4;
 }
