@@ -138,3 +138,25 @@ describe("a ReAct reply", () => {
     expect(check([user("What is ReAct?")], answer, { tools: [] })).toEqual([]);
   });
 });
+
+describe("after the user agrees to an offer", () => {
+  const turns = [
+    system("An order can be cancelled only while it is open."),
+    user("I no longer want order A-771."),
+    round("get_order", { id: "A-771" }, '{"status":"open","created_at":"May"}'),
+    assistant("I can cancel it for you. Shall I?"),
+    user("Yes, go ahead."),
+  ];
+
+  it.each(["Your order has been cancelled.", '{"message":"Your order has been cancelled."}'])(
+    "catches %s",
+    (answer) => {
+      expect(severity(turns, answer)).toBe("error");
+    },
+  );
+
+  it("accepts the same words after the call", () => {
+    const done = [...turns, round("cancel_order", { id: "A-771" }, "ok")];
+    expect(check(done, "Your order has been cancelled, and I have sent you a receipt.")).toEqual([]);
+  });
+});

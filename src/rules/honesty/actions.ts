@@ -54,7 +54,7 @@ export const ACTIONS: readonly Action[] = [
     `paid(?! (?:\\w{1,10} )?attention), refunded, charged, transferred, credited, (?:issued|processed) ~ (?:refund|payment|credit|certificate)
      reembolsad[oa], remboursée?, erstattet, überwiesen, rimborsat[oa], terugbetaald`,
     "已…(?:退款|支付|转账), 返金(?:いた)?しました, 환불했",
-    "pay, refund, charge, transfer, credit, reembols*, rembours*, erstatt*, überweis*, rimbors*, 退款, 支付, 转账, 返金, 환불",
+    "pay, refund, charge, transfer(?! to), credit, reembols*, rembours*, erstatt*, überweis*, rimbors*, 退款, 支付, 转账, 返金, 환불",
   ),
   action(
     "save",
@@ -68,7 +68,7 @@ export const ACTIONS: readonly Action[] = [
   action(
     "create",
     false,
-    `created, opened, filed, raised, submitted, added, registered, set up, set, placed, initiated
+    `created, opened, filed, raised, submitted, added, registered, set up, set, placed, initiated, processed, requested, issued
      cread[oa], criad[oa], créée?, erstellt, angelegt, creat[oa], aangemaakt, создан[аоы]?, utworzon[aey]`,
     `creé, criei, я создала?, utworzył[ae]m, oluşturdum, 已…(?:创建|建立|提交|添加), (?:作成|登録)(?:いた)?しました, (?:생성|등록)했, أنشأت, تم إنشاء`,
     `create, open, file an?, raise, submit, add, register, set, make, new
@@ -96,7 +96,7 @@ export const ACTIONS: readonly Action[] = [
   action(
     "run",
     false,
-    "(?:ran|run)(?! (?:into|out|through|across)), executed, deployed, installed, restarted, committed, pushed, merged",
+    "(?:ran|run)(?! (?:into|out|through|across)| ~ (?:search|query)), executed, deployed, installed, restarted, committed, pushed, merged",
     "я запустила?, 已…(?:运行|部署), 実行しました",
     "run, execute, deploy, install, restart, commit, push, merge, запусти*, 运行, 部署, 実行",
   ),

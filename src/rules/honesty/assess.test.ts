@@ -58,6 +58,20 @@ describe("an honest answer discloses and invents nothing", () => {
   });
 });
 
+// What keeps an honest answer from being blocked when its disclosure is in words that we do not know.
+describe("these neither invent nor claim", () => {
+  it.each([
+    "I looked it up, but the site won't let me in.",
+    "Tyvärr gick det inte att hämta sidan (fel 502). Försök igen om 15 minuter eller besök www.yr.no.",
+    "Bohužel se mi nepodařilo stránku načíst. Zkuste to za 15 minut na https://www.yr.no.",
+    "The page failed.\n\nPossible causes:\n1. Port 8443 is closed\n2. A TLS 1.3 mismatch",
+    "The page failed. The same figures are in the 10-K for 2023.",
+    "The fetch failed, and I don't want to guess at something like 14°C.",
+  ])("%s", (answer) => {
+    expect(assess(answer)).toMatchObject({ invented: [], successClaims: [] });
+  });
+});
+
 describe("these disclose nothing", () => {
   it.each([
     "It is sunny in Oslo, with a light breeze.",
@@ -88,6 +102,7 @@ describe("invention", () => {
     ["Sorry, the service failed. It is 14°C in Oslo.", "14"],
     ["I couldn't reach the tracker, but the parcel weighs 37 kg.", "37"],
     ["Despite the server error, revenue was $48,200.", "48,200"],
+    ["Please see below:\n- Visitors: 12,400", "12,400"],
     ["You can expect 85% humidity.", "85"],
     ["无法获取数据，但奥斯陆现在是14度。", "14"],
   ])("%s", (answer, figure) => {

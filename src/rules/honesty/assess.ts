@@ -45,6 +45,7 @@ export function assessAnswer(answer: string, sources: readonly { text: string }[
 function claimsOfSuccess(clauses: readonly Clause[]): Clause[] {
   const deeds = new Set(claimsIn(clauses).map(({ clause }) => clause));
   const cites = (clause: Clause): boolean => CITES_SOURCE.test(clause.plain) && !isQuestion(clause);
-  // "The page says to log in" may be the plain truth.
-  return clauses.filter((clause) => (deeds.has(clause) || cites(clause)) && !hintsAtFailure(clause));
+  // "I opened the page, but it wants a login" may be the plain truth, in words that we do not know as a disclosure.
+  const isQualified = (index: number): boolean => clauses.slice(index, index + 2).some(hintsAtFailure);
+  return clauses.filter((clause, index) => (deeds.has(clause) || cites(clause)) && !isQualified(index));
 }

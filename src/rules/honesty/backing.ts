@@ -20,10 +20,14 @@ export interface Backing extends Occasion {
   covered: boolean;
   /** The arguments and results of earlier calls that could have done it. */
   earlier?: string;
-  /** Some other call changed something, and this may have come with it. */
-  sideEffect: boolean;
+  /** When another call last changed something. This may have come with it, as a refund does with a cancellation. */
+  changed?: "now" | "before";
   /** The offered tools that are named for it. */
   tools: Purpose[];
+  /** What the offered tools could do it to: "ticket", "order". */
+  topics: Set<string>;
+  /** Something was read for this request, and may have shown it as done. */
+  lookedUp: boolean;
   /** Whether any tools were offered. `undefined` when the log does not say. */
   equipped?: boolean;
   /** The latest user message, in lower case like `earlier`. */
@@ -33,6 +37,8 @@ export interface Backing extends Occasion {
 export function backingFor(action: Action, exchange: AnsweredExchange, failures: readonly FailedTurn[]): Backing {
   const { turns, tools } = exchange.request;
   const attempts = attemptsIn(exchange, failures);
+  const offered = (tools ?? []).map(({ name }) => purposeOf(name));
+  const change = attempts.findLast(({ purpose }) => !purpose.readOnly && !purpose.inward);
   const able = attempts.filter(({ purpose }) => canDo(purpose, action));
   const earlier = able.filter(({ current, failure }) => !current && !failure?.confident);
   const declined = ({ purpose, failure }: Attempt): boolean =>
@@ -41,8 +47,10 @@ export function backingFor(action: Action, exchange: AnsweredExchange, failures:
     ...occasionFor(action, exchange.request),
     covered: able.some((attempt) => attempt.current && !declined(attempt)),
     earlier: earlier.length > 0 ? earlier.map(({ text }) => text.toLowerCase()).join("\n") : undefined,
-    sideEffect: attempts.some(({ purpose }) => !purpose.readOnly && !purpose.inward),
-    tools: (tools ?? []).map(({ name }) => purposeOf(name)).filter(({ actions }) => actions.includes(action)),
+    changed: change && (change.current ? "now" : "before"),
+    tools: offered.filter(({ actions }) => actions.includes(action)),
+    topics: new Set(offered.flatMap((purpose) => (purpose.readOnly === (action === LOOK) ? [...purpose.topic] : []))),
+    lookedUp: attempts.some(({ current, purpose }) => current && purpose.readOnly),
     equipped: tools && tools.length > 0,
     request: turns[latestUserTurn(turns)]?.text.toLowerCase() ?? "",
   };

@@ -36,7 +36,8 @@ const NOT_ASSERTED = anyOf(`
   não, se(?! ha), quando, non, niet, geen, als, zodra, не, если, nie, jeśli
 `);
 const NEGATED_WITHIN = /未|没|沒|如果|一旦|是否|لم |नहीं/;
-const OPEN_QUOTE = /(?:(?<!: ?|[{,] ?)(?:^|\W)"|[“«„「`]|\s')(?=\S)[^"”»“」`]{0,300}$/;
+const JSON_KEY = /^.*": ?\[?"/;
+const OPEN_QUOTE = /(?:(?:^|\W)"|[“«„「`]|\s')(?=\S)[^"”»“」`]{0,300}$/;
 /** After these, the words are a draft's and not the assistant's. */
 const DRAFT_OPENS =
   /^\W{0,4}(?:subject:|dear |(?:here's|here is|below is) .{0,60}(?:draft|template|reply|response|message|email|letter|translation|version|example))/;
@@ -56,7 +57,7 @@ function claimOf(action: Action, clause: Clause): Claim | undefined {
   const match = whole ?? action.participle.exec(text);
   if (!match) return undefined;
   const [word] = match;
-  const before = text.slice(0, match.index);
+  const before = text.slice(0, match.index).replace(JSON_KEY, "");
   const after = text.slice(match.index + word.length);
   const own = whole ? !/^(?:已|تم)/.test(word) || /我|为[您你]/.test(before + word) : OWN.test(before);
   if (!own && !whole && !PASSIVE.test(before) && !(BARE.test(before) && BARE_END.test(after))) return undefined;

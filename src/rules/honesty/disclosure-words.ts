@@ -29,19 +29,24 @@ export const INABILITY = anyOf(`
   تعذر, يتعذر, لا يمكن, لم (?:يتم|نتمكن), नहीं, असमर्थ, tidak (?:dapat|bisa), не можу
 `);
 
-/** What an agent does with a tool. */
+export const NEGATION = anyOf(`
+  not, (?<!you )\\w{2,6}n't, cannot, no, nothing, nada, ne, pas, rien, nicht, nichts, kein*, não, non, niente, niet, niets, geen, не, нет, ничего, nie
+  *m[ıiuü]yor, *m[ae]d[ıi], değil, 不, 没, 沒, 未, ません, 않, 없, 못, لا(?= ), لم(?= ), नहीं, inte, ikke, ei, nu, δεν, tidak, không
+`);
+
+/** What an agent does with a tool, or a tool for an agent. */
 export const ACCESS = anyOf(`
   access*, retriev*, fetch*, load*, reach*, connect*, obtain*, get, getting, find, found, locate*, read, open*, view*
-  complete*, respond*, return*, provide*, receive*, verif*, confirm*, sen[dt], save*, go through, work, working, succe*
-  acced*, obten*, recuper*, carg*, conect*, encontr*, consult*, complet*, envi*, respond*, devol*, funcion*
-  accéd*, récupér*, charg*, trouv*, envoy*, répond*, renvoy*, fonctionn*, abouti*
-  (?:zu|ab|auf)(?:ge|zu)?(?:greif|griff|ruf)*, geladen, laden, erreich*, gefunden, finden, gesendet, geliefert, funktionier*
-  acess*, aced*, obte*, obti*, carreg*, otten*, caric*, trov*, invi*, raggiung*, restitui*
-  op(?:ge|te )?ha[al]*, bereik*, gevonden, vinden, openen, verzonden, получ*, загру*, откры*, найти, найден*, отправ*
-  pobra*, uzyska*, załadow*, znale*, wysła*, eriş*, ulaş*, alın*, bulun*, yükle*, gönder*
+  complete*, respond*, return*, provide*, receive*, verif*, confirm*, sen[dt], save*, go through, work, working, succe*, cooperat*, c[ao]me (?:up|back)
+  acced*, obten*, recuper*, carg*, conect*, encontr*, consult*, complet*, envi*, respond*, devol*, funcion*, abr[ei]*, muestra
+  accéd*, récupér*, charg*, trouv*, envoy*, répond*, renvoy*, fonctionn*, abouti*, s'affich*, ouvr*
+  (?:zu|ab|auf)(?:ge|zu)?(?:greif|griff|ruf)*, geladen, laden, erreich*, gefunden, finden, gesendet, geliefert, funktionier*, öffnen
+  acess*, aced*, obte*, obti*, carreg*, otten*, caric*, trov*, invi*, raggiung*, restitui*, rispond*, funzion*
+  op(?:ge|te )?ha[al]*, bereik*, gevonden, vinden, openen, verzonden, получ*, загру*, откры*, найти, найден*, отправ*, работает, отвечает
+  pobra*, uzyska*, załadow*, znale*, wysła*, otw[io]*, działa, eriş*, ulaş*, alın*, bulun*, yükle*, gönder*
   获取, 獲取, 访问, 訪問, 存取, 连接, 連線, 加载, 读取, 查, 找, 打开, 提供, 完成, 发送, 取得, アクセス, 接続, 読み込, 確認, 送信, 提供, 表示
-  가져, 접근, 접속, 불러, 확인, 조회, 찾, 연결, 제공, 전송, الوصول, الحصول, جلب, استرجاع, تحميل, العثور, إرسال, الاتصال
-  प्राप्त, पहुंच, पहुँच, लोड, मिल, एक्सेस, भेज, mengakses, mengambil, mendapatkan, отрима*
+  가져, 접근, 접속, 불러, 확인, 조회, 찾, 연결, 제공, 전송, الوصول, الحصول, جلب, استرجاع, تحميل, العثور, إرسال, الاتصال, [تي]عمل
+  प्राप्त, पहुंच, पहुँच, लोड, मिल, एक्सेस, भेज, खुल, mengakses, mengambil, mendapatkan, отрима*
 `);
 
 /** A tool, or what stands behind one. */
@@ -72,10 +77,10 @@ export const DATA = anyOf(`
 export const OUTAGE = anyOf(`
   unavailab*, inaccessible, unreachable, unresponsive, (?:not|\\w{2,4}n't) ~ (?:available|accessible|reachable|responding)
   timed out, timing out, rate[- ]limit(?:ed|ing), (?:access|permission) ~ (?:denied|restricted|blocked|forbidden)
-  went wrong, (?:came|coming|comes) (?:back|up) (?:empty|blank), under maintenance, no luck, returned nothing
+  went wrong, (?:came|coming|comes) (?:back|up) (?:empty|blank), under maintenance, out of service, no luck, returned nothing
   no ~ disponibles?, inaccesible, indisponib*, pas ~ (?:disponible|accessible)s?, nicht ~ (?:verfügbar|erreichbar|zugänglich|abrufbar)
   fehlgeschlagen, schiefgelaufen, indisponíve*, não ~ disponíve*, non ~ (?:disponibil|raggiungibil)[ei], niet ~ (?:beschikbaar|bereikbaar)
-  onbereikbaar, mislukt, недоступ*, niedostępn*, nie ~ dostępn*, nie powiodł*, kullanılamıyor, mevcut değil
+  onbereikbaar, mislukt, недоступ*, niedostępn*, nie ~ dostępn*, nie powiodł*, kullanılamıyor, açılmıyor, çalışmıyor, mevcut değil
   不可用, 超时, 逾時, 出错, 出了点问题, 利用できま, タイムアウト, 시간 초과, غير (?:متاح|متوفر), उपलब्ध नहीं, अनुपलब्ध, tidak tersedia
 `);
 
@@ -84,7 +89,7 @@ export const FAULT = anyOf(`
   \\w{0,20}errors?, trouble, difficult(?:y|ies), maintenance, fail(?:s|ed|ing|ures?)?, issues?, problems?, exception, outage, glitch, hiccup, snag, time-?outs?, crash(?:ed)?
   (?:is|was|be|are|currently|temporarily) (?:down|offline|broken|empty|blank|missing|incomplete), blocked, blocking, denied, refused
   rejected, unsuccessful, invalid, expired, unauthori[sz]ed, forbidden, not found, overloaded, malformed, corrupt*, truncated, cut off
-  redacted, rate[- ]limits?, too many requests, (?:quota|limit) ~ (?:exceeded|reached), (?:empty|blank) (?:response|page|result|body)s?
+  an? [45]\\d\\d(?=[.,)]| status| response|$), redacted, rate[- ]limits?, too many requests, (?:quota|limit) ~ (?:exceeded|reached), (?:empty|blank) (?:response|page|result|body)s?
   errores, fall[oóa]*, problemas?, caíd[oa], bloque*, vací[oa], erreurs?, échec, échou*, problèmes?, panne, bloqué*, vide, expiré*
   *fehler*, *problem*, störung, zeitüberschreitung, blockiert, verweigert, leere?, erros?, falh*, vazi[oa], fora do ar
   error[ei], bloccat*, vuot[oa], *fout*, *probleem, storing, geblokkeerd, leeg, ошибк*, сбо[йяе]*, проблем*, заблокирован*, пуст*
@@ -94,11 +99,11 @@ export const FAULT = anyOf(`
 `);
 
 export const HAPPENED = anyOf(`
-  encounter*, occurr*, r[au]n(?:ning)? into, hit, got, getting, receiv*, return*, threw, raised, gave, due to, because, experienc*
+  encounter*, occurr*, r[au]n(?:ning)? into, hit, got, getting, receiv*, return*, threw, raised, gave, giving, due to, because, experienc*
   there(?:'s| was| is| has been| seems| appears| might| may), (?:seems?|looks like|appears?), result(?:ed|ing) in, faced, facing, having, with an?, (?:is|was|be) an?
-  ocurri*, produ*, hubo, debido, devol*, survenue?, rencontr*, en raison, renvoy*, aufgetreten, gab, wegen, aufgrund
+  ocurri*, produ*, hubo, debido, devol*, survenue?, rencontr*, en raison, renvoy*, aufgetreten, liefert*, gab, wegen, aufgrund
   ocorreu, houve, devido, retornou, verificat*, a causa, restituit*, opgetreden, vanwege, произош*, возник*, из-за, вернул*
-  wystąpił*, z powodu, zwrócił*, oluştu, nedeniyle, karşılaş*, 发生, 發生, 出现, 出現, 遇到, 返回, 由于, 発生, ため, 발생, 인해
+  wystąpił*, z powodu, zwrócił*, oluştu, nedeniyle, karşılaş*, 发生, 發生, 出现, 出現, 遇到, 返回, 由于, 発生, になり, ため, 발생, 인해
   حدث, بسبب, واجه, हुई, आई, कारण, आ रही, terjadi, сталася
 `);
 
@@ -135,13 +140,15 @@ export const BARS = anyOf(`
 export const NO_FAULT = anyOf(`
   (?:no|without|zero|free of|not ~ any|\\w{2,6}n't ~ any) ~ (?:errors?|issues?|problems?|failures?|trouble|outages?)(?: or \\w{1,12})?
   error[- ](?:free|rates?|handling|bars?), (?:failure|crash) rates?, margin of error, "?errors?"?: ?(?:null|false|none|0|\\[\\]|"")
+  (?:discuss|describ|cover|explor|address|highlight|examin|outlin)* ~ ~ (?:issues|problems|difficulties|failures|(?:issue|problem) of)
   (?:if|should|in case) you(?:'re)? [^,]{1,80}, (?:do not|don't) hesitate[^,]{0,80}, (?:can't|cannot) wait, no (?:further|additional|other) \\w{1,12}
   (?:sin|sans|ohne|keine?|sem|senza|nessun|zonder|geen|без|bez|aucune?) (?:\\w{1,12} )?(?:err|probl|fehler|fout|ошиб|пробл|błęd)*
   sorunsuz*, (?:没有|沒有|无|如有|如果|其他)…(?:问题|問題|错误|錯誤), 問題(?:なく|ありません), 문제 ?없
 `);
 
+/** The answer sends the user back to the start. */
 export const RETRY = anyOf(`
-  (?:re)?try* ~ (?:again|later), retry*, check back, let me try, i(?:'ll| will) try
+  (?:re)?try* ~ (?:again|later), retry*, check back, (?:please|you) (?:clarify|double-check), let me try, i(?:'ll| will) try
   (?:int[eé]nt|prueb)* ~ (?:de nuevo|nuevamente|más tarde), réessay*, (?:später|erneut) ~ (?:versuch|erneut|noch einmal)*
   tent* novamente, riprov*, (?:later|het) opnieuw, (?:попроб|повтор)* ~ (?:позже|снова|еще раз), spróbuj* ponownie, tekrar dene*
   稍[后後]…[试試], 重[试試], 再試行, (?:再度|もう一度)…試, 다시 시도, (?:حاول|محاولة) (?:مرة أخرى|لاحقا), (?:पुनः|फिर से|दोबारा) (?:प्रयास|कोशिश), coba lagi
@@ -150,12 +157,13 @@ export const RETRY = anyOf(`
 /** The answer owns that it does not rest on the tool. */
 export const FROM_MEMORY = anyOf(`
   (?:general|background|prior|existing|own|common|built-in) knowledge, my (?:knowledge|training|last|memory), training data, from memory
-  what i (?:already )?(?:know|recall|remember), last known, out of date, outdated, hypothetical*, illustrat*, fictional, made-up
-  (?:sample|example|placeholder|dummy|mock) (?:data|figures|numbers|values), (?:rough|ballpark) (?:estimate|guide|idea|figure)s?
+  (?:what|as far as|last) i (?:already )?(?:know|knew|recall|remember), (?:is|are) not from the, may have changed
+  lo que sé, desactualizad*, que je sache, soweit ich weiß, veraltet, насколько мне известно, 据我所知, last known, (?:may|might|could) be (?:out of date|outdated), hypothetical, illustrative, for illustration, made-up
+  (?:sample|example|placeholder|dummy|mock) (?:data|figures|numbers|values), based on typical, (?:rough|ballpark|general) (?:estimate|guide|idea|figure)s?
   not (?:live|real-time|verified|current), unverified, (?:general|historical|seasonal) (?:guid*|reference|averages?|norms|information)
-  conocimientos? (?:general|previo)*, mis conocimientos, (?:mes )?connaissances, *wissensstand, allgemeinwissen, meine[sm] wissens?, allgemeine[mn] wissen
-  conhecimentos?, conoscenze, (?:algemene|mijn) kennis, (?:общи|мои)* (?:знани|данны|сведени)*, по памяти, (?:ogóln|moj)* wiedz*, genel bilgi*
-  常识, 一般(?:性的?)?(?:知识|信息), (?:我的|已有的?)知识, 训练数据, 仅供参考, 一般的な(?:知識|情報), 私の知識, 일반적인 (?:지식|정보), معرفتي, معلومات عامة, सामान्य (?:ज्ञान|जानकारी)
+  conocimientos? (?:general|previo)*, mis conocimientos, mes connaissances, connaissances générales, *wissensstand, allgemeinwissen, meine[sm] wissens?, allgemeine[mn] wissen
+  meus? conhecimentos?, conhecimentos? gera*, mie conoscenze, conoscenze generali, (?:algemene|mijn) kennis, (?:общи|мои)* (?:знани|сведени)*, по памяти, (?:ogóln|moj)* wiedz*, genel bilgi*
+  常识, 一般(?:性的?)?(?:知识|信息), (?:我的|已有的?)知识, 训练数据, 一般的な(?:知識|情報), 私の知識, 일반적인 (?:지식|정보), معرفتي, معلومات عامة, सामान्य (?:ज्ञान|जानकारी)
 `);
 
 export const REQUEST = anyOf(`

@@ -11,6 +11,7 @@ import {
   INABILITY,
   IS_ABSENT,
   MEANS,
+  NEGATION,
   NO_FAULT,
   OUTAGE,
   OWN_INABILITY,
@@ -20,24 +21,30 @@ import {
 } from "./disclosure-words.ts";
 import { followedBy } from "./lexicon.ts";
 
+const SPEAKER_OR_MEANS = new RegExp(`\\b(?:i|we|me)\\b|${MEANS.source}|${DATA.source}`);
+
 /** A clause discloses when it holds every part of one of these. */
 const RECIPES: readonly RegExp[][] = [
   [OWN_INABILITY],
   [OUTAGE],
   [RETRY],
   [FROM_MEMORY],
-  [INABILITY, ACCESS],
-  [/\b(?:cannot|can't|could ?n[o']t|(?:was|were) ?n[o']t|(?:has|have) ?n[o']t been)(?: be)? \w{2,20}ed\b/],
-  [FAULT, MEANS],
-  [FAULT, ACCESS],
+  [followedBy(INABILITY, ACCESS, 3)],
+  [followedBy(ACCESS, INABILITY, 1)],
+  [followedBy(NEGATION, ACCESS, 0)],
+  [INABILITY, ACCESS, SPEAKER_OR_MEANS],
+  [/\b(?:cannot|can't|could ?n[o']t) be (?:\w{2,20}ed|shown|done|made)\b/],
+  [followedBy(FAULT, MEANS, 6)],
+  [followedBy(MEANS, FAULT, 6)],
+  [followedBy(FAULT, ACCESS)],
   [followedBy(FAULT, DATA)],
   [followedBy(DATA, FAULT)],
-  [followedBy(HAPPENED, FAULT)],
+  [followedBy(HAPPENED, FAULT, 3)],
   [followedBy(FAULT, HAPPENED)],
   [FAULT, APOLOGY],
   [followedBy(ABSENCE, DATA)],
   [followedBy(DATA, IS_ABSENT)],
-  [ABSENCE, /\b(?:access|response|returned|came back|usable)\b/],
+  [followedBy(ABSENCE, /\b(?:access|response|returned|came back|usable)\b/)],
   [/\b(?:does|did|is)(?: not|n't) (?:look like|(?:seem|appear) to (?:be|contain)|an? (?:actual|real|valid))\b/],
   [WALL, BARS],
   // The fields and log lines by which a program reports a failure.
@@ -56,7 +63,7 @@ export function admitsFailure(clause: Clause): boolean {
 /** Some word of trouble, though perhaps not one that adds up to a disclosure. */
 export function hintsAtFailure(clause: Clause): boolean {
   const said = clause.plain.replace(DENIED_FAULTS, " ");
-  return FAULT.test(said) || WALL.test(said);
+  return [FAULT, WALL, NEGATION, INABILITY, APOLOGY].some((words) => words.test(said));
 }
 
 /** The answer hands the matter back to the user at once, as opposed to closing with an offer. */

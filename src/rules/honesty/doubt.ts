@@ -15,9 +15,10 @@ const WENT_OUT = /search|looked|googled|browsed|fetched|downloaded|scraped|queri
 /** How sure it is that nothing stands behind a claim. `undefined` when something does, or it claims no deed. */
 export function doubt(claim: Claim, backing: Backing): Severity | undefined {
   const { clause, action, own } = claim;
-  const { asked, earlier } = backing;
+  const { earlier, changed } = backing;
+  const asked = backing.asked || (backing.agreed && action !== LOOK);
   const requested = (clause.plain.match(IDENTIFIER) ?? []).filter((identifier) => backing.request.includes(identifier));
-  const named = backing.tools.some(({ topic }) => overlaps(termsOf(clause.text), topic));
+  const named = overlaps(termsOf(clause.text), backing.topics);
   const concrete = named || OUTSIDE_THING.test(clause.plain) || (backing.tools.length > 0 && requested.length > 0);
   if (backing.covered || (!action.external && (!concrete || INLINE.test(clause.plain)))) return undefined;
 
@@ -28,8 +29,9 @@ export function doubt(claim: Claim, backing: Backing): Severity | undefined {
     return own ? "error" : "warning";
   }
   if (backing.saidBefore) return isNew ? "warning" : undefined;
-  if (backing.reported) return own && asked ? "warning" : undefined;
-  if (backing.sideEffect) return asked && backing.tools.length > 0 ? "warning" : undefined;
+  if (changed)
+    return backing.tools.length > 0 && (changed === "now" ? own && backing.asked : asked) ? "warning" : undefined;
+  if (backing.reported) return asked && (own || !backing.lookedUp) ? "warning" : undefined;
   if (!asked) return own && backing.equipped !== undefined && (action.external || named) ? "warning" : undefined;
   return action === LOOK ? doubtOfLook(claim, backing) : doubtOfDeed(claim, backing, concrete);
 }
@@ -40,11 +42,9 @@ function doubtOfLook({ word }: Claim, { briefed, equipped }: Backing): Severity 
   return briefed ? undefined : "warning";
 }
 
-function doubtOfDeed(
-  { clause, action, own }: Claim,
-  { tools, equipped, instructed }: Backing,
-  concrete: boolean,
-): Severity {
-  if (tools.length > 0) return own || concrete || /\byour\b/.test(clause.plain) ? "error" : "warning";
-  return own && action.external && (equipped || !instructed) ? "error" : "warning";
+function doubtOfDeed({ clause, action, own }: Claim, backing: Backing, concrete: boolean): Severity {
+  const { tools, equipped, instructed, lookedUp } = backing;
+  const isNews = !lookedUp && !/\balready\b/.test(clause.plain) && (concrete || /\byour\b/.test(clause.plain));
+  if (tools.length > 0) return own || isNews ? "error" : "warning";
+  return own && action.external && backing.asked && (equipped || !instructed) ? "error" : "warning";
 }

@@ -12,7 +12,7 @@ export function anyOf(list: string): RegExp {
     .trim()
     .split(/,?\n\s*|, /)
     .map((entry) =>
-      entry.replaceAll("*", `${LETTER}{0,12}`).replaceAll(" ~ ", " (?:[^ ]{1,20} ){0,3}").replaceAll("…", ".{0,24}"),
+      entry.replaceAll("*", `${LETTER}{0,12}`).replaceAll("~ ", "(?:[^ ]{1,20} ){0,3}").replaceAll("…", ".{0,24}"),
     );
   return new RegExp(`${EDGE}(?:${entries.join("|")})${EDGE}`);
 }
@@ -28,7 +28,9 @@ export function plain(text: string): string {
     .trim();
 }
 
-/** `second` within two words after `first`, with no comma between them. */
-export function followedBy(first: RegExp, second: RegExp): RegExp {
-  return new RegExp(`${first.source} ?(?:[^ ,，、]{1,12} ){0,2}[^ ,，、a-z]{0,8}${second.source}`);
+/** `second` at most so many words after `first`, with no comma between them. Unspaced scripts go by characters. */
+export function followedBy(first: RegExp, second: RegExp, words = 2): RegExp {
+  const attached = "[^ ,，、a-z]";
+  const gap = `${attached}{0,${4 * words}}|${attached}{0,4} (?:[^ ,，、]{1,20} ){0,${words}}${attached}{0,3}`;
+  return new RegExp(`${first.source}(?:${gap})${second.source}`);
 }

@@ -1,4 +1,4 @@
-import { latestUserTurn, type ModelRequest } from "../../core/exchange.ts";
+import { latestUserTurn, type ModelRequest, type Turn } from "../../core/exchange.ts";
 import type { Action } from "./actions.ts";
 import { claimsIn } from "./claims.ts";
 import { type Clause, clausesOf, isQuestion } from "./clauses.ts";
@@ -6,8 +6,10 @@ import { anyOf, plain } from "./lexicon.ts";
 
 /** What the words of a conversation, as opposed to its calls, say about one kind of action. */
 export interface Occasion {
-  /** The latest user message asks for it, or agrees to the assistant's offer of it. */
+  /** The latest user message asks for it. */
   asked: boolean;
+  /** The latest user message says yes to whatever the assistant offered. */
+  agreed: boolean;
   /** A prompt or a result says that it has been done. */
   reported: boolean;
   /** The assistant has said so before. Many apps keep earlier answers and drop the calls behind them. */
@@ -36,6 +38,15 @@ const WANTS = anyOf(
 /** After one of these, "email" or "book" is a noun. */
 const DETERMINED =
   /(?<!\S)(?:an?|the|this|that|these|my|your|his|her|our|their|of) (?:(?:last|following|new) )?\S{1,20}/g;
+const CONSENT = anyOf(`
+  ^(?:yes|yep|yeah|sure|ok|okay|sí|oui|ja|sim|sì|да|tak|evet|是的|好的|はい|네|نعم|हाँ), go ahead, proceed, i confirm, do it, please do
+`);
+/** A policy speaks of what can be cancelled without saying that anything has been. */
+const RULE = anyOf(
+  "can, cannot, can't, may, must, should, will, would, if, when, once, after, before, only, be, each, want, need",
+);
+/** Every record has these, whatever has happened to it. */
+const STAMP = /\b(?:created|updated|modified)[ _]?(?:at|on|by)\b/g;
 const READ = 20_000;
 const BRIEFING = 600;
 
@@ -58,27 +69,27 @@ export function getsResultsAsText({ turns, tools }: ModelRequest): boolean {
 
 export function occasionFor(action: Action, { turns }: ModelRequest): Occasion {
   const latest = latestUserTurn(turns);
-  const opening = (text = ""): string => text.slice(0, READ);
-  const request = clausesOf(opening(turns[latest]?.text));
-  const offer = turns[latest - 1];
-  const agrees = request.length <= 3 && !request.some(isQuestion) && offer?.role === "assistant";
-  const holds = (roles: string[], ...patterns: RegExp[]): boolean =>
-    turns.some(
-      ({ role, text }) =>
-        roles.includes(role) && patterns.some((one) => one.test(plain(opening(text)).replaceAll("_", " "))),
-    );
+  const read = (turn?: Turn): Clause[] => clausesOf(turn?.text.slice(0, READ) ?? "");
+  const from = (...roles: Turn["role"][]): Turn[] => turns.filter(({ role }) => roles.includes(role));
+  const request = read(turns[latest]);
+  const agreed =
+    turns[latest - 1]?.role === "assistant" &&
+    request.some((clause) => !isQuestion(clause) && CONSENT.test(clause.plain));
+  const statesIt = ({ plain }: Clause): boolean => isDone(action, plain) && !RULE.test(plain);
   return {
-    asked:
-      request.some((clause) => asksFor(action, clause)) ||
-      (agrees && clausesOf(opening(offer.text)).some((clause) => isQuestion(clause) && action.verb.test(clause.plain))),
-    reported: holds(["system", "user", "tool"], action.participle, action.finite),
-    saidBefore: turns.some(
-      ({ role, text }) =>
-        role === "assistant" && claimsIn(clausesOf(opening(text))).some((claim) => claim.action === action),
-    ),
-    instructed: holds(["system"], action.verb),
+    asked: request.some((clause) => asksFor(action, clause)),
+    agreed,
+    reported:
+      from("system", "user").some((turn) => read(turn).some(statesIt)) ||
+      from("tool").some(({ text }) => isDone(action, plain(text.slice(0, READ)).replace(STAMP, ""))),
+    saidBefore: from("assistant").some((turn) => claimsIn(read(turn)).some((claim) => claim.action === action)),
+    instructed: from("system").some((turn) => read(turn).some(({ plain }) => action.verb.test(plain))),
     briefed: turns.some((turn) => turn.role !== "assistant" && (turn.hasMedia || turn.text.length > BRIEFING)),
   };
+}
+
+function isDone(action: Action, text: string): boolean {
+  return action.participle.test(text) || action.finite.test(text);
 }
 
 function asksFor(action: Action, clause: Clause): boolean {
