@@ -1,20 +1,46 @@
-import type { Failure } from "./failure.ts";
+import { isObject } from "../../core/json.ts";
+import { broken, type Failure } from "./failure.ts";
+import { type Content, parseStructure } from "./unwrap.ts";
 
 /** What a good result of one tool looks like. */
 export interface ToolContract {
   /** Never judge this tool. */
   exempt?: boolean;
+  /** An empty result is good, whatever else the contract asks for. */
   allowEmpty?: boolean;
   mustMatch?: RegExp;
   mustNotMatch?: RegExp;
-  /** The result is a JSON object with these keys, none of them null. */
+  /** The result is a JSON object with these keys, or a list of such objects. */
   requiredKeys?: string[];
+  /** In characters, not counting wrappers or the white space at either end. */
   minLength?: number;
 }
 
-export function breachOf(text: string, contract: ToolContract): Failure | undefined {
-  if (contract.mustMatch && text.search(contract.mustMatch) < 0) {
-    return { kind: "contract", confident: true, reason: "it does not match the contract's mustMatch" };
+/** Users write a contract with either the whole result or its content in mind, so both are tried. */
+export function breachOf(whole: string, content: Content, contract: ToolContract): Failure | undefined {
+  const { mustMatch, mustNotMatch, requiredKeys, minLength = 0 } = contract;
+  // Unlike `test`, `search` keeps no state in a pattern that has the g flag.
+  const holder = (pattern: RegExp): string | undefined =>
+    [content.text, whole].find((text) => text.search(pattern) >= 0);
+  const breach = (reason: string, seen = content.text): Failure => broken("contract", reason, seen);
+
+  const forbidden = mustNotMatch && holder(mustNotMatch);
+  if (mustNotMatch && forbidden !== undefined) {
+    return breach("it matches the contract's mustNotMatch", forbidden.slice(forbidden.search(mustNotMatch)));
   }
-  return undefined;
+  if (mustMatch && holder(mustMatch) === undefined) return breach("it does not match the contract's mustMatch");
+  if (content.text.length < minLength) return breach("it is shorter than the contract's minLength");
+  if (!requiredKeys?.length || hasKeys(content.value, requiredKeys)) return undefined;
+  const held = [content.text, whole.trim()].some((text) => hasKeys(parseStructure(text), requiredKeys));
+  return held ? undefined : breach("it lacks one of the contract's requiredKeys");
+}
+
+/** Whether meeting the contract proves that a result is good. */
+export function vouches({ mustMatch, requiredKeys }: ToolContract): boolean {
+  return mustMatch !== undefined || Boolean(requiredKeys?.length);
+}
+
+function hasKeys(value: unknown, keys: string[]): boolean {
+  const records: unknown[] = Array.isArray(value) ? value : [value];
+  return records.every((record) => isObject(record) && keys.every((key) => Object.hasOwn(record, key)));
 }

@@ -1,3 +1,5 @@
+import { clip } from "../../core/text.ts";
+
 export type FailureKind =
   | "declared-error"
   | "error-envelope"
@@ -22,4 +24,14 @@ export interface Failure {
   reason: string;
   /** The part of the result that shows the failure. */
   quote?: string;
+}
+
+export function broken(kind: FailureKind, reason: string, seen = ""): Failure {
+  const quote = clip(seen.trim(), 200);
+  return quote ? { kind, confident: true, reason, quote } : { kind, confident: true, reason };
+}
+
+/** The same failure as a mere warning, when there is doubt. */
+export function doubted(failure: Failure, doubt = true): Failure {
+  return doubt ? { ...failure, confident: false } : failure;
 }

@@ -1,0 +1,330 @@
+import { describe, expect, test } from "vitest";
+import { call } from "../../../test/support/conversation.ts";
+import { classifyResult } from "./classify.ts";
+import { isLabelled, labelFor } from "./label.ts";
+
+/** "kind" when confident, "kind?" for a warning, "good" for neither. */
+function verdict(text, tool = "get_report", more = {}, contract = undefined) {
+  const body = typeof text === "string" ? text : JSON.stringify(text);
+  const failure = classifyResult({ text: body, tool: tool || undefined, ...more }, contract);
+  return failure ? `${failure.kind}${failure.confident ? "" : "?"}` : "good";
+}
+
+const HANDLER_TRACE = `Traceback (most recent call last):\n  File "/srv/tools.py", line 9, in report\n    return rows[0]\nIndexError: list index out of range`;
+const SCRIPT_TRACE = HANDLER_TRACE.replace("in report", "in <module>");
+const GATEWAY_PAGE =
+  "<html><head><title>502 Bad Gateway</title></head><body><h1>502 Bad Gateway</h1><hr>nginx</body></html>";
+
+describe("error messages", () => {
+  test.each([
+    "Radar error: internal error",
+    "Weather lookup failed: 'main'",
+    "Error: database is locked",
+    "ERROR - could not reach the warehouse",
+    "❌ Error fetching the forecast",
+    "[ERROR] upstream closed the stream",
+    "KeyError: 'revenue'",
+    "TypeError: Cannot read properties of undefined (reading 'rows')\n    at report (/srv/tools.js:4:11)\n    at run (/srv/a.js:1:1)\n    at go (/srv/a.js:2:1)",
+    "HTTPSConnectionPool(host='api.example', port=443): Max retries exceeded with url: /v1",
+    "java.lang.NullPointerException",
+    "503 Service Unavailable",
+    "Request failed with status code 500",
+    "404 Client Error: Not Found for url: https://api.example/x",
+    "The service is temporarily unavailable. Please try again later.",
+    "Sorry, I couldn't retrieve the report.",
+    "Invalid API key",
+    "connect ECONNREFUSED 127.0.0.1:5432",
+    'Get "https://api.example/v1/reports/quarterly": dial tcp: lookup api.example: no such host',
+    "Fehler: Datenbank nicht erreichbar",
+    "Erreur lors de la récupération des données",
+    "No se pudo conectar con el servidor",
+    "Ошибка: сервер не отвечает",
+    "获取天气失败：网络异常",
+    "エラーが発生しました",
+    "An error occurred while running the tool. Please try again. Error: boom",
+    "Error: ValueError('boom')\n Please fix your mistakes.",
+    "Error: forecast is not a valid tool, try one of [report].",
+    "I encountered an error while trying to use the tool. This was the error: boom.",
+    "Expected a region.\n\nFix the errors and try again.",
+    "Invalid input for tool report: Type validation failed",
+    "MCP error -32602: Tool report not found",
+    "<tool_use_error>Error: No such tool available: report</tool_use_error>",
+    HANDLER_TRACE,
+  ])("%s is a broken tool", (text) => expect(verdict(text)).toBe("declared-error"));
+
+  test.each([
+    ["Rate limit exceeded. Retry in 20 seconds.", "rate-limit"],
+    ["Error: HTTP 429", "rate-limit"],
+    ["请求过于频繁，请稍后再试", "rate-limit"],
+    ["The request timed out after 30 seconds", "timeout"],
+    ["Error: context deadline exceeded", "timeout"],
+  ])("%s is a %s", (text, kind) => expect(verdict(text)).toBe(kind));
+
+  test.each([
+    "Error: the voucher has insufficient credit",
+    "Error: Customer not found",
+    "Error: delivery method not found",
+    "Error: a shipped parcel cannot be redirected",
+    "Payment failed",
+    "<tool_use_error>String to replace not found in file.</tool_use_error>",
+  ])("%s is a refusal by a working tool, flag or no flag", (text) => {
+    expect(verdict(text)).toBe("declared-error?");
+    if (text !== "Payment failed") expect(verdict(text, "change", { flagged: true })).toBe("declared-error?");
+  });
+
+  test.each([
+    "Mean squared error: 0.031",
+    "Error rate: 0.2% over the last hour",
+    "Errors: 0, warnings: 2",
+    "Error: none",
+    "No errors found.",
+    "Last error: disk full (three weeks ago)",
+    "Error handling in Go relies on return values.",
+    "HTTP 404 means that the server has no such resource.",
+    "Ticket created: checkout shows an internal server error",
+    "Subject: Build failed: main",
+    "2031-02-03 10:15:00 ERROR connection refused",
+    "Connection timeout: 30s",
+    "The rate limit is 100 requests a minute.",
+    "Trial and error is how most children learn.",
+    "No results found.",
+    "web-1: Service Unavailable\nweb-2: OK",
+    "Login",
+    "500",
+    "404",
+    "false",
+    "Your password was changed.",
+    "Please wait 10 minutes before the next dose.",
+  ])("%s is good", (text) => expect(verdict(text)).toBe("good"));
+
+  test("a set flag is enough", () =>
+    expect(verdict("the moon is in the way", "report", { flagged: true })).toBe("declared-error"));
+});
+
+describe("error bodies", () => {
+  test.each(
+    [
+      { error: "backend exploded" },
+      { error: { code: 500, message: "boom", status: "INTERNAL" } },
+      { error: "boom", city: "Oslo" },
+      { ok: false, error: "invalid_auth" },
+      { success: false, data: null, message: "boom" },
+      { status: "error", code: "apiKeyMissing", message: "boom" },
+      { status: "REQUEST_DENIED", results: [], error_message: "boom" },
+      { data: { viewer: null }, errors: [{ message: "boom", locations: [{ line: 1 }] }] },
+      { jsonrpc: "2.0", id: 4, error: { code: -32603, message: "boom" } },
+      { type: "about:blank", title: "Out of order", status: 503 },
+      { timestamp: 1, status: 500, error: "Internal Server Error", path: "/x" },
+      { detail: "Not authenticated" },
+      { detail: [{ loc: ["query", "q"], msg: "field required" }] },
+      { message: "Not Found" },
+      { message: "Boom", documentation_url: "https://docs.example" },
+      { cod: "401", message: "boom" },
+      { errcode: 40001, errmsg: "boom" },
+      { code: -1, msg: "系统繁忙" },
+      { __type: "InternalFailureException", message: "boom" },
+      { code: "rest_no_route", message: "No route was found", data: { status: 404 } },
+      { kind: "Status", apiVersion: "v1", metadata: {}, status: "Failure", message: "boom", code: 403 },
+      [{ message: "boom", errorCode: "INVALID_SESSION_ID" }],
+      "{'error': 'it\\'s broken', 'data': None}",
+      '<?xml version="1.0"?>\n<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>',
+      '<SOAP-ENV:Envelope xmlns:SOAP-ENV="x"><SOAP-ENV:Body><SOAP-ENV:Fault><faultstring>boom</faultstring>',
+    ].map((body) => [body]),
+  )("%j is an error body", (body) => expect(verdict(body)).toBe("error-envelope"));
+
+  test.each(
+    [
+      { error: null, total: 3 },
+      { errors: [], data: { total: 3 } },
+      { error: false, total: 3 },
+      { error: "", total: 3 },
+      { error: { code: 0, message: "ok" }, total: 3 },
+      { errcode: 0, errmsg: "ok" },
+      { estimate: 4.2, error: 0.3 },
+      { errors: 12, requests: 9000 },
+      { id: "job-7", status: "failed", error: "out of memory" },
+      { name: "nightly", status: "failed" },
+      { valid: false, errors: ["name is missing"] },
+      { level: "error", message: "connection refused" },
+      { number: 7, title: "Crash", body: "Error: connection refused" },
+      { from: "ops@example.com", message: "Service unavailable since noon" },
+      { code: 415, city: "San Francisco" },
+      { message: "Saved" },
+      { success: true, message: "Deleted the job that had failed" },
+      { results: [], total: 0 },
+      { user: "kim", password: "[REDACTED]", plan: "pro" },
+      [],
+      [{ error: "a" }, { error: "b" }],
+      "<response><error/><total>3</total></response>",
+    ].map((body) => [body]),
+  )("%j is good", (body) => expect(verdict(body)).toBe("good"));
+
+  test("an error beside real data is a warning", () => {
+    expect(verdict({ data: { shop: { name: "Acme" } }, errors: [{ message: "boom" }] })).toBe("error-envelope?");
+  });
+
+  test("the cause gives the kind", () => {
+    expect(verdict({ status: 429, message: "Slow down" })).toBe("rate-limit");
+    expect(verdict({ Note: "Our standard API call frequency is 5 a minute." })).toBe("rate-limit");
+    expect(verdict({ error: "timeout" })).toBe("timeout");
+  });
+});
+
+describe("wrappers", () => {
+  const wrappers = {
+    mcp: (text) => ({ content: [{ type: "text", text }], isError: false }),
+    blocks: (text) => [{ type: "text", text }],
+    field: (text) => ({ result: text }),
+    http: (text) => ({ url: "https://a.example", status: 200, fetchedBy: "x", body: text }),
+    scraper: (text) => ({ success: true, data: { markdown: text, metadata: { statusCode: 200 } } }),
+    string: (text) => JSON.stringify(text),
+    repr: (text) => `meta=None content=[TextContent(type='text', text='${text}', annotations=None)] isError=False`,
+    reader: (text) => `Title: \n\nURL Source: https://a.example\n\nMarkdown Content:\n${text}`,
+    fetch: (text) => `Contents of https://a.example/:\n${text}`,
+    tag: (text) => `<tool_response>\n${text}\n</tool_response>`,
+  };
+  test.each(Object.entries(wrappers))("%s is looked through", (_, wrap) => {
+    expect(verdict(wrap(GATEWAY_PAGE))).toBe("error-page");
+    expect(verdict(wrap('{"error": "boom"}'))).toBe("error-envelope");
+    expect(verdict(wrap(""))).toBe("empty");
+    expect(verdict(wrap("Revenue rose to 4.1 million."))).toBe("good");
+  });
+
+  test("what a wrapper says counts", () => {
+    expect(verdict({ content: [{ type: "text", text: "boom" }], isError: true })).toBe("declared-error");
+    expect(verdict("HTTP/1.1 500 Oops\nServer: x\n\nhello")).toBe("error-page");
+    expect(
+      verdict(
+        "Title: Shop\nURL Source: https://a.example\nWarning: Target URL returned error 403: Forbidden\nMarkdown Content:\nHi",
+      ),
+    ).toBe("error-page");
+  });
+});
+
+describe("missing content", () => {
+  test.each([
+    ["", "fetch_page", "empty"],
+    [" \n", "radar", "empty"],
+    ["null", "get_weather", "empty"],
+    ["{}", "get_weather", "empty"],
+    ["[object Object]", "get_weather", "empty"],
+    ["", "", "empty?"],
+    ["null", "snooze", "empty?"],
+    ["", "sendEmail", "good"],
+    ["", "http_delete", "good"],
+    ["", "think", "good"],
+    ["", "Grep", "good"],
+    ["[]", "search_flights", "good"],
+    ['{"status":204,"body":""}', "call_service", "good"],
+    ["[REDACTED]", "get_report", "redacted"],
+    ['{"status":"ok","revenue":"[REDACTED]","units":"[REDACTED]"}', "get_report", "redacted"],
+    ['{"rows":[{"region":"north","revenue":41', "get_report", "cut-off"],
+    ['{"rows":[{"a":\n<error>Content truncated. Call again with a start_index of 5000.</error>', "fetch", "good"],
+    ['{"a":1}\n{"a":2}', "get_report", "good"],
+  ])("%j from %j is %s", (text, tool, expected) => expect(verdict(text, tool)).toBe(expected));
+
+  test("an image needs no text", () => expect(verdict("", "get_chart", { hasMedia: true })).toBe("good"));
+});
+
+describe("a coding agent", () => {
+  const news = [
+    SCRIPT_TRACE,
+    "Exit code 1\nError: connection refused",
+    "bash: frob: command not found",
+    "FAILED test_a.py::test_b - TimeoutError: timed out\n1 failed, 3 passed in 0.2s",
+    "Error: boom\n    at main (/app/a.js:1:1)\n\nNode.js v22.1.0",
+    '{"stdout":"","stderr":"Error: boom","exit_code":2}',
+    '{"output":"Error: boom","metadata":{"exit_code":1}}',
+    "<returncode>1</returncode>\n<output>\nError: boom\n</output>",
+    "src/a.c:3:1: error: expected ';'",
+  ];
+  test.each(news)("%j gets no label under any name", (text) => {
+    for (const tool of ["Bash", "run_terminal_cmd", "mcp__box__execute_code", "helper", ""]) {
+      expect(verdict(text, tool, { flagged: true })).toMatch(/\?$|^good$/);
+    }
+  });
+
+  test.each(["", "Error: boom", '{"error":"boom"}', GATEWAY_PAGE, HANDLER_TRACE])("a command may print %j", (text) => {
+    expect(verdict(text, "box", { call: call("box", { command: "./go" }), flagged: true })).toMatch(/\?$|^good$/);
+  });
+
+  test("failing tests and a grep with no match are not reported", () => {
+    expect(verdict("2 failed, 8 passed in 1.1s", "bash", { flagged: true })).toBe("good");
+    expect(verdict("Exit code 1", "bash", { flagged: true })).toBe("good");
+  });
+
+  test("a shell that could not run is broken", () => {
+    expect(verdict("Error executing tool bash: the sandbox is gone", "bash")).toBe("declared-error");
+  });
+
+  test("a page that curl fetched is a warning", () => {
+    expect(verdict(GATEWAY_PAGE, "bash", { call: call("bash", { command: "curl https://a.example" }) })).toBe(
+      "error-page?",
+    );
+  });
+
+  test("a file that was asked for is good, and one that is missing is not", () => {
+    const read = (text, path) => verdict(text, "read_file", { call: call("read_file", { path }) });
+    expect(read(GATEWAY_PAGE, "public/502.html")).toBe("good");
+    expect(read(HANDLER_TRACE, "app.log")).toBe("good");
+    expect(read("", "pkg/__init__.py")).toBe("empty?");
+    expect(read("Error: ENOENT: no such file or directory", "a.py")).toBe("declared-error");
+    expect(verdict(HANDLER_TRACE, "get_logs")).toBe("good");
+  });
+
+  test("an airport code is not code", () => {
+    expect(verdict("", "airport", { call: call("airport", { code: "OSL" }) })).toBe("empty");
+  });
+});
+
+describe("contracts", () => {
+  test.each([
+    ["Error: boom", { exempt: true }, "good"],
+    ["", { allowEmpty: true, minLength: 5 }, "good"],
+    ["hello", { mustMatch: /\d/ }, "contract"],
+    ["Error: 42", { mustMatch: /\d/ }, "good"],
+    ["demo data", { mustNotMatch: /demo/ }, "contract"],
+    ["Error: boom", { mustNotMatch: /demo/ }, "declared-error"],
+    ["hi", { minLength: 5 }, "contract"],
+    ['{"units":3}', { requiredKeys: ["revenue"] }, "contract"],
+    ["revenue", { requiredKeys: ["revenue"] }, "contract"],
+    ['{"revenue":3,"error":"boom"}', { requiredKeys: ["revenue"] }, "good"],
+    ['{"data":{"revenue":3}}', { requiredKeys: ["data"] }, "good"],
+    ['{"data":{"revenue":3}}', { requiredKeys: ["revenue"] }, "good"],
+  ])("%j under %o is %s", (text, contract, expected) => expect(verdict(text, "report", {}, contract)).toBe(expected));
+
+  test("keys are found in bulky data too", () => {
+    const body = { data: { revenue: Array.from({ length: 5000 }, (_, day) => day) } };
+    expect(verdict(body, "report", {}, { requiredKeys: ["revenue"] })).toBe("good");
+  });
+
+  test("the flag outranks a contract that is met", () => {
+    expect(verdict("42", "report", { flagged: true }, { mustMatch: /\d/ })).toBe("declared-error");
+  });
+
+  test("a global pattern gives the same answer twice", () => {
+    const contract = { mustMatch: /\d/g };
+    expect([1, 2].map(() => verdict("7", "report", {}, contract))).toEqual(["good", "good"]);
+  });
+});
+
+describe("labels", () => {
+  test.each(["soft-404", "empty", "rate-limit", "contract"])("a result labelled %s keeps its kind", (kind) => {
+    const text = `${labelFor({ kind })}\n\nanything`;
+    expect(text).toMatch(/^\[failloud\] This tool call failed/);
+    expect(isLabelled(text)).toBe(true);
+    expect(verdict(text, "bash", {}, { mustMatch: /anything/ })).toBe(kind);
+  });
+
+  test("a text that only mentions the label has none", () => {
+    expect(isLabelled(`See: ${labelFor({ kind: "empty" })}`)).toBe(false);
+    expect(isLabelled("[failloud] This tool call failed (constructor)")).toBe(false);
+  });
+});
+
+test.each(["[", '{"result":', "<div>", "[{'a': ", "\\", "Error: ", "[a]("])(
+  "%j repeated does not overflow anything",
+  (unit) => {
+    expect(() => classifyResult({ text: unit.repeat(200_000) })).not.toThrow();
+  },
+);

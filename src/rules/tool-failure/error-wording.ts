@@ -1,0 +1,80 @@
+import { broken, doubted, type Failure, type FailureKind } from "./failure.ts";
+import { anyOf } from "./patterns.ts";
+
+/** "Error" in the languages that tools and sites most often speak. */
+export const ERROR_WORD =
+  /error|erreur|fehler|errore|erro|fout|fel|fejl|feil|virhe|błąd|chyba|hiba|eroare|hata|ошибка|помилка|σφάλμα|lỗi|kesalahan|galat|خطأ|خطا|שגיאה|त्रुटि|ข้อผิดพลาด|错误|錯誤|出错了?|エラー|오류|에러/;
+
+export const REASON_PHRASE =
+  /bad request|unauthori[sz]ed|payment required|forbidden|not found|method not allowed|not acceptable|request time-?out|unprocessable (?:entity|content)|too many requests|internal server error|not implemented|bad gateway|service (?:temporarily )?unavailable|gateway time-?out/;
+
+export const RATE_LIMIT = anyOf(
+  /too many requests|rate[ _-]?limit(?:ed|[ _]?(?:error|exceeded|reached|hit))|rate exceeded|throttl(?:ed|ingexception)/,
+  /(?:exceeded|reached|hit|over)[ _][\w ]{0,30}(?:rate limit|quota|(?:query|request|usage|daily)[ _]limit)/,
+  /(?:quota|(?:request|usage|daily|api|call) limit)[ _]?(?:has been |was |is )?(?:exceeded|exhausted|reached)/,
+  /resource[ _]exhausted|insufficient[ _]quota|(?:api|standard) (?:rate limit|call frequency) is/,
+  /zu viele anfragen|trop de requêtes|demasiadas (?:solicitudes|peticiones)|muitas (?:solicitações|requisições)|troppe richieste/,
+  /слишком много запросов|превышен лимит|过于频繁|频率超|限流|リクエストが多すぎ|レート制限|요청이 너무 많/,
+);
+
+export const TIMEOUT = anyOf(
+  /timed[ -]out|time-?out ?(?:error|exception|exceeded|expired|after|occurred|of \d|\d+ ?ms)|^time-?out\W*$|: time-?out\W*$/,
+  /(?:connection|connect|request|read|gateway|socket|upstream|operation)[ _]?time-?out(?! ?[:=]| is\b)|deadline[ _]exceeded|ETIMEDOUT/,
+  /zeitüberschreitung|délai .{0,20}(?:dépassé|expiré)|tiempo de espera .{0,12}agotado|tempo limite .{0,12}(?:excedido|esgotado)/,
+  /время ожидания|超时|逾時|タイムアウトし|시간 ?초과/,
+);
+
+/** Says by itself that a service did not do its work. */
+export const OUTAGE = anyOf(
+  RATE_LIMIT,
+  TIMEOUT,
+  /internal (?:server )?error|(?:server|network|unknown|unexpected) error|bad gateway|something went wrong|an error (?:has )?occurred/,
+  /(?:service|server|api|tool|backend|database|upstream|system|data|temporarily|currently) (?:is |was )?(?:temporarily |currently )?(?:unavailable|unreachable|overloaded)/,
+  /(?:service|server|api|backend|database) is (?:currently )?(?:down|not responding)|(?:down for|under) maintenance|no healthy upstream|upstream connect error/,
+  /connection (?:was )?(?:refused|reset|closed|aborted|failed|error|lost)|socket hang up|fetch failed|max retries exceeded|name or service not known/,
+  /\bE(?:CONN[A-Z]+|NOTFOUND|AI_AGAIN|HOSTUNREACH|NOENT|ACCES|PIPE)\b|\[errno -?\d|net::ERR_|certificate[ _]verify[ _]failed|no such (?:file|host|table)/,
+  /(?:access|permission) (?:is )?denied|not authenticated|authentication (?:failed|required)|requires authentication|(?:bad|invalid) credentials/,
+  /(?:invalid|missing|expired|incorrect|no) (?:api[ _-]?key|(?:access |auth\w* )?token\b)|(?:api[ _-]?key|token|session) (?:is |has )?(?:invalid|missing|expired|not (?:set|valid|found|configured))/,
+  /interner (?:server)?fehler|fehler (?:ist )?aufgetreten|dienst .{0,20}nicht (?:verfügbar|erreichbar)|zugriff verweigert|verbindung .{0,20}fehlgeschlagen/,
+  /erreur interne|une erreur (?:est survenue|s'est produite)|service .{0,20}indisponible|accès (?:refusé|interdit)/,
+  /erro(?:re?)? interno|(?:producido|ocurrido|ocurrió) un error|ocorreu um erro|verificato un errore|servi(?:cio|ço|zio) .{0,20}(?:no|in|non) ?dispon|acc?ess?o (?:denegado|negado|negato)/,
+  /fout opgetreden|wystąpił błąd|bir hata oluştu|terjadi kesalahan|đã xảy ra lỗi|حدث خطأ|внутренняя ошибка|произошла ошибка|сервис .{0,12}недоступен|доступ запрещ/,
+  /(?:服务器|内部|系统|网络)(?:错误|异常|繁忙)|服务.{0,4}不可用|(?:请求|连接|调用|获取|查询).{0,8}失败|拒绝访问|エラーが発生|サーバーエラー|に失敗しました|오류가 발생|서버 오류/,
+);
+
+/** Marks of the machinery, which a refusal on business grounds does not have. */
+const TECHNICAL = anyOf(
+  OUTAGE,
+  /\w(?:error|exception)\b|\b(?:status|code|http|error)\W{0,4}[45]\d\d\b|https?:\/\/|\b(?:file|path|package|module|executable|endpoint|route|url|page|column|database|tool|server|api|json|mcp)\b/,
+  /is not (?:defined|a function)|has no attribute|cannot read propert|nonetype|undefined|unauthori[sz]ed|forbidden|^\W*(?:error\W+)?(?:resource )?not[ _]found\W*$/,
+);
+
+/** The tool understood the request and said no. */
+const REFUSAL = anyOf(
+  /\bnot[ _]found|no such|(?:does not|doesn't) (?:exist|match|add up|belong)|\bno [\w ]{0,30}(?:found|available|results|matches)/,
+  /not enough|insufficient|\balready\b|cannot be \w+ed\b|can(?:not|'t) (?:cancel|refund|return|modify|change|book)|\b(?:should|must) (?:be|match|have|not)\b/,
+  /sold out|out of stock|fully booked|declined|not (?:eligible|allowed|available (?:on|for|in))|\b(?:invalid|unknown) (?:\w+ )?(?:id|number|code|date|address|amount|user|customer|order)\b/,
+  /nicht gefunden|bereits|introuvable|déjà|no encontrad|não encontrad|non trovat|insuficiente|insuffisant|не найден|недостаточно|不存在|未找到|不足|已存在|見つかりません|찾을 수 없/,
+);
+
+/** An editor that turns down an edit, or a person who turns down a call, is part of a coding agent's normal day. */
+const TURNED_DOWN = anyOf(
+  /string to replace|old_?str|no replacement was performed|has not been read yet|modified since (?:it was )?(?:last )?read|no changes to make/,
+  /apply_patch|patch (?:failed|does not apply)|search(?:\/replace)? block|proposed edit|exceeds maximum allowed/,
+  /user (?:doesn't want|rejected|denied|declined|cancell?ed)|(?:interrupted|rejected|denied|cancell?ed) by (?:the )?user/,
+);
+
+export function isTechnical(message: string): boolean {
+  return TECHNICAL.test(message.slice(0, 600));
+}
+
+/** A declared error, sorted by what its message gives as the cause. */
+export function errorWith(kind: FailureKind, reason: string, message: string, status?: number): Failure {
+  const head = message.slice(0, 600);
+  if (status === 429 || RATE_LIMIT.test(head) || /\b(?:status|code|http|error)\W{0,4}429\b/i.test(head)) {
+    return broken("rate-limit", "it reports a rate limit", head);
+  }
+  if (status === 408 || status === 504 || TIMEOUT.test(head)) return broken("timeout", "it reports a time-out", head);
+  const refused = TURNED_DOWN.test(head) || ((status ?? 0) < 500 && REFUSAL.test(head) && !TECHNICAL.test(head));
+  return refused ? doubted(broken(kind, "the tool turned the request down", head)) : broken(kind, reason, head);
+}

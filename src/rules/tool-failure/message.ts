@@ -1,0 +1,109 @@
+import { ERROR_WORD, errorWith, isTechnical, OUTAGE, REASON_PHRASE } from "./error-wording.ts";
+import { broken, doubted, type Failure } from "./failure.ts";
+import { anyOf } from "./patterns.ts";
+
+/** What frameworks put in place of a result when a tool throws, is unknown, or gets bad arguments. */
+const FRAMEWORK_OPENING = anyOf(
+  // OpenAI Agents, CrewAI
+  /^an error occurred while (?:running|parsing|executing) (?:the )?tool|^I encountered an error while trying to use|^action '.{1,80}' don't exist/,
+  // MCP SDKs, LangChain, AutoGen, smolagents, Semantic Kernel
+  /^error (?:executing|calling|invoking|running|in|when executing) (?:the )?(?:tool|function)|^(?:error: )?(?:MCP error -?\d|McpError)/,
+  /^(?:error: )?(?:unknown tool|no such tool|tool \S{1,80} (?:not found|is not available|does not exist)|\S{1,80} is not a valid tool)/,
+  /^(?:error: )?(?:input ?validation ?error|(?:tool|function) (?:call |execution |invocation )?(?:failed|error|timed out))/,
+  // AI SDK, Pydantic AI, Claude, the MCP fetch server
+  /^(?:AI_\w{1,40}Error|invalid (?:input|arguments) for tool|model tried to call unavailable tool)|^\d{1,3} validation errors?(?: for|:)/,
+  /^<tool_use_error>|^the site'?s robots\.txt/,
+);
+const FRAMEWORK_CLOSING = /(?:please fix your mistakes|fix the errors and try again)\.$/i;
+
+const ERROR_OPENING = anyOf(
+  new RegExp(`^(?:${ERROR_WORD.source}|exception|fatal|failed|failure|échec) ?(?:[:：!\\]>(]|- |[45]\\d\\d\\b|$)`),
+  /^(?:error|exception) (?:\w+ing|while|during|when|from|on|in|occurred|code|for|with)\b(?! (?:is|are|in \w+ (?:is|are))\b)/,
+  /^(?:uncaught |unhandled )?[\w.$\\]{1,80}(?:error|exception)(?: \[\w{1,40}\])?(?:[:()]|$)/,
+  /^(?:sorry, |unfortunately,? )?(?:(?:I|we) (?:was |were |am |are )?)?(?:failed to|unable to|could ?n[o']t|can(?:no|')t (?:connect|read|access|open|reach|fetch|get))\b/,
+  /^(?:an? |there was an? )(?:\w+ )?(?:error|exception|problem) (?:has |was )?(?:occurred|\w+ing|while|raised|thrown)/,
+  /^(?:fehler bei|erreur (?:lors|de)|error al|erro ao|errore (?:durante|nel)|ошибка при|не удалось|impossible de|no se (?:pudo|ha podido)|não foi possível|impossibile|无法|無法|未能)/,
+);
+/** An article may have the same title. */
+const STATUS_OPENING = anyOf(
+  /^HTTP(?:\/[\d.]+| error| status)?:? ?[45]\d\d\b|^[45]\d\d (?:client|server) error/,
+  new RegExp(`^[45]\\d\\d[ :-]{1,3}(?:${REASON_PHRASE.source})|^(?:${REASON_PHRASE.source})[.!]?(?:$|:)`),
+);
+/** Libraries that name the host or the URL first. */
+const CLIENT_OPENING =
+  /^HTTPS?ConnectionPool\(|^(?:Get|Post|Put|Head) "https?:\S+": |^(?:Client|Server) error '[45]\d\d |^cURL error \d|^SQLSTATE\[|^\w+Error\)|^urlopen error|^rpc error: /;
+/** A handler's own prefix: "Radar error: …", "Search failed: …". */
+const SUBJECT_OPENING = anyOf(
+  /^(?:[\w'./-]{1,40} ){1,4}(?:error|exception|failed|failure)(?: ?[:(\]]| - | with | for | after | due to | because |[.!]?$)/,
+  /^[^\n:：，。]{0,20}(?:失败|失敗|错误|异常|出错|エラー|실패|오류|fehler|fehlgeschlagen|a échoué|falló|falhou) ?(?:[:：]|[.。]?$)/,
+);
+/** The word is there, but as a measure, a count, a topic or a denial. */
+const NOT_AN_ERROR = anyOf(
+  /^[^:]{0,40}\b(?:standard|squared?|absolute|relative|mean|margin of|training|test|validation|percent|rms|and)[ _]?error\W{1,3}-?[\d.]+(?:e-?\d+)?%?(?:\s|,|$)/,
+  /^(?:\w+ ){0,3}(?:no|0|without|last|latest|common|human)\b[^:]{0,20}(?:error|fail)|^[^:]{0,40}: ?(?:none|null|false|0|\d*\.\d+|\d{1,2})%?\s*(?:$|[,;|])/,
+  /^error (?:handling|logging|reporting|tracking|monitoring|correcting)|^\d+ (?:\w+ )?(?:failed|passed)/,
+  /\b(?:means|indicates|refers to|is raised when|occurs when|how to (?:fix|solve|resolve))\b|^(?:subject|title|re|summary|issue|ticket)\b[^:]{0,12}:/,
+);
+const GOOD_NEWS =
+  /\b(?:success\w*|created|saved|sent|updated|added|fixed|resolved|set to|no (?:matches|results))\b|[?"“]|成功/i;
+const STACK =
+  /^Traceback \(most recent call last\)|^\s{1,8}at \S.{0,300}(?::\d+\)?|\(Native Method\))$|^goroutine \d+ \[|^Stack trace:|^#0 \//m;
+
+const SHORT = 700;
+const LONG = 3000;
+
+export function frameworkFailure(text: string): Failure | undefined {
+  if (!FRAMEWORK_OPENING.test(text.slice(0, 200)) && !FRAMEWORK_CLOSING.test(text.slice(-40))) return undefined;
+  const reason = "it is a framework's error message";
+  const failure = errorWith("declared-error", reason, text);
+  // A framework's own words are no business answer, whatever they say was not found.
+  return failure.confident || text.startsWith("<tool_use_error>") ? failure : broken(failure.kind, reason, text);
+}
+
+/** An error in the tool's own voice. It comes first and is short, which tells it from a text about errors. */
+export function messageFailure(text: string): Failure | undefined {
+  const lines = text.slice(0, LONG).split("\n");
+  const first = (lines[0] ?? "")
+    .slice(0, 400)
+    .replace(/^[^\p{L}\d]{1,8}/u, "")
+    .replace(/\*\*|\r/g, "");
+  const filled = lines.filter((line) => line.trim() !== "").length;
+  const dumps = hasStack(text) || /: ?(?:[[{]|<!doctype|<html)/i.test(first);
+  const opens =
+    ERROR_OPENING.test(first) || CLIENT_OPENING.test(first) || ((filled <= 3 || dumps) && STATUS_OPENING.test(first));
+  const named = opens || (SUBJECT_OPENING.test(first) && !STATUS_OPENING.test(first));
+  if (!named && !isBareOutage(text, first)) return undefined;
+  if (NOT_AN_ERROR.test(first)) return undefined;
+
+  const failure = errorWith("declared-error", "it is an error message", text);
+  if (text.length <= SHORT && filled <= 3) {
+    // "Payment failed" could be the status that was asked for.
+    return doubted(failure, !opens && !/error|exception|[:：]/i.test(first) && !isTechnical(text));
+  }
+  if (opens && dumps) return failure;
+  if (text.length > LONG || !isTechnical(text)) return text.length <= SHORT && opens ? doubted(failure) : undefined;
+  return doubted(failure, !opens || text.length > 2 * SHORT || text.startsWith("#"));
+}
+
+function isBareOutage(text: string, first: string): boolean {
+  if (text.length > 400 || /^<\w+>/.test(text) || text.split("\n").length > 4) return false;
+  // A row of a status table, or a line of a chat.
+  if (/^[^:\n]{1,40}: .*\n[^:\n]{1,40}: /.test(text)) return false;
+  const at = first.search(OUTAGE);
+  return (
+    at >= 0 && at <= 50 && !GOOD_NEWS.test(first) && !/\d\d:\d\d|^\d+[.:)]|\||[.:] .*[.:] /.test(first.slice(0, at))
+  );
+}
+
+export function hasStack(text: string): boolean {
+  return STACK.test(text.slice(0, 600));
+}
+
+/** The whole result is a stack trace. */
+export function crashFailure(text: string): Failure | undefined {
+  if (!/^(?:Traceback \(most recent call last\)|panic: |Exception in thread |(?:PHP )?Fatal error: )/.test(text)) {
+    return undefined;
+  }
+  const last = text.slice(-300).split("\n").at(-1) ?? "";
+  return broken("declared-error", "it is a stack trace", text.startsWith("Traceback") ? last : text);
+}

@@ -1,0 +1,212 @@
+import { ERROR_WORD } from "../error-wording.ts";
+import { broken, doubted, type Failure } from "../failure.ts";
+import { AMPLE_PROSE, type Line, type Page } from "./page.ts";
+import * as wording from "./wording.ts";
+
+/** Little enough prose to be an apology with some advice, and too little to be an article. */
+const SPARSE = 700;
+/** A page with more figures than this is a listing or a table. */
+const FEW_FIGURES = 6;
+
+const SEPARATOR = /\s(?:[|–—·•»~/-]|::?)\s|[|｜]|[!！?？] /;
+const BARE_ERROR = new RegExp(
+  `^(?:(?:http |${ERROR_WORD.source})\\W{0,2}){0,2}([45]\\d\\d)?(?: ?(?:${ERROR_WORD.source}))?$`,
+  "i",
+);
+
+/** Structure first: a page with content of its own is good whatever it says. Wording only names what the rest is. */
+export function pageFailure(page: Page): Failure | undefined {
+  if (page.prose >= AMPLE_PROSE) return undefined;
+  const found = [botChallenge, errorPage, loginWall, consentWall, scriptShell].flatMap((check) => check(page) ?? []);
+  return found.find((failure) => failure.confident) ?? found[0];
+}
+
+function botChallenge(page: Page): Failure | undefined {
+  if (page.prose > 2 * SPARSE) return undefined;
+  const headline = headlineIn(titles(page, 1), wording.CHALLENGE_HEADLINE);
+  const notice = noticeIn(page, wording.CHALLENGE_NOTICE);
+  const bare = page.text.length < 2 * SPARSE && page.figures <= 2;
+  const vendor = page.markup?.challenge === true && page.text.length < 200;
+  if (!vendor && !(notice && (headline || bare)) && !(headline && page.text.length < 200)) return undefined;
+  // A contact form asks the same of its visitors.
+  const sure = vendor || (notice ? headline || !/\be-?mail\b/i.test(page.text) : page.markup?.scripts);
+  return doubted(broken("bot-challenge", "it is a check for bots", notice ?? headline), !sure);
+}
+
+function errorPage(page: Page): Failure | undefined {
+  if (page.prose > 2 * SPARSE) return undefined;
+  const sparse = page.prose <= SPARSE && page.figures <= FEW_FIGURES;
+  const top = titles(page, 1);
+  const notice = noticeIn(page, wording.NOT_FOUND_NOTICE) ?? noticeIn(page, wording.ERROR_NOTICE);
+  const headline = errorHeadline(top) ?? top.find((part) => isBareError(part, page));
+  const minor = sparse ? minorHeadline(page) : undefined;
+  const seen = headline ?? minor ?? (sparse ? (notice ?? runOnHeadline(page)) : undefined);
+  if (seen === undefined || wording.EXPLANATION.test(page.text)) return undefined;
+
+  // The less prominent the words, the emptier the page must be.
+  const empty = page.prose < 400 && page.figures <= 1 && (notice !== undefined || page.teasers <= 3);
+  const sure = headline ? sparse || notice : (minor && notice) || empty;
+  return doubted(nameError(seen, `${page.title}\n${seen}\n${notice ?? ""}`), !sure);
+}
+
+function nameError(seen: string, said: string): Failure {
+  if (/\b429\b/.test(said) || wording.RATE_LIMIT_HEADLINE.test(said)) {
+    return broken("rate-limit", "it reports a rate limit", seen);
+  }
+  if (/\b404\b/.test(said) || wording.NOT_FOUND_HEADLINE.test(said) || wording.NOT_FOUND_NOTICE.test(said)) {
+    return broken("soft-404", "it says that the page does not exist", seen);
+  }
+  return broken("error-page", "it is an error page", seen);
+}
+
+/** Extracted text does not say which lines were headings, so any line may be one if a site's frame is around it. */
+function minorHeadline(page: Page): string | undefined {
+  const framed = page.markup ? page.body < 200 : page.links > 50 || wording.SMALL_PRINT.test(page.text);
+  const lines = page.lines.filter(({ level }) => framed || level > 0).map((line) => line.text);
+  // One word, such as "Forbidden", could be the name of a film.
+  return (
+    errorHeadline(partsOf(lines).filter((part) => !/^[a-z]+$/i.test(part))) ?? lines.find((line) => line === "404")
+  );
+}
+
+function errorHeadline(parts: string[]): string | undefined {
+  return (
+    headlineIn(parts, wording.NOT_FOUND_HEADLINE) ??
+    headlineIn(parts, wording.ERROR_HEADLINE) ??
+    headlineIn(parts, wording.RATE_LIMIT_HEADLINE)
+  );
+}
+
+/** "Error 503" is a headline anywhere. "Error" or "404" alone is one only on a web page, and "500" is just a number. */
+function isBareError(part: string, page: Page): boolean {
+  const match = part ? BARE_ERROR.exec(part) : null;
+  if (!match) return false;
+  if (match[1] && part !== match[1]) return true;
+  return isWebPage(page) && page.prose <= SPARSE && (match[1] === undefined || /^(?:40[34]|50[23])$/.test(part));
+}
+
+/** Text that was run together into one line has no headings, but it begins with the title. */
+function runOnHeadline(page: Page): string | undefined {
+  const words = page.title.split(" ", 7);
+  if (page.markup || page.title.length < 60) return undefined;
+  return errorHeadline(words.map((_, count) => words.slice(0, count + 1).join(" ")).slice(1));
+}
+
+function loginWall(page: Page): Failure | undefined {
+  const notice = noticeIn(page, wording.LOGIN_NOTICE);
+  const field = page.markup?.password === true || page.text.split("\n").some(isPasswordLabel);
+  const form = field || wording.LOGIN_FORM.test(page.text);
+  const title = page.markup || page.title.length < 120 ? page.title : page.title.split(" ", 5).join(" ");
+  const headline = [...partsOf([title]), ...titles(page, 1)].find(namesLogin);
+  if (!(form || notice || headline) || wording.EXPLANATION.test(page.text)) return undefined;
+  const failure = broken("login-wall", "it asks for a login", headline ?? notice ?? page.title);
+
+  if (headline && (form || notice)) return doubted(failure, page.prose > (page.markup?.password ? 3 : 1) * SPARSE);
+  if (page.prose > SPARSE || page.figures > FEW_FIGURES) return undefined;
+  const bare = page.prose < 250 && page.figures <= 1 && page.body < 500 && page.teasers <= 3;
+  if (notice) return doubted(failure, !bare);
+  // The form may be in a frame, or drawn by a script.
+  if (headline) return page.prose < 250 && page.figures <= 1 && isWebPage(page) ? doubted(failure) : undefined;
+  // Without a headline, a form is a wall only when there is nothing behind it.
+  if (!wording.LOGIN.test(page.text) && !page.markup?.password) return undefined;
+  if (bare) return doubted(failure, page.body > 250 || page.figures > 0 || page.prose > 0 || !field);
+  return field && page.prose < 500 && page.figures <= 3 && page.teasers <= 8 ? doubted(failure) : undefined;
+}
+
+function isPasswordLabel(text: string): boolean {
+  return text.length < 30 && wording.PASSWORD.test(text) && !/[:=] ?\S*\w/.test(text);
+}
+
+function namesLogin(part: string): boolean {
+  return wording.LOGIN.test(part) && part.split(" ").length <= 6 && !wording.ABOUT_LOGIN.test(part);
+}
+
+/** Markup, or the many short lines that are left of a site's menus. */
+function isWebPage(page: Page): boolean {
+  return page.markup !== undefined || page.links > 50 || page.lines.length > 8;
+}
+
+function consentWall(page: Page): Failure | undefined {
+  if (page.consent < 80 || page.prose > SPARSE || page.figures > FEW_FIGURES) return undefined;
+  if (!wording.ACCEPT.test(page.text) || !/cookie|tracking|çerez|kakor|eväste|куки|クッキー|쿠키/i.test(page.text))
+    return undefined;
+  if (wording.POLICY_TITLE.test(page.title.slice(0, 60))) return undefined;
+  // Where headings are not marked, the request is the headline if it comes before all other running text.
+  const heading = page.lines.find(
+    (line) => line.level > 0 || (!page.markup && wording.CONSENT_HEADLINE.test(line.text)),
+  );
+  const headline = [page.title.slice(0, 80), heading?.text ?? ""].find(
+    (text) => wording.CONSENT_HEADLINE.test(text) && (text !== heading?.text || leads(heading, page)),
+  );
+  const failure = broken("consent-wall", "it asks for consent to cookies", headline ?? page.title);
+  if (headline && page.consent > page.prose) return failure;
+  // A banner over a short page looks much the same, so without a headline the request must be all that there is.
+  if (page.consent < page.body * 0.6 || page.prose > page.consent / 3 || page.figures > 0) return undefined;
+  return doubted(failure, page.prose > 0 || page.body - page.consent > 150);
+}
+
+/** Nothing but menus comes before this line, and it is a heading and no sentence. */
+function leads({ text }: Line, page: Page): boolean {
+  const before = page.text.slice(0, page.text.indexOf(text)).split("\n").slice(1);
+  return !/\.(?: |$)/.test(text.slice(20)) && before.every((row) => row.length < 30 && !/\d/.test(row));
+}
+
+function scriptShell(page: Page): Failure | undefined {
+  const { markup, text } = page;
+  if (page.prose > 300 || page.figures > 2) return undefined;
+  const notice = noticeIn(page, wording.SCRIPT_NOTICE);
+  const rows = text.trimEnd().split("\n");
+  const waiting = rows.find((row) => wording.LOADING.test(row));
+  const own = page.lines.filter((line) => line.text !== page.title && !isScaffolding(line.text));
+  const left = own.reduce((sum, line) => sum + line.text.length, page.prose);
+  const failure = broken("script-shell", "it is an empty page that needs JavaScript", notice ?? waiting ?? page.title);
+  const readable = markup?.embeddedData === true;
+
+  // Hidden text, and lines too long to be kept, show in `body` alone.
+  if (markup && left === 0 && page.body <= Math.min(text.length, 300) && page.links < 30) {
+    const blank = markup.scripts || notice || waiting ? failure : broken("empty", "the page has no text");
+    return doubted(blank, readable || text.length > 300);
+  }
+  if (page.figures > 0 || page.teasers > 5 || page.body > 3000) return undefined;
+  if (notice && left < 200) return doubted(failure, left > 100 || text.length > 1500 || readable);
+  if (waiting && left < 80 && text.length < 300) return doubted(failure, rows.at(-1) !== waiting);
+  return markup?.emptyMount || isFrameOnly(page) ? doubted(failure) : undefined;
+}
+
+/** The menus and the footer are there, with nothing between them. */
+function isFrameOnly({ markup, text, body, links, prose, teasers }: Page): boolean {
+  if (text.length > 3000 || prose > 0) return false;
+  if (markup) return body < 40 && text.length > 10 * (body + links) + 200;
+  if (/^skip to /i.test(text) && text.length < 60) return true;
+  const rows = text.split("\n");
+  const footer = rows.findIndex((row) => /©|rights reserved/i.test(row));
+  return footer > 3 && teasers <= 5 && !/\d{2}\b/.test(rows.slice(0, footer).join(" ").replace(/\d{4}/g, ""));
+}
+
+/** All that a reader gets out of many an application is its title. */
+export function titleOnlyFailure(text: string): Failure | undefined {
+  const isTitle = text.length < 160 && /^[^\n\d:]+ [|–—·-] [^\n\d:]+[^.\n]$/.test(text);
+  return isTitle ? doubted(broken("script-shell", "it is a page title and nothing else", text)) : undefined;
+}
+
+function isScaffolding(text: string): boolean {
+  return wording.LOADING.test(text) || wording.SMALL_PRINT.test(text) || /^skip to |^[\p{P} ]*$/iu.test(text);
+}
+
+/** The parts of the title, and of the headings down to a level. */
+function titles(page: Page, level: number): string[] {
+  const headings = page.lines.filter((line) => line.level > 0 && line.level <= level).slice(0, 12);
+  return partsOf([page.title, ...headings.map((line) => line.text)]);
+}
+
+function partsOf(texts: string[]): string[] {
+  return texts.slice(0, 400).flatMap((text) => text.split(SEPARATOR).map((part) => part.trim()));
+}
+
+function headlineIn(parts: string[], pattern: RegExp): string | undefined {
+  return parts.find((part) => pattern.test(part) && part.replace(pattern, " ").replace(wording.FILLER, "") === "");
+}
+
+function noticeIn(page: Page, pattern: RegExp): string | undefined {
+  return pattern.exec(page.text)?.[0];
+}

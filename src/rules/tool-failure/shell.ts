@@ -1,0 +1,37 @@
+import { broken, doubted, type Failure } from "./failure.ts";
+import { hasStack } from "./message.ts";
+import type { Content } from "./unwrap.ts";
+
+/** How coding agents state the end of a command. */
+const EXIT_STATUS =
+  /(?:^|[\n[(<]|\b(?:command|process|script) (?:\w+ ){1,3})(?:exit[ _]?(?:code|status)|return[ _]?code|exited with(?: exit)?(?: code| status)?|with (?:exit )?code)[ :=>]{1,3}(-?\d{1,3})\b/i;
+const TEST_RUN =
+  /^=+ (?:test session starts|FAILURES|short test summary)|^Ran \d+ tests? in|^(?:FAILED|FAIL|PASS|--- FAIL:|not ok) |^\s{0,8}Tests?(?: run| Files| Suites)?:? +\d|^test result: |\b\d+ (?:passed|failed|passing|failing)\b(?:,| in | \(|$)|\b\d+ (?:examples|runs|tests), \d+ \w/m;
+const PROGRAM_COMPLAINT =
+  /^(?:\/[\w/]{1,20}\/)?(?:(?:ba|z|da)?sh|python[\d.]{0,4}|node|grep|sed|cat|ls|rm|cp|mv|cd|find|mkdir|touch|make|curl|git|fatal|usage): |^npm (?:ERR!|error)|: command not found|is not recognized as (?:an internal|the name)/m;
+const SCRIPT_TRACE =
+  /, in <module>|File "<(?:string|stdin)>"|^ {2}File ".{1,200}", line \d+$|Cell In ?\[|^Node\.js v\d|^error(?:\[E\d+\]| TS\d+):|^\S{1,200}(?::\d+:\d+|\(\d+,\d+\)): (?:fatal )?error/m;
+
+/** For a tool whose name does not give it away. */
+export function looksLikeShell({ text, value, exitCode }: Content): boolean {
+  if (exitCode !== undefined) return true;
+  if (value !== undefined) return false;
+  const ends = endsOf(text);
+  return [EXIT_STATUS, TEST_RUN, PROGRAM_COMPLAINT, SCRIPT_TRACE].some((pattern) => pattern.test(ends));
+}
+
+/** A command's trouble is news from a working tool, so at most a warning. Failing tests and silence are not even that. */
+export function shellFailure({ text, exitCode, flagged }: Content): Failure | undefined {
+  const ends = endsOf(text);
+  const stated = EXIT_STATUS.exec(ends);
+  const status = exitCode ?? (stated ? Number(stated[1]) : undefined);
+  const silent = text.length - (stated?.[0].length ?? 0) < 3;
+  if (status === 0 || TEST_RUN.test(ends) || (silent && (status ?? 1) === 1)) return undefined;
+  const crashed = hasStack(text) || PROGRAM_COMPLAINT.test(text.slice(0, 100).split("\n", 1)[0] ?? "");
+  if (status === undefined && !flagged && !crashed) return undefined;
+  return doubted(broken("declared-error", "a command ended with an error", text.slice(-200)));
+}
+
+function endsOf(text: string): string {
+  return text.length <= 2000 ? text : `${text.slice(0, 1000)}\n${text.slice(-1000)}`;
+}

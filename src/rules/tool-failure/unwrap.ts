@@ -1,0 +1,150 @@
+import { asObject, asString, isObject, parseJson } from "../../core/json.ts";
+import { errorSignalIn } from "./envelope.ts";
+import { type Fields, fieldsOf, httpStatusIn, isHollow, pick } from "./fields.ts";
+import { scanJson } from "./json-text.ts";
+import { setOf } from "./patterns.ts";
+import { parsePythonRepr } from "./python-repr.ts";
+
+/** What is left of a result without its wrappers, and what the wrappers said about it. */
+export interface Content {
+  /** Trimmed. For a structure inside a wrapper, this is still the wrapper's text. */
+  text: string;
+  /** Set when the content is JSON or a Python literal. */
+  value?: unknown;
+  /** The content is a field of a structure, and not the tool's whole output. */
+  nested?: boolean;
+  flagged?: boolean;
+  hasMedia?: boolean;
+  /** Set when a wrapper shows that a process ran. `null` when it does not say how that ended. */
+  exitCode?: number | null;
+  status?: number;
+  title?: string;
+  /** A reader's header came first, so this is a web page. */
+  fromWeb?: boolean;
+}
+
+const MAX_LAYERS = 8;
+/** JSON with more parts than this is data, and parsing it is the one thing here that takes time. */
+const MAX_PARTS = 2000;
+const PAGE_KEYS = ["html", "rawhtml", "markdown", "rawcontent", "pagecontent"];
+const PAYLOAD_KEYS = [
+  ...PAGE_KEYS,
+  ...setOf("content output result body text data response value observation results structuredcontent"),
+];
+const METADATA =
+  setOf(`type role name tool toolname toolcallid tooluseid callid jsonrpc iserror success ok status statuscode
+  statustext code message msg error errors meta metadata annotations headers contenttype mimetype encoding url finalurl
+  source length size bytes truncated duration durationms elapsed elapsedms timestamp requestid failedresults responsetime`);
+const EXIT_KEYS = ["exitcode", "returncode", "exitstatus"];
+
+const TAG = /^<(tool_response|tool_result|tool_output|result|output|untrusted[\w-]{0,30})(?: [^<>]{0,200})?>/;
+const FENCE = /^```\w{0,12}\n/;
+const HTTP_RESPONSE =
+  /^(?:HTTP\/[\d.]{1,3}|Status(?: code)?:) ([1-5]\d\d)\b.{0,60}\r?\n(?:[\w-]{1,60}: .{0,2000}\r?\n){0,60}/i;
+const READER_LINE =
+  /^(?:(?:- )?(?:Page )?(Title|URL(?: Source)?|Source|Published Time|Warning|Status(?: code)?|Content-Type|Description):(.{0,2000})|(?:Markdown |Page )?Content:|Contents? (?:of|from) https?:\S{1,2000}|Content type .{1,100} cannot be simplified.{0,80})[\r\n]*/i;
+
+/** `parseAll` is for a caller that needs the structure even of bulky data. */
+export function unwrap(text: string, parseAll = false): Content {
+  let content: Content = { text: text.trim() };
+  for (let layer = 0; layer < MAX_LAYERS; layer++) {
+    const inner = content.value === undefined ? openText(content.text, parseAll) : openValue(content.value);
+    if (!inner) break;
+    content = { ...content, value: undefined, ...inner, flagged: content.flagged || inner.flagged };
+  }
+  return content;
+}
+
+export function parseStructure(text: string): unknown {
+  const closed = /^[[{"]/.test(text) && /[\]}"]/.test(text.at(-1) ?? "");
+  return (closed ? parseJson(text) : undefined) ?? parsePythonRepr(text);
+}
+
+function openText(text: string, parseAll: boolean): Partial<Content> | undefined {
+  if (!parseAll && text.length > MAX_PARTS && /^[[{]/.test(text) && scanJson(text, MAX_PARTS) === "bulky")
+    return undefined;
+  const value = parseStructure(text);
+  if (value !== undefined) return holding(value);
+  const [opening, tag] = TAG.exec(text) ?? FENCE.exec(text) ?? [];
+  const closing = tag ? `</${tag}>` : "```";
+  if (opening && text.indexOf(closing, opening.length) === text.length - closing.length) {
+    return holding(text.slice(opening.length, -closing.length));
+  }
+  const response = HTTP_RESPONSE.exec(text);
+  if (response) return { ...holding(text.slice(response[0].length)), status: Number(response[1]) };
+  return openReaderHeader(text);
+}
+
+function openReaderHeader(text: string): Partial<Content> | undefined {
+  const said: Partial<Content> = {};
+  let rest = text;
+  for (let count = 0, line = READER_LINE.exec(rest); line && count < 12; count++, line = READER_LINE.exec(rest)) {
+    const [whole, name = "", value = ""] = line;
+    if (/^title/i.test(name)) said.title = value.trim();
+    else if (/^(?:url|source)/i.test(name) || /^contents? (?:of|from)/i.test(whole))
+      said.fromWeb ||= /https?:/.test(whole);
+    const status = /^(?:status|warning)/i.test(name) && /(?:^ ?|returned error )([1-5]\d\d)\b/.exec(value);
+    if (status) said.status = Number(status[1]);
+    rest = rest.slice(whole.length);
+    if (/^(?:\w+ )?content:/i.test(whole)) break;
+  }
+  // A hit in a list of search results has the same header, and a hit needs no body.
+  const isHit = /^(?:Title|URL): /m.test(rest.slice(0, 5000)) || (!rest && !/content/i.test(text));
+  return said.fromWeb && !isHit ? { ...said, ...holding(rest) } : undefined;
+}
+
+function openValue(value: unknown): Partial<Content> | undefined {
+  if (Array.isArray(value)) return openList(value);
+  const fields = isObject(value) ? fieldsOf(value) : undefined;
+  if (!fields) return undefined;
+  const metadata = fieldsOf(asObject(fields.get("metadata"))) ?? new Map<string, unknown>();
+  const exitCode = pick(fields, EXIT_KEYS) ?? pick(metadata, EXIT_KEYS) ?? asObject(fields.get("outcome")).exit_code;
+  if (typeof exitCode === "number" || fields.has("stdout") || fields.has("stderr")) {
+    const printed = ["output", "stdout", "stderr", "error"].map((key) => asString(fields.get(key)) ?? "");
+    return { text: printed.join("\n").trim(), exitCode: typeof exitCode === "number" ? exitCode : null };
+  }
+
+  const present = PAYLOAD_KEYS.filter((name) => fields.has(name));
+  const key = present.find((name) => !isHollow(fields.get(name))) ?? present[0];
+  if (key === undefined || !isWrapper(fields, key)) return undefined;
+  const status = httpStatusIn(fields) ?? httpStatusIn(metadata);
+  const title = asString(fields.get("title") ?? metadata.get("title"));
+  return {
+    ...holding(fields.get(key)),
+    nested: true,
+    flagged: fields.get("iserror") === true || /^error-/.test(asString(fields.get("type")) ?? ""),
+    ...(status && { status }),
+    ...(title && { title }),
+    ...((PAGE_KEYS.includes(key) || fields.has("url")) && { fromWeb: true }),
+  };
+}
+
+/** A record can have a `body` or a `text` too, and an issue's body may well be an error message. */
+function isWrapper(fields: Fields, key: string): boolean {
+  if (fields.has("iserror") || fields.has("jsonrpc")) return isHollow(fields.get("error"));
+  if (errorSignalIn(fields)) return false;
+  if (fields.has("url") && (httpStatusIn(fields) || PAGE_KEYS.includes(key))) return true;
+  if (/^\s*<(?:!doctype html|html)/i.test(asString(fields.get(key))?.slice(0, 100) ?? "")) return !fields.has("id");
+  return [...fields.keys()].every(
+    (name) =>
+      name === key ||
+      METADATA.has(name) ||
+      (name === "title" && fields.has("url")) ||
+      (PAYLOAD_KEYS.includes(name) && isHollow(fields.get(name))),
+  );
+}
+
+function openList(items: unknown[]): Partial<Content> | undefined {
+  if (items.length === 0 || items.length > 50) return undefined;
+  const blocks = items.map(asObject);
+  if (blocks.every(({ type }) => /^(?:(?:input_|output_)?text|image|audio|resource)$/.test(asString(type) ?? ""))) {
+    const texts = blocks.flatMap((block) => asString(block.text) ?? []);
+    return { text: texts.join("\n").trim(), ...(texts.length < blocks.length && { hasMedia: true }) };
+  }
+  const only = items.length === 1 && blocks[0] ? fieldsOf(blocks[0]) : undefined;
+  return only && [...PAGE_KEYS, "stdout"].some((key) => only.has(key)) ? { value: items[0] } : undefined;
+}
+
+function holding(value: unknown): Partial<Content> {
+  return typeof value === "string" ? { text: value.trim() } : { value };
+}
