@@ -24,21 +24,19 @@ export function isDerived(figure: Figure, shown: readonly Figure[], sources: rea
   const percent = figure.dimension === "percent";
   const { terms, factors, above, below } = neighbours(figure, shown);
   const labels = distinct(above.map(({ label }) => label)).slice(0, 4);
-  const columns = sources
-    .slice(-RECENT_SOURCES)
-    .toReversed()
-    .flatMap((source) => source.columns());
+  const recent = isYear(figure) ? [] : sources.slice(-RECENT_SOURCES).toReversed();
+  const columns = recent.flatMap((source) => source.columns());
 
   return figure.readings.some((reading) => {
-    const known = isYear(figure) ? [] : operands(columns, reading.value, percent);
+    const known = operands(columns, reading.value, percent);
     const few = known.length <= FEW ? known : [];
     const inView = [
       runs(above.map(amount)),
       pairs(terms, percent),
-      products(terms, factors),
+      products(terms.length > 0 ? terms : few, factors),
       pairs(few, percent),
       quotients(few),
-      totals(columns.length <= FEW ? columns : []),
+      totals(columns.length <= 2 * FEW ? columns : []),
     ];
     const further = [
       runs(below.map(amount)),

@@ -1,5 +1,7 @@
 /** A model can add up or count only so much, so only the start of a source is read for it. */
 export const REACH = 100_000;
+/** So few numbers may be one list, however they are laid out. */
+const SHORT_LIST = 12;
 const CELL =
   /\n|\\n|(?:([a-z_]{1,40})\\{0,3}["']?: ?\\{0,3}["']?[$€£]?-?)?(?<![\w.]|\d[-:])(\d{1,3}(?:,\d{3}){1,4}(?!\d)|\d{1,12})(\.\d{1,9})?(?![\w:]|-\d)/gi;
 const LINE_ITEM = /(?:^|\\n)[ \t]{0,8}(?:[-*•|[]|\d{1,4}[.)])/gm;
@@ -18,7 +20,9 @@ export function columnsOf(text: string): number[][] {
     column.push(Number(whole.replaceAll(",", "") + fraction));
     columns.set(name, column);
   }
-  return [...columns.values()];
+  const grouped = [...columns.values()];
+  const all = grouped.flat();
+  return grouped.length > 1 && all.length <= SHORT_LIST ? [...grouped, all] : grouped;
 }
 
 /** How many things each list of a source has: its arrays, objects, repeated fields, bullets and lines. */

@@ -26,6 +26,7 @@ const LARGEST_SMALL_COUNT = 12;
 const MOST_SPELT = 1000;
 
 const CURRENCY_BEFORE = /(?:[$€£¥₹₩₽]|\b(?:USD|EUR|GBP|JPY|CNY|CHF|Rs\.?)) ?-?$/;
+const HOURS_BEFORE = /(\d{1,3}) ?h(?:ours?|rs?)?,? ?(?:and )?$/i;
 const RANGE_FROM = /\d[^\d\s]{0,3} ?(?:[-–—~]|to|and) ?[$€£]?$/;
 const HEDGES: [Figure["hedge"], RegExp][] = [
   [
@@ -50,7 +51,8 @@ const LABEL_BEFORE =
 const STATUS_BEFORE = /\b(?:https?|status|error|code|erreur|fehler|erro)\W{1,4}$/i;
 const STATUS_AFTER =
   /^\W{1,3}(?:https?|error|status|response|fehler|not found|forbidden|unauthori[sz]ed|bad |service un|internal|too many|gateway|错误|エラー)/i;
-const WAITING = /\b(?:try|trying|retry|wait|check back|come back|erneut|réessay\w*|int[eé]nt\w*|tente)\b|重试|再试/i;
+const WAITING =
+  /\b(?:try|trying|retry|timed? ?out|wait|check back|come back|erneut|réessay\w*|int[eé]nt\w*|tente)\b|重试|再试/i;
 
 /** The figures of an answer in which dates, links and identifiers are already blank. */
 export function* figuresIn(text: string): Generator<Figure> {
@@ -82,7 +84,8 @@ function describe(text: string, start: number, numeralEnd: number, written: Read
   // The first number of a range takes its scale and unit from the second.
   const range = rangeAt(text, numeralEnd);
   const money = CURRENCY_BEFORE.test(before);
-  const bareUnits = money ? [] : unitsAt(text, numeralEnd + range);
+  const [, hours] = /^ ?m/i.test(after) ? (HOURS_BEFORE.exec(before) ?? []) : [];
+  const bareUnits = money ? [] : hours ? unitsAt("min", 0) : unitsAt(text, numeralEnd + range);
   // "5m" is a length, and "5M" or "$5m" five million.
   const scaled =
     bareUnits.length > 0 && text[numeralEnd + range] !== "M" ? undefined : scaleAt(text, numeralEnd + range);
@@ -93,6 +96,7 @@ function describe(text: string, start: number, numeralEnd: number, written: Read
   if (/\b\d{4}[-–/]$/.test(before) && value < 100) {
     readings.push({ value: Number(before.slice(-5, -3)) * 100 + value, step });
   }
+  if (hours) readings.push({ value: Number(hours) * 60 + value, step });
   const end = scaled && range === 0 ? scaled.end : numeralEnd;
 
   const counts = dimension === undefined || dimension === "time";
@@ -110,6 +114,7 @@ function isLabel(value: number, before: string, after: string): boolean {
   if (LINE_START.test(before) && (MARKER_END.test(after) || /#\s$/.test(before)) && !isCell(value, after)) return true;
   if (before.endsWith("[") && /^\](?![,}])/.test(after)) return true;
   if (value >= 400 && value < 600 && (STATUS_BEFORE.test(before) || STATUS_AFTER.test(after))) return true;
+  if (/\b(?:call|dial)\W{1,3}$|\b(?:911|112|999) or $/i.test(before)) return true;
   return value <= 100 && LABEL_BEFORE.test(before);
 }
 

@@ -4,8 +4,9 @@ const FOREIGN_DIGIT = /[\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\u09e6-\u09ef\u0e
 const FENCED = /^[ \t]{0,8}```([\w+#-]{0,20})[^\n]{0,200}\n[\s\S]*?(?:```|$(?![\s\S]))/gm;
 const DATA_FORMAT = /^(?:|json\w*|text|txt|plaintext|markdown|md|csv|tsv)$/i;
 const INLINE_CODE = /`[^`\n]{1,300}`/g;
+// A sentence that merely opens with "For example," goes on to state a fact.
 const EXAMPLE =
-  /(?<!\p{L})(?:e\.g\.|for (?:example|instance)|example:|z\. ?B\.|zum Beispiel|par exemple|por ejemplo|por exemplo|ad esempio|например)(?:[^.!?)\n]|[.!?](?=\w)){0,200}|(?:例如|例えば)[^。）)\n]{0,100}/giu;
+  /(?<!\p{L})(?:e\.g\.|(?<=[(,] ?)for (?:example|instance)|for (?:example|instance)(?=:|,? (?:if|suppose|say|you)\b)|example:|z\. ?B\.|zum Beispiel|par exemple|por ejemplo|por exemplo|ad esempio|например)(?:[^.!?)\n]|[.!?](?=\w)){0,200}|(?:例如|例えば)[^。）)\n]{0,100}/giu;
 
 /** Stands in for text that is not to be read, and keeps every offset. */
 export function blank(text: string): string {

@@ -5,6 +5,7 @@ import { isUnitAt, type Unit } from "./units.ts";
 // A time stamp's clock is skipped: a few of them would hold every number up to 59.
 const TOKEN = new RegExp(String.raw`\d\d:\d\d:\d\d(?:\.\d{1,9})?|(${NUMERAL})`, "g");
 const MAY_SCALE = / ?(?:[A-Za-z~\u0400-\uffff]|-[^\d]|-\d{1,3}(?![\d-]))/y;
+const HOURS_AND_MINUTES = /(?<!\d)(\d{1,3}) ?h(?:ours?|rs?)?,? ?(?:and )?(\d\d?) ?m/gi;
 const SHARES: [RegExp, number][] = [
   [/\bhalf\b|\b1\/2\b|½/i, 0.5],
   [/\b(?:a|one)[ -]quarter\b|\b1\/4\b|¼/i, 0.25],
@@ -29,6 +30,9 @@ export function sortedNumbers(text: string): Float64Array {
     if (factor) values.push(...values.slice(first).map((value) => value * factor));
   }
   for (const { value } of numberWords(text)) values.push(value);
+  for (const [, hours, minutes] of text.matchAll(HOURS_AND_MINUTES)) {
+    values.push(Number(hours) * 60 + Number(minutes), Number(hours) + Number(minutes) / 60);
+  }
   for (const [words, share] of SHARES) if (words.test(text)) values.push(share);
   return new Float64Array(values).sort();
 }

@@ -18,7 +18,7 @@ type Span = Pick<Specific, "start" | "end">;
 
 // These two bound the work on an answer of any size. What lies beyond them is not judged.
 const MOST_CANDIDATES = 4000;
-const MOST_DERIVED = 40;
+const MOST_MISSES = 40;
 
 /** The figures, dates, links, identifiers and quotations in `answer` that no source holds, in their order. */
 export function unsupportedSpecifics(answer: string, sources: readonly { text: string }[]): Specific[] {
@@ -45,9 +45,9 @@ export function unsupportedSpecifics(answer: string, sources: readonly { text: s
     end,
   });
   return [
-    ...wordings.filter((wording) => !wording.isHeld(evidence)).map((wording) => specific(wording.kind, wording)),
-    ...dates.filter((date) => !isDateHeld(date, text, evidence)).map((date) => specific("date", date)),
-    ...times.filter((time) => !isTimeHeld(time, evidence)).map((time) => specific("date", time)),
+    ...misses(wordings, (wording) => wording.isHeld(evidence)).map((wording) => specific(wording.kind, wording)),
+    ...misses(dates, (date) => isDateHeld(date, text, evidence)).map((date) => specific("date", date)),
+    ...misses(times, (time) => isTimeHeld(time, evidence)).map((time) => specific("date", time)),
     ...unsupportedFigures(figures, dates, times, evidence).map((figure) => specific("figure", figure)),
   ]
     .sort(byPosition)
@@ -60,19 +60,26 @@ function unsupportedFigures(
   times: Written<number>[],
   sources: readonly Source[],
 ): Figure[] {
-  const open = new Set(figures.filter((each) => each.asserted && !isStated(each, sources) && !isCount(each, sources)));
-  const judged = [...open].slice(0, MOST_DERIVED);
+  const judged = misses(figures, (each) => !each.asserted || isStated(each, sources) || isCount(each, sources));
+  const open = new Set(judged);
+  const limit = judged[MOST_MISSES - 1]?.start ?? Number.POSITIVE_INFINITY;
   const repeats = (a: Figure, b: Figure): boolean => b.asserted && a.readings[0]?.value === b.readings[0]?.value;
   // A total may come before the subtotals that explain it, so go round again while that explains more.
   for (let round = 0, before = 0; round < 3 && open.size !== before; round++) {
     before = open.size;
     for (const figure of judged.filter((each) => open.has(each))) {
-      const shown = figures.filter((each) => !open.has(each));
+      const shown = figures.filter((each) => each.start < limit && !open.has(each));
       const explained = shown.some((other) => repeats(figure, other)) || isElapsed(figure, dates, times);
       if (explained || isDerived(figure, shown, sources)) open.delete(figure);
     }
   }
   return judged.filter((figure) => open.has(figure));
+}
+
+function misses<T>(items: T[], isHeld: (item: T) => boolean): T[] {
+  const missed: T[] = [];
+  for (const item of items) if (!isHeld(item) && missed.push(item) === MOST_MISSES) break;
+  return missed;
 }
 
 /** Leaves out what is only part of a longer code, such as the date in "INV-2024-01-15-A". */
