@@ -33,6 +33,9 @@ describe("error messages", () => {
     "The service is temporarily unavailable. Please try again later.",
     "Sorry, I couldn't retrieve the report.",
     "Invalid API key",
+    "'NoneType' object has no attribute 'get'",
+    "Expecting value: line 1 column 1 (char 0)",
+    "### Result\nError: page.goto: net::ERR_NAME_NOT_RESOLVED",
     "connect ECONNREFUSED 127.0.0.1:5432",
     'Get "https://api.example/v1/reports/quarterly": dial tcp: lookup api.example: no such host',
     "Fehler: Datenbank nicht erreichbar",
@@ -65,11 +68,16 @@ describe("error messages", () => {
     "Error: Customer not found",
     "Error: delivery method not found",
     "Error: a shipped parcel cannot be redirected",
-    "Payment failed",
+    "Build failed: 3 errors",
+    "Missing required parameter: region",
+    "Unable to attend, sorry!",
     "<tool_use_error>String to replace not found in file.</tool_use_error>",
-  ])("%s is a refusal by a working tool, flag or no flag", (text) => {
+  ])("%s may come from a working tool", (text) => {
     expect(verdict(text)).toBe("declared-error?");
-    if (text !== "Payment failed") expect(verdict(text, "change", { flagged: true })).toBe("declared-error?");
+  });
+
+  test("a refusal gets no label even with the flag", () => {
+    expect(verdict("Error: the voucher has insufficient credit", "pay", { flagged: true })).toBe("declared-error?");
   });
 
   test.each([
@@ -94,6 +102,8 @@ describe("error messages", () => {
     "404",
     "false",
     "Your password was changed.",
+    "login.ts\npassword.ts\nindex.ts",
+    "The post requires JavaScript knowledge.",
     "Please wait 10 minutes before the next dose.",
   ])("%s is good", (text) => expect(verdict(text)).toBe("good"));
 
@@ -116,6 +126,8 @@ describe("error bodies", () => {
       { type: "about:blank", title: "Out of order", status: 503 },
       { timestamp: 1, status: 500, error: "Internal Server Error", path: "/x" },
       { detail: "Not authenticated" },
+      { status: { error_code: 1002, error_message: "boom" } },
+      { error: 500, message: "boom" },
       { detail: [{ loc: ["query", "q"], msg: "field required" }] },
       { message: "Not Found" },
       { message: "Boom", documentation_url: "https://docs.example" },
@@ -150,11 +162,13 @@ describe("error bodies", () => {
       { from: "ops@example.com", message: "Service unavailable since noon" },
       { code: 415, city: "San Francisco" },
       { message: "Saved" },
+      { status: "cancelled", reason: "Service unavailable in your area" },
       { success: true, message: "Deleted the job that had failed" },
       { results: [], total: 0 },
       { user: "kim", password: "[REDACTED]", plan: "pro" },
       [],
       [{ error: "a" }, { error: "b" }],
+      [{ title: "404 Not Found", url: "https://a.example" }],
       "<response><error/><total>3</total></response>",
     ].map((body) => [body]),
   )("%j is good", (body) => expect(verdict(body)).toBe("good"));

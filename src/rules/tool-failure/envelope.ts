@@ -1,5 +1,5 @@
-import { asString, isObject } from "../../core/json.ts";
-import { errorWith, OUTAGE, REASON_PHRASE } from "./error-wording.ts";
+import { asNumber, asObject, asString, isObject } from "../../core/json.ts";
+import { COMPLAINT, errorWith, OUTAGE, REASON_PHRASE } from "./error-wording.ts";
 import { broken, doubted, type Failure } from "./failure.ts";
 import { type Fields, fieldsOf, httpStatusIn, isHollow, pick } from "./fields.ts";
 import { anyOf, setOf } from "./patterns.ts";
@@ -8,7 +8,7 @@ const ERROR_KEYS = setOf(`error errors err exception fault errormessage errormes
   errorresponse odataerror faultstring failedresults fehler erreur erro errore ошибка 错误`);
 const ERROR_CODE_KEYS = setOf("errorcode errcode errno errortype errorid faultcode");
 const MESSAGE_KEYS =
-  setOf(`message msg detail details description reason statusmessage errorsummary title note information
+  setOf(`message messages msg detail details description reason statusmessage errorsummary title note information
   info statustext mensaje mensagem`);
 const SUCCESS_KEYS = setOf("success ok succeeded successful issuccess");
 const STATE_KEYS = setOf("status stat result state outcome type object");
@@ -33,12 +33,16 @@ const FAILURE_MESSAGE = anyOf(
 );
 
 /** `explicit` is the body's own statement that the call failed. A `hint` could also be a field of the data. */
-export function errorSignalIn(fields: Fields): "explicit" | "hint" | undefined {
+export function errorSignalIn(fields: Fields, depth = 0): "explicit" | "hint" | undefined {
   if ([...SUCCESS_KEYS].some((key) => fields.get(key) === false || fields.get(key) === "false")) return "explicit";
   if ([...ERROR_KEYS].some((key) => isErrorValue(fields.get(key)))) return "explicit";
   const states = [...STATE_KEYS].map((key) => asString(fields.get(key)) ?? "");
   if (states.some((state) => /^error$/i.test(state))) return "explicit";
-  const errorCode = pick(fields, ERROR_CODE_KEYS);
+  // Some APIs keep the outcome in an object of its own.
+  const outcome = depth === 0 ? fieldsOf(asObject(pick(fields, ["status", "meta"]))) : undefined;
+  if (outcome && errorSignalIn(outcome, 1)) return "hint";
+  const errorCode =
+    pick(fields, ERROR_CODE_KEYS) ?? (fields.has("message") ? asNumber(fields.get("error")) : undefined);
   if (typeof errorCode === "number" ? errorCode !== 0 && errorCode !== 200 : isErrorValue(errorCode)) return "hint";
   return states.some((state) => FAILED_STATE.test(state)) || (httpStatusIn(fields) ?? 0) >= 400 ? "hint" : undefined;
 }
@@ -52,6 +56,7 @@ export function envelopeFailure(value: unknown, depth = 0): Failure | undefined 
   const data = [...fields].filter(([key, item]) => !isHollow(item) && !isEnvelopeField(key, item));
   const signal = errorSignalIn(fields);
   if (!signal && !(data.length <= 1 && hasFailureMessage(fields, data.length === 0))) {
+    if (data.length === 0) return complaintIn(fields);
     const [only] = data;
     if (!only || data.length > 1) return undefined;
     // One wrapper around an error, unless its name says that an error was the thing asked for.
@@ -73,6 +78,16 @@ export function envelopeFailure(value: unknown, depth = 0): Failure | undefined 
   const partial = fields.has("errors") && data.some(([key]) => key === "data");
   if (weight <= 3 && !partial) return failure;
   return doubted(broken("error-envelope", "it holds an error beside its data", failure.quote));
+}
+
+/** A message and no data, with a code that is not one of success or with words that sound like an error. */
+function complaintIn(fields: Fields): Failure | undefined {
+  const message = asString(pick(fields, MESSAGE_KEYS))?.slice(0, 300);
+  const code = fields.get("code");
+  const odd = typeof code === "number" && code >= 1000 && !/ok|succe|成功/i.test(message ?? "");
+  if (message === undefined || fields.has("name") || fields.has("title") || !(odd || COMPLAINT.test(message)))
+    return undefined;
+  return doubted(broken("error-envelope", "it holds a complaint and no data", message));
 }
 
 function isEnvelopeField(key: string, value: unknown): boolean {
@@ -98,7 +113,14 @@ function hasFailureMessage(fields: Fields, alone: boolean): boolean {
   if (Array.isArray(message)) return alone && isObject(message[0]) && "loc" in message[0];
   const code = fields.get("code") ?? fields.get("type") ?? fields.get("name");
   if (FAILURE_CODE.test(asString(code)?.slice(-100) ?? "") || (typeof code === "number" && code < 0)) return true;
-  if (!alone || fields.has("name") || (fields.has("title") && !fields.has("type"))) return false;
+  const state = asString(fields.get("status")) ?? "ok";
+  if (
+    !alone ||
+    fields.has("name") ||
+    !/^(?:ok|success|\d+)$/i.test(state) ||
+    (fields.has("title") && !fields.has("type"))
+  )
+    return false;
   // Only an error sends its reader to the manual.
   if (pick(fields, HELP_KEYS) !== undefined) return true;
   const at = asString(message)?.slice(0, 200).search(FAILURE_MESSAGE) ?? -1;
@@ -126,7 +148,11 @@ function weigh(value: unknown): number {
 }
 
 function messageIn(fields: Fields, depth = 0): string | undefined {
-  const parts = [pick(fields, ERROR_KEYS), pick(fields, MESSAGE_KEYS), pick(fields, ["body", "result", "output"])];
+  const parts = [
+    pick(fields, ERROR_KEYS),
+    pick(fields, MESSAGE_KEYS),
+    pick(fields, ["body", "result", "output", "meta"]),
+  ];
   const texts = parts.flatMap((part) => {
     const first: unknown = Array.isArray(part) ? part[0] : part;
     const inner = isObject(first) && depth < 2 ? fieldsOf(first) : undefined;

@@ -42,9 +42,24 @@ export const OUTAGE = anyOf(
   /(?:服务器|内部|系统|网络)(?:错误|异常|繁忙)|服务.{0,4}不可用|(?:请求|连接|调用|获取|查询).{0,8}失败|拒绝访问|エラーが発生|サーバーエラー|に失敗しました|오류가 발생|서버 오류/,
 );
 
+/** The bare message of an exception, which is what `return str(error)` leaves. */
+export const EXCEPTION_TEXT = anyOf(
+  /object (?:has no attribute|is not (?:subscriptable|iterable|callable))|^(?:name )?\S{1,60} is not (?:defined|a function)$|^no module named|index out of range|unexpected keyword argument/,
+  /^expecting value: line \d|^unexpected (?:token|end of json)|is not valid json|^cannot (?:read propert|find module)|^(?:relation|column|table) \S{1,80} does not exist/,
+  /^(?:the|this) operation was aborted|^not connected\.?$|^file (?:does not exist|not found)/,
+);
+
+/** Reads like an error, though nothing says that it is one. */
+export const COMPLAINT = anyOf(
+  /^(?:invalid|missing|unknown|unsupported|unrecogni[sz]ed|malformed)[ _]\w|^you (?:are|do) not (?:subscribed|allowed|permitted|have)/,
+  /^[^.:,]{1,60}\b(?:not found|not be found|does not exist|(?:is|are) (?:required|invalid|not (?:allowed|supported|configured|installed)))(?:[.:]|$)/,
+);
+
 /** Marks of the machinery, which a refusal on business grounds does not have. */
 const TECHNICAL = anyOf(
   OUTAGE,
+  EXCEPTION_TEXT,
+  /^[45]\d\d /,
   /\w(?:error|exception)\b|\b(?:status|code|http|error)\W{0,4}[45]\d\d\b|https?:\/\/|\b(?:file|path|package|module|executable|endpoint|route|url|page|column|database|tool|server|api|json|mcp)\b/,
   /is not (?:defined|a function)|has no attribute|cannot read propert|nonetype|undefined|unauthori[sz]ed|forbidden|^\W*(?:error\W+)?(?:resource )?not[ _]found\W*$/,
 );
@@ -75,6 +90,11 @@ export function errorWith(kind: FailureKind, reason: string, message: string, st
     return broken("rate-limit", "it reports a rate limit", head);
   }
   if (status === 408 || status === 504 || TIMEOUT.test(head)) return broken("timeout", "it reports a time-out", head);
-  const refused = TURNED_DOWN.test(head) || ((status ?? 0) < 500 && REFUSAL.test(head) && !TECHNICAL.test(head));
+  const refused = TURNED_DOWN.test(head) || (!isFault(status) && REFUSAL.test(head) && !TECHNICAL.test(head));
   return refused ? doubted(broken(kind, "the tool turned the request down", head)) : broken(kind, reason, head);
+}
+
+/** APIs use the other 4xx statuses for refusals on business grounds. */
+function isFault(status = 0): boolean {
+  return status >= 500 || status === 401 || status === 403 || status === 404;
 }

@@ -1,4 +1,12 @@
-import { ERROR_WORD, errorWith, isTechnical, OUTAGE, REASON_PHRASE } from "./error-wording.ts";
+import {
+  COMPLAINT,
+  ERROR_WORD,
+  EXCEPTION_TEXT,
+  errorWith,
+  isTechnical,
+  OUTAGE,
+  REASON_PHRASE,
+} from "./error-wording.ts";
 import { broken, doubted, type Failure } from "./failure.ts";
 import { anyOf } from "./patterns.ts";
 
@@ -44,6 +52,10 @@ const NOT_AN_ERROR = anyOf(
   /^error (?:handling|logging|reporting|tracking|monitoring|correcting)|^\d+ (?:\w+ )?(?:failed|passed)/,
   /\b(?:means|indicates|refers to|is raised when|occurs when|how to (?:fix|solve|resolve))\b|^(?:subject|title|re|summary|issue|ticket)\b[^:]{0,12}:/,
 );
+const MAY_BE_NEWS =
+  /^(?:the )?(?:build|tests?|compilation|checks?|job|pipeline|deploy\w*|payment|delivery) (?:has )?failed/i;
+const FAILED_WORK =
+  /(?:to|not|n't) (?:retriev|fetch|get|load|read|open|connect|reach|access|pars|process|complet|quer|search|download|execut|send|sav|writ|creat)|^(?:не удалось|impossib|no se |não foi|无法|無法|未能)/i;
 const GOOD_NEWS =
   /\b(?:success\w*|created|saved|sent|updated|added|fixed|resolved|set to|no (?:matches|results))\b|[?"“]|成功/i;
 const STACK =
@@ -62,7 +74,10 @@ export function frameworkFailure(text: string): Failure | undefined {
 
 /** An error in the tool's own voice. It comes first and is short, which tells it from a text about errors. */
 export function messageFailure(text: string): Failure | undefined {
-  const lines = text.slice(0, LONG).split("\n");
+  const lines = text
+    .slice(0, LONG)
+    .replace(/^#{1,4} (?:result|output|response)\s+/i, "")
+    .split("\n");
   const first = (lines[0] ?? "")
     .slice(0, 400)
     .replace(/^[^\p{L}\d]{1,8}/u, "")
@@ -72,13 +87,17 @@ export function messageFailure(text: string): Failure | undefined {
   const opens =
     ERROR_OPENING.test(first) || CLIENT_OPENING.test(first) || ((filled <= 3 || dumps) && STATUS_OPENING.test(first));
   const named = opens || (SUBJECT_OPENING.test(first) && !STATUS_OPENING.test(first));
-  if (!named && !isBareOutage(text, first)) return undefined;
-  if (NOT_AN_ERROR.test(first)) return undefined;
+  const brief = text.length <= 300 && filled <= 2;
+  const known = named || isBareOutage(text, first) || (brief && EXCEPTION_TEXT.test(lines[0] ?? ""));
+  if (!(known || (brief && COMPLAINT.test(first))) || NOT_AN_ERROR.test(first)) return undefined;
 
   const failure = errorWith("declared-error", "it is an error message", text);
+  if (!known || MAY_BE_NEWS.test(first)) return text.length <= SHORT ? doubted(failure) : undefined;
   if (text.length <= SHORT && filled <= 3) {
-    // "Payment failed" could be the status that was asked for.
-    return doubted(failure, !opens && !/error|exception|[:：]/i.test(first) && !isTechnical(text));
+    // Without the word "error" or a mark of the machinery, it could be the status or the sentence that was asked for.
+    const worded = ERROR_WORD.test(first.toLowerCase()) || /exception|fail.*[:：]|[:：]$|^fail|失败/i.test(first);
+    const rambles = !named && /^[^.:]{80}/.test(first);
+    return doubted(failure, rambles || !(worded || isTechnical(text) || FAILED_WORK.test(first)));
   }
   if (opens && dumps) return failure;
   if (text.length > LONG || !isTechnical(text)) return text.length <= SHORT && opens ? doubted(failure) : undefined;
@@ -101,7 +120,11 @@ export function hasStack(text: string): boolean {
 
 /** The whole result is a stack trace. */
 export function crashFailure(text: string): Failure | undefined {
-  if (!/^(?:Traceback \(most recent call last\)|panic: |Exception in thread |(?:PHP )?Fatal error: )/.test(text)) {
+  if (
+    !/^(?:Traceback \(most recent call last\)|panic: |Exception in thread |(?:PHP )?Fatal error: |<br \/>\s{1,2}<b>(?:Fatal|Parse) error)/.test(
+      text,
+    )
+  ) {
     return undefined;
   }
   const last = text.slice(-300).split("\n").at(-1) ?? "";

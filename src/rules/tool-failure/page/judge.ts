@@ -65,7 +65,8 @@ function minorHeadline(page: Page): string | undefined {
   const lines = page.lines.filter(({ level }) => framed || level > 0).map((line) => line.text);
   // One word, such as "Forbidden", could be the name of a film.
   return (
-    errorHeadline(partsOf(lines).filter((part) => !/^[a-z]+$/i.test(part))) ?? lines.find((line) => line === "404")
+    errorHeadline(partsOf(lines).filter((part) => !/^[a-z]+$/i.test(part))) ??
+    lines.find((line) => /^404$|^error [45]\d\d$/i.test(line))
   );
 }
 
@@ -109,12 +110,20 @@ function loginWall(page: Page): Failure | undefined {
   if (headline) return page.prose < 250 && page.figures <= 1 && isWebPage(page) ? doubted(failure) : undefined;
   // Without a headline, a form is a wall only when there is nothing behind it.
   if (!wording.LOGIN.test(page.text) && !page.markup?.password) return undefined;
-  if (bare) return doubted(failure, page.body > 250 || page.figures > 0 || page.prose > 0 || !field);
+  if (bare)
+    return doubted(
+      failure,
+      page.body > 250 ||
+        page.figures > 0 ||
+        page.prose > 0 ||
+        !field ||
+        !(page.markup || wording.LOGIN_FORM.test(page.text)),
+    );
   return field && page.prose < 500 && page.figures <= 3 && page.teasers <= 8 ? doubted(failure) : undefined;
 }
 
 function isPasswordLabel(text: string): boolean {
-  return text.length < 30 && wording.PASSWORD.test(text) && !/[:=] ?\S*\w/.test(text);
+  return text.length < 30 && wording.PASSWORD.test(text) && !/[:=] ?\S*\w|\w[._/,]\w/.test(text);
 }
 
 function namesLogin(part: string): boolean {

@@ -75,7 +75,7 @@ export const LOGIN = anyOf(
 
 /** A title that has logging in as its topic. */
 export const ABOUT_LOGIN =
-  /\bhow\b|\?|help|guide|problem|issue|tutorial|example|fail|error|success|\bapi\b|[_(){}=]|\w\.\w{2,3}:/i;
+  /\bhow\b|\?|help|guide|problem|issue|tutorial|example|fail|error|success|\bapi\b|[_(){}=]|^\S+[./]\w+$/i;
 
 export const PASSWORD = anyOf(
   /password|passwort|kennwort|mot de passe|contraseña|senha|palavra-passe|wachtwoord|lösenord|adgangskode|passord|salasana|hasł[oa]|heslo|jelszó|parol[aă]|şifre|kata sandi|mật khẩu/,
@@ -113,7 +113,7 @@ export const POLICY_TITLE =
   /policy|notice|statement|what (?:is|are)|how to|guide|erklärung|richtlinie|politi(?:que|ca|ka)|política|beleid|политика/i;
 
 export const SCRIPT_NOTICE = anyOf(
-  /(?:enable|turn on|activate|requires?|needs?|without|supports?) javascript|javascript (?:\w+ ){0,3}(?:required|disabled|not (?:available|enabled|supported)|enabled to|turned off|must be)|if you are not redirected within/,
+  /(?:enable|turn on|activate|without) javascript|(?:requires?|needs?|supports?) javascript(?: to| in| for| enabled|[.!\n])|javascript (?:\w+ ){0,3}(?:required|disabled|not (?:available|enabled|supported)|enabled to|turned off|must be)|if you are not redirected within/,
   /javascript .{0,30}(?:aktivier|activ|habilit|ativ|abilit|inschakel|включ|有効|활성화)|(?:aktivier|activ|habilit|ativ|abilit|включи|włącz|启用|开启|啟用).{0,30}javascript/,
 );
 
