@@ -264,6 +264,7 @@ describe("a coding agent", () => {
 
   test("failing tests and a grep with no match are not reported", () => {
     expect(verdict("2 failed, 8 passed in 1.1s", "bash", { flagged: true })).toBe("good");
+    expect(verdict("grep: a.pyc: binary file matches\na.py:1:x", "bash")).toBe("good");
     expect(verdict("Exit code 1", "bash", { flagged: true })).toBe("good");
   });
 

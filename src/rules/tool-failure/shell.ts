@@ -27,7 +27,9 @@ export function shellFailure({ text, exitCode, flagged }: Content): Failure | un
   const status = exitCode ?? (stated ? Number(stated[1]) : undefined);
   const silent = text.length - (stated?.[0].length ?? 0) < 3;
   if (status === 0 || TEST_RUN.test(ends) || (silent && (status ?? 1) === 1)) return undefined;
-  const crashed = hasStack(text) || PROGRAM_COMPLAINT.test(text.slice(0, 100).split("\n", 1)[0] ?? "");
+  // A program's remark among other output, such as "binary file matches", is no error.
+  const complains = text.length < 300 && PROGRAM_COMPLAINT.test(text) && !text.includes("binary file matches");
+  const crashed = hasStack(text) || complains;
   if (status === undefined && !flagged && !crashed) return undefined;
   return doubted(broken("declared-error", "a command ended with an error", text.slice(-200)));
 }
