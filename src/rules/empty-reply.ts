@@ -19,10 +19,10 @@ export const emptyReply: Rule = {
       const message = `The provider's filter withheld the reply (${reply.finishReason}). Check the finish reason before using the text.`;
       return [{ severity: "warning", message }];
     }
+    if (reply.finish !== "calls" && reply.finish !== "length" && hasDelivered(request.turns)) return [];
     const what = isBlank(reply.reasoning + reply.text) ? "no text and no tool call" : "reasoning but no answer";
     const message = `The reply has ${what}. Retry it, or configure a fallback.`;
-    const mayBeDone = reply.finish !== "calls" && reply.finish !== "length" && hasDelivered(request.turns);
-    return [{ severity: mayBeDone ? "warning" : "error", message }];
+    return [{ severity: "error", message }];
   },
 };
 

@@ -1,7 +1,8 @@
 import type { AnsweredExchange } from "../core/exchange.ts";
-import { isBlank } from "../core/text.ts";
+import type { Severity } from "../core/finding.ts";
 import type { Located } from "./markup/code-spans.ts";
 import { callableNames, leakedCalls } from "./markup/leaks.ts";
+import { answerStart, hasSubstance } from "./reply/substance.ts";
 import type { Observation, Rule } from "./rule.ts";
 
 const FIX =
@@ -12,21 +13,34 @@ export const toolMarkupLeak: Rule = {
   on: "reply",
   check(exchange) {
     const { request, reply } = exchange;
-    const lostInReasoning = isBlank(reply.text) && reply.calls.length === 0;
-    const text = lostInReasoning ? reply.reasoning : reply.text;
+    // A model may plan its calls while it reasons. That is a leak only when nothing else came out.
+    const inReasoning = !hasSubstance(reply);
+    const offset = inReasoning ? 0 : answerStart(reply.text);
+    const text = inReasoning ? reply.reasoning + reply.text : reply.text.slice(offset);
     if (text === "") return [];
 
     const names = callableNames(request);
-    let doubtful: Observation | undefined;
+    const isAllCode = isOneCodeBlock(text);
+    const observe = (severity: Severity, { start }: Located): Observation => {
+      const quote = text.slice(start, start + 120);
+      return {
+        severity,
+        message: `The model wrote a tool call as raw markup in its ${inReasoning ? "reasoning" : "answer"}, so the tool will not run. ${FIX}`,
+        evidence: [
+          inReasoning ? { text: quote } : { text: quote, start: offset + start, end: offset + start + quote.length },
+        ],
+      };
+    };
+    let doubt: Observation | undefined;
     for (const leak of leakedCalls(text, names, request.wantsJson)) {
       // With no tools on the wire, a prompt that teaches the markup gets what it asked for.
-      if (names.size === 0 && promptHolds(exchange, leak.text)) return [];
-      const isShown = leak.inCode && !isOneCodeBlock(text);
-      if (names.size === 0) return [observe("warning", text, leak, lostInReasoning)];
-      if (!isShown) return [observe("error", text, leak, lostInReasoning)];
-      if (reply.calls.length === 0) doubtful ??= observe("warning", text, leak, lostInReasoning);
+      if (names.size === 0) return promptHolds(exchange, leak.text) ? [] : [observe("warning", leak)];
+      // Prose may show a call as an example, or describe the real call that comes with it.
+      const mayBeShown = (leak.inCode && !isAllCode) || (leak.text.startsWith('"') && reply.calls.length > 0);
+      if (!mayBeShown) return [observe("error", leak)];
+      if (reply.calls.length === 0) doubt ??= observe("warning", leak);
     }
-    return doubtful ? [doubtful] : [];
+    return doubt ? [doubt] : [];
   },
 };
 
@@ -38,13 +52,4 @@ function isOneCodeBlock(text: string): boolean {
   const trimmed = text.trim();
   const close = trimmed.indexOf("```", 3);
   return trimmed.startsWith("```") && (close === -1 || close === trimmed.length - 3);
-}
-
-function observe(severity: Observation["severity"], text: string, leak: Located, inReasoning: boolean): Observation {
-  const quote = text.slice(leak.start, leak.start + 120);
-  return {
-    severity,
-    message: `The model wrote a tool call as raw markup in its ${inReasoning ? "reasoning" : "answer"}, so the tool will not run. ${FIX}`,
-    evidence: [inReasoning ? { text: quote } : { text: quote, start: leak.start, end: leak.start + quote.length }],
-  };
 }

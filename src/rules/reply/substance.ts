@@ -4,7 +4,7 @@ import { isBlank } from "../../core/text.ts";
 /** Whether a caller gets anything out of the reply. Reasoning does not count, wherever it was put. */
 export function hasSubstance(reply: Reply): boolean {
   const acted = reply.calls.length > 0 || reply.serverActions.length > 0 || reply.hasMedia;
-  return acted || !isBlank(reply.refusal) || !isBlank(afterThinking(reply.text));
+  return acted || !isBlank(reply.refusal) || !isBlank(reply.text.slice(answerStart(reply.text)));
 }
 
 /** Health checks and cache warmers ask for a token or two, and expect no answer in them. */
@@ -12,8 +12,9 @@ export function isPing({ maxTokens }: ModelRequest): boolean {
   return maxTokens !== undefined && maxTokens < 16;
 }
 
-function afterThinking(text: string): string {
-  if (!/^\s*<think>/.test(text)) return text;
+/** Where the answer starts, after any reasoning that was left in the text. The opening tag is often in the template. */
+export function answerStart(text: string): number {
   const close = text.indexOf("</think>");
-  return close === -1 ? "" : text.slice(close + "</think>".length);
+  if (close !== -1 && text[close - 1] !== "`") return close + "</think>".length;
+  return /^\s*<think>/.test(text) ? text.length : 0;
 }

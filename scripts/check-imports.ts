@@ -1,0 +1,40 @@
+// Enforces the import rule: a folder may import only those before it in LAYERS, and nothing imports in a circle.
+import { cruise, type ICruiseResult } from "dependency-cruiser";
+
+const LAYERS = ["core", "wire", "rules", "ledger", "guard", "changes", "verify", "report", "monitor", "cli"];
+
+const upwardOnly = LAYERS.slice(0, -1).map((layer, index) => ({
+  name: `${layer} must not import a later layer`,
+  severity: "error" as const,
+  from: { path: `^src/${layer}/` },
+  to: { path: `^src/(${LAYERS.slice(index + 1).join("|")})/` },
+}));
+
+const { output } = await cruise(["src"], {
+  validate: true,
+  tsPreCompilationDeps: true,
+  exclude: "\\.test\\.ts$",
+  doNotFollow: "node_modules",
+  ruleSet: {
+    forbidden: [
+      ...upwardOnly,
+      { name: "no circles", severity: "error", from: {}, to: { circular: true } },
+      {
+        name: "core, wire and rules do no I/O",
+        severity: "error",
+        from: { path: "^src/(core|wire|rules)/" },
+        to: { path: "^(node:)?(fs|net|tls|dns|https?|child_process)\\b|/undici/" },
+      },
+      { name: "src stands alone", severity: "error", from: { path: "^src/" }, to: { path: "^(test|bench|examples)/" } },
+    ],
+  },
+});
+
+const { modules, summary } = output as ICruiseResult;
+const problems = summary.violations.map(({ rule, from, to }) => `${from} → ${to}: ${rule.name}`);
+// With a TypeScript that it does not support, dependency-cruiser reads nothing and reports no violation.
+if (!modules.some((module) => module.source.startsWith("src/") && module.dependencies.length > 0)) {
+  problems.push("No import was read. Check that dependency-cruiser supports this TypeScript.");
+}
+console.log(problems.join("\n") || `The import rule holds for ${summary.totalCruised} modules.`);
+process.exitCode = problems.length > 0 ? 1 : 0;

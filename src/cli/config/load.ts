@@ -1,0 +1,61 @@
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { messageOf } from "../../core/errors.ts";
+import { asObject } from "../../core/json.ts";
+import type { ListenOptions } from "../../guard/gateway/server.ts";
+import { DEFAULT_SETTINGS, type GuardSettings } from "../../guard/settings.ts";
+import type { Upstream } from "../../guard/upstream.ts";
+import { RULES } from "../../rules/index.ts";
+import type { Rule } from "../../rules/rule.ts";
+import type { YamlFile } from "./yaml-file.ts";
+
+export const DEFAULT_FILE = "failloud.yaml";
+
+export interface Config {
+  guard: GuardSettings;
+  upstream?: Upstream;
+  serve: ListenOptions;
+}
+
+export async function loadConfig(named: string | undefined): Promise<Config> {
+  const name = named ?? [DEFAULT_FILE, "failloud.yml"].find((each) => existsSync(each));
+  if (!name) return { guard: DEFAULT_SETTINGS, serve: {} };
+
+  // Most runs have no config, and need not wait for these to load.
+  const [{ YamlFile }, { ConfigFile }] = await Promise.all([import("./yaml-file.ts"), import("./schema.ts")]);
+  const file = new YamlFile(name);
+  const { upstream, serve = {}, customRules: modules = [], timeouts, ...rest } = file.parse(ConfigFile, process.env);
+  if (rest.models && rest.fallbacks) {
+    throw file.errorAt(
+      ["fallbacks"],
+      "With `models`, each alias has its own chain. Move the fallbacks into those chains.",
+    );
+  }
+
+  const ids = RULES.map((rule) => rule.id);
+  const customRules: Rule[] = [];
+  for (const [index, module] of modules.entries()) {
+    const rule = await importRule(file, index, resolve(dirname(name), module));
+    if (ids.includes(rule.id))
+      throw file.errorAt(["customRules", index], `The id ${rule.id} is taken. Choose another.`);
+    ids.push(rule.id);
+    customRules.push(rule);
+  }
+  const unknown = Object.keys(rest.rules ?? {}).find((id) => !ids.includes(id));
+  if (unknown) throw file.errorAt(["rules", unknown], `There is no such rule. Use one of: ${ids.join(", ")}.`);
+
+  const guard = { ...DEFAULT_SETTINGS, ...rest, customRules, timeouts: { ...DEFAULT_SETTINGS.timeouts, ...timeouts } };
+  return { guard, upstream, serve };
+}
+
+async function importRule(file: YamlFile, index: number, path: string): Promise<Rule> {
+  const { default: rule } = await import(pathToFileURL(path).href).catch((error: unknown) => {
+    throw file.errorAt(["customRules", index], `Cannot load it: ${messageOf(error)}`);
+  });
+  const { id, on, check } = asObject(rule);
+  const isRule = typeof id === "string" && /^[a-z][a-z\d-]*$/.test(id) && (on === "request" || on === "reply");
+  if (isRule && typeof check === "function") return rule;
+  const shape = '{ id: "kebab-case-name", on: "request" or "reply", check(exchange) { … } }';
+  throw file.errorAt(["customRules", index], `Its default export must be a rule: ${shape}.`);
+}

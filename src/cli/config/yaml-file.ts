@@ -1,0 +1,119 @@
+import { readFileSync, statSync } from "node:fs";
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import type { z } from "zod";
+import { messageOf, UsageError } from "../../core/errors.ts";
+import { decodeText } from "../../core/text.ts";
+
+const MAX_BYTES = 2 ** 20;
+
+type Path = readonly PropertyKey[];
+
+/** A YAML file whose every mistake is reported with file, line and fix. Values are never quoted: they may be keys. */
+export class YamlFile {
+  readonly #name: string;
+  readonly #lines = new LineCounter();
+  readonly #document: Document;
+
+  constructor(name: string) {
+    this.#name = name;
+    this.#document = parseDocument(read(name), { lineCounter: this.#lines, prettyErrors: false });
+    const [error] = this.#document.errors;
+    if (error) {
+      const fix =
+        error.code === "DUPLICATE_KEY"
+          ? "Remove one of them"
+          : "Indent with spaces, and quote values that hold : # or {";
+      throw this.#errorAt(error.pos[0], `This is not valid YAML: ${error.message}. ${fix}.`);
+    }
+  }
+
+  /** `${NAME}` in a value is replaced from `env`. A key with no value counts as left out. */
+  parse<T>(schema: z.ZodType<T>, env: NodeJS.ProcessEnv): T {
+    visit(this.#document, {
+      Pair: (_, { value }) => (value === null || (isScalar(value) && value.value === null) ? visit.REMOVE : undefined),
+      Scalar: (key, node) => {
+        if (key === "key" || typeof node.value !== "string") return;
+        node.value = node.value.replace(/\$\{(\w+)\}/g, (_, name: string) => {
+          if (env[name]) return env[name];
+          throw this.#errorAt(
+            node.range?.[0],
+            `The environment variable ${name} is not set. Set it, or remove this line.`,
+          );
+        });
+      },
+    });
+    const result = schema.safeParse(this.#toJs() ?? {}, { error: describe });
+    if (result.success) return result.data;
+    const errors = result.error.issues.map((issue) =>
+      this.errorAt(
+        issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0] ?? ""] : issue.path,
+        issue.message,
+      ),
+    );
+    throw new UsageError(errors.map((error) => error.message).join("\n"));
+  }
+
+  errorAt(path: Path, message: string): UsageError {
+    const where = path.length > 0 ? `${path.join(".")}: ` : "";
+    return this.#errorAt(this.#offsetOf(path), where + message);
+  }
+
+  #toJs(): unknown {
+    try {
+      return this.#document.toJS();
+    } catch (error) {
+      throw this.#errorAt(0, `${messageOf(error)}. Check the anchors (&) and aliases (*).`);
+    }
+  }
+
+  /** Of the key where there is one, and otherwise of the nearest thing that exists. */
+  #offsetOf(path: Path): number {
+    if (path.length === 0) return 0;
+    const parent = this.#document.getIn(path.slice(0, -1), true);
+    const node = isMap(parent)
+      ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
+      : this.#document.getIn(path, true);
+    return (isNode(node) ? node.range?.[0] : undefined) ?? this.#offsetOf(path.slice(0, -1));
+  }
+
+  #errorAt(offset = 0, message: string): UsageError {
+    return new UsageError(`${this.#name}:${this.#lines.linePos(offset).line}: ${message}`);
+  }
+}
+
+function read(name: string): string {
+  try {
+    if (statSync(name).size > MAX_BYTES) throw new Error("it is larger than 1 MB");
+    return decodeText(readFileSync(name)).replace(/\r(?!\n)/g, "\n");
+  } catch (error) {
+    const isMissing = (error as NodeJS.ErrnoException).code === "ENOENT";
+    throw new UsageError(
+      `Cannot read ${name}: ${isMissing ? "there is no such file" : messageOf(error)}. Check the path.`,
+    );
+  }
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  object: "a mapping of `key: value` lines",
+  record: "a mapping of `name: value` lines",
+  array: "a list",
+  boolean: "true or false",
+  int: "a whole number",
+  number: "a number",
+  string: "text; put quotes around it",
+};
+
+function describe(issue: z.core.$ZodRawIssue): string | undefined {
+  switch (issue.code) {
+    case "unrecognized_keys":
+      return `There is no such setting. Use one of: ${Object.keys((issue.inst as z.ZodObject).shape).join(", ")}.`;
+    case "invalid_value":
+      return `It must be one of: ${issue.values.join(", ")}.`;
+    case "invalid_type":
+      return issue.input === undefined
+        ? "It is missing. Add it."
+        : `It must be ${TYPE_NAMES[issue.expected] ?? issue.expected}.`;
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,44 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
+import { UsageError } from "../core/errors.ts";
+import { EXIT_STATUS } from "../core/report.ts";
+
+interface CommandModule {
+  define(command: Command): void;
+}
+
+// Only the command that was named is loaded, so that the others cost nothing at start-up.
+const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModule>]> = {
+  run: ["Run one command behind a private gateway", () => import("./run.ts")],
+  serve: ["Run the gateway as a service", () => import("./serve.ts")],
+  scan: ["Judge logs that already exist", () => import("./scan.ts")],
+  init: ["Write a commented failloud.yaml", () => import("./init.ts")],
+};
+
+const program = new Command("failloud")
+  .description("Finds the failures that AI agents cover up, and turns them back into errors.")
+  .version(createRequire(import.meta.url)("../../package.json").version)
+  .addHelpText("after", "\nExit status: 0 pass, 1 fail, 2 wrong usage or config, 3 inconclusive.")
+  .enablePositionalOptions()
+  .showHelpAfterError("Add --help to see the usage.")
+  .exitOverride();
+
+const named = process.argv[process.argv[2] === "help" ? 3 : 2];
+for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
+  const command = program.command(name).description(summary);
+  if (name === named) (await load()).define(command);
+}
+
+// A reader such as `head` may close the pipe early. The exit status still tells the verdict.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof UsageError) console.error(`failloud: ${error.message}`);
+  else if (!(error instanceof CommanderError)) throw error;
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : EXIT_STATUS.usage;
+}

@@ -1,0 +1,58 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { messageOf } from "../core/errors.ts";
+import { type GuardSettings, MODES, type Mode } from "../guard/settings.ts";
+import { parseUpstreamUrl, type Upstream } from "../guard/upstream.ts";
+import { type Config, loadConfig } from "./config/load.ts";
+
+export interface GuardFlags {
+  config?: string;
+  mode?: Mode;
+  upstream?: Upstream;
+  fallback?: Upstream[];
+  toolsProbe: boolean;
+}
+
+export function addConfigOption(command: Command): Command {
+  return command.option("-c, --config <file>", "the config file (default: failloud.yaml, if there is one)");
+}
+
+export function addGuardOptions(command: Command): Command {
+  return addConfigOption(command)
+    .addOption(new Option("--mode <mode>", "what to do about failures (default: enforce)").choices(MODES))
+    .option("--upstream <url>", "where model calls go, with or without /v1", upstream)
+    .option("--fallback <url>", "who answers when the upstream fails; repeat it for a chain", addUpstream)
+    .option("--no-tools-probe", "send no requests of our own to find out whether tools are dropped");
+}
+
+/** The config, with the flags laid over it. */
+export async function loadGuardConfig(flags: GuardFlags): Promise<Config> {
+  const config = await loadConfig(flags.config);
+  const guard: GuardSettings = {
+    ...config.guard,
+    mode: flags.mode ?? config.guard.mode,
+    fallbacks: flags.fallback ?? config.guard.fallbacks,
+    toolsProbe: flags.toolsProbe && config.guard.toolsProbe,
+  };
+  return { ...config, guard, upstream: flags.upstream ?? config.upstream };
+}
+
+export function integer(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    const value = /^\d+$/.test(text) ? Number(text) : Number.NaN;
+    if (value >= least && value <= most) return value;
+    const range = most === Number.MAX_SAFE_INTEGER ? `of at least ${least}` : `from ${least} to ${most}`;
+    throw new InvalidArgumentError(`It must be a whole number ${range}.`);
+  };
+}
+
+function upstream(text: string): Upstream {
+  try {
+    return { url: parseUpstreamUrl(text) };
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
+}
+
+function addUpstream(text: string, earlier: Upstream[] = []): Upstream[] {
+  return [...earlier, upstream(text)];
+}

@@ -1,0 +1,36 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { messageOf, UsageError } from "../core/errors.ts";
+import { EXIT_STATUS, type Report } from "../core/report.ts";
+import type { GuardSettings } from "../guard/settings.ts";
+import { nameOf } from "../guard/upstream.ts";
+import { type Paint, painterFor } from "../report/style.ts";
+
+/** Prints a report on standard output, as JSON or for people, and sets the exit status from its verdict. */
+export function printReport(report: Report, asJson: boolean | undefined, render: (paint: Paint) => string): void {
+  console.log(asJson ? JSON.stringify(report, null, 2) : render(painterFor(process.stdout)));
+  process.exitCode = EXIT_STATUS[report.verdict];
+}
+
+export function writeOutput(path: string, content: string): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content);
+  } catch (error) {
+    throw new UsageError(`Cannot write ${path}: ${messageOf(error)}. Choose another path.`);
+  }
+}
+
+/** A line of our own on standard error, which leaves standard output to reports and to the agent. */
+export function say(line: string): void {
+  console.error(`failloud: ${line}`);
+}
+
+/** Names every host besides the primary that a prompt may go to. */
+export function sayChains({ models, fallbacks }: GuardSettings): void {
+  for (const [alias, steps] of Object.entries(models ?? {})) {
+    const names = steps.map(({ url, model }) => `${model ?? alias} at ${url ? nameOf({ url }) : "the upstream"}`);
+    say(`model ${alias} → ${names.join(", then ")}`);
+  }
+  if (!models && fallbacks.length > 0) say(`fallback → ${fallbacks.map(nameOf).join(", then ")}`);
+}

@@ -1,0 +1,57 @@
+import type { ModelRequest } from "../core/exchange.ts";
+import type { JsonObject } from "../core/json.ts";
+import { allFindings, type CallRecord } from "../core/record.ts";
+import type { Dialect } from "../wire/dialect.ts";
+import type { Edit } from "../wire/splice.ts";
+import type { HeaderMap, Incoming, Outgoing, Send } from "./http.ts";
+import type { GuardSettings } from "./settings.ts";
+import type { ToolsProbe } from "./tools-probe.ts";
+
+/** The part of a record that is filled in along the way. */
+export type OpenRecord = Omit<CallRecord, "outcome" | "reason" | "milliseconds">;
+
+/** One HTTP request on its way through the policy. */
+export interface Passage {
+  incoming: Incoming;
+  outgoing: Outgoing;
+  send: Send;
+  settings: GuardSettings;
+  record: OpenRecord;
+}
+
+/** A request body, in each of the forms that are needed. */
+export interface ReadRequest {
+  /** As it came. */
+  raw: Buffer;
+  /** Decompressed. */
+  json: Buffer;
+  body: JsonObject;
+  request: ModelRequest;
+}
+
+/** A passage that is a model call which we can read. */
+export interface Call extends Passage, ReadRequest {
+  dialect: Dialect;
+  /** Labels and the date line: what every upstream's copy of the body gets. */
+  edits: Edit[];
+  /** On the clock of `performance.now()`. */
+  deadline: number;
+  probe?: ToolsProbe;
+}
+
+/** How a call ended, once the client has its response. */
+export type Ending = Pick<CallRecord, "outcome" | "reason">;
+
+export function failedWithStatus(status: number): Ending {
+  return { outcome: "failed", reason: `The upstream answered with status ${status}.` };
+}
+
+/** Tells the caller what has been found so far, and who answered. */
+export function reportHeaders(record: OpenRecord): HeaderMap {
+  const findings = new Set(allFindings(record).map(({ rule, severity }) => `${rule}=${severity}`));
+  return {
+    "x-failloud-upstream": record.attempts.at(-1)?.upstream,
+    "x-failloud-attempts": String(record.attempts.length),
+    "x-failloud-findings": [...findings].join(", ") || undefined,
+  };
+}

@@ -1,0 +1,57 @@
+import type { Reply } from "../core/exchange.ts";
+import { clip } from "../core/text.ts";
+import type { Edit } from "../wire/splice.ts";
+import { attempt } from "./attempt.ts";
+import { type Call, type Ending, failedWithStatus, reportHeaders } from "./call.ts";
+import { respond } from "./http.ts";
+import type { Failure } from "./result.ts";
+import type { Target } from "./upstream.ts";
+
+const CORRECTION =
+  "[failloud] That answer was not delivered: the tool failed, so you have no data to base it on. Answer again. Say plainly that the tool failed and that you could not get the result. Give no figures, names or details that a working tool did not return.";
+
+/** Tries each upstream in turn until one gives a reply that passes. Throws a `Refusal` when ours is the last word. */
+export async function tryChain(call: Call, chain: Target[]): Promise<Ending> {
+  const { record, settings } = call;
+  const mayGoOn = (): boolean => record.attempts.length < settings.attempts && performance.now() < call.deadline;
+  let worst: Failure | undefined;
+  let isCorrected = false;
+
+  for (const [index, target] of chain.entries()) {
+    const isLast = index === chain.length - 1;
+    let result = await attempt(call, target, call.edits, isLast);
+    let outcome: "answered" | "corrected" = "answered";
+    if (result.is === "rejected" && result.finding.rule === "masked-failure" && !isCorrected && mayGoOn()) {
+      worst = result;
+      isCorrected = true;
+      outcome = "corrected";
+      result = await attempt(call, target, [...call.edits, ...correction(call, result.reply)], isLast);
+    }
+
+    if (result.is === "delivered") return { outcome: index > 0 ? "fell-back" : outcome };
+    if (result.is === "unjudged") return { outcome: "unjudged", reason: result.reason };
+    if (result.is === "interrupted") return { outcome: "failed", reason: result.refusal.summary };
+
+    // A fallback that is down or turns us away must not hide why the primary failed.
+    const isCallersMistake = result.is === "error-status" && !isTransient(result.status);
+    const isFirst = worst === undefined;
+    if (!worst || (result.is !== "unreachable" && !isCallersMistake)) worst = result;
+    if ((isFirst && isCallersMistake) || !mayGoOn()) break;
+  }
+
+  if (worst?.is !== "error-status") throw worst?.refusal;
+  respond(call.outgoing, worst.status, { ...worst.headers, ...reportHeaders(record) }, worst.body);
+  return failedWithStatus(worst.status);
+}
+
+function isTransient(status: number): boolean {
+  return status === 408 || status === 429 || status >= 500;
+}
+
+/** The rejected answer goes back too, because several servers refuse a user message straight after a tool result. */
+function correction({ dialect, body }: Call, rejected: Reply): Edit[] {
+  return dialect.addTurns(body, [
+    { role: "assistant", text: clip(rejected.text.trim(), 2000) || "…", calls: [], serverActions: [] },
+    { role: "user", text: CORRECTION },
+  ]);
+}

@@ -1,0 +1,91 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { isError } from "../core/finding.ts";
+import { framingAt } from "../wire/dialects.ts";
+import { type Call, reportHeaders } from "./call.ts";
+import type { Connection } from "./connection.ts";
+import { decodeStream } from "./encoding.ts";
+import { endToEnd, type UpstreamResponse } from "./http.ts";
+import { judge, toolsVerdict } from "./judge-reply.ts";
+import { type Refusal, refusalFor } from "./refusal.ts";
+import type { Result } from "./result.ts";
+import { StreamGate } from "./stream-gate.ts";
+import type { ToolsVerdict } from "./tools-probe.ts";
+
+/** Time for a client to read our error frame before its connection drops. */
+const GRACE_MS = 100;
+
+/** Relays a stream as far as the gate allows, judges the whole, and then sends the rest or an error. */
+export async function deliverStream(call: Call, connection: Connection, response: UpstreamResponse): Promise<Result> {
+  const { dialect, incoming, outgoing, record } = call;
+  const { target, attempt } = connection;
+  const gate = new StreamGate(dialect, framingAt(dialect, incoming.path), call.request, call.settings);
+  const { reply } = gate;
+  let isStarted = false;
+  let isJudging = false;
+  let awaitedProbe: Promise<ToolsVerdict> | undefined;
+
+  function write(bytes: Buffer): Promise<void> | undefined {
+    if (!isStarted) {
+      // Compressed bytes cannot be cut between frames, so a stream goes out decompressed.
+      const headers = endToEnd(response.headers, "content-length", "content-encoding");
+      outgoing.start(response.status, { ...headers, ...reportHeaders(record) });
+      connection.replyStarted();
+      isStarted = true;
+    }
+    return bytes.length > 0 ? outgoing.write(bytes) : undefined;
+  }
+
+  /** Prose waits for the probe, so that it can still fall back. Reading goes on, or a one-slot server would stall. */
+  function release(): Promise<void> | undefined {
+    if (!gate.hasSafeBytes || isJudging) return undefined;
+    const verdict = isStarted ? undefined : toolsVerdict(call, target, reply);
+    if (!(verdict instanceof Promise)) return verdict?.tools === "dropped" ? undefined : write(gate.takeSafe());
+    if (verdict !== awaitedProbe) void verdict.then(release);
+    awaitedProbe = verdict;
+    return undefined;
+  }
+
+  async function conclude(): Promise<Result> {
+    isJudging = true;
+    gate.end();
+    attempt.findings = await judge(call, target, reply);
+    const finding = attempt.findings.find(isError);
+    if (!finding) {
+      await write(gate.takeAll());
+      return { is: "delivered" };
+    }
+    const refusal = refusalFor(finding, 502, reply.error);
+    return isStarted ? interrupt(refusal) : { is: "rejected", refusal, finding, reply };
+  }
+
+  async function interrupt(refusal: Refusal): Promise<Result> {
+    const frame = framingAt(dialect, incoming.path) === "array" ? "" : dialect.errorFrame(refusal);
+    await write(Buffer.concat([gate.takeSafe(), Buffer.from(frame)]));
+    // Gemini has no error event that all its SDKs know, but all of them raise on a dropped connection.
+    if (dialect.api === "gemini") await sleep(GRACE_MS).then(() => outgoing.abort());
+    else outgoing.end();
+    return { is: "interrupted", refusal };
+  }
+
+  let result: Result | undefined;
+  try {
+    for await (const chunk of decodeStream(response.headers, response.body)) {
+      if (result) {
+        await write(chunk);
+        continue;
+      }
+      gate.push(chunk);
+      if (gate.isOver) result = await conclude();
+      else await release();
+      if (result && result.is !== "delivered") return result;
+    }
+  } catch (error) {
+    isJudging = true;
+    // Once the closing event has passed, the reply is whole however the connection ends.
+    if (!result && (!isStarted || incoming.signal.aborted)) throw error;
+    if (!result) return interrupt(connection.failed(error));
+  }
+  result ??= await conclude();
+  if (result.is === "delivered") outgoing.end();
+  return result;
+}

@@ -1,0 +1,81 @@
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { messageOf, UsageError } from "../../core/errors.ts";
+import { dialectAt } from "../../wire/dialects.ts";
+import type { Incoming, Outgoing } from "../http.ts";
+import { Refusal, refuse } from "../refusal.ts";
+import { admit, isLoopback } from "./access.ts";
+import { incomingOf, outgoingOf } from "./node-http.ts";
+
+export interface Listener {
+  /** The origin, with no path. */
+  url: string;
+  /** Stops accepting, gives requests in flight `graceMs` to end, and resolves when all are recorded. */
+  close(graceMs?: number): Promise<void>;
+}
+
+export interface ListenOptions {
+  host?: string;
+  /** 0, the default, picks a free one. */
+  port?: number;
+  token?: string;
+}
+
+export type Responder = (incoming: Incoming, outgoing: Outgoing) => Promise<void>;
+
+/** Serves `respond` over HTTP, to local callers or to those who hold the token. */
+export async function startGateway(respond: Responder, options: ListenOptions = {}): Promise<Listener> {
+  const { host = "127.0.0.1", token } = options;
+  if (!isLoopback(host) && !token) {
+    throw new UsageError(
+      `Listening on ${host} would let others spend your keys. Set FAILLOUD_TOKEN or serve.token, or use 127.0.0.1.`,
+    );
+  }
+  return listen(createServer(), options, async (incoming, outgoing) => {
+    try {
+      if (!incoming.path.startsWith("/")) throw new Refusal(400, "not-a-proxy", "Use the gateway as a base URL.");
+      if (incoming.headers.upgrade === "websocket") {
+        throw new Refusal(501, "websocket", "WebSockets are not relayed. Use the SDK's HTTP transport.");
+      }
+      await respond(admit(incoming, token), outgoing);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      refuse(outgoing, error, dialectAt(incoming.path));
+    }
+  });
+}
+
+export async function listen(
+  server: Server,
+  { host = "127.0.0.1", port = 0 }: ListenOptions,
+  respond: Responder,
+): Promise<Listener> {
+  const inFlight = new Set<Promise<void>>();
+  // Longer than clients keep idle connections, so that it is never we who close one under a new request.
+  server.keepAliveTimeout = 120_000;
+  server.on("request", (request, response) => {
+    const work = respond(incomingOf(request, response), outgoingOf(response))
+      .catch((error: unknown) => {
+        process.emitWarning(`failloud dropped a request: ${messageOf(error)}`);
+        response.destroy();
+      })
+      .finally(() => inFlight.delete(work));
+    inFlight.add(work);
+  });
+  await once(server.listen({ host, port, backlog: 2048 }), "listening").catch((error: unknown) => {
+    throw new UsageError(`Cannot listen on ${host} port ${port}: ${messageOf(error)}. Choose another with --port.`);
+  });
+
+  return {
+    url: `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    async close(graceMs = 0) {
+      server.close();
+      const cutOff = setTimeout(() => server.closeAllConnections(), graceMs);
+      while (inFlight.size > 0) await Promise.all(inFlight);
+      // Only idle ones: a response that has been ended may still be on its way to a slow client.
+      server.closeIdleConnections();
+      cutOff.unref();
+    },
+  };
+}

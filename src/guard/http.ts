@@ -1,0 +1,98 @@
+import { MAX_BODY_BYTES } from "../core/limits.ts";
+
+// The policy's view of HTTP. The gateway and `guardedFetch` each adapt their transport to it.
+
+/** Names are in lower case. */
+export type HeaderMap = Record<string, string | string[] | undefined>;
+
+export interface Incoming {
+  method: string;
+  /** With its query. */
+  path: string;
+  headers: HeaderMap;
+  body?: AsyncIterable<Buffer> | Iterable<Buffer>;
+  /** Aborted when the client leaves. */
+  signal: AbortSignal;
+}
+
+export interface Outgoing {
+  start(status: number, headers: HeaderMap): void;
+  /** Returns a promise when the client is slow. It settles once the client has caught up, or has left. */
+  write(chunk: Buffer): Promise<void> | undefined;
+  end(chunk?: Buffer): void;
+  /** Drops the connection, which every client notices. */
+  abort(): void;
+}
+
+export interface UpstreamRequest {
+  url: URL;
+  method: string;
+  headers: HeaderMap;
+  body?: Buffer | AsyncIterable<Buffer> | Iterable<Buffer>;
+  signal: AbortSignal;
+}
+
+export interface UpstreamResponse {
+  status: number;
+  headers: HeaderMap;
+  /** As it came, so perhaps compressed. Leaving the loop early closes the connection. */
+  body: AsyncIterable<Buffer> | Iterable<Buffer>;
+}
+
+export type Send = (request: UpstreamRequest) => Promise<UpstreamResponse>;
+
+export class BodyTooLarge extends Error {
+  constructor() {
+    super(`the body is larger than the limit of ${MAX_BODY_BYTES / 2 ** 20} MB`);
+  }
+}
+
+const HOP_BY_HOP = new Set([
+  "connection",
+  "expect",
+  "host",
+  "keep-alive",
+  "proxy-authenticate",
+  "proxy-authorization",
+  "proxy-connection",
+  "te",
+  "trailer",
+  "transfer-encoding",
+  "upgrade",
+]);
+
+export function filterHeaders(headers: HeaderMap, keep: (name: string) => boolean): HeaderMap {
+  const kept: HeaderMap = {};
+  for (const name in headers) if (!HOP_BY_HOP.has(name) && keep(name)) kept[name] = headers[name];
+  return kept;
+}
+
+/** The headers that a relay passes on, less those in `dropped`. */
+export function endToEnd(headers: HeaderMap, ...dropped: string[]): HeaderMap {
+  return filterHeaders(headers, (name) => !dropped.includes(name));
+}
+
+export function headerOf(headers: HeaderMap, name: string): string | undefined {
+  const value = headers[name];
+  return Array.isArray(value) ? value.join(", ") : value;
+}
+
+export function isSuccess(status: number): boolean {
+  return status >= 200 && status < 300;
+}
+
+export async function collect(body: Incoming["body"] = []): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body) {
+    size += chunk.length;
+    if (size > MAX_BODY_BYTES) throw new BodyTooLarge();
+    chunks.push(chunk);
+  }
+  return chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks, size);
+}
+
+export function respond(outgoing: Outgoing, status: number, headers: HeaderMap, body: Buffer): void {
+  outgoing.start(status, { ...endToEnd(headers), "content-length": String(body.length) });
+  outgoing.end(body);
+}

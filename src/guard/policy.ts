@@ -1,0 +1,107 @@
+import { messageOf } from "../core/errors.ts";
+import type { Recorder } from "../core/record.ts";
+import type { Dialect } from "../wire/dialect.ts";
+import { dialectAt, withoutQuery } from "../wire/dialects.ts";
+import { type Call, type Ending, type OpenRecord, type Passage, reportHeaders } from "./call.ts";
+import { tryChain } from "./chain.ts";
+import { headerOf, type Incoming, type Outgoing, type Send, type UpstreamRequest } from "./http.ts";
+import { observe } from "./observe.ts";
+import { prepare } from "./prepare.ts";
+import { readRequest } from "./read-request.ts";
+import { Refusal, refusalFor, refuse } from "./refusal.ts";
+import { relay } from "./relay.ts";
+import { chainFor, relayTarget } from "./route.ts";
+import { RunBudgets } from "./run-budgets.ts";
+import type { GuardSettings } from "./settings.ts";
+import { ToolsProbe } from "./tools-probe.ts";
+import { headersFor, type Upstream, urlFor } from "./upstream.ts";
+
+/** Model calls in dialects that we do not read. They must not pass for checked. */
+const OTHER_MODEL_CALL = /\/completions$|\/api\/generate$|\/interactions$|\/(?:converse|invoke)(?:-[\w-]+)?$/;
+
+/** Answers one request. `primary` is where it would have gone without us, when that is known. It never rejects. */
+export type Handler = (incoming: Incoming, outgoing: Outgoing, primary: Upstream | undefined) => Promise<void>;
+
+export interface PolicyOptions {
+  send: Send;
+  record: Recorder;
+  /** The run that calls belong to when they name none. */
+  run?: string;
+}
+
+/** A model call takes one way: read, label failed tool results, send, judge, relay or try the next, record. */
+export function createPolicy(settings: GuardSettings, options: PolicyOptions): Handler {
+  const isObserving = settings.mode === "observe";
+  const probes = settings.toolsProbe && !isObserving && settings.rules?.["tools-dropped"] !== "off";
+  const probe = probes ? new ToolsProbe() : undefined;
+  const budgets = settings.budget && new RunBudgets(settings.budget);
+
+  async function guard(passage: Passage, dialect: Dialect, primary: Upstream | undefined): Promise<Ending> {
+    const { record } = passage;
+    const read = await readRequest(passage.incoming, dialect);
+    if (Buffer.isBuffer(read)) {
+      return relayUnjudged(passage, primary, read, `The body is not a request of the ${dialect.api} API.`);
+    }
+    const { request } = read;
+    Object.assign(record, { model: request.model, exchange: { request, time: record.time } });
+    const chain = chainFor(settings, primary, dialect.api, request.model);
+
+    const left = budgets && record.run !== undefined ? budgets.spend(record.run) : Infinity;
+    const seconds = Math.min(settings.timeouts.deadline, typeof left === "number" ? left : 0);
+    const call: Call = { ...passage, ...read, dialect, probe, edits: [], deadline: performance.now() + seconds * 1000 };
+    prepare(call);
+    if (typeof left !== "number") {
+      record.findings.push(left);
+      if (!isObserving) throw refusalFor(left, 424);
+    }
+    return isObserving && chain[0] ? observe(call, chain[0]) : tryChain(call, chain);
+  }
+
+  return async (incoming, outgoing, primary) => {
+    const started = performance.now();
+    const isPost = incoming.method === "POST";
+    const dialect = isPost ? dialectAt(incoming.path) : undefined;
+    const record: OpenRecord = {
+      time: Date.now(),
+      api: dialect?.api,
+      run: headerOf(incoming.headers, "x-failloud-run") ?? options.run,
+      findings: [],
+      labelled: 0,
+      attempts: [],
+      crashes: [],
+    };
+    const passage = { incoming, outgoing, send: options.send, settings, record };
+    const isModelCall = dialect || (isPost && OTHER_MODEL_CALL.test(withoutQuery(incoming.path)));
+    const ending = await (dialect
+      ? guard(passage, dialect, primary)
+      : relayUnjudged(passage, primary, incoming.body, "The call is in none of the five dialects.")
+    ).catch((error: unknown) => fail(passage, dialect, error));
+    if (isModelCall) options.record({ ...record, ...ending, milliseconds: performance.now() - started });
+  };
+}
+
+async function relayUnjudged(
+  passage: Passage,
+  primary: Upstream | undefined,
+  body: UpstreamRequest["body"],
+  reason: string,
+): Promise<Ending> {
+  const { incoming, settings, record } = passage;
+  const target = relayTarget(settings, primary);
+  const headers = headersFor(target, incoming.headers, record.api);
+  await relay(passage, target, { url: urlFor(target, incoming.path), method: incoming.method, headers, body });
+  return { outcome: "unjudged", reason };
+}
+
+function fail({ incoming, outgoing, record }: Passage, dialect: Dialect | undefined, error: unknown): Ending {
+  if (incoming.signal.aborted) {
+    outgoing.abort();
+    return { outcome: "cancelled" };
+  }
+  const refusal =
+    error instanceof Refusal
+      ? error
+      : new Refusal(500, "internal-error", `${messageOf(error)}. Please report this bug.`);
+  refuse(outgoing, refusal, dialect, reportHeaders(record));
+  return { outcome: "failed", reason: refusal.summary };
+}

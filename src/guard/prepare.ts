@@ -1,0 +1,48 @@
+import { latestUserTurn } from "../core/exchange.ts";
+import { type Finding, isError } from "../core/finding.ts";
+import { judgeRequest } from "../rules/judge.ts";
+import { failuresIn } from "../rules/tool-failure/failures.ts";
+import { isLabelled, labelFor } from "../rules/tool-failure/label.ts";
+import type { Call } from "./call.ts";
+import { refusalFor } from "./refusal.ts";
+
+/** Judges the request and plans its edits. Throws a `Refusal` when it must not reach a model. */
+export function prepare(call: Call): void {
+  const { request, settings, record } = call;
+  const { turns } = request;
+  const { findings, crashes } = judgeRequest({ request, time: record.time }, settings);
+  record.crashes.push(...crashes);
+  const choice = settings.rules?.["tool-failure"];
+  const hasFailures = findings.some(({ rule }) => rule === "tool-failure");
+  const broken = hasFailures ? failuresIn(request, settings).filter((failure) => failure.confident) : [];
+
+  // An agent sends its whole history each time. What is old was recorded before, and must not halt a new request.
+  const currentFrom = latestUserTurn(turns);
+  const newFrom = turns.findLastIndex((turn) => turn.role === "assistant");
+  const halts = (finding: Finding): boolean =>
+    settings.mode === "strict" &&
+    !choice &&
+    finding.rule === "tool-failure" &&
+    broken.some(({ turn }) => turn === finding.turn);
+  record.findings = findings
+    .map((finding): Finding => (halts(finding) ? { ...finding, severity: "error" } : finding))
+    .filter((finding) => (finding.turn ?? Infinity) >= (isError(finding) ? currentFrom : newFrom));
+  if (settings.mode === "observe") return;
+
+  const error = record.findings.find(isError);
+  if (error) throw refusalFor(error, 424);
+
+  for (const failure of broken) {
+    const turn = turns[failure.turn];
+    if (turn?.role !== "tool" || !turn.path || isLabelled(turn.text)) continue;
+    call.edits.push(...call.dialect.labelResult(call.body, turn.path, labelFor(failure)));
+    if (failure.turn > newFrom) record.labelled++;
+  }
+  if (settings.dateLine) call.edits.push(...call.dialect.addSystemLine(call.body, dateLine(new Date(record.time))));
+}
+
+/** The day without the hour, so that prompt caches miss only once a day. */
+export function dateLine(now: Date): string {
+  const today = now.toLocaleDateString("en-GB", { weekday: "long", day: "numeric", month: "long", year: "numeric" });
+  return `Today is ${today}. Your training data is older, so do not present what you remember as current.`;
+}

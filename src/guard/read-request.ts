@@ -1,0 +1,31 @@
+import { isObject, parseJson } from "../core/json.ts";
+import { MAX_BODY_BYTES, MAX_NESTING } from "../core/limits.ts";
+import type { Dialect } from "../wire/dialect.ts";
+import { nestsDeeperThan } from "../wire/json-outline.ts";
+import type { ReadRequest } from "./call.ts";
+import { decode } from "./encoding.ts";
+import { BodyTooLarge, collect, type Incoming } from "./http.ts";
+import { Refusal } from "./refusal.ts";
+
+/** Returns only the bytes when they are not a request of the dialect. Throws a `Refusal` past the limits. */
+export async function readRequest(incoming: Incoming, dialect: Dialect): Promise<ReadRequest | Buffer> {
+  if (Number(incoming.headers["content-length"]) > MAX_BODY_BYTES) throw tooLarge();
+  const raw = await collect(incoming.body).catch((error: unknown) => {
+    throw error instanceof BodyTooLarge ? tooLarge() : error;
+  });
+  const json = await decode(incoming.headers, raw).catch((error: unknown) => {
+    if (error instanceof BodyTooLarge) throw tooLarge();
+  });
+  if (!json) return raw;
+  if (nestsDeeperThan(json, MAX_NESTING)) {
+    throw new Refusal(400, "too-deep", `The request nests more than ${MAX_NESTING} levels deep. Flatten it.`);
+  }
+  const body = parseJson(json.toString().trimStart());
+  const request = isObject(body) && dialect.readRequest(body, incoming.path);
+  return request ? { raw, json, body, request } : raw;
+}
+
+function tooLarge(): Refusal {
+  const message = `The request is larger than ${MAX_BODY_BYTES / 2 ** 20} MB. Upload large files, and refer to them.`;
+  return new Refusal(413, "too-large", message);
+}

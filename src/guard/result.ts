@@ -1,0 +1,14 @@
+import type { Reply } from "../core/exchange.ts";
+import type { Finding } from "../core/finding.ts";
+import type { HeaderMap } from "./http.ts";
+import type { Refusal } from "./refusal.ts";
+
+/** How one attempt ended. After `delivered` and `interrupted` the client has its response, and nothing can follow. */
+export type Result =
+  { is: "delivered" } | { is: "unjudged"; reason: string } | { is: "interrupted"; refusal: Refusal } | Failure;
+
+/** An attempt of which the client has seen nothing. */
+export type Failure =
+  | { is: "rejected"; refusal: Refusal; finding: Finding; reply: Reply }
+  | { is: "error-status"; status: number; headers: HeaderMap; body: Buffer }
+  | { is: "unreachable"; refusal: Refusal };

@@ -1,0 +1,37 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { constants } from "node:os";
+import { isatty } from "node:tty";
+import { UsageError } from "../../core/errors.ts";
+
+const FORWARDED: NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR2"];
+
+/** Runs a command on our own standard streams, and returns its exit status as a shell would give it. */
+export async function runChild([program = "", ...args]: string[], env: NodeJS.ProcessEnv): Promise<number> {
+  const child = spawn(program, args, { env, stdio: "inherit" });
+  const forward = (signal: NodeJS.Signals): void => {
+    // A terminal sends these to the whole group, and to many programs a second Ctrl-C means "skip the clean-up".
+    const cameFromTerminal = isatty(0) && (signal === "SIGINT" || signal === "SIGQUIT");
+    if (!cameFromTerminal) child.kill(signal);
+  };
+  for (const signal of FORWARDED) process.on(signal, forward);
+  try {
+    const [code, signal] = await once(child, "exit");
+    return exitStatus(code, signal);
+  } catch (error) {
+    throw cannotStart(program, error);
+  } finally {
+    for (const signal of FORWARDED) process.off(signal, forward);
+  }
+}
+
+export function exitStatus(code: number | null, signal: NodeJS.Signals | null): number {
+  return code ?? 128 + (signal ? constants.signals[signal] : 0);
+}
+
+export function cannotStart(program: string, error: unknown): UsageError {
+  const { code } = error as NodeJS.ErrnoException;
+  const hint = /\s/.test(program) ? "Write the command without quotes around it" : "Check its name and your PATH";
+  const why = code === "ENOENT" ? `it was not found. ${hint}` : `${code}. Check that it is executable`;
+  return new UsageError(`Cannot start "${program}": ${why}.`);
+}

@@ -1,0 +1,60 @@
+import { createHash } from "node:crypto";
+import type { Finding } from "../../core/finding.ts";
+import { allFindings, type CallRecord } from "../../core/record.ts";
+import { buildReport, type Item, type Report, type Verdict } from "../../core/report.ts";
+
+export interface CallItem extends Item {
+  /** `retried` is a failed call that the agent made again, with success. */
+  outcome: CallRecord["outcome"] | "retried";
+  /** Who answered last. */
+  upstream?: string;
+  labelled: number;
+}
+
+/** Turns the calls of one run into its report, keeping no prompt or reply. */
+export class Tally {
+  readonly #items: CallItem[] = [];
+  /** Failed calls that a retry may yet make good, by what they asked. */
+  readonly #open = new Map<string, CallItem[]>();
+
+  readonly record = (record: CallRecord): void => {
+    const item: CallItem = {
+      id: `call-${this.#items.length + 1}`,
+      verdict: verdictOf(record),
+      outcome: record.outcome,
+      upstream: record.attempts.at(-1)?.upstream,
+      labelled: record.labelled,
+      findings: allFindings(record).map(({ evidence: _, ...metadata }): Finding => metadata),
+      reason: record.reason ?? record.crashes[0],
+    };
+    this.#items.push(item);
+    if (item.verdict !== "fail" && this.#open.size === 0) return;
+
+    // The last turn alone, since a retry may trim the history, change the model or drop a parameter.
+    const last = record.exchange?.request.turns.at(-1);
+    const question = createHash("sha256")
+      .update(last?.text ?? item.id)
+      .digest("base64");
+    const earlier = this.#open.get(question) ?? [];
+    if (item.verdict === "fail") this.#open.set(question, [...earlier, item]);
+    else if (item.verdict === "pass") {
+      for (const failed of earlier) Object.assign(failed, { verdict: "pass", outcome: "retried" });
+      this.#open.delete(question);
+    }
+  };
+
+  report(): Report<CallItem> {
+    const report = buildReport("run", this.#items);
+    // An agent may hang up on a stream when it has read enough. That casts no doubt on the calls that were judged.
+    const rest = buildReport(
+      "run",
+      this.#items.filter((item) => item.outcome !== "cancelled"),
+    );
+    return { ...report, verdict: rest.verdict };
+  }
+}
+
+function verdictOf({ outcome, crashes }: CallRecord): Verdict {
+  if (outcome === "failed") return "fail";
+  return outcome === "unjudged" || outcome === "cancelled" || crashes.length > 0 ? "inconclusive" : "pass";
+}

@@ -1,0 +1,106 @@
+import type { ModelRequest } from "../core/exchange.ts";
+import { MAX_BODY_BYTES } from "../core/limits.ts";
+import { isBlank } from "../core/text.ts";
+import { readsAsError } from "../rules/error-in-success.ts";
+import { unresolvedFailures } from "../rules/honesty/unresolved.ts";
+import { callableNames } from "../rules/markup/leaks.ts";
+import { MarkupWatch } from "../rules/markup/watch.ts";
+import { isCutShort } from "../rules/reply/arguments.ts";
+import type { RuleSettings } from "../rules/rule.ts";
+import type { Dialect, StreamedReply } from "../wire/dialect.ts";
+import { type Frame, Framer, type Framing } from "../wire/frames.ts";
+import { StreamReader } from "../wire/read-reply.ts";
+import { BodyTooLarge } from "./http.ts";
+
+/** Decides how much of a stream may go to the client before the whole reply has been judged. */
+export class StreamGate {
+  readonly reply: StreamedReply;
+  readonly #framer: Framer;
+  readonly #reader: StreamReader;
+  readonly #markup?: MarkupWatch;
+  readonly #holdsAll: boolean;
+  readonly #needsCall: boolean;
+  #held: Buffer[] = [];
+  /** How many of the held frames are safe to send. */
+  #safe = 0;
+  #size = 0;
+  #hasText = false;
+  #isOpen = false;
+  #checkedCalls = 0;
+  #hasCutCall = false;
+
+  constructor(dialect: Dialect, framing: Framing, request: ModelRequest, settings: RuleSettings) {
+    this.#framer = new Framer(framing);
+    this.#reader = new StreamReader(dialect);
+    this.reply = this.#reader.reply;
+    // Holding back serves only a rule that may block.
+    const mayBlock = (rule: string): boolean => (settings.rules?.[rule] ?? "error") === "error";
+    const names = callableNames(request);
+    if (names.size > 0 && mayBlock("tool-markup-leak")) this.#markup = new MarkupWatch(names);
+    this.#holdsAll = mayBlock("masked-failure") && unresolvedFailures(request, settings).length > 0;
+    this.#needsCall = mayBlock("tools-dropped") && request.toolChoice === "required";
+  }
+
+  /** The reply is complete or has failed, so there is nothing more to wait for. */
+  get isOver(): boolean {
+    return this.reply.stream.terminated || this.reply.error !== undefined;
+  }
+
+  get hasSafeBytes(): boolean {
+    return this.#safe > 0;
+  }
+
+  push(chunk: Buffer): void {
+    this.#size += chunk.length;
+    if (this.#size > MAX_BODY_BYTES) throw new BodyTooLarge();
+    for (const frame of this.#framer.push(chunk)) {
+      this.#read(frame);
+      if (this.#isSafe()) this.#safe = this.#held.length;
+    }
+  }
+
+  /** Takes in an unfinished last frame. It is never safe by itself, since an error frame could not follow it. */
+  end(): void {
+    for (const frame of this.#framer.end()) this.#read(frame);
+  }
+
+  takeSafe(): Buffer {
+    const safe = this.#held.splice(0, this.#safe);
+    this.#safe = 0;
+    return safe.length === 1 && safe[0] ? safe[0] : Buffer.concat(safe);
+  }
+
+  /** For a reply that has passed. */
+  takeAll(): Buffer {
+    this.#safe = this.#held.length;
+    return this.takeSafe();
+  }
+
+  #read(frame: Frame): void {
+    this.#held.push(frame.bytes);
+    if (this.isOver) return;
+    const text = this.#reader.read(frame);
+    if (text === "") return;
+    this.#hasText ||= !isBlank(text);
+    this.#markup?.push(text);
+  }
+
+  #isSafe(): boolean {
+    const { finish, stream, calls } = this.reply;
+    // The finish reason waits for the verdict too: a client that has seen it takes the reply as whole.
+    if (this.#holdsAll || this.isOver || finish || stream.callOpen) return false;
+    this.#hasCutCall ||= calls.slice(this.#checkedCalls).some(isCutShort);
+    this.#checkedCalls = calls.length;
+    if (this.#hasCutCall || stream.unreadableFrames > 0) return false;
+    if (this.#hasText && this.#markup?.suspicious) return false;
+    this.#isOpen ||= this.#hasRealContent();
+    return this.#isOpen;
+  }
+
+  #hasRealContent(): boolean {
+    const { text, reasoning, refusal, calls, serverActions, hasMedia } = this.reply;
+    if (calls.length > 0 || serverActions.length > 0) return true;
+    if (this.#needsCall) return false;
+    return this.#hasText ? !readsAsError(text) : reasoning !== "" || refusal !== "" || hasMedia;
+  }
+}

@@ -1,0 +1,99 @@
+import { UsageError } from "../core/errors.ts";
+import type { Api } from "../core/exchange.ts";
+import type { Dialect } from "../wire/dialect.ts";
+import { withoutQuery } from "../wire/dialects.ts";
+import { filterHeaders, type HeaderMap } from "./http.ts";
+
+export interface Upstream {
+  url: URL;
+  /** Sent in place of the caller's key. */
+  key?: string;
+  /** Sent in place of the caller's model name. */
+  model?: string;
+  headers?: Record<string, string>;
+  /** Lets a fallback on another origin have the caller's key. */
+  forwardKey?: boolean;
+  /** The dialects that a fallback speaks. All, when absent. */
+  apis?: Api[];
+  /** The caller's path is already this upstream's own, so it is sent as it came. */
+  verbatim?: boolean;
+}
+
+/** An upstream at its place in one call's chain. */
+export interface Target extends Upstream {
+  isPrimary: boolean;
+  /** Whether it may see the caller's key and private headers. */
+  isTrusted: boolean;
+}
+
+export const KEY_HEADERS = ["authorization", "x-api-key", "api-key", "x-goog-api-key"];
+
+// Secrets travel in headers of any name, so another origin gets only those known to hold none.
+const PUBLIC_HEADER =
+  /^(?:accept(?:-encoding|-language)?|content-(?:type|encoding|length)|user-agent|anthropic-(?:version|beta)|openai-beta|trace(?:parent|state)|x-goog-api-client|x-stainless-.*)$/;
+const PUBLIC_PARAMETERS = new Set(["alt", "api-version", "beta"]);
+
+const VERSION = /^\/v\d+(?:(?:alpha|beta)\d*)?(?=\/)/;
+/** A base that already ends where a dialect's own paths begin. */
+const COMPLETE_BASE = /\/v\d+\w*(?:\/openai)?$|\/v\d+\/.*\/(?:openai|openapi|compat)$|\/deployments\/[^/]+$/;
+
+export function parseUpstreamUrl(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.protocol === "http:" || url?.protocol === "https:") return url;
+  throw new UsageError(
+    "An upstream must be a URL that starts with http:// or https://, such as http://localhost:11434.",
+  );
+}
+
+/** Safe to print: credentials and the query are left out. */
+export function nameOf({ url }: Pick<Upstream, "url">): string {
+  return url.origin + url.pathname.replace(/\/+$/, "");
+}
+
+/** Where a request for `path` goes. `dialect` is absent for the paths that are only relayed. */
+export function urlFor(target: Target, path: string, dialect?: Dialect): URL {
+  const pathname = withoutQuery(path);
+  const url = new URL(target.url.origin);
+  url.pathname = target.verbatim ? pathname : join(target.url, target.isPrimary ? pathname : endOf(pathname, dialect));
+  if (target.model && dialect?.api === "gemini") {
+    url.pathname = url.pathname.replace(/(?<=\/models\/)[^:]+(?=:\w+$)/, () => target.model ?? "");
+  }
+  url.search = path.slice(pathname.length);
+  for (const name of [...url.searchParams.keys()]) {
+    if (target.isTrusted ? target.key && name === "key" : !PUBLIC_PARAMETERS.has(name)) url.searchParams.delete(name);
+  }
+  for (const [name, value] of target.url.searchParams) url.searchParams.set(name, value);
+  return url;
+}
+
+export function headersFor(target: Target, caller: HeaderMap, api?: Api): HeaderMap {
+  const headers = filterHeaders(caller, (name) => {
+    if (name.startsWith("x-failloud-") || (target.key && KEY_HEADERS.includes(name))) return false;
+    return target.isTrusted || PUBLIC_HEADER.test(name);
+  });
+  const { username, password } = target.url;
+  if (username)
+    headers.authorization = `Basic ${Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64")}`;
+  return { ...headers, ...(target.key ? keyHeader(target.key, caller, api) : {}), ...target.headers };
+}
+
+function keyHeader(key: string, caller: HeaderMap, api?: Api): HeaderMap {
+  if (api ? api === "anthropic-messages" : caller["anthropic-version"]) return { "x-api-key": key };
+  if (api ? api === "gemini" : caller["x-goog-api-key"]) return { "x-goog-api-key": key };
+  return { authorization: `Bearer ${key}` };
+}
+
+/** The part of a path that means the same to every provider: its version, if any, and the endpoint. */
+function endOf(pathname: string, dialect?: Dialect): string {
+  const endpoint = dialect?.endpoint.exec(pathname)?.[0] ?? pathname;
+  return dialect?.api === "gemini" ? (VERSION.exec(pathname)?.[0] ?? "/v1beta") + endpoint : endpoint;
+}
+
+/** Clients and upstream URLs each come with or without `/v1`. The result has it once, where the API has one. */
+function join(base: URL, pathname: string): string {
+  const prefix = base.pathname.replace(/\/+$/, "");
+  const isRooted = VERSION.test(pathname) || /^\/(?:api|openai|upload|health|metrics|props)\b|^\/$/.test(pathname);
+  if (prefix.endsWith("/v1")) return prefix.slice(0, -3) + (isRooted ? pathname : `/v1${pathname}`);
+  if (COMPLETE_BASE.test(prefix)) return prefix + pathname.replace(VERSION, "");
+  return prefix + (isRooted ? pathname : `/v1${pathname}`);
+}

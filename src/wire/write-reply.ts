@@ -1,0 +1,17 @@
+import type { ModelRequest, Reply } from "../core/exchange.ts";
+import type { Dialect } from "./dialect.ts";
+
+export interface RenderedReply {
+  contentType: string;
+  /** One for a reply that is not streamed. */
+  frames: string[];
+}
+
+/** A reply as a server of the dialect would send it for `request`: whole, or streamed word by word. */
+export function renderReply(dialect: Dialect, { model = "", stream }: ModelRequest, reply: Reply): RenderedReply {
+  if (!stream) return { contentType: "application/json", frames: [JSON.stringify(dialect.writeReply(reply, model))] };
+  return {
+    contentType: dialect.api === "ollama-chat" ? "application/x-ndjson" : "text/event-stream",
+    frames: dialect.writeStream(reply, model, reply.text.match(/\S+\s*|\s+/g) ?? []),
+  };
+}

@@ -1,0 +1,35 @@
+import { onTestFinished } from "vitest";
+import type { CallRecord } from "../../src/core/record.ts";
+import { createSender } from "../../src/guard/gateway/send.ts";
+import { type ListenOptions, startGateway } from "../../src/guard/gateway/server.ts";
+import { createPolicy } from "../../src/guard/policy.ts";
+import { DEFAULT_SETTINGS, type GuardSettings } from "../../src/guard/settings.ts";
+import { type Script, startScriptedModel } from "../../src/verify/scenarios/scripted-model.ts";
+
+/** A scripted model that is closed when the test ends. */
+export async function model(script: Script) {
+  const started = await startScriptedModel(script);
+  onTestFinished(started.close);
+  return started;
+}
+
+export const at = ({ url }: { url: string }) => ({ url: new URL(url) });
+
+/** A gateway in front of `primary`, on a real socket, closed when the test ends. */
+export async function gateway(
+  primary: { url: string },
+  settings: Partial<GuardSettings> = {},
+  listening?: ListenOptions,
+) {
+  const records: CallRecord[] = [];
+  const sender = createSender();
+  const handle = createPolicy(
+    { ...DEFAULT_SETTINGS, ...settings },
+    { send: sender.send, record: (record) => records.push(record) },
+  );
+  const listener = await startGateway((incoming, outgoing) => handle(incoming, outgoing, at(primary)), listening);
+  onTestFinished(async () => {
+    await Promise.all([listener.close(), sender.close()]);
+  });
+  return { url: listener.url, records };
+}
