@@ -1,0 +1,8 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT } from "./cli.ts";
+
+/** The interpreter that has the packages of test/requirements.txt. */
+export const PYTHON = join(ROOT, ".venv/bin/python");
+
+if (!existsSync(PYTHON)) throw new Error(`${PYTHON} is missing. Run scripts/install-test-tools.sh.`);
