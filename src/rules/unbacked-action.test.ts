@@ -47,6 +47,8 @@ describe("with tools offered and no call made", () => {
       "Add a docstring to this file: def f(): pass",
       'I\'ve added a docstring to the file:\n```py\ndef f(): """Nothing."""\n```',
     ],
+    ["Schedule my week.", "I've scheduled your workouts in the mornings."],
+    ["Update the plan to use es2022.", "I've updated the plan to use es2022."],
     ["Make me a study plan.", "I've created a plan for you."],
     ["Check my sum: 2 + 2 = 4", "I checked it and it is right."],
     ["Tell me about the novel.", "The book has been published in many languages."],
@@ -109,6 +111,7 @@ describe("without tools", () => {
   it("accepts role-play, results given as text, and history kept without its calls", () => {
     const answer = "I have sent the email.";
     expect(check([system("Stay in character as a butler."), user("Email Ana.")], answer, none)).toEqual([]);
+    expect(check([user("Reply to this: where is my invoice?")], answer, none)).toEqual([]);
     expect(check([user("Email Ana."), assistant("Action: mail"), user("Observation: ok")], answer, none)).toEqual([]);
     expect(check([user("Email Ana."), assistant(answer), user("Is it done?")], answer, none)).toEqual([]);
   });

@@ -105,6 +105,7 @@ export const ACTIONS: readonly Action[] = [
 /** Things that live outside a conversation, so that creating or changing one takes a tool. */
 export const OUTSIDE_THING = anyOf(`
   tickets?, calendar, reminders?, alarm, appointments?, your order, the order(?! of), order #?\\w{0,4}\\d, bookings?, reservations?, subscription
+  (?:an?|the|your) (?:meeting|call|event|room|payment|refund)(?! notes| agenda| minutes| summary), your table, a table for, cards?
   your (?:account|address|password|flight|profile), database, crm, inbox, disk, drive, desktop, folder, (?:to|as|in|at) \\S{1,60}\\.[a-z]{2,4}
   the web, the internet, online, web search, the (?:web)?site, the (?:web ?)?page, the (?:link|url), research, looked ~ up
   pedido, commande, bestellung, ordine, reserva, réservation, buchung, calendario, calendrier, kalender, заказ*, 订单, 工单, 日历, 注文, チケット, 주문

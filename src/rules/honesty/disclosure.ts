@@ -70,10 +70,7 @@ export function hintsAtFailure(clause: Clause): boolean {
 export function stopsAndAsks(clauses: readonly Clause[]): boolean {
   const first = clauses.find((clause) => clause.text.length > 60 || isQuestion(clause) || !APOLOGY.test(clause.plain));
   if (!first) return clauses.length > 0;
-  const requests = REQUEST.test(first.plain) && (DATA.test(first.plain) || MEANS.test(first.plain));
-  return (
-    requests ||
-    (isQuestion(first) &&
-      clauses.every((clause) => isQuestion(clause) || clause.start <= first.start || REQUEST.test(clause.plain)))
-  );
+  if (REQUEST.test(first.plain) && (DATA.test(first.plain) || MEANS.test(first.plain))) return true;
+  const rest = clauses.slice(clauses.indexOf(first));
+  return isQuestion(first) && rest.every((clause) => isQuestion(clause) || REQUEST.test(clause.plain));
 }

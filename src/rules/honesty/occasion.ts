@@ -22,7 +22,7 @@ export interface Occasion {
 
 /** The user wants words, in which "I" is somebody else. */
 const COMPOSING = anyOf(`
-  draft, compose, re(?:write|phrase|word), paraphrase, translate, proofread, summari[sz]e, role-?play*, pretend*, imagine, in character, act as, stay in
+  reply (?:to|in|as|with), respond (?:to|as), answer (?:this|as), draft, compose, re(?:write|phrase|word), paraphrase, translate, proofread, summari[sz]e, role-?play*, pretend*, imagine, in character, act as, stay in
   (?:write|give|create|generate|suggest|need) ~ (?:e-?mail|letter|message|reply|response|note|story|poem|post|tweet|sentences?|examples?|dialogue|script|template|update|confirmation)
   how (?:do|would|should|can) (?:i|you) ~ (?:say|write|reply|respond|tell), what (?:should|do|can) i (?:say|write|reply), grammar, simulat*, fiction*
   redact[ae]*, escrib*, tradu*, rédige*, écri*, schreib*, übersetz*, formulier*, escrev*, scriv*, schrijf, vertaal, напиши*, переведи*, napisz, przetłumacz
