@@ -28,6 +28,8 @@ export interface Dialect {
   replaceResult(body: JsonObject, path: JsonPath, text: string): Edit[];
   addSystemLine(body: JsonObject, line: string): Edit[];
   addTurns(body: JsonObject, turns: Turn[]): Edit[];
+  /** Continues a body from `writeRequest` with the provider's own message, whose signed blocks it wants back. */
+  addReply(reply: JsonObject): Edit[];
 
   writeRequest(request: ModelRequest): { path: string; body: JsonObject };
   writeReply(reply: Reply, model: string): JsonObject;

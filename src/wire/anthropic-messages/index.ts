@@ -25,6 +25,7 @@ export const anthropicMessages: Dialect = {
   replaceResult: (_body, path, text) => [{ op: "set", path: [...path, "content"], value: text }],
   addSystemLine: (body, line) => [addParagraph(body, ["system"], "end", line)],
   addTurns: (_body, turns) => [{ op: "extend", path: ["messages"], at: "end", value: writeTurns(turns) }],
+  addReply: ({ content }) => [{ op: "extend", path: ["messages"], at: "end", value: [{ role: "assistant", content }] }],
 
   writeRequest,
   writeReply,

@@ -1,5 +1,5 @@
 import type { JsonPath } from "../../core/exchange.ts";
-import { asObject, isObject, type JsonObject } from "../../core/json.ts";
+import { asArray, asObject, isObject, type JsonObject } from "../../core/json.ts";
 import type { Dialect, WireError } from "../dialect.ts";
 import { sseFrame } from "../frames.ts";
 import { addParagraph, type Edit, valueAt } from "../splice.ts";
@@ -41,6 +41,10 @@ export const gemini: Dialect = {
     return [{ op: "set", path: [key], value: { parts: [{ text: line }] } }];
   },
   addTurns: (body, turns) => [append(body, ["contents"], writeTurns(turns))],
+  addReply({ candidates }) {
+    const { content } = asObject(asArray(candidates)[0]);
+    return [{ op: "extend", path: ["contents"], at: "end", value: [{ role: "model", ...asObject(content) }] }];
+  },
 
   writeRequest,
   writeReply,

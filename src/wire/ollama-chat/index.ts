@@ -14,6 +14,7 @@ export const ollamaChat: Dialect = {
   replaceResult: openaiChat.replaceResult,
   addSystemLine: openaiChat.addSystemLine,
   addTurns: (_body, turns) => [{ op: "extend", path: ["messages"], at: "end", value: turns.map(writeTurn) }],
+  addReply: ({ message }) => [{ op: "extend", path: ["messages"], at: "end", value: [message] }],
 
   writeRequest,
   writeReply,

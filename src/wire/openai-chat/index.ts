@@ -23,6 +23,10 @@ export const openaiChat: Dialect = {
       : [{ op: "extend", path: ["messages"], at: "start", value: [{ role: "system", content: line }] }];
   },
   addTurns: (_body, turns) => [{ op: "extend", path: ["messages"], at: "end", value: turns.map(writeTurn) }],
+  addReply({ choices }) {
+    const { message } = asObject(asArray(choices)[0]);
+    return [{ op: "extend", path: ["messages"], at: "end", value: [{ role: "assistant", ...asObject(message) }] }];
+  },
 
   writeRequest,
   writeReply,

@@ -1,3 +1,4 @@
+import { asArray, asObject } from "../../core/json.ts";
 import type { Dialect } from "../dialect.ts";
 import { sseFrame } from "../frames.ts";
 import { errorBody } from "../openai-chat/write.ts";
@@ -20,6 +21,14 @@ export const openaiResponses: Dialect = {
     const items = turns.flatMap(writeTurn);
     if (Array.isArray(input)) return [{ op: "extend", path: ["input"], at: "end", value: items }];
     return [{ op: "set", path: ["input"], value: input ? [{ role: "user", content: input }, ...items] : items }];
+  },
+  addReply({ output }) {
+    // Nothing is stored, so an id would refer to nothing. Reasoning goes back only when it carries its own content.
+    const items = asArray(output)
+      .map(asObject)
+      .filter((item) => item.type !== "reasoning" || item.encrypted_content || asArray(item.content).length > 0)
+      .map((item) => (item.type === "reasoning" ? item : { ...item, id: undefined }));
+    return [{ op: "extend", path: ["input"], at: "end", value: items }];
   },
 
   writeRequest,
