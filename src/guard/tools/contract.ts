@@ -1,0 +1,88 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { Budget } from "../../core/budget.ts";
+import { messageOf, UsageError } from "../../core/errors.ts";
+import type { Finding } from "../../core/finding.ts";
+import { asObject, parseJson } from "../../core/json.ts";
+import type { ToolContract } from "../../rules/tool-failure/contract.ts";
+import { broken } from "../../rules/tool-failure/failure.ts";
+import type { Fault } from "./fault.ts";
+import type { Reading } from "./reading.ts";
+
+/** What a good result looks like, and what to do about a bad one. */
+export interface Contract<Data = unknown> extends ToolContract {
+  /** The tool's name in errors and findings. By default, that of the function or the tool. */
+  name?: string;
+  /** The statuses that a `Response` may have. By default, any from 200 to 299. */
+  statuses?: readonly number[];
+  schema?: StandardSchemaV1<unknown, Data>;
+  /** How old the data may be. Without `since`, the headers of the `Response` tell its age. */
+  maxAge?: { seconds: number; since?(data: Data): Date | string | number };
+  /** The last check, on data that has passed all the others. */
+  accept?(data: Data): boolean | Promise<boolean>;
+  /** Further attempts after a transient failure. Setting this declares that the tool is safe to repeat. */
+  retries?: number;
+  /** Each retry spends one call from it. By default, the budget that the tool is called with. */
+  budget?: Budget;
+  /** Hears of every failed attempt and every doubt. If it throws, the call rejects with that error. */
+  onFinding?(finding: Finding): void;
+}
+
+export type Outcome = { data: unknown; fault?: undefined } | { fault: Fault };
+
+const MAX_RETRIES = 10;
+const OPTIONS = `name statuses schema maxAge accept retries budget onFinding
+  exempt allowEmpty mustMatch mustNotMatch requiredKeys minLength`.split(/\s+/);
+
+/** A misspelt or mistyped term would otherwise be a check that silently never runs. */
+export function assertContract(contract: Contract): void {
+  const { retries = 0, schema, maxAge, statuses = [200] } = contract;
+  const demand = (holds: boolean, problem: string): void => {
+    if (!holds) throw new UsageError(`checked: ${problem}.`);
+  };
+  demand(!("~standard" in contract), "the second argument is a contract. Write { schema }");
+  for (const key of Object.keys(contract)) demand(OPTIONS.includes(key), `${key} is none of ${OPTIONS.join(", ")}`);
+  demand(Number.isInteger(retries) && retries >= 0 && retries <= MAX_RETRIES, `retries must be 0 to ${MAX_RETRIES}`);
+  demand(!schema || typeof schema["~standard"]?.validate === "function", "schema must be a Standard Schema");
+  demand(maxAge === undefined || maxAge.seconds > 0, "maxAge must be { seconds } with a number above 0");
+  demand(Array.isArray(statuses) && statuses.length > 0, "statuses must be a list, such as [200, 204]");
+}
+
+/** Applies the terms that are about the data, once the rule has let the result through. */
+export async function applyTerms(reading: Reading, { schema, maxAge, accept }: Contract): Promise<Outcome> {
+  const breach = (reason: string, cause: unknown, seen?: string): Outcome => ({
+    fault: { ...broken("contract", reason, seen), cause },
+  });
+  try {
+    const parsed = schema ? await validate(schema, reading.payload) : { value: reading.value };
+    if (parsed.issues) return breach("it does not match the schema", parsed.issues, describe(parsed.issues));
+    const data = parsed.value;
+    if (maxAge) {
+      const time = maxAge.since ? new Date(maxAge.since(data) ?? Number.NaN).getTime() : timeIn(reading.headers);
+      if (Number.isNaN(time)) return breach("its age is unknown, and the contract has a maxAge", data);
+      if (Date.now() - time > maxAge.seconds * 1000) return breach("it is older than the contract's maxAge", data);
+    }
+    return !accept || (await accept(data)) ? { data } : breach("the contract's accept turned it down", data);
+  } catch (error) {
+    return breach("the contract threw on it", error, messageOf(error));
+  }
+}
+
+/** Many tools give their JSON as text. */
+async function validate(schema: StandardSchemaV1, payload: unknown): Promise<StandardSchemaV1.Result<unknown>> {
+  const result = await schema["~standard"].validate(payload);
+  const json = result.issues && typeof payload === "string" ? parseJson(payload) : undefined;
+  return json === undefined ? result : schema["~standard"].validate(json);
+}
+
+function describe(issues: readonly StandardSchemaV1.Issue[]): string {
+  const place = ({ path = [] }: StandardSchemaV1.Issue): string =>
+    Array.from(path, (step) => String(asObject(step).key ?? step)).join(".");
+  return issues.map((issue) => [place(issue), issue.message].filter(Boolean).join(": ")).join("; ");
+}
+
+function timeIn(headers: Headers | undefined): number {
+  const modified = headers?.get("last-modified");
+  if (modified) return Date.parse(modified);
+  // A cache may either keep the original date or count the age.
+  return Math.min(Date.parse(headers?.get("date") ?? ""), Date.now() - Number(headers?.get("age")) * 1000);
+}

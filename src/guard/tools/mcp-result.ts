@@ -1,0 +1,32 @@
+import { asArray, asObject, asString, isObject } from "../../core/json.ts";
+import { isBlank } from "../../core/text.ts";
+
+export interface McpContent {
+  text: string;
+  hasMedia: boolean;
+  flagged: boolean;
+  /** What a schema describes: the structured content, or else the text. */
+  payload: unknown;
+}
+
+const RESULT_KEYS = ["content", "structuredContent", "isError", "resultType", "_meta"];
+
+/** A record of one's own may well have a `content` too. */
+export function isMcpResult(value: unknown): boolean {
+  if (!isObject(value) || !Array.isArray(value.content)) return false;
+  const hasBlocks = value.content.every((block) => typeof asObject(block).type === "string");
+  return hasBlocks && Object.keys(value).every((key) => RESULT_KEYS.includes(key));
+}
+
+export function readMcpResult(result: unknown): McpContent {
+  const { content, structuredContent, isError } = asObject(result);
+  const blocks = asArray(content).map(asObject);
+  const texts = blocks.flatMap((block) => asString(block.text ?? asObject(block.resource).text) ?? []);
+  const text = texts.join("\n");
+  return {
+    text: isBlank(text) && structuredContent !== undefined ? JSON.stringify(structuredContent) : text,
+    hasMedia: texts.length < blocks.length,
+    flagged: isError === true,
+    payload: structuredContent ?? text,
+  };
+}

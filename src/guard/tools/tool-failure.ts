@@ -1,0 +1,46 @@
+import type { FailureKind } from "../../rules/tool-failure/failure.ts";
+import type { Fault } from "./fault.ts";
+
+const BRAND = Symbol.for("failloud.ToolFailure");
+
+// Kept off the error, where it would be public for good and would reach logs.
+const faults = new WeakMap<ToolFailure, Fault>();
+
+/**
+ * A tool gave no good data. The message quotes nothing, so it is safe for a model or a log. `cause` is not: it is what
+ * the tool threw, or the result that was turned down.
+ */
+export class ToolFailure extends Error {
+  override name = "ToolFailure";
+  readonly kind: FailureKind;
+  /** Absent for a function with no name. */
+  readonly tool: string | undefined;
+  readonly attempts: number;
+
+  constructor(failure: { kind: FailureKind; reason: string; tool?: string; attempts?: number; cause?: unknown }) {
+    const { kind, reason, tool, attempts = 1, cause } = failure;
+    const where = `${tool ? ` in ${tool}` : ""}${attempts > 1 ? ` after ${attempts} attempts` : ""}`;
+    // Frameworks show this to the model. It opens as a label does, so the rules know it for a failure.
+    super(
+      `[failloud] This tool call failed (${kind})${where}: ${reason}. Use another source, or tell the user that it failed. Do not guess or make up the data.`,
+      cause === undefined ? {} : { cause },
+    );
+    this.kind = kind;
+    this.tool = tool;
+    this.attempts = attempts;
+    Object.defineProperty(this, BRAND, { value: true });
+    faults.set(this, { ...failure, confident: true });
+  }
+
+  /** One install can hold several copies of this package, each with its own class. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    // biome-ignore lint/complexity/noThisInStatic: a subclass must not claim its parent's instances.
+    if (this !== ToolFailure) return super[Symbol.hasInstance](value);
+    return typeof value === "object" && value !== null && BRAND in value;
+  }
+}
+
+export function faultOf(failure: ToolFailure): Fault {
+  const { kind, cause } = failure;
+  return faults.get(failure) ?? { kind, cause, confident: true, reason: "a tool inside it failed" };
+}

@@ -1,0 +1,89 @@
+import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
+import { UsageError } from "../../core/errors.ts";
+import { asObject, asString, type JsonObject } from "../../core/json.ts";
+import { type AgentTool, contextIn, type ToolContext } from "./tool.ts";
+import { allowList } from "./web/allow-list.ts";
+
+export interface WebReaderOptions {
+  /** Hosts that may be read though they are not public: `host`, `host:port` or an origin. */
+  allow?: readonly string[];
+  /** The time for one page, with all its redirects. 20 by default. */
+  seconds?: number;
+  /** 10 by default. */
+  maxRedirects?: number;
+  /** A page that is larger after decompression fails. 5 MB by default. */
+  maxBytes?: number;
+  /** Longer text is cut, and says so. 40,000 by default. */
+  maxCharacters?: number;
+}
+
+interface Input {
+  url: string;
+}
+
+interface WebReader extends AgentTool<Input> {
+  parameters: JsonObject;
+  /** The AI SDK's name for `parameters`. */
+  inputSchema: StandardSchemaV1<Input> & StandardJSONSchemaV1<Input>;
+  execute(input: Input, context?: ToolContext & { abortSignal?: AbortSignal }): Promise<string>;
+}
+
+const NAME = "read_web_page";
+const DESCRIPTION =
+  "Reads one web page and returns its text. Use a URL that the user gave you or that you saw in an earlier result; never make one up. It is not a search engine, and refuses search-result URLs. It cannot run JavaScript, log in, or read PDFs and images. If it fails, say so, and do not guess what the page says.";
+const DEFAULTS = { seconds: 20, maxRedirects: 10, maxBytes: 5 * 2 ** 20, maxCharacters: 40_000 };
+/** Far longer overflows a timer, which then fires at once. */
+const MAX_SECONDS = 86_400;
+
+/**
+ * A tool that reads one public page as clean text, or throws `ToolFailure`.
+ *
+ * @example
+ * await runAgent({ model, prompt, tools: [webReader()] });
+ */
+export function webReader({ allow = [], ...limits }: WebReaderOptions = {}): WebReader {
+  if (!Array.isArray(allow)) throw new UsageError('webReader: allow must be a list, such as ["wiki.internal"].');
+  const settings = { ...limitsOf(limits), tool: NAME, isAllowed: allowList(allow) };
+  return {
+    name: NAME,
+    description: DESCRIPTION,
+    parameters: jsonSchema(),
+    inputSchema: {
+      "~standard": { version: 1, vendor: "failloud", validate, jsonSchema: { input: jsonSchema, output: jsonSchema } },
+    },
+    async execute(input, context) {
+      // undici takes longer to load than all the rest of the library.
+      const { readPage } = await import("./web/read-page.ts");
+      return readPage(asString(asObject(input).url) ?? "", settings, contextIn([context]));
+    },
+  };
+}
+
+function limitsOf(given: Partial<typeof DEFAULTS>): typeof DEFAULTS {
+  const set = Object.entries(given).filter(([, value]) => value !== undefined);
+  for (const [name, value] of set) {
+    if (!Object.hasOwn(DEFAULTS, name)) {
+      throw new UsageError(`webReader: ${name} is none of allow, ${Object.keys(DEFAULTS).join(", ")}.`);
+    }
+    const isInRange = name === "maxRedirects" ? value >= 0 : value > 0 && (name !== "seconds" || value <= MAX_SECONDS);
+    if (!Number.isFinite(value) || !isInRange) {
+      throw new UsageError(`webReader: ${name} cannot be ${value}. Give a positive number, or leave it out.`);
+    }
+  }
+  return { ...DEFAULTS, ...Object.fromEntries(set) };
+}
+
+/** A fresh one each time, because validators and SDKs write into theirs. */
+function jsonSchema(): JsonObject {
+  return {
+    type: "object",
+    properties: { url: { type: "string", description: "The full URL, starting with https:// or http://" } },
+    required: ["url"],
+    additionalProperties: false,
+  };
+}
+
+function validate(value: unknown): StandardSchemaV1.Result<Input> {
+  const url = asString(asObject(value).url);
+  return url === undefined ? { issues: [{ message: "url must be a string", path: ["url"] }] } : { value: { url } };
+}

@@ -1,0 +1,140 @@
+import { type Handler, Parser } from "htmlparser2";
+import { setOf } from "../../../rules/tool-failure/patterns.ts";
+
+export interface PageText {
+  title: string;
+  body: string;
+}
+
+const UNREAD = setOf("script style svg template select textarea iframe noembed noframes canvas button");
+const FRAME = setOf("nav footer noscript");
+const BLOCK = setOf(`address article aside blockquote body br caption center dd details dialog div dl dt fieldset
+  figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav noscript ol p pre section summary table tr ul`);
+/** The parser's work on each tag grows with the number of open elements. */
+const MAX_DEPTH = 2000;
+
+/**
+ * The text that a visitor reads, with Markdown's headings, lists and links. The rule's own reader stops as soon as it
+ * has seen enough to judge, so it cannot serve here. `undefined` when the page nests too deeply.
+ */
+export function htmlText(html: string, url: URL): PageText | undefined {
+  const writer = new TextWriter(url);
+  const parser = new Parser(writer);
+  for (let at = 0; at < html.length; at += MAX_DEPTH) {
+    parser.write(html.slice(at, at + MAX_DEPTH));
+    if (writer.depth > MAX_DEPTH) return undefined;
+  }
+  parser.end();
+  return writer.finish();
+}
+
+/** What holds for everything inside an open element. */
+interface Scope {
+  isUnread?: boolean;
+  /** A menu or a footer, which is read only when the page has nothing else. */
+  isFrame?: boolean;
+  isPre?: boolean;
+  isTitle?: boolean;
+  isCell?: boolean;
+  link?: string;
+}
+
+class TextWriter implements Partial<Handler> {
+  readonly #scopes: Scope[] = [];
+  readonly #content: string[] = [];
+  readonly #frame: string[] = [];
+  #base: URL;
+  #title = "";
+  #marker = "";
+  #line = "";
+  /** The link that the line ends in, still to be closed. */
+  #link: string | undefined;
+
+  constructor(url: URL) {
+    this.#base = url;
+  }
+
+  get depth(): number {
+    return this.#scopes.length;
+  }
+
+  get #scope(): Scope {
+    return this.#scopes.at(-1) ?? {};
+  }
+
+  onopentag(tag: string, { href, hidden, style = "", role }: Record<string, string | undefined>): void {
+    this.#separate(tag);
+    const scope = { ...this.#scope };
+    this.#scopes.push(scope);
+    // Pages hide their whole body until a script has run.
+    const isHidden = (hidden !== undefined || /display:\s*none/i.test(style)) && tag !== "html" && tag !== "body";
+    if (UNREAD.has(tag) || isHidden) scope.isUnread = true;
+    if (scope.isUnread) return;
+    if (FRAME.has(tag) || role === "navigation" || role === "contentinfo") scope.isFrame = true;
+    if (tag === "main") scope.isFrame = false;
+    if (tag === "pre") scope.isPre = true;
+    if (tag === "title") scope.isTitle = true;
+    if (tag === "td" || tag === "th") {
+      if (this.#line !== "") this.#line += " | ";
+      scope.isCell = true;
+    }
+    if (tag === "li") this.#marker = "- ";
+    if (/^h[1-6]$/.test(tag)) this.#marker = `${"#".repeat(Number(tag[1]))} `;
+    // Without a mark, 10<sup>3</sup> would read as 103.
+    if (tag === "sup") this.#line += "^";
+    const target = href && !href.startsWith("#") && URL.canParse(href, this.#base.href) && new URL(href, this.#base);
+    if (!target || !/^https?:$/.test(target.protocol)) return;
+    if (tag === "base") this.#base = target;
+    if (tag === "a") scope.link = target.href;
+  }
+
+  onclosetag(tag: string): void {
+    if (tag === "a") this.#closeLink();
+    this.#separate(tag);
+    if (/^(?:li|h[1-6])$/.test(tag)) this.#marker = "";
+    this.#scopes.pop();
+  }
+
+  ontext(text: string): void {
+    const { isUnread, isTitle, link } = this.#scope;
+    if (isUnread) return;
+    if (isTitle) this.#title += text;
+    else if (link && !this.#link && /\S/.test(text)) {
+      this.#link = link;
+      this.#line += text.replace(/\S/, "[$&");
+    } else this.#line += text;
+  }
+
+  finish(): PageText {
+    this.#endLine();
+    const lines = this.#content.length > 0 ? this.#content : this.#frame;
+    return { title: tidy(this.#title), body: lines.join("\n") };
+  }
+
+  /** A paragraph inside a cell must not break its row. */
+  #separate(tag: string): void {
+    const { isUnread, isCell, isPre } = this.#scope;
+    if (isUnread || !BLOCK.has(tag)) return;
+    if (isCell && /^(?:p|div|br)$/.test(tag) && !isPre && this.#line.length < 200) this.#line += " ";
+    else this.#endLine();
+  }
+
+  #closeLink(): void {
+    if (this.#link) this.#line += `](${this.#link})`;
+    this.#link = undefined;
+  }
+
+  #endLine(): void {
+    this.#closeLink();
+    const { isPre, isFrame } = this.#scope;
+    const text = isPre ? this.#line.trimEnd().replace(/^\n/, "") : tidy(this.#line);
+    this.#line = "";
+    if (text === "") return;
+    (isFrame ? this.#frame : this.#content).push(this.#marker + text);
+    this.#marker = "";
+  }
+}
+
+function tidy(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
