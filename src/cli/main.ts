@@ -13,6 +13,7 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModu
   run: ["Run one command behind a private gateway", () => import("./run.ts")],
   serve: ["Run the gateway as a service", () => import("./serve.ts")],
   scan: ["Judge logs that already exist", () => import("./scan.ts")],
+  mcp: ["Stand in front of an MCP server and flag its quiet failures", () => import("./mcp.ts")],
   init: ["Write a commented failloud.yaml", () => import("./init.ts")],
 };
 

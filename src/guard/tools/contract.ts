@@ -3,10 +3,23 @@ import type { Budget } from "../../core/budget.ts";
 import { messageOf, UsageError } from "../../core/errors.ts";
 import type { Finding } from "../../core/finding.ts";
 import { asObject, parseJson } from "../../core/json.ts";
+import {
+  aBoolean,
+  aCount,
+  aFunction,
+  aPattern,
+  aString,
+  type Check,
+  fields,
+  listOf,
+  must,
+  someText,
+} from "../../core/options.ts";
 import type { ToolContract } from "../../rules/tool-failure/contract.ts";
 import { broken } from "../../rules/tool-failure/failure.ts";
 import type { Fault } from "./fault.ts";
 import type { Reading } from "./reading.ts";
+import { isBudget } from "./tool.ts";
 
 /** What a good result looks like, and what to do about a bad one. */
 export interface Contract<Data = unknown> extends ToolContract {
@@ -30,21 +43,38 @@ export interface Contract<Data = unknown> extends ToolContract {
 export type Outcome = { data: unknown; fault?: undefined } | { fault: Fault };
 
 const MAX_RETRIES = 10;
-const OPTIONS = `name statuses schema maxAge accept retries budget onFinding
-  exempt allowEmpty mustMatch mustNotMatch requiredKeys minLength`.split(/\s+/);
 
-/** A misspelt or mistyped term would otherwise be a check that silently never runs. */
+const between = (least: number, most: number): Check =>
+  must(
+    `a whole number from ${least} to ${most}`,
+    (value) => Number.isInteger(value) && Number(value) >= least && Number(value) <= most,
+  );
+// An ArkType schema is a function.
+const isSchema = (value: unknown): boolean => typeof Object(value)["~standard"]?.validate === "function";
+
+const TERMS = fields({
+  name: someText,
+  statuses: listOf(between(100, 599), 1),
+  schema: must("a Standard Schema, such as one of Zod, Valibot or ArkType", isSchema),
+  maxAge: fields(
+    { seconds: must("a number above 0", (value) => typeof value === "number" && value > 0), since: aFunction },
+    "seconds",
+  ),
+  accept: aFunction,
+  retries: between(0, MAX_RETRIES),
+  budget: must("a Budget", isBudget),
+  onFinding: aFunction,
+  exempt: aBoolean,
+  allowEmpty: aBoolean,
+  mustMatch: aPattern,
+  mustNotMatch: aPattern,
+  requiredKeys: listOf(aString),
+  minLength: aCount,
+} satisfies Record<keyof Contract, Check>);
+
 export function assertContract(contract: Contract): void {
-  const { retries = 0, schema, maxAge, statuses = [200] } = contract;
-  const demand = (holds: boolean, problem: string): void => {
-    if (!holds) throw new UsageError(`checked: ${problem}.`);
-  };
-  demand(!("~standard" in contract), "the second argument is a contract. Write { schema }");
-  for (const key of Object.keys(contract)) demand(OPTIONS.includes(key), `${key} is none of ${OPTIONS.join(", ")}`);
-  demand(Number.isInteger(retries) && retries >= 0 && retries <= MAX_RETRIES, `retries must be 0 to ${MAX_RETRIES}`);
-  demand(!schema || typeof schema["~standard"]?.validate === "function", "schema must be a Standard Schema");
-  demand(maxAge === undefined || maxAge.seconds > 0, "maxAge must be { seconds } with a number above 0");
-  demand(Array.isArray(statuses) && statuses.length > 0, "statuses must be a list, such as [200, 204]");
+  if (isSchema(contract)) throw new UsageError("checked: the second argument is a contract. Write { schema }.");
+  TERMS(contract, "checked: contract");
 }
 
 /** Applies the terms that are about the data, once the rule has let the result through. */

@@ -1,5 +1,5 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
-import { Budget } from "../../core/budget.ts";
+import type { Budget } from "../../core/budget.ts";
 import { asObject } from "../../core/json.ts";
 
 /** A function that a model may call. */
@@ -22,8 +22,13 @@ export function contextIn(args: readonly unknown[]): ToolContext {
   const values = args.map(asObject).flatMap(({ signal, abortSignal, budget }) => [signal, abortSignal, budget]);
   return {
     signal: values.find((value) => value instanceof AbortSignal),
-    budget: values.find((value) => value instanceof Budget),
+    budget: values.find(isBudget),
   };
+}
+
+/** It may come from another copy of this package. */
+export function isBudget(value: unknown): value is Budget {
+  return typeof asObject(value).spendCall === "function";
 }
 
 /** A caller who gives up is no failure of the tool. A signal that sets a time limit is another matter. */

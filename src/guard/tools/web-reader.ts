@@ -1,8 +1,9 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
-import { UsageError } from "../../core/errors.ts";
 import { asObject, asString, type JsonObject } from "../../core/json.ts";
+import { aCount, aString, type Check, fields, listOf, must } from "../../core/options.ts";
 import { type AgentTool, contextIn, type ToolContext } from "./tool.ts";
 import { allowList } from "./web/allow-list.ts";
+import type { ReaderSettings } from "./web/read-page.ts";
 
 export interface WebReaderOptions {
   /** Hosts that may be read though they are not public: `host`, `host:port` or an origin. */
@@ -31,9 +32,19 @@ interface WebReader extends AgentTool<Input> {
 const NAME = "read_web_page";
 const DESCRIPTION =
   "Reads one web page and returns its text. Use a URL that the user gave you or that you saw in an earlier result; never make one up. It is not a search engine, and refuses search-result URLs. It cannot run JavaScript, log in, or read PDFs and images. If it fails, say so, and do not guess what the page says.";
-const DEFAULTS = { seconds: 20, maxRedirects: 10, maxBytes: 5 * 2 ** 20, maxCharacters: 40_000 };
 /** Far longer overflows a timer, which then fires at once. */
 const MAX_SECONDS = 86_400;
+
+const checkOptions = fields({
+  allow: listOf(aString),
+  seconds: must(
+    `a number above 0, up to ${MAX_SECONDS}`,
+    (value) => typeof value === "number" && value > 0 && value <= MAX_SECONDS,
+  ),
+  maxRedirects: must("a whole number, 0 or more", (value) => Number.isInteger(value) && Number(value) >= 0),
+  maxBytes: aCount,
+  maxCharacters: aCount,
+} satisfies Record<keyof WebReaderOptions, Check>);
 
 /**
  * A tool that reads one public page as clean text, or throws `ToolFailure`.
@@ -41,9 +52,8 @@ const MAX_SECONDS = 86_400;
  * @example
  * await runAgent({ model, prompt, tools: [webReader()] });
  */
-export function webReader({ allow = [], ...limits }: WebReaderOptions = {}): WebReader {
-  if (!Array.isArray(allow)) throw new UsageError('webReader: allow must be a list, such as ["wiki.internal"].');
-  const settings = { ...limitsOf(limits), tool: NAME, isAllowed: allowList(allow) };
+export function webReader(options: WebReaderOptions = {}): WebReader {
+  const settings = readerSettings(options);
   return {
     name: NAME,
     description: DESCRIPTION,
@@ -59,18 +69,10 @@ export function webReader({ allow = [], ...limits }: WebReaderOptions = {}): Web
   };
 }
 
-function limitsOf(given: Partial<typeof DEFAULTS>): typeof DEFAULTS {
-  const set = Object.entries(given).filter(([, value]) => value !== undefined);
-  for (const [name, value] of set) {
-    if (!Object.hasOwn(DEFAULTS, name)) {
-      throw new UsageError(`webReader: ${name} is none of allow, ${Object.keys(DEFAULTS).join(", ")}.`);
-    }
-    const isInRange = name === "maxRedirects" ? value >= 0 : value > 0 && (name !== "seconds" || value <= MAX_SECONDS);
-    if (!Number.isFinite(value) || !isInRange) {
-      throw new UsageError(`webReader: ${name} cannot be ${value}. Give a positive number, or leave it out.`);
-    }
-  }
-  return { ...DEFAULTS, ...Object.fromEntries(set) };
+export function readerSettings(options: WebReaderOptions): ReaderSettings {
+  checkOptions(options, "webReader: options");
+  const { allow = [], seconds = 20, maxRedirects = 10, maxBytes = 5_000_000, maxCharacters = 40_000 } = options;
+  return { tool: NAME, isAllowed: allowList(allow), seconds, maxRedirects, maxBytes, maxCharacters };
 }
 
 /** A fresh one each time, because validators and SDKs write into theirs. */

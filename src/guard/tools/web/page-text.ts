@@ -22,10 +22,7 @@ export async function pageText({ url, status, headers, body }: Download, maxChar
     return new ToolFailure(fault);
   };
   const markup = source?.trimStart() ?? "";
-  // Many servers call everything HTML, their JSON errors too.
-  const isPage = isHtml(markup)
-    ? !/plain|markdown/i.test(contentType)
-    : /html/i.test(contentType) && /^[^[{].*<\w|^</s.test(markup);
+  const isPage = isMarkup(markup, contentType);
   const shown = isPage ? pageFailure(readHtml(markup)) : classifyResult({ text: markup, tool: "fetch" });
 
   if (!isSuccess(status)) throw failed(statusFault(status, shown));
@@ -40,4 +37,10 @@ export async function pageText({ url, status, headers, body }: Download, maxChar
   const text = page.title && !isRepeated ? `${page.title}\n\n${page.body}` : page.body;
   if (text.length <= maxCharacters) return text;
   return `${clip(text, maxCharacters)}\n\n[Truncated: these are the first ${maxCharacters} of ${text.length} characters.]`;
+}
+
+/** Some servers call everything HTML, their JSON errors too, and others name no type at all. */
+function isMarkup(text: string, contentType: string): boolean {
+  if (/html/i.test(contentType)) return !/^[[{]/.test(text) && /<[a-z!]/i.test(text);
+  return isHtml(text) && !/plain|markdown/i.test(contentType);
 }
