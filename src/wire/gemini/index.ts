@@ -3,7 +3,7 @@ import { asArray, asObject, isObject, type JsonObject } from "../../core/json.ts
 import type { Dialect, WireError } from "../dialect.ts";
 import { sseFrame } from "../frames.ts";
 import { addParagraph, type Edit, valueAt } from "../splice.ts";
-import { keyOf, listOf } from "./fields.ts";
+import { field, keyOf, listOf } from "./fields.ts";
 import { readReply } from "./reply.ts";
 import { readRequest } from "./request.ts";
 import { writeReply, writeRequest, writeStream, writeTurns } from "./write.ts";
@@ -20,21 +20,23 @@ function append(body: JsonObject, path: JsonPath, items: unknown[]): Edit {
 
 export const gemini: Dialect = {
   api: "gemini",
-  endpoint: /\/models\/[^:]+:(?:generateContent|streamGenerateContent)$/,
+  endpoint: /\/models\/[^:]{1,256}:(?:generateContent|streamGenerateContent)$/,
   readRequest,
   readReply,
   readStream: (reply) => (event) => readReply(event, reply),
 
   labelResult(body, resultPath, label) {
-    // An `error` key is this dialect's flag, so the label goes there unless the tool has put an object in it.
+    // An `error` key is this dialect's flag, so the label goes there unless the tool has put something else in it.
     const path = [...resultPath, "response"];
     const response = valueAt(body, path);
     if (!isObject(response)) return [{ op: "set", path, value: { error: label, output: response } }];
     if (typeof response.error === "string") return [addParagraph(body, [...path, "error"], "start", label)];
-    return [{ op: "set", path: [...path, response.error ? "failloud" : "error"], value: label }];
+    return [{ op: "set", path: [...path, (response.error ?? null) === null ? "error" : "failloud"], value: label }];
   },
   replaceResult: (_body, path, text) => [{ op: "set", path: [...path, "response"], value: { output: text } }],
   addSystemLine(body, line) {
+    // The API refuses a system instruction beside cached content.
+    if (field(body, "cachedContent")) return [];
     const key = keyOf(body, "systemInstruction");
     if (typeof body[key] === "string") return [addParagraph(body, [key], "end", line)];
     if (asObject(body[key]).parts) return [append(body, [key, "parts"], [{ text: line }])];
