@@ -30,8 +30,6 @@ export interface ModelRequest {
   mayShorten?: boolean;
   /** The caller asked for JSON, so a reply that is JSON is no leaked call. */
   wantsJson?: boolean;
-  /** The caller set stop sequences, which may cut a reply anywhere. */
-  hasStopSequences?: boolean;
 }
 
 export interface Tool {

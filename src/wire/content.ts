@@ -36,7 +36,11 @@ export class Conversation {
   }
 
   /** Dialects that list an assistant's text and calls as separate items still make one turn of them. */
-  addAssistant({ text, calls, serverActions }: Pick<Reply, "text" | "calls" | "serverActions">): void {
+  addAssistant(said: Reply): void {
+    const { calls, serverActions } = said;
+    // A turn has no field for a refusal or for media, yet a turn of nothing else is not empty.
+    const text = said.text || said.refusal;
+    if (said.hasMedia && !text) serverActions.push("media");
     for (const call of calls) if (call.id) this.#byId.set(call.id, call);
     const last = this.turns.at(-1);
     if (last?.role === "assistant") {
@@ -61,8 +65,11 @@ export class Conversation {
   }
 }
 
+/** What some servers write in every chunk before the last, in place of null. */
+const STILL_GOING = new Set(["", "null", "FINISH_REASON_UNSPECIFIED"]);
+
 export function setFinish(reply: Reply, reason: unknown, meanings: Record<string, Finish>): void {
-  if (typeof reason !== "string" || reason === "") return;
+  if (typeof reason !== "string" || STILL_GOING.has(reason)) return;
   reply.finishReason = reason;
   reply.finish = Object.hasOwn(meanings, reason) ? meanings[reason] : "other";
 }

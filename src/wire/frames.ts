@@ -53,6 +53,8 @@ export class Framer {
 
 function readEvent(bytes: Buffer, text: string): Frame {
   const lines = text.split(/\r\n|\n|\r/);
+  // Some servers put a time stamp, not JSON, in their pings.
+  if (lines.some((line) => /^event: ?(?:ping|keep.?alive|heartbeat)$/i.test(line))) return { bytes };
   const data = lines.filter((line) => line.startsWith("data:")).map((line) => line.slice(5).trimStart());
   if (data.length > 0) return { bytes, data: data.join("\n") || undefined };
   return /^(?:$|:|event:|id:|retry:)/.test(text) ? { bytes } : { bytes, data: text, bare: true };

@@ -48,8 +48,9 @@ export class StreamReader {
 
   #apply({ data, bare }: Frame): void {
     const { reply } = this;
-    if (data === undefined) return;
-    if (data === "[DONE]") {
+    // Clients stop reading at the closing event.
+    if (data === undefined || reply.stream.terminated) return;
+    if (data.startsWith("[DONE]")) {
       reply.stream.terminated = true;
       return;
     }
@@ -61,7 +62,7 @@ export class StreamReader {
       reply.error ??= error;
     } else if (this.#events === 0 && data.startsWith("<")) {
       reply.error ??= notAReply(data);
-    } else if (!bare && !KEEP_ALIVE.test(data)) {
+    } else if (!bare && event === undefined && !KEEP_ALIVE.test(data)) {
       reply.stream.unreadableFrames++;
     }
   }

@@ -1,6 +1,6 @@
-import { APIS, type Api, type Exchange } from "../core/exchange.ts";
-import { asArray, asNumber, asObject, asString, isObject, type JsonObject, parseJson } from "../core/json.ts";
-import { readTime } from "./content.ts";
+import { APIS, type Api, type Exchange, type ModelRequest, type Reply } from "../core/exchange.ts";
+import { asArray, asObject, asString, isObject, type JsonObject, parseJson } from "../core/json.ts";
+import { readTime, textOf } from "./content.ts";
 import type { Dialect } from "./dialect.ts";
 import { DIALECTS, dialectAt } from "./dialects.ts";
 import type { Framing } from "./frames.ts";
@@ -14,21 +14,32 @@ export function readExchange(row: JsonObject): Exchange {
   const body = typeof row.request === "string" ? parseJson(row.request) : row.request;
   if (!isObject(body)) throw new UnreadableRow("`request` must be the JSON body that was sent to the model");
   const url = asString(row.url) ?? "";
-  const dialect = namedDialect(row.api) ?? dialectAt(url) ?? DIALECTS[guessApi(body, row.response ?? row.stream)];
+  const dialect = namedDialect(row.api) ?? dialectAt(url) ?? DIALECTS[guessApi(body, row.response || row.stream)];
   const request = dialect.readRequest(body, url);
   if (!request) throw new UnreadableRow(`\`request\` is not a request of the ${dialect.api} API; check \`api\``);
 
   const time = readTime(row.time);
-  const status = asNumber(row.status) ?? Number(row.status ?? 200);
+  const status = Number.parseInt(textOf(row.status ?? 200), 10);
+  if (Number.isNaN(status)) throw new UnreadableRow("`status` must be the HTTP status, such as 200, or be left out");
   if (status < 200 || status >= 300) return { request, time };
-  if (row.response === undefined && typeof row.stream !== "string") {
-    throw new UnreadableRow("an exchange needs `response` (the JSON body) or `stream` (the stream's text)");
-  }
-  const reply =
-    typeof row.stream === "string"
-      ? readStreamedReply(dialect, framingOf(dialect, row.stream), [Buffer.from(row.stream)])
-      : readWholeReply(dialect, row.response);
+  const reply = readRecordedReply(dialect, request, row);
   return { request, reply, time: time ?? reply.time };
+}
+
+function readRecordedReply(dialect: Dialect, request: ModelRequest, { response, stream }: JsonObject): Reply {
+  const isRecorded = response !== undefined && response !== null;
+  // Logs with one field for the body keep a stream there too. Those with both leave the unused one empty.
+  const hasStream = typeof stream === "string" && (stream !== "" || !isRecorded);
+  const text = hasStream ? stream : isStream(dialect, request, response) ? response : undefined;
+  if (text !== undefined) return readStreamedReply(dialect, framingOf(dialect, text), [Buffer.from(text)]);
+  if (isObject(response) || typeof response === "string") return readWholeReply(dialect, response);
+  throw new UnreadableRow("an exchange needs `response` (the JSON body) or `stream` (the stream's text)");
+}
+
+function isStream({ api }: Dialect, request: ModelRequest, body: unknown): body is string {
+  if (typeof body !== "string") return false;
+  if (api === "ollama-chat") return request.stream && asObject(parseJson(body)).done !== true;
+  return /^\s*(?:data|event|id|retry)?:/.test(body) || (api === "gemini" && /^\s*\[/.test(body));
 }
 
 function namedDialect(api: unknown): Dialect | undefined {
@@ -54,10 +65,12 @@ export function guessApi(request: JsonObject, response?: unknown): Api {
   if (reply.type === "message" || "stop_reason" in reply || start.includes("message_start")) {
     return "anthropic-messages";
   }
-  const isAnthropicBlock = (block: unknown): boolean => /^tool_(?:use|result)$/.test(`${asObject(block).type}`);
+  const messages = asArray(request.messages).map(asObject);
+  if (messages.some(({ role, tool_calls }) => role === "tool" || asArray(tool_calls).length > 0)) return "openai-chat";
+  const isAnthropicBlock = (block: unknown): boolean => /tool_(?:use|result)$/.test(textOf(asObject(block).type));
   const hasAnthropicMarks =
     request.system !== undefined ||
     asArray(request.tools).some((tool) => asObject(tool).input_schema) ||
-    asArray(request.messages).some((message) => asArray(asObject(message).content).some(isAnthropicBlock));
+    messages.some(({ content }) => asArray(content).some(isAnthropicBlock));
   return hasAnthropicMarks ? "anthropic-messages" : "openai-chat";
 }

@@ -41,16 +41,19 @@ export function splice(json: Buffer, edits: readonly Edit[]): Buffer {
     if (node && edit.op === "set") return { ...node, text };
     if (node && edit.op === "extend") {
       const inner = text.slice(1, -1);
-      return typeof edit.value === "string" ? inside(node, edit.at, inner) : insert(node, edit.at, inner);
+      return typeof edit.value === "string" || inner === ""
+        ? inside(node, edit.at, inner)
+        : insert(node, edit.at, inner);
     }
     const parent = edit.op === "set" && outline.find(edit.path.slice(0, -1));
-    if (!parent) throw new Error(`The JSON has nothing at ${edit.path.join(".")}`);
+    if (!parent || json.toString("latin1", parent.start, parent.start + 1) !== "{")
+      throw new Error(`The JSON has nothing at ${edit.path.join(".")}`);
     return insert(parent, "start", `${JSON.stringify(edit.path.at(-1))}:${text}`);
   });
 
   const pieces: Buffer[] = [];
   let copied = 0;
-  for (const patch of patches.sort((a, b) => a.start - b.start)) {
+  for (const patch of patches.sort((a, b) => a.start - b.start || a.end - b.end)) {
     pieces.push(json.subarray(copied, patch.start), Buffer.from(patch.text));
     copied = patch.end;
   }

@@ -1,9 +1,10 @@
 import type { ModelRequest } from "../core/exchange.ts";
-import { asObject, type JsonObject } from "../core/json.ts";
+import { asArray, asObject, asString, type JsonObject } from "../core/json.ts";
+import { readContent } from "./content.ts";
 import { DIALECTS } from "./dialects.ts";
 import { guessApi, UnreadableRow } from "./recorded.ts";
 
-const ROLES = new Set(["system", "developer", "user", "assistant", "model", "tool", "function"]);
+const ROLES = new Set<unknown>(["system", "developer", "user", "assistant", "model", "tool", "function"]);
 
 /** Reads `{messages, tools?, system?}`, with the messages of any dialect. */
 export function readTranscript(row: JsonObject): ModelRequest {
@@ -12,14 +13,36 @@ export function readTranscript(row: JsonObject): ModelRequest {
     throw new UnreadableRow("`messages` must be a list with at least one message");
   }
   const objects = messages.map(asObject);
-  const isItem = (message: JsonObject): boolean => /_call(?:_output)?$|^reasoning$/.test(`${message.type}`);
-  const stranger = objects.findIndex((message) => !ROLES.has(`${message.role}`) && !isItem(message));
+  const stranger = objects.findIndex((message) => !ROLES.has(message.role) && !isItem(message));
   if (stranger !== -1) {
     throw new UnreadableRow(`message ${stranger + 1} needs a \`role\` of system, user, assistant or tool`);
   }
   const key = objects.some((message) => message.parts) ? "contents" : objects.some(isItem) ? "input" : "messages";
-  const body = { [key]: messages, tools, system };
+  const foreign = objects.findIndex((message) => isForeign(message, key === "contents"));
+  if (foreign !== -1) {
+    throw new UnreadableRow(`message ${foreign + 1} is in a framework's own form; log what is sent to the model's API`);
+  }
+  const body = { [key]: messages, tools };
   const request = DIALECTS[guessApi(body)].readRequest(body, "");
   if (!request) throw new UnreadableRow("`messages` is in no known form");
+  if (system) request.turns.unshift({ role: "system", ...readContent(system) });
   return { ...request, tools: Array.isArray(tools) ? request.tools : undefined };
+}
+
+/** Whether a value is one message of a transcript, and not a row that holds some. */
+export function isMessage(value: unknown): boolean {
+  const object = asObject(value);
+  return (typeof object.role === "string" || isItem(object)) && !("messages" in object) && !("request" in object);
+}
+
+function isItem({ type }: JsonObject): boolean {
+  return /_call(?:_output)?$|^reasoning$/.test(asString(type) ?? "");
+}
+
+/** Forms such as the AI SDK's and Bedrock's. Their calls and results would go unseen, and the row would pass. */
+function isForeign({ role, content, parts, toolCalls }: JsonObject, isGemini: boolean): boolean {
+  if (isGemini ? role === "assistant" || !parts : role === "model") return true;
+  const isForeignPart = ({ type, toolUse, toolResult }: JsonObject): boolean =>
+    type === "tool-call" || type === "tool-result" || Boolean(toolUse ?? toolResult);
+  return asArray(toolCalls).length > 0 || asArray(content).map(asObject).some(isForeignPart);
 }

@@ -13,7 +13,7 @@ function errorBody({ status, message }: WireError): JsonObject {
 export const anthropicMessages: Dialect = {
   api: "anthropic-messages",
   // OpenAI's `/threads/ID/messages` is something else.
-  endpoint: /(?<!\/threads\/[^/]+)\/messages$/,
+  endpoint: /\/messages$(?<!\/threads\/[^/]+\/messages)/,
   readRequest,
   readReply,
   readStream,

@@ -20,7 +20,6 @@ export function readRequest(body: JsonObject): ModelRequest | undefined {
     maxTokens: asNumber(body.max_tokens),
     mayShorten: Boolean(body.context_management),
     wantsJson: Boolean(body.output_format ?? asObject(body.output_config).format),
-    hasStopSequences: asArray(body.stop_sequences).length > 0,
   };
 }
 

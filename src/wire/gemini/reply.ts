@@ -28,23 +28,26 @@ export const FINISHES: Record<string, Finish> = {
 export function readReply(body: JsonObject, reply: Reply): void {
   const candidate = asObject(asArray(body.candidates).find((each) => !asObject(each).index));
   readParts(asArray(asObject(candidate.content).parts), reply);
-  if (candidate.groundingMetadata ?? candidate.urlContextMetadata) reply.serverActions.push("search");
-  setFinish(reply, candidate.finishReason, FINISHES);
+  const sources = field(candidate, "groundingMetadata") ?? field(candidate, "urlContextMetadata");
+  if (Object.keys(asObject(sources)).length > 0) reply.serverActions.push("search");
+  setFinish(reply, field(candidate, "finishReason"), FINISHES);
+  // When the unexpected call is there to see, the caller can answer it like any call to an unknown tool.
+  if (reply.finishReason === "UNEXPECTED_TOOL_CALL" && reply.calls.length > 0) reply.finish = "calls";
   finishCalls(reply);
-  const blocked = asString(asObject(body.promptFeedback).blockReason);
+  const blocked = asString(field(asObject(field(body, "promptFeedback")), "blockReason"));
   if (blocked) setFinish(reply, blocked, { [blocked]: "filtered" });
 
-  const usage = asObject(body.usageMetadata);
-  reply.inputTokens = asNumber(usage.promptTokenCount) ?? reply.inputTokens;
-  reply.outputTokens = asNumber(usage.candidatesTokenCount) ?? reply.outputTokens;
-  reply.time ??= readTime(body.createTime);
+  const usage = asObject(field(body, "usageMetadata"));
+  reply.inputTokens = asNumber(field(usage, "promptTokenCount")) ?? reply.inputTokens;
+  reply.outputTokens = asNumber(field(usage, "candidatesTokenCount")) ?? reply.outputTokens;
+  reply.time ??= readTime(field(body, "createTime"));
 }
 
 export function readParts(parts: unknown[], reply: Reply): void {
   for (const part of parts.map(asObject)) {
     const call = field(part, "functionCall");
     if (typeof part.text === "string") reply[part.thought ? "reasoning" : "text"] += part.text;
-    else if (isObject(call)) {
+    if (isObject(call)) {
       // Streamed arguments come as paths and values, in parts that carry no name.
       const freeForm = Boolean(call.willContinue);
       if (call.name)

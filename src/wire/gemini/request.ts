@@ -18,7 +18,7 @@ export function readRequest(body: JsonObject, path: string): ModelRequest | unde
   const config = asObject(field(body, "generationConfig"));
   const mode = textOf(asObject(field(asObject(field(body, "toolConfig")), "functionCallingConfig")).mode).toUpperCase();
   return {
-    model: /\/models\/([^:?]+):/.exec(path)?.[1],
+    model: /\/models\/([^:?]{1,256}):/.exec(path)?.[1],
     turns: conversation.turns,
     tools: listOf(body.tools).flatMap(readTools),
     toolChoice: mode === "ANY" ? "required" : mode === "NONE" ? "none" : "auto",
@@ -26,7 +26,6 @@ export function readRequest(body: JsonObject, path: string): ModelRequest | unde
     maxTokens: asNumber(field(config, "maxOutputTokens")),
     hiddenHistory: Boolean(field(body, "cachedContent")),
     wantsJson: field(config, "responseMimeType") === "application/json",
-    hasStopSequences: asArray(field(config, "stopSequences")).length > 0,
   };
 }
 

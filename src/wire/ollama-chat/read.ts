@@ -19,7 +19,6 @@ export function readRequest(body: JsonObject): ModelRequest | undefined {
     stream: body.stream !== false,
     maxTokens: cap > 0 ? cap : undefined,
     wantsJson: Boolean(body.format),
-    hasStopSequences: Boolean(options.stop),
   };
 }
 

@@ -14,16 +14,31 @@ export const FINISHES: Record<string, Finish> = {
   error: "failed",
   network_error: "failed",
   insufficient_system_resource: "failed",
+  abort: "failed",
+  // Proxies pass on the words of the provider behind them.
+  end_turn: "stop",
+  tool_use: "calls",
+  max_tokens: "length",
+  MAX_TOKENS: "length",
+  refusal: "filtered",
+  sensitive: "filtered",
+  SAFETY: "filtered",
+  content_filtered: "filtered",
+  guardrail_intervened: "filtered",
+  pause_turn: "paused",
 };
 
 export function readReply(body: JsonObject, reply: Reply): void {
-  readMessage(asObject(readEnvelope(body, reply).message), reply);
+  readMessage(asObject(readEnvelope(body, asArray(body.choices)[0], reply).message), reply);
 }
 
 export function readMessage(message: JsonObject, reply: Reply): void {
   readWords(message, reply);
   for (const call of asArray(message.tool_calls)) reply.calls.push(readCall(asObject(call)));
-  if (asObject(message.function_call).name) reply.calls.push(readCall({ function: message.function_call }));
+  // Some servers repeat the first call in the older field.
+  if (reply.calls.length === 0 && asObject(message.function_call).name) {
+    reply.calls.push(readCall({ function: message.function_call }));
+  }
 }
 
 export function readStream(reply: StreamedReply): (event: JsonObject) => void {
@@ -31,6 +46,7 @@ export function readStream(reply: StreamedReply): (event: JsonObject) => void {
 
   function addFragment(fragment: JsonObject): void {
     const piece = readCall(fragment);
+    if (!piece.id && !piece.name && !piece.arguments) return;
     const index = asNumber(fragment.index);
     const open = index === undefined ? reply.calls.at(-1) : byIndex.get(index);
     // Some servers give every call index 0, or none, and tell them apart by id.
@@ -40,7 +56,7 @@ export function readStream(reply: StreamedReply): (event: JsonObject) => void {
       if (index === undefined) reply.stream.unindexedCalls++;
       else byIndex.set(index, piece);
     } else {
-      if (index === undefined) reply.stream.strayFragments++;
+      if (index === undefined && !(piece.id && piece.id === open.id)) reply.stream.strayFragments++;
       open.name ||= piece.name;
       open.arguments += piece.arguments;
     }
@@ -48,18 +64,19 @@ export function readStream(reply: StreamedReply): (event: JsonObject) => void {
   }
 
   return (event) => {
-    const delta = asObject(readEnvelope(event, reply).delta);
+    // With `n` above 1, the chunks of the other choices come in between.
+    const first = asArray(event.choices).find((each) => !asObject(each).index);
+    const delta = asObject(readEnvelope(event, first, reply).delta);
     readWords(delta, reply);
     for (const fragment of asArray(delta.tool_calls)) addFragment(asObject(fragment));
-    const legacy = asObject(delta.function_call);
-    if (legacy.name || legacy.arguments) addFragment({ index: 0, function: legacy });
+    if (!delta.tool_calls) addFragment({ index: 0, function: delta.function_call });
     if (reply.finish) reply.stream.callOpen = false;
   };
 }
 
 /** Reads what surrounds the message, and returns the first choice: the only one that is judged. */
-function readEnvelope(body: JsonObject, reply: Reply): JsonObject {
-  const choice = asObject(asArray(body.choices).find((each) => !asObject(each).index));
+function readEnvelope(body: JsonObject, first: unknown, reply: Reply): JsonObject {
+  const choice = asObject(first);
   const usage = asObject(body.usage ?? asObject(body.x_groq).usage);
   reply.inputTokens = asNumber(usage.prompt_tokens) ?? reply.inputTokens;
   reply.outputTokens = asNumber(usage.completion_tokens) ?? reply.outputTokens;
@@ -80,7 +97,7 @@ function readWords(message: JsonObject, reply: Reply): void {
     else if (typeof part.text === "string") reply.text += part.text;
     else reply.hasMedia = true;
   }
-  reply.reasoning += asString(message.reasoning_content ?? message.reasoning ?? message.thinking) ?? "";
+  reply.reasoning += asString(message.reasoning_content || message.reasoning || message.thinking) ?? "";
   reply.refusal += asString(message.refusal) ?? "";
   const audio = asObject(message.audio);
   reply.hasMedia ||= Boolean(audio.id || audio.data) || asArray(message.images).length > 0;

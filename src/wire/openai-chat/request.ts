@@ -4,7 +4,8 @@ import { Conversation, readContent } from "../content.ts";
 import { readMessage } from "./reply.ts";
 
 export function readRequest(body: JsonObject): ModelRequest | undefined {
-  if (!Array.isArray(body.messages)) return undefined;
+  // A deferred call is answered with a ticket, not a reply.
+  if (!Array.isArray(body.messages) || body.deferred === true) return undefined;
   return {
     model: asString(body.model),
     turns: readTurns(body.messages),
@@ -14,7 +15,6 @@ export function readRequest(body: JsonObject): ModelRequest | undefined {
     maxTokens: asNumber(body.max_completion_tokens) ?? asNumber(body.max_tokens),
     mayShorten: asArray(body.transforms).length > 0 || asNumber(body.truncate_prompt_tokens) !== undefined,
     wantsJson: asString(asObject(body.response_format).type)?.startsWith("json"),
-    hasStopSequences: Boolean(body.stop),
   };
 }
 
@@ -57,5 +57,6 @@ export function readToolChoice(choice: unknown): ModelRequest["toolChoice"] {
   if (choice === "none") return "none";
   if (!isObject(choice)) return choice === "required" || choice === "any" ? "required" : "auto";
   if (choice.type === "allowed_tools") return readToolChoice(asObject(choice.allowed_tools).mode ?? choice.mode);
-  return choice.type === "auto" || choice.type === "none" ? choice.type : "required";
+  if (choice.type === "auto" || choice.type === "none") return choice.type;
+  return choice.type || choice.name || choice.function ? "required" : "auto";
 }

@@ -48,61 +48,82 @@ export function readItem(item: JsonObject, reply: Reply): void {
 }
 
 export function readStream(reply: StreamedReply): (event: JsonObject) => void {
-  /** By output index. */
-  const openCalls = new Map<unknown, ToolCall>();
-  /** Output indexes that have been read, so that the events that repeat an item add nothing. */
-  const read = new Set<unknown>();
+  // Some servers leave `output_index` out or never raise it, so a call is known by its id where it has one.
+  const byId = new Map<string | undefined, ToolCall>();
+  const byIndex = new Map<unknown, ToolCall>();
+  const open = new Set<ToolCall>();
+  /** The indexes of the messages that have been read, so that the events that repeat them add nothing. */
+  const written = new Set<unknown>();
 
-  function readOnce(index: unknown, item: JsonObject): void {
-    if (!read.has(index)) readItem(item, reply);
-    read.add(index);
+  function addCall(item: JsonObject, index: unknown): ToolCall {
+    const call = readCall(item);
+    reply.calls.push(call);
+    if (call.id) byId.set(call.id, call);
+    byIndex.set(index, call);
+    return call;
+  }
+
+  function finishItem(item: JsonObject, index: unknown): void {
+    if (item.type === "message" && !written.has(index)) {
+      written.add(index);
+      readItem(item, reply);
+    } else if (isCall(item)) {
+      const whole = readCall(item);
+      const pending = byIndex.get(index);
+      const call = byId.get(whole.id) ?? (pending && open.has(pending) ? pending : addCall(item, index));
+      call.name = whole.name;
+      call.arguments = whole.arguments || call.arguments;
+      open.delete(call);
+    }
+  }
+
+  /** The closing event repeats the items, or holds none, or holds some that were never streamed. */
+  function finishResponse(response: JsonObject): void {
+    const [hadText, hadCalls, hadActions] = [written.size, reply.calls.length, reply.serverActions.length];
+    for (const item of asArray(response.output).map(asObject)) {
+      const wasStreamed = item.type === "message" ? hadText : isCall(item) ? hadCalls : hadActions;
+      if (item.type === "reasoning" ? !reply.reasoning : !wasStreamed) readItem(item, reply);
+      else if (isCall(item) && byId.has(asString(item.call_id))) finishItem(item, undefined);
+    }
+    readOutcome(response, reply);
+    reply.stream.terminated = true;
+    open.clear();
   }
 
   return (event) => {
     const index = event.output_index ?? 0;
     const item = asObject(event.item);
-    const call = openCalls.get(index);
+    const call = byIndex.get(index);
     switch (event.type) {
       case "response.output_text.delta":
-        reply.text += textOf(event.delta);
-        read.add(index);
-        break;
       case "response.refusal.delta":
-        reply.refusal += textOf(event.delta);
-        read.add(index);
+        reply[event.type === "response.refusal.delta" ? "refusal" : "text"] += textOf(event.delta);
+        if (event.delta) written.add(index);
         break;
       case "response.reasoning_text.delta":
       case "response.reasoning_summary_text.delta":
         reply.reasoning += textOf(event.delta);
         break;
       case "response.output_item.added":
-        if (isCall(item)) {
-          const added = readCall(item);
-          reply.calls.push(added);
-          openCalls.set(index, added);
-          read.add(index);
-        } else if (item.type !== "message" && item.type !== "reasoning") readOnce(index, item);
+        if (isCall(item)) open.add(addCall(item, index));
+        else if (item.type !== "message" && item.type !== "reasoning") readItem(item, reply);
         break;
       case "response.function_call_arguments.delta":
         if (call) call.arguments += textOf(event.delta);
         break;
+      case "response.function_call_arguments.done":
+        if (call) call.arguments = textOf(event.arguments) || call.arguments;
+        break;
       case "response.output_item.done":
-        if (call) Object.assign(call, readCall(item));
-        else if (item.type !== "reasoning") readOnce(index, item);
-        openCalls.delete(index);
+        finishItem(item, index);
         break;
       case "response.completed":
       case "response.incomplete":
-      case "response.failed": {
-        const response = asObject(event.response);
-        if (read.size === 0) readReply(response, reply);
-        else readOutcome(response, reply);
+      case "response.failed":
+        finishResponse(asObject(event.response));
         if (event.type === "response.failed") reply.error ??= "the response failed";
-        reply.stream.terminated = true;
-        openCalls.clear();
-      }
     }
-    reply.stream.callOpen = openCalls.size > 0;
+    reply.stream.callOpen = open.size > 0;
   };
 }
 

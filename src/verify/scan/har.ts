@@ -1,0 +1,29 @@
+import { asObject, asString, type JsonObject } from "../../core/json.ts";
+import { dialectAt } from "../../wire/dialects.ts";
+import { UnreadableRow } from "../../wire/recorded.ts";
+
+/** A HAR entry as an exchange row, or `undefined` when it is no model call. */
+export function harRow(entry: JsonObject): JsonObject | undefined {
+  const request = asObject(entry.request);
+  const response = asObject(entry.response);
+  const url = asString(request.url) ?? "";
+  const api = dialectAt(url)?.api;
+  if (!api || asString(request.method)?.toUpperCase() !== "POST") return undefined;
+  const sent = bodyOf(request.postData);
+  if (!sent) throw new UnreadableRow("the entry has no request body; export the HAR file with its content");
+  // Web apps have paths of their own that end in /messages, /responses and /api/chat.
+  if (api !== "openai-chat" && api !== "gemini" && !/"model"\s*:/.test(sent)) return undefined;
+
+  const { status } = response;
+  const received = bodyOf(response.content);
+  // Browsers leave out bodies that they did not keep, which must not read as empty replies.
+  if (!received && Number(status) >= 200 && Number(status) < 300) {
+    throw new UnreadableRow("the entry has no response body; export the HAR file with its content");
+  }
+  return { api, url, request: sent, status, response: received, time: entry.startedDateTime };
+}
+
+function bodyOf(content: unknown): string | undefined {
+  const { text, encoding } = asObject(content);
+  return typeof text === "string" && encoding === "base64" ? Buffer.from(text, "base64").toString() : asString(text);
+}

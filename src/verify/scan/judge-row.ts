@@ -1,0 +1,47 @@
+import { asObject, type JsonObject } from "../../core/json.ts";
+import { type Item, judgedItem } from "../../core/report.ts";
+import { type Judgement, judgeExchange, judgeTranscript } from "../../rules/judge.ts";
+import type { RuleSettings } from "../../rules/rule.ts";
+import { readTime } from "../../wire/content.ts";
+import { readExchange, UnreadableRow } from "../../wire/recorded.ts";
+import { readTranscript } from "../../wire/transcript.ts";
+import { harRow } from "./har.ts";
+import type { Row } from "./rows.ts";
+
+/** `place` is FILE:LINE. `undefined` for a HAR entry that is no model call. */
+export function judgeRow(row: Row, place: string, settings: RuleSettings): Item | undefined {
+  const { id } = asObject(row.kind === "row" && row.value);
+  const name = (typeof id === "string" && id !== "") || Number.isSafeInteger(id) ? `${id}` : place;
+  try {
+    const fields = fieldsOf(row);
+    if (!fields) return undefined;
+    const { findings, crashes } = judge(fields, row.kind === "messages" && row.hasGap, settings);
+    // A quote is a slice, which would keep the whole of its row in memory. A copy does not.
+    return judgedItem(
+      name,
+      structuredClone(findings),
+      crashes.length > 0 ? `${place}: ${crashes.join(" ")}` : undefined,
+    );
+  } catch (error) {
+    if (!(error instanceof UnreadableRow)) throw error;
+    return judgedItem(name, [], `${place}: ${error.message}.`);
+  }
+}
+
+function fieldsOf(row: Row): JsonObject | undefined {
+  if (row.kind === "bad") throw new UnreadableRow(row.problem);
+  if (row.kind === "messages") return { messages: row.messages };
+  if (row.kind === "har-entry") return harRow(asObject(row.value));
+  return Array.isArray(row.value) ? { messages: row.value } : asObject(row.value);
+}
+
+function judge(fields: JsonObject, hasGap: boolean, settings: RuleSettings): Judgement {
+  if (fields.request !== undefined && fields.request !== null) return judgeExchange(readExchange(fields), settings);
+  if (fields.messages === undefined) {
+    throw new UnreadableRow(
+      "a row must be an exchange, with `request` and `response` or `stream`, or a transcript, with `messages`",
+    );
+  }
+  const request = readTranscript(fields);
+  return judgeTranscript(hasGap ? { ...request, hiddenHistory: true } : request, settings, readTime(fields.time));
+}

@@ -1,0 +1,52 @@
+import { messageOf, UsageError } from "../../core/errors.ts";
+import { buildReport, type Item, type Report } from "../../core/report.ts";
+import type { RuleSettings } from "../../rules/rule.ts";
+import type { Bytes, Input } from "./input.ts";
+import { judgeRow } from "./judge-row.ts";
+import { readRows } from "./rows.ts";
+
+export interface ScanProgress {
+  input: Input;
+  /** Of this input, before decompression. */
+  bytes: number;
+  /** Of all inputs. */
+  rows: number;
+}
+
+export async function scan(
+  inputs: Input[],
+  settings: RuleSettings,
+  onProgress: (progress: ScanProgress) => void,
+): Promise<Report> {
+  const items: Item[] = [];
+  for (const input of inputs) {
+    let bytes = 0;
+    const rowsOnLine = { line: 0, count: 0 };
+    const counted = read(input, (size) => {
+      bytes += size;
+    });
+    for await (const row of readRows(counted)) {
+      rowsOnLine.count = rowsOnLine.line === row.line ? rowsOnLine.count + 1 : 1;
+      rowsOnLine.line = row.line;
+      const place = `${input.name}:${row.line}${rowsOnLine.count > 1 ? `#${rowsOnLine.count}` : ""}`;
+      const item = judgeRow(row, place, settings);
+      if (item) items.push(item);
+      onProgress({ input, bytes, rows: items.length });
+    }
+  }
+  const report = buildReport("scan", items);
+  if (items.length > 0) return report;
+  const names = inputs.map(({ name }) => name).join(", ");
+  return { ...report, reason: `No exchange, transcript or model call is in ${names}. Check that the log was written.` };
+}
+
+async function* read(input: Input, count: (size: number) => void): Bytes {
+  try {
+    for await (const chunk of input.open()) {
+      count(chunk.length);
+      yield chunk;
+    }
+  } catch (error) {
+    throw new UsageError(`Cannot read ${input.name}: ${messageOf(error)}. Check the file and its permissions.`);
+  }
+}

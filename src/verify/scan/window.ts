@@ -1,0 +1,29 @@
+/** The latest part of a byte stream, addressed by offsets from the stream's start. */
+export class Window {
+  #bytes = Buffer.alloc(0);
+  #start = 0;
+  #end = 0;
+
+  get end(): number {
+    return this.#end;
+  }
+
+  /** What lies before `keepFrom` may be forgotten. */
+  append(chunk: Buffer, keepFrom: number): void {
+    if (this.#end - this.#start + chunk.length > this.#bytes.length) {
+      const kept = this.#bytes.subarray(keepFrom - this.#start, this.#end - this.#start);
+      this.#bytes = Buffer.allocUnsafe(2 * (kept.length + chunk.length));
+      this.#start = keepFrom;
+      kept.copy(this.#bytes);
+    }
+    this.#end += chunk.copy(this.#bytes, this.#end - this.#start);
+  }
+
+  at(offset: number): number {
+    return this.#bytes[offset - this.#start] ?? 0;
+  }
+
+  text(start: number, end: number): string {
+    return this.#bytes.toString("utf8", start - this.#start, end - this.#start);
+  }
+}
