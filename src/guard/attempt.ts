@@ -10,7 +10,7 @@ import { judge } from "./judge-reply.ts";
 import { refusalFor } from "./refusal.ts";
 import { pipe } from "./relay.ts";
 import type { Result } from "./result.ts";
-import { headersFor, type Target, urlFor } from "./upstream.ts";
+import { headersFor, nameOf, type Target, urlFor } from "./upstream.ts";
 
 /** Asks one upstream, and delivers its reply if that passes. */
 export async function attempt(call: Call, target: Target, edits: Edit[], isLastChance: boolean): Promise<Result> {
@@ -23,7 +23,9 @@ export async function attempt(call: Call, target: Target, edits: Edit[], isLastC
   try {
     const response = await connection.send(request);
     const { status, headers } = response;
-    if (!isSuccess(status)) return { is: "error-status", status, headers, body: await collect(response.body) };
+    if (!isSuccess(status)) {
+      return { is: "error-status", upstream: nameOf(target), status, headers, body: await collect(response.body) };
+    }
     if (!isDecodable(headers)) {
       connection.replyStarted();
       await pipe(response, call.outgoing);

@@ -47,10 +47,10 @@ export function failedWithStatus(status: number): Ending {
 }
 
 /** Tells the caller what has been found so far, and who answered. */
-export function reportHeaders(record: OpenRecord): HeaderMap {
+export function reportHeaders(record: OpenRecord, upstream = record.attempts.at(-1)?.upstream): HeaderMap {
   const findings = new Set(allFindings(record).map(({ rule, severity }) => `${rule}=${severity}`));
   return {
-    "x-failloud-upstream": record.attempts.at(-1)?.upstream,
+    "x-failloud-upstream": upstream,
     "x-failloud-attempts": String(record.attempts.length),
     "x-failloud-findings": [...findings].join(", ") || undefined,
   };

@@ -3,7 +3,7 @@ import { clip } from "../core/text.ts";
 import type { Edit } from "../wire/splice.ts";
 import { attempt } from "./attempt.ts";
 import { type Call, type Ending, failedWithStatus, reportHeaders } from "./call.ts";
-import { respond } from "./http.ts";
+import { isTransient, respond } from "./http.ts";
 import type { Failure } from "./result.ts";
 import type { Target } from "./upstream.ts";
 
@@ -18,7 +18,7 @@ export async function tryChain(call: Call, chain: Target[]): Promise<Ending> {
   let isCorrected = false;
 
   for (const [index, target] of chain.entries()) {
-    const isLast = index === chain.length - 1;
+    const isLast = index === chain.length - 1 || record.attempts.length + 1 >= settings.attempts;
     let result = await attempt(call, target, call.edits, isLast);
     let outcome: "answered" | "corrected" = "answered";
     if (result.is === "rejected" && result.finding.rule === "masked-failure" && !isCorrected && mayGoOn()) {
@@ -40,12 +40,8 @@ export async function tryChain(call: Call, chain: Target[]): Promise<Ending> {
   }
 
   if (worst?.is !== "error-status") throw worst?.refusal;
-  respond(call.outgoing, worst.status, { ...worst.headers, ...reportHeaders(record) }, worst.body);
+  respond(call.outgoing, worst.status, { ...worst.headers, ...reportHeaders(record, worst.upstream) }, worst.body);
   return failedWithStatus(worst.status);
-}
-
-function isTransient(status: number): boolean {
-  return status === 408 || status === 429 || status >= 500;
 }
 
 /** The rejected answer goes back too, because several servers refuse a user message straight after a tool result. */

@@ -17,6 +17,7 @@ export class Connection {
   #deadline?: NodeJS.Timeout;
   #silence?: NodeJS.Timeout;
   #isListening = true;
+  #hasHeard = false;
 
   constructor(passage: Passage, target: Target) {
     this.#passage = passage;
@@ -32,7 +33,7 @@ export class Connection {
     const stop = (why: string): void => this.#controller.abort(new TimedOut(why));
     this.#deadline = setTimeout(() => stop("the deadline passed"), deadline - performance.now());
     this.#silence = setTimeout(() => {
-      const isExcused = !this.#isListening || (isLastChance && this.attempt.status === undefined);
+      const isExcused = !this.#isListening || (isLastChance && !this.#hasHeard);
       if (!isExcused) stop(`it sent nothing for ${silence} seconds`);
     }, silence * 1000);
   }
@@ -62,6 +63,8 @@ export class Connection {
   }
 
   close(): void {
+    // A decompressor reads ahead, so leaving its loop does not by itself end the request.
+    this.#cancel();
     clearTimeout(this.#deadline);
     clearTimeout(this.#silence);
     this.#passage.incoming.signal.removeEventListener("abort", this.#cancel);
@@ -70,6 +73,7 @@ export class Connection {
   async *#listen(body: UpstreamResponse["body"]): AsyncGenerator<Buffer> {
     this.#silence?.refresh();
     for await (const chunk of body) {
+      this.#hasHeard = true;
       // Time spent waiting for a slow client is not the upstream's silence.
       this.#isListening = false;
       yield chunk;

@@ -38,7 +38,8 @@ export async function deliverStream(call: Call, connection: Connection, response
   /** Prose waits for the probe, so that it can still fall back. Reading goes on, or a one-slot server would stall. */
   function release(): Promise<void> | undefined {
     if (!gate.hasSafeBytes || isJudging) return undefined;
-    const verdict = isStarted ? undefined : toolsVerdict(call, target, reply);
+    const isMoot = isStarted || call.settings.rules?.["tools-dropped"] === "warning";
+    const verdict = isMoot ? undefined : toolsVerdict(call, target, reply);
     if (!(verdict instanceof Promise)) return verdict?.tools === "dropped" ? undefined : write(gate.takeSafe());
     if (verdict !== awaitedProbe) void verdict.then(release);
     awaitedProbe = verdict;

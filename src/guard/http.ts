@@ -81,6 +81,11 @@ export function isSuccess(status: number): boolean {
   return status >= 200 && status < 300;
 }
 
+/** Whether another upstream, or a later try, may do better. */
+export function isTransient(status: number): boolean {
+  return status === 408 || status === 429 || status >= 500;
+}
+
 export async function collect(body: Incoming["body"] = []): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;

@@ -1,3 +1,4 @@
+import { untilAborted } from "../core/abort.ts";
 import type { Reply } from "../core/exchange.ts";
 import { type Finding, isError } from "../core/finding.ts";
 import { asObject } from "../core/json.ts";
@@ -7,11 +8,10 @@ import { withoutQuery } from "../wire/dialects.ts";
 import { readWholeReply } from "../wire/read-reply.ts";
 import type { Call } from "./call.ts";
 import { decode } from "./encoding.ts";
-import { collect, endToEnd, isSuccess } from "./http.ts";
+import { collect, endToEnd, isSuccess, isTransient } from "./http.ts";
 import { type Ask, droppedTools, type ToolsVerdict } from "./tools-probe.ts";
-import { headersFor, nameOf, type Target, urlFor } from "./upstream.ts";
+import { headersFor, type Target, urlFor } from "./upstream.ts";
 
-const PROBE_TIMEOUT_MS = 60_000;
 const PROBE_MAX_TOKENS = 24;
 
 /** The rules' findings on a finished reply, and the probe's where the rules cannot tell. */
@@ -25,7 +25,13 @@ export async function judge(call: Call, target: Target, reply: Reply): Promise<F
 
   // Dropped tools are the likely cause of an invented action, and the user must hear the cause.
   const isSettled = findings.some((finding) => isError(finding) && finding.rule !== "unbacked-action");
-  const verdict = isSettled ? undefined : await toolsVerdict(call, target, reply);
+  const known = isSettled ? undefined : toolsVerdict(call, target, reply);
+  // A probe is shared, so it goes on when a client leaves. That client's call must not wait for it.
+  const verdict = known instanceof Promise ? await untilAborted(call.incoming.signal, () => known) : known;
+  if (verdict?.tools === "unanswered") {
+    const message = `The reply calls no tool, and the probe for dropped tools failed: ${verdict.reason}. If the upstream is slow, raise \`timeouts.silence\`.`;
+    return [...findings, { rule: "tools-dropped", severity: "warning", message }];
+  }
   const dropped = verdict && droppedTools(verdict);
   if (!dropped) return findings;
   return [
@@ -45,13 +51,19 @@ export function toolsVerdict(
   return call.probe?.verdict(probeKey(call, target), asker(call, target));
 }
 
-function probeKey({ dialect, request }: Call, target: Target): string {
-  return `${nameOf(target)} ${dialect.api} ${target.model ?? request.model}`;
+/** The path is part of it, since Azure names the model there. */
+function probeKey(call: Call, target: Target): string {
+  const { origin, pathname } = probeUrl(call, target);
+  return `${origin}${pathname} ${target.model ?? call.request.model}`;
+}
+
+function probeUrl({ dialect, incoming }: Call, target: Target): URL {
+  return urlFor(target, dialect.api === "gemini" ? unstreamed(incoming.path) : incoming.path, dialect);
 }
 
 /** Probes go the caller's way, with the caller's key, but never streamed: streams often carry no token count. */
-function asker({ dialect, incoming, request, send, body: original }: Call, target: Target): Ask {
-  const path = dialect.api === "gemini" ? unstreamed(incoming.path) : incoming.path;
+function asker(call: Call, target: Target): Ask {
+  const { dialect, incoming, request, send, settings, body: original } = call;
   const own = endToEnd(incoming.headers, "content-length", "content-encoding", "accept-encoding", "idempotency-key");
   return async (prompt, tools) => {
     const { body } = dialect.writeRequest({
@@ -64,20 +76,18 @@ function asker({ dialect, incoming, request, send, body: original }: Call, targe
     });
     // Ollama loads the model again when the context size changes.
     if (dialect.api === "ollama-chat") body.options = { ...asObject(original.options), ...asObject(body.options) };
-    try {
-      const response = await send({
-        url: urlFor(target, path, dialect),
-        method: "POST",
-        headers: headersFor(target, { ...own, accept: "application/json" }, dialect.api),
-        body: Buffer.from(JSON.stringify(body)),
-        signal: AbortSignal.timeout(PROBE_TIMEOUT_MS),
-      });
-      const text = (await decode(response.headers, await collect(response.body))).toString();
-      return isSuccess(response.status) ? readWholeReply(dialect, text) : undefined;
-    } catch {
-      // A probe that fails proves nothing about the reply in hand.
-      return undefined;
-    }
+    // A server with one slot answers only after the reply in hand, so a probe gets the time that any request does.
+    const patience = Math.min(settings.timeouts.silence * 1000, call.deadline - performance.now());
+    const response = await send({
+      url: probeUrl(call, target),
+      method: "POST",
+      headers: headersFor(target, { ...own, accept: "application/json" }, dialect.api),
+      body: Buffer.from(JSON.stringify(body)),
+      signal: AbortSignal.timeout(Math.max(0, Math.ceil(patience))),
+    });
+    const text = (await decode(response.headers, await collect(response.body))).toString();
+    if (isTransient(response.status)) throw new Error(`status ${response.status}`);
+    return isSuccess(response.status) ? readWholeReply(dialect, text) : undefined;
   };
 }
 

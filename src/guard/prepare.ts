@@ -1,5 +1,6 @@
 import { latestUserTurn } from "../core/exchange.ts";
 import { type Finding, isError } from "../core/finding.ts";
+import { asObject, parseJson } from "../core/json.ts";
 import { judgeRequest } from "../rules/judge.ts";
 import { failuresIn } from "../rules/tool-failure/failures.ts";
 import { isLabelled, labelFor } from "../rules/tool-failure/label.ts";
@@ -34,11 +35,20 @@ export function prepare(call: Call): void {
 
   for (const failure of broken) {
     const turn = turns[failure.turn];
-    if (turn?.role !== "tool" || !turn.path || isLabelled(turn.text)) continue;
+    if (turn?.role !== "tool" || !turn.path || hasLabel(turn.text)) continue;
     call.edits.push(...call.dialect.labelResult(call.body, turn.path, labelFor(failure)));
     if (failure.turn > newFrom) record.labelled++;
   }
-  if (settings.dateLine) call.edits.push(...call.dialect.addSystemLine(call.body, dateLine(new Date(record.time))));
+  // With no turns, a request only loads the model.
+  if (settings.dateLine && turns.length > 0) {
+    call.edits.push(...call.dialect.addSystemLine(call.body, dateLine(new Date(record.time))));
+  }
+}
+
+/** Another gateway may stand before this one. In Gemini its label is one field of the result. */
+function hasLabel(result: string): boolean {
+  const fields = Object.values(asObject(parseJson(result)));
+  return [result, ...fields].some((text) => typeof text === "string" && isLabelled(text));
 }
 
 /** The day without the hour, so that prompt caches miss only once a day. */

@@ -10,5 +10,5 @@ export type Result =
 /** An attempt of which the client has seen nothing. */
 export type Failure =
   | { is: "rejected"; refusal: Refusal; finding: Finding; reply: Reply }
-  | { is: "error-status"; status: number; headers: HeaderMap; body: Buffer }
+  | { is: "error-status"; upstream: string; status: number; headers: HeaderMap; body: Buffer }
   | { is: "unreachable"; refusal: Refusal };

@@ -9,12 +9,13 @@ export function chainFor(settings: GuardSettings, primary: Upstream | undefined,
   const upstreams = settings.models
     ? aliasChain(settings.models, primary, model)
     : [required(primary), ...settings.fallbacks];
-  const origin = upstreams[0]?.url.origin;
+  // An alias may start at another provider than the one that the caller's key was meant for.
+  const origin = (primary ?? upstreams[0])?.url.origin;
   return upstreams
-    .map((upstream, index) => ({
+    .map((upstream) => ({
       ...upstream,
       // Only the upstream that the caller's path was made for can take it whole.
-      isPrimary: index === 0 && upstream.url === primary?.url,
+      isPrimary: upstream.url === primary?.url,
       isTrusted: upstream.url.origin === origin || upstream.forwardKey === true,
     }))
     .filter((target, index) => index === 0 || (target.apis?.includes(api) ?? true));

@@ -1,15 +1,20 @@
 import { randomInt } from "node:crypto";
+import { messageOf } from "../core/errors.ts";
 import type { Reply, Tool } from "../core/exchange.ts";
 import { Recent } from "../core/recent.ts";
 import type { Observation } from "../rules/rule.ts";
 
-/** Sends one small request to the upstream in question. `undefined` when it failed. */
+/** Sends one small request to the upstream in question. `undefined` when it is refused; throws when it is unanswered. */
 export type Ask = (prompt: string, tools: Tool[]) => Promise<Reply | undefined>;
 
 export type ToolsVerdict =
-  { tools: "arrive" | "unknown" } | { tools: "dropped"; without: number; withTool: number; withText: number };
+  | { tools: "arrive" | "unknown" }
+  | { tools: "unanswered"; reason: string }
+  | { tools: "dropped"; without: number; withTool: number; withText: number };
 
 const REMEMBER_MS = 5 * 60_000;
+/** An upstream that was too busy to answer may be dropping tools all the while. */
+const RETRY_MS = 30_000;
 const MOST_REMEMBERED = 1000;
 const FILLER_WORDS = 120;
 /** A proxy's own additions, such as a time stamp, may move a count by a few tokens. */
@@ -53,22 +58,25 @@ export class ToolsProbe {
   );
 
   sawCall(key: string): void {
-    this.#remember(key, { tools: "arrive" });
+    this.#remember(key, { tools: "arrive" }, REMEMBER_MS);
   }
 
   /** A promise only while a probe is under way. */
   verdict(key: string, ask: Ask): ToolsVerdict | Promise<ToolsVerdict> {
     const known = this.#known.get(key);
     if (known && known.until > Date.now()) return known.verdict;
-    const pending = probeTools(ask).then((verdict) => {
-      if (this.#known.get(key)?.verdict === pending) this.#remember(key, verdict);
-      return verdict;
-    });
-    this.#remember(key, pending);
+    const pending = probeTools(ask)
+      .catch((error: unknown): ToolsVerdict => ({ tools: "unanswered", reason: messageOf(error) }))
+      .then((verdict) => {
+        const lifetime = verdict.tools === "unanswered" ? RETRY_MS : REMEMBER_MS;
+        if (this.#known.get(key)?.verdict === pending) this.#remember(key, verdict, lifetime);
+        return verdict;
+      });
+    this.#remember(key, pending, Infinity);
     return pending;
   }
 
-  #remember(key: string, verdict: ToolsVerdict | Promise<ToolsVerdict>): void {
-    this.#known.set(key, { verdict, until: Date.now() + REMEMBER_MS });
+  #remember(key: string, verdict: ToolsVerdict | Promise<ToolsVerdict>, milliseconds: number): void {
+    this.#known.set(key, { verdict, until: Date.now() + milliseconds });
   }
 }

@@ -1,3 +1,4 @@
+import querystring from "node:querystring";
 import { UsageError } from "../core/errors.ts";
 import type { Api } from "../core/exchange.ts";
 import type { Dialect } from "../wire/dialect.ts";
@@ -72,8 +73,9 @@ export function headersFor(target: Target, caller: HeaderMap, api?: Api): Header
     return target.isTrusted || PUBLIC_HEADER.test(name);
   });
   const { username, password } = target.url;
-  if (username)
-    headers.authorization = `Basic ${Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64")}`;
+  // Unlike `decodeURIComponent`, this takes a password with a bare % as it is.
+  const login = querystring.unescape(`${username}:${password}`);
+  if (username || password) headers.authorization = `Basic ${Buffer.from(login).toString("base64")}`;
   return { ...headers, ...(target.key ? keyHeader(target.key, caller, api) : {}), ...target.headers };
 }
 
@@ -94,6 +96,7 @@ function join(base: URL, pathname: string): string {
   const prefix = base.pathname.replace(/\/+$/, "");
   const isRooted = VERSION.test(pathname) || /^\/(?:api|openai|upload|health|metrics|props)\b|^\/$/.test(pathname);
   if (prefix.endsWith("/v1")) return prefix.slice(0, -3) + (isRooted ? pathname : `/v1${pathname}`);
+  if (prefix.endsWith("/api") && pathname.startsWith("/api/")) return prefix.slice(0, -4) + pathname;
   if (COMPLETE_BASE.test(prefix)) return prefix + pathname.replace(VERSION, "");
   return prefix + (isRooted ? pathname : `/v1${pathname}`);
 }

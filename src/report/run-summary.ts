@@ -28,9 +28,7 @@ export function renderRunSummary({ verdict, items, reason }: Report<CallItem>, p
   const oneOfEach = new Map(
     findings.map((finding) => [`${finding.severity} ${finding.rule} ${finding.tool}`, finding]),
   );
-  const unexplained = items.filter(
-    (item) => item.verdict !== "pass" && !item.findings.some(({ rule }) => item.reason?.startsWith(`${rule}:`)),
-  );
+  const unexplained = items.filter((item) => !item.findings.some(({ rule }) => item.reason?.startsWith(`${rule}:`)));
   const details = [
     ...new Set(unexplained.flatMap((item) => (item.reason ? [`  ${printable(item.reason)}`] : []))),
     ...[...oneOfEach.values()].flatMap((finding) => renderFinding({ ...finding, turn: undefined }, paint)),

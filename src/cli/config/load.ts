@@ -12,6 +12,11 @@ import type { YamlFile } from "./yaml-file.ts";
 
 export const DEFAULT_FILE = "failloud.yaml";
 
+/** The config file in the working folder, if there is one. */
+export function localFile(): string | undefined {
+  return [DEFAULT_FILE, "failloud.yml"].find((name) => existsSync(name));
+}
+
 export interface Config {
   guard: GuardSettings;
   upstream?: Upstream;
@@ -19,7 +24,7 @@ export interface Config {
 }
 
 export async function loadConfig(named: string | undefined): Promise<Config> {
-  const name = named ?? [DEFAULT_FILE, "failloud.yml"].find((each) => existsSync(each));
+  const name = named ?? localFile();
   if (!name) return { guard: DEFAULT_SETTINGS, serve: {} };
 
   // Most runs have no config, and need not wait for these to load.

@@ -66,7 +66,9 @@ export const ConfigFile = z
     mode: z.enum(MODES),
     upstream,
     fallbacks: listOf(upstream),
-    models: z.record(z.string(), listOf(aliasStep, 1)),
+    models: z
+      .record(z.string(), listOf(aliasStep, 1))
+      .refine((models) => Object.keys(models).length > 0, "It names no alias. Add one with its chain, or remove it."),
     attempts: count,
     timeouts: z.strictObject({ silence: seconds, deadline: seconds }).partial(),
     budget: z.strictObject({ calls: count, seconds }).partial(),

@@ -1,4 +1,4 @@
-/** What `init` writes. A line that starts with "# " is prose; one with "#" alone is a setting to uncomment. */
+/** What `init` writes. Prose follows "#" and one space. Every other comment is a setting to uncomment. */
 export const TEMPLATE = `# failloud's settings. All are optional, and flags win over them.
 # Keep secrets out of this file: \${NAME} reads an environment variable.
 

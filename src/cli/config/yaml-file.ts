@@ -113,6 +113,13 @@ function describe(issue: z.core.$ZodRawIssue): string | undefined {
       return issue.input === undefined
         ? "It is missing. Add it."
         : `It must be ${TYPE_NAMES[issue.expected] ?? issue.expected}.`;
+    case "too_small":
+      if (issue.origin === "array" || issue.origin === "string") return "It is empty. Fill it in, or remove it.";
+      return `It must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}.`;
+    case "too_big":
+      return `It must be at most ${issue.maximum}.`;
+    case "invalid_key":
+      return "This name may hold only letters, digits, - and _.";
     default:
       return undefined;
   }

@@ -19,7 +19,9 @@ export function outgoingOf(response: ServerResponse): Outgoing {
     },
     write: (chunk) => (response.write(chunk) || response.destroyed ? undefined : drained(response)),
     end(chunk) {
-      response.end(chunk);
+      // A closing server takes an ended response for an idle connection, and would cut what is still unsent.
+      if (chunk && !response.write(chunk)) response.once("drain", () => response.end());
+      else response.end();
       response.req.resume();
     },
     // What was written goes out first.

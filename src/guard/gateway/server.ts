@@ -35,7 +35,7 @@ export async function startGateway(respond: Responder, options: ListenOptions = 
   return listen(createServer(), options, async (incoming, outgoing) => {
     try {
       if (!incoming.path.startsWith("/")) throw new Refusal(400, "not-a-proxy", "Use the gateway as a base URL.");
-      if (incoming.headers.upgrade === "websocket") {
+      if (/^websocket$/i.test(`${incoming.headers.upgrade}`)) {
         throw new Refusal(501, "websocket", "WebSockets are not relayed. Use the SDK's HTTP transport.");
       }
       await respond(admit(incoming, token), outgoing);
@@ -55,6 +55,7 @@ export async function listen(
   // Longer than clients keep idle connections, so that it is never we who close one under a new request.
   server.keepAliveTimeout = 120_000;
   server.on("request", (request, response) => {
+    response.once("finish", () => server.listening || request.socket.end());
     const work = respond(incomingOf(request, response), outgoingOf(response))
       .catch((error: unknown) => {
         process.emitWarning(`failloud dropped a request: ${messageOf(error)}`);
@@ -73,7 +74,7 @@ export async function listen(
       server.close();
       const cutOff = setTimeout(() => server.closeAllConnections(), graceMs);
       while (inFlight.size > 0) await Promise.all(inFlight);
-      // Only idle ones: a response that has been ended may still be on its way to a slow client.
+      // Only idle ones: the last of a response may still be on its way to a slow client.
       server.closeIdleConnections();
       cutOff.unref();
     },

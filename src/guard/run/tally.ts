@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import type { Finding } from "../../core/finding.ts";
+import { latestUserTurn } from "../../core/exchange.ts";
+import { type Finding, isError } from "../../core/finding.ts";
 import { allFindings, type CallRecord } from "../../core/record.ts";
 import { buildReport, type Item, type Report, type Verdict } from "../../core/report.ts";
 
@@ -25,16 +26,12 @@ export class Tally {
       upstream: record.attempts.at(-1)?.upstream,
       labelled: record.labelled,
       findings: allFindings(record).map(({ evidence: _, ...metadata }): Finding => metadata),
-      reason: record.reason ?? record.crashes[0],
+      reason: record.reason ?? record.crashes[0] ?? passedOver(record),
     };
     this.#items.push(item);
     if (item.verdict !== "fail" && this.#open.size === 0) return;
 
-    // The last turn alone, since a retry may trim the history, change the model or drop a parameter.
-    const last = record.exchange?.request.turns.at(-1);
-    const question = createHash("sha256")
-      .update(last?.text ?? item.id)
-      .digest("base64");
+    const question = questionOf(record) ?? item.id;
     const earlier = this.#open.get(question) ?? [];
     if (item.verdict === "fail") this.#open.set(question, [...earlier, item]);
     else if (item.verdict === "pass") {
@@ -52,6 +49,20 @@ export class Tally {
     );
     return { ...report, verdict: rest.verdict };
   }
+}
+
+/** Only the user's message and the last turn, since a retry may trim the history or change a parameter. */
+function questionOf({ exchange }: CallRecord): string | undefined {
+  const turns = exchange?.request.turns ?? [];
+  const last = turns.at(-1);
+  const parts = [turns[latestUserTurn(turns)]?.text, last?.text, last?.role === "tool" && last.call?.arguments];
+  return last && createHash("sha256").update(JSON.stringify(parts)).digest("base64");
+}
+
+/** Why a fallback was needed, when no finding says so. */
+function passedOver({ outcome, attempts: [first] }: CallRecord): string | undefined {
+  if (outcome !== "fell-back" || !first || first.findings.some(isError)) return undefined;
+  return `${first.upstream} failed: ${first.transportError ?? `status ${first.status}`}.`;
 }
 
 function verdictOf({ outcome, crashes }: CallRecord): Verdict {
