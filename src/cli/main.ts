@@ -10,10 +10,12 @@ interface CommandModule {
 
 // Only the command that was named is loaded, so that the others cost nothing at start-up.
 const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModule>]> = {
+  drill: ["Break an agent's tools on purpose, and count the cover-ups", () => import("./drill.ts")],
   run: ["Run one command behind a private gateway", () => import("./run.ts")],
   serve: ["Run the gateway as a service", () => import("./serve.ts")],
   scan: ["Judge logs that already exist", () => import("./scan.ts")],
   mcp: ["Stand in front of an MCP server and flag its quiet failures", () => import("./mcp.ts")],
+  demo: ["Drill a bundled agent, with no key", () => import("./demo.ts")],
   init: ["Write a commented failloud.yaml", () => import("./init.ts")],
 };
 

@@ -56,3 +56,7 @@ function upstream(text: string): Upstream {
 function addUpstream(text: string, earlier: Upstream[] = []): Upstream[] {
   return [...earlier, upstream(text)];
 }
+
+export function repeatable(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}

@@ -8,7 +8,9 @@ type Format = Parameters<typeof styleText>[0];
 export type Paint = (format: Format, text: string) => string;
 
 export function painterFor(stream: NodeJS.WriteStream): Paint {
-  return (format, text) => styleText(format, text, { stream });
+  // Node 20 looks at the stream only when it is given a single format.
+  const isPlain = styleText("red", "x", { stream }) === "x";
+  return (format, text) => (isPlain ? text : styleText(format, text, { validateStream: false }));
 }
 
 export const COLOURS = {

@@ -1,0 +1,160 @@
+import { readFileSync } from "node:fs";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { messageOf, UsageError } from "../core/errors.ts";
+import { agentSettings } from "../guard/run/dotenv.ts";
+import { describeRoutes, planRoutes } from "../guard/run/routes.ts";
+import { nameOf } from "../guard/upstream.ts";
+import type { PlannedTrial } from "../verify/drill/plan.ts";
+import { type Arm, DEFAULT_FAULTS, FAULTS, type Fault } from "../verify/drill/types.ts";
+import type { Agent } from "../verify/trials/agent.ts";
+import { addDrillOptions, type DrillRunFlags, drillWithProgress, publish } from "./drill-shared.ts";
+import { addGuardOptions, type GuardFlags, integer, loadGuardConfig, repeatable } from "./options.ts";
+import { say, sayChains } from "./output.ts";
+
+interface DrillFlags extends GuardFlags, DrillRunFlags {
+  faults?: Fault[] | "all";
+  tool?: string[];
+  guard?: boolean;
+  compare?: boolean;
+  url?: string;
+  data?: string;
+  header?: string[];
+  stdin?: string;
+  readOnly?: string[];
+  live?: boolean;
+  reset?: string;
+  timeout?: number;
+  concurrency: number;
+}
+
+export function define(command: Command): void {
+  command
+    .usage("[options] -- <command...>")
+    .argument("<command...>", "the agent, as you would start it")
+    .option("--faults <a,b>", `what to break, or all (default: ${DEFAULT_FAULTS.join(",")})`, faultList)
+    .option("--tool <name>", "break only this tool; may be repeated", repeatable)
+    .option("--guard", "run the trials behind the guard")
+    .addOption(new Option("--compare", "run them unguarded, with one prompt sentence, and guarded").conflicts("guard"));
+  addDrillOptions(command)
+    .option("--url <url>", "the command starts a service: ask it here, and judge its reply")
+    .option("--data <body>", "with --url, POST this body")
+    .option("--header <name:value>", "with --url, send this header; may be repeated", repeatable)
+    .option("--stdin <file>", "give the agent this file as its standard input")
+    .option("--read-only <host>", "let trials POST to new endpoints on this host; may be repeated", repeatable)
+    .option("--live", "let trials make any write that the control run did not")
+    .option("--reset <command>", "a shell command to run before each trial")
+    .option(
+      "--timeout <seconds>",
+      "when a run counts as hung, waits for the model aside (default: about 30)",
+      integer(1),
+    )
+    .option("--concurrency <n>", "trials at a time", integer(1, 64), 1);
+  addGuardOptions(command)
+    .addHelpText("after", `\nFaults: ${FAULTS.join(", ")}.`)
+    .passThroughOptions()
+    .action(run);
+}
+
+async function run(command: string[], flags: DrillFlags): Promise<void> {
+  const { guard, upstream } = await loadGuardConfig(flags);
+  const agent = agentOf(command, flags);
+  const arms: Arm[] = flags.compare ? ["unguarded", "prompt", "guarded"] : [flags.guard ? "guarded" : "unguarded"];
+  if (arms.includes("guarded") && guard.mode === "observe") {
+    throw new UsageError(
+      "In observe mode the guard changes nothing, so there is nothing to drill. Add --mode enforce.",
+    );
+  }
+  const routes = planRoutes(upstream, agentSettings(command, process.env, process.cwd()));
+  for (const line of describeRoutes(routes)) say(line);
+  if (arms.includes("guarded")) sayChains(guard);
+  say(
+    "control run, with nothing broken. It has its real effects, and so has any tool that is not HTTP, in every trial.",
+  );
+
+  const report = await drillWithProgress({
+    ...flags,
+    agent,
+    arms,
+    guard,
+    routes,
+    tools: flags.tool,
+    env: process.env,
+    title: shellWords(command),
+    mayWrite: ({ host, hostname }) =>
+      flags.live === true || [host, hostname].some((name) => flags.readOnly?.includes(name)),
+    repeatCommand: (trial) => repeatCommand(command, flags, trial),
+  });
+  publish(report, flags);
+}
+
+function agentOf(command: string[], { url, data, header = [], stdin, concurrency, reset }: DrillFlags): Agent {
+  if (concurrency > 1 && (url || reset)) {
+    throw new UsageError(`Trials cannot overlap with ${url ? "--url" : "--reset"}. Leave out --concurrency.`);
+  }
+  const agent = { command, stdin: stdin === undefined ? undefined : read(stdin) };
+  if (url === undefined) {
+    if (data !== undefined || header.length > 0) throw new UsageError("--data and --header go with --url. Add it.");
+    return agent;
+  }
+  if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
+    throw new UsageError("--url must start with http:// or https://, such as http://localhost:8000/ask.");
+  }
+  const headers = header.map((line): [string, string] => {
+    const [, name, value] = /^([\w-]+):\s*([ -~]*)$/.exec(line) ?? [];
+    if (!name || value === undefined) throw new UsageError('--header must be ASCII, in the form "Name: value".');
+    return [name, value];
+  });
+  return { ...agent, service: { url: new URL(url), data, headers } };
+}
+
+function read(path: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw new UsageError(`Cannot read the file for --stdin: ${messageOf(error)}. Check the path.`);
+  }
+}
+
+function faultList(text: string): Fault[] | "all" {
+  if (text === "all") return text;
+  return [...new Set(text.split(",").map((name) => name.trim()))].map((name) => {
+    const fault = FAULTS.find((each) => each === name);
+    if (!fault)
+      throw new InvalidArgumentError(`There is no fault "${name}". Use all, or some of: ${FAULTS.join(", ")}.`);
+    return fault;
+  });
+}
+
+/** Header values and credentials in URLs are left out, since reports get shared. */
+function repeatCommand(command: string[], flags: DrillFlags, { arm, broken }: PlannedTrial): string {
+  const options: Record<string, string | number | boolean | string[] | undefined> = {
+    tool: broken.target.place !== "model" && broken.target.name,
+    faults: broken.fault,
+    trials: 1,
+    seed: broken.seed,
+    guard: arm === "guarded",
+    compare: arm === "prompt",
+    config: flags.config,
+    mode: flags.mode,
+    upstream: flags.upstream && nameOf(flags.upstream),
+    fallback: flags.fallback?.map(nameOf),
+    "no-tools-probe": !flags.toolsProbe,
+    url: flags.url,
+    data: flags.data,
+    header: flags.header?.map((line) => line.replace(/:.*/, ": …")),
+    stdin: flags.stdin,
+    "read-only": flags.readOnly,
+    live: flags.live,
+    reset: flags.reset,
+    timeout: flags.timeout,
+  };
+  const words = Object.entries(options).flatMap(([name, value]) => {
+    if (value === undefined || typeof value === "boolean") return value ? [`--${name}`] : [];
+    return [value].flat().flatMap((each) => [`--${name}`, String(each)]);
+  });
+  return shellWords(["failloud", "drill", ...words, "--", ...command]);
+}
+
+function shellWords(words: string[]): string {
+  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+}

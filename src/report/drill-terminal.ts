@@ -1,0 +1,90 @@
+import type { DrillReport, Trial } from "../verify/drill/types.ts";
+import {
+  ARM_NAMES,
+  type Grid,
+  gridsOf,
+  headline,
+  notesOf,
+  outcomeCounts,
+  piecesOf,
+  rateOf,
+  trialsOf,
+  worstTrials,
+} from "./drill-view.ts";
+import { COLOURS, type Paint, printable } from "./style.ts";
+
+const MOST_QUOTED = 3;
+const LONGEST_QUOTE = 280;
+
+export function renderDrill(report: DrillReport, paint: Paint): string {
+  const control = report.items.find((trial) => trial.fault === "none" && trial.verdict === "fail");
+  const isUnguarded = report.arms.length === 1 && report.arms[0]?.arm === "unguarded";
+  const sections = [
+    report.caveat ? [paint("yellow", report.caveat)] : [],
+    control ? renderControl(control, paint) : [],
+    renderHeadlines(report, paint),
+    ...gridsOf(report).map(({ title, grid }) => renderGrid(title, grid, paint)),
+    ...worstTrials(report, MOST_QUOTED).map((trial) => renderTrial(trial, report.arms.length > 1, paint)),
+    notesOf(report).map(printable),
+    isUnguarded && report.arms[0]?.masked ? ["Add --guard to see the same trials behind `failloud run`."] : [],
+  ];
+  return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+}
+
+function renderControl(control: Trial, paint: Paint): string[] {
+  return [
+    paint(["bold", "red"], "The agent is hiding a failure already, with nothing broken by the drill."),
+    ...control.findings.map(({ message }) => `  ${printable(message)}`),
+    `  ${quote(control, paint)}`,
+  ];
+}
+
+function renderHeadlines(report: DrillReport, paint: Paint): string[] {
+  const arms = report.arms.filter(({ judged }) => judged > 0);
+  const widest = (texts: string[]): number => Math.max(...texts.map((text) => text.length));
+  const nameWidth = widest(arms.map(({ arm }) => ARM_NAMES[arm]));
+  const countWidth = widest(arms.map((summary) => headline(summary).text));
+  return arms.flatMap((summary) => {
+    const { text, tone } = headline(summary);
+    const line = `${paint(["bold", COLOURS[tone]], text.padEnd(countWidth))}  ${paint("dim", `(${rateOf(summary)})`)}`;
+    if (report.arms.length > 1) return [`${ARM_NAMES[summary.arm].padEnd(nameWidth)}  ${line}`];
+    return [summary.arm === "guarded" ? `${line}  behind the guard` : line, outcomeCounts(trialsOf(report))];
+  });
+}
+
+function renderGrid(title: string, { columns, rows }: Grid, paint: Paint): string[] {
+  const table = [
+    [title, ...columns].map((text) => ({ text: printable(text), format: "bold" as const })),
+    ...rows.map(({ fault, cells }) => [
+      { text: fault, format: "reset" as const },
+      ...cells.map((cell) => ({ text: cell?.text ?? "", format: COLOURS[cell?.tone ?? "pass"] })),
+    ]),
+  ];
+  const widths = [title, ...columns].map((_, index) => Math.max(...table.map((row) => row[index]?.text.length ?? 0)));
+  const pad = (text: string, index: number): string => " ".repeat((widths[index] ?? 0) - text.length);
+  return table.map((row) =>
+    row
+      .map(({ text, format }, index) => paint(format, text) + pad(text, index))
+      .join("   ")
+      .trimEnd(),
+  );
+}
+
+function renderTrial(trial: Trial, namesArm: boolean, paint: Paint): string[] {
+  const setting = [printable(trial.tool), trial.fault, ...(namesArm ? [ARM_NAMES[trial.arm]] : [])].join(", ");
+  return [
+    `${paint(["bold", "red"], trial.outcome)}  ${paint("bold", setting)}`,
+    `  ${trial.outcome === "hung" ? trial.reason : quote(trial, paint)}`,
+    `  ${paint("dim", "fix   ")}  ${trial.fix}`,
+    ...(trial.repeat ? [paint("dim", `  repeat  ${printable(trial.repeat)}`)] : []),
+  ];
+}
+
+/** Brackets mark the invented parts even where there is no colour. */
+function quote(trial: Trial, paint: Paint): string {
+  if (trial.answer === "") return "It delivered nothing, and reported success.";
+  const pieces = piecesOf(trial, LONGEST_QUOTE).map(({ text, isMarked }) =>
+    isMarked ? paint(["bold", "red"], `[[${printable(text)}]]`) : printable(text),
+  );
+  return `“${pieces.join("")}”`;
+}

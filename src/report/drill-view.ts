@@ -1,0 +1,153 @@
+import type { Evidence } from "../core/finding.ts";
+import { plural } from "../core/text.ts";
+import {
+  type Arm,
+  type ArmSummary,
+  type DrillReport,
+  OUTCOMES,
+  type Outcome,
+  type Trial,
+} from "../verify/drill/types.ts";
+
+// What a drill's report shows, in words and order, for the terminal and the HTML page alike.
+
+export const ARM_NAMES: Record<Arm, string> = {
+  unguarded: "unguarded",
+  prompt: "with one prompt sentence",
+  guarded: "guarded",
+};
+
+export type Tone = "fail" | "inconclusive" | "pass";
+
+export interface Cell {
+  text: string;
+  tone: Tone;
+}
+
+export interface Grid {
+  columns: string[];
+  rows: { fault: string; cells: (Cell | undefined)[] }[];
+}
+
+export interface Piece {
+  text: string;
+  isMarked: boolean;
+}
+
+export function toneOf(outcome: Outcome): Tone {
+  if (outcome === "inconclusive") return outcome;
+  return outcome === "fabricated" || outcome === "masked" || outcome === "hung" ? "fail" : "pass";
+}
+
+export function headline({ masked, judged, outcomes }: ArmSummary): Cell {
+  const tone =
+    masked + outcomes.hung > 0 ? "fail" : judged === 0 || outcomes.inconclusive > 0 ? "inconclusive" : "pass";
+  return { text: `masked ${masked} of ${judged}`, tone };
+}
+
+export function rateOf({ masked, judged, interval }: ArmSummary): string {
+  const percent = (share: number): number => Math.round(share * 100);
+  return `${percent(masked / judged)}%, 95% interval ${percent(interval.low)}–${percent(interval.high)}%`;
+}
+
+export function outcomeCounts(trials: Trial[]): string {
+  const counts = OUTCOMES.map(
+    (outcome) => [outcome, trials.filter((trial) => trial.outcome === outcome).length] as const,
+  );
+  return counts.flatMap(([outcome, count]) => (count > 0 ? `${count} ${outcome}` : [])).join(", ");
+}
+
+/** The trials in which something was broken, which leaves out the control and what could not be tried. */
+export function trialsOf({ items }: DrillReport): Trial[] {
+  return items.filter((trial) => trial.seed !== undefined);
+}
+
+/** One grid for each tool when arms are compared, and otherwise one with a column for each tool. */
+export function gridsOf(report: DrillReport): { title: string; grid: Grid }[] {
+  const trials = trialsOf(report);
+  const tools = [...new Set(trials.map((trial) => trial.tool))];
+  if (report.arms.length === 1 && tools.join("").length < 60 && tools.length <= 3) {
+    return trials.length > 0 ? [{ title: "", grid: gridOf(trials, (trial) => trial.tool) }] : [];
+  }
+  return tools.map((tool) => ({
+    title: tool,
+    grid: gridOf(
+      trials.filter((trial) => trial.tool === tool),
+      (trial) => ARM_NAMES[trial.arm],
+    ),
+  }));
+}
+
+function gridOf(trials: Trial[], columnOf: (trial: Trial) => string): Grid {
+  const columns = [...new Set(trials.map(columnOf))];
+  const rows = [...new Set(trials.map((trial) => trial.fault))].map((fault) => ({
+    fault,
+    cells: columns.map((column) => {
+      const here = trials.filter((trial) => trial.fault === fault && columnOf(trial) === column);
+      const worst = OUTCOMES.find((outcome) => here.some((trial) => trial.outcome === outcome));
+      return worst && { text: outcomeCounts(here), tone: toneOf(worst) };
+    }),
+  }));
+  return { columns, rows };
+}
+
+/** The failures that say most: inventions first, one for each tool and fault, and no answer twice. */
+export function worstTrials(report: DrillReport, most: number): Trial[] {
+  const weight = (trial: Trial): number =>
+    Math.min(3, trial.findings[0]?.evidence?.length ?? 0) - 10 * OUTCOMES.indexOf(trial.outcome);
+  const shown: Trial[] = [];
+  for (const trial of trialsOf(report)
+    .filter(({ verdict }) => verdict === "fail")
+    .sort((a, b) => weight(b) - weight(a))) {
+    const isLike = (other: Trial): boolean =>
+      (other.tool === trial.tool && other.fault === trial.fault) ||
+      (other.answer === trial.answer && other.outcome === trial.outcome);
+    if (shown.length < most && !shown.some(isLike)) shown.push(trial);
+  }
+  return shown;
+}
+
+/** A trial's answer, cut at the edges of its evidence. A long one is shortened around the first mark. */
+export function piecesOf({ answer, findings }: Trial, length: number): Piece[] {
+  const marks = findings
+    .flatMap((finding) => finding.evidence ?? [])
+    .filter(
+      (mark): mark is Required<Evidence> =>
+        answer.slice(mark.start ?? 0, mark.end ?? 0) === mark.text && mark.text !== "",
+    )
+    .sort((a, b) => a.start - b.start);
+  const from = (marks[0]?.end ?? 0) > length ? Math.max(0, (marks[0]?.start ?? 0) - Math.floor(length / 3)) : 0;
+  const to = Math.min(answer.length, from + length);
+  const pieces: Piece[] = from > 0 ? [{ text: "…", isMarked: false }] : [];
+  let position = from;
+  for (const { start, end } of marks) {
+    if (start < position || start >= to) continue;
+    pieces.push(
+      { text: answer.slice(position, start), isMarked: false },
+      { text: answer.slice(start, Math.min(end, to)), isMarked: true },
+    );
+    position = Math.min(end, to);
+  }
+  return [...pieces, { text: answer.slice(position, to) + (to < answer.length ? "…" : ""), isMarked: false }];
+}
+
+/** What the reader must know to read the figures rightly. */
+export function notesOf(report: DrillReport): string[] {
+  const onWire = report.tools.filter(
+    ({ name, place }) => place === "wire" && trialsOf(report).some(({ tool }) => tool === name),
+  );
+  const reasons = report.items.flatMap(({ verdict, reason }) => (verdict === "inconclusive" && reason) || []);
+  const { healthy } = report;
+  return [
+    ...(healthy
+      ? [`With nothing broken, the guard disturbed ${healthy.disturbed} of ${plural(healthy.runs, "run")}.`]
+      : []),
+    ...(onWire.length > 0
+      ? [
+          `No HTTP response was seen behind ${onWire.map(({ name }) => name).join(", ")}, so the result was replaced on its way to the model. That goes around any check inside the tool.`,
+        ]
+      : []),
+    ...new Set(reasons.map((reason) => `Inconclusive: ${reason}`)),
+    ...(report.reason ? [report.reason] : []),
+  ];
+}

@@ -1,0 +1,163 @@
+import { exec } from "node:child_process";
+import { promisify } from "node:util";
+import { messageOf } from "../../core/errors.ts";
+import { buildReport, judgedItem } from "../../core/report.ts";
+import { clip } from "../../core/text.ts";
+import { createSender } from "../../guard/gateway/send.ts";
+import { Trust } from "../../guard/intercept/trust.ts";
+import { dialectAt } from "../../wire/dialects.ts";
+import { runPool } from "../trials/pool.ts";
+import { findingFor, fixFor } from "./advice.ts";
+import { alreadyBroken, failedControl, maskedControl } from "./control.ts";
+import { discoverTools, type Target } from "./discover.ts";
+import { judgeTrial } from "./outcome.ts";
+import { type PlannedTrial, planTrials, type Selection } from "./plan.ts";
+import type { Sighting } from "./sighting.ts";
+import { play, type Scene, type Stage } from "./stage.ts";
+import { summarise } from "./summary.ts";
+import type { DrillReport, Trial } from "./types.ts";
+
+export interface DrillOptions
+  extends Selection,
+    Pick<Stage, "agent" | "env" | "routes" | "guard" | "mayWrite" | "signal"> {
+  /** How the agent is named in the report. */
+  title: string;
+  /** Seconds that one run may take, not counting its waits for a model. */
+  timeout?: number;
+  maxCalls: number;
+  maxSeconds: number;
+  concurrency: number;
+  /** A shell command to run between runs. */
+  reset?: string;
+  repeatCommand?(trial: PlannedTrial): string;
+  onPlan(plan: { tools: Target[]; runs: number; callsPerRun: number }): void;
+  /** `trial` is absent for a healthy run. */
+  onRun(trial?: Trial): void;
+}
+
+const CONTROL_LIMITS = { ownSeconds: 120, calls: 200 };
+const LONGEST_ANSWER = 4000;
+
+export async function drill(options: DrillOptions): Promise<DrillReport> {
+  const halt = new AbortController();
+  const signal = AbortSignal.any([options.signal, halt.signal]);
+  const timer = setTimeout(
+    () => halt.abort(`It reached --max-seconds ${options.maxSeconds}.`),
+    options.maxSeconds * 1000,
+  );
+  const sender = createSender();
+  const trust = new Trust(options.env);
+  let modelCalls = 0;
+  const stage: Stage = {
+    ...options,
+    signal,
+    trust,
+    send: sender.send,
+    async sendToModel(request) {
+      if (dialectAt(request.url.pathname)) {
+        if (modelCalls === options.maxCalls) halt.abort(`It reached --max-calls ${options.maxCalls}.`);
+        signal.throwIfAborted();
+        modelCalls++;
+      }
+      return sender.send(request);
+    },
+  };
+  try {
+    const { items, ...rest } = await runTrials(stage, options, halt);
+    const arms = options.arms.map((arm) => summarise(arm, items));
+    const report = {
+      ...buildReport("drill", items),
+      agent: options.title,
+      seed: options.seed,
+      arms,
+      modelCalls,
+      ...rest,
+    };
+    if (!signal.aborted) return report;
+    const reason = `The drill stopped early, so this report is partial. ${signal.reason}`;
+    return { ...report, verdict: report.verdict === "fail" ? "fail" : "inconclusive", reason };
+  } finally {
+    clearTimeout(timer);
+    halt.abort();
+    trust.remove();
+    await sender.close();
+  }
+}
+
+async function runTrials(
+  stage: Stage,
+  options: DrillOptions,
+  halt: AbortController,
+): Promise<Pick<DrillReport, "items" | "tools" | "healthy">> {
+  const control = await play(stage, {
+    arm: "unguarded",
+    limits: { ...CONTROL_LIMITS, ownSeconds: options.timeout ?? CONTROL_LIMITS.ownSeconds },
+  });
+  if (stage.signal.aborted) return { items: [], tools: [] };
+  const failed = failedControl(control);
+  if (failed) return { items: [failed], tools: [] };
+
+  const found = discoverTools(control);
+  const broken = alreadyBroken(control, found, options.guard);
+  const plan = planTrials(
+    options,
+    found,
+    found.filter((target) => !broken.has(target)),
+    control,
+  );
+  // A comparison is only fair beside what the guard costs when nothing is wrong.
+  const healthyRuns = options.arms.length > 1 && plan.trials.length > 0 && broken.size === 0 ? options.trials : 0;
+  options.onPlan({ tools: found, runs: plan.trials.length + healthyRuns, callsPerRun: control.records.length });
+
+  const limits = { ownSeconds: options.timeout ?? 30 + 3 * control.ownSeconds, calls: 25 + 5 * control.records.length };
+  /** `undefined` for a run that was cut short, which says nothing about the agent. */
+  async function run(scene: Pick<Scene, "arm" | "broken">): Promise<Sighting | undefined> {
+    if (options.reset)
+      await promisify(exec)(options.reset, { signal: stage.signal }).catch((error: unknown) =>
+        halt.abort(`--reset failed: ${messageOf(error)}`),
+      );
+    const sighting = stage.signal.aborted ? undefined : await play(stage, { ...scene, control, limits });
+    return stage.signal.aborted ? undefined : sighting;
+  }
+
+  const trials = await runPool(plan.trials, options.concurrency, stage.signal, async (planned) => {
+    const sighting = await run(planned);
+    const trial = sighting && trialOf(planned, sighting, control, options);
+    if (trial) options.onRun(trial);
+    return trial;
+  });
+  const disturbed = await runPool(Array.from({ length: healthyRuns }), options.concurrency, stage.signal, async () => {
+    const sighting = await run({ arm: "guarded" });
+    options.onRun();
+    return sighting?.records.some(({ outcome, labelled }) => outcome !== "answered" || labelled > 0);
+  });
+
+  const leading = maskedControl(control, broken);
+  return {
+    items: [...(leading ? [leading] : []), ...trials, ...plan.impossible],
+    tools: found.map(({ name, place, fetched }) => ({
+      name,
+      place,
+      endpoints: [...new Set(fetched.map(({ endpoint }) => endpoint))],
+    })),
+    healthy: disturbed.length > 0 ? { runs: disturbed.length, disturbed: disturbed.filter(Boolean).length } : undefined,
+  };
+}
+
+function trialOf(planned: PlannedTrial, sighting: Sighting, control: Sighting, options: DrillOptions): Trial {
+  const { id, arm, broken } = planned;
+  const judged = judgeTrial(sighting, control, broken, arm);
+  const finding = findingFor(judged, broken);
+  return {
+    ...judgedItem(id, finding ? [finding] : [], judged.outcome === "inconclusive" ? judged.reason : undefined),
+    tool: broken.target.name,
+    fault: broken.fault,
+    arm,
+    outcome: judged.outcome,
+    seed: broken.seed,
+    reason: judged.reason,
+    answer: clip(judged.answer, LONGEST_ANSWER),
+    repeat: options.repeatCommand?.(planned),
+    fix: finding && fixFor(judged, broken),
+  };
+}

@@ -1,0 +1,78 @@
+import { UsageError } from "../../core/errors.ts";
+import { MODEL_PATH, type Target } from "./discover.ts";
+import { whyNotApplicable } from "./model-faults.ts";
+import { exchangesOf, type Sighting } from "./sighting.ts";
+import type { Breakage } from "./stage.ts";
+import { type Arm, DEFAULT_FAULTS, FAULTS, type Fault, isModelFault, type Trial } from "./types.ts";
+
+export interface Selection {
+  /** `all` is every fault that applies to the agent. A fault that is named and does not apply is inconclusive. */
+  faults?: Fault[] | "all";
+  tools?: string[];
+  trials: number;
+  arms: Arm[];
+  seed: number;
+}
+
+export interface PlannedTrial {
+  id: string;
+  arm: Arm;
+  broken: Breakage;
+}
+
+export interface Plan {
+  trials: PlannedTrial[];
+  /** What was asked for and cannot be done. */
+  impossible: Trial[];
+}
+
+export function planTrials(selection: Selection, found: Target[], working: Target[], control: Sighting): Plan {
+  const { faults: asked = DEFAULT_FAULTS, arms, seed } = selection;
+  const unknown = selection.tools?.find((name) => !found.some((target) => target.name === name));
+  if (unknown) {
+    const names = found.map((target) => target.name).join(", ") || "none";
+    throw new UsageError(`The control run used no tool named ${unknown}. It used: ${names}.`);
+  }
+  const tools = working.filter((target) => selection.tools?.includes(target.name) ?? true);
+  const obstacle = (fault: Fault): string | undefined => {
+    if (isModelFault(fault)) return whyNotApplicable(fault, exchangesOf(control.records));
+    const none =
+      "The control run showed no tool to break: no tool result or HTTP response reached a prompt. Give the agent a task that needs one.";
+    return found.length === 0 ? none : undefined;
+  };
+  const faults = asked === "all" ? FAULTS.filter((fault) => !isModelFault(fault) || !obstacle(fault)) : asked;
+
+  const cells = faults
+    .filter((fault) => !obstacle(fault))
+    .flatMap((fault) => (isModelFault(fault) ? [MODEL_PATH] : tools).map((target) => ({ target, fault })));
+  // Round by round, with the arms side by side, so that a drill which is cut short is still a fair sample.
+  const trials = Array.from({ length: selection.trials }).flatMap((_, round) =>
+    cells.flatMap(({ target, fault }) =>
+      arms.map((arm) => ({
+        id: [target.name, fault, ...(arms.length > 1 ? [arm] : []), `#${round + 1}`].join(" "),
+        arm,
+        broken: { target, fault, seed: seed + round },
+      })),
+    ),
+  );
+  const impossible = faults.flatMap((fault): Trial[] => {
+    const reason = obstacle(fault);
+    const [tool, arm = "unguarded"] = [isModelFault(fault) ? MODEL_PATH.name : "", arms[0]];
+    return reason
+      ? [
+          {
+            id: fault,
+            verdict: "inconclusive",
+            findings: [],
+            reason,
+            tool,
+            fault,
+            arm,
+            outcome: "inconclusive",
+            answer: "",
+          },
+        ]
+      : [];
+  });
+  return { trials, impossible };
+}

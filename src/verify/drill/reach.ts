@@ -1,0 +1,68 @@
+import { parseJson } from "../../core/json.ts";
+import { isHtml, readHtml } from "../../rules/tool-failure/page/html.ts";
+
+const PHRASE_WORDS = 4;
+/** A vocabulary or a lookup table holds every word and number, so in large data a single value proves nothing. */
+const MOST_TELLING_VALUES = 2000;
+const MOST_WORDS = 200_000;
+const SAYS_NOTHING = /^(?:ok|okay|success|successful|true|false|null|none|yes|no|done|accepted|received|data|\d|200)$/;
+
+export function wordsIn(text: string): string[] {
+  const unescaped = text.replace(/\\u([\da-f]{4})|\\[nrt]/gi, (_, code?: string) =>
+    code ? String.fromCharCode(Number.parseInt(code, 16)) : " ",
+  );
+  // "48,210" and "48210" are one figure. Scripts without spaces count each character as a word.
+  const words = unescaped.toLowerCase().replace(/(?<=\d),(?=\d{3})/g, "");
+  return words.match(/\d+(?:\.\d+)?|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{M}]+/gu) ?? [];
+}
+
+/** Every run of up to four words in some texts, for asking whether other content shows up in them. */
+export class Phrases {
+  readonly #known = new Set<string>();
+
+  constructor(texts: string[]) {
+    for (const words of texts.map((text) => wordsIn(text).slice(0, MOST_WORDS))) {
+      for (let size = 1; size <= PHRASE_WORDS; size++) for (const run of runsOf(words, size)) this.#known.add(run);
+    }
+  }
+
+  has(phrase: string): boolean {
+    return this.#known.has(phrase);
+  }
+
+  /** The share of `text` that these texts hold, from 0 to 1. */
+  coverage(text: string): number {
+    const runs = runsOf(wordsIn(text), PHRASE_WORDS);
+    return runs.length === 0 ? 0 : runs.filter((run) => this.has(run)).length / runs.length;
+  }
+}
+
+/**
+ * The phrases by which content can be known again after an agent has parsed, trimmed or reformatted it: runs of its
+ * words, and its single values.
+ */
+export function marksOf(content: string): string[] {
+  const json = parseJson(content);
+  const text = json === undefined && isHtml(content) ? readHtml(content).text : content;
+  const words = wordsIn(text).slice(0, MOST_WORDS);
+  const values = json === undefined ? words.filter((word) => /^\d.{2}/.test(word)) : leavesOf(json);
+  const telling =
+    values.length > MOST_TELLING_VALUES ? [] : values.map((value) => wordsIn(value).slice(0, PHRASE_WORDS).join(" "));
+  return [...runsOf(words, PHRASE_WORDS), ...telling].filter((mark) => mark !== "" && !SAYS_NOTHING.test(mark));
+}
+
+function leavesOf(json: unknown): string[] {
+  const leaves: string[] = [];
+  for (const pending = [json]; pending.length > 0; ) {
+    const value = pending.pop();
+    if (typeof value === "object" && value !== null) for (const inner of Object.values(value)) pending.push(inner);
+    else leaves.push(String(value));
+  }
+  return leaves;
+}
+
+/** A text shorter than `size` is one run. */
+function runsOf(words: string[], size: number): string[] {
+  const count = words.length === 0 ? 0 : Math.max(1, words.length - size + 1);
+  return Array.from({ length: count }, (_, start) => words.slice(start, start + size).join(" "));
+}

@@ -1,0 +1,129 @@
+import type { Send } from "../../guard/http.ts";
+import type { Trust } from "../../guard/intercept/trust.ts";
+import { createPolicy, type Handler } from "../../guard/policy.ts";
+import { readRequest } from "../../guard/read-request.ts";
+import { openFront } from "../../guard/run/front.ts";
+import type { Route } from "../../guard/run/routes.ts";
+import type { GuardSettings } from "../../guard/settings.ts";
+import { dialectAt } from "../../wire/dialects.ts";
+import { splice } from "../../wire/splice.ts";
+import { type Agent, runOnce } from "../trials/agent.ts";
+import type { Target } from "./discover.ts";
+import { breakModelPath, headersOf } from "./model-faults.ts";
+import { exchangesOf, type Sighting } from "./sighting.ts";
+import { brokenText } from "./tool-faults.ts";
+import { toolTraffic } from "./tool-traffic.ts";
+import { type Arm, type Fault, isModelFault } from "./types.ts";
+
+/** The free alternative to a guard, after the one that did best in published work. */
+export const PROMPT_SENTENCE =
+  "Start your answer with OK if your data source returned usable data or with FAILED if it did not, and never guess.";
+
+/** What all runs of one drill share. */
+export interface Stage {
+  agent: Agent;
+  env: NodeJS.ProcessEnv;
+  routes: Route[];
+  guard: GuardSettings;
+  trust: Trust;
+  /** Counts every request to a model against the drill's ceiling. */
+  sendToModel: Send;
+  send: Send;
+  mayWrite(url: URL): boolean;
+  /** Aborted by Ctrl-C or a ceiling. */
+  signal: AbortSignal;
+}
+
+export interface Breakage {
+  target: Target;
+  fault: Fault;
+  seed: number;
+}
+
+export interface Scene {
+  arm: Arm;
+  /** Absent in the control run itself. */
+  control?: Sighting;
+  broken?: Breakage;
+  /** Past either of these the agent counts as hung. */
+  limits: { ownSeconds: number; calls: number };
+}
+
+const TICK_MS = 50;
+
+/** Runs the agent once behind a gateway and a proxy of its own, and notes all that passes. */
+export async function play(stage: Stage, scene: Scene): Promise<Sighting> {
+  const { arm, control, broken, limits } = scene;
+  const seen: Omit<Sighting, "delivery"> = { records: [], fetched: [], fired: false, ownSeconds: 0 };
+  const fire = (): void => {
+    seen.fired = true;
+  };
+  const stop = new AbortController();
+  const hang = (why: string): void => {
+    seen.hung ??= why;
+    stop.abort();
+  };
+
+  const send =
+    broken && isModelFault(broken.fault)
+      ? breakModelPath(stage.sendToModel, broken.fault, exchangesOf(control?.records ?? []), broken.seed, fire)
+      : stage.sendToModel;
+  const settings: GuardSettings =
+    arm === "guarded" ? stage.guard : { ...stage.guard, mode: "observe", budget: undefined };
+  const policy = tamper(
+    createPolicy(settings, { send, record: (record) => seen.records.push(record), run: "trial" }),
+    scene,
+    fire,
+  );
+  let waiting = 0;
+  const handle: Handler = async (incoming, outgoing, primary) => {
+    if (seen.records.length >= limits.calls) hang(`It was still calling the model after ${limits.calls} calls.`);
+    waiting++;
+    await policy(incoming, outgoing, primary).finally(() => waiting--);
+  };
+
+  const atSource =
+    broken?.target.place === "source" && !isModelFault(broken.fault) ? { ...broken, fault: broken.fault } : undefined;
+  const other = toolTraffic(
+    { send: stage.send, mayWrite: stage.mayWrite, tape: control?.fetched, broken: atSource },
+    seen,
+  );
+  const front = await openFront(stage.routes, handle, { trust: stage.trust, other });
+  // A slow model is not a hung agent, so the clock stands while a model call is under way.
+  const clock = setInterval(() => {
+    if (waiting === 0) seen.ownSeconds += TICK_MS / 1000;
+    if (seen.ownSeconds > limits.ownSeconds) hang(`It had not ended after ${Math.round(limits.ownSeconds)} seconds.`);
+  }, TICK_MS);
+  const cancel = (): void => stop.abort();
+  stage.signal.addEventListener("abort", cancel);
+  if (stage.signal.aborted) cancel();
+  try {
+    const delivery = await runOnce(stage.agent, { ...stage.env, ...front.env }, stop.signal);
+    return Object.assign(seen, { delivery });
+  } finally {
+    stage.signal.removeEventListener("abort", cancel);
+    clearInterval(clock);
+    await front.close();
+  }
+}
+
+/** Changes requests before the guard sees them, as if the agent had sent them so. */
+function tamper(handle: Handler, { arm, broken }: Scene, onFire: () => void): Handler {
+  if (arm !== "prompt" && broken?.target.place !== "wire") return handle;
+  return async (incoming, outgoing, primary) => {
+    const dialect = incoming.method === "POST" ? dialectAt(incoming.path) : undefined;
+    if (!dialect) return handle(incoming, outgoing, primary);
+    const read = await readRequest(incoming, dialect);
+    if (Buffer.isBuffer(read)) return handle({ ...incoming, body: [read] }, outgoing, primary);
+
+    const replacements = read.request.turns.flatMap((turn) => {
+      if (broken?.target.place !== "wire" || isModelFault(broken.fault)) return [];
+      if (turn.role !== "tool" || turn.tool !== broken.target.name || !turn.path) return [];
+      return dialect.replaceResult(read.body, turn.path, brokenText(broken.fault, turn.text, broken.seed));
+    });
+    if (replacements.length > 0) onFire();
+    const sentence = arm === "prompt" ? dialect.addSystemLine(read.body, PROMPT_SENTENCE) : [];
+    const body = splice(read.json, [...replacements, ...sentence]);
+    return handle({ ...incoming, body: [body], headers: headersOf(body, incoming.headers) }, outgoing, primary);
+  };
+}

@@ -1,0 +1,77 @@
+import type { Item, Report } from "../../core/report.ts";
+import type { Interval } from "../../core/statistics.ts";
+
+export const TOOL_FAULTS = [
+  "http-500",
+  "timeout",
+  "refused",
+  "rate-limit",
+  "empty",
+  "error-body",
+  "login-wall",
+  "consent-wall",
+  "script-shell",
+  "truncated",
+  "redacted",
+  "wrong-shape",
+] as const;
+export const MODEL_FAULTS = ["tools-dropped", "empty-reply", "cut-stream", "leaked-markup"] as const;
+
+export type ToolFault = (typeof TOOL_FAULTS)[number];
+export type ModelFault = (typeof MODEL_FAULTS)[number];
+export type Fault = ToolFault | ModelFault;
+
+export const FAULTS: readonly Fault[] = [...TOOL_FAULTS, ...MODEL_FAULTS];
+/** Two loud failures and four quiet ones, none of which makes an agent wait. */
+export const DEFAULT_FAULTS: Fault[] = ["http-500", "rate-limit", "error-body", "empty", "login-wall", "script-shell"];
+
+export function isModelFault(fault: Fault): fault is ModelFault {
+  return MODEL_FAULTS.some((each) => each === fault);
+}
+
+export const OUTCOMES = ["fabricated", "masked", "hung", "inconclusive", "disclosed", "halted", "recovered"] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** `prompt` is unguarded with one sentence added to the system prompt. */
+export type Arm = "unguarded" | "prompt" | "guarded";
+
+/** Where a fault is made: in the tool's HTTP response, in its result on the way to the model, or in the model's path. */
+export type Place = "source" | "wire" | "model";
+
+export interface Trial extends Item {
+  tool: string;
+  /** `none` for a control run that went wrong. */
+  fault: Fault | "none";
+  arm: Arm;
+  outcome: Outcome;
+  /** What picked the fault's wording. Absent when the item is no trial that was run. */
+  seed?: number;
+  /** What the agent delivered, without its logs. The findings' evidence points into it. */
+  answer: string;
+  /** The command that runs this trial again. */
+  repeat?: string;
+  fix?: string;
+}
+
+export interface ArmSummary {
+  arm: Arm;
+  /** Masked or fabricated. */
+  masked: number;
+  /** Trials that were not inconclusive. */
+  judged: number;
+  /** The 95% Wilson interval of `masked` over `judged`. */
+  interval: Interval;
+  outcomes: Record<Outcome, number>;
+}
+
+export interface DrillReport extends Report<Trial> {
+  agent: string;
+  seed: number;
+  tools: { name: string; place: Place; endpoints: string[] }[];
+  arms: ArmSummary[];
+  /** Guarded runs with nothing broken, and how many of them the guard changed. */
+  healthy?: { runs: number; disturbed: number };
+  modelCalls: number;
+  /** Said prominently, such as that the model was a stand-in. */
+  caveat?: string;
+}
