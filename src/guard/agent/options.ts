@@ -1,0 +1,112 @@
+import { Budget, type BudgetLimits } from "../../core/budget.ts";
+import { UsageError } from "../../core/errors.ts";
+import { APIS, type Api } from "../../core/exchange.ts";
+import {
+  aFunction,
+  anObject,
+  aString,
+  type Check,
+  fields,
+  listOf,
+  must,
+  oneOf,
+  recordOf,
+  someText,
+} from "../../core/options.ts";
+import { aHeaderValue, aUrl, type PolicyOptions, policyOptions } from "../fetch/options.ts";
+import { OUTPUT_POLICY, type OutputPolicy } from "../output/options.ts";
+import { type AgentTool, isBudget } from "../tools/tool.ts";
+
+export interface AgentModel {
+  /** The server, with or without `/v1`. */
+  url: string;
+  name: string;
+  key?: string;
+  /** `openai-chat` by default. */
+  api?: Api;
+  headers?: Record<string, string>;
+  /** More fields for every request, in the API's own words, such as `temperature`. */
+  extraBody?: Record<string, unknown>;
+}
+
+export interface AgentOptions {
+  model: AgentModel;
+  prompt: string;
+  system?: string;
+  /** The conversation before `prompt`. */
+  history?: readonly { role: "user" | "assistant"; content: string }[];
+  tools?: readonly AgentTool[];
+  /** Limits, which add to the default of 20 calls and 300 seconds, or a `Budget` to share. */
+  budget?: BudgetLimits | Budget;
+  /** What a failed tool, or a call with bad arguments, leads to. `stop` by default. */
+  onToolFailure?: "stop" | "tell-model";
+  /** Passes the answer through the output guard. */
+  output?: OutputPolicy;
+  /** The options of the policy that every model call goes through. */
+  guard?: PolicyOptions;
+  signal?: AbortSignal;
+}
+
+/** With one of these replaced, the model would lose its tools or its history. */
+const OWN_FIELDS = ["model", "messages", "input", "contents", "system", "systemInstruction", "tools", "stream"];
+
+const anExtraBody: Check = (value, path) => {
+  anObject(value, path);
+  const own = OWN_FIELDS.find((field) => field in (value as object));
+  if (own) throw new UsageError(`${path} must not set ${own}, which runAgent writes itself.`);
+};
+
+const MODEL = {
+  url: aUrl,
+  name: someText,
+  key: aHeaderValue,
+  api: oneOf(APIS),
+  headers: recordOf(aHeaderValue),
+  extraBody: anExtraBody,
+} satisfies Record<keyof AgentModel, Check>;
+
+const aToolName = must(
+  "up to 64 letters, digits, _ or -",
+  (name) => typeof name === "string" && /^[\w-]{1,64}$/.test(name),
+);
+
+/** A tool may have more fields, for other frameworks. */
+const aTool: Check = (value, path) => {
+  anObject(value, path);
+  const { name, description, parameters, execute } = value as AgentTool;
+  aToolName(name, `${path}.name`);
+  someText(description, `${path}.description`);
+  // ArkType's schemas are functions.
+  must("a JSON Schema or a Standard Schema", (schema) => Object(schema) === schema)(parameters, `${path}.parameters`);
+  aFunction(execute, `${path}.execute`);
+};
+
+const someTools: Check = (value, path) => {
+  listOf(aTool)(value, path);
+  const twice = (value as AgentTool[])
+    .map(({ name }) => name)
+    .find((name, index, names) => names.indexOf(name) < index);
+  if (twice) throw new UsageError(`${path} has two tools named ${twice}. Rename one.`);
+};
+
+export const agentOptions = fields(
+  {
+    model: fields(MODEL, "url", "name"),
+    prompt: someText,
+    system: aString,
+    history: listOf(fields({ role: oneOf(["user", "assistant"]), content: someText }, "role", "content")),
+    tools: someTools,
+    budget: anObject,
+    onToolFailure: oneOf(["stop", "tell-model"]),
+    output: fields(OUTPUT_POLICY),
+    guard: policyOptions,
+    signal: must("an AbortSignal", (value) => value instanceof AbortSignal),
+  } satisfies Record<keyof AgentOptions, Check>,
+  "model",
+  "prompt",
+);
+
+export function budgetOf({ budget = {} }: AgentOptions): Budget {
+  if (isBudget(budget)) return budget;
+  return new Budget({ ...budget, calls: budget.calls ?? 20, seconds: budget.seconds ?? 300 });
+}

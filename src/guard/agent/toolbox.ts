@@ -1,0 +1,147 @@
+import { untilAborted } from "../../core/abort.ts";
+import type { Budget } from "../../core/budget.ts";
+import { messageOf } from "../../core/errors.ts";
+import type { Tool, ToolCall, ToolResult } from "../../core/exchange.ts";
+import type { Finding } from "../../core/finding.ts";
+import { isObject, parseJson } from "../../core/json.ts";
+import { clip, isBlank } from "../../core/text.ts";
+import type { ToolContract } from "../../rules/tool-failure/contract.ts";
+import { labelFor } from "../../rules/tool-failure/label.ts";
+import { checked } from "../tools/checked.ts";
+import { read } from "../tools/reading.ts";
+import type { AgentTool } from "../tools/tool.ts";
+import { ToolFailure } from "../tools/tool-failure.ts";
+import type { AgentOptions } from "./options.ts";
+import { type Parameters, parametersOf, type Validation } from "./parameters.ts";
+import { type AgentToolCall, Stop, type ToolOutcome } from "./result.ts";
+
+interface Entry {
+  tool: AgentTool;
+  contract: ToolContract;
+  parameters: Parameters;
+}
+
+/** One call, vetted and ready. */
+interface Step {
+  call: ToolCall;
+  record: AgentToolCall;
+  tool: AgentTool;
+  validation: Validation;
+}
+
+/** What a round needs from its run. */
+interface Run {
+  budget: Budget;
+  signal: AbortSignal;
+  toolCalls: AgentToolCall[];
+}
+
+/** The tools of one run, each of them checked. */
+export class Toolbox {
+  readonly #entries = new Map<string, Entry>();
+  readonly #stopsAtFailure: boolean;
+  #round = 0;
+
+  constructor({ tools = [], guard, onToolFailure }: AgentOptions, onFinding: (finding: Finding) => void) {
+    const contracts = new Map(Object.entries(guard?.tools ?? {}));
+    for (const tool of tools) {
+      const contract = contracts.get(tool.name) ?? {};
+      const parameters = parametersOf(tool);
+      this.#entries.set(tool.name, { tool: checked(tool, { ...contract, onFinding }), contract, parameters });
+    }
+    this.#stopsAtFailure = onToolFailure !== "tell-model";
+  }
+
+  get definitions(): Tool[] {
+    return Array.from(this.#entries, ([name, { tool, parameters }]) => ({
+      name,
+      description: tool.description,
+      parameters: parameters.jsonSchema,
+    }));
+  }
+
+  /** For the rules, which see only text. An empty result that got past the check, such as a 204, is a good one. */
+  get contracts(): Record<string, ToolContract> {
+    return Object.fromEntries(
+      Array.from(this.#entries, ([name, entry]) => [name, { ...entry.contract, allowEmpty: true }]),
+    );
+  }
+
+  /** Runs one round. Every call is vetted before any runs, and all have ended before a failure ends the run. */
+  async runRound(calls: ToolCall[], run: Run): Promise<ToolResult[]> {
+    const round = ++this.#round;
+    const asked = calls.map((call) => ({ call, record: recordOf(call, round) }));
+    run.toolCalls.push(...asked.map(({ record }) => record));
+
+    const steps: Step[] = [];
+    for (const { call, record } of asked) {
+      const { tool, parameters } = this.#entryFor(call);
+      const validation = await untilAborted(run.signal, () => vet(parameters, record.input));
+      if ("problem" in validation && this.#stopsAtFailure) {
+        const message = `The model called ${tool.name} with arguments that break its schema, so no tool of that round ran.`;
+        throw new Stop("bad-arguments", new Error(message, { cause: validation.problem }));
+      }
+      steps.push({ call, record, tool, validation });
+    }
+
+    run.budget.spendRound();
+    const results = await Promise.all(steps.map((step) => take(step, run)));
+    for (const { record } of steps) {
+      if (record.outcome === "failed" && this.#stopsAtFailure) throw new Stop("tool-failed", record.error);
+    }
+    return results;
+  }
+
+  #entryFor({ name }: ToolCall): Entry {
+    const entry = this.#entries.get(name);
+    if (entry) return entry;
+    const offered = [...this.#entries.keys()].join(", ") || "none";
+    throw new Stop(
+      "unknown-tool",
+      `The model called ${JSON.stringify(clip(name, 80))}, which is not one of its tools (${offered}).`,
+    );
+  }
+}
+
+function recordOf({ name, arguments: json }: ToolCall, round: number): AgentToolCall {
+  return { tool: name, input: isBlank(json) ? {} : (parseJson(json) ?? json), round, outcome: "not-run" };
+}
+
+async function vet(parameters: Parameters, input: unknown): Promise<Validation> {
+  try {
+    return isObject(input) ? await parameters.validate(input) : { problem: "they are not a JSON object" };
+  } catch (error) {
+    return { problem: `the schema threw on them: ${messageOf(error)}` };
+  }
+}
+
+/** Gives what the model is to be told. The record is true at every moment, since the run may be cut off at any. */
+async function take({ call, record, tool, validation }: Step, { budget, signal }: Run): Promise<ToolResult> {
+  const result = { role: "tool", call, tool: tool.name } as const;
+  if ("problem" in validation) {
+    const text = `${labelFor({ kind: "contract" })}\n\nThe arguments are wrong: ${clip(validation.problem, 1000)}`;
+    return { ...result, text, flagged: true };
+  }
+  const note = (outcome: ToolOutcome): void => void Object.assign(record, outcome);
+  try {
+    const output = await untilAborted(signal, (own) => {
+      note({ outcome: "aborted" });
+      return tool.execute(validation.input, { signal: own, budget });
+    });
+    const { text, hasMedia } = await read(output);
+    if (hasMedia && isBlank(text)) {
+      throw new ToolFailure({
+        kind: "contract",
+        reason: "it is neither text nor JSON",
+        tool: tool.name,
+        cause: output,
+      });
+    }
+    note({ outcome: "succeeded", output });
+    return { ...result, text };
+  } catch (error) {
+    if (!(error instanceof ToolFailure)) throw error;
+    note({ outcome: "failed", error });
+    return { ...result, text: error.message, flagged: true };
+  }
+}

@@ -1,0 +1,105 @@
+import { messageOf, UsageError } from "../../core/errors.ts";
+import type { ModelRequest } from "../../core/exchange.ts";
+import { type Finding, isError } from "../../core/finding.ts";
+import { anObject, aString, listOf } from "../../core/options.ts";
+import type { Verdict } from "../../core/report.ts";
+import { isBlank } from "../../core/text.ts";
+import type { RuleSettings } from "../../rules/rule.ts";
+import { withRuleSettings } from "../../rules/rule-options.ts";
+import { UnreadableRow } from "../../wire/recorded.ts";
+import { readTranscript } from "../../wire/transcript.ts";
+import { type Context, classify, mayBeShapedAway, offence } from "./classifiers.ts";
+import { OUTPUT_POLICY, type OutputPolicy } from "./options.ts";
+import { plainText } from "./plain-text.ts";
+import { gainsBoundary, lettersOf } from "./sentences.ts";
+import { nameOfShaper, shape } from "./shapers.ts";
+
+export interface GuardOutputOptions extends OutputPolicy, RuleSettings {
+  /** The conversation before the text, in any API's wire format. The rules about tools need it. */
+  messages?: readonly object[];
+}
+
+/** What happened at each stage. A verdict is `inconclusive` when a classifier or a shaper threw. */
+export interface OutputStages {
+  initialVerdict: Verdict;
+  /** The names of the shapers that changed the text, in order. */
+  shapingApplied: string[];
+  finalVerdict: Verdict;
+  disposition: "delivered" | "shaped" | "suppressed";
+}
+
+export type OutputResult = ({ ok: true; text: string } | { ok: false }) &
+  OutputStages & {
+    /** Those of the final verdict. */
+    findings: Finding[];
+  };
+
+const MIN_LENGTH = 20;
+/** With no conversation to look at, the rules must not conclude that no tool ran. */
+const UNSEEN: ModelRequest = { turns: [], toolChoice: "auto", stream: false, hiddenHistory: true };
+
+/** The last step before a model's text goes out: classify, shape or suppress, and classify again. */
+export async function guardOutput(text: string, options: GuardOutputOptions = {}): Promise<OutputResult> {
+  aString(text, "guardOutput: text");
+  withRuleSettings({ ...OUTPUT_POLICY, messages: listOf(anObject, 1) })(options, "guardOutput: options");
+  return guardAnswer(text, options, { request: conversationOf(options), settings: options });
+}
+
+export async function guardAnswer(original: string, policy: OutputPolicy, context: Context): Promise<OutputResult> {
+  const { classifiers = [], shapers = [] } = policy;
+  const shapingApplied: string[] = [];
+  let initialVerdict: Verdict = "inconclusive";
+  const suppress = (finalVerdict: Verdict, findings: Finding[]): OutputResult => ({
+    ok: false,
+    initialVerdict,
+    shapingApplied,
+    finalVerdict,
+    disposition: "suppressed",
+    findings,
+  });
+
+  try {
+    let findings = await classify(original, classifiers, context);
+    initialVerdict = findings.some(isError) ? "fail" : "pass";
+    if (!findings.filter(isError).every(mayBeShapedAway)) return suppress("fail", findings);
+
+    let text = original;
+    for (const shaper of shapers) {
+      const shaped = await shape(text, shaper);
+      if (shaped !== text) shapingApplied.push(nameOfShaper(shaper));
+      text = shaped;
+    }
+    const isShaped = text !== original;
+    if (isShaped) findings = isBlank(text) ? [] : await classify(text, classifiers, context);
+    findings.push(...harmOfShaping(original, text, policy));
+    if (findings.some(isError)) return suppress("fail", findings);
+    const disposition = isShaped ? "shaped" : "delivered";
+    return { ok: true, text, initialVerdict, shapingApplied, finalVerdict: "pass", disposition, findings };
+  } catch (error) {
+    const message = "A classifier or a shaper threw, so it is unchecked. The evidence says what was thrown.";
+    return suppress("inconclusive", [offence("unchecked", message, messageOf(error))]);
+  }
+}
+
+function harmOfShaping(
+  original: string,
+  text: string,
+  { shapers = [], minLength = MIN_LENGTH }: OutputPolicy,
+): Finding[] {
+  const isShort = (): boolean =>
+    text.trim().length < minLength && lettersOf(text).length < lettersOf(plainText(original)).length;
+  if (isBlank(text) || isShort()) return [offence("too-little-left", "Too little is left of it.")];
+  if (shapers.some((shaper) => typeof shaper === "object" && "maxLength" in shaper && text.length > shaper.maxLength)) {
+    return [offence("too-long", "A later shaper made it longer than maxLength. Put that limit last.")];
+  }
+  const message = "Shaping ended a sentence where the model had not, which can change its meaning.";
+  return text !== original && gainsBoundary(original, text) ? [offence("new-sentence-boundary", message)] : [];
+}
+
+function conversationOf({ messages }: GuardOutputOptions): ModelRequest {
+  try {
+    return messages ? readTranscript({ messages }) : UNSEEN;
+  } catch (error) {
+    throw error instanceof UnreadableRow ? new UsageError(`guardOutput: ${error.message}.`) : error;
+  }
+}

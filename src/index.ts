@@ -1,0 +1,17 @@
+// The library. Every name here is a promise for good, and nothing here may load the CLI, the ledger or a config parser.
+
+export { Budget, BudgetExceeded, type BudgetLimits } from "./core/budget.ts";
+export type { Finding } from "./core/finding.ts";
+export type { AgentModel, AgentOptions } from "./guard/agent/options.ts";
+export type { AgentResult } from "./guard/agent/result.ts";
+export { runAgent } from "./guard/agent/run-agent.ts";
+export { guardedFetch } from "./guard/fetch/guarded-fetch.ts";
+export type { GuardedFetchOptions } from "./guard/fetch/options.ts";
+export { type GuardOutputOptions, guardOutput, type OutputResult } from "./guard/output/guard-output.ts";
+export { checked } from "./guard/tools/checked.ts";
+export type { Contract } from "./guard/tools/contract.ts";
+export type { AgentTool } from "./guard/tools/tool.ts";
+export { ToolFailure } from "./guard/tools/tool-failure.ts";
+export { type WebReaderOptions, webReader } from "./guard/tools/web-reader.ts";
+export { inspect } from "./rules/inspect.ts";
+export type { Rule } from "./rules/rule.ts";

@@ -1,0 +1,57 @@
+import { UsageError } from "../core/errors.ts";
+import type { Api } from "../core/exchange.ts";
+import type { Finding } from "../core/finding.ts";
+import { asObject, type JsonObject } from "../core/json.ts";
+import { readTime } from "../wire/content.ts";
+import { readExchange, UnreadableRow } from "../wire/recorded.ts";
+import { readTranscript } from "../wire/transcript.ts";
+import { type Judgement, judgeExchange, judgeTranscript } from "./judge.ts";
+import type { RuleSettings } from "./rule.ts";
+import { withRuleSettings } from "./rule-options.ts";
+
+interface Dated {
+  /** When the model answered: a date, an ISO string or a Unix time. `stale-date` needs it, or a stamp in the reply. */
+  time?: Date | string | number;
+}
+
+/** A conversation in the wire format of any of the five APIs. */
+interface Transcript extends Dated {
+  messages: readonly object[];
+  tools?: readonly object[];
+  /** For the APIs that keep it outside the messages. */
+  system?: string | readonly object[];
+}
+
+/** The bodies of one successful model call. */
+interface Bodies extends Dated {
+  request: object | string;
+  /** Told from the bodies when it is left out. */
+  api?: Api;
+}
+
+type InspectInput = Transcript | (Bodies & ({ response: object | string } | { stream: string }));
+
+/** Runs the rules. An empty list means that all of them ran and found nothing: in every other case it throws. */
+export function inspect(input: InspectInput, options: RuleSettings = {}): Finding[] {
+  withRuleSettings()(options, "inspect: options");
+  const { findings, crashes } = judgeRow(asObject(input), options);
+  if (crashes.length > 0) throw new Error(`inspect could not finish. ${crashes.join(" ")}`);
+  return findings;
+}
+
+function judgeRow(given: JsonObject, settings: RuleSettings): Judgement {
+  const time = readTime(given.time instanceof Date ? given.time.getTime() : given.time);
+  try {
+    if (given.time !== undefined && !time)
+      throw new UnreadableRow("`time` must be a date, an ISO string or a Unix time");
+    if ("messages" in given === "request" in given) {
+      throw new UnreadableRow("pass either { messages } or { request, response }");
+    }
+    if ("messages" in given) return judgeTranscript(readTranscript(given), settings, time);
+    const exchange = readExchange({ ...given, time });
+    if (!exchange.reply) throw new UnreadableRow("`status` is not a success, so there is no reply to judge");
+    return judgeExchange(exchange, settings);
+  } catch (error) {
+    throw error instanceof UnreadableRow ? new UsageError(`inspect cannot read its input: ${error.message}.`) : error;
+  }
+}

@@ -1,0 +1,48 @@
+import { UsageError } from "../core/errors.ts";
+import {
+  aBoolean,
+  aCount,
+  aFunction,
+  aPattern,
+  aString,
+  type Check,
+  fields,
+  listOf,
+  must,
+  oneOf,
+  recordOf,
+} from "../core/options.ts";
+import { RULES } from "./index.ts";
+import type { RuleSettings } from "./rule.ts";
+import type { ToolContract } from "./tool-failure/contract.ts";
+
+const CONTRACT = {
+  exempt: aBoolean,
+  allowEmpty: aBoolean,
+  mustMatch: aPattern,
+  mustNotMatch: aPattern,
+  requiredKeys: listOf(aString),
+  minLength: aCount,
+} satisfies Record<keyof ToolContract, Check>;
+
+const ruleId = must("a name in kebab-case", (id) => typeof id === "string" && /^[a-z][a-z\d-]*$/.test(id));
+
+const RULE_FIELDS = {
+  rules: recordOf(oneOf(["off", "warning", "error"])),
+  customRules: listOf(fields({ id: ruleId, on: oneOf(["request", "reply"]), check: aFunction }, "id", "on", "check")),
+  tools: recordOf(fields(CONTRACT)),
+  loop: fields({ repeats: aCount, rounds: aCount }),
+} satisfies Record<keyof RuleSettings, Check>;
+
+/** Checks options that hold the settings of the rules, and `more` beside them. */
+export function withRuleSettings(more: Record<string, Check> = {}): Check {
+  return (value, path) => {
+    fields({ ...more, ...RULE_FIELDS })(value, path);
+    const { rules = {}, customRules = [] } = value as RuleSettings;
+    const ids = [...RULES, ...customRules].map((rule) => rule.id);
+    const taken = ids.find((id, index) => ids.indexOf(id) < index);
+    if (taken) throw new UsageError(`${path}.customRules uses the id ${taken}, which is taken. Choose another.`);
+    const unknown = Object.keys(rules).find((id) => !ids.includes(id));
+    if (unknown) throw new UsageError(`${path}.rules has no "${unknown}". Use: ${ids.join(", ")}.`);
+  };
+}

@@ -1,0 +1,55 @@
+import type { Api } from "./core/exchange.ts";
+import { aFunction } from "./core/options.ts";
+import { respond } from "./guard/http.ts";
+import * as scripted from "./verify/scenarios/scripted-model.ts";
+
+/** A model call, in the same form for all five APIs. */
+export interface ScriptedRequest {
+  api: Api;
+  model: string | undefined;
+  messages: { role: "system" | "user" | "assistant" | "tool"; text: string }[];
+  tools: { name: string; description?: string; parameters?: unknown }[];
+  /** The JSON as it was sent. */
+  body: Record<string, unknown>;
+}
+
+/** Text, tool calls, or an HTTP response to send as it is. A `body` that is not a string is sent as JSON. */
+export type ScriptedReply =
+  string | { text?: string; calls: { name: string; arguments?: unknown }[] } | { status: number; body: unknown };
+
+export interface ScriptedModel {
+  /** The origin, without `/v1`. */
+  url: string;
+  /** Every call so far, in order. */
+  requests: readonly ScriptedRequest[];
+  close(): Promise<void>;
+}
+
+/** Starts a stand-in for a model on loopback. It speaks all five APIs, streamed or not, and says what `script` says. */
+export async function startScriptedModel(
+  script: (request: ScriptedRequest) => ScriptedReply | Promise<ScriptedReply>,
+): Promise<ScriptedModel> {
+  aFunction(script, "startScriptedModel: script");
+  const requests: ScriptedRequest[] = [];
+  const { url, close } = await scripted.startScriptedModel(
+    async ({ dialect, request: { model, turns, tools = [] }, body }) => {
+      const request = {
+        api: dialect.api,
+        model,
+        messages: turns.map(({ role, text }) => ({ role, text })),
+        tools: tools.map(({ name, description, parameters }) => ({ name, description, parameters })),
+        body,
+      };
+      requests.push(request);
+      return answerOf(await script(request));
+    },
+  );
+  return { url, requests, close };
+}
+
+function answerOf(reply: ScriptedReply): scripted.ScriptedAnswer {
+  if (typeof reply === "string" || "calls" in reply) return reply;
+  const { status, body } = reply;
+  const [type, text] = typeof body === "string" ? ["text/plain", body] : ["application/json", JSON.stringify(body)];
+  return (outgoing) => respond(outgoing, status, { "content-type": type }, Buffer.from(text ?? ""));
+}
