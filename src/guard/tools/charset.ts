@@ -11,10 +11,9 @@ export async function textOf(body: Buffer, contentType = ""): Promise<string | u
   if (!TEXTUAL.test(contentType) && !isPlainlyText && (contentType || body.includes(0))) return undefined;
 
   // Node 20's own TextDecoder gets windows-1252 wrong.
-  const [{ default: sniff }, { legacyHookDecode }] = await Promise.all([
-    import("html-encoding-sniffer"),
-    import("@exodus/bytes/encoding.js"),
-  ]);
+  const { legacyHookDecode } = await import("@exodus/bytes/encoding.js");
+  // Not in parallel: this one `require`s parts of the first, which Node 20 cannot do while they are being imported.
+  const { default: sniff } = await import("html-encoding-sniffer");
   const declared = CHARSET.exec(contentType) ?? XML_ENCODING.exec(body.toString("latin1", 0, 200));
   const hints = {
     xml: /json|xml/i.test(contentType),

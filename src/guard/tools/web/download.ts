@@ -51,7 +51,11 @@ export async function download(
       body.on("error", () => {});
       const location = REDIRECTS.includes(status) ? headerOf(headers, "location") : undefined;
       if (location === undefined) return { url, status, headers, body: await bodyOf(headers, body, limits.maxBytes) };
-      url = readableUrl(location, url);
+      // Headers arrive as Latin-1, and servers put raw UTF-8 in this one.
+      url = readableUrl(
+        location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`),
+        url,
+      );
     } finally {
       await agent.destroy();
     }

@@ -12,6 +12,7 @@ const BLOCK = setOf(`address article aside blockquote body br caption center dd 
   figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav noscript ol p pre section summary table tr ul`);
 /** The parser's work on each tag grows with the number of open elements. */
 const MAX_DEPTH = 2000;
+const LONGEST_ROW = 500;
 
 /**
  * The text that a visitor reads, with Markdown's headings, lists and links. The rule's own reader stops as soon as it
@@ -47,6 +48,7 @@ class TextWriter implements Partial<Handler> {
   #title = "";
   #marker = "";
   #line = "";
+  #isInRow = false;
   /** The link that the line ends in, still to be closed. */
   #link: string | undefined;
 
@@ -72,10 +74,12 @@ class TextWriter implements Partial<Handler> {
     if (scope.isUnread) return;
     if (FRAME.has(tag) || role === "navigation" || role === "contentinfo") scope.isFrame = true;
     if (tag === "main") scope.isFrame = false;
+    if (tag === "tr") this.#isInRow = false;
     if (tag === "pre") scope.isPre = true;
     if (tag === "title") scope.isTitle = true;
     if (tag === "td" || tag === "th") {
-      if (this.#line !== "") this.#line += " | ";
+      if (this.#isInRow) this.#line += " | ";
+      this.#isInRow = true;
       scope.isCell = true;
     }
     if (tag === "li") this.#marker = "- ";
@@ -111,11 +115,11 @@ class TextWriter implements Partial<Handler> {
     return { title: tidy(this.#title), body: lines.join("\n") };
   }
 
-  /** A paragraph inside a cell must not break its row. */
+  /** A paragraph inside a cell must not break its row, unless the table only lays out the page. */
   #separate(tag: string): void {
     const { isUnread, isCell, isPre } = this.#scope;
     if (isUnread || !BLOCK.has(tag)) return;
-    if (isCell && /^(?:p|div|br)$/.test(tag) && !isPre && this.#line.length < 200) this.#line += " ";
+    if (isCell && /^(?:p|div|br)$/.test(tag) && !isPre && this.#line.length < LONGEST_ROW) this.#line += " ";
     else this.#endLine();
   }
 

@@ -1,0 +1,100 @@
+import { describe, expect, it, vi } from "vitest";
+import { labelFor } from "../../rules/tool-failure/label.ts";
+import { changeMessages } from "./frames.ts";
+import { McpSession } from "./session.ts";
+
+const BROKEN = "Radar error: internal error";
+const LABEL = JSON.stringify({ type: "text", text: labelFor({ kind: "declared-error" }) });
+const says = (text) => ({ content: [{ type: "text", text }] });
+
+function session(guard = {}) {
+  const onFinding = vi.fn();
+  const inner = new McpSession({ mode: "enforce", onFinding, ...guard });
+  const bytes = (message) => Buffer.from(typeof message === "string" ? message : JSON.stringify(message));
+  const send = (message) => inner.fromClient(bytes(message));
+  const call = (id, name = "get_weather") => send({ id, method: "tools/call", params: { name } });
+  const reply = (message) => inner.fromServer(bytes(message)).toString();
+  const flags = (message) => reply(message) !== bytes(message).toString();
+  return { inner, onFinding, send, call, reply, flags };
+}
+
+it("splices in the flag and the label, and leaves every other byte", () => {
+  const { call, reply, onFinding } = session();
+  const message = (flag, label) =>
+    `{ "id":1, "result": {"isError" : ${flag}, "content":[${label} {"type":"text","text":"${BROKEN}"}], "_meta":{"n":9007199254740993}}}\r\n`;
+  call(1);
+  expect(reply(message(false, ""))).toBe(message(true, `${LABEL},`));
+  expect(onFinding.mock.calls).toMatchObject([[{ tool: "get_weather", kind: "declared-error" }]]);
+});
+
+it.each([
+  ["good data", says("Sunny")],
+  ["a loud failure", { ...says(BROKEN), isError: true }],
+  ["a refusal", says("Error: insufficient balance")],
+  ["a link", { content: [{ type: "resource_link", uri: "file:///a", name: "a" }] }],
+  ["structured content alone", { content: [], structuredContent: { degrees: 3 } }],
+  ["a request for input", { resultType: "input_required", inputRequests: {} }],
+  ["a task", { task: { taskId: "a", status: "working" } }],
+])("leaves %s alone", (_, result) => {
+  const { call, flags } = session();
+  call(1);
+  expect(flags({ id: 1, result })).toBe(false);
+});
+
+it.each([{}, { content: [] }, { content: null }])("flags the empty result %j", (result) => {
+  const { call, reply } = session();
+  call(1);
+  expect(JSON.parse(reply({ id: 1, result })).result).toEqual({ isError: true, ...says(labelFor({ kind: "empty" })) });
+});
+
+it("pairs each result with its own call", () => {
+  const { call, send, flags } = session();
+  call(1, "bash");
+  call("1");
+  send({ id: 2, method: "prompts/get", params: { name: "get_weather" } });
+  // The server's own request and the client's answer to it use the same id.
+  expect(flags({ id: "1", method: "sampling/createMessage", params: {} })).toBe(false);
+  send({ id: "1", result: {} });
+  for (const junk of ["starting up", "null", "[1]", ""]) expect(flags(junk)).toBe(false);
+  expect([1, 2, "1", "1"].map((id) => flags({ id, result: says(BROKEN) }))).toEqual([false, false, true, false]);
+});
+
+it("reads a batch", () => {
+  const { send, reply } = session();
+  send([1, 2].map((id) => ({ id, method: "tools/call", params: { name: "get_weather" } })));
+  const replies = JSON.parse(reply([says("Sunny"), says(BROKEN)].map((result, index) => ({ id: index + 1, result }))));
+  expect(replies.map(({ result }) => result.isError)).toEqual([undefined, true]);
+});
+
+it("adds no second label", () => {
+  const { call, reply } = session();
+  const result = says(labelFor({ kind: "timeout" }));
+  call(1);
+  expect(JSON.parse(reply({ id: 1, result })).result).toEqual({ ...result, isError: true });
+});
+
+it.each([
+  [{ mode: "observe" }, false, 1],
+  [{ mode: "strict" }, true, 1],
+  [{ rules: { "tool-failure": "off" } }, false, 0],
+  [{ tools: { get_weather: { exempt: true } } }, false, 0],
+])("follows %j", (guard, isFlagged, findings) => {
+  const { call, flags, onFinding } = session(guard);
+  call(1);
+  expect([flags({ id: 1, result: says(BROKEN) }), onFinding.mock.calls.length]).toEqual([isFlagged, findings]);
+});
+
+describe("an event stream", () => {
+  const stream = (flag, label) =>
+    `: ping\r\n\r\nid: [7]\r\ndata: {"id":1,"é":"\u2028",\r\nevent: message\r\ndata:"result":{${flag}"content":[${label}{"type":"text","text":"${BROKEN}"}]}}\r\n\r\ndata: cut`;
+
+  it.each([1, 7, 1000])("is spliced in place, in chunks of %i bytes", async (size) => {
+    const { inner, call } = session();
+    call(1);
+    const bytes = Buffer.from(stream("", ""));
+    const chunks = Array.from({ length: bytes.length }, (_, index) => bytes.subarray(index * size, (index + 1) * size));
+    const relayed: Buffer[] = [];
+    for await (const chunk of changeMessages(chunks, "sse", (json) => inner.fromServer(json))) relayed.push(chunk);
+    expect(Buffer.concat(relayed).toString()).toBe(stream('"isError":true,', `${LABEL},`));
+  });
+});

@@ -1,0 +1,37 @@
+import { expect, it } from "vitest";
+import { htmlText } from "./html-text.ts";
+
+const textOf = (html) => htmlText(html, new URL("https://site.test/docs/page"));
+
+it.each([
+  [
+    "blocks",
+    "<h2>Tides</h2><p>High\n  <b>wa</b>ter &amp; low<br>Next<p>Last",
+    "## Tides\nHigh water & low\nNext\nLast",
+  ],
+  ["lists", "<ul><li><p>One<li><li>Two</ul>After", "- One\n- Two\nAfter"],
+  [
+    "tables",
+    "<table><tr><th>Port<th>Low<th>High<tr><td><p>Averil</p><td><td>6.4</table>",
+    "Port | Low | High\nAveril | | 6.4",
+  ],
+  ["a blank first cell", "<table><tr><th><th>High<tr><td>Averil<td>6.4</table>", "| High\nAveril | 6.4"],
+  ["code", "<pre>\nif a:\n    b()\n</pre>", "if a:\n    b()"],
+  ["powers", "<p>10<sup>3</sup>", "10^3"],
+  ["links", '<p>See <a href="../a?b=1&amp;c">this</a>.', "See [this](https://site.test/a?b=1&c)."],
+  ["a base", '<base href="/v2/"><a href="a">A</a>', "[A](https://site.test/v2/a)"],
+  ["useless links", '<a href="#top">Top</a> <a href="javascript:x()">Go</a> <a href="/a"><img></a>', "Top Go"],
+  ["unseen parts", '<script>a</script><style>b</style><p hidden>c<div style="display: none">d</div><p>Seen', "Seen"],
+  ["a frame", "<nav>Home</nav><p>Story</p><noscript>Enable it</noscript><footer>Legal</footer>", "Story"],
+  ["nothing but a frame", "<nav>Home</nav>", "Home"],
+  ["a menu left open", "<nav>Home<main>Story</main>", "Story"],
+])("reads %s", (_, html, body) => {
+  expect(textOf(html).body).toBe(body);
+});
+
+it("takes the title of the page, and not that of an icon", () => {
+  expect(textOf("<title> Tides </title><svg><title>Icon</title></svg><p>Text")).toEqual({
+    title: "Tides",
+    body: "Text",
+  });
+});
