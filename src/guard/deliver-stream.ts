@@ -4,7 +4,7 @@ import { framingAt } from "../wire/dialects.ts";
 import { type Call, reportHeaders } from "./call.ts";
 import type { Connection } from "./connection.ts";
 import { decodeStream } from "./encoding.ts";
-import { endToEnd, type UpstreamResponse } from "./http.ts";
+import { endToEnd, headerOf, type UpstreamResponse } from "./http.ts";
 import { judge, toolsVerdict } from "./judge-reply.ts";
 import { type Refusal, refusalFor } from "./refusal.ts";
 import type { Result } from "./result.ts";
@@ -62,8 +62,7 @@ export async function deliverStream(call: Call, connection: Connection, response
   async function interrupt(refusal: Refusal): Promise<Result> {
     const frame = framingAt(dialect, incoming.path) === "array" ? "" : dialect.errorFrame(refusal);
     await write(Buffer.concat([gate.takeSafe(), Buffer.from(frame)]));
-    // Gemini has no error event that all its SDKs know, but all of them raise on a dropped connection.
-    if (dialect.api === "gemini") await sleep(GRACE_MS).then(() => outgoing.abort());
+    if (overlooksErrorFrames(call)) await sleep(GRACE_MS).then(() => outgoing.abort());
     else outgoing.end();
     return { is: "interrupted", refusal };
   }
@@ -89,4 +88,12 @@ export async function deliverStream(call: Call, connection: Connection, response
   result ??= await conclude();
   if (result.is === "delivered") outgoing.end();
   return result;
+}
+
+/**
+ * Gemini has no error event that all its SDKs know, and the AI SDK's `textStream` ends normally after one. They all
+ * raise on a dropped connection.
+ */
+function overlooksErrorFrames({ dialect, incoming }: Call): boolean {
+  return dialect.api === "gemini" || /\bai-sdk\//.test(headerOf(incoming.headers, "user-agent") ?? "");
 }

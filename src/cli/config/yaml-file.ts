@@ -30,6 +30,10 @@ export class YamlFile {
   /** `${NAME}` in a value is replaced from `env`. A key with no value counts as left out. */
   parse<T>(schema: z.ZodType<T>, env: NodeJS.ProcessEnv): T {
     visit(this.#document, {
+      Alias: (_, node) => {
+        if (node.resolve(this.#document)) return;
+        throw this.#errorAt(node.range?.[0], "A value that starts with * must name one of the anchors (&). Quote it.");
+      },
       Pair: (_, { value }) => (value === null || (isScalar(value) && value.value === null) ? visit.REMOVE : undefined),
       Scalar: (key, node) => {
         if (key === "key" || typeof node.value !== "string") return;

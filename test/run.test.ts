@@ -1,0 +1,163 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it, vi } from "vitest";
+import { failloud, folderWith, startFailloud } from "./support/cli.ts";
+import { model } from "./support/gateway.ts";
+import { afterTool, CHAT, raw, written } from "./support/traffic.ts";
+
+/** Posts each of its arguments' bodies to OPENAI_BASE_URL, prints the statuses, and exits 0 whatever they are. */
+const AGENT = `
+for (const body of process.argv.slice(2)) {
+  const headers = { authorization: "Bearer sk-of-another-provider" };
+  const response = await fetch(process.env.OPENAI_BASE_URL + "/chat/completions", { method: "POST", headers, body });
+  console.log(response.status, await response.text());
+}`;
+const ASK = written(CHAT).body;
+const node = (script: string) => ["--", process.execPath, "-e", script];
+
+async function runAgent(flags: string[], bodies = [ASK], { files = {}, env = {} } = {}) {
+  const cwd = folderWith({ "agent.mjs": AGENT, ...files });
+  const args = ["run", "--report", "out/report.json", ...flags, "--", process.execPath, "agent.mjs", ...bodies];
+  const result = await failloud(args, { cwd, env });
+  const statuses = result.stdout.match(/^\d+/gm)?.map(Number);
+  return { ...result, statuses, report: JSON.parse(readFileSync(join(cwd, "out/report.json"), "utf8")) };
+}
+
+describe("the verdict", () => {
+  it("passes a healthy agent, and names the upstream first", async () => {
+    const upstream = await model(() => "Mild.");
+    const { status, stdout, stderr, report } = await runAgent(["--upstream", `${upstream.url}/v1`]);
+    expect(stdout).toMatch(/^200 .*Mild.*\n$/);
+    expect(stderr).toBe(`failloud: model calls → ${upstream.url}/v1\nfailloud: pass: 1 model call\n`);
+    expect(report).toMatchObject({ version: 1, command: "run", verdict: "pass", items: [{ outcome: "answered" }] });
+    expect(status).toBe(0);
+  });
+
+  it.each(["enforce", "observe"])("fails an agent that carries on after an error, in %s", async (mode) => {
+    const upstream = await model(() => "");
+    const { status, statuses, stderr } = await runAgent(["--upstream", upstream.url, "--mode", mode]);
+    expect(statuses).toEqual([mode === "enforce" ? 502 : 200]);
+    expect(stderr).toMatch(/failloud: fail: .*empty-reply.*exited 0/s);
+    expect(status).toBe(1);
+  });
+
+  it("passes when a fallback answered, and says why it was needed", async () => {
+    const [primary, fallback] = await Promise.all([model(() => raw(503, "")), model(() => "Mild.")]);
+    const { status, stderr } = await runAgent(["--upstream", primary.url, "--fallback", fallback.url]);
+    expect(stderr).toContain(`fallback → ${fallback.url}`);
+    expect(stderr).toContain(`1 answered by a fallback\n  ${primary.url} failed: status 503.`);
+    expect(status).toBe(0);
+  });
+
+  it("passes when the agent's own retry succeeds", async () => {
+    const upstream = await model(() => (upstream.calls.length === 1 ? raw(429, "{}") : "Mild."));
+    const { status, statuses, stderr } = await runAgent(["--upstream", upstream.url], [ASK, ASK]);
+    expect(stderr).toContain("1 retried by the agent");
+    expect([statuses, status]).toEqual([[429, 200], 0]);
+  });
+
+  it("takes no other question's success for a retry, and keeps no content", async () => {
+    const upstream = await model(() => (upstream.calls.length <= 2 ? "It is 17°C, with 64% humidity." : "It failed."));
+    const first = written(CHAT, afterTool("Error: connect ETIMEDOUT")).body;
+    const bodies = [first, first.replaceAll("Oslo", "Bergen")];
+    const { status, statuses, stderr, report } = await runAgent(
+      ["--upstream", upstream.url, "--no-tools-probe"],
+      bodies,
+    );
+    expect([statuses, status]).toEqual([[502, 200], 1]);
+    expect(stderr).toMatch(/2 failed tool results labelled.*masked-failure/s);
+    expect(stderr + JSON.stringify(report)).not.toMatch(/Oslo|humidity|ETIMEDOUT|sk-of/);
+  });
+
+  it("stops a run at its budget", async () => {
+    const upstream = await model(() => "Mild.");
+    const files = { "failloud.yaml": `upstream: ${upstream.url}\nbudget:\n  calls: 1\n` };
+    const { status, statuses } = await runAgent([], [ASK, ASK], { files });
+    expect([statuses, status]).toEqual([[200, 424], 1]);
+  });
+
+  it.each([
+    ["no traffic", [], /No model call.*base URL/],
+    ["a call that it cannot read", ["{}"], /1 unjudged/],
+  ])("is inconclusive for %s", async (_, bodies, why) => {
+    const { status, stderr, report } = await runAgent(["--upstream", (await model(() => "Mild.")).url], bodies);
+    expect(stderr).toMatch(why);
+    expect([report.verdict, status]).toEqual(["inconclusive", 3]);
+  });
+});
+
+describe("the upstream", () => {
+  it("comes from the earlier environment before .env", async () => {
+    const [earlier, other] = await Promise.all([model(() => "Mild."), model(() => "Mild.")]);
+    const { status, stderr } = await runAgent([], [ASK], {
+      env: { OPENAI_BASE_URL: `${earlier.url}/team/llm` },
+      files: { ".env": `OPENAI_BASE_URL=${other.url}` },
+    });
+    expect(stderr).toContain(`${earlier.url}/team/llm (from OPENAI_BASE_URL)`);
+    expect(earlier.calls.map((call) => call.path)).toEqual(["/team/llm/chat/completions"]);
+    expect([other.calls, status]).toEqual([[], 0]);
+  });
+
+  it("comes from the agent's .env", async () => {
+    const upstream = await model(() => "Mild.");
+    const { status, stderr } = await runAgent([], [ASK], { files: { ".env": `OPENAI_BASE_URL=${upstream.url}/v1` } });
+    expect(stderr).toMatch(/from OPENAI_BASE_URL in .*\.env/);
+    expect(upstream.calls[0]?.headers.authorization).toBe("Bearer sk-of-another-provider");
+    expect(status).toBe(0);
+  });
+
+  it("is asked for when a key is not the provider's own", async () => {
+    const { status, stdout, stderr, report } = await runAgent([]);
+    expect(stdout).toMatch(/^400 .*--upstream/);
+    expect(stderr).toContain("Pass --upstream URL");
+    expect(report.items[0].upstream).toBeUndefined();
+    expect(status).toBe(1);
+  });
+});
+
+describe("the child", () => {
+  it("gets every provider's variable, but not BASE_URL", async () => {
+    const { url } = await model(() => "Mild.");
+    const { stdout } = await failloud(["run", "--upstream", url, ...node("console.log(JSON.stringify(process.env))")], {
+      env: { KEPT: "yes", HTTPS_PROXY: url, NO_PROXY: "intranet" },
+    });
+    const env = JSON.parse(stdout);
+    const origin = env.ANTHROPIC_BASE_URL;
+    expect(origin).toMatch(/^http:\/\/127\.0\.0\.1:\d+$/);
+    expect(origin).not.toBe(url);
+    const withVersion = "OPENAI_BASE_URL OPENAI_API_BASE OPENAI_URL ANTHROPIC_URL";
+    const bare =
+      "ANTHROPIC_API_URL ANTHROPIC_API_BASE GOOGLE_GEMINI_BASE_URL OLLAMA_HOST OLLAMA_BASE_URL OLLAMA_API_BASE OLLAMA_URL";
+    for (const name of withVersion.split(" ")) expect(env[name], name).toBe(`${origin}/v1`);
+    for (const name of bare.split(" ")) expect(env[name], name).toBe(origin);
+    expect(env).toMatchObject({ KEPT: "yes", NO_PROXY: "intranet,127.0.0.1" });
+    expect([env.BASE_URL, env.AZURE_OPENAI_ENDPOINT]).toEqual([undefined, undefined]);
+  });
+
+  it("has our standard streams, and gives its own exit status", async () => {
+    const script = "process.stdin.pipe(process.stdout); console.error('its own'); process.exitCode = 7";
+    const { status, stdout, stderr } = await failloud(["run", ...node(script)], { input: "på kaia\n" });
+    expect([status, stdout]).toEqual([7, "på kaia\n"]);
+    expect(stderr).toContain("its own");
+  });
+
+  it.each([
+    ["SIGTERM", "process.on('SIGTERM', () => process.exit(9));", 9],
+    ["SIGINT", "process.on('SIGINT', () => process.exit(9));", 9],
+    ["SIGTERM", "", 143],
+  ] as const)("is passed %s (%s)", async (signal, handler, status) => {
+    const run = startFailloud(["run", ...node(`${handler} console.log('ready'); process.stdin.resume()`)]);
+    await vi.waitUntil(() => run.output.stdout, 30_000);
+    run.child.kill(signal);
+    expect(await run.done).toMatchObject({ status, stderr: expect.stringContaining("0 model calls") });
+  });
+
+  it.each([
+    [["--", "no-such-program-here"], "it was not found"],
+    [["--upstream", "localhost:8000", "--", "true"], "http://"],
+    [["--mode", "loud", "--", "true"], "observe, enforce, strict"],
+    [[], "command"],
+  ])("is a usage error for %j", async (args, why) => {
+    expect(await failloud(["run", ...args])).toMatchObject({ status: 2, stderr: expect.stringContaining(why) });
+  });
+});
