@@ -92,7 +92,7 @@ describe("a command", () => {
     ["", 143],
   ])("hears our signals (%#)", async (handler, status) => {
     const { child, output, done } = startFailloud(node(`${handler} process.stdin.resume(); console.log("{}")`));
-    await vi.waitFor(() => expect(output.stdout).toBe("{}\n"), PATIENTLY);
+    await vi.waitFor(() => expect(output.stdout, output.stderr).toBe("{}\n"), PATIENTLY);
     child.kill("SIGTERM");
     expect((await done).status).toBe(status);
   });

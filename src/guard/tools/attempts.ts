@@ -40,9 +40,12 @@ export async function attemptUntilGood(invocation: Invocation, contract: Contrac
     const outcome = await attempt(invocation, call, contract, report);
     if ("data" in outcome) return outcome;
     throwIfCancelled(context.signal);
-    report(outcome);
-    const goesOn = attempts <= retries && isTransient(outcome) && (await backOff(attempts, outcome, context));
-    if (!goesOn) throw new ToolFailure({ ...outcome, tool, attempts });
+    const fault = outcome instanceof ToolFailure ? faultOf(outcome) : outcome;
+    report(fault);
+    if (attempts <= retries && isTransient(fault) && (await backOff(attempts, fault, context))) continue;
+    // A tool that is checked already knows best how it failed, and after how many attempts.
+    const inner = attempts === 1 && outcome instanceof ToolFailure ? outcome : undefined;
+    throw inner?.tool ? inner : new ToolFailure({ ...fault, tool, attempts: inner?.attempts ?? attempts });
   }
 }
 
@@ -51,13 +54,13 @@ async function attempt(
   call: ToolCall,
   contract: Contract,
   reportDoubt: (fault: Fault) => void,
-): Promise<Success | Fault> {
+): Promise<Success | Fault | ToolFailure> {
   let reading: Reading;
   try {
     reading = await read(await invocation.run());
   } catch (error) {
     if (isControlFlow(error)) throw error;
-    return error instanceof ToolFailure ? faultOf(error) : thrownFault(error);
+    return error instanceof ToolFailure ? error : thrownFault(error);
   }
   const { value } = reading;
   if (invocation.isSpared?.(value)) return { value, data: value };

@@ -142,6 +142,14 @@ describe("the contract", () => {
     await failureOf(returning(5, { schema: z.string(), exempt: true }));
   });
 
+  it("is not overturned by a second check, whose own terms still hold", async () => {
+    const execute = checked(() => "", { allowEmpty: true });
+    expect(await checked({ execute }).execute()).toBe("");
+    expect(await checked(checked({ execute: () => "" }, { allowEmpty: true })).execute()).toBe("");
+    await failureOf(checked(execute, { minLength: 1 })());
+    await failureOf(checked(execute, { accept: Boolean })());
+  });
+
   it("checks the age in the data, and fails when it is unknown", async () => {
     const maxAge = { seconds: 3600, since: (data) => data.at };
     expect(await returning({ at: new Date().toISOString(), n: 1 }, { maxAge })).toMatchObject({ n: 1 });
@@ -184,6 +192,14 @@ describe("ToolFailure", () => {
     expect(failure.message).toContain("in radar: it threw ReferenceError");
     expect(failure.message + JSON.stringify(failure) + onFinding.mock.calls[0][0].message).not.toContain("sk-secret");
     expect(labelledKind(failure.message)).toBe("declared-error");
+  });
+
+  it("passes through a second check, which only adds a missing name", async () => {
+    const failure = (tool) => new ToolFailure({ kind: "timeout", reason: "it was slow", tool, attempts: 3 });
+    const through = (error) => failureOf(checked(() => Promise.reject(error), { name: "outer" })());
+    const named = failure("inner");
+    expect(await through(named)).toBe(named);
+    expect(await through(failure(undefined))).toMatchObject({ tool: "outer", attempts: 3 });
   });
 
   it("is recognised by another copy of the package", async () => {

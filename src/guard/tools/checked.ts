@@ -2,6 +2,7 @@ import { asObject } from "../../core/json.ts";
 import { attemptUntilGood } from "./attempts.ts";
 import { assertContract, type Contract } from "./contract.ts";
 import { checkedTool } from "./frameworks.ts";
+import { contractAround, markChecked } from "./nesting.ts";
 
 /** A `Response` is read, and only a schema can say what it holds. */
 type Read<Result> = Result extends { status: number; arrayBuffer(): unknown } ? unknown : Result;
@@ -33,10 +34,11 @@ export function checked(subject: unknown, contract: Contract = {}): unknown {
 
   const own = subject.name.replace(/^bound /, "");
   const name = contract.name ?? (SLOT_NAME.test(own) ? undefined : own);
+  const terms = contractAround(subject, contract);
   async function checkedFunction(this: unknown, ...args: unknown[]): Promise<unknown> {
     const run = (): unknown => Reflect.apply(subject as () => unknown, this, args);
-    return (await attemptUntilGood({ name, input: args[0], args, run }, contract)).data;
+    return (await attemptUntilGood({ name, input: args[0], args, run }, terms)).data;
   }
   // OpenAI Agents names a tool after its function.
-  return Object.defineProperty(checkedFunction, "name", { value: name ?? own });
+  return Object.defineProperty(markChecked(checkedFunction), "name", { value: name ?? own });
 }

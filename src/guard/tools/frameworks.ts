@@ -2,6 +2,7 @@ import { UsageError } from "../../core/errors.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../core/json.ts";
 import { attemptUntilGood, type Invocation } from "./attempts.ts";
 import type { Contract } from "./contract.ts";
+import { contractAround, markChecked } from "./nesting.ts";
 
 type Method = (...args: unknown[]) => unknown;
 
@@ -18,17 +19,18 @@ export function checkedTool(tool: JsonObject, contract: Contract): object {
       "checked: pass a function, an AgentTool, or a tool of the AI SDK, OpenAI Agents or LangChain that runs in this process.",
     );
   }
+  const terms = contractAround(tool[key] as Method, contract);
   const method = async (...args: unknown[]): Promise<unknown> => {
     const run = async (): Promise<unknown> => finalResult(await (tool[key] as Method)(...args));
     const invocation: Invocation = { name: asString(tool.name), input: args[0], args, run };
     if (key === "invoke") Object.assign(invocation, { input: args[1], isSpared: hasBadArguments });
-    if (tool.responseFormat === "content_and_artifact") return withArtifact(invocation, contract);
-    return (await attemptUntilGood(invocation, contract)).value;
+    if (tool.responseFormat === "content_and_artifact") return withArtifact(invocation, terms);
+    return (await attemptUntilGood(invocation, terms)).value;
   };
   return Object.create(Object.getPrototypeOf(tool), {
     ...Object.getOwnPropertyDescriptors(tool),
     [key]: {
-      value: method,
+      value: markChecked(method),
       enumerable: Object.hasOwn(tool, key) || key !== "_call",
       writable: true,
       configurable: true,

@@ -8,7 +8,7 @@ import type { Reading } from "./reading.ts";
 
 /** A write that was taken, or a success with nothing to say. */
 const NEEDS_NO_BODY = [201, 202, 204, 205];
-const NOTHING = /^\s*(?:null|\{\s*\})?\s*$/;
+const NOTHING = /^(?:null|\{\s*\})?$/;
 
 /** What the status, the error flag and the `tool-failure` rule say about a result. */
 export function judgeReading(reading: Reading, call: ToolCall, contract: Contract): Fault | undefined {
@@ -25,7 +25,7 @@ function contentFailure({ status, text, flagged, isGarbled }: Reading, shown?: F
   // The contract expects this error status, and so the error in its body.
   if (status !== undefined && !isSuccess(status)) return undefined;
   if (flagged) return { ...(shown ?? broken("declared-error", "its error flag is set", text)), confident: true };
-  if (NOTHING.test(text)) {
+  if (NOTHING.test(text.trim())) {
     // The rule allows that a tool it does not know may return nothing. Here `allowEmpty` is there to say so.
     return shown && !NEEDS_NO_BODY.includes(status ?? 200) ? { ...shown, confident: true } : undefined;
   }

@@ -19,6 +19,7 @@ it.each([
   ["code", "<pre>\nif a:\n    b()\n</pre>", "if a:\n    b()"],
   ["powers", "<p>10<sup>3</sup>", "10^3"],
   ["links", '<p>See <a href="../a?b=1&amp;c">this</a>.', "See [this](https://site.test/a?b=1&c)."],
+  ["a link around blocks", '<a href="/a"><h2>A</h2><p>More</p></a>', "## [A](https://site.test/a)\nMore"],
   ["a base", '<base href="/v2/"><a href="a">A</a>', "[A](https://site.test/v2/a)"],
   ["useless links", '<a href="#top">Top</a> <a href="javascript:x()">Go</a> <a href="/a"><img></a>', "Top Go"],
   ["unseen parts", '<script>a</script><style>b</style><p hidden>c<div style="display: none">d</div><p>Seen', "Seen"],

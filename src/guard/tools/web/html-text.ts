@@ -12,6 +12,9 @@ const BLOCK = setOf(`address article aside blockquote body br caption center dd 
   figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav noscript ol p pre section summary table tr ul`);
 /** The parser's work on each tag grows with the number of open elements. */
 const MAX_DEPTH = 2000;
+/** A short relative link becomes a long absolute one, so a small page could make a huge text. */
+const MAX_LINKS = 5000;
+const LONGEST_LINK = 2000;
 const LONGEST_ROW = 500;
 
 /**
@@ -37,7 +40,6 @@ interface Scope {
   isPre?: boolean;
   isTitle?: boolean;
   isCell?: boolean;
-  link?: string;
 }
 
 class TextWriter implements Partial<Handler> {
@@ -49,8 +51,9 @@ class TextWriter implements Partial<Handler> {
   #marker = "";
   #line = "";
   #isInRow = false;
-  /** The link that the line ends in, still to be closed. */
-  #link: string | undefined;
+  #links = 0;
+  /** The open link. It is written once, around the first line of its text. */
+  #link: { target: string; isBegun: boolean } | undefined;
 
   constructor(url: URL) {
     this.#base = url;
@@ -86,25 +89,23 @@ class TextWriter implements Partial<Handler> {
     if (/^h[1-6]$/.test(tag)) this.#marker = `${"#".repeat(Number(tag[1]))} `;
     // Without a mark, 10<sup>3</sup> would read as 103.
     if (tag === "sup") this.#line += "^";
-    const target = href && !href.startsWith("#") && URL.canParse(href, this.#base.href) && new URL(href, this.#base);
-    if (!target || !/^https?:$/.test(target.protocol)) return;
-    if (tag === "base") this.#base = target;
-    if (tag === "a") scope.link = target.href;
+    if (tag === "base") this.#base = this.#resolve(href) ?? this.#base;
+    if (tag === "a") this.#setLink(this.#resolve(href));
   }
 
   onclosetag(tag: string): void {
-    if (tag === "a") this.#closeLink();
+    if (tag === "a") this.#setLink(undefined);
     this.#separate(tag);
     if (/^(?:li|h[1-6])$/.test(tag)) this.#marker = "";
     this.#scopes.pop();
   }
 
   ontext(text: string): void {
-    const { isUnread, isTitle, link } = this.#scope;
+    const { isUnread, isTitle } = this.#scope;
     if (isUnread) return;
     if (isTitle) this.#title += text;
-    else if (link && !this.#link && /\S/.test(text)) {
-      this.#link = link;
+    else if (this.#link?.isBegun === false && /\S/.test(text)) {
+      this.#link.isBegun = true;
       this.#line += text.replace(/\S/, "[$&");
     } else this.#line += text;
   }
@@ -123,13 +124,20 @@ class TextWriter implements Partial<Handler> {
     else this.#endLine();
   }
 
-  #closeLink(): void {
-    if (this.#link) this.#line += `](${this.#link})`;
-    this.#link = undefined;
+  #resolve(href = "#"): URL | undefined {
+    if (href.startsWith("#") || ++this.#links > MAX_LINKS || !URL.canParse(href, this.#base.href)) return undefined;
+    const url = new URL(href, this.#base);
+    return /^https?:$/.test(url.protocol) && url.href.length <= LONGEST_LINK ? url : undefined;
+  }
+
+  /** Links do not nest, so this closes the one before. */
+  #setLink(url: URL | undefined): void {
+    if (this.#link?.isBegun) this.#line += `](${this.#link.target})`;
+    this.#link = url && { target: url.href, isBegun: false };
   }
 
   #endLine(): void {
-    this.#closeLink();
+    if (this.#link?.isBegun) this.#setLink(undefined);
     const { isPre, isFrame } = this.#scope;
     const text = isPre ? this.#line.trimEnd().replace(/^\n/, "") : tidy(this.#line);
     this.#line = "";
