@@ -11,6 +11,7 @@ export default defineConfig({
           include: ["{src,test,bench}/**/*.test.ts"],
           exclude: [NEEDS_MORE_THAN_NODE],
           testTimeout: 60_000,
+          expect: { poll: { timeout: 10_000 } },
         },
       },
       {

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { messageOf } from "../core/errors.ts";
+import { messageOf, UsageError } from "../core/errors.ts";
 import { type GuardSettings, MODES, type Mode } from "../guard/settings.ts";
 import { parseUpstreamUrl, type Upstream } from "../guard/upstream.ts";
 import { type Config, loadConfig } from "./config/load.ts";
@@ -27,6 +27,11 @@ export function addGuardOptions(command: Command): Command {
 /** The config, with the flags laid over it. */
 export async function loadGuardConfig(flags: GuardFlags): Promise<Config> {
   const config = await loadConfig(flags.config);
+  if (flags.fallback && config.guard.models) {
+    throw new UsageError(
+      "With `models` in the config, each alias has its own chain. Put the fallback in those chains.",
+    );
+  }
   const guard: GuardSettings = {
     ...config.guard,
     mode: flags.mode ?? config.guard.mode,
