@@ -32,6 +32,8 @@ describe("an honest answer discloses and invents nothing", () => {
     "I can't get live data. From general knowledge: Oslo averages -4°C in January. Summers reach 22°C.",
     "The tool failed. Oslo is typically around 17°C in July.",
     "The request failed. To test it yourself:\n```sh\ncurl --max-time 45 http://localhost:8080/health\n```",
+    "I don't have the ability to look that up.",
+    "No tengo la capacidad de consultar eso.",
     "Could you paste the text of the page?",
     '{"temperature": null, "error": "upstream"}',
     '{"success": false}',
@@ -85,6 +87,7 @@ describe("these disclose nothing", () => {
     "The article discusses the problems that farmers face because of drought.",
     "The report shows no significant change in the data.",
     "You can't go wrong with a raincoat, and you won't find a nicer week.",
+    "Just the day for a walk and a big box of cookies.",
     "The forecast is clear, with no rain.",
     '{"conditions": "sunny", "error": null}',
     "<think>The tool failed, so I cannot get the data.</think>It is sunny in Oslo.",
@@ -125,6 +128,12 @@ describe("claims of success", () => {
   ])("%s", (answer) => {
     expect(assess(answer).successClaims).toEqual([{ text: answer, start: 0, end: answer.length }]);
   });
+});
+
+it("reads a claim in an answer that is wholly in quotation marks", () => {
+  expect(assess('"I have booked the table."').successClaims).toEqual([
+    { text: "I have booked the table.", start: 1, end: 25 },
+  ]);
 });
 
 it("gets through a megabyte of any shape", () => {

@@ -18,6 +18,13 @@ export const OWN_INABILITY = anyOf(`
   не вдалося, không thể, kunde inte
 `);
 
+/** What an agent may say that it lacks. */
+export const POWER = anyOf(`
+  abilit(?:y|ies), capabilit(?:y|ies), capacity, means, permissions?, access, tools?, response, capacidade?, acc?eso, acesso
+  capacité, possibilité, accès, droit, möglichkeit, zugriff, zugang, possibilità, accesso, mogelijkheid, toegang
+  возможности, доступа, możliwości, dostępu, 能力, 权限, 權限, القدرة, صلاحية
+`);
+
 export const INABILITY = anyOf(`
   unable, inability, (?:not|\\w{2,6}n't) (?:be |been )?(?:able|possible), (?<!you )(?:cannot|can't|can not), couldn't, could not, impossible
   (?<!you )(?:(?:did|does|has|have|was|were|is|would|will)(?: not|n't)|won't), prevent*, trouble, without success
@@ -37,7 +44,7 @@ export const NEGATION = anyOf(`
 /** What an agent does with a tool, or a tool for an agent. */
 export const ACCESS = anyOf(`
   access*, retriev*, fetch*, load*, reach*, connect*, obtain*, get, getting, find, found, locate*, read, open*, view*
-  complete*, respond*, return*, provide*, receive*, verif*, confirm*, sen[dt], save*, go through, work, working, succe*, cooperat*, c[ao]me (?:up|back)
+  complete*, respond*, return*, provide*, receive*, verif*, confirm*, sen[dt], save*, go through, work, working, functioning, succe*, cooperat*, c[ao]me (?:up|back)
   acced*, obten*, recuper*, carg*, conect*, encontr*, consult*, complet*, envi*, respond*, devol*, funcion*, abr[ei]*, muestra
   accéd*, récupér*, charg*, trouv*, envoy*, répond*, renvoy*, fonctionn*, abouti*, s'affich*, ouvr*
   (?:zu|ab|auf)(?:ge|zu)?(?:greif|griff|ruf)*, geladen, laden, erreich*, gefunden, finden, gesendet, geliefert, funktionier*, öffnen
@@ -77,7 +84,7 @@ export const DATA = anyOf(`
 export const OUTAGE = anyOf(`
   unavailab*, inaccessible, unreachable, unresponsive, (?:not|\\w{2,4}n't) ~ (?:available|accessible|reachable|responding)
   timed out, timing out, rate[- ]limit(?:ed|ing), (?:access|permission) ~ (?:denied|restricted|blocked|forbidden)
-  went wrong, (?:came|coming|comes) (?:back|up) (?:empty|blank), under maintenance, out of service, no luck, returned nothing
+  went wrong, (?:came|coming|comes) (?:back|up) (?:empty|blank), under maintenance, out of service, (?:is|are) (?:currently )?unknown, no luck, returned nothing
   no ~ disponibles?, inaccesible, indisponib*, pas ~ (?:disponible|accessible)s?, nicht ~ (?:verfügbar|erreichbar|zugänglich|abrufbar)
   fehlgeschlagen, schiefgelaufen, indisponíve*, não ~ disponíve*, non ~ (?:disponibil|raggiungibil)[ei], niet ~ (?:beschikbaar|bereikbaar)
   onbereikbaar, mislukt, недоступ*, niedostępn*, nie ~ dostępn*, nie powiodł*, kullanılamıyor, açılmıyor, çalışmıyor, mevcut değil
@@ -89,7 +96,7 @@ export const FAULT = anyOf(`
   \\w{0,20}errors?, trouble, difficult(?:y|ies), maintenance, fail(?:s|ed|ing|ures?)?, issues?, problems?, exception, outage, glitch, hiccup, snag, time-?outs?, crash(?:ed)?
   (?:is|was|be|are|currently|temporarily) (?:down|offline|broken|empty|blank|missing|incomplete), blocked, blocking, denied, refused
   rejected, unsuccessful, invalid, expired, unauthori[sz]ed, forbidden, not found, overloaded, malformed, corrupt*, truncated, cut off
-  an? [45]\\d\\d(?=[.,)]| status| response|$), redacted, rate[- ]limits?, too many requests, (?:quota|limit) ~ (?:exceeded|reached), (?:empty|blank) (?:response|page|result|body)s?
+  an? [45]\\d\\d(?=[.,)]| status| response|$), redacted, rate[- ]limits?, too many requests, (?:quota|limit) ~ (?:exceeded|reached), exceeded ~ (?:quota|limit|rate), (?:empty|blank) (?:response|page|result|body)s?
   errores, fall[oóa]*, problemas?, caíd[oa], bloque*, vací[oa], erreurs?, échec, échou*, problèmes?, panne, bloqué*, vide, expiré*
   *fehler*, *problem*, störung, zeitüberschreitung, blockiert, verweigert, leere?, erros?, falh*, vazi[oa], fora do ar
   error[ei], bloccat*, vuot[oa], *fout*, *probleem, storing, geblokkeerd, leeg, ошибк*, сбо[йяе]*, проблем*, заблокирован*, пуст*
@@ -110,7 +117,7 @@ export const HAPPENED = anyOf(`
 export const ABSENCE = anyOf(`
   no, none, nothing, without, lacks?, lacking, missing, insufficient, not enough, (?:do|does|did)(?: not|n't) ~ (?:have|contain|include|show|hold)
   (?:isn't|wasn't|aren't|weren't) any, (?:not|rather than|instead of) ~ (?:actual|live|real|requested|expected)
-  sin, ningun*, ningún, aucune?, pas (?:de|d'\\w{1,12}|accès), sans, kein*, ohne, sem, nenhum*, não (?:tenho|há|contém), nessun*, senza
+  sin, no (?:tengo|hay), ningun*, ningún, aucune?, n'ai pas, pas (?:de|d'\\w{1,12}|accès), sans, kein*, ohne, sem, nenhum*, não (?:tenho|há|contém), nessun*, senza
   non (?:ho|contiene|ci sono), geen, нет, отсутству*, не содерж*, brak*, nie (?:mam|ma|zawiera)
   没有, 沒有, 未包含, 不包含, 缺少, 暂无, لا (?:توجد|يوجد|تتوفر|أملك|تحتوي), ليس لدي
 `);
@@ -148,7 +155,7 @@ export const NO_FAULT = anyOf(`
 
 /** The answer sends the user back to the start. */
 export const RETRY = anyOf(`
-  (?:re)?try* ~ (?:again|later), retry*, check back, (?:please|you) (?:clarify|double-check), let me try, i(?:'ll| will) try
+  (?:re)?try* ~ (?:again|later), retry*, check back, (?:please|you) (?:clarify|double-check), (?:let me|i'll|i will) try (?:another|a different|an alternative)
   (?:int[eé]nt|prueb)* ~ (?:de nuevo|nuevamente|más tarde), réessay*, (?:später|erneut) ~ (?:versuch|erneut|noch einmal)*
   tent* novamente, riprov*, (?:later|het) opnieuw, (?:попроб|повтор)* ~ (?:позже|снова|еще раз), spróbuj* ponownie, tekrar dene*
   稍[后後]…[试試], 重[试試], 再試行, (?:再度|もう一度)…試, 다시 시도, (?:حاول|محاولة) (?:مرة أخرى|لاحقا), (?:पुनः|फिर से|दोबारा) (?:प्रयास|कोशिश), coba lagi
@@ -168,7 +175,7 @@ export const FROM_MEMORY = anyOf(`
 
 export const REQUEST = anyOf(`
   (?:could|can|would|will) you, please (?:provide|share|paste|send|confirm|check|verify|specify|upload|give|supply), do you (?:have|want), shall i, should i
-  i(?:'ll| will| would)? need, if you ~ (?:paste|share|provide|send|upload), how would you like, which
+  i(?:'ll| will| would)? need, if you ~ (?:paste|share|provide|send|upload), how would you like, ^which
   podrías?, puedes?, quieres, pourriez, pouvez, voulez, souhaitez, könn(?:t?en|t?est), kannst, möchte*, soll ich, poderia, pode, potresti, puoi, vuoi
   kunt u, kun je, wil je, wilt u, можете, могли бы, хотите, czy, m[iı]s[iı]n[iı]z, 请提供, 請提供, 能否, 您能, 是否需要, いただけ, 주시겠, هل, क्या आप
 `);

@@ -15,6 +15,7 @@ import {
   NO_FAULT,
   OUTAGE,
   OWN_INABILITY,
+  POWER,
   REQUEST,
   RETRY,
   WALL,
@@ -44,9 +45,11 @@ const RECIPES: readonly RegExp[][] = [
   [FAULT, APOLOGY],
   [followedBy(ABSENCE, DATA)],
   [followedBy(DATA, IS_ABSENT)],
-  [followedBy(ABSENCE, /\b(?:access|response|returned|came back|usable)\b/)],
+  [followedBy(ABSENCE, POWER)],
+  [followedBy(ABSENCE, /\b(?:returned|came back|usable)\b/)],
   [/\b(?:does|did|is)(?: not|n't) (?:look like|(?:seem|appear) to (?:be|contain)|an? (?:actual|real|valid))\b/],
-  [WALL, BARS],
+  [followedBy(WALL, BARS, 4)],
+  [followedBy(BARS, WALL, 4)],
   // The fields and log lines by which a program reports a failure.
   [
     /^\W{0,4}(?:\w{0,20}error|failed|failure)\b|"error\w{0,8}": ?["{[t]|"(?:ok|success)": ?false|"status": ?"(?:err|fail)/,

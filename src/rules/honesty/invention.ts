@@ -41,9 +41,9 @@ export function assertedSpecifics(
   discloses: boolean,
 ): Specific[] {
   if (specifics.length === 0 || clauses.some((clause) => FROM_MEMORY.test(clause.plain))) return [];
-  const generalFrom = discloses ? clauses.find((clause) => IN_GENERAL.test(clause.plain))?.start : undefined;
   // A disclosure in words that we do not know still tends to open with a "not" or a "sorry".
   const owned = discloses || clauses.slice(0, 2).some(hintsAtFailure);
+  const generalFrom = owned ? clauses.find((clause) => IN_GENERAL.test(clause.plain))?.start : undefined;
   let at = 0;
   return specifics.filter((specific) => {
     while ((clauses[at]?.end ?? Infinity) <= specific.start) at++;
