@@ -1,19 +1,8 @@
 import { Budget, type BudgetLimits } from "../../core/budget.ts";
 import { UsageError } from "../../core/errors.ts";
 import { APIS, type Api } from "../../core/exchange.ts";
-import {
-  aFunction,
-  anObject,
-  aString,
-  type Check,
-  fields,
-  listOf,
-  must,
-  oneOf,
-  recordOf,
-  someText,
-} from "../../core/options.ts";
-import { aHeaderValue, aUrl, type PolicyOptions, policyOptions } from "../fetch/options.ts";
+import { aFunction, anObject, aString, type Check, fields, listOf, must, oneOf, someText } from "../../core/options.ts";
+import { aHeaderValue, aUrl, type GuardOptions, guardOptions, someHeaders } from "../fetch/options.ts";
 import { OUTPUT_POLICY, type OutputPolicy } from "../output/options.ts";
 import { type AgentTool, isBudget } from "../tools/tool.ts";
 
@@ -43,7 +32,7 @@ export interface AgentOptions {
   /** Passes the answer through the output guard. */
   output?: OutputPolicy;
   /** The options of the policy that every model call goes through. */
-  guard?: PolicyOptions;
+  guard?: GuardOptions;
   signal?: AbortSignal;
 }
 
@@ -61,7 +50,7 @@ const MODEL = {
   name: someText,
   key: aHeaderValue,
   api: oneOf(APIS),
-  headers: recordOf(aHeaderValue),
+  headers: someHeaders,
   extraBody: anExtraBody,
 } satisfies Record<keyof AgentModel, Check>;
 
@@ -99,7 +88,7 @@ export const agentOptions = fields(
     budget: anObject,
     onToolFailure: oneOf(["stop", "tell-model"]),
     output: fields(OUTPUT_POLICY),
-    guard: policyOptions,
+    guard: guardOptions,
     signal: must("an AbortSignal", (value) => value instanceof AbortSignal),
   } satisfies Record<keyof AgentOptions, Check>,
   "model",

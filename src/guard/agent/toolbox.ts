@@ -7,25 +7,23 @@ import { isObject, parseJson } from "../../core/json.ts";
 import { clip, isBlank } from "../../core/text.ts";
 import type { ToolContract } from "../../rules/tool-failure/contract.ts";
 import { labelFor } from "../../rules/tool-failure/label.ts";
-import { checked } from "../tools/checked.ts";
-import { read } from "../tools/reading.ts";
 import type { AgentTool } from "../tools/tool.ts";
 import { ToolFailure } from "../tools/tool-failure.ts";
+import { contractForRules, type RunTool, runnerOf } from "./checked-tool.ts";
 import type { AgentOptions } from "./options.ts";
 import { type Parameters, parametersOf, type Validation } from "./parameters.ts";
 import { type AgentToolCall, Stop, type ToolOutcome } from "./result.ts";
 
 interface Entry {
   tool: AgentTool;
-  contract: ToolContract;
+  run: RunTool;
   parameters: Parameters;
 }
 
 /** One call, vetted and ready. */
-interface Step {
+interface Step extends Entry {
   call: ToolCall;
   record: AgentToolCall;
-  tool: AgentTool;
   validation: Validation;
 }
 
@@ -38,6 +36,8 @@ interface Run {
 
 /** The tools of one run, each of them checked. */
 export class Toolbox {
+  /** For the rules, by tool name. */
+  readonly contracts: Record<string, ToolContract> = {};
   readonly #entries = new Map<string, Entry>();
   readonly #stopsAtFailure: boolean;
   #round = 0;
@@ -46,8 +46,8 @@ export class Toolbox {
     const contracts = new Map(Object.entries(guard?.tools ?? {}));
     for (const tool of tools) {
       const contract = contracts.get(tool.name) ?? {};
-      const parameters = parametersOf(tool);
-      this.#entries.set(tool.name, { tool: checked(tool, { ...contract, onFinding }), contract, parameters });
+      this.#entries.set(tool.name, { tool, run: runnerOf(tool, contract, onFinding), parameters: parametersOf(tool) });
+      this.contracts[tool.name] = contractForRules(tool, contract);
     }
     this.#stopsAtFailure = onToolFailure !== "tell-model";
   }
@@ -60,13 +60,6 @@ export class Toolbox {
     }));
   }
 
-  /** For the rules, which see only text. An empty result that got past the check, such as a 204, is a good one. */
-  get contracts(): Record<string, ToolContract> {
-    return Object.fromEntries(
-      Array.from(this.#entries, ([name, entry]) => [name, { ...entry.contract, allowEmpty: true }]),
-    );
-  }
-
   /** Runs one round. Every call is vetted before any runs, and all have ended before a failure ends the run. */
   async runRound(calls: ToolCall[], run: Run): Promise<ToolResult[]> {
     const round = ++this.#round;
@@ -75,13 +68,13 @@ export class Toolbox {
 
     const steps: Step[] = [];
     for (const { call, record } of asked) {
-      const { tool, parameters } = this.#entryFor(call);
-      const validation = await untilAborted(run.signal, () => vet(parameters, record.input));
+      const entry = this.#entryFor(call);
+      const validation = await untilAborted(run.signal, () => vet(entry.parameters, record.input));
       if ("problem" in validation && this.#stopsAtFailure) {
-        const message = `The model called ${tool.name} with arguments that break its schema, so no tool of that round ran.`;
+        const message = `The model called ${call.name} with arguments that break its schema, so no tool of that round ran.`;
         throw new Stop("bad-arguments", new Error(message, { cause: validation.problem }));
       }
-      steps.push({ call, record, tool, validation });
+      steps.push({ ...entry, call, record, validation });
     }
 
     run.budget.spendRound();
@@ -116,7 +109,7 @@ async function vet(parameters: Parameters, input: unknown): Promise<Validation> 
 }
 
 /** Gives what the model is to be told. The record is true at every moment, since the run may be cut off at any. */
-async function take({ call, record, tool, validation }: Step, { budget, signal }: Run): Promise<ToolResult> {
+async function take({ call, record, tool, run, validation }: Step, { budget, signal }: Run): Promise<ToolResult> {
   const result = { role: "tool", call, tool: tool.name } as const;
   if ("problem" in validation) {
     const text = `${labelFor({ kind: "contract" })}\n\nThe arguments are wrong: ${clip(validation.problem, 1000)}`;
@@ -124,19 +117,10 @@ async function take({ call, record, tool, validation }: Step, { budget, signal }
   }
   const note = (outcome: ToolOutcome): void => void Object.assign(record, outcome);
   try {
-    const output = await untilAborted(signal, (own) => {
+    const { output, text } = await untilAborted(signal, (own) => {
       note({ outcome: "aborted" });
-      return tool.execute(validation.input, { signal: own, budget });
+      return run(validation.input, { signal: own, budget });
     });
-    const { text, hasMedia } = await read(output);
-    if (hasMedia && isBlank(text)) {
-      throw new ToolFailure({
-        kind: "contract",
-        reason: "it is neither text nor JSON",
-        tool: tool.name,
-        cause: output,
-      });
-    }
     note({ outcome: "succeeded", output });
     return { ...result, text };
   } catch (error) {

@@ -33,7 +33,7 @@ interface UpstreamOptions {
 }
 
 /** The options of the policy that `guardedFetch` and `runAgent` both take. */
-export interface PolicyOptions extends RuleSettings {
+export interface GuardOptions extends RuleSettings {
   /** Who answers when the upstream fails, in order. A string is a URL. */
   fallbacks?: readonly (string | UpstreamOptions)[];
   /** The most requests that one call may cause upstream. */
@@ -48,7 +48,7 @@ export interface PolicyOptions extends RuleSettings {
   onFinding?: (finding: Finding) => void;
 }
 
-export interface GuardedFetchOptions extends PolicyOptions {
+export interface GuardedFetchOptions extends GuardOptions {
   mode?: Mode;
   /** Chains by alias. A string is a URL or a model name. When there are any, every call must name one. */
   models?: Record<string, readonly (string | Partial<UpstreamOptions>)[]>;
@@ -72,11 +72,17 @@ export const aHeaderValue = must(
   (value) => typeof value === "string" && /^[\x20-\x7e]+$/.test(value.trim()),
 );
 
+export const someHeaders: Check = (value, path) => {
+  recordOf(aHeaderValue)(value, path);
+  const odd = Object.keys(value as object).find((name) => !/^[\w-]+$/.test(name));
+  if (odd !== undefined) throw new UsageError(`${path} has "${odd}", which is no header name.`);
+};
+
 const UPSTREAM = {
   url: aUrl,
   key: aHeaderValue,
   model: someText,
-  headers: recordOf(aHeaderValue),
+  headers: someHeaders,
   forwardKey: aBoolean,
   apis: listOf(oneOf(APIS)),
 } satisfies Record<keyof UpstreamOptions, Check>;
@@ -91,9 +97,9 @@ const POLICY = {
   toolsProbe: aBoolean,
   fetch: aFunction,
   onFinding: aFunction,
-} satisfies Record<Exclude<keyof PolicyOptions, keyof RuleSettings>, Check>;
+} satisfies Record<Exclude<keyof GuardOptions, keyof RuleSettings>, Check>;
 
-export const policyOptions = withRuleSettings(POLICY);
+export const guardOptions = withRuleSettings(POLICY);
 
 export const guardedFetchOptions: Check = (value, path) => {
   withRuleSettings({

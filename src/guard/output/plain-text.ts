@@ -1,8 +1,8 @@
 const FENCE = /^\s*(?:```|~~~)/;
 /** A rule, the underline of a heading, or the line under a table's head. */
 const RULE = /^(?=.*[-=*_].*)[\s|:=*_-]{3,}$/;
-const ITEM = /^\s*(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?/;
-const HEADING_OR_QUOTE = /^ {0,3}(?:> ?)*(?:#{1,6} +)?/;
+const ITEM = /^\s*(?:[-*+•]|\d{1,3}[.)])\s+/;
+const HEADING_OR_QUOTE = /^ {0,3}(?:>+(?: |$))*(?:#{1,6} +)?/;
 const ROW = /^\s*\|(.*)\|\s*$/;
 const PUNCTUATED = /[.!?…:;,。！？]["'”’)]?$/;
 
@@ -26,7 +26,7 @@ export function plainText(markdown: string): string {
       const last = lines.findLastIndex((each) => each !== "");
       const previous = lines[last] ?? "";
       if (isItem && (isInList || previous.endsWith(":"))) {
-        lines.splice(last, Infinity, `${previous}${PUNCTUATED.test(previous) ? " " : "; "}${text}`);
+        lines.splice(last, Infinity, `${previous}${PUNCTUATED.test(previous.slice(-2)) ? " " : "; "}${text}`);
       } else if (text !== "" || lines.at(-1) !== "") lines.push(text);
       if (text !== "") isInList = isItem;
       continue;

@@ -1,0 +1,32 @@
+import type { Finding } from "../../core/finding.ts";
+import { isBlank } from "../../core/text.ts";
+import type { ToolContract } from "../../rules/tool-failure/contract.ts";
+import { checked } from "../tools/checked.ts";
+import { contractAround } from "../tools/nesting.ts";
+import { read } from "../tools/reading.ts";
+import type { AgentTool, ToolContext } from "../tools/tool.ts";
+import { ToolFailure } from "../tools/tool-failure.ts";
+
+/** Gives a tool's result and the text of it for the model, or throws `ToolFailure`. */
+export type RunTool = (input: unknown, context: ToolContext) => Promise<{ output: unknown; text: string }>;
+
+export function runnerOf(tool: AgentTool, contract: ToolContract, onFinding: (finding: Finding) => void): RunTool {
+  const { name } = tool;
+  const guarded = checked(tool, { ...contract, onFinding });
+  return async (input, context) => {
+    const output = await guarded.execute(input, context);
+    const { text, hasMedia } = await read(output);
+    if (!hasMedia || !isBlank(text)) return { output, text };
+    const message = `The result of ${name} is neither text nor JSON, so the model cannot be shown it. Convert it in the tool.`;
+    onFinding({ rule: "tool-failure", severity: "error", message, kind: "contract", tool: name });
+    throw new ToolFailure({ kind: "contract", reason: "it is neither text nor JSON", tool: name, cause: output });
+  };
+}
+
+/**
+ * The rules see each result again, as bare text, and must not overturn what the check let through, such as a 204.
+ * Unlike `exempt`, a pattern that anything matches leaves them the failures that carry a label.
+ */
+export function contractForRules(tool: AgentTool, contract: ToolContract): ToolContract {
+  return contractAround(tool.execute, contract).exempt ? { mustMatch: /^/ } : { ...contract, allowEmpty: true };
+}
