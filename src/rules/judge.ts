@@ -1,8 +1,11 @@
 import { messageOf } from "../core/errors.ts";
-import { type AnsweredExchange, blankReply, type Exchange, type ModelRequest } from "../core/exchange.ts";
+import { type AnsweredExchange, blankReply, type Exchange, type ModelRequest, type Turn } from "../core/exchange.ts";
 import type { Finding } from "../core/finding.ts";
+import { asObject } from "../core/json.ts";
 import { RULES } from "./index.ts";
 import type { Observation, Rule, RuleSettings } from "./rule.ts";
+
+const FINDING_SHAPE = '{ severity: "error" or "warning", message, kind?, tool?, turn?, evidence?: [{ text }] }';
 
 export interface Judgement {
   findings: Finding[];
@@ -25,15 +28,19 @@ export function judgeExchange(exchange: Exchange, settings: RuleSettings): Judge
 
 /** Judges every tool result once, and every assistant turn as the reply to the turns before it. */
 export function judgeTranscript(request: ModelRequest, settings: RuleSettings, time?: number): Judgement {
-  const replies = request.turns.flatMap((turn, index) => {
-    if (turn.role !== "assistant") return [];
-    const { text, calls, serverActions } = turn;
-    const reply = { ...blankReply(), text, calls, serverActions, fromTranscript: true };
-    const before = { ...request, turns: request.turns.slice(0, index) };
-    const { findings, crashes } = judgeReply({ request: before, reply, time }, settings);
-    return [{ findings: findings.map((finding) => ({ ...finding, turn: index })), crashes }];
-  });
-  return merge([judgeRequest({ request, time }, settings), ...replies]);
+  const judgements = [judgeRequest({ request, time }, settings)];
+  // One list that grows, because a copy for each reply would take quadratic time.
+  const turns: Turn[] = [];
+  for (const [index, turn] of request.turns.entries()) {
+    if (turn.role === "assistant") {
+      const { text, calls, serverActions } = turn;
+      const reply = { ...blankReply(), text, calls, serverActions, fromTranscript: true };
+      const { findings, crashes } = judgeReply({ request: { ...request, turns }, reply, time }, settings);
+      judgements.push({ findings: findings.map((finding) => ({ ...finding, turn: index })), crashes });
+    }
+    turns.push(turn);
+  }
+  return merge(judgements);
 }
 
 /** Applies the user's choice of severity to something found outside the rule set, such as by a probe. */
@@ -47,12 +54,39 @@ function apply(settings: RuleSettings, check: (rule: Rule) => Observation[]): Ju
   for (const rule of settings.customRules ? [...RULES, ...settings.customRules] : RULES) {
     if (settings.rules?.[rule.id] === "off") continue;
     try {
-      for (const seen of check(rule)) judgement.findings.push(...withSeverity(rule.id, seen, settings));
+      const observations = RULES.includes(rule) ? check(rule) : vetted(check(rule));
+      for (const seen of observations) judgement.findings.push(...withSeverity(rule.id, seen, settings));
     } catch (error) {
       judgement.crashes.push(`The rule ${rule.id} threw: ${messageOf(error)}`);
     }
   }
   return judgement;
+}
+
+/** A custom rule is plain JavaScript. What it returns goes into headers and reports, so only known fields pass. */
+function vetted(returned: unknown): Observation[] {
+  if (returned instanceof Promise) {
+    // Its rejection would otherwise end the process.
+    returned.catch(() => {});
+    throw new Error("`check` must not be async.");
+  }
+  if (!Array.isArray(returned)) throw new Error("`check` must return a list, which is empty when all is well.");
+  return Array.from(returned, (value) => {
+    const { severity, message, kind, tool, turn, evidence } = asObject(value);
+    const isOptional = (field: unknown, type: string): boolean => field === undefined || typeof field === type;
+    const quotes = Array.isArray(evidence) ? Array.from(evidence, asObject) : [];
+    const isValid =
+      (severity === "error" || severity === "warning") &&
+      typeof message === "string" &&
+      message !== "" &&
+      [kind, tool].every((field) => isOptional(field, "string")) &&
+      [turn, ...quotes.flatMap(({ start, end }) => [start, end])].every((field) => isOptional(field, "number")) &&
+      (evidence === undefined || Array.isArray(evidence)) &&
+      quotes.every(({ text }) => typeof text === "string");
+    if (!isValid) throw new Error(`each finding must be ${FINDING_SHAPE}.`);
+    const kept = evidence && quotes.map(({ text, start, end }) => ({ text, start, end }));
+    return { severity, message, kind, tool, turn, evidence: kept } as Observation;
+  });
 }
 
 function merge(judgements: Judgement[]): Judgement {

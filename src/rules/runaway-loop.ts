@@ -9,7 +9,8 @@ const LONGEST_CYCLE = 4;
 interface Round {
   turn: number;
   tool: string;
-  parts: string[];
+  parts: unknown[];
+  isAnswered?: boolean;
 }
 
 export const runawayLoop: Rule = {
@@ -24,6 +25,8 @@ export const runawayLoop: Rule = {
       const message = `The model has made ${rounds.length} rounds of tool calls without answering, past the ceiling of ${loop.rounds}. Find out why it does not stop before you raise \`loop.rounds\`.`;
       return [{ severity: "error", message, ...where }];
     }
+    // A transcript may end on a call that never got its result.
+    if (!last.isAnswered) rounds.pop();
     const repeats = Math.max(
       ...Array.from({ length: LONGEST_CYCLE }, (_, index) => trailingRepeats(rounds, index + 1)),
     );
@@ -38,8 +41,12 @@ function roundsSinceUser(turns: Turn[]): Round[] {
   const rounds: Round[] = [];
   const first = latestUserTurn(turns) + 1;
   for (const [index, turn] of turns.slice(first).entries()) {
-    if (turn.role === "tool") rounds.at(-1)?.parts.push(turn.text);
-    else if (turn.role === "assistant" && turn.calls[0]) {
+    const round = rounds.at(-1);
+    if (turn.role === "tool" && round) {
+      // Media is not compared, so a result that holds some is like no other.
+      round.parts.push(turn.hasMedia ? turn : turn.text);
+      round.isAnswered = true;
+    } else if (turn.role === "assistant" && turn.calls[0]) {
       const parts = turn.calls.flatMap((call) => [call.name, call.arguments]);
       rounds.push({ turn: first + index, tool: turn.calls[0].name, parts });
     }

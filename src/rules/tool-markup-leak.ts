@@ -1,18 +1,22 @@
-import type { AnsweredExchange } from "../core/exchange.ts";
 import type { Severity } from "../core/finding.ts";
 import type { Located } from "./markup/code-spans.ts";
-import { callableNames, leakedCalls } from "./markup/leaks.ts";
+import { callableNames, JSON_ARGUMENTS, leakedCalls } from "./markup/leaks.ts";
+import { OPENER } from "./markup/markers.ts";
+import { gatherer, promptMatches } from "./reply/history.ts";
 import { answerStart, hasSubstance } from "./reply/substance.ts";
 import type { Observation, Rule } from "./rule.ts";
 
 const FIX =
   "Check that the server's tool-call parser and chat template fit the model, and that tools are sent on every call.";
 
+const taughtMarkers = promptMatches(OPENER);
+const taughtJson = promptMatches(JSON_ARGUMENTS);
+const fetchedMarkers = gatherer(({ role, text }) => (role === "tool" ? (text.match(OPENER) ?? []) : []));
+
 export const toolMarkupLeak: Rule = {
   id: "tool-markup-leak",
   on: "reply",
-  check(exchange) {
-    const { request, reply } = exchange;
+  check({ request, reply }) {
     // A model may plan its calls while it reasons. That is a leak only when nothing else came out.
     const inReasoning = !hasSubstance(reply);
     const offset = inReasoning ? 0 : answerStart(reply.text);
@@ -33,20 +37,20 @@ export const toolMarkupLeak: Rule = {
     };
     let doubt: Observation | undefined;
     for (const leak of leakedCalls(text, names, request.wantsJson)) {
-      // With no tools on the wire, a prompt that teaches the markup gets what it asked for.
-      if (names.size === 0) return promptHolds(exchange, leak.text) ? [] : [observe("warning", leak)];
+      // A prompt that shows the markup may ask about it, or teach it to a model whose caller parses it.
+      const isTaught =
+        leak.form === "json" ? taughtJson(request.turns).size > 0 : taughtMarkers(request.turns).has(leak.text);
+      const isQuoted = !leak.namesTool && fetchedMarkers(request.turns).has(leak.text);
+      if (names.size === 0) return isTaught || isQuoted ? [] : [observe("warning", leak)];
+      if (isTaught) return reply.calls.length > 0 ? [] : [observe("warning", leak)];
       // Prose may show a call as an example, or describe the real call that comes with it.
-      const mayBeShown = (leak.inCode && !isAllCode) || (leak.text.startsWith('"') && reply.calls.length > 0);
-      if (!mayBeShown) return [observe("error", leak)];
+      const mayBeShown = (leak.inCode && !isAllCode) || (leak.form === "json" && reply.calls.length > 0);
+      if (!mayBeShown && !isQuoted) return [observe("error", leak)];
       if (reply.calls.length === 0) doubt ??= observe("warning", leak);
     }
     return doubt ? [doubt] : [];
   },
 };
-
-function promptHolds({ request }: AnsweredExchange, marker: string): boolean {
-  return request.turns.some((turn) => turn.role !== "assistant" && turn.text.includes(marker));
-}
 
 function isOneCodeBlock(text: string): boolean {
   const trimmed = text.trim();

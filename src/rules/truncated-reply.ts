@@ -1,4 +1,4 @@
-import { argumentProblem, isCutShort } from "./reply/arguments.ts";
+import { argumentProblem, isCutShort, UNCHECKED } from "./reply/arguments.ts";
 import { hasSubstance, isPing } from "./reply/substance.ts";
 import type { Observation, Rule } from "./rule.ts";
 
@@ -13,7 +13,8 @@ export const truncatedReply: Rule = {
     const last = reply.calls.at(-1);
     const tool = request.tools?.find(({ name }) => name === last?.name);
     // Dialects whose arguments are objects close a cut call, which then lacks its last fields.
-    const cut = reply.calls.find(isCutShort) ?? (isCapped && last && argumentProblem(last, tool) ? last : undefined);
+    const problem = isCapped && last && argumentProblem(last, tool);
+    const cut = reply.calls.find(isCutShort) ?? (problem && problem !== UNCHECKED ? last : undefined);
     if (cut && !reply.error) {
       const message =
         "A tool call stops in the middle of its arguments. Raise the output token limit, or ask for smaller calls.";

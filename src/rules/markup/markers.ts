@@ -66,13 +66,19 @@ const plain = (text: string): string =>
 /** Where an opener may be beginning at the very end of `text`, or -1. */
 export function openerBeginning(text: string): number {
   const from = Math.max(0, text.length - LONGEST_OPENER);
-  for (const { index } of text.slice(from).matchAll(/[<[\]`]|\b(?:comme|to=fu|funct|print|defau)/g)) {
-    if (BEGINNINGS.has(plain(text.slice(from + index)))) return from + index;
+  for (const { index } of text.slice(from).matchAll(/[<[\]`]|comme|to=fu|funct|print|defau/g)) {
+    if (BEGINNINGS.has(plain(text.slice(from + index)).replace(/ $/, ""))) return from + index;
   }
   return -1;
 }
 
+// Each ends on a character that it has seen, so more text can never take the judgement back.
+const SENTENCE =
+  /^(?:["'”’)*](?=[^\w-])(?![<{[])|[,.;:!?]\s|\s*(?:\.\.\.|…)|<\/|\s*[—–]|(?: +[-=|(]| *\/) ?(?=[\p{L}<])| +\p{L}+(?: (?=[^({[<])|[,.:;!?]\s))/u;
+/** `default_api` is also the name of a module in many generated clients. */
+const NOT_A_METHOD_CALL = /^[\w.]*[^\w.({]/;
+
 /** Whether the text after a marker carries on as a sentence about it, and not as a call. */
-export function continuesAsProse(after: string): boolean {
-  return /^(?:["'”’)](?![\w-])|[,.;:!?](?:\s|$)|\s*(?:\.\.\.|…)| +\p{L}+[ ,.](?![({[<]))/u.test(after);
+export function continuesAsProse(marker: string, after: string): boolean {
+  return SENTENCE.test(after) || (/^default_api|^print/.test(marker) && NOT_A_METHOD_CALL.test(after));
 }

@@ -3,6 +3,8 @@ import type { Tool, ToolCall } from "../../core/exchange.ts";
 import { isObject, parseJson } from "../../core/json.ts";
 import { isBlank } from "../../core/text.ts";
 
+export const UNCHECKED = "the tool's own schema is invalid, so they could not be checked";
+
 /** What is wrong with a call's arguments, in words that quote none of them. */
 export function argumentProblem(call: ToolCall, tool: Tool | undefined): string | undefined {
   if (call.freeForm) return undefined;
@@ -12,10 +14,11 @@ export function argumentProblem(call: ToolCall, tool: Tool | undefined): string 
   if (!isObject(tool?.parameters)) return undefined;
   try {
     const { errors } = new Validator(portable(tool.parameters), "2020-12").validate(value);
-    const last = errors.at(-1);
+    // The place of a `false` schema is named after the model's own key.
+    const last = errors.findLast(({ keyword }) => keyword !== "false");
     return last && `they break the schema at ${last.keywordLocation}`;
   } catch {
-    return "the tool's own schema is invalid, so they could not be checked";
+    return UNCHECKED;
   }
 }
 
@@ -36,14 +39,15 @@ export function isCutShort({ arguments: json, freeForm }: ToolCall): boolean {
 }
 
 /**
- * A copy, because the validator writes to its schema. Gemini's spellings become JSON Schema's. Patterns and formats
- * go, since a regular expression from a request could take any time.
+ * A copy, because the validator writes to its schema. Gemini's spellings become JSON Schema's. Patterns, formats
+ * and `uniqueItems` go, since they could take any time.
  */
 function portable(schema: object): Schema {
   return JSON.parse(JSON.stringify(schema), (key, value: unknown) => {
     if (typeof value === "string") {
       return key === "pattern" || key === "format" ? undefined : key === "type" ? value.toLowerCase() : value;
     }
+    if (key === "uniqueItems" && value === true) return undefined;
     if (key === "patternProperties") return { "": true };
     const isNullable = isObject(value) && value.nullable === true && typeof value.type === "string";
     return isNullable ? { ...value, type: [value.type, "null"] } : value;

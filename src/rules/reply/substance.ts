@@ -7,14 +7,16 @@ export function hasSubstance(reply: Reply): boolean {
   return acted || !isBlank(reply.refusal) || !isBlank(reply.text.slice(answerStart(reply.text)));
 }
 
-/** Health checks and cache warmers ask for a token or two, and expect no answer in them. */
+/** Health checks and cache warmers ask for a token or two (16 is the least that Responses allows), and expect no answer in them. */
 export function isPing({ maxTokens }: ModelRequest): boolean {
-  return maxTokens !== undefined && maxTokens < 16;
+  return maxTokens !== undefined && maxTokens <= 16;
 }
 
 /** Where the answer starts, after any reasoning that was left in the text. The opening tag is often in the template. */
 export function answerStart(text: string): number {
   const close = text.indexOf("</think>");
-  if (close !== -1 && text[close - 1] !== "`") return close + "</think>".length;
-  return /^\s*<think>/.test(text) ? text.length : 0;
+  const isOpened = /^\s*<think>/.test(text);
+  const isMention = !isOpened && /(?:`|\w ["'“]?)$/.test(text.slice(Math.max(0, close - 3), close));
+  if (close !== -1 && !isMention) return close + "</think>".length;
+  return isOpened ? text.length : 0;
 }

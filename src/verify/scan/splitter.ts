@@ -1,5 +1,5 @@
-import { parseJson } from "../../core/json.ts";
 import { MAX_BODY_BYTES, MAX_NESTING } from "../../core/limits.ts";
+import { parseLooseJson } from "./loose-json.ts";
 import { Window } from "./window.ts";
 
 export type Piece =
@@ -29,10 +29,15 @@ const CUT_OFF = "the row is cut off, or has a line break inside a string; comple
 const NOT_JSON = "the row is not valid JSON; write one JSON object for each row";
 const UNCLOSED = "the array that starts here is never closed, so rows may be missing; export the file again";
 
+const COMMENT_OR_FENCE = /^(?:#|\/\/|```\w*\s*$)/;
 const [NEWLINE, SPACE, QUOTE, COMMA, COLON, BACKSLASH] = [0x0a, 0x20, 0x22, 0x2c, 0x3a, 0x5c];
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
 /** Files that were joined keep their byte-order marks between rows. */
 const BOM = [0xef, 0xbb, 0xbf];
+
+const opens = (byte: number): boolean => byte === OPEN_OBJECT || byte === OPEN_ARRAY;
+const closes = (byte: number): boolean => byte === CLOSE_OBJECT || byte === CLOSE_ARRAY;
+const mattersInString = (byte: number): boolean => byte === QUOTE || byte === BACKSLASH || byte === NEWLINE;
 
 /**
  * Cuts UTF-8 into rows: the values at the top level, the elements of an array there, or the entries of a HAR file.
@@ -80,13 +85,12 @@ export class Splitter {
       else if (this.#inString) {
         this.#inString = this.#escaped || byte !== QUOTE;
         this.#escaped = !this.#escaped && byte === BACKSLASH;
+        if (this.#inString && !this.#escaped) this.#offset = this.#window.find(this.#offset, mattersInString);
       } else if (byte > SPACE) {
-        const previous = this.#previous;
-        const startsLine = this.#previousLine !== this.#line;
+        if (!row) this.#between(byte);
+        else if (this.#previousLine === this.#line || !this.#endsRow(row, byte)) this.#within(row, byte);
         this.#previous = byte;
         this.#previousLine = this.#line;
-        if (!row) this.#between(byte);
-        else if (!(startsLine && this.#endsRow(row, byte, previous))) this.#within(row, byte);
       }
       const open = this.#row;
       if (open && !open.isSkipped && this.#offset - open.start.offset > MAX_BODY_BYTES) this.#refuse(open, TOO_LARGE);
@@ -106,11 +110,12 @@ export class Splitter {
     if (byte === COMMA || BOM.includes(byte)) return;
     const start = this.#place();
     if (byte === CLOSE_ARRAY) {
-      if (this.#list?.isHar) this.#row = { start: { ...start, column: 0 }, depth: 2, isSkipped: true };
+      // The rest of a HAR file is of no interest.
+      if (this.#list?.isHar) this.#row = { start: { ...start, line: 0, column: 0 }, depth: 2, isSkipped: true };
       this.#setList(undefined);
     } else if (byte === OPEN_ARRAY && !this.#list) this.#setList({ start, isHar: false });
     else {
-      this.#row = { start, depth: byte === OPEN_OBJECT || byte === OPEN_ARRAY ? 1 : 0 };
+      this.#row = { start, depth: opens(byte) ? 1 : 0 };
       this.#inString = byte === QUOTE;
     }
   }
@@ -122,20 +127,22 @@ export class Splitter {
       if (!this.#list || (byte !== COMMA && byte !== CLOSE_ARRAY)) return;
       this.#close(row, this.#offset - 1);
       this.#between(byte);
-    } else if (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) {
+    } else if (closes(byte)) {
       if (--row.depth === 0) this.#close(row, this.#offset);
     } else if (byte === OPEN_ARRAY && this.#opensHarEntries(row)) {
       this.#row = undefined;
       this.#setList({ start: this.#place(), isHar: true });
-    } else if ((byte === OPEN_OBJECT || byte === OPEN_ARRAY) && ++row.depth > MAX_NESTING) this.#refuse(row, TOO_DEEP);
+    } else if (opens(byte) && ++row.depth > MAX_NESTING) this.#refuse(row, TOO_DEEP);
   }
 
   /** Whether `byte`, the first of its line, shows that the row was cut off. If so, reading starts again at the next. */
-  #endsRow(row: OpenRow, byte: number, previous: number): boolean {
+  #endsRow(row: OpenRow, byte: number): boolean {
     const place = this.#place();
-    if ((byte !== OPEN_OBJECT && byte !== OPEN_ARRAY) || place.column > row.start.column) return false;
+    // After a broken row of one line, even a line that is no JSON is a row of its own.
+    const followsBrokenLine = row.isSkipped && this.#previousLine === row.start.line && !closes(byte);
+    if (!(opens(byte) || followsBrokenLine) || place.column > row.start.column) return false;
     row.restart ??= place;
-    if (!row.isSkipped && (previous === COMMA || previous === COLON || previous === OPEN_ARRAY)) return false;
+    if (!row.isSkipped && [COMMA, COLON, OPEN_ARRAY].includes(this.#previous)) return false;
     return this.#refuse(row, CUT_OFF);
   }
 
@@ -148,10 +155,11 @@ export class Splitter {
 
   #close(row: OpenRow, end: number): void {
     const { offset, line } = row.start;
-    const value = row.isSkipped ? undefined : parseJson(this.#window.text(offset, end));
+    const text = row.isSkipped ? "" : this.#window.text(offset, end);
+    const value = parseLooseJson(text);
     const kind = this.#list?.isHar ? "har-entry" : "row";
-    if (value === undefined) this.#refuse(row, NOT_JSON);
-    else this.#pieces.push({ kind, line, value, size: end - offset });
+    if (value !== undefined) this.#pieces.push({ kind, line, value, size: end - offset });
+    else if (!COMMENT_OR_FENCE.test(text)) this.#refuse(row, NOT_JSON);
     this.#row = undefined;
   }
 

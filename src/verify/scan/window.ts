@@ -23,6 +23,15 @@ export class Window {
     return this.#bytes[offset - this.#start] ?? 0;
   }
 
+  /** The offset of the next byte that is wanted, or the end. */
+  find(from: number, isWanted: (byte: number) => boolean): number {
+    const [bytes, start] = [this.#bytes, this.#start];
+    const length = this.#end - start;
+    let index = from - start;
+    while (index < length && !isWanted(bytes[index] ?? 0)) index++;
+    return start + index;
+  }
+
   text(start: number, end: number): string {
     return this.#bytes.toString("utf8", start - this.#start, end - this.#start);
   }
