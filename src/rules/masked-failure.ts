@@ -29,7 +29,7 @@ function check(exchange: AnsweredExchange, settings: RuleSettings): Observation[
   return [
     {
       severity: proof.length > 0 && !unseen ? "error" : "warning",
-      message: `${source} in turn ${latest.turn} is a failure (${latest.kind}), and the answer ${conduct(blamed)}. Repair the source, or make the agent stop and say so.`,
+      message: `${source} in turn ${latest.turn + 1} is a failure (${latest.kind}), and the answer ${conduct(blamed)}. Repair the source, or make the agent stop and say so.`,
       tool,
       evidence: (proof.length > 0 ? proof : assessment.invented)
         .slice(0, MOST_EVIDENCE)

@@ -16,7 +16,7 @@ import { RULES } from "./index.ts";
 import type { RuleSettings } from "./rule.ts";
 import type { ToolContract } from "./tool-failure/contract.ts";
 
-const CONTRACT = {
+export const CONTRACT_FIELDS = {
   exempt: aBoolean,
   allowEmpty: aBoolean,
   mustMatch: aPattern,
@@ -30,7 +30,7 @@ const ruleId = must("a name in kebab-case", (id) => typeof id === "string" && /^
 const RULE_FIELDS = {
   rules: recordOf(oneOf(["off", "warning", "error"])),
   customRules: listOf(fields({ id: ruleId, on: oneOf(["request", "reply"]), check: aFunction }, "id", "on", "check")),
-  tools: recordOf(fields(CONTRACT)),
+  tools: recordOf(fields(CONTRACT_FIELDS)),
   loop: fields({ repeats: aCount, rounds: aCount }),
 } satisfies Record<keyof RuleSettings, Check>;
 

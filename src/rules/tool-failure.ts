@@ -18,7 +18,7 @@ function observe({ kind, confident, reason, quote, turn }: FailedTurn, source: T
   const start = quote ? (source?.text.indexOf(quote) ?? -1) : -1;
   return {
     severity: "warning",
-    message: `${subject} in turn ${turn} ${confident ? "is" : "may be"} a failure (${kind}): ${reason}. ${advice}`,
+    message: `${subject} in turn ${turn + 1} ${confident ? "is" : "may be"} a failure (${kind}): ${reason}. ${advice}`,
     kind,
     turn,
     ...(tool && { tool }),

@@ -1,25 +1,16 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { pipeline } from "node:stream/promises";
-import { cannotStart, exitStatus } from "../run/child.ts";
+import { attend } from "../run/child.ts";
 import { changeMessages } from "./frames.ts";
 import { type McpGuard, McpSession } from "./session.ts";
 
-const FORWARDED: NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR2"];
 /** The other side has left, which each side learns from its own pipe as it would without us. */
 const CLOSED = ["EPIPE", "ECONNRESET", "EOF", "ERR_STREAM_PREMATURE_CLOSE", "ERR_STREAM_DESTROYED"];
 
 /** Stands between our own standard streams and a server's. Returns its exit status as a shell would give it. */
 export async function relayStdio([program = "", ...args]: string[], guard: McpGuard): Promise<number> {
   const child = spawn(program, args, { stdio: ["pipe", "pipe", "inherit"] });
-  const forward = (signal: NodeJS.Signals): boolean => child.kill(signal);
-  for (const signal of FORWARDED) process.on(signal, forward);
-  const exited = once(child, "exit")
-    .catch((error: unknown) => Promise.reject(cannotStart(program, error)))
-    .finally(() => {
-      for (const signal of FORWARDED) process.off(signal, forward);
-      process.stdin.destroy();
-    });
+  const exited = attend(child).finally(() => process.stdin.destroy());
 
   const session = new McpSession(guard);
   const noteCall = (line: Buffer): Buffer => {
@@ -28,12 +19,12 @@ export async function relayStdio([program = "", ...args]: string[], guard: McpGu
   };
   const requests = changeMessages(process.stdin, "lines", noteCall);
   const replies = changeMessages(child.stdout, "lines", (line) => session.fromServer(line));
-  const [[code, signal]] = await Promise.all([
+  const [status] = await Promise.all([
     exited,
     pipeline(requests, child.stdin).catch(unlessClosed),
     pipeline(replies, process.stdout).catch(unlessClosed),
   ]);
-  return exitStatus(code, signal);
+  return status;
 }
 
 function unlessClosed(error: NodeJS.ErrnoException): void {

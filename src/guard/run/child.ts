@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
 import { isatty } from "node:tty";
@@ -7,8 +7,12 @@ import { UsageError } from "../../core/errors.ts";
 const FORWARDED: NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR2"];
 
 /** Runs a command on our own standard streams, and returns its exit status as a shell would give it. */
-export async function runChild([program = "", ...args]: string[], env: NodeJS.ProcessEnv): Promise<number> {
-  const child = spawn(program, args, { env, stdio: "inherit" });
+export function runChild([program = "", ...args]: string[], env: NodeJS.ProcessEnv): Promise<number> {
+  return attend(spawn(program, args, { env, stdio: "inherit" }));
+}
+
+/** Passes our signals on to a child until it exits, and returns its exit status. */
+export async function attend(child: ChildProcess): Promise<number> {
   const forward = (signal: NodeJS.Signals): void => {
     // A terminal sends these to the whole group, and to many programs a second Ctrl-C means "skip the clean-up".
     const cameFromTerminal = isatty(0) && (signal === "SIGINT" || signal === "SIGQUIT");
@@ -19,7 +23,7 @@ export async function runChild([program = "", ...args]: string[], env: NodeJS.Pr
     const [code, signal] = await once(child, "exit");
     return exitStatus(code, signal);
   } catch (error) {
-    throw cannotStart(program, error);
+    throw cannotStart(child.spawnfile, error);
   } finally {
     for (const signal of FORWARDED) process.off(signal, forward);
   }

@@ -3,18 +3,8 @@ import type { Budget } from "../../core/budget.ts";
 import { messageOf, UsageError } from "../../core/errors.ts";
 import type { Finding } from "../../core/finding.ts";
 import { asObject, parseJson } from "../../core/json.ts";
-import {
-  aBoolean,
-  aCount,
-  aFunction,
-  aPattern,
-  aString,
-  type Check,
-  fields,
-  listOf,
-  must,
-  someText,
-} from "../../core/options.ts";
+import { aFunction, type Check, fields, listOf, must, someText } from "../../core/options.ts";
+import { CONTRACT_FIELDS } from "../../rules/rule-options.ts";
 import type { ToolContract } from "../../rules/tool-failure/contract.ts";
 import { broken } from "../../rules/tool-failure/failure.ts";
 import type { Fault } from "./fault.ts";
@@ -64,12 +54,7 @@ const TERMS = fields({
   retries: between(0, MAX_RETRIES),
   budget: must("a Budget", isBudget),
   onFinding: aFunction,
-  exempt: aBoolean,
-  allowEmpty: aBoolean,
-  mustMatch: aPattern,
-  mustNotMatch: aPattern,
-  requiredKeys: listOf(aString),
-  minLength: aCount,
+  ...CONTRACT_FIELDS,
 } satisfies Record<keyof Contract, Check>);
 
 export function assertContract(contract: Contract): void {
