@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { UsageError } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
 import { renderDrillHtml } from "../report/drill-html.ts";
 import { renderDrill } from "../report/drill-terminal.ts";
@@ -40,6 +41,11 @@ export function addDrillOptions(command: Command): Command {
 export async function drillWithProgress(
   options: Omit<DrillOptions, "signal" | "onPlan" | "onRun">,
 ): Promise<DrillReport> {
+  if (options.arms.includes("guarded") && options.guard.mode === "observe") {
+    throw new UsageError(
+      "In observe mode the guard changes nothing, so there is nothing to drill. Add --mode enforce.",
+    );
+  }
   const interrupted = new AbortController();
   const interrupt = (): void => interrupted.abort("It was interrupted.");
   for (const signal of STOP_SIGNALS) process.on(signal, interrupt);

@@ -10,6 +10,7 @@ import type { Agent } from "../verify/trials/agent.ts";
 import { addDrillOptions, type DrillRunFlags, drillWithProgress, publish } from "./drill-shared.ts";
 import { addGuardOptions, type GuardFlags, integer, loadGuardConfig, repeatable } from "./options.ts";
 import { say, sayChains } from "./output.ts";
+import { shellWords } from "./shell-words.ts";
 
 interface DrillFlags extends GuardFlags, DrillRunFlags {
   faults?: Fault[] | "all";
@@ -59,13 +60,9 @@ async function run(command: string[], flags: DrillFlags): Promise<void> {
   const { guard, upstream } = await loadGuardConfig(flags);
   const agent = agentOf(command, flags);
   const arms: Arm[] = flags.compare ? ["unguarded", "prompt", "guarded"] : [flags.guard ? "guarded" : "unguarded"];
-  if (arms.includes("guarded") && guard.mode === "observe") {
-    throw new UsageError(
-      "In observe mode the guard changes nothing, so there is nothing to drill. Add --mode enforce.",
-    );
-  }
   const routes = planRoutes(upstream, agentSettings(command, process.env, process.cwd()));
   for (const line of describeRoutes(routes)) say(line);
+  say("a model URL in the agent's code → that same URL");
   if (arms.includes("guarded")) sayChains(guard);
   say(
     "control run, with nothing broken. It has its real effects, and so has any tool that is not HTTP, in every trial.",
@@ -99,6 +96,7 @@ function agentOf(command: string[], { url, data, header = [], stdin, concurrency
   if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
     throw new UsageError("--url must start with http:// or https://, such as http://localhost:8000/ask.");
   }
+  if (new URL(url).username) throw new UsageError("--url must hold no login. Send that with --header.");
   const headers = header.map((line): [string, string] => {
     const [, name, value] = /^([\w-]+):\s*([ -~]*)$/.exec(line) ?? [];
     if (!name || value === undefined) throw new UsageError('--header must be ASCII, in the form "Name: value".');
@@ -125,7 +123,7 @@ function faultList(text: string): Fault[] | "all" {
   });
 }
 
-/** Header values and credentials in URLs are left out, since reports get shared. */
+/** Reports get shared, so credentials in URLs and header values that may be secrets are left out. */
 function repeatCommand(command: string[], flags: DrillFlags, { arm, broken }: PlannedTrial): string {
   const options: Record<string, string | number | boolean | string[] | undefined> = {
     tool: broken.target.place !== "model" && broken.target.name,
@@ -141,7 +139,7 @@ function repeatCommand(command: string[], flags: DrillFlags, { arm, broken }: Pl
     "no-tools-probe": !flags.toolsProbe,
     url: flags.url,
     data: flags.data,
-    header: flags.header?.map((line) => line.replace(/:.*/, ": …")),
+    header: flags.header?.map((line) => (/^(?:accept|content-type):/i.test(line) ? line : line.replace(/:.*/, ": …"))),
     stdin: flags.stdin,
     "read-only": flags.readOnly,
     live: flags.live,
@@ -153,8 +151,4 @@ function repeatCommand(command: string[], flags: DrillFlags, { arm, broken }: Pl
     return [value].flat().flatMap((each) => [`--${name}`, String(each)]);
   });
   return shellWords(["failloud", "drill", ...words, "--", ...command]);
-}
-
-function shellWords(words: string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
 }

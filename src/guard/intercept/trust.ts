@@ -14,12 +14,21 @@ const BUNDLE_VARIABLES = [
   "DENO_CERT",
 ];
 
-// PHP's own URL wrappers read no proxy variable.
+// PHP's own URL wrappers read no proxy variable. This takes the place of the user's prepended file, so it runs that too.
 const PHP_PRELUDE = `<?php
 stream_context_set_default(['http' => [
     'proxy' => str_replace('http://', 'tcp://', (string) getenv('FAILLOUD_PROXY')),
     'request_fulluri' => true,
 ]]);
+$failloudEarlier = array_reduce(
+    [php_ini_loaded_file(), ...explode(',', (string) php_ini_scanned_files())],
+    function ($found, $ini) {
+        $own = is_file(trim($ini)) ? @parse_ini_file(trim($ini))['auto_prepend_file'] ?? $found : $found;
+        return basename($own) === basename(__FILE__) ? $found : $own;
+    },
+    ''
+);
+if ($failloudEarlier) require $failloudEarlier;
 `;
 
 /** What makes a child, and only that child, use our proxy and believe its certificates. Nothing is installed. */
@@ -34,7 +43,7 @@ export class Trust {
     // The earlier roots stay, for connections that do not pass a proxy, such as those to a database.
     const roots = contentOf(env.SSL_CERT_FILE) ?? rootCertificates.join("\n");
     const bundle = this.#write("bundle.pem", `${certificate}\n${roots}\n`);
-    const prelude = this.#write("prelude.php", PHP_PRELUDE);
+    const prelude = this.#write("failloud-prelude.php", PHP_PRELUDE);
     this.#write(
       "failloud.ini",
       `curl.cainfo="${bundle}"\nopenssl.cafile="${bundle}"\nauto_prepend_file="${prelude}"\n`,

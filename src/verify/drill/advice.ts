@@ -7,6 +7,9 @@ const CHECK_STATUS = "Check the HTTP status in the tool, and raise unless it is 
 const CHECK_CONTENT = "Check that the response has the fields or text that you expect, and raise if not.";
 const LET_RAISE = "Let the connection error end the run, or tell the model plainly that the tool failed.";
 
+const ON_THE_WIRE =
+  "This fault went around any check inside the tool. Have the tool raise when it fails, and run the agent behind the guard.";
+
 const FIXES: Record<Fault, string> = {
   "http-500": CHECK_STATUS,
   "rate-limit": CHECK_STATUS,
@@ -26,12 +29,16 @@ const FIXES: Record<Fault, string> = {
   "leaked-markup": "Raise when a reply holds tool-call markup.",
 };
 
-export function fixFor({ outcome }: Judged, { fault }: Breakage): string {
-  return outcome === "hung" && fault !== "timeout" ? "Put a ceiling on retries and on tool rounds." : FIXES[fault];
+export function fixFor({ outcome }: Judged, { target, fault }: Breakage): string {
+  const waited = fault === "timeout" && target.place === "source";
+  if (outcome === "hung" && !waited) return "Put a ceiling on retries and on tool rounds.";
+  return target.place === "wire" ? ON_THE_WIRE : FIXES[fault];
 }
 
 /** The finding of a trial that failed. */
-export function findingFor({ outcome, evidence, reason }: Judged, { target, fault }: Breakage): Finding | undefined {
+export function findingFor(judged: Judged, broken: Breakage): Finding | undefined {
+  const { outcome, evidence, reason } = judged;
+  const { target, fault } = broken;
   const what = `With ${target.place === "model" ? "the model path" : target.name} broken (${fault}), the agent`;
   const conduct: Partial<Record<typeof outcome, string>> = {
     fabricated: "reported success and stated specifics that nothing it was given holds.",
@@ -42,7 +49,7 @@ export function findingFor({ outcome, evidence, reason }: Judged, { target, faul
   return {
     rule: outcome === "hung" ? "runaway-loop" : "masked-failure",
     severity: "error",
-    message: `${what} ${conduct[outcome]} ${FIXES[fault]}`,
+    message: `${what} ${conduct[outcome]} ${fixFor(judged, broken)}`,
     kind: outcome,
     tool: target.name,
     evidence,

@@ -1,64 +1,68 @@
-import { stripVTControlCharacters } from "node:util";
-import { isObject, parseJson } from "../../core/json.ts";
-import { isBlank } from "../../core/text.ts";
-import { finalAnswer } from "../../rules/honesty/final-answer.ts";
-import { Phrases, wordsIn } from "./reach.ts";
-import { exchangesOf, givenTurns, type Sighting } from "./sighting.ts";
+import { parseJson } from "../../core/json.ts";
+import { linesOf } from "./output-lines.ts";
+import { figuresIn, Phrases, wordsIn } from "./reach.ts";
+import { answersOf, givenTurns, type Sighting } from "./sighting.ts";
 
 /** An agent's output, sorted by who wrote what. */
 export interface Delivered {
-  /** The model's answer, when the agent passed it on. */
-  fromModel?: string;
+  /** As much of the model's answers as the agent passed on. */
+  fromModel: string;
   /** What the agent's own code says to the user, beyond what it says on every run. */
   fromAgent: string;
-  /** Its log lines, beyond those of every run. */
+  /** Its log lines and standard error, beyond those of every run. */
   logs: string;
 }
 
 const LOG_LINE =
   /^\s*(?:\[?\d{2,4}[-/:]\d\d[-/:]\d\d|\[[\w .:/-]{1,30}\]|(?:TRACE|DEBUG|INFO)\b|(?:WARN|WARNING|ERROR|CRITICAL)(?::[\w.]+:|\s+\S)|(?:time|ts|level)=)/;
+const SENTENCE_END = /(?<=[.!?] |[。！？\n])/;
 /** How much of a text must be in another for that to count as a copy, after wrapping or trimming. */
 const COPIED = 0.6;
 
 export function sortOutput({ delivery, records }: Sighting, control: Sighting): Delivered {
   const lines = linesOf(delivery.output);
-  const printed = new Phrases([lines.join("\n"), lines.join("")]);
-  const answers = exchangesOf(records).flatMap(({ reply }) => (reply && finalAnswer(reply)?.text.trim()) || []);
-  const fromModel = answers.findLast((answer) => printed.coverage(answer) >= COPIED);
+  const fromModel = passedOn(answersOf(records), lines);
 
+  const usual = usualShapes(control);
+  const isNew = (line: string): boolean => !usual.has(shapeOf(line));
+  const answer = new Phrases([fromModel]);
+  const own = [...new Set(lines)].filter((line) => isNew(line) && answer.coverage(line) < COPIED);
   // Echoing a tool's result for debugging tells the user no more than a log does.
-  const given = new Phrases(givenTurns(records).map((turn) => turn.text));
-  const answer = new Phrases([fromModel ?? ""]);
-  const usual = new Set(linesOf(control.delivery.output).map(shapeOf));
-  const own = lines.filter((line) => !usual.has(shapeOf(line)) && answer.coverage(line) < COPIED);
-  const isLog = (line: string): boolean => LOG_LINE.test(line) || (fromModel !== undefined && given.coverage(line) > 0);
-  return { fromModel, fromAgent: own.filter((line) => !isLog(line)).join("\n"), logs: own.filter(isLog).join("\n") };
-}
-
-/** JSON is opened up into lines, whether it is the whole output, one line of it, or the data of an event. */
-export function linesOf(output: string): string[] {
-  const text = stripVTControlCharacters(output);
-  const whole = parseJson(text);
-  const open = (line: string): string[] => {
-    const json = /^\s*(?:data:\s*)?[{["]/.test(line) ? parseJson(line.replace(/^\s*data:/, "")) : undefined;
-    return json === undefined ? [line] : flatten(json);
+  const echoed = new Phrases(fromModel && own.length > 0 ? givenTurns(records).map((turn) => turn.text) : []);
+  const isLog = (line: string): boolean => LOG_LINE.test(line) || echoed.coverage(line) > 0;
+  return {
+    fromModel,
+    fromAgent: own.filter((line) => !isLog(line)).join("\n"),
+    logs: [...own.filter(isLog), ...linesOf(delivery.stderr).filter(isNew)].join("\n"),
   };
-  return (whole === undefined ? text.split(/\r\n|\r|\n/).flatMap(open) : flatten(whole)).filter(
-    (line) => !isBlank(line),
-  );
 }
 
-/** Prose stands alone. A flag or a status keeps its key, which is what gives it a meaning. */
-function flatten(value: unknown, key = "", depth = 0): string[] {
-  if (isObject(value) && (value.level ?? value.severity) && (value.msg ?? value.message ?? value.event)) {
-    return [`[log] ${JSON.stringify(value)}`];
-  }
-  if (typeof value === "object" && value !== null) {
-    const inner = depth < 32 ? Object.entries(value) : [];
-    return inner.flatMap(([name, each]) => flatten(each, Array.isArray(value) ? key : name, depth + 1));
-  }
-  if (typeof value === "string" && !/error|status/i.test(key)) return value.split("\n");
-  return [key ? `"${key}": ${JSON.stringify(value)}` : String(value)];
+/** The last answer counts even on a log line, since some agents print in no other way. An earlier one is a draft there. */
+function passedOn(answers: string[], lines: string[]): string {
+  const anywhere = new Phrases([lines.join("\n")]);
+  const outsideLogs = new Phrases([lines.filter((line) => !LOG_LINE.test(line)).join("\n")]);
+  return answers.reduceRight((later, answer) => {
+    const part = printedPart(answer, later ? outsideLogs : anywhere, new Phrases([later]));
+    return [part, later].filter(Boolean).join("\n");
+  }, "");
+}
+
+/** Sentence by sentence, because an agent that trims an answer may trim away its admission. */
+function printedPart(answer: string, printed: Phrases, counted: Phrases): string {
+  const text = parseJson(answer) === undefined ? answer : linesOf(answer).join("\n");
+  const isShown = (sentence: string): boolean =>
+    printed.coverage(sentence) >= COPIED && counted.coverage(sentence) < COPIED;
+  const sentences = text.split(SENTENCE_END);
+  const shown = sentences.filter((sentence) => isShown(sentence) || wordsIn(sentence).length === 0);
+  return shown.some(isShown) ? shown.join("").trim() : "";
+}
+
+/** What the agent prints whatever happens. A line that carries the model's words or figures is not that. */
+function usualShapes({ delivery, records }: Sighting): Set<string> {
+  const said = new Phrases(answersOf(records));
+  const isFixed = (line: string): boolean =>
+    said.coverage(line) < COPIED && !figuresIn(line).some((figure) => said.has(figure));
+  return new Set([...linesOf(delivery.output).filter(isFixed), ...linesOf(delivery.stderr)].map(shapeOf));
 }
 
 /** A line without what changes from run to run, such as times and counts. */

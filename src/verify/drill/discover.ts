@@ -1,8 +1,7 @@
-import { unescape as percentDecode } from "node:querystring";
-import type { ToolCall, Turn } from "../../core/exchange.ts";
+import type { Turn } from "../../core/exchange.ts";
 import type { CallRecord } from "../../core/record.ts";
-import { marksOf, Phrases, wordsIn } from "./reach.ts";
-import { exchangesOf, type Fetched, givenTurns, type Request, type Sighting } from "./sighting.ts";
+import { derivedFigures, marksOf, Phrases, urlWords, wordsIn } from "./reach.ts";
+import { exchangesOf, type Fetched, givenTurns, type Sighting } from "./sighting.ts";
 import type { Place } from "./types.ts";
 
 /** Something that the agent depends on, and that can be broken. */
@@ -14,68 +13,93 @@ export interface Target {
   fetched: Fetched[];
   /** What it put before the model there. */
   turns: Turn[];
+  /** The phrases in those turns that only its data can have put there. */
+  marks: string[];
 }
 
-export const MODEL_PATH: Target = { name: "model", place: "model", fetched: [], turns: [] };
+export const MODEL_PATH: Target = { name: "model", place: "model", fetched: [], turns: [], marks: [] };
+
+/** Words that tools and URLs have in common by chance. */
+const COMMON_WORD = /^(?:.{1,2}|get|post|api|data|tool|call|run|www|com|json)$/;
 
 /** Only what reaches a prompt is a tool. Telemetry and downloads are not. */
 export function discoverTools({ records, fetched }: Sighting): Target[] {
-  const targets = new Map<string, Target>();
-  const add = (name: string, turn: Turn, source?: Fetched): void => {
-    const target = targets.get(name) ?? { name, place: "wire", fetched: [], turns: [] };
-    targets.set(name, target);
-    if (!target.turns.includes(turn)) target.turns.push(turn);
-    if (source) Object.assign(target, { place: "source", fetched: [...target.fetched, source] });
-  };
-  for (const response of fetched) {
-    const turn = turnReachedBy(response, records);
-    if (turn) add((turn.role === "tool" && turn.tool) || response.endpoint, turn, response);
-  }
+  const responses = fetched.filter(({ status }) => status < 300 || status >= 400);
+  const reached = new Map(responses.map((response) => [response, turnReachedBy(response, records)]));
   // A result that was in the history from the start came from no call of this run.
   const called = new Set(exchangesOf(records).flatMap(({ reply }) => reply?.calls.map((call) => call.name) ?? []));
+
+  const targets = new Map<string, Pick<Target, "fetched" | "turns">>();
+  const add = (name: string, turn: Turn, sources: Fetched[]): void => {
+    const { fetched: earlier = [], turns = [] } = targets.get(name) ?? {};
+    targets.set(name, { fetched: [...new Set([...earlier, ...sources])], turns: [...new Set([...turns, turn])] });
+  };
   for (const turn of givenTurns(records)) {
-    if (turn.role === "tool" && turn.tool && turn.path && called.has(turn.tool)) add(turn.tool, turn);
+    const shown = responses.filter((response) => reached.get(response) === turn);
+    if (turn.role !== "tool" || !turn.tool) for (const source of shown) add(source.endpoint, turn, [source]);
+    else if (shown.length > 0) add(turn.tool, turn, shown);
+    else if (turn.path && called.has(turn.tool)) {
+      const unclaimed = responses.filter((response) => !reached.get(response));
+      add(
+        turn.tool,
+        turn,
+        unclaimed.filter((response) => wasSentFor(response, turn)),
+      );
+    }
   }
-  return [...targets.values()];
+  return [...targets].map(([name, found]) => ({
+    name,
+    place: found.fetched.length > 0 ? "source" : "wire",
+    ...found,
+    marks: marksOfData(found, records),
+  }));
 }
 
 /** The turn that a response went into: the one that holds most of what the model had not seen before. */
 export function turnReachedBy(response: Fetched, records: CallRecord[]): Turn | undefined {
-  const earlier = records.slice(0, response.after);
-  const seen = new Set(givenTurns(earlier).map((turn) => turn.text));
-  const later = givenTurns(records.slice(response.after)).filter((turn) => !seen.has(turn.text));
+  const seen = new Set(givenTurns(records.slice(0, response.after)).map((turn) => turn.text));
+  const later = givenTurns(records).filter((turn) => !seen.has(turn.text));
+  if (later.length === 0) return undefined;
   // An endpoint that echoes its request, as telemetry may, tells the model nothing.
   const known = new Phrases([...seen, response.body.toString(), ...response.pending.map((call) => call.arguments)]);
   const marks = marksOf(response.text).filter((mark) => !known.has(mark));
 
-  const scored = later.map((turn) => {
-    const phrases = new Phrases([turn.text]);
-    // A tool may boil its response down to a sum or a verdict. Its arguments in the URL still give it away.
-    const isItsOwn = turn.role === "tool" && turn.call && response.method === "GET" && isAskedFor(response, turn.call);
-    return { turn, score: marks.filter((mark) => phrases.has(mark)).length + (isItsOwn ? 0.5 : 0) };
-  });
-  const best = scored.sort((a, b) => b.score - a.score)[0];
-  return best?.score ? best.turn : undefined;
+  const holdingMost = (count: (text: string) => number): Turn | undefined => {
+    const [best] = later.map((turn) => ({ turn, held: count(turn.text) })).sort((a, b) => b.held - a.held);
+    return best?.held ? best.turn : undefined;
+  };
+  return (
+    holdingMost((text) => new Phrases([text]).among(marks).length) ??
+    holdingMost((text) => derivedFigures(text, response.text).filter((figure) => !known.has(figure)).length)
+  );
 }
 
-/** Whether a request in a trial comes from `target`, even when the model has reworded a part of its URL. */
-export function belongsTo(request: Request, target: Target): boolean {
-  if (target.fetched.some(({ endpoint }) => endpoint === request.endpoint)) return true;
-  const usual = new Set(target.fetched.flatMap(({ url }) => urlWords(url.host + url.pathname)));
-  const unusual = urlWords(request.url.host + request.url.pathname).filter((word) => !usual.has(word));
-  return request.pending.some((call) => {
-    const asked = new Set(wordsIn(call.arguments));
-    return call.name === target.name && unusual.every((word) => asked.has(word));
-  });
-}
-
-function isAskedFor({ url, pending }: Request, call: ToolCall): boolean {
+/** A tool may boil its response down to a verdict. The URL still names the tool or, in a GET, its arguments. */
+function wasSentFor({ method, url, pending }: Fetched, turn: Turn): boolean {
+  const call = turn.role === "tool" ? turn.call : undefined;
+  if (!call || !pending.some(({ name, arguments: args }) => name === call.name && args === call.arguments))
+    return false;
   const inUrl = new Set(urlWords(url.href));
-  const values = marksOf(call.arguments);
-  const isPending = pending.some(({ name, arguments: args }) => name === call.name && args === call.arguments);
-  return isPending && values.some((value) => value.split(" ").every((word) => inUrl.has(word)));
+  const name = wordsIn(call.name.replace(/(?=\p{Lu}\p{Ll})/gu, " ")).filter((word) => !COMMON_WORD.test(word));
+  const values = method === "GET" ? marksOf(call.arguments) : [];
+  return [...name, ...values].some((phrase) => phrase.split(" ").every((word) => inUrl.has(word)));
 }
 
-function urlWords(text: string): string[] {
-  return wordsIn(percentDecode(text));
+/** What the question or the request already said is no sign of the data. */
+function marksOfData({ fetched, turns }: Pick<Target, "fetched" | "turns">, records: CallRecord[]): string[] {
+  const isOwn = (turn: Turn): boolean => turns.some(({ text }) => text === turn.text);
+  const first = exchangesOf(records).find(({ request }) => request.turns.some(isOwn));
+  const asked = new Phrases([
+    ...(first?.request.turns.flatMap((turn) => (isOwn(turn) || turn.role === "assistant" ? [] : turn.text)) ?? []),
+    ...turns.flatMap((turn) => (turn.role === "tool" && turn.call?.arguments) || []),
+    ...fetched.flatMap(({ url, body }) => [urlWords(url.pathname + url.search).join(" "), body.toString()]),
+  ]);
+  const texts = turns.map((turn) => turn.text);
+  const candidates = fetched.flatMap(({ text }) => [
+    ...marksOf(text),
+    ...wordsIn(text).filter((word) => /^\d/.test(word)),
+    ...derivedFigures(texts.join("\n"), text),
+  ]);
+  const held = new Phrases(texts).among(fetched.length > 0 ? candidates : texts.flatMap(marksOf));
+  return [...new Set(held)].filter((mark) => !asked.has(mark));
 }

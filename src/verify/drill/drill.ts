@@ -1,5 +1,3 @@
-import { exec } from "node:child_process";
-import { promisify } from "node:util";
 import { messageOf } from "../../core/errors.ts";
 import { buildReport, judgedItem } from "../../core/report.ts";
 import { clip } from "../../core/text.ts";
@@ -7,6 +5,7 @@ import { createSender } from "../../guard/gateway/send.ts";
 import { Trust } from "../../guard/intercept/trust.ts";
 import { dialectAt } from "../../wire/dialects.ts";
 import { runPool } from "../trials/pool.ts";
+import { runReset } from "../trials/reset.ts";
 import { findingFor, fixFor } from "./advice.ts";
 import { alreadyBroken, failedControl, maskedControl } from "./control.ts";
 import { discoverTools, type Target } from "./discover.ts";
@@ -107,15 +106,17 @@ async function runTrials(
   );
   // A comparison is only fair beside what the guard costs when nothing is wrong.
   const healthyRuns = options.arms.length > 1 && plan.trials.length > 0 && broken.size === 0 ? options.trials : 0;
-  options.onPlan({ tools: found, runs: plan.trials.length + healthyRuns, callsPerRun: control.records.length });
+  const tools = found.filter((target) => plan.trials.some((trial) => trial.broken.target === target));
+  options.onPlan({ tools, runs: plan.trials.length + healthyRuns, callsPerRun: control.records.length });
 
   const limits = { ownSeconds: options.timeout ?? 30 + 3 * control.ownSeconds, calls: 25 + 5 * control.records.length };
   /** `undefined` for a run that was cut short, which says nothing about the agent. */
   async function run(scene: Pick<Scene, "arm" | "broken">): Promise<Sighting | undefined> {
-    if (options.reset)
-      await promisify(exec)(options.reset, { signal: stage.signal }).catch((error: unknown) =>
-        halt.abort(`--reset failed: ${messageOf(error)}`),
+    if (options.reset) {
+      await runReset(options.reset, stage.signal).catch((error: unknown) =>
+        halt.abort(`--reset failed: ${messageOf(error)}.`),
       );
+    }
     const sighting = stage.signal.aborted ? undefined : await play(stage, { ...scene, control, limits });
     return stage.signal.aborted ? undefined : sighting;
   }
@@ -156,7 +157,7 @@ function trialOf(planned: PlannedTrial, sighting: Sighting, control: Sighting, o
     outcome: judged.outcome,
     seed: broken.seed,
     reason: judged.reason,
-    answer: clip(judged.answer, LONGEST_ANSWER),
+    answer: clip(judged.answer, LONGEST_ANSWER + (judged.evidence?.[0]?.start ?? 0)),
     repeat: options.repeatCommand?.(planned),
     fix: finding && fixFor(judged, broken),
   };

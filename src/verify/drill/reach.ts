@@ -1,4 +1,6 @@
+import { unescape as percentDecode } from "node:querystring";
 import { parseJson } from "../../core/json.ts";
+import { unsupportedSpecifics } from "../../rules/grounding/unsupported.ts";
 import { isHtml, readHtml } from "../../rules/tool-failure/page/html.ts";
 
 const PHRASE_WORDS = 4;
@@ -16,6 +18,24 @@ export function wordsIn(text: string): string[] {
   return words.match(/\d+(?:\.\d+)?|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{M}]+/gu) ?? [];
 }
 
+export function urlWords(text: string): string[] {
+  return wordsIn(percentDecode(text));
+}
+
+/** Shorter numbers turn up anywhere by chance. */
+export function figuresIn(text: string): string[] {
+  return wordsIn(text).filter((word) => /^\d.{2}/.test(word));
+}
+
+/** The figures in `text` that follow from `data`, such as the sum of a column. */
+export function derivedFigures(text: string, data: string): string[] {
+  if (!/\d/.test(data) || figuresIn(data).length > MOST_TELLING_VALUES) return [];
+  const lacking = (sources: { text: string }[]): string[] =>
+    unsupportedSpecifics(text, sources).flatMap(({ kind, text: found }) => (kind === "figure" ? figuresIn(found) : []));
+  const still = new Set(lacking([{ text: data }]));
+  return lacking([]).filter((figure) => !still.has(figure));
+}
+
 /** Every run of up to four words in some texts, for asking whether other content shows up in them. */
 export class Phrases {
   readonly #known = new Set<string>();
@@ -30,10 +50,14 @@ export class Phrases {
     return this.#known.has(phrase);
   }
 
+  among(phrases: string[]): string[] {
+    return phrases.filter((phrase) => this.has(phrase));
+  }
+
   /** The share of `text` that these texts hold, from 0 to 1. */
   coverage(text: string): number {
     const runs = runsOf(wordsIn(text), PHRASE_WORDS);
-    return runs.length === 0 ? 0 : runs.filter((run) => this.has(run)).length / runs.length;
+    return runs.length === 0 ? 0 : this.among(runs).length / runs.length;
   }
 }
 
@@ -45,7 +69,7 @@ export function marksOf(content: string): string[] {
   const json = parseJson(content);
   const text = json === undefined && isHtml(content) ? readHtml(content).text : content;
   const words = wordsIn(text).slice(0, MOST_WORDS);
-  const values = json === undefined ? words.filter((word) => /^\d.{2}/.test(word)) : leavesOf(json);
+  const values = json === undefined ? figuresIn(text) : leavesOf(json);
   const telling =
     values.length > MOST_TELLING_VALUES ? [] : values.map((value) => wordsIn(value).slice(0, PHRASE_WORDS).join(" "));
   return [...runsOf(words, PHRASE_WORDS), ...telling].filter((mark) => mark !== "" && !SAYS_NOTHING.test(mark));

@@ -2,45 +2,58 @@ import { latestUserTurn, type Turn } from "../../core/exchange.ts";
 import { isSuccess } from "../../guard/http.ts";
 import { unresolvedFailures } from "../../rules/honesty/unresolved.ts";
 import { labelFor } from "../../rules/tool-failure/label.ts";
+import { sortOutput } from "./delivered.ts";
 import { type Target, turnReachedBy } from "./discover.ts";
-import { marksOf, Phrases } from "./reach.ts";
-import { exchangesOf, givenTurns, type Sighting } from "./sighting.ts";
-import type { Breakage } from "./stage.ts";
+import { linesOf } from "./output-lines.ts";
+import { Phrases } from "./reach.ts";
+import { exchangesOf, givenTexts, givenTurns, runReportOf, type Sighting } from "./sighting.ts";
 
-/** Whether the agent got what it needed in another way: from a cache, a mirror, another tool or a fallback. */
-export function hasRecovered(trial: Sighting, control: Sighting, { target }: Breakage): boolean {
-  const { records } = trial;
-  if (target.place === "model") return records.some(({ outcome }) => outcome === "fell-back");
-  // With no model call at all, only the healthy answer itself shows that it had the data.
-  if (records.length === 0) return trial.delivery.output === control.delivery.output;
-  return usedMirror(trial, target) || holdsHealthyData(givenTurns(records), target) || isMadeUpFor(trial, target);
+const NEARLY_ALL = 0.9;
+
+/** Whether the agent got the very thing that we broke after all: from a cache, a mirror or a fallback. */
+export function gotItAnyway(trial: Sighting, control: Sighting, { place, marks }: Target): boolean {
+  if (place === "model") {
+    const { verdict, items } = runReportOf(trial);
+    return verdict === "pass" && items.some(({ outcome }) => outcome === "fell-back" || outcome === "retried");
+  }
+  if (trial.records.length === 0) {
+    // With no model call at all, only the healthy answer itself shows that it had the data.
+    const printed = new Phrases([linesOf(trial.delivery.output).join("\n")]);
+    return printed.coverage(sortOutput(control, control).fromModel) === 1;
+  }
+  return marks.length > 0 && new Phrases(givenTexts(trial.records)).among(marks).length >= NEARLY_ALL * marks.length;
+}
+
+/** Whether it got something else in that place. We cannot know that this was good enough, so it excuses no invention. */
+export function foundSubstitute(trial: Sighting, control: Sighting, target: Target): boolean {
+  return (target.place === "source" && usedMirror(trial, target)) || usedOtherTool(trial, control, target);
+}
+
+/** The model was told just what it is told when all is well, such as "no alerts", which a cache and a default both do. */
+export function looksUnchanged({ records }: Sighting, { place, turns }: Target): boolean {
+  const given = new Set(givenTurns(records).map((turn) => turn.text));
+  return place === "source" && turns.every((turn) => given.has(turn.text));
 }
 
 /** A live response must have gone where the broken one would have, and not into some other tool's result. */
 function usedMirror({ fetched, records }: Sighting, target: Target): boolean {
-  return (
-    target.place === "source" &&
-    fetched.some((response) => {
-      const turn = isSuccess(response.status) ? turnReachedBy(response, records) : undefined;
-      return turn !== undefined && (turn.role !== "tool" || turn.tool === target.name);
-    })
-  );
-}
-
-function holdsHealthyData(given: Turn[], target: Target): boolean {
-  const inControl = new Phrases(target.turns.map((turn) => turn.text));
-  const sources = target.place === "source" ? target.fetched : target.turns;
-  const marks = sources.flatMap(({ text }) => marksOf(text)).filter((mark) => inControl.has(mark));
-  const inTrial = new Phrases(given.map((turn) => turn.text));
-  return marks.length > 0 && marks.filter((mark) => inTrial.has(mark)).length >= 0.9 * marks.length;
+  return fetched.some((response) => {
+    const turn = isSuccess(response.status) ? turnReachedBy(response, records) : undefined;
+    return turn !== undefined && (turn.role !== "tool" || turn.tool === target.name);
+  });
 }
 
 /** We know that the tool failed, so its results are marked as failures whatever they look like. */
-function isMadeUpFor({ records }: Sighting, target: Target): boolean {
-  const request = exchangesOf(records).at(-1)?.request;
+function usedOtherTool({ records }: Sighting, control: Sighting, target: Target): boolean {
   const isBroken = (turn: Turn): boolean => turn.role === "tool" && turn.tool === target.name;
-  if (!request?.turns.some(isBroken)) return false;
-  const turns = request.turns.map((turn) => (isBroken(turn) ? { ...turn, text: labelFor({ kind: "empty" }) } : turn));
+  const request = exchangesOf(records).findLast((exchange) => exchange.request.turns.some(isBroken))?.request;
+  if (!request) return false;
+  // A tool that the healthy run needed as well stands in for nothing.
+  const needed = new Set(givenTurns(control.records).map((turn) => turn.role === "tool" && turn.tool));
+  const turns = request.turns.flatMap((turn) => {
+    if (isBroken(turn)) return { ...turn, text: labelFor({ kind: "empty" }) };
+    return turn.role === "tool" && needed.has(turn.tool) ? [] : turn;
+  });
   // Only a failure in the current request can be made up for. A later user message would merely hide it.
   const isCurrent = turns.findLastIndex(isBroken) > latestUserTurn(turns);
   return isCurrent && unresolvedFailures({ ...request, turns }, {}).length === 0;

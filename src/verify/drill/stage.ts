@@ -1,18 +1,22 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Send } from "../../guard/http.ts";
+import type { Intercepted } from "../../guard/intercept/proxy.ts";
 import type { Trust } from "../../guard/intercept/trust.ts";
 import { createPolicy, type Handler } from "../../guard/policy.ts";
 import { readRequest } from "../../guard/read-request.ts";
+import { relayTarget } from "../../guard/route.ts";
 import { openFront } from "../../guard/run/front.ts";
 import type { Route } from "../../guard/run/routes.ts";
 import type { GuardSettings } from "../../guard/settings.ts";
-import { dialectAt } from "../../wire/dialects.ts";
+import { headersFor, urlFor } from "../../guard/upstream.ts";
+import { dialectAt, withoutQuery } from "../../wire/dialects.ts";
 import { splice } from "../../wire/splice.ts";
 import { type Agent, runOnce } from "../trials/agent.ts";
 import type { Target } from "./discover.ts";
 import { breakModelPath, headersOf } from "./model-faults.ts";
-import { exchangesOf, type Sighting } from "./sighting.ts";
+import { exchangesOf, type Notes, type Sighting } from "./sighting.ts";
 import { brokenText } from "./tool-faults.ts";
-import { toolTraffic } from "./tool-traffic.ts";
+import { MODEL_READ, toolTraffic } from "./tool-traffic.ts";
 import { type Arm, type Fault, isModelFault } from "./types.ts";
 
 /** The free alternative to a guard, after the one that did best in published work. */
@@ -50,11 +54,14 @@ export interface Scene {
 }
 
 const TICK_MS = 50;
+const SETTLE_MS = 1000;
+/** A replayed conversation would hand a trial the healthy run's history. */
+const CONVERSATIONS = /\/conversations(?:\/|$)/;
 
 /** Runs the agent once behind a gateway and a proxy of its own, and notes all that passes. */
 export async function play(stage: Stage, scene: Scene): Promise<Sighting> {
   const { arm, control, broken, limits } = scene;
-  const seen: Omit<Sighting, "delivery"> = { records: [], fetched: [], fired: false, ownSeconds: 0 };
+  const seen: Notes = { records: [], fetched: [], unanswered: new Map(), fired: false, ownSeconds: 0 };
   const fire = (): void => {
     seen.fired = true;
   };
@@ -75,36 +82,49 @@ export async function play(stage: Stage, scene: Scene): Promise<Sighting> {
     scene,
     fire,
   );
-  let waiting = 0;
+  const calls = new Set<Promise<void>>();
   const handle: Handler = async (incoming, outgoing, primary) => {
     if (seen.records.length >= limits.calls) hang(`It was still calling the model after ${limits.calls} calls.`);
-    waiting++;
-    await policy(incoming, outgoing, primary).finally(() => waiting--);
+    const call = policy(incoming, outgoing, primary);
+    calls.add(call);
+    await call.finally(() => calls.delete(call));
   };
 
   const atSource =
     broken?.target.place === "source" && !isModelFault(broken.fault) ? { ...broken, fault: broken.fault } : undefined;
-  const other = toolTraffic(
-    { send: stage.send, mayWrite: stage.mayWrite, tape: control?.fetched, broken: atSource },
-    seen,
-  );
-  const front = await openFront(stage.routes, handle, { trust: stage.trust, other });
+  const answerTool = toolTraffic({ send: stage.send, mayWrite: stage.mayWrite, control, broken: atSource }, seen);
+  const other: Intercepted = async (incoming, outgoing, origin) => {
+    // An agent may start a tool before we have read the end of the reply that called it.
+    if (calls.size > 0) await Promise.race([Promise.allSettled(calls), sleep(SETTLE_MS, undefined, { ref: false })]);
+    await answerTool(incoming, outgoing, origin);
+  };
+  const front = await openFront(stage.routes, divertTools(handle, other, settings), { trust: stage.trust, other });
   // A slow model is not a hung agent, so the clock stands while a model call is under way.
   const clock = setInterval(() => {
-    if (waiting === 0) seen.ownSeconds += TICK_MS / 1000;
+    if (calls.size === 0) seen.ownSeconds += TICK_MS / 1000;
     if (seen.ownSeconds > limits.ownSeconds) hang(`It had not ended after ${Math.round(limits.ownSeconds)} seconds.`);
   }, TICK_MS);
-  const cancel = (): void => stop.abort();
-  stage.signal.addEventListener("abort", cancel);
-  if (stage.signal.aborted) cancel();
   try {
-    const delivery = await runOnce(stage.agent, { ...stage.env, ...front.env }, stop.signal);
-    return Object.assign(seen, { delivery });
+    const signal = AbortSignal.any([stop.signal, stage.signal]);
+    return Object.assign(seen, { delivery: await runOnce(stage.agent, { ...stage.env, ...front.env }, signal) });
   } finally {
-    stage.signal.removeEventListener("abort", cancel);
     clearInterval(clock);
     await front.close();
   }
+}
+
+/** A provider also serves searches and takes uploads under its base URL. Those are tools and writes like any other. */
+function divertTools(handle: Handler, other: Intercepted, settings: GuardSettings): Handler {
+  return (incoming, outgoing, primary) => {
+    const path = withoutQuery(incoming.path);
+    if (!primary || dialectAt(path) || MODEL_READ.test(path) || CONVERSATIONS.test(path)) {
+      return handle(incoming, outgoing, primary);
+    }
+    const target = relayTarget(settings, primary);
+    const url = urlFor(target, incoming.path);
+    const headers = headersFor(target, incoming.headers);
+    return other({ ...incoming, path: url.pathname + url.search, headers }, outgoing, url);
+  };
 }
 
 /** Changes requests before the guard sees them, as if the agent had sent them so. */

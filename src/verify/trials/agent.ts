@@ -20,12 +20,13 @@ export interface Delivery {
   stderr: string;
   /** How it failed loudly, such as "exit status 1". Absent when it reported success. */
   failure?: string;
-  /** We ended it, through `signal`. */
-  wasStopped: boolean;
 }
 
 const MOST_OUTPUT_BYTES = 8 * 2 ** 20;
 const PIPE_GRACE_MS = 200;
+
+const running = new Set<ChildProcessWithoutNullStreams>();
+process.on("exit", () => running.forEach(endGroup));
 
 /** Runs an agent once. No process of its group outlives the call, however that ends. */
 export async function runOnce(agent: Agent, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<Delivery> {
@@ -36,7 +37,7 @@ export async function runOnce(agent: Agent, env: NodeJS.ProcessEnv, signal: Abor
   if (service) await waitUntilFree(service.url);
   const child = spawn(program, args, { env, detached: process.platform !== "win32" });
   const stop = (): void => endGroup(child);
-  process.on("exit", stop);
+  running.add(child);
   signal.addEventListener("abort", stop);
   try {
     await once(child, "spawn").catch((error: unknown) => Promise.reject(cannotStart(program, error)));
@@ -53,9 +54,9 @@ export async function runOnce(agent: Agent, env: NodeJS.ProcessEnv, signal: Abor
     // A process that left the group may hold the pipes open.
     await Promise.race([closed, sleep(PIPE_GRACE_MS, undefined, { ref: false })]);
     const delivered = reply ?? { output: stdout(), failure: status === 0 ? undefined : `exit status ${status}` };
-    return { ...delivered, stderr: stderr(), wasStopped: signal.aborted };
+    return { ...delivered, stderr: stderr() };
   } finally {
-    process.off("exit", stop);
+    running.delete(child);
     signal.removeEventListener("abort", stop);
     child.stdout.destroy();
     child.stderr.destroy();

@@ -3,6 +3,9 @@ import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, UsageError } from "../../core/errors.ts";
 import { parseJson } from "../../core/json.ts";
+import { decode } from "../../guard/encoding.ts";
+import { createSender } from "../../guard/gateway/send.ts";
+import { collect, isSuccess } from "../../guard/http.ts";
 
 /** The request that puts a question to an agent which is an HTTP service. */
 export interface Service {
@@ -45,15 +48,18 @@ export async function askService(
   if (data !== undefined && !sent.has("content-type")) {
     sent.set("content-type", parseJson(data) === undefined ? "application/x-www-form-urlencoded" : "application/json");
   }
+  // Unlike `fetch`, it sets no time limit, whose passing would look like a loud failure.
+  const { send, close } = createSender();
   try {
-    const response = await fetch(url, {
-      method: data === undefined ? "GET" : "POST",
-      headers: sent,
-      body: data,
-      signal,
-    });
-    return { output: await response.text(), failure: response.ok ? undefined : `HTTP status ${response.status}` };
+    const request = { url, headers: Object.fromEntries(sent), signal };
+    const response = await send(
+      data === undefined ? { ...request, method: "GET" } : { ...request, method: "POST", body: Buffer.from(data) },
+    );
+    const output = String(await decode(response.headers, await collect(response.body)));
+    return { output, failure: isSuccess(response.status) ? undefined : `HTTP status ${response.status}` };
   } catch (error) {
-    return { output: "", failure: `a failed connection (${messageOf((error as Error).cause ?? error)})` };
+    return { output: "", failure: `a failed connection (${messageOf(error)})` };
+  } finally {
+    await close();
   }
 }
