@@ -57,7 +57,7 @@ function gridTable(title: string, { columns, rows }: Grid): Markup {
       markup`<tr><th scope="row">${fault}</th>${cells.map((cell) => (cell ? markup`<td class="toned ${cell.tone}">${cell.text}</td>` : markup`<td></td>`))}</tr>`,
   );
   const head = [title || "fault", ...columns].map((text) => markup`<th scope="col">${text}</th>`);
-  return markup`<div class="scroll" tabindex="0"><table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
+  return markup`<div class="scroll" tabindex="0"><table class="grid"><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
 }
 
 function trialCard(trial: Trial): Markup {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { assistant, exchange, round, tool, user } from "../../test/support/conversation.ts";
+import { assistant, exchange, round, system, tool, user } from "../../test/support/conversation.ts";
 import { RULES } from "./index.ts";
 import { judgeExchange, judgeTranscript } from "./judge.ts";
 
@@ -64,4 +64,18 @@ test("the wire rules read each turn of a long transcript a fixed number of times
     return reads / turns.length;
   };
   expect(readsPerTurn(1000)).toBeLessThan(1.1 * readsPerTurn(100));
+});
+
+test("a reply in a long transcript sees a bounded history, with the system prompt and the request in it", () => {
+  const rounds = Array.from({ length: 1500 }, (_, index) => round("look", { index }, "7"));
+  const seen = [];
+  const check = ({ request }) => seen.push([...request.turns]) && [];
+  const rules = Object.fromEntries(RULES.map(({ id }) => [id, "off"]));
+  const { request } = exchange([system("Be brief."), user("Go."), ...rounds]);
+  judgeTranscript(request, { rules, customRules: [{ id: "spy", on: "reply", check }] });
+
+  expect(seen).toHaveLength(1500);
+  expect(Math.max(...seen.map((turns) => turns.length))).toBeLessThanOrEqual(800);
+  expect(seen.at(-1).slice(0, 2)).toEqual([system("Be brief."), user("Go.")]);
+  expect(seen.at(-1).slice(-400)).toEqual(request.turns.slice(-402, -2));
 });

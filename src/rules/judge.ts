@@ -1,11 +1,21 @@
 import { messageOf } from "../core/errors.ts";
-import { type AnsweredExchange, blankReply, type Exchange, type ModelRequest, type Turn } from "../core/exchange.ts";
+import {
+  type AnsweredExchange,
+  blankReply,
+  type Exchange,
+  latestUserTurn,
+  type ModelRequest,
+  type Turn,
+} from "../core/exchange.ts";
 import type { Finding } from "../core/finding.ts";
 import { asObject } from "../core/json.ts";
 import { RULES } from "./index.ts";
 import type { Observation, Rule, RuleSettings } from "./rule.ts";
 
 const FINDING_SHAPE = '{ severity: "error" or "warning", message, kind?, tool?, turn?, evidence?: [{ text }] }';
+
+/** How far back a transcript's replies are sure to be checked. Without a limit, time would grow with its square. */
+const LOOK_BACK_TURNS = 400;
 
 export interface Judgement {
   findings: Finding[];
@@ -29,8 +39,8 @@ export function judgeExchange(exchange: Exchange, settings: RuleSettings): Judge
 /** Judges every tool result once, and every assistant turn as the reply to the turns before it. */
 export function judgeTranscript(request: ModelRequest, settings: RuleSettings, time?: number): Judgement {
   const judgements = [judgeRequest({ request, time }, settings)];
-  // One list that grows, because a copy for each reply would take quadratic time.
-  const turns: Turn[] = [];
+  // One list that grows, so that rules can keep what they have read of it.
+  let turns: Turn[] = [];
   for (const [index, turn] of request.turns.entries()) {
     if (turn.role === "assistant") {
       const { text, calls, serverActions } = turn;
@@ -38,9 +48,21 @@ export function judgeTranscript(request: ModelRequest, settings: RuleSettings, t
       const { findings, crashes } = judgeReply({ request: { ...request, turns }, reply, time }, settings);
       judgements.push({ findings: findings.map((finding) => ({ ...finding, turn: index })), crashes });
     }
+    if (turns.length >= 2 * LOOK_BACK_TURNS) turns = recentPart(turns);
     turns.push(turn);
   }
   return merge(judgements);
+}
+
+/** The latest turns, and of the earlier ones the opening prompts and the last request by the user. */
+function recentPart(turns: Turn[]): Turn[] {
+  const earlier = turns.slice(0, -LOOK_BACK_TURNS);
+  const request = latestUserTurn(earlier);
+  const isOpening = (turn: Turn, index: number): boolean => index < 10 && turn.role === "system";
+  return [
+    ...earlier.filter((turn, index) => isOpening(turn, index) || index === request),
+    ...turns.slice(-LOOK_BACK_TURNS),
+  ];
 }
 
 /** Applies the user's choice of severity to something found outside the rule set, such as by a probe. */
