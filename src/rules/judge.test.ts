@@ -63,7 +63,8 @@ test("the wire rules read each turn of a long transcript a fixed number of times
     expect(judgeTranscript(exchange(turns, "", { tools: [tool("look")] }).request, { rules }).crashes).toEqual([]);
     return reads / turns.length;
   };
-  expect(readsPerTurn(1000)).toBeLessThan(1.1 * readsPerTurn(100));
+  // Both sizes are within the look-back, whose bound would hide a rule that rereads the history.
+  expect(readsPerTurn(250)).toBeLessThan(1.1 * readsPerTurn(25));
 });
 
 test("a reply in a long transcript sees a bounded history, with the system prompt and the request in it", () => {
