@@ -137,3 +137,13 @@ describe("init", () => {
     });
   });
 });
+
+it("reads a pattern with flags", async () => {
+  const { guard } = await load("tools:\n  sales:\n    mustMatch: /revenue/i\n");
+  expect(guard.tools.sales.mustMatch).toEqual(/revenue/i);
+});
+
+it("refuses what would be taken literally, in the order of the lines", async () => {
+  const content = "tools:\n  sales:\n    requiredKeys: a, b\nupstream:\n  url: http://a.example\n  key: $MY_KEY\n";
+  await expect(load(content)).rejects.toThrow(/:3: .*in brackets.*\n.*:6: .*in braces/);
+});

@@ -49,6 +49,25 @@ describe("the verdict", () => {
     expect(status).toBe(0);
   });
 
+  it("tells a stopped error from one that got through, and names a fallback that is broken", async () => {
+    const [primary, broken, good] = await Promise.all([
+      model(() => ""),
+      model(() => raw(404, "")),
+      model(() => "Mild."),
+    ]);
+    const saved = await runAgent(["--upstream", primary.url, "--fallback", good.url]);
+    expect(saved.stderr).toMatch(/fallback\n {2}stopped empty-reply: The reply has no text and no tool call.\n$/);
+    const lost = await runAgent(["--upstream", primary.url, "--fallback", broken.url]);
+    expect(lost.stderr).toContain(`${broken.url} failed: status 404.\n  error   empty-reply`);
+  });
+
+  it("says when a contract names none of the agent's tools", async () => {
+    const upstream = await model(() => "Mild.");
+    const files = { "failloud.yaml": "tools:\n  getWether:\n    minLength: 3\n" };
+    const { stderr } = await runAgent(["--upstream", upstream.url], [written(CHAT, afterTool("Mild")).body], { files });
+    expect(stderr).toMatch(/contract for getWether, but the agent's tools are: \w+/);
+  });
+
   it("passes when the agent's own retry succeeds", async () => {
     const upstream = await model(() => (upstream.calls.length === 1 ? raw(429, "{}") : "Mild."));
     const { status, statuses, stderr } = await runAgent(["--upstream", upstream.url], [ASK, ASK]);
@@ -154,6 +173,7 @@ describe("the child", () => {
 
   it.each([
     [["--", "no-such-program-here"], "it was not found"],
+    [["--", "MODEL=x", "node"], "Set the variable before"],
     [["--upstream", "localhost:8000", "--", "true"], "http://"],
     [["--mode", "loud", "--", "true"], "observe, enforce, strict"],
     [[], "command"],

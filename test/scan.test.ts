@@ -159,3 +159,27 @@ test("a long scan shows progress before its input ends", async () => {
   expect(stderr).toMatch(/^(?:failloud: \d+ rows? judged, 0 MB of stdin read\n)+$/);
   expect([status, JSON.parse(stdout).verdict]).toEqual([0, "pass"]);
 });
+
+test("an answer beside the messages is judged, and so is a body in a batch wrapper", async () => {
+  const rows = lines(
+    { id: "text", messages: [ask], response: "" },
+    { id: "body", messages: [ask], response: answer("") },
+    { id: "whole", messages: [ask], completion: "Yes." },
+    { id: "odd", messages: [ask], output: { words: "Yes." } },
+    { id: "batch", request, response: { status_code: 200, body: answer("Yes.") } },
+  );
+  expect((await scan({ "log.jsonl": rows })).items).toEqual([
+    "text fail empty-reply",
+    "body fail empty-reply",
+    "whole pass",
+    "odd inconclusive",
+    "batch pass",
+  ]);
+});
+
+test("it needs none of the gateway's secrets", async () => {
+  const config = `fallbacks:\n  - url: http://b.example\n    key: \${NOT_SET}\nrules:\n  empty-reply: warning\n`;
+  expect((await scan({ "log.jsonl": lines(empty), "failloud.yaml": config })).items).toEqual([
+    "empty pass empty-reply",
+  ]);
+});

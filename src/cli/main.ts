@@ -41,7 +41,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof UsageError) console.error(`failloud: ${error.message}`);
+  if (error instanceof UsageError) console.error(error.message.replace(/^/gm, "failloud: "));
   else if (!(error instanceof CommanderError)) throw error;
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : EXIT_STATUS.usage;
 }

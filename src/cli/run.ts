@@ -11,7 +11,7 @@ import { type Interception, openFront } from "../guard/run/front.ts";
 import { describeRoutes, planRoutes } from "../guard/run/routes.ts";
 import { Tally } from "../guard/run/tally.ts";
 import { renderRunSummary } from "../report/run-summary.ts";
-import { painterFor } from "../report/style.ts";
+import { painterFor, printable } from "../report/style.ts";
 import { addGuardOptions, type GuardFlags, loadGuardConfig } from "./options.ts";
 import { say, sayChains, writeOutput } from "./output.ts";
 
@@ -56,6 +56,11 @@ async function run(command: string[], flags: RunFlags): Promise<void> {
   if (status === 0 && report.verdict === "fail") report.reason = CARRIED_ON;
   if (status !== 0 && report.verdict === "pass") {
     Object.assign(report, { verdict: "fail", reason: `The agent exited with status ${status}.` });
+  }
+  const unused = Object.keys(guard.tools ?? {}).filter((name) => !tally.offeredTools.has(name));
+  if (unused.length > 0 && tally.offeredTools.size > 0) {
+    const offered = printable([...tally.offeredTools].join(", "));
+    say(`the config has a contract for ${unused.join(", ")}, but the agent's tools are: ${offered}`);
   }
   console.error(renderRunSummary(report, painterFor(process.stderr)));
   if (flags.report) writeOutput(flags.report, JSON.stringify({ ...report, agentStatus: status }, null, 2));

@@ -3,7 +3,7 @@ import { plural } from "../core/text.ts";
 import { renderReport } from "../report/terminal.ts";
 import { inputAt } from "../verify/scan/input.ts";
 import { type ScanProgress, scan } from "../verify/scan/scan.ts";
-import { loadConfig } from "./config/load.ts";
+import { loadRuleSettings } from "./config/load.ts";
 import { addConfigOption } from "./options.ts";
 import { printReport } from "./output.ts";
 import { Progress } from "./progress.ts";
@@ -16,7 +16,7 @@ export function define(command: Command): void {
     .option("--json", "print the report as JSON")
     .action(async (files: string[], flags: { json?: boolean; config?: string }) => {
       const inputs = files.map(inputAt);
-      const { guard } = await loadConfig(flags.config);
+      const guard = await loadRuleSettings(flags.config);
       const progress = new Progress(QUIET_MS);
       const report = await scan(inputs, guard, (now) => progress.show(() => describe(now))).finally(progress.clear);
       printReport(report, flags.json, (paint) => renderReport(report, "row", paint));

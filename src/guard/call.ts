@@ -43,7 +43,8 @@ export interface Call extends Passage, ReadRequest {
 export type Ending = Pick<CallRecord, "outcome" | "reason">;
 
 export function failedWithStatus(status: number): Ending {
-  return { outcome: "failed", reason: `The upstream answered with status ${status}.` };
+  const hint = status === 404 ? " Check the path in its URL, and the model's name." : "";
+  return { outcome: "failed", reason: `The upstream answered with status ${status}.${hint}` };
 }
 
 /** Tells the caller what has been found so far, and who answered. */

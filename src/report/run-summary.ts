@@ -1,3 +1,4 @@
+import { type Finding, isError } from "../core/finding.ts";
 import type { Report } from "../core/report.ts";
 import { plural } from "../core/text.ts";
 import type { CallItem } from "../guard/run/tally.ts";
@@ -24,13 +25,23 @@ export function renderRunSummary({ verdict, items, reason }: Report<CallItem>, p
     ...events.filter(([n]) => n > 0).map(([n, what]) => `${n} ${what}`),
   ];
 
-  const findings = items.flatMap((item) => item.findings).sort((a, b) => a.severity.localeCompare(b.severity));
+  // An error in a call that passed was made good by a correction, a fallback or a retry.
+  const isResolved = (item: CallItem, finding: Finding): boolean => item.verdict === "pass" && isError(finding);
+  const findings = items
+    .flatMap((item) => item.findings.filter((finding) => !isResolved(item, finding)))
+    .sort((a, b) => a.severity.localeCompare(b.severity));
   const oneOfEach = new Map(
     findings.map((finding) => [`${finding.severity} ${finding.rule} ${finding.tool}`, finding]),
   );
-  const unexplained = items.filter((item) => !item.findings.some(({ rule }) => item.reason?.startsWith(`${rule}:`)));
+  const sentences = items.flatMap((item) => [
+    ...item.passedOver,
+    ...(item.reason && !item.findings.some(({ rule }) => item.reason?.startsWith(`${rule}:`)) ? [item.reason] : []),
+    ...item.findings
+      .filter((finding) => isResolved(item, finding))
+      .map(({ rule, message }) => `stopped ${rule}: ${message.split(/(?<=\.) /)[0]}`),
+  ]);
   const details = [
-    ...new Set(unexplained.flatMap((item) => (item.reason ? [`  ${printable(item.reason)}`] : []))),
+    ...[...new Set(sentences)].map((sentence) => `  ${printable(sentence)}`),
     ...[...oneOfEach.values()].flatMap((finding) => renderFinding({ ...finding, turn: undefined }, paint)),
   ];
   return [

@@ -11,6 +11,11 @@ export class UnreadableRow extends Error {}
 
 /** Reads `{api?, url?, request, status?, response | stream, time?}`. An error status leaves it without a reply. */
 export function readExchange(row: JsonObject): Exchange {
+  // OpenAI's batch results, and many HTTP logs, wrap the body together with its status.
+  const { body: wrapped, status_code = asObject(row.response).status } = asObject(row.response);
+  if (wrapped && typeof status_code === "number")
+    return readExchange({ ...row, status: status_code, response: wrapped });
+
   const body = typeof row.request === "string" ? parseJson(row.request) : row.request;
   if (!isObject(body)) throw new UnreadableRow("`request` must be the JSON body that was sent to the model");
   const url = asString(row.url) ?? "";

@@ -1,8 +1,8 @@
-import type { ModelRequest } from "../core/exchange.ts";
+import type { AssistantTurn, ModelRequest } from "../core/exchange.ts";
 import { asArray, asObject, asString, type JsonObject } from "../core/json.ts";
 import { readContent } from "./content.ts";
 import { DIALECTS } from "./dialects.ts";
-import { guessApi, UnreadableRow } from "./recorded.ts";
+import { guessApi, readExchange, UnreadableRow } from "./recorded.ts";
 
 const ROLES = new Set<unknown>(["system", "developer", "user", "assistant", "model", "tool", "function"]);
 
@@ -22,11 +22,28 @@ export function readTranscript(row: JsonObject): ModelRequest {
   if (foreign !== -1) {
     throw new UnreadableRow(`message ${foreign + 1} is in a framework's own form; log what is sent to the model's API`);
   }
+  if (tools !== undefined && tools !== null && !Array.isArray(tools)) {
+    throw new UnreadableRow("`tools` must be the list of tools that was sent to the model");
+  }
   const body = { [key]: messages, tools };
   const request = DIALECTS[guessApi(body)].readRequest(body, "");
   if (!request) throw new UnreadableRow("`messages` is in no known form");
   if (system) request.turns.unshift({ role: "system", ...readContent(system) });
+  const answer = request.turns.at(-1)?.role === "assistant" ? undefined : answerBeside(row, body);
+  if (answer) request.turns.push(answer);
   return { ...request, tools: Array.isArray(tools) ? request.tools : undefined };
+}
+
+/** Many logs keep the last answer beside the messages, as text or as the API's reply. It must not go unjudged. */
+function answerBeside(row: JsonObject, body: JsonObject): AssistantTurn | undefined {
+  const response = row.response ?? row.completion ?? row.output ?? row.answer;
+  if (typeof response === "string") return { role: "assistant", text: response, calls: [], serverActions: [] };
+  if (response === undefined || response === null) return undefined;
+  const { reply } = readExchange({ request: body, response, status: row.status });
+  if (reply && !reply.finish && !reply.error && !reply.text && reply.calls.length === 0) {
+    throw new UnreadableRow("the answer beside `messages` must be its text, or the JSON body that the API returned");
+  }
+  return reply && { role: "assistant", text: reply.text, calls: reply.calls, serverActions: reply.serverActions };
 }
 
 /** Whether a value is one message of a transcript, and not a row that holds some. */

@@ -23,14 +23,25 @@ export interface Config {
   serve: ListenOptions;
 }
 
-export async function loadConfig(named: string | undefined): Promise<Config> {
+/** For a command that calls no model, and so must not ask for the secrets of those that do. */
+export async function loadRuleSettings(named: string | undefined): Promise<GuardSettings> {
+  return (await loadConfig(named, ["upstream", "fallbacks", "models", "serve"])).guard;
+}
+
+export async function loadConfig(named: string | undefined, ignored?: string[]): Promise<Config> {
   const name = named ?? localFile();
   if (!name) return { guard: DEFAULT_SETTINGS, serve: {} };
 
   // Most runs have no config, and need not wait for these to load.
   const [{ YamlFile }, { ConfigFile }] = await Promise.all([import("./yaml-file.ts"), import("./schema.ts")]);
   const file = new YamlFile(name);
-  const { upstream, serve = {}, customRules: modules = [], timeouts, ...rest } = file.parse(ConfigFile, process.env);
+  const {
+    upstream,
+    serve = {},
+    customRules: modules = [],
+    timeouts,
+    ...rest
+  } = file.parse(ConfigFile, process.env, ignored);
   if (rest.models && rest.fallbacks) {
     throw file.errorAt(
       ["fallbacks"],

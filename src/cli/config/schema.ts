@@ -22,8 +22,18 @@ const numeric = <T extends z.ZodType>(schema: T): z.ZodPreprocess<T> =>
 const count = numeric(z.int().positive());
 /** Up to a day: far longer overflows a timer, which then fires at once. */
 const seconds = numeric(z.number().positive().max(86_400));
-const pattern = parsed((source) => new RegExp(source));
-const headerValue = z.string().regex(/^[\x20-\x7e]+$/, "It must be printable ASCII on one line.");
+/** Bare, or as in JavaScript with its flags: /revenue/i. */
+const pattern = parsed((text) => {
+  const [, source = text, flags] = /^\/(.+)\/([imsu]*)$/s.exec(text) ?? [];
+  return new RegExp(source, flags);
+});
+const headerValue = z
+  .string()
+  .regex(/^[\x20-\x7e]+$/, "It must be printable ASCII on one line.")
+  .refine(
+    (value) => !/(?:^| )\$[A-Z_][A-Z\d_]*$/.test(value),
+    "To read an environment variable, put its name in braces after the $.",
+  );
 
 const upstreamFields = z.strictObject({
   url: parsed(parseUpstreamUrl),
@@ -57,7 +67,7 @@ const contract = z.strictObject({
   allowEmpty: z.boolean(),
   mustMatch: pattern,
   mustNotMatch: pattern,
-  requiredKeys: listOf(z.string()),
+  requiredKeys: listOf(z.string().refine((key) => !key.includes(", "), "Put several keys in brackets: [a, b].")),
   minLength: count,
 });
 

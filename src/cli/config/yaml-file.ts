@@ -27,8 +27,9 @@ export class YamlFile {
     }
   }
 
-  /** `${NAME}` in a value is replaced from `env`. A key with no value counts as left out. */
-  parse<T>(schema: z.ZodType<T>, env: NodeJS.ProcessEnv): T {
+  /** `${NAME}` in a value is replaced from `env`. A key with no value counts as left out, as do those in `ignored`. */
+  parse<T>(schema: z.ZodType<T>, env: NodeJS.ProcessEnv, ignored: string[] = []): T {
+    if (isMap(this.#document.contents)) for (const key of ignored) this.#document.delete(key);
     visit(this.#document, {
       Alias: (_, node) => {
         if (node.resolve(this.#document)) return;
@@ -48,13 +49,13 @@ export class YamlFile {
     });
     const result = schema.safeParse(this.#toJs() ?? {}, { error: describe });
     if (result.success) return result.data;
-    const errors = result.error.issues.map((issue) =>
-      this.errorAt(
-        issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0] ?? ""] : issue.path,
-        issue.message,
-      ),
-    );
-    throw new UsageError(errors.map((error) => error.message).join("\n"));
+    const errors = result.error.issues
+      .map((issue) => ({
+        path: issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0] ?? ""] : issue.path,
+        message: issue.message,
+      }))
+      .sort((a, b) => this.#offsetOf(a.path) - this.#offsetOf(b.path));
+    throw new UsageError(errors.map(({ path, message }) => this.errorAt(path, message).message).join("\n"));
   }
 
   errorAt(path: Path, message: string): UsageError {

@@ -35,7 +35,10 @@ export function exitStatus(code: number | null, signal: NodeJS.Signals | null): 
 
 export function cannotStart(program: string, error: unknown): UsageError {
   const { code } = error as NodeJS.ErrnoException;
-  const hint = /\s/.test(program) ? "Write the command without quotes around it" : "Check its name and your PATH";
+  const slip = /^\w+=/.test(program)
+    ? "Set the variable before `failloud`"
+    : /\s/.test(program) && "Write the command without quotes around it";
+  const hint = slip || "Check its name and your PATH";
   const why = code === "ENOENT" ? `it was not found. ${hint}` : `${code}. Check that it is executable`;
   return new UsageError(`Cannot start "${program}": ${why}.`);
 }

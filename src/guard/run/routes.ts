@@ -87,6 +87,6 @@ export function describeRoutes(routes: Route[]): string[] {
   const describe = (isDefault: boolean): string[] =>
     routes.filter((route) => route.isDefault === isDefault && route.description).map((route) => route.description);
   const defaults = describe(true);
-  const line = `by default, a public host only for that provider's own keys: ${defaults.join(", ")}`;
+  const line = `where nothing names an upstream: ${defaults.join(", ")} (a public host gets only its own provider's keys)`;
   return [...describe(false), ...(defaults.length > 0 ? [line] : [])];
 }

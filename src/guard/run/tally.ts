@@ -1,14 +1,17 @@
 import { createHash } from "node:crypto";
 import { latestUserTurn } from "../../core/exchange.ts";
-import { type Finding, isError } from "../../core/finding.ts";
+import type { Finding } from "../../core/finding.ts";
 import { allFindings, type CallRecord } from "../../core/record.ts";
 import { buildReport, type Item, type Report, type Verdict } from "../../core/report.ts";
+import { isSuccess } from "../http.ts";
 
 export interface CallItem extends Item {
   /** `retried` is a failed call that the agent made again, with success. */
   outcome: CallRecord["outcome"] | "retried";
   /** Who answered last. */
   upstream?: string;
+  /** One sentence for each upstream of the chain that gave an error status or could not be reached. */
+  passedOver: string[];
   labelled: number;
 }
 
@@ -17,8 +20,10 @@ export class Tally {
   readonly #items: CallItem[] = [];
   /** Failed calls that a retry may yet make good, by what they asked. */
   readonly #open = new Map<string, CallItem[]>();
+  readonly offeredTools = new Set<string>();
 
   readonly record = (record: CallRecord): void => {
+    for (const { name } of record.exchange?.request.tools ?? []) this.offeredTools.add(name);
     const item: CallItem = {
       id: `call-${this.#items.length + 1}`,
       verdict: verdictOf(record),
@@ -26,7 +31,8 @@ export class Tally {
       upstream: record.attempts.at(-1)?.upstream,
       labelled: record.labelled,
       findings: allFindings(record).map(({ evidence: _, ...metadata }): Finding => metadata),
-      reason: record.reason ?? record.crashes[0] ?? passedOver(record),
+      reason: record.reason ?? record.crashes[0],
+      passedOver: passedOver(record),
     };
     this.#items.push(item);
     if (item.verdict !== "fail" && this.#open.size === 0) return;
@@ -59,10 +65,12 @@ function questionOf({ exchange }: CallRecord): string | undefined {
   return last && createHash("sha256").update(JSON.stringify(parts)).digest("base64");
 }
 
-/** Why a fallback was needed, when no finding says so. */
-function passedOver({ outcome, attempts: [first] }: CallRecord): string | undefined {
-  if (outcome !== "fell-back" || !first || first.findings.some(isError)) return undefined;
-  return `${first.upstream} failed: ${first.transportError ?? `status ${first.status}`}.`;
+/** The upstreams of a chain that failed loudly, which no finding tells of. */
+function passedOver({ attempts }: CallRecord): string[] {
+  return attempts.flatMap(({ upstream, status = 0, transportError }) => {
+    if (attempts.length === 1 || (!transportError && isSuccess(status))) return [];
+    return `${upstream} failed: ${transportError ?? `status ${status}`}.`;
+  });
 }
 
 function verdictOf({ outcome, crashes }: CallRecord): Verdict {
