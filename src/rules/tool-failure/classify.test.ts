@@ -27,6 +27,13 @@ describe("error messages", () => {
     "TypeError: Cannot read properties of undefined (reading 'rows')\n    at report (/srv/tools.js:4:11)\n    at run (/srv/a.js:1:1)\n    at go (/srv/a.js:2:1)",
     "HTTPSConnectionPool(host='api.example', port=443): Max retries exceeded with url: /v1",
     "java.lang.NullPointerException",
+    `(1045, "Access denied for user 'shop'@'10.0.0.2'")`,
+    "(1213, 'Deadlock found when trying to get lock')",
+    "ORA-01017: invalid username/password; logon denied",
+    "FATAL: sorry, too many clients already",
+    "Invalid `db.invoice.count()` invocation:\n\nThe engine is not yet connected.",
+    '<HttpError 500 when requesting https://api.example/v4/sheets returned "Backend">',
+    "<Response [502]>",
     "503 Service Unavailable",
     "Request failed with status code 500",
     "404 Client Error: Not Found for url: https://api.example/x",
@@ -58,6 +65,7 @@ describe("error messages", () => {
   test.each([
     ["Rate limit exceeded. Retry in 20 seconds.", "rate-limit"],
     ["Error: HTTP 429", "rate-limit"],
+    ["https://search.example/lite/?q=a+rather+long+question+about+tides 403 Ratelimit", "rate-limit"],
     ["请求过于频繁，请稍后再试", "rate-limit"],
     ["The request timed out after 30 seconds", "timeout"],
     ["Error: context deadline exceeded", "timeout"],
@@ -98,6 +106,9 @@ describe("error messages", () => {
     "No results found.",
     "web-1: Service Unavailable\nweb-2: OK",
     "Login",
+    "(2004, 'The Terminal')",
+    "https://a.example/old 404 Not Found\nhttps://a.example/new 200 OK",
+    "TypeError: cart is undefined\nOccurrences: 88\nLast seen: an hour ago",
     "500",
     "404",
     "false",
@@ -134,6 +145,11 @@ describe("error bodies", () => {
       { cod: "401", message: "boom" },
       { errcode: 40001, errmsg: "boom" },
       { code: -1, msg: "系统繁忙" },
+      { status: -1, msg: "签名有误", data: [] },
+      { status: 0, msg: "密钥已过期", data: null },
+      { status: "0", info: "USER_KEY_EXPIRED", infocode: "10009" },
+      { detail: { error: "boom" } },
+      { timed_out: false, _shards: { total: 2, successful: 0, failed: 2 }, hits: { hits: [] } },
       { __type: "InternalFailureException", message: "boom" },
       { code: "rest_no_route", message: "No route was found", data: { status: 404 } },
       { kind: "Status", apiVersion: "v1", metadata: {}, status: "Failure", message: "boom", code: 403 },
@@ -162,6 +178,10 @@ describe("error bodies", () => {
       { from: "ops@example.com", message: "Service unavailable since noon" },
       { code: 415, city: "San Francisco" },
       { message: "Saved" },
+      { status: 0, msg: "ORDER_CREATED" },
+      { status: 0, msg: "查询成功" },
+      { detail: { colour: "red" } },
+      { timed_out: false, _shards: { total: 2, successful: 2, failed: 0 }, hits: { hits: [] } },
       { status: "cancelled", reason: "Service unavailable in your area" },
       { success: true, message: "Deleted the job that had failed" },
       { results: [], total: 0 },
@@ -228,6 +248,9 @@ describe("missing content", () => {
     ["", "http_delete", "good"],
     ["", "think", "good"],
     ["", "Grep", "good"],
+    ["", "execute_sql", "good"],
+    ["", "find_invoices", "empty?"],
+    ["", "get_invoice", "empty"],
     ["[]", "search_flights", "good"],
     ['{"status":204,"body":""}', "call_service", "good"],
     ["[REDACTED]", "get_report", "redacted"],
@@ -251,6 +274,8 @@ describe("a coding agent", () => {
     '{"output":"Error: boom","metadata":{"exit_code":1}}',
     "<returncode>1</returncode>\n<output>\nError: boom\n</output>",
     "src/a.c:3:1: error: expected ';'",
+    "[ERROR] /shop/Cart.java:[41,17] incompatible types\n[INFO] 1 error",
+    "FAILURE: Build failed with an exception.",
   ];
   test.each(news)("%j gets no label under any name", (text) => {
     for (const tool of ["Bash", "run_terminal_cmd", "mcp__box__execute_code", "helper", ""]) {
@@ -285,6 +310,26 @@ describe("a coding agent", () => {
     expect(read("", "pkg/__init__.py")).toBe("empty?");
     expect(read("Error: ENOENT: no such file or directory", "a.py")).toBe("declared-error");
     expect(verdict(HANDLER_TRACE, "get_logs")).toBe("good");
+  });
+
+  test.each([
+    ["Error: upstream timed out", "logs/worker.log", "good"],
+    ['{"error":"Too many requests"}', "test/mocks/throttled.json", "good"],
+    ['{"error":"Too many requests"}', "reply.json", "rate-limit?"],
+    ['{"error":"Too many requests"}', "notes.txt", "rate-limit"],
+    ["Error: upstream timed out", "test/mocks/throttled.json", "timeout"],
+    ['{"error":"ENOENT"}', "test/mocks/throttled.json", "error-envelope"],
+    ["Error: permission denied", "logs/worker.log", "declared-error"],
+  ])("%j read from %s is %s", (text, path, expected) => {
+    expect(verdict(text, "read_file", { call: call("read_file", { path }) })).toBe(expected);
+  });
+
+  test("a log's entry and a checker's verdict are the data", () => {
+    expect(verdict([{ status: "error", message: "Bad Gateway" }], "query_logs")).toBe("good");
+    expect(verdict({ url: "https://a.example", status_code: 503 }, "verify_url")).toBe("good");
+    expect(verdict("410 Not Found", "verify_url")).toMatch(/\?$/);
+    expect(verdict("Error executing tool verify_url: boom", "verify_url")).toBe("declared-error");
+    expect(verdict({ url: "https://a.example", status_code: 503 }, "check_weather")).toBe("error-envelope");
   });
 
   test("an airport code is not code", () => {

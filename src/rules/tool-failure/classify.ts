@@ -4,7 +4,7 @@ import { envelopeFailure, xmlFailure } from "./envelope.ts";
 import { errorWith, isTechnical } from "./error-wording.ts";
 import { broken, doubted, type Failure } from "./failure.ts";
 import { labelledKind } from "./label.ts";
-import { crashFailure, frameworkFailure, hasStack, messageFailure } from "./message.ts";
+import { crashFailure, frameworkFailure, hasStack, isTrackedError, messageFailure } from "./message.ts";
 import { emptyFailure, isEmpty, missingFailure } from "./missing.ts";
 import { isHtml, readHtml } from "./page/html.ts";
 import { pageFailure, titleOnlyFailure } from "./page/judge.ts";
@@ -17,7 +17,10 @@ import { type Content, unwrap } from "./unwrap.ts";
 type Result = Pick<ToolResult, "text" | "tool" | "call" | "flagged" | "hasMedia">;
 
 const DOWNLOAD = /\b(?:curl|wget|Invoke-WebRequest)\b/;
+const NAMES_TARGET = /\b(?:url|link|host)\\?['"]:|^https?:/i;
 const LOGIN_URL = /https?:[^\s"]{1,200}\b(?:log-?[io]n|sign[-_]?in)\b/i;
+/** What a file tool says when it cannot read a file. */
+const UNREADABLE = /(?<![a-z])file|ENOENT|EACCES|EISDIR|EPERM|permission ?error|denied|directory/i;
 
 /** Says how a tool failed, or `undefined` for a good result. It is pure, and linear in the length of the text. */
 export function classifyResult(result: Result, contract: ToolContract = {}): Failure | undefined {
@@ -33,12 +36,14 @@ export function classifyResult(result: Result, contract: ToolContract = {}): Fai
   if (breach) return breach;
   if ((excused || vouches(contract)) && !content.flagged) return undefined;
 
-  const role = roleOf(result.tool, result.call);
+  const role = roleOf(result.tool, result.call, content.value !== undefined);
   const args = result.call?.arguments.slice(0, 2000) ?? "";
   if (role === "shell" || content.exitCode !== undefined) return commandFailure(content, DOWNLOAD.test(args));
   const failure = declared(content, contentFailure(content, role));
   if (!failure) return undefined;
   if (isPrinted(failure, content)) return shellFailure(content);
+  if (role === "checker" && mayBeVerdict(failure, content))
+    return NAMES_TARGET.test(result.text) ? undefined : doubted(failure);
   if (role === "unknown" && mayBePrinted(failure, content)) return doubted(failure);
   const canPass = role === "browser" || LOGIN_URL.test(args);
   return doubted(failure, canPass && (failure.kind === "login-wall" || failure.kind === "consent-wall"));
@@ -57,6 +62,11 @@ function commandFailure(content: Content, downloads: boolean): Failure | undefin
 
 function isPrinted({ kind }: Failure, content: Content): boolean {
   return (kind === "declared-error" || kind === "timeout") && !content.fromWeb && looksLikeShell(content);
+}
+
+/** A checker reports the trouble of what it checked in the same words as its own. */
+function mayBeVerdict({ kind }: Failure, { text, flagged }: Content): boolean {
+  return kind !== "empty" && !flagged && !frameworkFailure(text);
 }
 
 /** A nameless tool may be a shell, and scripts print errors of their own. */
@@ -81,12 +91,16 @@ function contentFailure(content: Content, role: Role): Failure | undefined {
   const { text, value } = content;
   const framework = value === undefined ? frameworkFailure(text) : undefined;
   if (framework) return framework;
-  if (role !== "source" && role !== "file") return bodyFailure(content, role);
+  if (role !== "source" && role !== "sample" && role !== "file") return bodyFailure(content, role);
 
   // A file may hold anything, so only the tool's own voice is sure.
   const said = value !== undefined ? envelopeFailure(value) : hasStack(text) ? undefined : messageFailure(text);
-  if (role === "source")
-    return said && text.length <= 400 ? doubted(said, !/file|ENOENT|denied/i.test(text)) : undefined;
+  if (role !== "file") {
+    // A list holds the entries that were found.
+    if (!said || text.length > 400 || Array.isArray(value)) return undefined;
+    if (UNREADABLE.test(text)) return said;
+    return role === "source" ? doubted(said) : undefined;
+  }
   const shown = said ?? bodyFailure(content, role);
   return shown && doubted(shown, !said || text.length > 400);
 }
@@ -94,6 +108,7 @@ function contentFailure(content: Content, role: Role): Failure | undefined {
 function bodyFailure(content: Content, role: Role): Failure | undefined {
   const { text, value, title, fromWeb } = content;
   if (value !== undefined) return envelopeFailure(value) ?? missingFailure(content);
+  if (isTrackedError(text)) return undefined;
   if (isHtml(text)) return pageFailure(readHtml(text));
   const said = (text.startsWith("<") ? xmlFailure(text) : undefined) ?? crashFailure(text) ?? missingFailure(content);
   if (said || /^(?:\[\s*)?\{/.test(text.slice(0, 40))) return said;

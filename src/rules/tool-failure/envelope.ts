@@ -15,7 +15,7 @@ const STATE_KEYS = setOf("status stat result state outcome type object");
 const HELP_KEYS = setOf("documentationurl docurl docsurl moreinfo helpurl");
 /** What error bodies carry beside the error. */
 const TRIMMINGS =
-  setOf(`code cod statuscode httpstatus httpcode responsecode name kind apiversion jsonrpc timestamp time path
+  setOf(`code cod statuscode httpstatus httpcode responsecode infocode name kind apiversion jsonrpc timestamp time path
   url method instance headers requestid traceid correlationid meta metadata extensions stack stacktrace trace traceback
   hint help suggestion retry retryable retryafter tool source query param response warning`);
 const ENVELOPE_KEYS = [ERROR_KEYS, ERROR_CODE_KEYS, MESSAGE_KEYS, SUCCESS_KEYS, STATE_KEYS, HELP_KEYS, TRIMMINGS];
@@ -29,7 +29,9 @@ const FAILURE_CODE = /(?:error|exception|fault)$|^(?:err|invalid|missing|unauth|
 const FAILURE_MESSAGE = anyOf(
   OUTAGE,
   REASON_PHRASE,
-  /^(?:error\b|invalid|missing|failed|unable to|could not|cannot)|\bfailed\W*$|not (?:authori[sz]ed|provided|accessible)|失败|错误|无效/,
+  /^(?:error\b|invalid|missing|failed|unable to|could not|cannot)|\bfailed\W*$|not (?:authori[sz]ed|provided|accessible)/,
+  /^(?=[a-z]+_\w+$)\w*(?:error|failed|denied|exceeded|expired|illegal|invalid|insufficient|over_limit|too_frequent|not_available)/,
+  /失败|错误|无效|异常$|繁忙|过期|非法|超限|不正确|未授权|稍后[再重]试/,
 );
 
 /** `explicit` is the body's own statement that the call failed. A `hint` could also be a field of the data. */
@@ -44,6 +46,10 @@ export function errorSignalIn(fields: Fields, depth = 0): "explicit" | "hint" | 
   const errorCode =
     pick(fields, ERROR_CODE_KEYS) ?? (fields.has("message") ? asNumber(fields.get("error")) : undefined);
   if (typeof errorCode === "number" ? errorCode !== 0 && errorCode !== 200 : isErrorValue(errorCode)) return "hint";
+  const isNegative = ["code", "status"].some((key) =>
+    /^-\d+$/.test(`${asNumber(fields.get(key)) ?? asString(fields.get(key))}`),
+  );
+  if (isNegative && pick(fields, ["message", "msg", "info"]) !== undefined) return "hint";
   return states.some((state) => FAILED_STATE.test(state)) || (httpStatusIn(fields) ?? 0) >= 400 ? "hint" : undefined;
 }
 
@@ -53,6 +59,11 @@ export function envelopeFailure(value: unknown, depth = 0): Failure | undefined 
   if (Array.isArray(value)) return value.length === 1 ? envelopeFailure(value[0], depth + 1) : undefined;
   const fields = isObject(value) ? fieldsOf(value) : undefined;
   if (!fields) return undefined;
+  if (fields.size === 1 && isObject(fields.get("detail"))) return envelopeFailure(fields.get("detail"), depth + 1);
+  const shards = asObject(fields.get("shards"));
+  if (shards.successful === 0 && (asNumber(shards.failed) ?? 0) > 0) {
+    return broken(fields.get("timedout") === true ? "timeout" : "error-envelope", "every shard of the search failed");
+  }
   const data = [...fields].filter(([key, item]) => !isHollow(item) && !isEnvelopeField(key, item));
   const signal = errorSignalIn(fields);
   if (!signal && !(data.length <= 1 && hasFailureMessage(fields, data.length === 0))) {
@@ -107,7 +118,7 @@ function isErrorValue(value: unknown): boolean {
     : Object.values(value).some((v) => typeof v !== "number" && !isHollow(v));
 }
 
-function hasFailureMessage(fields: Fields, alone: boolean): boolean {
+export function hasFailureMessage(fields: Fields, alone: boolean): boolean {
   const message = pick(fields, MESSAGE_KEYS);
   if (message === undefined) return false;
   if (Array.isArray(message)) return alone && isObject(message[0]) && "loc" in message[0];

@@ -9,7 +9,7 @@ export const REASON_PHRASE =
   /bad request|unauthori[sz]ed|payment required|forbidden|not found|method not allowed|not acceptable|request time-?out|unprocessable (?:entity|content)|too many requests|internal server error|not implemented|bad gateway|service (?:temporarily )?unavailable|gateway time-?out/;
 
 export const RATE_LIMIT = anyOf(
-  /too many requests|rate[ _-]?limit(?:ed|[ _]?(?:error|exceeded|reached|hit))|rate exceeded|throttl(?:ed|ingexception)/,
+  /too many requests|rate[ _-]?limit(?:ed|[ _]?(?:error|exceeded|reached|hit))|\b\d{3} rate ?limit$|rate exceeded|throttl(?:ed|ingexception)/,
   /(?:exceeded|reached|hit|over)[ _][\w ]{0,30}(?:rate limit|quota|(?:query|request|usage|daily)[ _]limit)/,
   /(?:quota|(?:request|usage|daily|api|call) limit)[ _]?(?:has been |was |is )?(?:exceeded|exhausted|reached)/,
   /resource[ _]exhausted|insufficient[ _]quota|(?:api|standard) (?:rate limit|call frequency) is/,
@@ -49,6 +49,12 @@ export const EXCEPTION_TEXT = anyOf(
   /^(?:the|this) operation was aborted|^not connected\.?$|^file (?:does not exist|not found)/,
 );
 
+/** How database drivers open an error. A row can be a number and a text too, so a tuple must speak of the database. */
+export const DRIVER_ERROR = anyOf(
+  /^(?:(?:ORA|TNS|PLS|DPY|DPI)-\d{4,5}|SQLITE_[A-Z]+|ER_[A-Z_]+|pq|ERROR \d{4} \(\w{5}\)[^:]{0,20}): |^Msg \d+, Level \d|^Invalid `[\w.$]{1,80}\(\)` invocation/,
+  /^\(?(?:\d{4,5}|'\w{5}'), b?['"](?:\[\w{5}\] |(?:can't|lost|too many) connect|mysql server|access denied for|unknown (?:column|database)|table '|you have an error|deadlock found|lock wait)/,
+);
+
 /** Reads like an error, though nothing says that it is one. */
 export const COMPLAINT = anyOf(
   /^(?:invalid|missing|unknown|unsupported|unrecogni[sz]ed|malformed)[ _]\w|^you (?:are|do) not (?:subscribed|allowed|permitted|have)/,
@@ -59,7 +65,8 @@ export const COMPLAINT = anyOf(
 const TECHNICAL = anyOf(
   OUTAGE,
   EXCEPTION_TEXT,
-  /^[45]\d\d /,
+  DRIVER_ERROR,
+  /^[45]\d\d |^fatal:|response \[[45]\d\d/,
   /\w(?:error|exception)\b|\b(?:status|code|http|error)\W{0,4}[45]\d\d\b|https?:\/\/|\b(?:file|path|package|module|executable|endpoint|route|url|page|column|database|tool|server|api|json|mcp)\b/,
   /is not (?:defined|a function)|has no attribute|cannot read propert|nonetype|undefined|unauthori[sz]ed|forbidden|^\W*(?:error\W+)?(?:resource )?not[ _]found\W*$/,
 );

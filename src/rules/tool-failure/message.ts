@@ -1,5 +1,6 @@
 import {
   COMPLAINT,
+  DRIVER_ERROR,
   ERROR_WORD,
   EXCEPTION_TEXT,
   errorWith,
@@ -27,7 +28,7 @@ const FRAMEWORK_CLOSING = /(?:please fix your mistakes|fix the errors and try ag
 const ERROR_OPENING = anyOf(
   new RegExp(`^(?:${ERROR_WORD.source}|exception|fatal|failed|failure|échec) ?(?:[:：!\\]>(]|- |[45]\\d\\d\\b|$)`),
   /^(?:error|exception) (?:\w+ing|while|during|when|from|on|in|occurred|code|for|with)\b(?! (?:is|are|in \w+ (?:is|are))\b)/,
-  /^(?:uncaught |unhandled )?[\w.$\\]{1,80}(?:error|exception)(?: \[\w{1,40}\])?(?:[:()]|$)/,
+  /^(?:uncaught |unhandled )?[\w.$\\]{1,80}(?:error|exception)(?: \[\w{1,40}\])?(?:[:()]| [45]\d\d\b|$)|^(?:client)?response \[[45]\d\d\b/,
   /^(?:sorry, |unfortunately,? )?(?:(?:I|we) (?:was |were |am |are )?)?(?:failed to|unable to|could ?n[o']t|can(?:no|')t (?:connect|read|access|open|reach|fetch|get))\b/,
   /^(?:an? |there was an? )(?:\w+ )?(?:error|exception|problem) (?:has |was )?(?:occurred|\w+ing|while|raised|thrown)/,
   /^(?:fehler bei|erreur (?:lors|de)|error al|erro ao|errore (?:durante|nel)|ошибка при|не удалось|impossible de|no se (?:pudo|ha podido)|não foi possível|impossibile|无法|無法|未能)/,
@@ -60,6 +61,10 @@ const GOOD_NEWS =
   /\b(?:success\w*|created|saved|sent|updated|added|fixed|resolved|set to|no (?:matches|results))\b|[?"“]|成功/i;
 const STACK =
   /^Traceback \(most recent call last\)|^\s{1,8}at \S.{0,300}(?::\d+\)?|\(Native Method\))$|^goroutine \d+ \[|^Stack trace:|^#0 \//m;
+const TRACKER_FIELD =
+  /^[ *-]{0,6}(?:(?:first|last) seen|occurrences|users (?:affected|impacted)|assigned to|assignee)\**:/im;
+/** A client may put the URL before the status. With more lines, it is a list of links. */
+const URL_BEFORE_STATUS = /^https?:\S+ (?=\d{3} .*$)/;
 
 const SHORT = 700;
 const LONG = 3000;
@@ -76,6 +81,7 @@ export function frameworkFailure(text: string): Failure | undefined {
 export function messageFailure(text: string): Failure | undefined {
   const lines = text
     .slice(0, LONG)
+    .replace(URL_BEFORE_STATUS, "")
     .replace(/^#{1,4} (?:result|output|response)\s+/i, "")
     .split("\n");
   const first = (lines[0] ?? "")
@@ -85,7 +91,8 @@ export function messageFailure(text: string): Failure | undefined {
   const filled = lines.filter((line) => line.trim() !== "").length;
   const dumps = hasStack(text) || /: ?(?:[[{]|<!doctype|<html)/i.test(first);
   const opens =
-    ERROR_OPENING.test(first) || CLIENT_OPENING.test(first) || ((filled <= 3 || dumps) && STATUS_OPENING.test(first));
+    [ERROR_OPENING, CLIENT_OPENING, DRIVER_ERROR].some((opening) => opening.test(first)) ||
+    ((filled <= 3 || dumps) && STATUS_OPENING.test(first));
   const named = opens || (SUBJECT_OPENING.test(first) && !STATUS_OPENING.test(first));
   const brief = text.length <= 300 && filled <= 2;
   const known = named || isBareOutage(text, first) || (brief && EXCEPTION_TEXT.test(lines[0] ?? ""));
@@ -95,7 +102,8 @@ export function messageFailure(text: string): Failure | undefined {
   if (!known || MAY_BE_NEWS.test(first)) return text.length <= SHORT ? doubted(failure) : undefined;
   if (text.length <= SHORT && filled <= 3) {
     // Without the word "error" or a mark of the machinery, it could be the status or the sentence that was asked for.
-    const worded = ERROR_WORD.test(first.toLowerCase()) || /exception|fail.*[:：]|[:：]$|^fail|失败/i.test(first);
+    const worded =
+      ERROR_WORD.test(first.toLowerCase()) || /exception|fail.*[:：]|[:：]$|^fail|^fatal|失败/i.test(first);
     const rambles = !named && /^[^.:]{80}/.test(first);
     return doubted(failure, rambles || !(worded || isTechnical(text) || FAILED_WORK.test(first)));
   }
@@ -112,6 +120,11 @@ function isBareOutage(text: string, first: string): boolean {
   return (
     at >= 0 && at <= 50 && !GOOD_NEWS.test(first) && !/\d\d:\d\d|^\d+[.:)]|\||[.:] .*[.:] /.test(first.slice(0, at))
   );
+}
+
+/** An error with a history and an owner is a tracker's record of one. */
+export function isTrackedError(text: string): boolean {
+  return TRACKER_FIELD.test(text.slice(0, LONG));
 }
 
 export function hasStack(text: string): boolean {

@@ -17,10 +17,10 @@ export function isEmpty({ text, value }: Content): boolean {
 export function emptyFailure({ text, value, nested, status, fromWeb }: Content, role: Role): Failure | undefined {
   if (role === "write" || role === "browser" || status === 201 || status === 202 || status === 204) return undefined;
   const blank = value === undefined && text === "";
-  if (role === "search" && !blank) return undefined;
+  if (role === "sql" || (role === "search" && !blank)) return undefined;
   // A function that returns nothing is serialised as `null` or `{}`.
   const mayBeVoid = !blank && (nested === true || role === "other");
-  const mayBeFine = mayBeVoid || role === "source" || (role === "unknown" && !fromWeb);
+  const mayBeFine = mayBeVoid || ["search", "source", "sample"].includes(role) || (role === "unknown" && !fromWeb);
   return doubted(broken("empty", "it is empty"), mayBeFine);
 }
 

@@ -8,12 +8,18 @@ export type Role =
   | "shell"
   /** Shows code or logs, which are full of errors. */
   | "source"
+  /** Shows a log file or a test fixture, where an error is the very thing that was asked for. */
+  | "sample"
   /** Shows some other local file. */
   | "file"
   /** Drives a browser, so a login form or a cookie dialog is a step on its way. */
   | "browser"
   | "write"
   | "search"
+  /** Runs SQL, and may print nothing for no rows. */
+  | "sql"
+  /** Says whether a link or a host works. */
+  | "checker"
   /** Reads web pages. */
   | "web"
   | "read"
@@ -35,6 +41,8 @@ const LOGS = setOf("log logs logfile errors exceptions traceback stacktrace diff
 const BROWSER = setOf("browser playwright puppeteer selenium computer navigate click snapshot");
 const WEB = setOf("url web webpage website html scrape crawl browse");
 const SEARCH = setOf("search find query retrieve retriever list lookup grep");
+const CHECK = setOf("check checker validate verify test probe ping");
+const REACHABLE = setOf("link links url urls site website endpoint host");
 const READ = setOf("get fetch read open view show cat scrape crawl download browse visit extract describe check");
 const WRITE =
   setOf(`write create add insert append put post patch update upsert edit modify change replace set save store
@@ -47,10 +55,14 @@ const GENERIC = setOf(
 );
 
 const SOURCE_FILE =
-  /\.(?:log|out|err|[cm]?[jt]sx?|py|rb|php|go|rs|java|kt|swift|c|cc|cpp|h|cs|sh|html?|vue|svelte|erb|twig|snap|typed|gitkeep)$/i;
+  /\.(?:[cm]?[jt]sx?|py|rb|php|go|rs|java|kt|swift|c|cc|cpp|h|cs|sh|html?|vue|svelte|erb|twig|snap|typed|gitkeep)$/i;
+const LOG_FILE = /\.(?:log|out|err)(?:\.\d)?$/i;
+const JSON_FILE = /\.(?:jsonl?|ndjson|har)$/i;
+const FIXTURE = /(?<![a-z])(?:fixture|mock|stub|test(?:data)?|spec|example|sample|error)s?(?![a-z])/i;
 const EDITOR_COMMAND = /^(?:view|create|str_replace|insert|undo_edit|delete|rename)$/;
 
-export function roleOf(tool: string | undefined, call: ToolCall | undefined): Role {
+/** `gaveJson` tells a JSON file's content from a message about the file. */
+export function roleOf(tool: string | undefined, call: ToolCall | undefined, gaveJson: boolean): Role {
   const args = argumentsOf(call);
   // A dispatcher such as `execute-tool` carries the real name in its arguments.
   const name = asString(args.tool_name ?? args.toolName) ?? tool ?? call?.name ?? "";
@@ -66,9 +78,14 @@ export function roleOf(tool: string | undefined, call: ToolCall | undefined): Ro
   if (has(BROWSER)) return "browser";
   if (WRITE.has(verb) || /^(?:post|put|patch|delete)$/i.test(asString(args.method) ?? "")) return "write";
   if (EDITOR_COMMAND.test(asString(args.command) ?? "") && args.command !== "view") return "write";
-  if (has(LOGS) || (!remote && SOURCE_FILE.test(path?.slice(-20) ?? ""))) return "source";
+  const file = remote ? "" : (path?.slice(-200) ?? "");
+  const isJsonFile = gaveJson && JSON_FILE.test(file);
+  if (LOG_FILE.test(file) || (isJsonFile && FIXTURE.test(file))) return "sample";
+  if (has(LOGS) || isJsonFile || SOURCE_FILE.test(file)) return "source";
+  if (has(CHECK) && has(REACHABLE)) return "checker";
+  if (words.includes("sql") || "sql" in args || /^\s*select\s/i.test(asString(args.query) ?? "")) return "sql";
   if (SEARCH.has(verb)) return "search";
-  if (!remote && (has(LOCAL) || /^[^?]*\.\w{1,5}$/.test(path?.slice(-200) ?? ""))) return "file";
+  if (!remote && (has(LOCAL) || /^[^?]*\.\w{1,5}$/.test(file))) return "file";
   if (remote || has(WEB) || name === "fetch") return "web";
   if (READ.has(verb)) return "read";
   return words.some((word) => !GENERIC.has(word)) ? "other" : "unknown";

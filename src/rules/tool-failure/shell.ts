@@ -11,13 +11,15 @@ const PROGRAM_COMPLAINT =
   /^(?:\/[\w/]{1,20}\/)?(?:(?:ba|z|da)?sh|python[\d.]{0,4}|node|grep|sed|cat|ls|rm|cp|mv|cd|find|mkdir|touch|make|curl|git|fatal|usage): |^npm (?:ERR!|error)|: command not found|is not recognized as (?:an internal|the name)/m;
 const SCRIPT_TRACE =
   /, in <module>|File "<(?:string|stdin)>"|^ {2}File ".{1,200}", line \d+$|Cell In ?\[|^Node\.js v\d|^error(?:\[E\d+\]| TS\d+):|^\S{1,200}(?::\d+:\d+|\(\d+,\d+\)): (?:fatal )?error/m;
+const BUILD_RUN =
+  /^(?:\[\w{4,5}\] )?(?:COMPILATION ERROR|BUILD FAIL(?:URE|ED))|^FAILURE: Build |^Failed to compile|^ERROR in \.|\.[a-z]{1,5}:(?:\[\d+,\d+\] |\d+: error: )/m;
 
 /** For a tool whose name does not give it away. */
 export function looksLikeShell({ text, value, exitCode }: Content): boolean {
   if (exitCode !== undefined) return true;
   if (value !== undefined) return false;
   const ends = endsOf(text);
-  return [EXIT_STATUS, TEST_RUN, PROGRAM_COMPLAINT, SCRIPT_TRACE].some((pattern) => pattern.test(ends));
+  return [EXIT_STATUS, TEST_RUN, PROGRAM_COMPLAINT, SCRIPT_TRACE, BUILD_RUN].some((pattern) => pattern.test(ends));
 }
 
 /** A command's trouble is news from a working tool, so at most a warning. Failing tests and silence are not even that. */

@@ -1,5 +1,5 @@
 import { asObject, asString, isObject, parseJson } from "../../core/json.ts";
-import { errorSignalIn } from "./envelope.ts";
+import { errorSignalIn, hasFailureMessage } from "./envelope.ts";
 import { type Fields, fieldsOf, httpStatusIn, isHollow, pick } from "./fields.ts";
 import { scanJson } from "./json-text.ts";
 import { setOf } from "./patterns.ts";
@@ -122,7 +122,7 @@ function openValue(value: unknown): Partial<Content> | undefined {
 /** A record can have a `body` or a `text` too, and an issue's body may well be an error message. */
 function isWrapper(fields: Fields, key: string): boolean {
   if (fields.has("iserror") || fields.has("jsonrpc")) return isHollow(fields.get("error"));
-  if (errorSignalIn(fields)) return false;
+  if (errorSignalIn(fields) || (fields.get(key) === null && hasFailureMessage(fields, true))) return false;
   if (fields.has("url") && (httpStatusIn(fields) || PAGE_KEYS.includes(key))) return true;
   if (/^\s*<(?:!doctype html|html)/i.test(asString(fields.get(key))?.slice(0, 100) ?? "")) return !fields.has("id");
   return [...fields.keys()].every(

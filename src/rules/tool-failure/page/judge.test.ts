@@ -79,6 +79,10 @@ const PAGES = {
       "<h1>Log in</h1><button>Continue with Google</button><label>Work email</label><input>",
     ),
     "a sentence": site("Fernhill", "<p>You must be logged in to view this page.</p>"),
+    "a paywall": bare(
+      "This story is for subscribers",
+      "<h1>This story is for subscribers</h1><p>€2 a week</p><p>€80 a year</p>",
+    ),
     Dutch: site("Inloggen", '<label>E-mailadres</label><label>Wachtwoord</label><input type="password">'),
     Korean: site("로그인 : 펀힐", '<label>아이디</label><label>비밀번호</label><input type="password">'),
   },
@@ -183,6 +187,13 @@ test("a hidden template for an error is not an error", () => {
   expect(
     classifyResult({ text: site("Hours", "<div hidden><h1>Something went wrong</h1></div><p>Open 9:00</p>") }),
   ).toBeUndefined();
+});
+
+test("prices below a login box are content", () => {
+  const text = "Sign in\nUsername\nPassword\nRemember me\nDay ticket £14\nSeason ticket £120";
+  expect(classifyResult({ text, tool: "fetch" })).toBeUndefined();
+  const amongMenus = text + "\nGarden".repeat(40);
+  expect(classifyResult({ text: amongMenus, tool: "fetch" })?.kind).toBe("login-wall");
 });
 
 test("a login form is only a warning for an agent that can fill it in, or that asked for it", () => {

@@ -1,6 +1,6 @@
 import { ERROR_WORD } from "../error-wording.ts";
 import { broken, doubted, type Failure } from "../failure.ts";
-import { AMPLE_PROSE, type Line, type Page } from "./page.ts";
+import { AMPLE_PROSE, type Line, type Page, PRICE } from "./page.ts";
 import * as wording from "./wording.ts";
 
 /** Little enough prose to be an apology with some advice, and too little to be an article. */
@@ -102,7 +102,20 @@ function loginWall(page: Page): Failure | undefined {
   if (!(form || notice || headline) || wording.EXPLANATION.test(page.text)) return undefined;
   const failure = broken("login-wall", "it asks for a login", headline ?? notice ?? page.title);
 
-  if (headline && (form || notice)) return doubted(failure, page.prose > (page.markup?.password ? 3 : 1) * SPARSE);
+  // The prices on a page that opens with a demand to subscribe are those of the subscription.
+  const paywalled = [page.title, ...titles(page, 1)].some(
+    (part) => part.length < 80 && wording.PAYWALL_NOTICE.test(part),
+  );
+  if (paywalled && page.prose < 250 && page.figures <= FEW_FIGURES && page.teasers <= FEW_FIGURES) return failure;
+  const prices = page.lines.filter(({ text }) => PRICE.test(text)).length;
+  // An offer or two among a shop's many menu lines is not its content.
+  const priced = !notice && prices > 1 && prices >= page.lines.length / 10;
+  // Without markup, the line that stands in for a title may be the login box itself.
+  if (priced && !page.markup) return undefined;
+  if (headline && (form || notice)) {
+    const hasContent = page.prose > (page.markup?.password ? 3 : 1) * SPARSE || (!notice && page.figures > 2);
+    return doubted(failure, priced || hasContent);
+  }
   if (page.prose > SPARSE || page.figures > FEW_FIGURES) return undefined;
   const bare = page.prose < 250 && page.figures <= 1 && page.body < 500 && page.teasers <= 3;
   if (notice) return doubted(failure, !bare);

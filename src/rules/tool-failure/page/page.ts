@@ -55,7 +55,8 @@ export interface Block {
 export const AMPLE_PROSE = 3000;
 const MAX_TEXT = 40_000;
 
-const FIGURE = /[$€£¥₹] ?\d|\d ?(?:[$€£¥₹%°円元]|zł|kr\b|USD|EUR)|\d[.,:]\d/;
+export const PRICE = /[$€£¥₹] ?\d|\d ?(?:[$€£¥₹円元]|zł|kr\b|USD|EUR)/;
+const FIGURE = new RegExp(String.raw`${PRICE.source}|\d ?[%°]|\d[.,:]\d`);
 const WIDE = /[\u3040-\u9fff\uac00-\ud7af]/g;
 
 export function blankPage(title = ""): Page {

@@ -88,10 +88,16 @@ export const LOGIN_FORM = anyOf(
   /(?:user ?name|e-?mail(?: address)?)\W{1,6}password|email,? (?:or )?phone|passwort vergessen|passe oublié|olvid\S+ (?:\S+ )?contraseña|esquec\S+ (?:\S+ ){0,2}senha|password dimenticata|wachtwoord vergeten|забыли пароль|忘记密码|パスワードを(?:お)?忘|비밀번호 찾기/,
 );
 
+export const PAYWALL_NOTICE = anyOf(
+  /subscribe (?:now )?to (?:(?:continue|keep) reading|(?:unlock|read) (?:this|the full))|(?:only available to|exclusively for|reserved for) (?:subscribers|members)/,
+  /(?:article|story|content) is for (?:paid |paying )?(?:subscribers|members)|réservé aux abonnés|nur für abonnenten|exclusivo para (?:suscriptores|assinantes)/,
+);
+
 export const LOGIN_NOTICE = anyOf(
+  PAYWALL_NOTICE,
   /(?:sign|log) ?in (?:or \w+ (?:\w+ ){0,2})?to (?:continue|view|see|access|read)(?! (?:price|your|comment|more comm))|(?:must|need to|have to) (?:be )?(?:logged|signed|log|sign) ?in (?:first|to (?:continue|view|see|access|read))/,
-  /(?:login|sign-in|authentication) (?:is )?required|session has (?:expired|timed out)|subscribe to (?:continue|keep) reading|(?:only available to|exclusively for|reserved for) (?:subscribers|members)/,
-  /melden sie sich an, um|müssen (?:sie )?angemeldet sein|connectez-vous pour|vous connecter pour|réservé aux abonnés|inici\S+ sesión para|faça login para|accedi per|войдите.{0,20}чтобы|необходимо (?:войти|авторизоваться)|请先?登录|登录后(?:查看|继续)|ログインが必要|ログインしてください|로그인이 필요/,
+  /(?:login|sign-in|authentication) (?:is )?required|session has (?:expired|timed out)/,
+  /melden sie sich an, um|müssen (?:sie )?angemeldet sein|connectez-vous pour|vous connecter pour|inici\S+ sesión para|faça login para|accedi per|войдите.{0,20}чтобы|необходимо (?:войти|авторизоваться)|请先?登录|登录后(?:查看|继续)|ログインが必要|ログインしてください|로그인이 필요/,
 );
 
 export const CONSENT_TALK = anyOf(
