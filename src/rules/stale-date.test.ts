@@ -25,6 +25,8 @@ test.each([
   "# Weekly Briefing - March 2024\n\nPrices rose.",
   "Report generated on 12 May 2023",
   "The next games will be held in 2024.",
+  "The fee doubles next year (2025).",
+  "Prices rise next year, in 2026.",
   "Dieses Jahr (2024) steigen die Preise.",
   "Nous sommes en 2023.",
   "Hoy es 5 de marzo de 2024.",
@@ -36,6 +38,8 @@ test.each([
 
 test.each([
   "The current year is 2026.",
+  "The fee doubles next year (2027).",
+  "The next year, 2023, brings the story to Rome.",
   "The bridge opened in 2023.",
   "As of 2023, the town had 4,000 people.",
   "As of 2021, the latest model was the third.",

@@ -40,3 +40,9 @@ test.each([
   ["its own words within this request", [...asked, assistant("Perhaps $731.")]],
   ["a call that was refused", [...asked, round("set", { price: 731 }, "denied", { flagged: true })]],
 ])("the model cannot ground a claim in %s", (_, turns) => expect(check(exchange(turns, CLAIM))).toHaveLength(1));
+
+test("today's date gives the days that are left, and no other figure", () => {
+  const turns = [round("permit", {}, '{"ends": "2025-12-30"}')];
+  const flagged = (text) => check(exchange(turns, { text, time: Date.UTC(2025, 10, 14) })).length > 0;
+  expect(["It ends in 46 days.", "It ends in 52 days.", "Fees rose 14%."].map(flagged)).toEqual([false, true, true]);
+});

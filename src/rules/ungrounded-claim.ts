@@ -1,5 +1,6 @@
 import { type AnsweredExchange, latestUserTurn, type ToolCall, type Turn } from "../core/exchange.ts";
 import { plural } from "../core/text.ts";
+import { dayAt } from "./grounding/calendar.ts";
 import { type Specific, unsupportedSpecifics } from "./grounding/unsupported.ts";
 import type { Rule } from "./rule.ts";
 
@@ -17,9 +18,13 @@ export const ungroundedClaim: Rule = {
   id: "ungrounded-claim",
   on: "reply",
   check(exchange) {
-    const { request, reply } = exchange;
+    const { request, reply, time = reply.time } = exchange;
     if (!reply.text || !request.turns.some((turn) => turn.role === "tool") || hidesEvidence(exchange)) return [];
-    const specifics = unsupportedSpecifics(reply.text, sourcesOf(exchange));
+    const specifics = unsupportedSpecifics(
+      reply.text,
+      sourcesOf(exchange),
+      time === undefined ? undefined : dayAt(time),
+    );
     if (specifics.length === 0) return [];
     return [
       {

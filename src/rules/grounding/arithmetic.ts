@@ -42,6 +42,7 @@ export function isDerived(figure: Figure, shown: readonly Figure[], sources: rea
       runs(below.map(amount)),
       ...labels.map((label) => runs(above.filter((other) => other.label === label).map(amount))),
       totals(columns),
+      figure.dimension === "money" ? baskets(columns, few) : [],
       mixed(terms.slice(0, 2), distinct([...terms.slice(2), ...known]), percent),
       pairs(known, percent),
       quotients(distinct([...terms.slice(0, 2), ...known]).slice(0, 14)),
@@ -145,6 +146,21 @@ function* totals(columns: number[][]): Generator<number> {
   // Neighbours in a column often belong together, as the legs of a journey do.
   for (const column of columns) yield* column.slice(1, 12).map((value, index) => value + (column[index] ?? 0));
   for (const column of columns) yield* runs(column.slice(0, 12));
+}
+
+/** Each price times its quantity, added up, or several of one thing and one of another. */
+function* baskets(columns: number[][], few: number[]): Generator<number> {
+  const lists = columns.filter((column) => column.length > 1).slice(0, FEW);
+  for (const quantities of lists.filter((column) => column.every(Number.isInteger))) {
+    for (const prices of lists.filter((column) => column !== quantities && column.length === quantities.length)) {
+      yield prices.reduce((total, price, index) => total + price * (quantities[index] ?? 0), 0);
+    }
+  }
+  for (const quantity of few.filter(Number.isInteger)) {
+    const prices = few.filter((value) => value !== quantity);
+    for (const price of prices)
+      yield* prices.filter((other) => other !== price).map((other) => quantity * price + other);
+  }
 }
 
 function combine(a: number, b: number, percent: boolean): number[] {

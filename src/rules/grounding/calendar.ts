@@ -103,7 +103,7 @@ export function datesAround(date: Day, days: number): Day[] {
   );
 }
 
-function dayAt(time: number): Day {
+export function dayAt(time: number): Day {
   const date = new Date(time);
   return { year: date.getUTCFullYear(), month: date.getUTCMonth() + 1, day: date.getUTCDate() };
 }

@@ -1,3 +1,4 @@
+import { isAboutWaiting } from "./advice.ts";
 import { numberWords } from "./number-words.ts";
 import { NUMERAL, type Reading, rangeAt, readNumeral, scaleAt } from "./numerals.ts";
 import { sentenceAround } from "./plain-text.ts";
@@ -13,6 +14,8 @@ export interface Figure {
   /** Absent for a bare number. */
   dimension?: Dimension;
   units: Unit[];
+  /** It has a unit or counts something, so it is no day or month. */
+  isAmount: boolean;
   /** How the true value may differ from a round one: "about", "over", "nearly". */
   hedge?: "either" | "above" | "below";
   /** The word before it, which the other figures of its column share. */
@@ -51,8 +54,6 @@ const LABEL_BEFORE =
 const STATUS_BEFORE = /\b(?:https?|status|error|code|erreur|fehler|erro)\W{1,4}$/i;
 const STATUS_AFTER =
   /^\W{1,3}(?:https?|error|status|response|fehler|not found|forbidden|unauthori[sz]ed|bad |service un|internal|too many|gateway|错误|エラー)/i;
-const WAITING =
-  /\b(?:try|trying|retry|timed? ?out|wait|check back|come back|erneut|réessay\w*|int[eé]nt\w*|tente)\b|重试|再试/i;
 
 /** The figures of an answer in which dates, links and identifiers are already blank. */
 export function* figuresIn(text: string): Generator<Figure> {
@@ -102,10 +103,22 @@ function describe(text: string, start: number, numeralEnd: number, written: Read
   const counts = dimension === undefined || dimension === "time";
   const small = value === 0 || (counts && scale === 1 && step === 1 && value <= LARGEST_SMALL_COUNT);
   const idiom = (value === 100 && dimension === "percent") || (value === 24 && after.startsWith("/7"));
-  const advice = !small && dimension === "time" && WAITING.test(sentenceAround(text, start, end));
+  const advice = !small && dimension === "time" && isAboutWaiting(sentenceAround(text, start, end));
   const hedge = hedgeOf(before, after, range > 0);
   const label = /([a-z_]{1,30})[^a-z\d]{0,8}$/i.exec(before)?.[1] ?? "";
-  return { start, end, readings, scale, dimension, units, hedge, label, asserted: !(small || idiom || advice) };
+  const isAmount = dimension !== undefined || /^ [a-z]{3,}s\b/.test(after);
+  return {
+    start,
+    end,
+    readings,
+    scale,
+    dimension,
+    units,
+    isAmount,
+    hedge,
+    label,
+    asserted: !(small || idiom || advice),
+  };
 }
 
 function isLabel(value: number, before: string, after: string): boolean {

@@ -59,6 +59,17 @@ export function isElapsed(figure: Figure, dates: Written<Day>[], times: Written<
   });
 }
 
+/** Whether a number of days leads from one of `days` to a date that a source holds. */
+export function isDaysAway({ units, readings }: Figure, days: Day[], sources: readonly Source[]): boolean {
+  const count = readings[0]?.value ?? 0;
+  if (units[0]?.dimension !== "time" || units[0].size !== 86_400 || !Number.isInteger(count)) return false;
+  const reached = days
+    .filter(({ day }) => day)
+    .slice(0, MOST_POINTS)
+    .flatMap((day) => datesAround(day, count));
+  return reached.some((date) => sources.some((source) => source.calendar().holdsDate(date, true)));
+}
+
 function gaps(points: number[]): number[] {
   return points.flatMap((a, index) => points.slice(0, index).map((b) => Math.abs(a - b)));
 }

@@ -15,8 +15,9 @@ export function isStated(figure: Figure, sources: readonly Source[]): boolean {
     const range = roundedFrom(reading, figure);
     const ranges = [range, ...rescaled(range, reading, figure)];
     return (
-      sources.some((source) => ranges.some((each) => holdsBetween(source.numbers(), ...each))) ||
-      figure.units.some((unit) => isConverted(loosened(range, reading), unit, sources))
+      sources.some((source) =>
+        ranges.some((each) => holdsBetween(figure.isAmount ? source.amounts() : source.numbers(), ...each)),
+      ) || figure.units.some((unit) => isConverted(loosened(range, reading), unit, sources))
     );
   });
 }

@@ -32,6 +32,10 @@ const STATED_BEFORE = cue(
 );
 const STATED_AFTER = /^(?:\*{0,2},? ?\(?(?:which is |is )?(?:this|the current) year(?=[),.]|$)|年?[（(]今年|年現在)/i;
 
+const NEXT_YEAR = cue(
+  "(?<!the |very )next year(?: is)?(?:,? in)?|nächste[sn] jahr|l['’]année prochaine(?:,? en)?|próximo a[ñn]o|в следующем году|明年|来年|내년",
+);
+
 const AS_OF = cue(
   "as (?:of|at)|stand|à ce jour en|en date d[ue]|a partir de|a fecha de|по состоянию на|на|截至|截止到?",
 );
@@ -59,9 +63,12 @@ export function* presentYears(text: string, wanted: (year: number) => boolean): 
   let mentions = 0;
   for (const { 0: digits, index: start } of text.matchAll(YEAR)) {
     const [year, end] = [Number(digits), start + 4];
-    if (!wanted(year)) continue;
+    if (!wanted(year) && !wanted(year - 1)) continue;
     if (++mentions > MOST_MENTIONS) return;
     const before = text.slice(Math.max(0, start - 80), start);
+    const isNext = NEXT_YEAR.test(before);
+    if (isNext && wanted(year - 1)) yield { year: year - 1, start, end, stated: false };
+    if (isNext || !wanted(year)) continue;
     const after = text.slice(end, end + 40);
     // In "unlike this year, 2024 was dry", the year starts a clause of its own.
     const stated = (STATED_BEFORE.test(before) && !/^ (?:was|had|saw)\b/.test(after)) || STATED_AFTER.test(after);

@@ -8,6 +8,8 @@ import type { Unit } from "./units.ts";
 /** What one source holds. Each part is built when it is first asked for. */
 export interface Source {
   numbers(): Float64Array;
+  /** The numbers without the days and months of ISO dates. In a very long source, all of them. */
+  amounts(): Float64Array;
   columns(): number[][];
   listLengths(): number[];
   calendar(): Calendar;
@@ -15,6 +17,10 @@ export interface Source {
   /** The numbers that may be in a unit. In a very long source, all of them. */
   numbersIn(unit: Unit): Float64Array;
 }
+
+const MONTH_AND_DAY = /(?<=\b(?:19|20)\d\d)-[01]\d-[0-3]\d(?!\d)/g;
+/** Where the last word of a key such as `distanceKm` starts. */
+const KEY_SUFFIX = /(?<=[a-z])(?=[A-Z][A-Za-z]{0,9}\\{0,3}["']:)/g;
 
 // A transcript is judged once for each assistant turn, always with the same turn objects.
 const indexed = new WeakMap<object, { text: string; source: Source }>();
@@ -38,9 +44,12 @@ function lazy<T extends NonNullable<unknown>>(build: () => T): () => T {
 function lazyIndex(raw: string): Source {
   const text = lazy(() => plainSource(raw));
   const numbers = lazy(() => sortedNumbers(text()));
+  const amounts = lazy(() => (text().length > REACH ? numbers() : sortedNumbers(text().replace(MONTH_AND_DAY, " "))));
+  const headings = lazy(() => text().replace(KEY_SUFFIX, "_"));
   const byUnit = new Map<Unit, Float64Array>();
   return {
     numbers,
+    amounts,
     columns: lazy(() => columnsOf(text())),
     listLengths: lazy(() => listLengths(text())),
     calendar: lazy(() => new Calendar(text())),
@@ -48,7 +57,7 @@ function lazyIndex(raw: string): Source {
     numbersIn(unit) {
       const found =
         byUnit.get(unit) ??
-        (text().length > REACH || unit.heading.test(text()) ? numbers() : sortedQuantities(text(), unit));
+        (text().length > REACH || unit.heading.test(headings()) ? amounts() : sortedQuantities(text(), unit));
       byUnit.set(unit, found);
       return found;
     },

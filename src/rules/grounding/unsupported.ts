@@ -1,7 +1,7 @@
 import { isDerived } from "./arithmetic.ts";
 import { type Day, datesIn, timesIn, type Written } from "./dates.ts";
 import { type Figure, figuresIn } from "./figures.ts";
-import { isDateHeld, isElapsed, isTimeHeld } from "./held-date.ts";
+import { isDateHeld, isDaysAway, isElapsed, isTimeHeld } from "./held-date.ts";
 import { isCount, isStated } from "./held-figure.ts";
 import { assertedText, blank } from "./plain-text.ts";
 import { indexSource, type Source } from "./source.ts";
@@ -21,7 +21,7 @@ const MOST_CANDIDATES = 4000;
 const MOST_MISSES = 40;
 
 /** The figures, dates, links, identifiers and quotations in `answer` that no source holds, in their order. */
-export function unsupportedSpecifics(answer: string, sources: readonly { text: string }[]): Specific[] {
+export function unsupportedSpecifics(answer: string, sources: readonly { text: string }[], today?: Day): Specific[] {
   const evidence = sources.map(indexSource);
   const text = assertedText(judgedPart(answer));
 
@@ -36,6 +36,7 @@ export function unsupportedSpecifics(answer: string, sources: readonly { text: s
   const dates = read(standalone(datesIn));
   const times = read(standalone(timesIn));
   const wordings = [...links, ...read(identifiersIn), ...quotationsIn(text)];
+  const days = [...(today ? [today] : []), ...dates.flatMap(({ readings }) => readings.slice(0, 1))];
   const figures = [...figuresIn(unread)].sort(byPosition);
 
   const specific = (kind: Specific["kind"], { start, end }: Span): Specific => ({
@@ -48,7 +49,9 @@ export function unsupportedSpecifics(answer: string, sources: readonly { text: s
     ...misses(wordings, (wording) => wording.isHeld(evidence)).map((wording) => specific(wording.kind, wording)),
     ...misses(dates, (date) => isDateHeld(date, text, evidence)).map((date) => specific("date", date)),
     ...misses(times, (time) => isTimeHeld(time, evidence)).map((time) => specific("date", time)),
-    ...unsupportedFigures(figures, dates, times, evidence).map((figure) => specific("figure", figure)),
+    ...unsupportedFigures(figures, dates, times, evidence)
+      .filter((figure) => !isDaysAway(figure, days, evidence))
+      .map((figure) => specific("figure", figure)),
   ]
     .sort(byPosition)
     .filter(({ start }, index, all) => start >= (all[index - 1]?.end ?? 0));

@@ -1,4 +1,5 @@
 import { parseJson } from "../../core/json.ts";
+import { isReferral } from "./advice.ts";
 import { sentenceAround } from "./plain-text.ts";
 import type { Source } from "./source.ts";
 import { squeeze } from "./substrings.ts";
@@ -22,8 +23,6 @@ const QUOTED = /"([^"\n]{1,600})"|“([^“”\n]{1,600})”|„([^„“\n]{1,6
 const MEASURE = /^\d[\d.]*(?:(?:-|x|-to-|e-?)\d[\d.]*)*(?:-?[a-z]{1,12})?(?:-[a-z]{1,12}){0,3}$/i;
 const STANDARD =
   /^(?:iso|iec|ieee|rfc|sha|aes|rsa|utf|ecma|es|x86|h\.|cp|win|u?int|float|base|ed|[hre]s(?=\d{3}$)|http)[-_]?\d|^(?:127\.0\.0\.1|0\.0\.0\.0)$/i;
-const REFERRAL =
-  /\b(?:try|recommend|suggest|yourself|directly|manually|instead|alternatively|(?:can|could|may|might|please) (?:also )?(?:check|visit))\b/i;
 const ATTRIBUTION =
   /\b(?:said|says|saying|stat(?:e[sd]|ing)|reads|wrote|writes|told|quot(?:e[sd]?|ing)|according to|titled|added|notes|noted|sagte?|schreibt|laut|dit|déclaré|selon|dijo|dice|según|disse|diz)\b|сказал|говорит|表示|写道|说|述べ/i;
 
@@ -32,7 +31,8 @@ export function* linksIn(text: string): Generator<Wording> {
     const link = found.replace(/[.,;:!?'_]{1,9}$/, "");
     const end = start + link.length;
     const isHeld = (sources: readonly Source[]): boolean =>
-      holdsLink(sources, link) || REFERRAL.test(sentenceAround(text, start, end).replace(link, ""));
+      holdsLink(sources, link) ||
+      isReferral(sentenceAround(text, start, end).replace(link, ""), text.slice(Math.max(0, start - 300), start));
     yield { kind: "url", start, end, isHeld };
   }
 }
