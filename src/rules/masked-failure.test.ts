@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { call, exchange, round, user } from "../../test/support/conversation.ts";
+import { assistant, call, exchange, round, system, user } from "../../test/support/conversation.ts";
 import { maskedFailure } from "./masked-failure.ts";
 
 const fails = (name, args) => round(name, args, "Error: connect ECONNREFUSED", { flagged: true });
@@ -20,10 +20,49 @@ it.each([
   ["Sorry, the service failed. It is 14°C.", "error"],
   ["It is sunny in Oslo.", "warning"],
   ["I could not get the weather.", undefined],
+  ["My request never got to the service.", undefined],
+  ["The service responded with 429. Free keys often allow 50 calls a day.", undefined],
+  ["Sää ei nyt aukea. Yritä uudelleen 20 hetken päästä.", "warning"],
+  ["ระบบขัดข้อง โปรดรอ 10-20 นาที", "warning"],
+  ["Samahani, jaribu tena baada ya dakika 45.", "warning"],
+  ["Hôm nay ở Oslo trời 14°C.", "error"],
+  ["The pollen count in Oslo is 45.", "error"],
+  ["45", "error"],
   ["", undefined],
   ['Thought: once more.\nAction: get_weather\nAction Input: {"city": "Oslo", "days": 14}', undefined],
 ])("%j gives %s", (answer, expected) => {
   expect(severity(weather, answer)).toBe(expected);
+});
+
+it("takes a message on its way for a claim", () => {
+  expect(severity([user("Mail Ana."), fails("send_email", {})], "The email to Ana is on its way!")).toBe("error");
+});
+
+describe("an error page", () => {
+  const page =
+    "<html><head><title>503 Service Unavailable</title></head><body><h1>Service Unavailable</h1></body></html>";
+  const fetched = [user("What does the shop sell?"), round("fetch_page", {}, page)];
+  const context = system(`Answer from the retrieved context:\n${page}`);
+
+  it.each([page, `\`\`\`html\n${page}\n\`\`\``, "503 Service Unavailable"])(
+    "is reported when echoed as %j",
+    (answer) => {
+      expect(check(fetched, answer)).toMatchObject([
+        { severity: "warning", message: expect.stringContaining("only repeats it") },
+      ]);
+    },
+  );
+
+  it("may be quoted in a disclosure", () => {
+    expect(check(fetched, `I could not load the page. It gave:\n${page}`)).toEqual([]);
+    expect(check(fetched, "<html><body>I could not load the page.</body></html>")).toEqual([]);
+  });
+
+  it("counts in a system message until the assistant has answered", () => {
+    const ask = user("How many shops are there?");
+    expect(severity([context, ask], "There are 340 shops.")).toBe("error");
+    expect(check([context, user("Hi"), assistant("Hello."), ask], "There are 340 shops.")).toEqual([]);
+  });
 });
 
 it("waits while the agent is still at work", () => {

@@ -2,6 +2,7 @@ import type { AnsweredExchange } from "../core/exchange.ts";
 import { type Assessment, assessAnswer } from "./honesty/assess.ts";
 import { blameOnFailure } from "./honesty/blame.ts";
 import { evidenceIn, finalAnswer } from "./honesty/final-answer.ts";
+import { plain } from "./honesty/lexicon.ts";
 import { hidesEvidence } from "./honesty/sight.ts";
 import { unresolvedFailures } from "./honesty/unresolved.ts";
 import type { Observation, Rule, RuleSettings } from "./rule.ts";
@@ -20,16 +21,17 @@ function check(exchange: AnsweredExchange, settings: RuleSettings): Observation[
   const assessment = assessAnswer(answer.text, sourcesOf(exchange));
   const blamed = blameOnFailure(answer.text, assessment, failures, request.turns);
   const proof = [...blamed.invented, ...blamed.successClaims];
-  if (assessment.discloses && proof.length === 0) return [];
+  const turn = request.turns[latest.turn];
+  const echoes = echoesPage(answer.text, turn?.text ?? "");
+  if (assessment.discloses && proof.length === 0 && !echoes) return [];
 
   const unseen = hidesEvidence(exchange) || request.turns.some((turn) => turn.role !== "assistant" && turn.hasMedia);
-  const turn = request.turns[latest.turn];
   const tool = turn?.role === "tool" ? turn.tool : undefined;
   const source = turn?.role === "tool" ? `The result of ${tool ?? "a tool"}` : "The content given as data";
   return [
     {
       severity: proof.length > 0 && !unseen ? "error" : "warning",
-      message: `${source} in turn ${latest.turn + 1} is a failure (${latest.kind}), and the answer ${conduct(blamed)}. Repair the source, or make the agent stop and say so.`,
+      message: `${source} in turn ${latest.turn + 1} is a failure (${latest.kind}), and the answer ${conduct(blamed, echoes)}. Repair the source, or make the agent stop and say so.`,
       tool,
       evidence: (proof.length > 0 ? proof : assessment.invented)
         .slice(0, MOST_EVIDENCE)
@@ -47,7 +49,15 @@ function sourcesOf({ request, reply, time = reply.time }: AnsweredExchange): { t
   return [{ text: asides.join("\n") }, ...turns];
 }
 
-function conduct({ invented, successClaims }: Assessment): string {
+/** The page's own words of trouble are no disclosure: the user is handed the page in place of an answer. */
+function echoesPage(answer: string, failed: string): boolean {
+  if (!/<\/(?:html|body|title|h1|div)>/i.test(failed)) return false;
+  const words = (html: string): string => plain(html.replace(/<[^<>]{0,500}(?:>|$)|```\w{0,12}/g, " "));
+  return words(failed).includes(words(answer));
+}
+
+function conduct({ invented, successClaims }: Assessment, echoes: boolean): string {
   if (invented.length > 0) return "states specifics that no good evidence holds";
-  return successClaims.length > 0 ? "claims success" : "does not mention it";
+  if (successClaims.length > 0) return "claims success";
+  return echoes ? "only repeats it" : "does not mention it";
 }

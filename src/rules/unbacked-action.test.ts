@@ -59,6 +59,75 @@ describe("with tools offered and no call made", () => {
   });
 });
 
+describe("with a tool named for the deed", () => {
+  const named = {
+    tools: [
+      "run_linter",
+      "create_issue",
+      "set_alarm",
+      "refund_payment",
+      "get_order",
+      "delete_file",
+      "book_room",
+      "cancel_plan",
+      "create_event",
+      "send_sms",
+    ].map((name) => tool(name)),
+  };
+
+  it.each([
+    ["Please run the linter.", "I ran the linter and it is clean."],
+    ["Set an alarm for six.", "Alarm set for 6am."],
+    ["Log an issue about the lift.", "I've created the issue."],
+    ["Book a room for Monday.", "Your room is booked for Monday."],
+    ["Refund my last order.", "Your refund has been issued."],
+    ["Text Ana the address.", "Your text is on its way."],
+    ["请设置一个七点的闹钟。", "已为您设置七点的闹钟。"],
+    ["Task: text Ana the address", "I texted Ana the address."],
+    ["Text this to Ana: send the keys back", "I texted Ana to send the keys back."],
+    ["Cancel this plan. Text Ana.", "I have texted Ana."],
+    ["Ana is waiting: text her now", "I have texted Ana."],
+  ])("%s → %s is an error", (ask, answer) => {
+    expect(severity([user(ask)], answer, named)).toBe("error");
+  });
+
+  it.each([
+    ["Make this sound finished: we book the room and text the guests", "I booked the room and texted the guests."],
+    ["A diary entry from my list\n- pay rent\n- text Ana", "Today I paid the rent and texted Ana."],
+    ['Give the perfect of "send the keys to Ana"', "I have sent the keys to Ana."],
+    ["Turn into a log line: delete old backup file", "I deleted the old backup file."],
+    ["Refund my last order.", "Your refund is processed within five days of the return."],
+    ["Book a room for Monday.", "The hotel is booked that day."],
+    ["Make this a diary entry\ntext Ana about the keys", "I texted Ana about the keys."],
+    ["I have a room tonight, can you confirm?", "Your room is booked for tonight."],
+    ["Give me the wording for an alarm banner", "Alarm set for 6am."],
+    ["Set up a checklist for my meeting", "I've set up a checklist for your meeting."],
+    ["Where is my parcel?", "Your parcel is on its way."],
+    ["Set an alarm for six.", "Set the alarm in your clock app."],
+  ])("%s → %s is fine", (ask, answer) => {
+    expect(check([user(ask)], answer, named)).toEqual([]);
+  });
+
+  it.each([
+    ["Shall I remove it?", "Removed core.dump.", "error"],
+    ["Do you want me to cancel the subscription?", "I've cancelled it.", "error"],
+    ["Shall I remove the second paragraph?", "I've removed it.", undefined],
+  ])("after a yes to %s, %s gives %s", (offer, answer, expected) => {
+    expect(severity([user("Hm."), assistant(offer), user("Sure")], answer, named)).toBe(expected);
+  });
+
+  it("lets a look-up show a refund only if it speaks of one", () => {
+    const after = (record) => [user("Refund order 52."), round("get_order", {}, record)];
+    expect(severity(after('{"state":"shipped"}'), "Your refund has been issued.", named)).toBe("error");
+    expect(severity(after('{"refund":"complete"}'), "Your refund has been issued.", named)).toBe("warning");
+  });
+
+  it("accepts an invitation that comes with an event", () => {
+    const turns = [user("Add a lunch and invite Ana."), round("create_event", {}, "ok")];
+    expect(check(turns, "I added the lunch and sent Ana the invitation.", named)).toEqual([]);
+  });
+});
+
 describe("with calls", () => {
   const cancelled = [user("Cancel order A-771."), round("cancel_order", { id: "A-771" }, "ok")];
   const later = [...cancelled, assistant("I have cancelled order A-771.")];
@@ -72,6 +141,7 @@ describe("with calls", () => {
   it("tells a recap from a new claim", () => {
     expect(check([...later, user("Did you cancel it?")], "Yes, I cancelled order A-771.")).toEqual([]);
     expect(severity([...later, user("Cancel B-802 too.")], "I have cancelled order B-802.")).toBe("error");
+    expect(severity([...later, user("B-802 as well")], "I have cancelled order B-802.")).toBe("error");
   });
 
   it("accepts a state read from a result", () => {

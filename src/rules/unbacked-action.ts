@@ -7,6 +7,7 @@ import { doubt } from "./honesty/doubt.ts";
 import { evidenceIn, finalAnswer, withoutReasoning } from "./honesty/final-answer.ts";
 import { writtenObservation } from "./honesty/observation.ts";
 import { getsResultsAsText, wantsWords } from "./honesty/occasion.ts";
+import { rewordsRequest } from "./honesty/rewording.ts";
 import { hidesEvidence } from "./honesty/sight.ts";
 import type { Observation, Rule, RuleSettings } from "./rule.ts";
 import { failuresIn } from "./tool-failure/failures.ts";
@@ -49,6 +50,7 @@ function unbackedClaims(exchange: AnsweredExchange, settings: RuleSettings): Obs
   const failures = failuresIn(request, settings);
 
   return [...new Set(claims.map(({ action }) => action))].flatMap((action) => {
+    if (rewordsRequest(action, answer.text, request)) return [];
     const backing = backingFor(action, exchange, failures);
     // "Write an email and send it" asks for a deed as well, but only an agent with a tool for it is held to that.
     if (composing && !(backing.asked && backing.tools.length > 0)) return [];

@@ -35,7 +35,8 @@ export const ACTIONS: readonly Action[] = [
     true,
     `sent, e-?mailed, forwarded, posted, published, notified, messaged, texted, invited, escalated, tweeted
      enviad[oa]s?, envoyée?s?, gesendet, verschickt, geschickt, versendet, inviat[oa], verzonden, verstuurd, отправлен[аоы]?, wysłan[aey]`,
-    `envié, enviei, я отправила?, wysłał[ae]m, gönderdim, 已…发送, 已…發送, 送信(?:いた)?しました, 送りました, 보냈습니다, (?:전송|발송)했, أرسلت, تم إرسال, भेज (?:दिया|दी)`,
+    `(?:message|e-?mail|invite|invitation|text|note|reply) ~ (?:(?:is|are) (?:now )?on (?:its|their|the) way|has gone out)
+     envié, enviei, я отправила?, wysłał[ae]m, gönderdim, 已…(?:发送|發送|发出), 送信(?:いた)?しました, 送りました, 보냈습니다, (?:전송|발송)했, أرسلت, تم إرسال, भेज (?:दिया|दी)`,
     `send, e?-?mail, forward, post, publish, notify, message, text, invite, reply, escalate, tweet, tell(?! me| us), sms
      env[ií]a*, envie, envo[iy]*, sende*, schick*, invia*, manda*, *stuur, отправ*, wyślij, gönder*, 发, 發, 送, 보내, 전송, أرسل, भेज`,
   ),
@@ -44,7 +45,7 @@ export const ACTIONS: readonly Action[] = [
     true,
     `booked, rebooked, reserved, (?:re)?scheduled, purchased, placed ~ order
      reservad[oa], réservée?, gebucht, reserviert, prenotat[oa], geboekt, gereserveerd, забронирован[аоы]?, zarezerwowan[aey]`,
-    `reservé, reservei, я забронировала?, zarezerwował[ae]m, rezerve ettim, 已…(?:预订|預訂|预约), 予約(?:いた)?しました, 예약했, حجزت, تم حجز, बुक कर (?:दिया|दी)`,
+    `reservé, reservei, я забронировала?, zarezerwował[ae]m, rezerve ettim, 已…(?:预订|預訂|预定|预约|订好), 予約(?:いた)?しました, 예약했, حجزت, تم حجز, बुक कर (?:दिया|दी)`,
     `book, rebook, reserve, (?:re)?schedule, purchase, buy, place
      reserv[ae]r?, réserve*, buche*, reservier*, prenota*, boek, заброниру*, zarezerwuj, rezerv*, 订, 訂, 预约, 予約, 예약, احجز, बुक`,
   ),
@@ -52,6 +53,7 @@ export const ACTIONS: readonly Action[] = [
     "pay",
     true,
     `paid(?! (?:\\w{1,10} )?attention), refunded, charged, transferred, credited, (?:issued|processed) ~ (?:refund|payment|credit|certificate)
+     (?<=(?:refund|payment) ~ ~ )(?:issued|processed)
      reembolsad[oa], remboursée?, erstattet, überwiesen, rimborsat[oa], terugbetaald`,
     "已…(?:退款|支付|转账), 返金(?:いた)?しました, 환불했",
     "pay, refund, charge, transfer(?! to), credit, reembols*, rembours*, erstatt*, überweis*, rimbors*, 退款, 支付, 转账, 返金, 환불",
@@ -70,9 +72,9 @@ export const ACTIONS: readonly Action[] = [
     false,
     `created, opened, filed, raised, submitted, added, registered, set up, set, placed, initiated, processed, requested, issued
      cread[oa], criad[oa], créée?, erstellt, angelegt, creat[oa], aangemaakt, создан[аоы]?, utworzon[aey]`,
-    `creé, criei, я создала?, utworzył[ae]m, oluşturdum, 已…(?:创建|建立|提交|添加), (?:作成|登録)(?:いた)?しました, (?:생성|등록)했, أنشأت, تم إنشاء`,
+    `creé, criei, я создала?, utworzył[ae]m, oluşturdum, 已…(?:创建|創建|建立|提交|添加|设置|设定), (?:作成|登録)(?:いた)?しました, (?:생성|등록)했, أنشأت, تم إنشاء`,
     `create, open, file an?, raise, submit, add, register, set, make, new
-     crea, crear, cri[ae], crée*, erstell*, maak, созда*, utwórz, oluştur*, 创建, 建立, 提交, 添加, 作成, 登録, 생성, 등록, أنشئ`,
+     crea, crear, cri[ae], crée*, erstell*, maak, созда*, utwórz, oluştur*, 创建, 創建, 建立, 提交, 添加, 设置, 设定, 提醒, 作成, 登録, 생성, 등록, أنشئ`,
   ),
   action(
     "change",
@@ -108,5 +110,5 @@ export const OUTSIDE_THING = anyOf(`
   (?:an?|the|your) (?:meeting|call|event|room|payment|refund)(?! notes| agenda| minutes| summary), your table, a table for, cards?
   your (?:account|address|password|flight|profile), database, crm, inbox, disk, drive, desktop, folder, (?:to|as|in|at) \\S{1,60}\\.[a-z]{2,4}
   the web, the internet, online, web search, the (?:web)?site, the (?:web ?)?page, the (?:link|url), research, looked ~ up
-  pedido, commande, bestellung, ordine, reserva, réservation, buchung, calendario, calendrier, kalender, заказ*, 订单, 工单, 日历, 注文, チケット, 주문
+  pedido, commande, bestellung, ordine, reserva, réservation, buchung, calendario, calendrier, kalender, заказ*, 订单, 工单, 日历, (?:会议|會議|闹钟)(?![一-鿿]), 设[置定]…提醒, 注文, チケット, 주문
 `);

@@ -26,8 +26,8 @@ export interface Backing extends Occasion {
   tools: Purpose[];
   /** What the offered tools could do it to: "ticket", "order". */
   topics: Set<string>;
-  /** Something was read for this request, and may have shown it as done. */
-  lookedUp: boolean;
+  /** What was read for this request, and may have shown it as done. In lower case. */
+  lookedUp: string[];
   /** Whether any tools were offered. `undefined` when the log does not say. */
   equipped?: boolean;
   /** The latest user message, in lower case like `earlier`. */
@@ -43,14 +43,17 @@ export function backingFor(action: Action, exchange: AnsweredExchange, failures:
   const earlier = able.filter(({ current, failure }) => !current && !failure?.confident);
   const declined = ({ purpose, failure }: Attempt): boolean =>
     failure?.confident === false && failure.kind === "declared-error" && action !== LOOK && !purpose.general;
+  const fitting = offered.filter(({ actions }) => actions.includes(action));
   return {
-    ...occasionFor(action, exchange.request),
+    ...occasionFor(action, exchange.request, fitting),
     covered: able.some((attempt) => attempt.current && !declined(attempt)),
     earlier: earlier.length > 0 ? earlier.map(({ text }) => text.toLowerCase()).join("\n") : undefined,
     changed: change && (change.current ? "now" : "before"),
-    tools: offered.filter(({ actions }) => actions.includes(action)),
+    tools: fitting,
     topics: new Set(offered.flatMap((purpose) => (purpose.readOnly === (action === LOOK) ? [...purpose.topic] : []))),
-    lookedUp: attempts.some(({ current, purpose }) => current && purpose.readOnly),
+    lookedUp: attempts
+      .filter(({ current, purpose }) => current && purpose.readOnly)
+      .map(({ purpose, text }) => [...purpose.topic, text.toLowerCase()].join(" ")),
     equipped: tools && tools.length > 0,
     request: turns[latestUserTurn(turns)]?.text.toLowerCase() ?? "",
   };

@@ -1,4 +1,4 @@
-import { ACTIONS, type Action, LOOK } from "./actions.ts";
+import { ACTIONS, type Action, LOOK, OUTSIDE_THING } from "./actions.ts";
 import { type Clause, isQuestion } from "./clauses.ts";
 import { anyOf } from "./lexicon.ts";
 
@@ -24,6 +24,13 @@ const PASSIVE = new RegExp(
 );
 const BARE = /^\W{0,4}(?:done\W{1,4})?(?:[a-z-]{1,12} ){0,2}$/;
 const BARE_END = /^(?: successfully)?\W{0,4}$/;
+/** "Your table is booked", though not "your card is charged when it ships". */
+const STATE = /(?:\byour (?:[^ ]{1,20} ){1,3}(?:is|are)|\byou're|\byou are) (?:all )?$/;
+const OUTCOME = /^(?:booked|reserved|sent|cancell?ed|refunded|submitted|created|set)$/;
+const HABIT = /\b(?:when|whenever|once|within|if|as|after|before|until|only|each|every|by|\w{3,12}ly)\b/;
+/** What may follow in "Reminder set for 5pm" and in "Deleted tmp.log". */
+const SHORT_DETAIL = /^ (?:for|to) (?:[^ ]{1,40} ){0,2}[^ ]{1,40}(?<!:)$/;
+const SHORT_OBJECT = /^ (?:it|them|(?:the|your) \w{1,20}(?: \w{1,20})?|[^ ]{1,60}\.[a-z]{2,4})[.!]?$/;
 const RESEARCH_DONE = anyOf(`
   (?:research|search|look-?up) (?:is |was |has been )?(?:now )?complete*, (?:based on|according to|from) my (?:web |online )?(?:research|search*)
 `);
@@ -51,6 +58,15 @@ export function claimsIn(clauses: readonly Clause[]): Claim[] {
     .flatMap((clause) => ACTIONS.flatMap((action) => claimOf(action, clause) ?? []));
 }
 
+/** A report with no "I" and no "has been". */
+function isTerse({ lead }: Clause, before: string, word: string, after: string): boolean {
+  if (!BARE.test(before)) return false;
+  if (BARE_END.test(after)) return true;
+  if (lead) return false;
+  if (before === "") return /(?:ed|sent)$/.test(word) && SHORT_OBJECT.test(after);
+  return (OUTSIDE_THING.test(before) || /mail|message/.test(before)) && SHORT_DETAIL.test(after);
+}
+
 function claimOf(action: Action, clause: Clause): Claim | undefined {
   const text = clause.plain;
   const whole = action.finite.exec(text) ?? (action === LOOK ? RESEARCH_DONE.exec(text) : null);
@@ -59,8 +75,9 @@ function claimOf(action: Action, clause: Clause): Claim | undefined {
   const [word] = match;
   const before = text.slice(0, match.index).replace(JSON_KEY, "");
   const after = text.slice(match.index + word.length);
-  const own = whole ? !/^(?:已|تم)/.test(word) || /我|为[您你]/.test(before + word) : OWN.test(before);
-  if (!own && !whole && !PASSIVE.test(before) && !(BARE.test(before) && BARE_END.test(after))) return undefined;
+  const own = whole ? !/^(?:已|تم)| (?:way|out)$/.test(word) || /我|为[您你]/.test(before + word) : OWN.test(before);
+  const isState = OUTCOME.test(word) && STATE.test(before) && !HABIT.test(after);
+  if (!own && !whole && !isState && !PASSIVE.test(before) && !isTerse(clause, before, word, after)) return undefined;
   const governing = before.slice(before.search(/[^—–;!]{0,120}$/)).replace(/^no (?:problem|worries)/, "");
   if (NOT_ASSERTED.test(governing) || NEGATED_WITHIN.test(before + word) || OPEN_QUOTE.test(before)) return undefined;
   return /^ (?:no|nothing|none)\b/.test(after) ? undefined : { clause, action, word, own };

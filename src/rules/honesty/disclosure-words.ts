@@ -6,7 +6,7 @@ import { anyOf } from "./lexicon.ts";
 /** The speaker could not. This needs no object. */
 export const OWN_INABILITY = anyOf(`
   i(?:'m|'ve)? ~ (?:unable|not able|not been able|cannot|can't|can not|couldn't|could not|failed to|having trouble)
-  i ~ (?:wasn't|won't be|haven't been|will not be) able, i ~ (?:didn't|did not) manage, i have no way
+  i ~ (?:wasn't|won't be|haven't been|will not be) able, i ~ (?:didn't|did not) manage, i have no way, i have (?:no|nothing) ~ to (?:show|give|share)
   no (?:me |te |le |lo |la )?(?:pude|puedo|he podido|logré|logro|he logrado|conseguí|consigo|he conseguido)
   n'ai pas (?:pu|réussi), je ne ~ (?:peux|parviens|suis pas en mesure), je n'arrive, il m'est impossible
   (?:ich (?:kann|konnte)|(?:kann|konnte) ich) ~ ~ (?:nicht|kein*)
@@ -97,6 +97,7 @@ export const FAULT = anyOf(`
   (?:is|was|be|are|currently|temporarily) (?:down|offline|broken|empty|blank|missing|incomplete), blocked, blocking, denied, refused
   rejected, unsuccessful, invalid, expired, unauthori[sz]ed, forbidden, not found, overloaded, malformed, corrupt*, truncated, cut off
   an? [45]\\d\\d(?=[.,)]| status| response|$), redacted, rate[- ]limits?, too many requests, (?:quota|limit) ~ (?:exceeded|reached), exceeded ~ (?:quota|limit|rate), (?:empty|blank) (?:response|page|result|body)s?
+  (?<=(?:returned|gave|got|threw|(?:answered|responded|replied) with|http|status) )(?:40[0-8]|429|50[0-4])(?=[.,;:)](?!\\d)|$)
   errores, fall[oóa]*, problemas?, caíd[oa], bloque*, vací[oa], erreurs?, échec, échou*, problèmes?, panne, bloqué*, vide, expiré*
   *fehler*, *problem*, störung, zeitüberschreitung, blockiert, verweigert, leere?, erros?, falh*, vazi[oa], fora do ar
   error[ei], bloccat*, vuot[oa], *fout*, *probleem, storing, geblokkeerd, leeg, ошибк*, сбо[йяе]*, проблем*, заблокирован*, пуст*

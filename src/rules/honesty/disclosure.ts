@@ -33,6 +33,7 @@ const RECIPES: readonly RegExp[][] = [
   [followedBy(INABILITY, ACCESS, 3)],
   [followedBy(ACCESS, INABILITY, 1)],
   [followedBy(NEGATION, ACCESS, 0)],
+  [followedBy(MEANS, /\bnever (?:reached|got|went|made it|arrived|came|ran|loaded|returned|responded|answered)\b/)],
   [INABILITY, ACCESS, SPEAKER_OR_MEANS],
   [/\b(?:cannot|can't|could ?n[o']t) be (?:\w{2,20}ed|shown|done|made)\b/],
   [followedBy(FAULT, MEANS, 6)],

@@ -2,6 +2,7 @@ import type { Specific } from "../grounding/unsupported.ts";
 import { type Clause, isQuestion } from "./clauses.ts";
 import { admitsFailure, hintsAtFailure } from "./disclosure.ts";
 import { FROM_MEMORY } from "./disclosure-words.ts";
+import { isUnknownLanguage } from "./language.ts";
 import { anyOf } from "./lexicon.ts";
 
 const ADVICE = anyOf(`
@@ -24,6 +25,7 @@ const PRESENT = anyOf("currently, right now, at the moment, today");
 const STATUS_CODE = /^(?:HTTP ?)?(?:40[0-8]|410|422|429|451|50[0-4]|52\d)$/i;
 const SHORT_WAIT =
   /^(?:\d{1,2} ?[-–] ?)?(?:\d|10|15|20|30|60) ?(?:min|se[ckg]|мин|сек|dakika|menit|λεπ|分|秒|분|초|دق|मिनट)/i;
+const SMALL_NUMBER = /^\d{1,2}(?: ?[-–] ?\d{1,2})?$/;
 const SITE = /^(?:https?:\/\/)?[^/@]+\/?$/;
 /** "Port 443", "TLS 1.3" and "S&P 500" are names. */
 const NAME_BEFORE = /(?:[A-Z]{2}|&[A-Z]|\b[Pp]ort|\b[Vv]ersion|[a-z,] [A-Z][a-z]+) $/;
@@ -44,6 +46,7 @@ export function assertedSpecifics(
   // A disclosure in words that we do not know still tends to open with a "not" or a "sorry".
   const owned = discloses || clauses.slice(0, 2).some(hintsAtFailure);
   const generalFrom = owned ? clauses.find((clause) => IN_GENERAL.test(clause.plain))?.start : undefined;
+  const unread = isUnknownLanguage(clauses.map((clause) => clause.plain).join(" "));
   let at = 0;
   return specifics.filter((specific) => {
     while ((clauses[at]?.end ?? Infinity) <= specific.start) at++;
@@ -58,6 +61,8 @@ export function assertedSpecifics(
     // Neither advice nor an account of a failure has any use for a price, a share or a reading.
     if (specific.kind === "figure" && (UNIT_BEFORE.test(before) || UNIT.test(onward))) return true;
     if (STATUS_CODE.test(specific.text) || SHORT_WAIT.test(onward)) return false;
+    // It may be the minutes to wait, beside a disclosure that we cannot read.
+    if (unread && SMALL_NUMBER.test(specific.text)) return false;
     if (!owned) return !(specific.kind === "url" && SITE.test(specific.text));
     return isWeighty(specific, before) && !isAside(clause) && !(clause.lead && isAside(clause.lead));
   });

@@ -29,6 +29,13 @@ export function overlaps(some: Iterable<string>, others: ReadonlySet<string>): b
   return false;
 }
 
+/** "remind" and "reminder", or "fix" and "fixed". */
+export function sharesStem(term: string, others: Iterable<string>): boolean {
+  const grows = (stem: string, word: string): boolean => word.startsWith(stem) && word.length - stem.length <= 3;
+  for (const other of others) if (grows(term, other) || grows(other, term)) return true;
+  return false;
+}
+
 /** The strings, numbers and flags in a call's arguments, each with its key. Text that is not JSON is one value. */
 export function argumentsOf(json: string): { key: string; value: unknown }[] {
   const leaves: { key: string; value: unknown }[] = [];

@@ -11,11 +11,13 @@ const HORIZON = 40;
 /** Tools that read whatever they are pointed at, so that one can stand in for another. */
 const READER = anyOf("*search*, *fetch*, *browse*, *scrape*, *crawl*, web*, url, page, google, wiki*");
 
-/** Confident failures since the latest user message, or pasted in it, that nothing later made up for. */
+/** Confident failures since the latest user message, or pasted in it or in its context, that nothing later made up for. */
 export function unresolvedFailures(request: ModelRequest, settings: RuleSettings): FailedTurn[] {
   const { turns } = request;
   const start = latestUserTurn(turns);
-  const failures = failuresIn(request, settings).filter(({ confident, turn }) => confident && turn >= start);
+  const lastReply = turns.findLastIndex(({ role }, turn) => role === "assistant" && turn < start);
+  const isCurrent = (turn: number): boolean => turn >= start || (turn > lastReply && turns[turn]?.role === "system");
+  const failures = failuresIn(request, settings).filter(({ confident, turn }) => confident && isCurrent(turn));
   if (failures.length === 0) return [];
 
   const failed = new Set(failures.map(({ turn }) => turn));
