@@ -1,6 +1,8 @@
 import { type Handler, Parser } from "htmlparser2";
 import { setOf } from "../../../rules/tool-failure/patterns.ts";
 
+type Attributes = Record<string, string | undefined>;
+
 export interface PageText {
   title: string;
   body: string;
@@ -8,6 +10,7 @@ export interface PageText {
 
 const UNREAD = setOf("script style svg template select textarea iframe noembed noframes canvas button");
 const FRAME = setOf("nav footer noscript");
+const STRUCK = setOf("del s strike");
 const BLOCK = setOf(`address article aside blockquote body br caption center dd details dialog div dl dt fieldset
   figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav noscript ol p pre section summary table tr ul`);
 /** The parser's work on each tag grows with the number of open elements. */
@@ -16,6 +19,9 @@ const MAX_DEPTH = 2000;
 const MAX_LINKS = 5000;
 const LONGEST_LINK = 2000;
 const LONGEST_ROW = 500;
+const DEEPEST_INDENT = 40;
+/** Stands around each piece of struck-out text until its line is whole. */
+const STRIKE = "\0";
 
 /**
  * The text that a visitor reads, with Markdown's headings, lists and links. The rule's own reader stops as soon as it
@@ -32,6 +38,11 @@ export function htmlText(html: string, url: URL): PageText | undefined {
   return writer.finish();
 }
 
+interface Count {
+  next: number;
+  step: number;
+}
+
 /** What holds for everything inside an open element. */
 interface Scope {
   isUnread?: boolean;
@@ -40,6 +51,10 @@ interface Scope {
   isPre?: boolean;
   isTitle?: boolean;
   isCell?: boolean;
+  isStruck?: boolean;
+  /** Shared by its items. An item that is left open does not nest the next. */
+  list?: { indent: string; count?: Count };
+  indent?: string;
 }
 
 class TextWriter implements Partial<Handler> {
@@ -49,6 +64,7 @@ class TextWriter implements Partial<Handler> {
   #base: URL;
   #title = "";
   #marker = "";
+  #heading = "";
   #line = "";
   #isInRow = false;
   #links = 0;
@@ -67,7 +83,8 @@ class TextWriter implements Partial<Handler> {
     return this.#scopes.at(-1) ?? {};
   }
 
-  onopentag(tag: string, { href, hidden, style = "", role }: Record<string, string | undefined>): void {
+  onopentag(tag: string, attributes: Attributes): void {
+    const { href, hidden, style = "", role, class: classes = "" } = attributes;
     this.#separate(tag);
     const scope = { ...this.#scope };
     this.#scopes.push(scope);
@@ -85,8 +102,12 @@ class TextWriter implements Partial<Handler> {
       this.#isInRow = true;
       scope.isCell = true;
     }
-    if (tag === "li") this.#marker = "- ";
-    if (/^h[1-6]$/.test(tag)) this.#marker = `${"#".repeat(Number(tag[1]))} `;
+    if (STRUCK.has(tag) || /(?:^|\s)line-through\b/.test(`${style.replaceAll(":", " ")} ${classes}`))
+      scope.isStruck = true;
+    if (tag === "ul") scope.list = { indent: scope.indent ?? "" };
+    if (tag === "ol") scope.list = { indent: scope.indent ?? "", count: countOf(attributes) };
+    if (tag === "li") this.#beginItem(scope, attributes);
+    if (/^h[1-6]$/.test(tag)) this.#heading = `${"#".repeat(Number(tag[1]))} `;
     // Without a mark, 10<sup>3</sup> would read as 103.
     if (tag === "sup") this.#line += "^";
     if (tag === "base") this.#base = this.#resolve(href) ?? this.#base;
@@ -96,13 +117,16 @@ class TextWriter implements Partial<Handler> {
   onclosetag(tag: string): void {
     if (tag === "a") this.#setLink(undefined);
     this.#separate(tag);
-    if (/^(?:li|h[1-6])$/.test(tag)) this.#marker = "";
+    if (tag === "li") this.#marker = "";
+    if (/^h[1-6]$/.test(tag)) this.#heading = "";
     this.#scopes.pop();
   }
 
-  ontext(text: string): void {
-    const { isUnread, isTitle } = this.#scope;
+  ontext(source: string): void {
+    const { isUnread, isTitle, isStruck } = this.#scope;
     if (isUnread) return;
+    const plain = source.replaceAll(STRIKE, "");
+    const text = isStruck && !isTitle ? plain.replace(/\S(?:.*\S)?/s, `${STRIKE}$&${STRIKE}`) : plain;
     if (isTitle) this.#title += text;
     else if (this.#link?.isBegun === false && /\S/.test(text)) {
       this.#link.isBegun = true;
@@ -114,6 +138,17 @@ class TextWriter implements Partial<Handler> {
     this.#endLine();
     const lines = this.#content.length > 0 ? this.#content : this.#frame;
     return { title: tidy(this.#title), body: lines.join("\n") };
+  }
+
+  #beginItem(scope: Scope, { value }: Attributes): void {
+    const { count, indent = "" } = scope.list ?? {};
+    this.#marker = `${indent}- `;
+    if (count) {
+      const number = integerIn(value) ?? count.next;
+      count.next = number + count.step;
+      this.#marker = `${indent}${number}. `;
+    }
+    scope.indent = " ".repeat(Math.min(this.#marker.length, DEEPEST_INDENT));
   }
 
   /** A paragraph inside a cell must not break its row, unless the table only lays out the page. */
@@ -138,13 +173,26 @@ class TextWriter implements Partial<Handler> {
 
   #endLine(): void {
     if (this.#link?.isBegun) this.#setLink(undefined);
-    const { isPre, isFrame } = this.#scope;
-    const text = isPre ? this.#line.trimEnd().replace(/^\n/, "") : tidy(this.#line);
+    const { isPre, isFrame, indent = "" } = this.#scope;
+    const line = this.#line.replace(new RegExp(`${STRIKE}(\\s*)${STRIKE}`, "g"), "$1").replaceAll(STRIKE, "~~");
+    const text = isPre ? line.trimEnd().replace(/^\n/, "") : tidy(line);
     this.#line = "";
     if (text === "") return;
-    (isFrame ? this.#frame : this.#content).push(this.#marker + text);
+    (isFrame ? this.#frame : this.#content).push((this.#marker || (isPre ? "" : indent)) + this.#heading + text);
     this.#marker = "";
+    this.#heading = "";
   }
+}
+
+/** A list that counts down from its own length gets no numbers, which is better than wrong ones. */
+function countOf({ start, reversed }: Attributes): Count | undefined {
+  const first = integerIn(start);
+  if (reversed === undefined) return { next: first ?? 1, step: 1 };
+  return first === undefined ? undefined : { next: first, step: -1 };
+}
+
+function integerIn(attribute = ""): number | undefined {
+  return /^\s*-?\d{1,9}\s*$/.test(attribute) ? Number(attribute) : undefined;
 }
 
 function tidy(text: string): string {
