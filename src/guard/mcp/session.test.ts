@@ -33,6 +33,9 @@ it.each([
   ["a refusal", says("Error: insufficient balance")],
   ["a link", { content: [{ type: "resource_link", uri: "file:///a", name: "a" }] }],
   ["structured content alone", { content: [], structuredContent: { degrees: 3 } }],
+  ["an empty list", { content: [] }],
+  ["an empty list beside a null", { content: [], structuredContent: null }],
+  ["an empty typed list", { content: [], structuredContent: { result: [] } }],
   ["a request for input", { resultType: "input_required", inputRequests: {} }],
   ["a task", { task: { taskId: "a", status: "working" } }],
 ])("leaves %s alone", (_, result) => {
@@ -41,7 +44,19 @@ it.each([
   expect(flags({ id: 1, result })).toBe(false);
 });
 
-it.each([{}, { content: [] }, { content: null }])("flags the empty result %j", (result) => {
+it.each(["search_orders", "list_orders", "fetch"])("takes an empty list from %s for data", (tool) => {
+  const { call, flags, onFinding } = session();
+  call(1, tool);
+  expect([flags({ id: 1, result: { content: [] } }), onFinding.mock.calls]).toEqual([false, []]);
+});
+
+it.each(["get_orders", "fetch"])("flags blank text from %s", (tool) => {
+  const { call, flags } = session();
+  call(1, tool);
+  expect(flags({ id: 1, result: says(" ") })).toBe(true);
+});
+
+it.each([{}, { content: null }])("flags the empty result %j", (result) => {
   const { call, reply } = session();
   call(1);
   expect(JSON.parse(reply({ id: 1, result })).result).toEqual({ isError: true, ...says(labelFor({ kind: "empty" })) });

@@ -4,6 +4,7 @@ import type { ToolCall } from "../../core/exchange.ts";
 import type { Finding } from "../../core/finding.ts";
 import { asObject } from "../../core/json.ts";
 import { backOff } from "./backoff.ts";
+import { isStream } from "./client-response.ts";
 import { applyTerms, type Contract } from "./contract.ts";
 import { type Fault, isTransient, thrownFault } from "./fault.ts";
 import { judgeReading } from "./judge-reading.ts";
@@ -64,7 +65,7 @@ async function attempt(
   }
   const { value } = reading;
   if (invocation.isSpared?.(value)) return { value, data: value };
-  if (Symbol.asyncIterator in asObject(value)) {
+  if (isStream(value)) {
     throw new UsageError("checked: a stream cannot be judged. Return the whole result, or the Response.");
   }
   const fault = judgeReading(reading, call, contract);

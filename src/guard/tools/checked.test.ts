@@ -1,4 +1,5 @@
-import { fetch as undiciFetch } from "undici";
+import { Readable } from "node:stream";
+import { request, fetch as undiciFetch } from "undici";
 import { describe, expect, it, vi } from "vitest";
 import { z } from "zod";
 import { ERROR_PAGE, failureOf, inTurn, json, LOGIN_PAGE, page, webSite } from "../../../test/support/web-site.ts";
@@ -35,6 +36,8 @@ describe("results", () => {
     ["an object with private state", new AbortController()],
     ["an MCP result", mcp("Sunny, 21 degrees")],
     ["an MCP image", { content: [{ type: "image", data: "AA==", mimeType: "image/png" }] }],
+    ["an empty MCP list", { content: [] }],
+    ["a record with a status", { status: 500, data: "Order 7", headers: ["id", "name"] }],
     ["MCP structured content alone", { content: [], structuredContent: { revenue: 5 } }],
   ])("returns %s as it is", async (_, value) => {
     expect(await returning(value)).toBe(value);
@@ -49,7 +52,7 @@ describe("results", () => {
     [LOGIN_PAGE, "login-wall"],
     [mcp("customer not found", { isError: true }), "declared-error"],
     [mcp(ERROR_PAGE), "error-page"],
-    [{ content: [] }, "empty"],
+    [mcp(" "), "empty"],
     ["", "empty"],
     [undefined, "empty"],
     [null, "empty"],
@@ -121,7 +124,51 @@ describe("a Response", () => {
   });
 });
 
+describe.each([
+  ["axios", (status, data, headers = {}) => ({ status, statusText: "", data, headers, config: {} })],
+  ["got", (statusCode, body, headers = {}) => Object.assign(Readable.from([]), { statusCode, body, headers })],
+  ["superagent", (status, text, headers = {}) => ({ status, text, body: {}, headers })],
+])("a response in the shape of %s", (_, response) => {
+  it("is returned as it is, or its body goes to the schema", async () => {
+    const good = response(200, '{"revenue": 5}');
+    expect(await returning(good)).toBe(good);
+    expect(await checked({ execute: () => good }).execute()).toBe(good);
+    expect(await returning(good, { schema: Sales })).toEqual({ revenue: 5 });
+    await expect(returning(response(204, ""))).resolves.toBeDefined();
+  });
+
+  it.each([
+    [500, "oops", "error-page"],
+    [429, "", "rate-limit"],
+    [302, "Found", "contract"],
+    [200, LOGIN_PAGE, "login-wall"],
+    [200, "", "empty"],
+  ])("fails with status %i (%#)", async (status, body, kind) => {
+    expect((await failureOf(returning(response(status, body)))).kind).toBe(kind);
+  });
+
+  it("meets the terms about statuses and headers", async () => {
+    const missing = response(404, "No such order");
+    expect(await checked(checked(() => missing, { statuses: [404] }))()).toBe(missing);
+    const busy = response(503, "Busy", { "retry-after": "3600" });
+    expect((await failureOf(returning(busy, { retries: 1 }))).attempts).toBe(1);
+    const fresh = response(200, "Five", { "last-modified": new Date().toUTCString() });
+    expect(await returning(fresh, { maxAge: { seconds: 3600 } })).toBe(fresh);
+  });
+});
+
+it("checks the status of a response whose body is a stream, and leaves the body unread", async () => {
+  const site = await webSite({ "/good": json({ revenue: 5 }), "/bad": json({ revenue: 5 }, 500) });
+  const get = checked((path) => request(site.url + path));
+  expect(await (await get("/good")).body.json()).toEqual({ revenue: 5 });
+  expect((await failureOf(get("/bad"))).kind).toBe("error-page");
+});
+
 describe("the contract", () => {
+  it("gives a schema the empty list of an MCP tool", async () => {
+    expect(await returning({ content: [] }, { name: "list_orders", schema: z.array(Sales) })).toEqual([]);
+  });
+
   it.each([
     { revenue: "5", extra: 1 },
     '{"revenue": "5"}',

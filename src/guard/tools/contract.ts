@@ -95,7 +95,7 @@ function describe(issues: readonly StandardSchemaV1.Issue[]): string {
   return issues.map((issue) => [place(issue), issue.message].filter(Boolean).join(": ")).join("; ");
 }
 
-function timeIn(headers: Headers | undefined): number {
+function timeIn(headers: Reading["headers"]): number {
   const modified = headers?.get("last-modified");
   if (modified) return Date.parse(modified);
   // A cache may either keep the original date or count the age.

@@ -43,7 +43,7 @@ export function thrownFault(error: unknown): Fault {
   const marks = [...word(chain[0]?.name), ...chain.flatMap(({ code }) => word(code))];
   const said = `${marks.join(" ")}: ${messageOf(error)}`;
   const { status: own, statusCode, response } = asObject(error);
-  const status = asNumber(own ?? statusCode ?? asObject(response).status);
+  const status = asNumber(own ?? statusCode ?? asObject(response).status ?? asObject(response).statusCode);
   const { kind } = errorWith("declared-error", "", said, status);
   return {
     ...broken(kind, `it threw ${marks.join(" ") || "an error"}`, messageOf(error)),

@@ -1,6 +1,7 @@
 import { UsageError } from "../../core/errors.ts";
-import { asArray, asObject, asString, type JsonObject } from "../../core/json.ts";
+import { asArray, asString, type JsonObject } from "../../core/json.ts";
 import { attemptUntilGood, type Invocation } from "./attempts.ts";
+import { isStream } from "./client-response.ts";
 import type { Contract } from "./contract.ts";
 import { contractAround, markChecked } from "./nesting.ts";
 
@@ -55,8 +56,8 @@ async function withArtifact(invocation: Invocation, contract: Contract): Promise
 
 /** A tool may yield its progress. The result is what it returns (LangChain) or yields last (the AI SDK). */
 async function finalResult(result: unknown): Promise<unknown> {
-  if (!(Symbol.asyncIterator in asObject(result))) return result;
-  const steps = (result as AsyncIterable<unknown>)[Symbol.asyncIterator]();
+  if (!isStream(result)) return result;
+  const steps = result[Symbol.asyncIterator]();
   for (let last: unknown; ; ) {
     const { done, value } = await steps.next();
     if (done) return value ?? last;

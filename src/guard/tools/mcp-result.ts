@@ -20,13 +20,15 @@ export function isMcpResult(value: unknown): boolean {
 
 export function readMcpResult(result: unknown): McpContent {
   const { content, structuredContent, isError } = asObject(result);
+  // The Python SDK sends one block for each item of a list, and so none for an empty list.
+  const data = structuredContent ?? (Array.isArray(content) && content.length === 0 ? content : undefined);
   const blocks = asArray(content).map(asObject);
   const texts = blocks.flatMap((block) => asString(block.text ?? asObject(block.resource).text) ?? []);
   const text = texts.join("\n");
   return {
-    text: isBlank(text) && structuredContent !== undefined ? JSON.stringify(structuredContent) : text,
+    text: isBlank(text) && data !== undefined ? JSON.stringify(data) : text,
     hasMedia: texts.length < blocks.length,
     flagged: isError === true,
-    payload: structuredContent ?? text,
+    payload: data ?? text,
   };
 }

@@ -1,5 +1,7 @@
 import type { Contract } from "./contract.ts";
 
+const ANY_STATUS = Array.from({ length: 500 }, (_, index) => 100 + index);
+
 const checkedFunctions = new WeakSet<object>();
 
 export function markChecked<Fn extends object>(fn: Fn): Fn {
@@ -12,7 +14,8 @@ export function markChecked<Fn extends object>(fn: Fn): Fn {
  * let through, such as a 204. Terms that the outer contract states still hold.
  */
 export function contractAround(inner: object, contract: Contract): Contract {
-  const { mustMatch, mustNotMatch, requiredKeys, minLength } = contract;
+  if (!checkedFunctions.has(inner)) return contract;
+  const { mustMatch, mustNotMatch, requiredKeys, minLength, statuses = ANY_STATUS } = contract;
   const needsRule = [mustMatch, mustNotMatch, requiredKeys, minLength].some((term) => term !== undefined);
-  return checkedFunctions.has(inner) && !needsRule ? { ...contract, exempt: true } : contract;
+  return { ...contract, statuses, exempt: contract.exempt || !needsRule };
 }

@@ -3,6 +3,7 @@ import { asObject, parseJson } from "../../core/json.ts";
 import { isBlank } from "../../core/text.ts";
 import { collect } from "../http.ts";
 import { textOf } from "./charset.ts";
+import { clientResponse, type HeaderReader, isStream } from "./client-response.ts";
 import { isMcpResult, readMcpResult } from "./mcp-result.ts";
 
 /** A tool's result in the forms that the checks need. */
@@ -19,7 +20,7 @@ export interface Reading {
   /** It was announced as JSON and is not. */
   isGarbled?: boolean;
   status?: number;
-  headers?: Headers;
+  headers?: HeaderReader;
 }
 
 export async function read(value: unknown): Promise<Reading> {
@@ -27,8 +28,9 @@ export async function read(value: unknown): Promise<Reading> {
   if (value instanceof Error) throw value;
   if (isResponse(value)) return readResponse(value);
   if (isMcpResult(value)) return { value, ...readMcpResult(value) };
-  const text = typeof value === "string" ? value : serialise(value);
-  return { value, payload: value, text: text ?? "", hasMedia: text === undefined };
+  const { status, headers, body: payload } = clientResponse(value) ?? { body: value };
+  const text = typeof payload === "string" ? payload : serialise(payload);
+  return { value, payload, text: text ?? "", hasMedia: text === undefined, status, headers };
 }
 
 /** undici and node-fetch each have a class of their own. */
@@ -50,8 +52,9 @@ async function readResponse({ status, headers, body }: Response): Promise<Readin
   return json === undefined ? { ...reading(text), isGarbled: status !== 206 } : reading(json);
 }
 
-/** `undefined` for what JSON cannot show, such as bytes, a cycle, or an object that keeps its state private. */
+/** `undefined` for what JSON cannot show, such as bytes, a stream, a cycle, or an object that keeps its state private. */
 function serialise(value: unknown): string | undefined {
+  if (isStream(value)) return undefined;
   if (ArrayBuffer.isView(value)) return value.byteLength === 0 ? "" : undefined;
   try {
     const json = JSON.stringify(value ?? null, (_key, part: unknown) => {
