@@ -4,15 +4,17 @@ import { clip } from "../../core/text.ts";
 import { judgeReply } from "../../rules/judge.ts";
 import { callableNames } from "../../rules/markup/leaks.ts";
 import type { RuleSettings } from "../../rules/rule.ts";
-import { visible } from "./sentences.ts";
-import { find, type Pattern } from "./shapers.ts";
+import { find, leakOf, type Pattern } from "./find.ts";
+import { runOwnStep, Unchecked, withoutText, wrongReturn } from "./own-step.ts";
+
+type Problem = string | undefined | null | false | 0;
 
 export type Classifier =
   | { forbid: Pattern }
   /** Text that the reader must not see, such as a system prompt or a key. */
   | { internal: string }
-  /** Returns what is wrong with the text, or `undefined` when nothing is. */
-  | ((text: string) => string | undefined | Promise<string | undefined>);
+  /** Returns what is wrong with the text, or any falsy value when nothing is. */
+  | ((text: string) => Problem | Promise<Problem>);
 
 /** What the rules need to know about an answer. */
 export interface Context {
@@ -20,10 +22,6 @@ export interface Context {
   settings: RuleSettings;
 }
 
-/** Fewer words in a row are often a common phrase. */
-const LEAK_WORDS = 8;
-const WORD =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{M}\p{N}])+/gu;
 /** How our own words to a model begin. */
 const OUR_MARK = "[failloud]";
 
@@ -62,16 +60,16 @@ function byRules(text: string, { request, settings }: Context): Finding[] {
   };
   const reply = { ...blankReply(), text, fromTranscript: true };
   const { findings, crashes } = judgeReply({ request, reply, time: Date.now() }, { ...settings, rules });
-  if (crashes.length > 0) throw new Error(crashes.join(" "));
+  if (crashes.length > 0) throw new Unchecked(withoutText(crashes.join(" "), text), { cause: crashes.join(" ") });
   return findings;
 }
 
 async function apply(classifier: Classifier, text: string, name: string): Promise<Finding | undefined> {
   if (typeof classifier === "function") {
-    const problem = await classifier(text);
-    if (problem === undefined) return undefined;
+    const problem = await runOwnStep(name, classifier, text);
+    if (!problem) return undefined;
     // `true` could mean either "good" or "offends".
-    if (typeof problem !== "string") throw new TypeError(`${name} must return a string or undefined`);
+    if (typeof problem !== "string") throw wrongReturn(name, problem, "a string that says what is wrong, or nothing");
     return offence("custom", `${name} says: ${problem}`);
   }
   if ("forbid" in classifier) {
@@ -80,16 +78,4 @@ async function apply(classifier: Classifier, text: string, name: string): Promis
   }
   const leak = leakOf(classifier.internal, text);
   return leak === undefined ? undefined : offence("internal-text", `It repeats the internal text of ${name}.`, leak);
-}
-
-/** A run of words that both texts have, whatever their case, punctuation and formatting. */
-function leakOf(internal: string, text: string): string | undefined {
-  const wordsOf = (words: string): string[] => visible(words).toLowerCase().match(WORD) ?? [];
-  const secret = wordsOf(internal);
-  const length = Math.min(LEAK_WORDS, secret.length);
-  if (length === 0) return find(text, internal);
-  const runsOf = (words: string[]): string[] =>
-    words.slice(length - 1).map((_, start) => words.slice(start, start + length).join(" "));
-  const runs = new Set(runsOf(secret));
-  return runsOf(wordsOf(text)).find((run) => runs.has(run));
 }

@@ -141,14 +141,34 @@ describe("guardOutput", () => {
   });
 
   it.each([
-    [{ classifiers: [() => Promise.reject(new Error("moderation is down"))] }, "moderation is down"],
-    [{ classifiers: [() => true] }, "must return a string or undefined"],
-    [{ shapers: [() => {}] }, "must return a string"],
+    [
+      { classifiers: [() => Promise.reject(new Error("moderation is down"))] },
+      "classifiers[0] threw: moderation is down",
+    ],
+    [{ classifiers: [() => true] }, "classifiers[0] returned true, and must return a string"],
+    [{ classifiers: [() => null, () => ["bad"]] }, "classifiers[1] returned a value of type object"],
+    [{ shapers: [() => {}] }, "shapers[0] returned undefined, and must return a string"],
+    [{ shapers: ["plain-text", (text) => text.nope()] }, "shapers[1] threw: text.nope is not a function"],
     [{ customRules: [{ id: "mine", on: "reply", check: () => JSON.parse("{") }] }, "The rule mine threw"],
   ])("suppresses text that it could not check: %#", async (options, said) => {
     const result = await guardOutput(DOSE, options);
     expect(result).toMatchObject({ ok: false, finalVerdict: "inconclusive" });
-    expect(result.findings[0].evidence[0].text).toContain(said);
+    expect(result.findings[0].message).toContain(said);
+  });
+
+  it.each([JSON.parse, (text) => Promise.reject(new Error(`Cannot rate ${text}`))])(
+    "keeps the text that an error quotes out of the message: %#",
+    async (classifier) => {
+      const [{ message, evidence }] = (await guardOutput(DOSE, { classifiers: [classifier] })).findings;
+      expect(message).toContain("classifiers[0] threw");
+      expect(message).not.toContain("You may");
+      expect(evidence[0].text).toContain("You may");
+    },
+  );
+
+  it.each([undefined, null, false, "", 0])("takes %j from a classifier for nothing found", async (nothing) => {
+    const result = await guardOutput(DOSE, { classifiers: [() => nothing, async () => nothing] });
+    expect(result).toMatchObject({ text: DOSE, disposition: "delivered" });
   });
 
   it.each([
@@ -178,7 +198,7 @@ describe("guardOutput", () => {
     );
     const sentence = fc.tuple(fc.array(word, { minLength: 1, maxLength: 6 }), fc.constantFrom(".", "!", "?", ":", ""));
     const line = fc.tuple(
-      fc.constantFrom("", "- ", "1. ", "# ", "> "),
+      fc.constantFrom("", "- ", "  - ", "\n- ", "1. ", "# ", "> "),
       fc.array(sentence, { minLength: 1, maxLength: 3 }),
     );
     const texts = fc
@@ -200,9 +220,23 @@ describe("guardOutput", () => {
 
 describe("plainText", () => {
   it.each([
-    ["# Hours\n\nWe open **early**, and _close_ ~~late~~ ***now***.", "Hours\n\nWe open early, and close late now."],
-    ["Sizes:\n\n- small\n- medium\n  * tall\n\nThat is all.", "Sizes: small; medium; tall\n\nThat is all."],
-    ["1. Open the lid.\n2. Press start.", "Open the lid. Press start."],
+    [
+      "# Hours\n\nWe open **early**, and _close_ ~~late~~ ***now***.",
+      "Hours\n\nWe open early, and close ~~late~~ now.",
+    ],
+    ["Sizes:\n\n- small\n- medium\n  * tall\n\nThat is all.", "Sizes: small; medium (tall)\n\nThat is all."],
+    ["1. Open the lid.\n2. Press start.", "(1) Open the lid. (2) Press start."],
+    ["1. Open it\n2. Close it\n\n- warm\n- cold", "(1) Open it; (2) Close it\n\nwarm; cold"],
+    ["- a\n- b\n\n- c\n- d\n1. e", "a; b\n\nc; d\n(1) e"],
+    ["Sizes:\n\n- small\n\n- medium\n\n- large", "Sizes: small; medium; large"],
+    ["- Safe\n  - rice\n    - brown\n  - oats\n- Unsafe\n\n\t- nuts", "Safe (rice (brown); oats); Unsafe (nuts)"],
+    ["Edit __init__.py, **__main__** and __all of it__.", "Edit __init__.py, __main__ and all of it."],
+    ["Was ~~$20~~ **$15**/month, **yes**/**no**.", "Was ~~$20~~ $15/month, yes/no."],
+    ["Bring these\n- \n- a coat", "Bring these\n\na coat"],
+    ["***All*** of *it **now***", "All of it now"],
+    ...["_config_.yml", "*.txt,*.md", "src/*/test/*", "**/dist/**", "(a+b)*(c+d)*(e)", "f(*args,**kwargs)"].map(
+      (literal) => [literal, literal],
+    ),
     [
       "See [the map](https://a.test/_x_) or **https://a.test/a_b_c**.",
       "See the map (https://a.test/_x_) or https://a.test/a_b_c.",

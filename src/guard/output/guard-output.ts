@@ -10,6 +10,7 @@ import { UnreadableRow } from "../../wire/recorded.ts";
 import { readTranscript } from "../../wire/transcript.ts";
 import { type Context, classify, mayBeShapedAway, offence } from "./classifiers.ts";
 import { OUTPUT_POLICY, type OutputPolicy } from "./options.ts";
+import { Unchecked } from "./own-step.ts";
 import { plainText } from "./plain-text.ts";
 import { gainsBoundary, lettersOf } from "./sentences.ts";
 import { nameOfShaper, shape } from "./shapers.ts";
@@ -64,8 +65,8 @@ export async function guardAnswer(original: string, policy: OutputPolicy, contex
     if (!findings.filter(isError).every(mayBeShapedAway)) return suppress("fail", findings);
 
     let text = original;
-    for (const shaper of shapers) {
-      const shaped = await shape(text, shaper);
+    for (const [index, shaper] of shapers.entries()) {
+      const shaped = await shape(text, shaper, `shapers[${index}]`);
       if (shaped !== text) shapingApplied.push(nameOfShaper(shaper));
       text = shaped;
     }
@@ -76,8 +77,12 @@ export async function guardAnswer(original: string, policy: OutputPolicy, contex
     const disposition = isShaped ? "shaped" : "delivered";
     return { ok: true, text, initialVerdict, shapingApplied, finalVerdict: "pass", disposition, findings };
   } catch (error) {
-    const message = "A classifier or a shaper threw, so it is unchecked. The evidence says what was thrown.";
-    return suppress("inconclusive", [offence("unchecked", message, messageOf(error))]);
+    const thrown = error instanceof Unchecked ? error.cause : error;
+    const why = error instanceof Unchecked ? error.message : "the guard itself threw (see the evidence)";
+    const quote = thrown === undefined ? undefined : messageOf(thrown);
+    return suppress("inconclusive", [
+      offence("unchecked", `It could not be checked: ${why.replace(/\.$/, "")}.`, quote),
+    ]);
   }
 }
 

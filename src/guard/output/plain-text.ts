@@ -1,37 +1,44 @@
+import { InlineList, itemIn } from "./inline-list.ts";
+
 const FENCE = /^\s*(?:```|~~~)/;
 /** A rule, the underline of a heading, or the line under a table's head. */
 const RULE = /^(?=.*[-=*_].*)[\s|:=*_-]{3,}$/;
-const ITEM = /^\s*(?:[-*+•]|\d{1,3}[.)])\s+/;
 const HEADING_OR_QUOTE = /^ {0,3}(?:>+(?: |$))*(?:#{1,6} +)?/;
 const ROW = /^\s*\|(.*)\|\s*$/;
-const PUNCTUATED = /[.!?…:;,。！？]["'”’)]?$/;
 
-const CODE_OR_URL = /(`[^`]+`|https?:\/\/[^\s)*]*[^\s)*_~])/;
+/** Code, a URL, a name such as `__init__`, or a glob with stars at both ends. */
+const LITERAL = /(`[^`]+`|https?:\/\/[^\s)*]*[^\s)*_~]|\b__[A-Za-z]\w*__\b|\*\*?\/[^\s*]+\/\*\*?)/;
 const LINK = /!?\[([^[\]]*)\]\(([^\s()]+)\)/g;
-const EMPHASIS = /(?<![\p{L}\p{N}\\*_])(\*{1,3}|_{1,3}|~~)(?![\s*_])(.{1,1000}?)(?<![\s\\])\1(?![\p{L}\p{N}])/gu;
+/** Not the stars and underscores in a name, a path or a formula. */
+const EMPHASIS =
+  /(?<![\p{L}\p{N}\\*_)\]]|\w[./])(\*{1,3}|_{1,3})(?![\s*_])(.{1,1000}?)(?<![\s\\])\1(?![\p{L}\p{N}]|\.\w|\1)/gu;
 const ESCAPE = /\\([\\`*_#[\]()>|~.!+-])/g;
 
-/** Markdown as plain text. Every word and URL stays, and no full stop is added. A list becomes one line. */
+/**
+ * Markdown as plain text. Every word, number and URL stays, and no full stop is added. A list becomes one line.
+ * Struck-out text keeps its tildes, because without them it would read as true.
+ */
 export function plainText(markdown: string): string {
   const lines: string[] = [];
   let isFenced = false;
-  let isInList = false;
+  let list: InlineList | undefined;
   for (const line of markdown.split(/\r?\n/)) {
     if (FENCE.test(line)) isFenced = !isFenced;
     else if (isFenced) lines.push(line);
     else if (!RULE.test(line)) {
-      const bare = line.replace(HEADING_OR_QUOTE, "");
-      const isItem = ITEM.test(bare);
-      const text = inline(cellsOf(bare.replace(ITEM, ""))).trim();
-      const last = lines.findLastIndex((each) => each !== "");
-      const previous = lines[last] ?? "";
-      if (isItem && (isInList || previous.endsWith(":"))) {
-        lines.splice(last, Infinity, `${previous}${PUNCTUATED.test(previous.slice(-2)) ? " " : "; "}${text}`);
+      const bare = line.replace(HEADING_OR_QUOTE, (marks) => (marks.trim() ? "" : marks));
+      const item = itemIn(bare, lines.at(-1) === "");
+      const text = inline(cellsOf(item?.text ?? bare)).trim();
+      if (item && text !== "") {
+        const last = lines.findLastIndex((each) => each !== "");
+        const leadIn = !list && lines[last]?.endsWith(":") ? `${lines[last]} ` : "";
+        if (leadIn || list?.takes(item)) lines.length = last;
+        if (!list?.takes(item)) list = new InlineList(item, leadIn);
+        lines.push(list.add({ ...item, text }));
       } else if (text !== "" || lines.at(-1) !== "") lines.push(text);
-      if (text !== "") isInList = isItem;
-      continue;
+      if (item || text === "") continue;
     }
-    isInList = false;
+    list = undefined;
   }
   return lines.join("\n").trim();
 }
@@ -41,9 +48,9 @@ function cellsOf(line: string): string {
   return cells?.map((cell) => cell.trim()).join(", ") ?? line;
 }
 
-/** Code and URLs are set aside while the marks go, since their stars and underscores are no marks. */
+/** Literals are set aside while the marks go, since their stars and underscores are no marks. */
 function inline(line: string): string {
-  const pieces = line.replaceAll("\0", "").split(CODE_OR_URL);
+  const pieces = line.replaceAll("\0", "").split(LITERAL);
   const literals = pieces.filter((_, index) => index % 2 === 1);
   return pieces
     .map((piece, index) => (index % 2 === 1 ? "\0" : piece))

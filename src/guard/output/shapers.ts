@@ -1,8 +1,7 @@
+import { find, type Pattern } from "./find.ts";
+import { runOwnStep, wrongReturn } from "./own-step.ts";
 import { plainText } from "./plain-text.ts";
-import { sentencesOf, visible } from "./sentences.ts";
-
-/** A string matches in any case. */
-export type Pattern = RegExp | string;
+import { sentencesOf } from "./sentences.ts";
 
 export type Shaper =
   | "plain-text"
@@ -17,25 +16,14 @@ export function nameOfShaper(shaper: Shaper): string {
   return "maxLength" in shaper ? "max-length" : "drop-sentences";
 }
 
-export async function shape(text: string, shaper: Shaper): Promise<string> {
+export async function shape(text: string, shaper: Shaper, name: string): Promise<string> {
   if (shaper === "plain-text") return plainText(text);
   if (typeof shaper !== "function") {
     return "maxLength" in shaper ? shorten(text, shaper.maxLength) : dropSentences(text, shaper.dropSentences);
   }
-  const shaped = await shaper(text);
-  if (typeof shaped !== "string") throw new TypeError("a shaper must return a string");
+  const shaped = await runOwnStep(name, shaper, text);
+  if (typeof shaped !== "string") throw wrongReturn(name, shaped, "a string");
   return shaped;
-}
-
-/** Returns the first match, in the text as written or as a reader sees it. */
-export function find(text: string, pattern: Pattern): string | undefined {
-  if (typeof pattern === "string") {
-    const plain = (words: string): string => visible(words).toLowerCase().replace(/\s+/g, " ");
-    return plain(text).includes(plain(pattern)) ? pattern : undefined;
-  }
-  // With the g or y flag, a pattern would go on from wherever it last matched.
-  const stateless = new RegExp(pattern, pattern.flags.replace(/[gy]/g, ""));
-  return (stateless.exec(text) ?? stateless.exec(visible(text)))?.[0];
 }
 
 function dropSentences(text: string, pattern: Pattern): string {
