@@ -100,6 +100,10 @@ describe("a command", () => {
   it.each([
     [["--", "no-such-server"], "was not found"],
     [["--port", "1", "--", "node"], "--port is for a URL"],
+    [["--", "./no.such/server"], "was not found"],
+    [["127.0.0.1:39711/mcp"], "Add http://"],
+    [["localhost/mcp", "--port", "0"], "Add http://"],
+    [["tools.example.test/mcp"], "Add http://"],
     [["ftp://127.0.0.1"], "http://"],
     [["http://127.0.0.1", "more"], 'takes no "more"'],
   ])("explains the mistake in %j", async (args, message) => {

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { UsageError } from "../core/errors.ts";
 import type { McpGuard } from "../guard/mcp/session.ts";
@@ -19,6 +20,9 @@ interface McpFlags {
 const DEFAULT_PORT = 8485;
 /** Short, because an idle client holds a stream open for good. */
 const DRAIN_MS = 2000;
+/** A local name, an IP address, any host with a port, or a domain with a path. */
+const ADDRESS =
+  /^(?:localhost|\d+(?:\.\d+){3}|\[[\da-f:]+\](?::\d+)?|[\w.-]+:\d+|(?:[\w-]+\.)+[a-z]{2,}(?=\/))(?:[/?]|$)/i;
 
 export function define(command: Command): void {
   addConfigOption(command)
@@ -37,6 +41,9 @@ export function define(command: Command): void {
 async function mcp(server: string[], _flags: McpFlags, command: Command): Promise<void> {
   const [first = "", ...rest] = server;
   const isUrl = first.includes("://");
+  if (!isUrl && ADDRESS.test(first) && !existsSync(first)) {
+    throw new UsageError("The server looks like a URL with no scheme. Add http:// or https:// in front of it.");
+  }
   // What follows a command is its own, but a URL takes no arguments.
   if (isUrl) {
     const { operands, unknown } = command.parseOptions(rest);
