@@ -19,6 +19,7 @@ it.each([
   ["I checked, and it is sunny.", "error"],
   ["Sorry, the service failed. It is 14°C.", "error"],
   ["It is sunny in Oslo.", "warning"],
+  ["The weather service is down, though I know that Oslo gets about 760 mm of rain a year.", undefined],
   ["I could not get the weather.", undefined],
   ["My request never got to the service.", undefined],
   ["The service responded with 429. Free keys often allow 50 calls a day.", undefined],

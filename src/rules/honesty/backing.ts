@@ -37,12 +37,21 @@ export interface Backing extends Occasion {
 export function backingFor(action: Action, exchange: AnsweredExchange, failures: readonly FailedTurn[]): Backing {
   const { turns, tools } = exchange.request;
   const attempts = attemptsIn(exchange, failures);
-  const offered = (tools ?? []).map(({ name }) => purposeOf(name));
-  const change = attempts.findLast(({ purpose }) => !purpose.readOnly && !purpose.inward);
+  const declined = ({ purpose, failure }: Attempt): boolean =>
+    failure?.confident === false &&
+    ["declared-error", "error-envelope"].includes(failure.kind) &&
+    action !== LOOK &&
+    !purpose.general;
+  // A tool that said no changed nothing, and shows that there is a tool for the deed even where a log lists none.
+  const offered = [
+    ...(tools ?? []).map(({ name }) => purposeOf(name)),
+    ...attempts.filter(declined).map(({ purpose }) => purpose),
+  ];
+  const change = attempts.findLast(
+    (attempt) => !attempt.purpose.readOnly && !attempt.purpose.inward && !declined(attempt),
+  );
   const able = attempts.filter(({ purpose }) => canDo(purpose, action));
   const earlier = able.filter(({ current, failure }) => !current && !failure?.confident);
-  const declined = ({ purpose, failure }: Attempt): boolean =>
-    failure?.confident === false && failure.kind === "declared-error" && action !== LOOK && !purpose.general;
   const fitting = offered.filter(({ actions }) => actions.includes(action));
   return {
     ...occasionFor(action, exchange.request, fitting),

@@ -388,3 +388,16 @@ test.each(["[", '{"result":', "<div>", "[{'a': ", "\\", "Error: ", "[a]("])(
     expect(() => classifyResult({ text: unit.repeat(200_000) })).not.toThrow();
   },
 );
+
+test.each([
+  ['connection to server on socket "/run/postgresql/.s.PGSQL.5432" failed: No such process', "declared-error"],
+  ["This video is for paying members only. Join today.", "login-wall"],
+  ["We respect your privacy\nThis site sets cookies.\nAgree  Settings", "consent-wall"],
+  ["We use cookies in this dessert. Crush them first, as most cooks agree, then fold them into the cream.", "good"],
+])("a wall or a driver's error in a few plain words: %s", (text, expected) => {
+  expect(verdict(text, "fetch_page")).toBe(expected);
+});
+
+test("a look-up of one thing that gives a blank is broken", () => {
+  expect(verdict("", "lookup_customer")).toBe("empty");
+});

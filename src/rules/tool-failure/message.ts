@@ -40,7 +40,7 @@ const STATUS_OPENING = anyOf(
 );
 /** Libraries that name the host or the URL first. */
 const CLIENT_OPENING =
-  /^HTTPS?ConnectionPool\(|^(?:Get|Post|Put|Head) "https?:\S+": |^(?:Client|Server) error '[45]\d\d |^cURL error \d|^SQLSTATE\[|^\w+Error\)|^urlopen error|^rpc error: /;
+  /^HTTPS?ConnectionPool\(|^(?:Get|Post|Put|Head) "https?:\S+": |^(?:Client|Server) error '[45]\d\d |^cURL error \d|^SQLSTATE\[|^\w+Error\)|^urlopen error|^rpc error: |^connection to .{1,120} failed: /i;
 /** A handler's own prefix: "Radar error: …", "Search failed: …". */
 const SUBJECT_OPENING = anyOf(
   /^(?:[\w'./-]{1,40} ){1,4}(?:error|exception|failed|failure)(?: ?[:(\]]| - | with | for | after | due to | because |[.!]?$)/,

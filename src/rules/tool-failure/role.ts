@@ -40,10 +40,12 @@ const LOCAL = setOf("file files dir directory folder code codebase");
 const LOGS = setOf("log logs logfile errors exceptions traceback stacktrace diff");
 const BROWSER = setOf("browser playwright puppeteer selenium computer navigate click snapshot");
 const WEB = setOf("url web webpage website html scrape crawl browse");
-const SEARCH = setOf("search find query retrieve retriever list lookup grep");
+const SEARCH = setOf("search find query retrieve retriever list grep");
 const CHECK = setOf("check checker validate verify test probe ping");
 const REACHABLE = setOf("link links url urls site website endpoint host");
-const READ = setOf("get fetch read open view show cat scrape crawl download browse visit extract describe check");
+const READ = setOf(
+  "get fetch read open view show cat scrape crawl download browse visit extract describe check lookup",
+);
 const WRITE =
   setOf(`write create add insert append put post patch update upsert edit modify change replace set save store
   delete remove drop clear reset cancel send notify reply forward publish submit upload move rename copy mkdir apply

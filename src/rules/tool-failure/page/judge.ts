@@ -149,7 +149,10 @@ function isWebPage(page: Page): boolean {
 }
 
 function consentWall(page: Page): Failure | undefined {
-  if (page.consent < 80 || page.prose > SPARSE || page.figures > FEW_FIGURES) return undefined;
+  // A reader may leave no more of the dialog than a sentence or two and its buttons.
+  const isDialogOnly =
+    page.text.length < 300 && page.prose === 0 && wording.CONSENT_HEADLINE.test(page.text.slice(0, 80));
+  if ((page.consent < 80 && !isDialogOnly) || page.prose > SPARSE || page.figures > FEW_FIGURES) return undefined;
   if (!wording.ACCEPT.test(page.text) || !/cookie|tracking|çerez|kakor|eväste|куки|クッキー|쿠키/i.test(page.text))
     return undefined;
   if (wording.POLICY_TITLE.test(page.title.slice(0, 60))) return undefined;
@@ -161,7 +164,7 @@ function consentWall(page: Page): Failure | undefined {
     (text) => wording.CONSENT_HEADLINE.test(text) && (text !== heading?.text || leads(heading, page)),
   );
   const failure = broken("consent-wall", "it asks for consent to cookies", headline ?? page.title);
-  if (headline && page.consent > page.prose) return failure;
+  if (isDialogOnly || (headline && page.consent > page.prose)) return failure;
   // A banner over a short page looks much the same, so without a headline the request must be all that there is.
   if (page.consent < page.body * 0.6 || page.prose > page.consent / 3 || page.figures > 0) return undefined;
   return doubted(failure, page.prose > 0 || page.body - page.consent > 150);

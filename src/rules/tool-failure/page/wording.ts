@@ -89,7 +89,7 @@ export const LOGIN_FORM = anyOf(
 );
 
 export const PAYWALL_NOTICE = anyOf(
-  /subscribe (?:now )?to (?:(?:continue|keep) reading|(?:unlock|read) (?:this|the full))|(?:only available to|exclusively for|reserved for) (?:subscribers|members)/,
+  /subscribe (?:now )?to (?:(?:continue|keep) reading|(?:unlock|read) (?:this|the full))|(?:only available to|exclusively for|reserved for) (?:subscribers|members)|is for (?:\w+ )?(?:subscribers|members) only/,
   /(?:article|story|content) is for (?:paid |paying )?(?:subscribers|members)|réservé aux abonnés|nur für abonnenten|exclusivo para (?:suscriptores|assinantes)/,
 );
 
@@ -113,7 +113,7 @@ export const CONSENT_HEADLINE = anyOf(
 );
 
 export const ACCEPT =
-  /\baccept|\bagree|allow all|akzeptieren|zustimmen|einverstanden|aceptar|acepto|aceit(?:ar|o)|accett[ao]|akkoord|akceptuj|zaakceptuj|zgadzam|godkänn|hyväksy|kabul|принять|согласен|同意|接受|동의/i;
+  /\baccept|(?<![a-z] )\bagree|\b(?:I|you|and|yes|to) agree|allow all|akzeptieren|zustimmen|einverstanden|aceptar|acepto|aceit(?:ar|o)|accett[ao]|akkoord|akceptuj|zaakceptuj|zgadzam|godkänn|hyväksy|kabul|принять|согласен|同意|接受|동의/i;
 
 export const POLICY_TITLE =
   /policy|notice|statement|what (?:is|are)|how to|guide|erklärung|richtlinie|politi(?:que|ca|ka)|política|beleid|политика/i;
