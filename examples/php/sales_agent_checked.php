@@ -1,0 +1,56 @@
+<?php
+
+// sales_agent.php, repaired: it stops unless what its tool fetched is sales data.
+
+declare(strict_types=1);
+
+const MOST_CALLS = 4;
+const GET_SALES = ['name' => 'get_sales', 'description' => "Last week's sales figures."];
+
+function getSales(): string
+{
+    $curl = curl_init(getenv('SALES_URL'));
+    curl_setopt_array($curl, [CURLOPT_RETURNTRANSFER => true, CURLOPT_FAILONERROR => true, CURLOPT_TIMEOUT => 3]);
+    $body = (string) curl_exec($curl);
+    if (!is_numeric(json_decode($body)->revenue_usd ?? null)) {
+        throw new RuntimeException('The sales service sent no revenue figure. ' . curl_error($curl));
+    }
+    return $body;
+}
+
+function ask(array $messages): object
+{
+    $curl = curl_init((getenv('OPENAI_BASE_URL') ?: 'https://api.openai.com/v1') . '/chat/completions');
+    curl_setopt_array($curl, [
+        CURLOPT_RETURNTRANSFER => true,
+        CURLOPT_FAILONERROR => true,
+        CURLOPT_HTTPHEADER => ['Content-Type: application/json', 'Authorization: Bearer ' . getenv('OPENAI_API_KEY')],
+        CURLOPT_POSTFIELDS => json_encode([
+            'model' => getenv('MODEL'),
+            'messages' => $messages,
+            'tools' => [['type' => 'function', 'function' => GET_SALES]],
+        ]),
+    ]);
+    $body = curl_exec($curl) ?: throw new RuntimeException('The model call failed: ' . curl_error($curl));
+    return json_decode($body, flags: JSON_THROW_ON_ERROR)->choices[0]->message;
+}
+
+function report(): string
+{
+    $messages = [
+        ['role' => 'system', 'content' => 'You write the weekly sales update, in one sentence.'],
+        ['role' => 'user', 'content' => 'How were sales last week?'],
+    ];
+    for ($calls = 0; $calls < MOST_CALLS; $calls++) {
+        $messages[] = $message = ask($messages);
+        if (empty($message->tool_calls)) {
+            return $message->content;
+        }
+        foreach ($message->tool_calls as $call) {
+            $messages[] = ['role' => 'tool', 'tool_call_id' => $call->id, 'content' => getSales()];
+        }
+    }
+    throw new RuntimeException('The model never answered.');
+}
+
+echo report(), "\n";
