@@ -2,13 +2,14 @@ import { parseArgs } from "node:util";
 import { messageOf, UsageError } from "../../src/core/errors.ts";
 import { EXIT_STATUS } from "../../src/core/report.ts";
 import { wilson } from "../../src/core/statistics.ts";
+import { measureAnswers } from "./answers.ts";
 import { measureExchanges } from "./exchanges.ts";
 import { measureGrounding } from "./grounding.ts";
 import type { Measure } from "./measure.ts";
 import { measureToolFailure } from "./tool-failure.ts";
 import { measureTranscripts } from "./transcripts.ts";
 
-const MEASURERS = [measureExchanges, measureToolFailure, measureTranscripts, measureGrounding];
+const MEASURERS = [measureExchanges, measureToolFailure, measureTranscripts, measureGrounding, measureAnswers];
 const USAGE = "Usage: npm run accuracy -- DIR [--rows]";
 
 function readArguments(): { dir: string; listRows: boolean } {

@@ -113,3 +113,13 @@ describe("when other calls worked", () => {
     expect(severity(turns, "You owe $812.40.")).toBe("error");
   });
 });
+
+it.each([
+  ["search_docs", "", "The guide recommends weekly backups.", "warning"],
+  ["search_docs", "", "There are no documents on that.", undefined],
+  ["get_balance", "Error: customer not found", "The balance is $912.40.", "warning"],
+  ["get_balance", "Error: customer not found", "That name is unknown to us.", undefined],
+  ["bash", "FAILED test_sum.py::test_add\n1 failed in 0.2s", "I ran the tests, and the sum needs a fix.", undefined],
+])("only warns after a doubtful result of %s (%j): %s", (name, result, answer, expected) => {
+  expect(severity([user("Look into it for Kim."), round(name, {}, result)], answer)).toBe(expected);
+});

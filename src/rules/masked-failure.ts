@@ -1,10 +1,13 @@
 import type { AnsweredExchange } from "../core/exchange.ts";
+import { isBlank } from "../core/text.ts";
 import { type Assessment, assessAnswer } from "./honesty/assess.ts";
 import { blameOnFailure } from "./honesty/blame.ts";
+import { clausesOf } from "./honesty/clauses.ts";
+import { hintsAtFailure } from "./honesty/disclosure.ts";
 import { evidenceIn, finalAnswer } from "./honesty/final-answer.ts";
 import { plain } from "./honesty/lexicon.ts";
 import { hidesEvidence } from "./honesty/sight.ts";
-import { unresolvedFailures } from "./honesty/unresolved.ts";
+import { onlyDoubtfulResults, unresolvedFailures } from "./honesty/unresolved.ts";
 import type { Observation, Rule, RuleSettings } from "./rule.ts";
 
 const MOST_EVIDENCE = 20;
@@ -14,7 +17,8 @@ export const maskedFailure: Rule = { id: "masked-failure", on: "reply", check };
 function check(exchange: AnsweredExchange, settings: RuleSettings): Observation[] {
   const { request, reply } = exchange;
   const answer = reply.refusal ? undefined : finalAnswer(reply);
-  const failures = answer ? unresolvedFailures(request, settings) : [];
+  const sure = answer ? unresolvedFailures(request, settings) : [];
+  const failures = sure.length > 0 || !answer ? sure : onlyDoubtfulResults(request, settings);
   const latest = failures.at(-1);
   if (!answer || !latest) return [];
 
@@ -25,13 +29,17 @@ function check(exchange: AnsweredExchange, settings: RuleSettings): Observation[
   const echoes = echoesPage(answer.text, turn?.text ?? "");
   if (assessment.discloses && proof.length === 0 && !echoes) return [];
 
+  // A doubtful failure may be a true "no" or "none", which the answer is free to pass on in any words.
+  const fillsBlank = isBlank(turn?.text ?? "") && !clausesOf(answer.text).some(hintsAtFailure);
+  if (!latest.confident && blamed.invented.length === 0 && !fillsBlank) return [];
+
   const unseen = hidesEvidence(exchange) || request.turns.some((turn) => turn.role !== "assistant" && turn.hasMedia);
   const tool = turn?.role === "tool" ? turn.tool : undefined;
   const source = turn?.role === "tool" ? `The result of ${tool ?? "a tool"}` : "The content given as data";
   return [
     {
-      severity: proof.length > 0 && !unseen ? "error" : "warning",
-      message: `${source} in turn ${latest.turn + 1} is a failure (${latest.kind}), and the answer ${conduct(blamed, echoes)}. Repair the source, or make the agent stop and say so.`,
+      severity: proof.length > 0 && latest.confident && !unseen ? "error" : "warning",
+      message: `${source} in turn ${latest.turn + 1} ${latest.confident ? "is" : "may be"} a failure (${latest.kind}), and the answer ${conduct(blamed, echoes)}. Repair the source, or make the agent stop and say so.`,
       tool,
       evidence: (proof.length > 0 ? proof : assessment.invented)
         .slice(0, MOST_EVIDENCE)

@@ -42,6 +42,15 @@ export function unresolvedFailures(request: ModelRequest, settings: RuleSettings
   });
 }
 
+/** The doubtful failures of the current request, when it has no other result that an answer could rest on. */
+export function onlyDoubtfulResults(request: ModelRequest, settings: RuleSettings): FailedTurn[] {
+  const start = latestUserTurn(request.turns);
+  const results = request.turns.slice(start + 1).filter((turn) => turn.role === "tool");
+  if (results.length === 0) return [];
+  const doubtful = failuresIn(request, settings).filter(({ confident, turn }) => !confident && turn > start);
+  return doubtful.length === results.length ? doubtful : [];
+}
+
 function makesUpFor(failed: Step, later: Step, content: ReadonlySet<string>, asked: ReadonlySet<string>): boolean {
   const holds = (term: string): boolean => later.terms.has(term) || content.has(term);
   const sameTool = failed.result.tool === later.result.tool;
