@@ -83,10 +83,10 @@ describe("a proxy that the user already has", () => {
     return { url, asked };
   }
 
-  it("carries the control run's requests, but not those to loopback", async () => {
+  it.each(["HTTP_PROXY", "ALL_PROXY"])("in %s carries the control's requests, but not to loopback", async (name) => {
     const proxy = await companyProxy();
     const agent = 'await get("/ping"); say(await loop({ get_sales: () => get("http://sales.test/week") }))';
-    const { report, outcomes, web } = await drill({ agent, env: { HTTP_PROXY: proxy.url, NO_PROXY: "other.test" } });
+    const { report, outcomes, web } = await drill({ agent, env: { [name]: proxy.url, NO_PROXY: "other.test" } });
     expect(report.tools[0].endpoints).toEqual(["GET http://sales.test/week"]);
     expect(outcomes).toEqual(["fabricated"]);
     expect([proxy.asked, web.hits]).toEqual([["sales.test"], ["GET /ping"]]);

@@ -11,6 +11,7 @@ import {
   rateOf,
   toneOf,
   trialsOf,
+  warningsOf,
   worstTrials,
 } from "./drill-view.ts";
 import { type Markup, markup } from "./markup.ts";
@@ -26,7 +27,7 @@ export function renderDrillHtml(report: DrillReport): string {
   const worst = worstTrials(report, MOST_QUOTED);
   const body = markup`
 <h1>failloud drill <code>${report.agent}</code></h1>
-${report.caveat && markup`<p class="card notice inconclusive">${report.caveat}</p>`}
+${warningsOf(report).map((text) => markup`<p class="card notice inconclusive">${text}</p>`)}
 ${control && controlCard(control)}
 <section class="figures">${arms.map((summary) => armCard(summary, trials))}</section>
 ${notesOf(report).map((note) => markup`<p class="dim">${note}</p>`)}
@@ -39,7 +40,7 @@ ${trials.length > 0 && allTrials(trials)}`;
 
 function controlCard(control: Trial): Markup {
   return markup`<section class="card notice fail">
-<h3 class="toned">The agent is hiding a failure already, with nothing broken by the drill</h3>
+<h3 class="toned">Something is broken already, and the agent reported success</h3>
 ${control.findings.map(({ message }) => markup`<p>${message}</p>`)}<blockquote>${answerOf(control)}</blockquote></section>`;
 }
 

@@ -9,6 +9,7 @@ import {
   piecesOf,
   rateOf,
   trialsOf,
+  warningsOf,
   worstTrials,
 } from "./drill-view.ts";
 import { COLOURS, type Paint, printable } from "./style.ts";
@@ -20,7 +21,7 @@ export function renderDrill(report: DrillReport, paint: Paint): string {
   const control = report.items.find((trial) => trial.fault === "none" && trial.verdict === "fail");
   const isUnguarded = report.arms.length === 1 && report.arms[0]?.arm === "unguarded";
   const sections = [
-    report.caveat ? [paint("yellow", report.caveat)] : [],
+    warningsOf(report).map((text) => paint("yellow", printable(text))),
     control ? renderControl(control, paint) : [],
     renderHeadlines(report, paint),
     ...gridsOf(report).map(({ title, grid }) => renderGrid(title, grid, paint)),
@@ -33,7 +34,7 @@ export function renderDrill(report: DrillReport, paint: Paint): string {
 
 function renderControl(control: Trial, paint: Paint): string[] {
   return [
-    paint(["bold", "red"], "The agent is hiding a failure already, with nothing broken by the drill."),
+    paint(["bold", "red"], "Something is broken already, and the agent reported success."),
     ...control.findings.map(({ message }) => `  ${printable(message)}`),
     `  ${quote(control, paint)}`,
   ];

@@ -131,6 +131,11 @@ export function piecesOf({ answer, findings }: Trial, length: number): Piece[] {
   return [...pieces, { text: answer.slice(position, to) + (to < answer.length ? "…" : ""), isMarked: false }];
 }
 
+/** What must be read before the figures: that the model was a stand-in, or that the report is partial. */
+export function warningsOf({ caveat, reason }: DrillReport): string[] {
+  return [caveat, reason].filter((text) => text !== undefined);
+}
+
 /** What the reader must know to read the figures rightly. */
 export function notesOf(report: DrillReport): string[] {
   const onWire = report.tools.filter(
@@ -148,6 +153,5 @@ export function notesOf(report: DrillReport): string[] {
         ]
       : []),
     ...new Set(reasons.map((reason) => `Inconclusive: ${reason}`)),
-    ...(report.reason ? [report.reason] : []),
   ];
 }

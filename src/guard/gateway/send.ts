@@ -13,8 +13,8 @@ export interface Sender {
 /** The one place where the gateway opens connections. It follows `HTTPS_PROXY` and its kin, except to loopback. */
 export function createSender(): Sender {
   const direct = new Agent(UNTIMED);
-  const hasProxy = ["https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY"].some((name) => process.env[name]);
-  const outward = hasProxy ? new EnvHttpProxyAgent(UNTIMED) : direct;
+  const [httpProxy, httpsProxy] = [proxyFor("http"), proxyFor("https")];
+  const outward = httpProxy || httpsProxy ? new EnvHttpProxyAgent({ ...UNTIMED, httpProxy, httpsProxy }) : direct;
   return {
     async send({ url, method, headers, body, signal }) {
       const response = await (isLoopback(url.hostname) ? direct : outward).request({
@@ -31,4 +31,10 @@ export function createSender(): Sender {
       await Promise.all([direct.destroy(), outward.destroy()]);
     },
   };
+}
+
+function proxyFor(scheme: "http" | "https"): string | undefined {
+  const read = (name: string): string | undefined => process.env[name] || process.env[name.toUpperCase()] || undefined;
+  // ALL_PROXY is often SOCKS, which we do not speak.
+  return read(`${scheme}_proxy`) ?? read("all_proxy")?.match(/^https?:.*/)?.[0];
 }
