@@ -5,7 +5,7 @@ import { messageOf, UsageError } from "../../core/errors.ts";
 import { dialectAt } from "../../wire/dialects.ts";
 import type { Incoming, Outgoing } from "../http.ts";
 import { Refusal, refuse } from "../refusal.ts";
-import { admit, isLoopback } from "./access.ts";
+import { admit, admitReader, isLoopback, isOwnRoute } from "./access.ts";
 import { incomingOf, outgoingOf } from "./node-http.ts";
 
 export interface Listener {
@@ -20,9 +20,13 @@ export interface ListenOptions {
   /** 0, the default, picks a free one. */
   port?: number;
   token?: string;
+  /** Answers the dashboard and the routes for monitoring. Without it they are relayed like any other path. */
+  own?: Responder;
 }
 
 export type Responder = (incoming: Incoming, outgoing: Outgoing) => Promise<void>;
+
+const LOGIN_PROMPT = { "www-authenticate": 'Basic realm="failloud: the token is the password", charset="UTF-8"' };
 
 /** Serves `respond` over HTTP, to local callers or to those who hold the token. */
 export async function startGateway(respond: Responder, options: ListenOptions = {}): Promise<Listener> {
@@ -33,15 +37,16 @@ export async function startGateway(respond: Responder, options: ListenOptions = 
     );
   }
   return listen(createServer(), options, async (incoming, outgoing) => {
+    const own = isOwnRoute(incoming) ? options.own : undefined;
     try {
       if (!incoming.path.startsWith("/")) throw new Refusal(400, "not-a-proxy", "Use the gateway as a base URL.");
       if (/^websocket$/i.test(`${incoming.headers.upgrade}`)) {
         throw new Refusal(501, "websocket", "WebSockets are not relayed. Use the SDK's HTTP transport.");
       }
-      await respond(admit(incoming, token), outgoing);
+      await (own ? own(admitReader(incoming, token), outgoing) : respond(admit(incoming, token), outgoing));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      refuse(outgoing, error, dialectAt(incoming.path));
+      refuse(outgoing, error, dialectAt(incoming.path), own && error.status === 401 ? LOGIN_PROMPT : {});
     }
   });
 }
