@@ -3,15 +3,28 @@ import type { Finding } from "./finding.ts";
 
 /** What became of one model call. Apart from `exchange` and the findings' evidence, it is all metadata. */
 export interface CallRecord {
+  id: string;
   /** When the call arrived, in milliseconds since 1970. */
   time: number;
   milliseconds: number;
   api?: Api;
   model?: string;
   run?: string;
+  /** The `x-failloud-caller` header, else the script under `run`, else the user agent's product. */
+  caller?: string;
+  /** The caller's W3C trace context, as it came. */
+  traceparent?: string;
+  /** How many tools the request offered. Absent, like `stream`, when the request could not be read. */
+  toolsSent?: number;
+  stream?: boolean;
+  /** Summed over the attempts whose replies counted them. */
+  inputTokens?: number;
+  outputTokens?: number;
   outcome: CallOutcome;
   /** Why the call failed or went unjudged. */
   reason?: string;
+  /** The code of the error that failloud itself answered with, such as `unknown-model`. */
+  refusal?: string;
   /** What was found in the request. What was found in a reply is on its attempt. */
   findings: Finding[];
   /** How many tool results got a label for the first time. */
@@ -21,6 +34,8 @@ export interface CallRecord {
   crashes: string[];
   /** The request as the caller sent it, and the last reply. */
   exchange?: Exchange;
+  /** The keys that travelled with this call, to blank out of what is stored. A function, so that no log prints them. */
+  secrets?: () => string[];
 }
 
 /** `corrected` is a second answer from the same upstream, and `cancelled` a client that left. */
@@ -29,9 +44,20 @@ export type CallOutcome = "answered" | "corrected" | "fell-back" | "failed" | "u
 export interface Attempt {
   /** The upstream's URL, without credentials. */
   upstream: string;
+  /** The model name that this upstream was sent. */
+  model?: string;
+  /** It is not the first upstream of its chain. */
+  isFallback: boolean;
+  /** When it began, in milliseconds since 1970. */
+  time: number;
+  milliseconds: number;
   status?: number;
   /** Why the connection failed. */
   transportError?: string;
+  /** The names of the tools that the reply called. Absent when no reply was read. */
+  toolCalls?: string[];
+  inputTokens?: number;
+  outputTokens?: number;
   findings: Finding[];
 }
 

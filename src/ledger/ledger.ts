@@ -1,0 +1,113 @@
+import type { Severity } from "../core/finding.ts";
+import type { CallOutcome, CallRecord, Recorder } from "../core/record.ts";
+import type { Shared } from "../core/shared.ts";
+
+export interface LedgerOptions {
+  /** A `postgres://` URL, or the path of a SQLite file. By default `.failloud/ledger.db`. */
+  url?: string;
+  /** Also store prompts, replies and evidence, with secrets blanked out. */
+  bodies?: boolean;
+  retentionDays?: number;
+}
+
+/** What `openLedger(options)` in `open.ts` resolves to. Times are in milliseconds since 1970. Queries reject while the database is down. */
+export interface Ledger {
+  /** Where it is, safe to print. */
+  readonly location: string;
+  readonly bodies: boolean;
+  /** Set on PostgreSQL only. It may hold a password. */
+  readonly postgresUrl?: string;
+  /** For `createPolicy`. Set on PostgreSQL only. */
+  readonly shared?: Shared;
+  readonly state: StateStore;
+  /** Queues a call for the next batch. */
+  record: Recorder;
+  health(): LedgerHealth;
+  /** Tries now to store what is queued. It never rejects: `health` tells how it went. */
+  flush(): Promise<void>;
+  /** Newest first. `cursor` is the `next` of the page before; one that is malformed is a `UsageError`. */
+  calls(filter?: CallFilter, page?: { cursor?: string; limit?: number }): Promise<CallPage>;
+  call(id: string): Promise<StoredCall | undefined>;
+  /** Oldest first, without empty buckets. `since` is rounded down to a bucket, and `bucketMs` up to whole minutes. */
+  overTime(range: { since: number; bucketMs: number }): Promise<Bucket[]>;
+  /** The most recently used first. */
+  upstreams(): Promise<UpstreamActivity[]>;
+  /** The most recently seen values of each filter, sorted by name. */
+  filterValues(): Promise<Record<keyof CallFilter, string[]>>;
+  /** Deletes what is older than the retention, and returns how many calls that was. */
+  prune(now?: number): Promise<number>;
+  /** Stores what is queued, or counts it as lost. It never rejects. */
+  close(): Promise<void>;
+}
+
+export interface LedgerHealth {
+  /** The latest write or check worked. */
+  reachable: boolean;
+  /** Why it did not. */
+  error?: string;
+  queued: number;
+  /** Calls that this process gave up on storing. */
+  lost: number;
+}
+
+/** `exchange` and the findings' `evidence` are there only if bodies were on. Blanking secrets keeps offsets right. */
+export type StoredCall = Omit<CallRecord, "secrets">;
+
+export interface CallFilter {
+  rule?: string;
+  /** A tool that a finding names or a reply called. With `rule`, both must be of the same finding. */
+  tool?: string;
+  caller?: string;
+  model?: string;
+  outcome?: CallOutcome;
+}
+
+export interface CallPage {
+  /** Without `exchange`. */
+  calls: StoredCall[];
+  next?: string;
+}
+
+export interface Bucket {
+  start: number;
+  calls: number;
+  outcomes: Partial<Record<CallOutcome, number>>;
+  /** Calls with any finding, and calls with an error finding. */
+  flagged: number;
+  withErrors: number;
+  /** `count` is the number of calls that had it. */
+  findings: { rule: string; severity: Severity; count: number }[];
+}
+
+export interface UpstreamActivity {
+  upstream: string;
+  /** The name that the upstream was sent, or "". */
+  model: string;
+  /** A reply that was judged, and had no error finding. */
+  lastAnswered?: number;
+  /** Such a reply with a tool call. */
+  lastToolCall?: number;
+  lastFailed?: number;
+  /** A status, a transport error or a rule's id. */
+  lastFailure?: string;
+  /** The latest `tools-dropped` error. */
+  lastToolsDropped?: number;
+  /** When it was last tried as a fallback, however that went. */
+  lastFallback?: number;
+}
+
+/** Small JSON values that outlive a restart, and that replicas share. */
+export interface StateStore {
+  get<T>(key: string): Promise<StateEntry<T> | undefined>;
+  /** Sorted by key. */
+  list<T>(prefix: string): Promise<StateEntry<T>[]>;
+  /** Writes only if the key is still at `version` (`undefined`: it does not exist), and says whether it did. */
+  set<T>(key: string, value: T, version: number | undefined): Promise<boolean>;
+  delete(key: string, version: number): Promise<boolean>;
+}
+
+export interface StateEntry<T> {
+  key: string;
+  value: T;
+  version: number;
+}
