@@ -1,0 +1,44 @@
+/** Something that is wrong now. Its text may hold names that callers chose, but no prompt or reply. */
+export interface Problem {
+  /** The same for as long as it is the same problem. */
+  id: string;
+  title: string;
+  /** What was seen, and what to do. */
+  message: string;
+}
+
+export interface FiringAlert extends Problem {
+  /** In milliseconds since 1970. */
+  since: number;
+}
+
+/** A change of state, as a channel is told of it. */
+export interface Notice {
+  /** The same on every retry, so that a receiver can drop a repeat. */
+  id: string;
+  status: "firing" | "resolved" | "test";
+  alert: FiringAlert;
+  time: number;
+}
+
+/** A notice that one channel has yet to take. */
+export interface Delivery {
+  notice: Notice;
+  /** Safe to show: a kind with a host or a program. */
+  channel: string;
+  attempts: number;
+  /** When the next attempt is due. */
+  due: number;
+  /** Why the last attempt failed. */
+  error?: string;
+}
+
+export interface AlertsState {
+  /** With none, alerts are only logged and shown. */
+  channels: string[];
+  firing: FiringAlert[];
+  /** Those that are held up by a failure. They are tried again. */
+  undelivered: Delivery[];
+  /** When the conditions were last evaluated. Absent before the first time, and while the ledger is down. */
+  checked?: number;
+}
