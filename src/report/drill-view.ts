@@ -108,7 +108,7 @@ export function worstTrials(report: DrillReport, most: number): Trial[] {
 }
 
 /** A trial's answer, cut at the edges of its evidence. A long one is shortened around the first mark. */
-export function piecesOf({ answer, findings }: Trial, length: number): Piece[] {
+export function piecesOf({ answer, findings }: Pick<Trial, "answer" | "findings">, length: number): Piece[] {
   const marks = findings
     .flatMap((finding) => finding.evidence ?? [])
     .filter(

@@ -28,8 +28,20 @@ mark { padding: 0 .15em; border-radius: .2em; font-weight: 600; color: var(--fai
 summary { margin-top: 2.5rem; font-weight: 600; cursor: pointer } details td { white-space: pre-wrap } details td:nth-child(2) { white-space: nowrap }
 `;
 
+interface PageOptions {
+  /** Our own CSS, added to the shared rules. */
+  style?: string;
+  /** Goes before the main content. */
+  header?: Markup;
+}
+
+/** The exact text of a page's style element. */
+export function styleSheet(more = ""): string {
+  return STYLE + more;
+}
+
 /** One self-contained file. It has no script, and its policy lets it load nothing. */
-export function renderPage(title: string, body: Markup): string {
+export function renderPage(title: string, body: Markup, { style, header }: PageOptions = {}): string {
   return markup`<!doctype html>
 <html lang="en">
 <head>
@@ -37,9 +49,9 @@ export function renderPage(title: string, body: Markup): string {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>${title}</title>
-<style>${new Markup(STYLE)}</style>
+<style>${new Markup(styleSheet(style))}</style>
 </head>
-<body><main>${body}</main></body>
+<body>${header}<main>${body}</main></body>
 </html>
 `.source;
 }

@@ -1,0 +1,96 @@
+import { isError } from "../../core/finding.ts";
+import type { Attempt, CallOutcome } from "../../core/record.ts";
+import { plural } from "../../core/text.ts";
+import { isSuccess } from "../../guard/http.ts";
+import type { StoredCall } from "../../ledger/ledger.ts";
+import { type Markup, markup } from "../../report/markup.ts";
+import { conversation, findingsOf, replyOf } from "./evidence.ts";
+import type { View } from "./layout.ts";
+import { callsLink } from "./links.ts";
+import { banner, count, icon, type Look, name, OUTCOME_LOOKS } from "./parts.ts";
+import { duration, utc } from "./time.ts";
+
+const HEADLINES: Record<CallOutcome, string> = {
+  answered: "Answered: the caller got the first reply.",
+  corrected: "Corrected: the first reply was rejected, and the second passed.",
+  "fell-back": "Fell back: a later upstream answered.",
+  failed: "Failed: the caller got an error.",
+  unjudged: "Unjudged: the call was relayed with no check.",
+  cancelled: "Cancelled: the caller left before the end.",
+};
+
+export function callView(call: StoredCall): View {
+  const isLetThrough = call.outcome === "answered" && call.attempts.some(({ findings }) => findings.some(isError));
+  const look = isLetThrough ? "fail" : OUTCOME_LOOKS[call.outcome];
+  const headline = isLetThrough ? "Answered with a bad reply: observe mode blocks nothing." : HEADLINES[call.outcome];
+  const body = markup`
+${banner(look, headline, markup`${utc(call.time)} · ${plural(call.attempts.length, "attempt")} in ${duration(call.milliseconds)}`)}
+${facts(call)}
+<h2>Timeline</h2>
+<ol class="timeline">${requestStep(call)}${call.attempts.map((attempt, index) => attemptStep(call, attempt, index))}
+${step(look, markup`Outcome: ${call.outcome}`, markup`${call.reason && markup`<p>${call.reason}</p>`}`)}</ol>
+${call.exchange ? conversation(call.exchange, call.findings) : NO_BODIES}`;
+  return { title: `Call at ${utc(call.time)}`, body };
+}
+
+const NO_BODIES = markup`<p class="note">The prompt, the reply and the evidence were not stored. To keep them for later calls, set <code>ledger.bodies: true</code> in failloud.yaml.</p>`;
+
+function facts(call: StoredCall): Markup {
+  const { caller, model, run, api, inputTokens, outputTokens, traceparent } = call;
+  const entries = {
+    Caller: caller && markup`<a href="${callsLink({ caller })}">${name(caller)}</a>`,
+    Model: model && markup`<a href="${callsLink({ model })}">${name(model)}</a>`,
+    Run: run && name(run),
+    API: api && `${api}${call.stream ? ", streamed" : ""}`,
+    Tokens: inputTokens !== undefined && `${count(inputTokens)} in, ${count(outputTokens ?? 0)} out`,
+    Trace: traceparent && markup`<code>${name(traceparent)}</code>`,
+  };
+  const items = Object.entries(entries).map(
+    ([term, value]) => value && markup`<div><dt>${term}</dt><dd>${value}</dd></div>`,
+  );
+  return markup`<dl class="facts">${items}</dl>`;
+}
+
+function step(look: Look, title: Markup, body: Markup): Markup {
+  return markup`<li class="${look}">${icon(look)}<h3>${title}</h3>${body}</li>`;
+}
+
+function requestStep({ findings, toolsSent, labelled, crashes, exchange }: StoredCall): Markup {
+  const notes = [
+    toolsSent === undefined
+      ? "It could not be read."
+      : `It offered ${toolsSent ? plural(toolsSent, "tool") : "no tools"}.`,
+    labelled > 0 && ` failloud labelled ${plural(labelled, "tool result")} as failed.`,
+  ];
+  const look = findings.some(isError) ? "fail" : findings.length + crashes.length > 0 ? "inconclusive" : "quiet";
+  const body = markup`<p class="dim">${notes}</p>${findingsOf(findings, exchange)}${crashes.map((crash) => markup`<p>A rule crashed, so its check is missing: ${crash}</p>`)}`;
+  return step(look, markup`Request`, body);
+}
+
+function attemptStep(call: StoredCall, attempt: Attempt, index: number): Markup {
+  const { upstream, model, status, transportError, toolCalls = [], findings } = attempt;
+  const [look, result] = resultOf(attempt);
+  const share = (milliseconds: number): string =>
+    `${Math.min(100, Math.max(0, (milliseconds / (call.milliseconds || 1)) * 100)).toFixed(1)}%`;
+  // Only the last reply is stored whole. Of the others, the ledger has what the findings quote.
+  const reply = attempt === call.attempts.findLast((each) => each.toolCalls) ? call.exchange?.reply : undefined;
+  const details = [
+    status !== undefined && `status ${status}`,
+    transportError,
+    duration(attempt.milliseconds),
+    `began at ${duration(Math.max(0, attempt.time - call.time))}`,
+  ];
+  const body = markup`<p class="dim">${model && markup`${name(model)} at `}<code>${upstream}</code> · ${details.filter(Boolean).join(" · ")}</p>
+<svg class="span" width="100%" height="6" aria-hidden="true"><rect width="100%" height="6" rx="3"/><rect x="${share(attempt.time - call.time)}" width="${share(Math.max(attempt.milliseconds, call.milliseconds / 100))}" height="6" rx="3"/></svg>
+${toolCalls.length > 0 && markup`<p>Called ${toolCalls.map((tool, at) => markup`${at > 0 && ", "}<a href="${callsLink({ tool })}">${name(tool)}</a>`)}.</p>`}
+${findingsOf(findings, call.exchange, reply)}${reply && replyOf(reply, findings)}`;
+  return step(look, markup`Attempt ${index + 1}${attempt.isFallback && ", fallback"}: ${result}`, body);
+}
+
+function resultOf({ status, transportError, toolCalls, findings }: Attempt): [Look, string] {
+  if (findings.some(isError)) return ["fail", "bad reply"];
+  if (transportError) return ["fail", "connection failed"];
+  if (status !== undefined && !isSuccess(status)) return ["fail", "error status"];
+  if (!toolCalls) return ["quiet", "no reply was judged"];
+  return findings.length > 0 ? ["inconclusive", "passed with warnings"] : ["pass", "passed"];
+}

@@ -1,0 +1,50 @@
+import { plural } from "../../core/text.ts";
+import { type Markup, markup } from "../../report/markup.ts";
+import type { Status } from "../status.ts";
+import { badge, type Look } from "./parts.ts";
+import { ago } from "./time.ts";
+
+/** What is wrong with the alerts and the ledger. Nothing, when all is well. */
+export function notices({ alerts, ledger, time: now }: Status): Markup {
+  const items = [
+    !ledger.reachable &&
+      notice(
+        "fail",
+        "ledger down",
+        ledger.error ?? "The ledger cannot be reached",
+        markup`Calls are still relayed, and ${plural(ledger.queued, "call waits", "calls wait")} to be stored. Check the database, its disk and <code>ledger.url</code>.`,
+      ),
+    ledger.lost > 0 &&
+      notice(
+        "inconclusive",
+        "records lost",
+        `${plural(ledger.lost, "call")} could not be stored since this process started`,
+        markup`Nothing on these pages includes them. Check that the database is up and keeps pace.`,
+      ),
+    ...(alerts?.firing ?? []).map(({ title, message, since }) =>
+      notice("fail", "alert firing", title, markup`${message} Began ${ago(since, now)}.`),
+    ),
+    ...(alerts?.undelivered ?? []).map(({ notice: { alert, status }, channel, attempts, error }) =>
+      notice(
+        "fail",
+        "undelivered",
+        `${alert.title} (${status})`,
+        markup`Not delivered to ${channel} after ${plural(attempts, "attempt")}${error && `: ${error}`}. It will be tried again. Check the channel with <code>failloud alert --test</code>.`,
+      ),
+    ),
+  ].filter((item) => item !== false);
+  return markup`${items.length > 0 && markup`<ul class="panel notices" aria-label="Needs attention">${items}</ul>`}`;
+}
+
+function notice(look: Look, label: string, title: string, text: Markup): Markup {
+  return markup`<li>${badge(look, label)}<div><b>${title}</b><p>${text}</p></div></li>`;
+}
+
+export function alertsNote({ alerts, time: now }: Status): Markup {
+  if (!alerts) return markup`The state of the alerts is unknown.`;
+  const where =
+    alerts.channels.length > 0
+      ? markup`Alerts go to ${alerts.channels.join(", ")}.`
+      : markup`Alerts reach nobody: add a channel under <code>alerts</code> in failloud.yaml.`;
+  return markup`${where} Last checked: ${ago(alerts.checked, now)}.`;
+}

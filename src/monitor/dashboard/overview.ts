@@ -1,0 +1,106 @@
+import { plural } from "../../core/text.ts";
+import { type Markup, markup } from "../../report/markup.ts";
+import type { Capability, Fallback } from "../capabilities.ts";
+import { inTime, readStatus, type Status, type StatusSources } from "../status.ts";
+import { findingsOverTime, RANGES, rangeNamed, windowOf } from "./chart.ts";
+import type { View } from "./layout.ts";
+import { callsLink, linkTo } from "./links.ts";
+import { alertsNote, notices } from "./notices.ts";
+import { badge, banner, empty, firstCallAdvice, type Look, name, table } from "./parts.ts";
+import { ago, utc } from "./time.ts";
+
+const REFRESH_SECONDS = 30;
+const MOST_ROWS = 12;
+
+const LOOKS: Record<Status["state"], Look> = {
+  verified: "pass",
+  partial: "inconclusive",
+  stale: "quiet",
+  failing: "fail",
+};
+
+export async function overview(sources: StatusSources, query: URLSearchParams, origin: string): Promise<View> {
+  const now = Date.now();
+  const range = rangeNamed(query.get("range"));
+  const live = query.has("live") ? "1" : undefined;
+  const [status, buckets] = await Promise.all([
+    readStatus(sources, now),
+    inTime(sources.ledger.overTime(windowOf(range, now))).catch(() => undefined),
+  ]);
+  const rangeLinks = RANGES.map(
+    (each) =>
+      markup`<a href="${linkTo("/", { range: each.name, live })}#findings"${each === range && markup` aria-current="true"`}>${each.label}</a>`,
+  );
+  const toggle = markup`<a href="${linkTo("/", { range: range.name, live: live ? undefined : "1" })}">${live ? "Stop refreshing" : `Refresh every ${REFRESH_SECONDS} s`}</a>`;
+
+  const body = markup`
+${banner(LOOKS[status.state], status.summary, markup`As of ${utc(now)} · ${status.mode} mode · ${toggle}`)}
+${notices(status)}
+<h2>Capabilities <small>proven by real traffic</small></h2>
+${capabilities(status, origin)}
+<h2>Fallbacks</h2>
+${fallbacks(status)}
+<div class="heading"><h2 id="findings">Findings</h2><nav aria-label="Period">${rangeLinks}</nav></div>
+${buckets ? findingsOverTime(buckets, range, now) : UNKNOWN}
+<footer><p>${alertsNote(status)}</p><p>Ledger: <code>${sources.ledger.location}</code>, ${sources.ledger.bodies ? "with" : "without"} prompts and replies.</p></footer>`;
+  return { title: status.summary, body, path: "/", refreshSeconds: live ? REFRESH_SECONDS : undefined };
+}
+
+const UNKNOWN = markup`<p class="panel empty">Unknown until the ledger can be read.</p>`;
+
+function capabilities(status: Status, origin: string): Markup {
+  const { capabilities: all, time: now } = status;
+  if (all.length === 0)
+    return status.ledger.reachable ? empty("Nothing is proven yet", firstCallAdvice(origin)) : UNKNOWN;
+  const tableOf = (rows: Capability[]): Markup =>
+    table(
+      "capabilities",
+      ["State", "Capability", "Model and upstream", "Last proven", "Last failure"],
+      rows.map((row) => capabilityCells(row, now)),
+    );
+  const rest = all.slice(MOST_ROWS);
+  const more = plural(rest.length, "more capability", "more capabilities");
+  return markup`${tableOf(all.slice(0, MOST_ROWS))}${rest.length > 0 && markup`<details><summary>${more}</summary>${tableOf(rest)}</details>`}`;
+}
+
+function capabilityCells(capability: Capability, now: number): Markup[] {
+  const { state, lastProven, lastFailed, lastFailure = "failed" } = capability;
+  const failure = markup`<span class="${state === "failing" ? "fail toned" : "dim"}">${name(lastFailure)}, ${ago(lastFailed, now)}</span>`;
+  return [
+    badge(LOOKS[state], state),
+    markup`<b>${capability.name}</b>`,
+    subject(capability),
+    ago(lastProven, now),
+    lastFailed === undefined ? markup`` : failure,
+  ];
+}
+
+function subject({ upstream, model }: Pick<Capability, "upstream" | "model">): Markup {
+  return markup`${model && markup`${name(model)} `}<code class="dim">${upstream}</code>`;
+}
+
+function fallbacks({ fallbacks: all, mode, time: now }: Status): Markup {
+  if (!all) return UNKNOWN;
+  if (all.length === 0) {
+    const advice = markup`<p>A rejected reply becomes an error. To try another upstream first, add <code>--fallback URL</code>.</p>`;
+    return empty("No fallback is configured", advice);
+  }
+  const rows = all.map((fallback) => [
+    badge(...fallbackState(fallback)),
+    subject(fallback),
+    fallback.alias
+      ? markup`<a href="${callsLink({ model: fallback.alias })}">${name(fallback.alias)}</a>`
+      : markup`every model`,
+    ago(fallback.lastFired, now),
+  ]);
+  const note =
+    mode === "observe"
+      ? "No fallback is used in observe mode."
+      : all.some(({ lastFired }) => !lastFired) && "A fallback that has never fired is not known to work.";
+  return markup`${table("fallbacks", ["Last result", "Fallback", "For", "Last fired"], rows)}${note && markup`<p class="note">${note}</p>`}`;
+}
+
+function fallbackState({ lastFired, answered }: Fallback): [Look, string] {
+  if (!lastFired) return ["quiet", "untested"];
+  return answered ? ["pass", "answered"] : ["fail", "failed"];
+}

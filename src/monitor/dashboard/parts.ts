@@ -1,0 +1,71 @@
+import type { Severity } from "../../core/finding.ts";
+import type { CallOutcome } from "../../core/record.ts";
+import { clip } from "../../core/text.ts";
+import type { Tone } from "../../report/drill-view.ts";
+import { type Markup, markup } from "../../report/markup.ts";
+
+export type Look = Tone | "quiet";
+
+export const SEVERITY_LOOKS: Record<Severity, Look> = { error: "fail", warning: "inconclusive" };
+
+export const OUTCOME_LOOKS: Record<CallOutcome, Look> = {
+  answered: "pass",
+  corrected: "inconclusive",
+  "fell-back": "inconclusive",
+  failed: "fail",
+  unjudged: "quiet",
+  cancelled: "quiet",
+};
+
+const LONGEST_NAME = 80;
+
+// Each look has its own shape, so that none rests on colour.
+const SHAPES: Record<Look, Markup> = {
+  pass: markup`<circle cx="8" cy="8" r="7.5"/><path class="sign" d="M4.7 8.3l2.2 2.2 4.4-4.8"/>`,
+  fail: markup`<rect x=".8" y=".8" width="14.4" height="14.4" rx="3"/><path class="sign" d="M5.3 5.3l5.4 5.4m0-5.4l-5.4 5.4"/>`,
+  inconclusive: markup`<path d="M6.7 1.5a1.5 1.5 0 0 1 2.6 0l6.4 11.3a1.5 1.5 0 0 1-1.3 2.2H1.6a1.5 1.5 0 0 1-1.3-2.2z"/><path class="sign" d="M8 5.3v3.9m0 2.8v.1"/>`,
+  quiet: markup`<circle class="ring" cx="8" cy="8" r="6.5" pathLength="16"/>`,
+};
+
+export function icon(look: Look): Markup {
+  return markup`<svg class="icon ${look}" viewBox="0 0 16 16" aria-hidden="true">${SHAPES[look]}</svg>`;
+}
+
+export function badge(look: Look, text: string): Markup {
+  return markup`<span class="badge ${look}">${icon(look)}${text}</span>`;
+}
+
+export function banner(look: Look, sentence: string, detail: Markup): Markup {
+  return markup`<section class="banner ${look}">${icon(look)}<div><h1>${sentence}</h1><p>${detail}</p></div></section>`;
+}
+
+/** A name that a caller or a model chose. It can neither fill the page nor turn the text around it. */
+export function name(text: string): Markup {
+  return markup`<bdi>${shortName(text)}</bdi>`;
+}
+
+export function shortName(text: string): string {
+  return clip(text, LONGEST_NAME);
+}
+
+export function count(number: number): string {
+  return number.toLocaleString("en");
+}
+
+/** On a phone each row becomes a block, and each cell is labelled with its column. */
+export function table(kind: string, columns: string[], rows: Markup[][]): Markup {
+  const head = columns.map((column) => markup`<th scope="col">${column}</th>`);
+  const body = rows.map(
+    (cells) => markup`<tr>${cells.map((cell, index) => markup`<td data-label="${columns[index]}">${cell}</td>`)}</tr>`,
+  );
+  return markup`<div class="panel"><table class="${kind}"><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
+}
+
+export function empty(title: string, advice: Markup): Markup {
+  return markup`<div class="panel empty"><h3>${title}</h3>${advice}</div>`;
+}
+
+export function firstCallAdvice(origin: string): Markup {
+  return markup`<p>Point your agent at this gateway, and let it make one call:</p>
+<pre>OPENAI_BASE_URL=${origin}/v1 python agent.py</pre>`;
+}

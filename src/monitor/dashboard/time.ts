@@ -1,0 +1,27 @@
+import { plural } from "../../core/text.ts";
+import { type Markup, markup } from "../../report/markup.ts";
+
+export const MINUTE_MS = 60_000;
+export const HOUR_MS = 60 * MINUTE_MS;
+export const DAY_MS = 24 * HOUR_MS;
+
+/** The page has no script, so it cannot know the reader's time zone. */
+export function utc(time: number): string {
+  return `${new Date(time).toISOString().slice(0, 19).replace("T", " ")} UTC`;
+}
+
+export function ago(time: number | undefined, now: number): Markup {
+  if (time === undefined) return markup`never`;
+  return markup`<time datetime="${new Date(time).toISOString()}" title="${utc(time)}">${age(now - time)}</time>`;
+}
+
+function age(milliseconds: number): string {
+  if (milliseconds < MINUTE_MS) return "just now";
+  if (milliseconds < HOUR_MS) return `${Math.floor(milliseconds / MINUTE_MS)} min ago`;
+  if (milliseconds < 2 * DAY_MS) return `${plural(Math.floor(milliseconds / HOUR_MS), "hour")} ago`;
+  return `${Math.floor(milliseconds / DAY_MS)} days ago`;
+}
+
+export function duration(milliseconds: number): string {
+  return milliseconds < 1000 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
+}

@@ -1,0 +1,115 @@
+import { messageOf } from "../core/errors.ts";
+import { clip, plural } from "../core/text.ts";
+import type { GuardSettings, Mode } from "../guard/settings.ts";
+import type { Upstream } from "../guard/upstream.ts";
+import type { Ledger, LedgerHealth } from "../ledger/ledger.ts";
+import type { AlertsState } from "./alerts/state.ts";
+import { type Capability, type Fallback, fallbacksOf, trafficCapabilities } from "./capabilities.ts";
+
+export interface StatusSources {
+  ledger: Ledger;
+  alerts(): AlertsState | Promise<AlertsState>;
+  settings: GuardSettings;
+  /** The primary upstream. */
+  upstream?: Upstream;
+}
+
+/** What the overview and `/status` both show. Times are in milliseconds since 1970. */
+export interface Status extends Verdict, Facts {
+  time: number;
+  mode: Mode;
+}
+
+interface Verdict {
+  /** `partial`: something is proven and nothing is failing, but there is a gap. `stale`: nothing is proven. */
+  state: "verified" | "partial" | "stale" | "failing";
+  summary: string;
+}
+
+interface Facts {
+  /** The worst first. */
+  capabilities: Capability[];
+  /** Absent, like `alerts`, when it could not be read. */
+  fallbacks?: Fallback[];
+  alerts?: AlertsState;
+  ledger: LedgerHealth;
+}
+
+const PATIENCE_MS = 5000;
+const WORST_FIRST = ["failing", "verified", "stale"];
+const TIME_FIELDS = new Set(["time", "since", "due", "checked", "lastProven", "lastFailed", "lastFired"]);
+
+/** Never rejects: a source that cannot be read is a failing state. */
+export async function readStatus(sources: StatusSources, now = Date.now()): Promise<Status> {
+  const { ledger, settings, upstream } = sources;
+  const facts: Facts = { capabilities: [], ledger: ledger.health() };
+  try {
+    const [activities, alerts] = await inTime(Promise.all([ledger.upstreams(), sources.alerts()]));
+    facts.capabilities = trafficCapabilities(activities, now).sort(
+      (a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state),
+    );
+    facts.fallbacks = fallbacksOf(settings, upstream, activities);
+    facts.alerts = alerts;
+  } catch (error) {
+    facts.ledger = { ...ledger.health(), reachable: false, error: messageOf(error) };
+  }
+  return { ...verdictOn(facts), time: now, mode: settings.mode, ...facts };
+}
+
+/** A database that hangs must read as one that is down. */
+export function inTime<T>(query: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error(`no answer in ${PATIENCE_MS / 1000} seconds`)), PATIENCE_MS);
+    query.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+export function httpStatusOf({ state }: Status): number {
+  return state === "verified" || state === "partial" ? 200 : 503;
+}
+
+export function statusJson(status: Status): string {
+  const withDates = (key: string, value: unknown): unknown =>
+    TIME_FIELDS.has(key) && typeof value === "number" ? new Date(value).toISOString() : value;
+  return `${JSON.stringify({ version: 1, ...status }, withDates, 2)}\n`;
+}
+
+function verdictOn({ capabilities, alerts, ledger }: Facts): Verdict {
+  const failing = capabilities.filter(({ state }) => state === "failing");
+  const { firing = [], undelivered = [] } = alerts ?? {};
+  const troubles = [
+    !ledger.reachable && "the ledger cannot be reached",
+    failing.length > 0 && troubleWith(failing),
+    firing.length > 0 && `${plural(firing.length, "alert is", "alerts are")} firing`,
+    undelivered.length > 0 && `${plural(undelivered.length, "alert")} could not be delivered`,
+  ].filter((trouble) => trouble !== false);
+  if (troubles.length > 0) return { state: "failing", summary: `Failing: ${listOf(troubles)}.` };
+
+  const verified = capabilities.filter(({ state }) => state === "verified");
+  if (verified.length === 0) {
+    const why = capabilities.length > 0 ? "nothing has been proven in the last hour" : "no model has answered yet";
+    return { state: "stale", summary: `Not proven: ${why}.` };
+  }
+  const names = [...new Set(capabilities.map(({ name }) => name))];
+  const unproven = names.filter((name) => !verified.some((capability) => capability.name === name));
+  const gaps = [
+    ...unproven.map((name) => `nothing in the last hour shows that a model ${name}`),
+    ...(ledger.lost > 0 ? [`the ledger lost ${plural(ledger.lost, "call")}`] : []),
+  ];
+  if (gaps.length > 0) return { state: "partial", summary: `Partly proven: ${listOf(gaps)}.` };
+  const share = verified.length < capabilities.length ? `${verified.length} of` : "all";
+  const summary = `Working: ${share} ${capabilities.length} capabilities were proven in the last hour, and none is failing.`;
+  return { state: "verified", summary };
+}
+
+function troubleWith(failing: Capability[]): string {
+  const subjects = new Set(failing.map(({ upstream, model }) => `${upstream} ${model}`));
+  const last = failing.at(-1);
+  if (!last || subjects.size > 1) return `${failing.length} capabilities failed their latest call`;
+  const subject = [last.model && clip(last.model, 40), new URL(last.upstream).host].filter(Boolean).join(" at ");
+  return last.lastProven ? `${subject} no longer ${last.name}` : `${subject} never ${last.name}`;
+}
+
+function listOf(parts: string[]): string {
+  return new Intl.ListFormat("en").format(parts);
+}
