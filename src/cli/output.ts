@@ -27,10 +27,10 @@ export function say(line: string): void {
 }
 
 /** Names every host besides the primary that a prompt may go to. */
-export function sayChains({ models, fallbacks }: GuardSettings): void {
+export function sayChains({ models, fallbacks }: GuardSettings, tell = say): void {
   for (const [alias, steps] of Object.entries(models ?? {})) {
     const names = steps.map(({ url, model }) => `${model ?? alias} at ${url ? nameOf({ url }) : "the upstream"}`);
-    say(`model ${alias} → ${names.join(", then ")}`);
+    tell(`model ${alias} → ${names.join(", then ")}`);
   }
-  if (!models && fallbacks.length > 0) say(`fallback → ${fallbacks.map(nameOf).join(", then ")}`);
+  if (!models && fallbacks.length > 0) tell(`fallback → ${fallbacks.map(nameOf).join(", then ")}`);
 }

@@ -6,6 +6,8 @@ import { asObject } from "../../core/json.ts";
 import type { ListenOptions } from "../../guard/gateway/server.ts";
 import { DEFAULT_SETTINGS, type GuardSettings } from "../../guard/settings.ts";
 import type { Upstream } from "../../guard/upstream.ts";
+import type { LedgerOptions } from "../../ledger/ledger.ts";
+import type { AlertSettings, HeartbeatSettings } from "../../monitor/alerts/settings.ts";
 import { RULES } from "../../rules/index.ts";
 import type { Rule } from "../../rules/rule.ts";
 import type { YamlFile } from "./yaml-file.ts";
@@ -21,6 +23,9 @@ export interface Config {
   guard: GuardSettings;
   upstream?: Upstream;
   serve: ListenOptions;
+  alerts?: AlertSettings;
+  heartbeat?: HeartbeatSettings;
+  ledger?: LedgerOptions;
 }
 
 export async function loadConfig(named: string | undefined): Promise<Config> {
@@ -30,7 +35,16 @@ export async function loadConfig(named: string | undefined): Promise<Config> {
   // Most runs have no config, and need not wait for these to load.
   const [{ YamlFile }, { ConfigFile }] = await Promise.all([import("./yaml-file.ts"), import("./schema.ts")]);
   const file = new YamlFile(name);
-  const { upstream, serve = {}, customRules: modules = [], timeouts, ...rest } = file.parse(ConfigFile, process.env);
+  const {
+    upstream,
+    serve = {},
+    ledger,
+    customRules: modules = [],
+    timeouts,
+    alerts,
+    heartbeat,
+    ...rest
+  } = file.parse(ConfigFile, process.env);
   if (rest.models && rest.fallbacks) {
     throw file.errorAt(
       ["fallbacks"],
@@ -47,11 +61,15 @@ export async function loadConfig(named: string | undefined): Promise<Config> {
     ids.push(rule.id);
     customRules.push(rule);
   }
-  const unknown = Object.keys(rest.rules ?? {}).find((id) => !ids.includes(id));
-  if (unknown) throw file.errorAt(["rules", unknown], `There is no such rule. Use one of: ${ids.join(", ")}.`);
+  const mentions = [
+    ...Object.keys(rest.rules ?? {}).map((id) => ({ id, path: ["rules", id] })),
+    ...(alerts?.findings ?? []).map(({ rule }, index) => ({ id: rule, path: ["alerts", "findings", index, "rule"] })),
+  ];
+  const unknown = mentions.find(({ id }) => id !== undefined && !ids.includes(id));
+  if (unknown) throw file.errorAt(unknown.path, `There is no such rule. Use one of: ${ids.join(", ")}.`);
 
   const guard = { ...DEFAULT_SETTINGS, ...rest, customRules, timeouts: { ...DEFAULT_SETTINGS.timeouts, ...timeouts } };
-  return { guard, upstream, serve };
+  return { guard, upstream, serve, alerts, heartbeat, ledger };
 }
 
 async function importRule(file: YamlFile, index: number, path: string): Promise<Rule> {

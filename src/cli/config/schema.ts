@@ -3,6 +3,7 @@ import { messageOf } from "../../core/errors.ts";
 import { APIS } from "../../core/exchange.ts";
 import { MODES } from "../../guard/settings.ts";
 import { parseUpstreamUrl } from "../../guard/upstream.ts";
+import type { ChannelSettings } from "../../monitor/alerts/settings.ts";
 
 /** A string that `parse` turns into something else, or throws on. */
 function parsed<T>(parse: (text: string) => T): z.ZodType<T, string> {
@@ -61,6 +62,45 @@ const contract = z.strictObject({
   minLength: count,
 });
 
+const headers = upstreamFields.shape.headers;
+const httpUrl = z
+  .url({ protocol: /^https?$/, error: "It must be a URL that starts with http:// or https://." })
+  .transform((text) => new URL(text));
+
+const channel = z
+  .strictObject({ webhook: httpUrl, slack: httpUrl, ntfy: httpUrl, command: listOf(z.string().min(1), 1), headers })
+  .partial()
+  .transform(({ headers, command, ...urls }, context): ChannelSettings => {
+    const [only, ...others] = [
+      ...(["webhook", "slack", "ntfy"] as const).flatMap((kind) => {
+        const url = urls[kind];
+        return url ? [{ kind, url, headers }] : [];
+      }),
+      ...(command ? [{ kind: "command" as const, command }] : []),
+    ];
+    if (only && others.length === 0) return only;
+    context.addIssue("A channel is one of webhook, slack, ntfy or command. Start each with its own `-`.");
+    return z.NEVER;
+  });
+
+const threshold = z.strictObject({ count, window: seconds });
+const findingsThreshold = threshold.extend({ rule: z.string(), percent: numeric(z.number().min(0).max(100)) });
+
+const alerts = z.strictObject({
+  to: listOf(channel),
+  every: count.pipe(z.number().max(3600)),
+  findings: listOf(findingsThreshold.partial()).refine(
+    (all) => new Set(all.map(({ rule }) => rule)).size === all.length,
+    "Two entries are for the same rule, or for none. Remove one.",
+  ),
+  refusals: threshold.partial(),
+});
+
+const heartbeat = z.preprocess(
+  (value) => (typeof value === "string" ? { url: value } : value),
+  z.strictObject({ url: httpUrl, headers, every: count.pipe(z.number().max(86_400)).optional() }),
+);
+
 export const ConfigFile = z
   .strictObject({
     mode: z.enum(MODES),
@@ -78,6 +118,14 @@ export const ConfigFile = z
     customRules: listOf(z.string()),
     tools: z.record(z.string(), contract.partial()),
     loop: z.strictObject({ repeats: count, rounds: count }).partial(),
+    ledger: z.preprocess(
+      (value) => (typeof value === "string" ? { url: value } : value),
+      z
+        .strictObject({ url: z.string().min(1), bodies: z.boolean(), retentionDays: numeric(z.number().positive()) })
+        .partial(),
+    ),
+    alerts: alerts.partial(),
+    heartbeat,
     serve: z.strictObject({ host: z.string(), port: numeric(z.int().min(0).max(65535)), token: headerValue }).partial(),
   })
   .partial();

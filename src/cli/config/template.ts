@@ -30,6 +30,20 @@ mode: enforce
 #  calls: 50
 #  seconds: 600
 
+# Where calls are recorded: a SQLite file, or a postgres:// URL that replicas share.
+#ledger:
+#  url: .failloud/ledger.db
+#  bodies: false
+#  retentionDays: 30
+
+# Who is told when \`serve\` sees trouble: a webhook, slack, ntfy or command. Try it with \`failloud alert --test\`.
+#alerts:
+#  to:
+#    - webhook: https://alerts.example.com/failloud
+
+# Fetched every minute, so that an outside service notices when \`serve\` stops.
+#heartbeat: https://uptime.example.com/ping
+
 # Tell the model today's date.
 #dateLine: true
 `;

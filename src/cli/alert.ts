@@ -1,0 +1,48 @@
+import { randomUUID } from "node:crypto";
+import type { Command } from "commander";
+import { messageOf, UsageError } from "../core/errors.ts";
+import { buildReport, type Item } from "../core/report.ts";
+import { createSender } from "../guard/gateway/send.ts";
+import { type Channel, createChannels } from "../monitor/alerts/channels.ts";
+import { COLOURS, type Paint, printable } from "../report/style.ts";
+import { loadConfig } from "./config/load.ts";
+import { addConfigOption } from "./options.ts";
+import { printReport } from "./output.ts";
+
+interface AlertFlags {
+  config?: string;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  addConfigOption(command)
+    .requiredOption("--test", "send a test alert to every channel")
+    .option("--json", "print the report as JSON")
+    .action(alert);
+}
+
+async function alert(flags: AlertFlags): Promise<void> {
+  const { to = [] } = (await loadConfig(flags.config)).alerts ?? {};
+  if (to.length === 0) {
+    throw new UsageError("There is no channel to test. Add a webhook, slack, ntfy or command under `alerts.to`.");
+  }
+  const sender = createSender();
+  const items = await Promise.all(createChannels(to, sender.send).map(test));
+  await sender.close();
+  printReport(buildReport("alert", items), flags.json, (paint) => items.map((item) => line(item, paint)).join("\n"));
+}
+
+async function test(channel: Channel): Promise<Item> {
+  const time = Date.now();
+  const alert = { id: "test", title: "This is a test", message: "Alerts from failloud arrive here.", since: time };
+  try {
+    await channel.deliver({ id: randomUUID(), status: "test", alert, time });
+    return { id: channel.name, verdict: "pass", findings: [] };
+  } catch (error) {
+    return { id: channel.name, verdict: "fail", findings: [], reason: messageOf(error) };
+  }
+}
+
+function line({ id, verdict, reason = "delivered" }: Item, paint: Paint): string {
+  return `${paint(COLOURS[verdict], verdict)} ${id}: ${printable(reason)}`;
+}

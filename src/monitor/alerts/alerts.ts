@@ -1,0 +1,61 @@
+import { untilAborted } from "../../core/abort.ts";
+import type { Send } from "../../guard/http.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import type { Job } from "../jobs/job.ts";
+import type { Log } from "../log/log.ts";
+import { runAlerts, undelivered } from "./alerter.ts";
+import { type Board, localBoard, sharedBoard } from "./board.ts";
+import { createChannels } from "./channels.ts";
+import { findingsRate } from "./findings-rate.ts";
+import { ledgerTrouble } from "./ledger-trouble.ts";
+import { refusedModel } from "./refused-model.ts";
+import type { AlertSettings } from "./settings.ts";
+import type { AlertsState } from "./state.ts";
+
+export interface Alerts {
+  /** Evaluates and delivers the alerts that come from the ledger. */
+  job: Job;
+  /** Never rejects, and does not wait long for a ledger that hangs. */
+  state(): Promise<AlertsState>;
+  /** Call it after closing the ledger, to tell of what was lost then. */
+  close(): Promise<void>;
+}
+
+const READ_MS = 2000;
+
+export function startAlerts(settings: AlertSettings, ledger: Ledger, send: Send, log: Log): Alerts {
+  const { to = [], every = 15, findings = [{}], refusals } = settings;
+  const channels = createChannels(to, send);
+  const conditions = [...findings.map((threshold) => findingsRate(ledger, threshold)), refusedModel(ledger, refusals)];
+  const shared = { store: sharedBoard(ledger.state), conditions, channels, log };
+  const local = { store: localBoard(), conditions: [ledgerTrouble(ledger)], channels, log };
+
+  // Not a job, since on PostgreSQL no job runs while the database is down.
+  let watching: Promise<void> | undefined;
+  const watchLedger = (): Promise<void> =>
+    (watching ??= runAlerts(local).finally(() => {
+      watching = undefined;
+    }));
+  const timer = setInterval(watchLedger, every * 1000).unref();
+
+  let known: Board = { firing: [], outbox: [] };
+  return {
+    job: { name: "alerts", every, run: () => runAlerts(shared) },
+    async state() {
+      const lastKnown = (): Board => ({ ...known, checked: undefined });
+      known = await untilAborted(AbortSignal.timeout(READ_MS), shared.store.read).catch(lastKnown);
+      const boards = [await local.store.read(), known];
+      return {
+        channels: channels.map(({ name }) => name),
+        firing: boards.flatMap((board) => board.firing),
+        undelivered: boards.flatMap(undelivered),
+        checked: known.checked,
+      };
+    },
+    async close() {
+      clearInterval(timer);
+      await watching;
+      await watchLedger();
+    },
+  };
+}

@@ -1,0 +1,107 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Send } from "../../guard/http.ts";
+import { printable } from "../../report/style.ts";
+import { NOTIFY_TIMEOUT_MS, notify } from "../notify.ts";
+import type { ChannelSettings } from "./settings.ts";
+import type { Notice } from "./state.ts";
+
+export interface Channel {
+  /** Its kind, numbered from the second on. It outlasts a corrected URL, so what was waiting goes to the new one. */
+  name: string;
+  /** Rejects with a reason that holds no secret. */
+  deliver(notice: Notice): Promise<unknown>;
+}
+
+/** What a webhook and a command are given. */
+interface Payload {
+  version: 1;
+  id: string;
+  status: Notice["status"];
+  alert: string;
+  title: string;
+  message: string;
+  since: string;
+  time: string;
+}
+
+const JSON_TYPE = { "content-type": "application/json" };
+const NTFY_TAGS = { firing: "rotating_light", resolved: "white_check_mark", test: "wrench" };
+
+export function createChannels(all: ChannelSettings[], send: Send): Channel[] {
+  return all.map((settings, index) => {
+    const earlier = all.slice(0, index).filter(({ kind }) => kind === settings.kind).length;
+    return {
+      name: earlier > 0 ? `${settings.kind} ${earlier + 1}` : settings.kind,
+      deliver: (notice) => deliver(settings, payloadOf(notice), send),
+    };
+  });
+}
+
+function payloadOf({ id, status, alert, time }: Notice): Payload {
+  return {
+    version: 1,
+    id,
+    status,
+    alert: alert.id,
+    title: printable(alert.title),
+    message: printable(status === "resolved" ? `This is no longer seen. It was: ${alert.message}` : alert.message),
+    since: new Date(alert.since).toISOString(),
+    time: new Date(time).toISOString(),
+  };
+}
+
+function deliver(channel: ChannelSettings, payload: Payload, send: Send): Promise<unknown> {
+  const { status, title, message } = payload;
+  switch (channel.kind) {
+    case "webhook":
+      return notify(send, channel, { headers: JSON_TYPE, body: JSON.stringify(payload) });
+    case "slack": {
+      const text = `failloud: ${status}\n${asSlackCode(`${title}\n${message}`)}`;
+      const body = JSON.stringify({ text, unfurl_links: false, unfurl_media: false });
+      return notify(send, channel, { headers: JSON_TYPE, body });
+    }
+    case "ntfy": {
+      // Headers can make ntfy act, so they hold only words of our own.
+      const headers = {
+        "content-type": "text/plain; charset=utf-8",
+        title: `failloud: ${status}`,
+        priority: status === "firing" ? "high" : "default",
+        tags: NTFY_TAGS[status],
+      };
+      return notify(send, channel, { headers, body: `${title}\n${message}` });
+    }
+    case "command":
+      return runCommand(channel.command, payload);
+  }
+}
+
+/** Slack's links and mentions need angle brackets. Services that copy its API also read Markdown and a bare @name. */
+function asSlackCode(text: string): string {
+  const inert = text
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(">", "&gt;")
+    .replaceAll("`", "'")
+    .replaceAll("@", "@\u200B");
+  return `\`\`\`\n${inert}\n\`\`\``;
+}
+
+/** There is no shell, and the arguments are only those of the config. */
+async function runCommand([program = "", ...args]: string[], payload: Payload): Promise<void> {
+  const env = {
+    ...process.env,
+    FAILLOUD_ALERT_STATUS: payload.status,
+    FAILLOUD_ALERT_TITLE: payload.title,
+    FAILLOUD_ALERT_MESSAGE: payload.message,
+  };
+  const signal = AbortSignal.timeout(NOTIFY_TIMEOUT_MS);
+  const child = spawn(program, args, { env, signal, killSignal: "SIGKILL", stdio: ["pipe", "ignore", "ignore"] });
+  // A command need not read its input.
+  child.stdin.on("error", () => {}).end(`${JSON.stringify(payload)}\n`);
+  const [code, killedBy] = await once(child, "exit").catch((error: NodeJS.ErrnoException) => {
+    if (signal.aborted) throw new Error(`${program} did not end in ${NOTIFY_TIMEOUT_MS / 1000} seconds`);
+    throw new Error(`${program} could not be started (${error.code}). Write it as a list: [program, argument]`);
+  });
+  if (code !== 0) throw new Error(`${program} ended with ${killedBy ?? `status ${code}`}`);
+}
