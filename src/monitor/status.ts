@@ -8,7 +8,8 @@ import { type Capability, type Fallback, fallbacksOf, trafficCapabilities } from
 
 export interface StatusSources {
   ledger: Ledger;
-  alerts(): AlertsState | Promise<AlertsState>;
+  /** Must not reject. */
+  alerts(): Promise<AlertsState>;
   settings: GuardSettings;
   /** The primary upstream. */
   upstream?: Upstream;
@@ -29,9 +30,9 @@ interface Verdict {
 interface Facts {
   /** The worst first. */
   capabilities: Capability[];
-  /** Absent, like `alerts`, when it could not be read. */
+  /** Absent when the ledger cannot be read. */
   fallbacks?: Fallback[];
-  alerts?: AlertsState;
+  alerts: AlertsState;
   ledger: LedgerHealth;
 }
 
@@ -39,21 +40,23 @@ const PATIENCE_MS = 5000;
 const WORST_FIRST = ["failing", "verified", "stale"];
 const TIME_FIELDS = new Set(["time", "since", "due", "checked", "lastProven", "lastFailed", "lastFired"]);
 
-/** Never rejects: a source that cannot be read is a failing state. */
+/** Never rejects: a ledger that cannot be read is a failing state. */
 export async function readStatus(sources: StatusSources, now = Date.now()): Promise<Status> {
-  const { ledger, settings, upstream } = sources;
-  const facts: Facts = { capabilities: [], ledger: ledger.health() };
+  const [proven, alerts] = await Promise.all([readProven(sources, now), sources.alerts()]);
+  const facts = { ...proven, alerts };
+  return { ...verdictOn(facts), time: now, mode: sources.settings.mode, ...facts };
+}
+
+async function readProven({ ledger, settings, upstream }: StatusSources, now: number): Promise<Omit<Facts, "alerts">> {
   try {
-    const [activities, alerts] = await inTime(Promise.all([ledger.upstreams(), sources.alerts()]));
-    facts.capabilities = trafficCapabilities(activities, now).sort(
+    const activities = await inTime(ledger.upstreams());
+    const capabilities = trafficCapabilities(activities, now).sort(
       (a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state),
     );
-    facts.fallbacks = fallbacksOf(settings, upstream, activities);
-    facts.alerts = alerts;
+    return { capabilities, fallbacks: fallbacksOf(settings, upstream, activities), ledger: ledger.health() };
   } catch (error) {
-    facts.ledger = { ...ledger.health(), reachable: false, error: messageOf(error) };
+    return { capabilities: [], ledger: { ...ledger.health(), reachable: false, error: messageOf(error) } };
   }
-  return { ...verdictOn(facts), time: now, mode: settings.mode, ...facts };
 }
 
 /** A database that hangs must read as one that is down. */
@@ -76,7 +79,7 @@ export function statusJson(status: Status): string {
 
 function verdictOn({ capabilities, alerts, ledger }: Facts): Verdict {
   const failing = capabilities.filter(({ state }) => state === "failing");
-  const { firing = [], undelivered = [] } = alerts ?? {};
+  const { firing, undelivered } = alerts;
   const troubles = [
     !ledger.reachable && "the ledger cannot be reached",
     failing.length > 0 && troubleWith(failing),

@@ -18,6 +18,8 @@ const SECRETS = {
   "helicone-auth": "secret-6",
 };
 
+const login = (fields: string) => ({ authorization: `Basic ${Buffer.from(fields).toString("base64")}` });
+
 describe("who may call", () => {
   it("does not start beyond loopback without a token", async () => {
     await expect(startGateway(async () => {}, { host: "0.0.0.0" })).rejects.toThrow(/FAILLOUD_TOKEN/);
@@ -30,6 +32,8 @@ describe("who may call", () => {
     [{ host: "127.0.0.1.site.example" }, 403],
     [{ origin: "https://site.example" }, 403],
     [{ origin: "null" }, 403],
+    [{ "sec-fetch-site": "cross-site" }, 403],
+    [{ "sec-fetch-site": "cross-site", origin: "http://localhost:3000" }, 200],
   ])("without a token, %j gets %i", async (headers, status) => {
     const upstream = await model(() => "Mild.");
     expect((await ask(await gateway(upstream), CHAT, {}, headers)).status).toBe(status);
@@ -42,6 +46,8 @@ describe("who may call", () => {
     [{ "x-goog-api-key": "the-token" }, "", 200],
     [{ "x-failloud-token": "the-token" }, "", 200],
     [{}, "?key=the-token", 200],
+    [{ "x-failloud-token": "the-token", ...login(":the-token") }, "", 200],
+    [login(":the-token"), "", 401],
     [{}, "", 401],
     [{ authorization: "Bearer the-toke" }, "?key=", 401],
   ])("with a token, %j %s gets %i, and the token goes no further", async (headers, query, status) => {
@@ -49,7 +55,7 @@ describe("who may call", () => {
     const guard = await gateway(upstream, {}, { token: "the-token" });
     expect((await send(guard, { method: "GET", path: `/v1/models${query}`, headers })).status).toBe(status);
     expect(upstream.requests).toHaveLength(status === 200 ? 1 : 0);
-    expect(JSON.stringify(upstream.requests)).not.toContain("the-token");
+    expect(JSON.stringify(upstream.requests)).not.toMatch(/the-token|Basic/);
   });
 
   it("is no forward proxy, and relays no WebSocket", async () => {
@@ -59,6 +65,64 @@ describe("who may call", () => {
     const headers = { connection: "Upgrade", upgrade: "WebSocket" };
     expect((await send(guard, { method: "GET", path: "/v1/responses", headers })).status).toBe(501);
     expect([upstream.requests, other.requests]).toEqual([[], []]);
+  });
+});
+
+describe("our own routes", () => {
+  const own = async (_incoming, outgoing) => raw(200, "ours")(outgoing);
+  const TOKEN = "the:tökén";
+  const PATHS = ["/", "/?range=week", "/failloud/calls/1", "/failloud/../v1/models", "/status", "/metrics"];
+
+  it.each(PATHS)("%s asks a browser for the token, and is never relayed", async (path) => {
+    const upstream = await server();
+    const guard = await gateway(upstream, {}, { token: TOKEN, own });
+    const get = (headers = {}) => send(guard, { method: "GET", path, headers });
+    for (const stranger of [{}, login(":wrong"), login(""), { authorization: "Basic !" }]) {
+      expect(await get(stranger)).toMatchObject({
+        status: 401,
+        headers: { "www-authenticate": expect.stringMatching(/^Basic /) },
+      });
+    }
+    for (const fields of [`:${TOKEN}`, `me:${TOKEN}`]) expect((await get(login(fields))).text).toBe("ours");
+    expect(upstream.requests).toEqual([]);
+  });
+
+  it.each([login("the-token:"), { authorization: "Bearer the-token" }])("open to %j", async (headers) => {
+    const guard = await gateway(await server(), {}, { token: "the-token", own });
+    expect((await send(guard, { method: "GET", path: "/status", headers })).text).toBe("ours");
+  });
+
+  it("leave only /healthz open, and only where it is ours", async () => {
+    const upstream = await server();
+    const guard = await gateway(upstream, {}, { token: TOKEN, own });
+    expect((await send(guard, { method: "GET", path: "/healthz" })).text).toBe("ours");
+    expect((await send(guard, { method: "HEAD", path: "/healthz" })).status).toBe(200);
+    const refused = await Promise.all([
+      send(guard, { method: "POST", path: "/healthz" }),
+      send(guard, { method: "GET", path: "/healthz/../v1/models" }),
+      send(await gateway(upstream, {}, { token: TOKEN }), { method: "GET", path: "/healthz" }),
+    ]);
+    for (const { status, headers } of refused) expect([status, headers["www-authenticate"]]).toEqual([401, undefined]);
+    expect(upstream.requests).toEqual([]);
+  });
+
+  it.each([
+    [{}, 200],
+    [{ "sec-fetch-site": "cross-site" }, 200],
+    [{ host: "site.example" }, 403],
+    [{ origin: "https://site.example" }, 403],
+  ])("without a token, %j gets %i", async (headers, status) => {
+    const guard = await gateway(await server(), {}, { own });
+    expect((await send(guard, { method: "GET", path: "/", headers })).status).toBe(status);
+  });
+
+  it("leave other methods and paths to the upstream", async () => {
+    const upstream = await server();
+    const guard = await gateway(upstream, {}, { own });
+    await send(guard, { method: "HEAD", path: "/" });
+    await send(guard, { method: "POST", path: "/status" });
+    await send(guard, { method: "GET", path: "/statuses" });
+    expect(upstream.requests).toHaveLength(3);
   });
 });
 

@@ -21,10 +21,10 @@ export function notices({ alerts, ledger, time: now }: Status): Markup {
         `${plural(ledger.lost, "call")} could not be stored since this process started`,
         markup`Nothing on these pages includes them. Check that the database is up and keeps pace.`,
       ),
-    ...(alerts?.firing ?? []).map(({ title, message, since }) =>
+    ...alerts.firing.map(({ title, message, since }) =>
       notice("fail", "alert firing", title, markup`${message} Began ${ago(since, now)}.`),
     ),
-    ...(alerts?.undelivered ?? []).map(({ notice: { alert, status }, channel, attempts, error }) =>
+    ...alerts.undelivered.map(({ notice: { alert, status }, channel, attempts, error }) =>
       notice(
         "fail",
         "undelivered",
@@ -41,10 +41,9 @@ function notice(look: Look, label: string, title: string, text: Markup): Markup 
 }
 
 export function alertsNote({ alerts, time: now }: Status): Markup {
-  if (!alerts) return markup`The state of the alerts is unknown.`;
   const where =
     alerts.channels.length > 0
       ? markup`Alerts go to ${alerts.channels.join(", ")}.`
       : markup`Alerts reach nobody: add a channel under <code>alerts</code> in failloud.yaml.`;
-  return markup`${where} Last checked: ${ago(alerts.checked, now)}.`;
+  return markup`${where} ${alerts.checked !== undefined && markup`They were last checked ${ago(alerts.checked, now)}.`}`;
 }

@@ -1,0 +1,95 @@
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { DEFAULT_SETTINGS } from "../guard/settings.ts";
+import { httpStatusOf, readStatus, statusJson } from "./status.ts";
+
+const NOW = Date.UTC(2030, 0, 10);
+const ago = (minutes: number) => NOW - minutes * 60_000;
+const ROW = { upstream: "http://main.test", model: "small" };
+const WORKING = { ...ROW, lastAnswered: ago(1), lastToolCall: ago(2) };
+const ALERT = { id: "a", title: "Many calls have empty-reply", message: "", since: ago(3) };
+const at = (host: string) => ({ url: new URL(`http://${host}.test`) });
+
+function statusOf(upstreams, { health = {}, alerts = {}, settings = {} } = {}) {
+  const ledger = {
+    health: () => ({ reachable: true, queued: 0, lost: 0, ...health }),
+    upstreams: async () => upstreams,
+  };
+  const sources = {
+    ledger,
+    alerts: async () => ({ channels: [], firing: [], undelivered: [], ...alerts }),
+    settings: { ...DEFAULT_SETTINGS, ...settings },
+    upstream: at("main"),
+  };
+  return readStatus(sources, NOW);
+}
+
+it.each([
+  ["fresh proof of both", WORKING, "verified", "verified", "verified", 200],
+  ["no tool call", { lastAnswered: ago(60) }, "verified", "stale", "partial", 200],
+  ["old proof", { lastAnswered: ago(61), lastToolCall: ago(61) }, "stale", "stale", "stale", 503],
+  ["a failure after the proof", { ...WORKING, lastFailed: ago(0) }, "failing", "verified", "failing", 503],
+  ["proof after a failure", { ...WORKING, lastFailed: ago(5) }, "verified", "verified", "verified", 200],
+  ["dropped tools", { ...WORKING, lastToolsDropped: ago(1.5) }, "verified", "failing", "failing", 503],
+  ["a failure and then silence", { lastFailed: ago(23 * 60) }, "failing", undefined, "failing", 503],
+  ["a failure long ago", { lastFailed: ago(25 * 60) }, "stale", undefined, "stale", 503],
+])("%s", async (_name, activity, answers, callsTools, state, code) => {
+  const status = await statusOf([{ ...ROW, ...activity }]);
+  const stateOf = (name) => status.capabilities.find((capability) => capability.name === name)?.state;
+  expect([stateOf("answers"), stateOf("calls tools")]).toEqual([answers, callsTools]);
+  expect([status.state, httpStatusOf(status)]).toEqual([state, code]);
+});
+
+it.each([
+  [[], {}, "Not proven: no model has answered yet."],
+  [[WORKING], {}, "Working: all 2 capabilities were proven in the last hour, and none is failing."],
+  [[WORKING, { ...ROW, model: "old", lastAnswered: ago(90) }], {}, expect.stringMatching(/^Working: 2 of 4 /)],
+  [[{ ...WORKING, lastToolsDropped: ago(0) }], {}, "Failing: small at main.test no longer calls tools."],
+  [[WORKING], { health: { lost: 3 } }, "Partly proven: the ledger lost 3 calls."],
+  [[WORKING], { health: { reachable: false } }, "Failing: the ledger cannot be reached."],
+  [
+    [WORKING],
+    { alerts: { firing: [ALERT], undelivered: [{}, {}] } },
+    "Failing: 1 alert is firing and 2 alerts could not be delivered.",
+  ],
+])("sums up case %#", async (upstreams, more, summary) => {
+  expect((await statusOf(upstreams, more)).summary).toEqual(summary);
+});
+
+it("takes a ledger that hangs for one that is down, and still shows the alerts", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const reading = statusOf(new Promise(() => {}), { alerts: { firing: [ALERT] } });
+  await vi.runAllTimersAsync();
+  const status = await reading;
+  expect(status).toMatchObject({ state: "failing", ledger: { reachable: false }, alerts: { firing: [ALERT] } });
+  expect(status.fallbacks).toBeUndefined();
+});
+
+it("writes versioned JSON with readable times", async () => {
+  expect(JSON.parse(statusJson(await statusOf([WORKING], { alerts: { firing: [ALERT] } })))).toMatchObject({
+    version: 1,
+    time: "2030-01-10T00:00:00.000Z",
+    capabilities: [{ lastProven: "2030-01-09T23:59:00.000Z" }, { lastProven: "2030-01-09T23:58:00.000Z" }],
+    alerts: { firing: [{ since: "2030-01-09T23:57:00.000Z" }] },
+  });
+});
+
+describe("fallbacks", () => {
+  it("are all listed, each with its latest firing for any model", async () => {
+    const spare = { upstream: "http://spare.test" };
+    const upstreams = [
+      { ...spare, model: "a", lastFallback: ago(9), lastAnswered: ago(9) },
+      { ...spare, model: "b", lastFallback: ago(4), lastFailed: ago(4) },
+    ];
+    const { fallbacks } = await statusOf(upstreams, { settings: { fallbacks: [at("spare"), at("unused")] } });
+    expect(fallbacks).toEqual([{ ...spare, lastFired: ago(4), answered: false }, { upstream: "http://unused.test" }]);
+  });
+
+  it("of an alias are its later steps, and being asked first is no firing", async () => {
+    const models = { chat: [{ model: "big" }, { model: "small" }, at("spare")] };
+    expect((await statusOf([WORKING], { settings: { models } })).fallbacks).toEqual([
+      { alias: "chat", upstream: "http://main.test", model: "small" },
+      { alias: "chat", upstream: "http://spare.test", model: "chat" },
+    ]);
+  });
+});
