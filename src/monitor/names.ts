@@ -1,9 +1,33 @@
+import type { Finding } from "../core/finding.ts";
+import type { CallRecord } from "../core/record.ts";
 import { clip } from "../core/text.ts";
+import { realSecrets, redact } from "../ledger/redact.ts";
 import { printable } from "../report/style.ts";
 
 const LONGEST = 100;
+/** Enough to see whole a key that begins within `LONGEST`. */
+const LONGEST_SEARCHED = 1000;
 
 /** A name that a caller or a model chose, as one short line of well-formed text. */
 export function tidy(name: string): string {
   return printable(clip(name, LONGEST)).replace(/\p{Cs}/gu, "\uFFFD");
+}
+
+/** A caller with two arguments swapped sends its key as the name of a model. */
+export function withoutKeys(record: CallRecord): CallRecord {
+  const keys = realSecrets(record.secrets?.() ?? []);
+  const blank = (name?: string): string | undefined => name && redact(name.slice(0, LONGEST_SEARCHED), keys);
+  const inFindings = (findings: Finding[]): Finding[] => findings.map((each) => ({ ...each, tool: blank(each.tool) }));
+  return {
+    ...record,
+    model: blank(record.model),
+    caller: blank(record.caller),
+    run: blank(record.run),
+    findings: inFindings(record.findings),
+    attempts: record.attempts.map((each) => ({
+      ...each,
+      model: blank(each.model),
+      findings: inFindings(each.findings),
+    })),
+  };
 }

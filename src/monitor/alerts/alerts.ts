@@ -1,4 +1,4 @@
-import { untilAborted } from "../../core/abort.ts";
+import { within } from "../../core/abort.ts";
 import type { Send } from "../../guard/http.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Job } from "../jobs/job.ts";
@@ -42,8 +42,7 @@ export function startAlerts(settings: AlertSettings, ledger: Ledger, send: Send,
   return {
     job: { name: "alerts", every, run: () => runAlerts(shared) },
     async state() {
-      const lastKnown = (): Board => ({ ...known, checked: undefined });
-      known = await untilAborted(AbortSignal.timeout(READ_MS), shared.store.read).catch(lastKnown);
+      known = (await within(READ_MS, shared.store.read()).catch(() => undefined)) ?? { ...known, checked: undefined };
       const boards = [await local.store.read(), known];
       return {
         channels: channels.map(({ name }) => name),

@@ -59,7 +59,7 @@ async function callsSince(ledger: Reader, filter: CallFilter, since: number): Pr
   const calls: StoredCall[] = [];
   let cursor: string | undefined;
   do {
-    const page = await ledger.calls(filter, { cursor, limit: 100 });
+    const page = await ledger.calls(filter, { cursor, limit: 200 });
     calls.push(...page.calls.filter(({ time }) => time >= since));
     cursor = page.calls.every(({ time }) => time >= since) ? page.next : undefined;
   } while (cursor && calls.length < MOST_CALLS_READ);
@@ -75,7 +75,7 @@ function refusalsIn({ refusal, model = "", time, caller, attempts }: StoredCall)
 
 async function hasBecomeAlias(ledger: Reader, model: string): Promise<boolean> {
   const [latest] = (await ledger.calls({ model }, { limit: 1 })).calls;
-  return latest !== undefined && latest.refusal !== "unknown-model";
+  return latest?.model === model && latest.refusal !== "unknown-model";
 }
 
 function describe(refusals: [Refusal, ...Refusal[]], window: number): Omit<Problem, "id"> {

@@ -16,14 +16,13 @@ export function logCall(log: Log, record: CallRecord): void {
     status,
     transportError,
   }));
-  // The message of a user's own rule, and the error that a rule threw, may quote the content.
-  const reason = all.some(({ message }) => record.reason?.includes(message)) ? undefined : record.reason;
+  // The text of a refusal, and the error that a rule threw, may quote the content. The ledger knows what it may keep.
+  const reason = refusal ?? (all.some(isError) ? undefined : record.reason);
   const crashes = record.crashes.map((crash) => crash.replace(/:.*/s, ""));
 
   const tried = attempts.map(({ upstream, status, transportError }) => `${upstream} (${transportError ?? status})`);
   const message = [outcome, model, tried.join(", "), ...findings, reason, ...crashes].filter(Boolean).join(" | ");
-  const isBroken = outcome === "failed" || crashes.length > 0 || (outcome === "answered" && all.some(isError));
-  log(isBroken ? "error" : "warn", "call", message, {
+  log(outcome === "failed" || crashes.length > 0 ? "error" : "warn", "call", message, {
     id,
     outcome,
     api,
@@ -32,7 +31,6 @@ export function logCall(log: Log, record: CallRecord): void {
     run,
     traceId: parseTraceparent(record.traceparent)?.traceId,
     milliseconds: Math.round(record.milliseconds),
-    refusal,
     reason,
     findings,
     attempts,

@@ -1,0 +1,116 @@
+import { within } from "../core/abort.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Recorder } from "../core/record.ts";
+import type { Shared } from "../core/shared.ts";
+import { plural } from "../core/text.ts";
+import type { Responder } from "../guard/gateway/server.ts";
+import { respond, type Send } from "../guard/http.ts";
+import type { GuardSettings } from "../guard/settings.ts";
+import type { Upstream } from "../guard/upstream.ts";
+import type { LedgerOptions } from "../ledger/ledger.ts";
+import { openLedger } from "../ledger/open.ts";
+import { withoutQuery } from "../wire/dialects.ts";
+import { startAlerts } from "./alerts/alerts.ts";
+import type { AlertSettings, HeartbeatSettings } from "./alerts/settings.ts";
+import { createDashboard } from "./dashboard/dashboard.ts";
+import type { Job } from "./jobs/job.ts";
+import { startJobs } from "./jobs/start.ts";
+import { logCall } from "./log/calls.ts";
+import type { Log } from "./log/log.ts";
+import { CallMetrics } from "./metrics/calls.ts";
+import { healthMetrics } from "./metrics/health.ts";
+import { CONTENT_TYPE } from "./metrics/registry.ts";
+import { withoutKeys } from "./names.ts";
+import { notify } from "./notify.ts";
+import { SpanExporter } from "./traces/exporter.ts";
+import { traceSettings } from "./traces/settings.ts";
+
+export interface MonitorConfig {
+  guard: GuardSettings;
+  upstream?: Upstream;
+  ledger?: LedgerOptions;
+  alerts?: AlertSettings;
+  heartbeat?: HeartbeatSettings;
+}
+
+export interface Monitor {
+  record: Recorder;
+  /** Answers the dashboard, `/status`, `/healthz` and `/metrics`. */
+  respond: Responder;
+  /** What replicas share, on PostgreSQL. */
+  shared?: Shared;
+  /** Stores, exports and delivers what is waiting. Call it once the last call has been recorded. */
+  close(): Promise<void>;
+}
+
+const PRUNE_SECONDS = 600;
+const HEARTBEAT_SECONDS = 60;
+/** For each step of a shutdown, so that a database which hangs cannot hold it up for good. */
+const STEP_MS = 12_000;
+
+/** Everything that watches the gateway: ledger, logs, metrics, traces, alerts, jobs and dashboard. */
+export async function startMonitor(config: MonitorConfig, send: Send, log: Log): Promise<Monitor> {
+  const ledger = await openLedger(config.ledger);
+  const { reachable, error } = ledger.health();
+  if (reachable) log("info", "start", `ledger → ${ledger.location}`);
+  else log("error", "ledger", `The ledger ${ledger.location} is down, and will be tried again: ${error}`);
+
+  const metrics = new CallMetrics();
+  const tracing = traceSettings(process.env, (message) => log("warn", "traces", message));
+  const spans = tracing && new SpanExporter(tracing, send, log);
+  if (tracing) log("info", "start", `traces → ${tracing.endpoint.url.host}`);
+  const alerts = startAlerts(config.alerts ?? {}, ledger, send, log);
+  const dashboard = createDashboard({
+    ledger,
+    alerts: alerts.state,
+    settings: config.guard,
+    upstream: config.upstream,
+  });
+
+  let failedJobs = 0;
+  function onError(job: string, error: unknown): void {
+    failedJobs++;
+    log("error", "job", `The ${job} job failed: ${messageOf(error)}`, { job });
+  }
+  const retention: Job = { name: "retention", every: PRUNE_SECONDS, run: () => ledger.prune() };
+  const scheduled = [alerts.job, retention, ...heartbeatJobs(config.heartbeat, send)];
+  const jobs = await startJobs(scheduled, { ledger, onError }).catch(async (error: unknown) => {
+    await ledger.close();
+    throw error;
+  });
+
+  async function closeLedgerAndAlerts(): Promise<void> {
+    await within(STEP_MS, Promise.all([jobs.stop(), ledger.flush()]));
+    // The last calls may be the ones that make an alert fire.
+    const lastRound = async (): Promise<unknown> => ledger.health().reachable && alerts.job.run();
+    await within(STEP_MS, lastRound()).catch((error: unknown) => onError(alerts.job.name, error));
+    await ledger.close();
+    const { lost } = ledger.health();
+    if (lost > 0) log("error", "ledger", `${plural(lost, "call")} could not be stored.`, { lost });
+    await alerts.close();
+  }
+
+  return {
+    shared: ledger.shared,
+    record(record) {
+      ledger.record(record);
+      const shown = withoutKeys(record);
+      logCall(log, shown);
+      metrics.record(shown);
+      spans?.record(shown);
+    },
+    async respond(incoming, outgoing) {
+      if (withoutQuery(incoming.path) !== "/metrics") return dashboard(incoming, outgoing);
+      const health = { alerts: await alerts.state(), ledger: ledger.health(), lostSpans: spans?.lost ?? 0, failedJobs };
+      respond(outgoing, 200, { "content-type": CONTENT_TYPE }, Buffer.from(`${metrics}${healthMetrics(health)}`));
+    },
+    async close() {
+      await Promise.all([closeLedgerAndAlerts(), spans?.close()]);
+    },
+  };
+}
+
+function heartbeatJobs(heartbeat: HeartbeatSettings | undefined, send: Send): Job[] {
+  if (!heartbeat) return [];
+  return [{ name: "heartbeat", every: heartbeat.every ?? HEARTBEAT_SECONDS, run: () => notify(send, heartbeat) }];
+}
