@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs what `npm run test:full` needs besides Node: PHP, Python packages in .venv, and the real model.
+# Installs what `npm run test:full` needs besides Node: PHP, PostgreSQL, Chromium, Python packages in .venv, and the
+# real model. Tests start PostgreSQL clusters of their own.
 # A second run installs only what is missing or has changed.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -10,6 +11,8 @@ missing=()
 command -v curl >/dev/null || missing+=(curl)
 php -r 'exit(extension_loaded("curl") ? 0 : 1);' 2>/dev/null || missing+=(php-cli php-curl)
 python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
+command -v initdb >/dev/null || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
+command -v chromium >/dev/null || missing+=(chromium)
 
 if ((${#missing[@]} > 0)); then
   command -v apt-get >/dev/null || { say "install the equivalents of these Debian packages, and retry: ${missing[*]}"; exit 1; }

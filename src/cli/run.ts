@@ -1,4 +1,6 @@
+import { randomUUID } from "node:crypto";
 import type { Command } from "commander";
+import type { Recorder } from "../core/record.ts";
 import { EXIT_STATUS } from "../core/report.ts";
 import { createSender } from "../guard/gateway/send.ts";
 import type { Send } from "../guard/http.ts";
@@ -14,6 +16,7 @@ import { renderRunSummary } from "../report/run-summary.ts";
 import { painterFor } from "../report/style.ts";
 import { addGuardOptions, type GuardFlags, loadGuardConfig } from "./options.ts";
 import { say, sayChains, writeOutput } from "./output.ts";
+import { callerOf, runLedger } from "./run-ledger.ts";
 
 interface RunFlags extends GuardFlags {
   intercept?: boolean;
@@ -37,7 +40,7 @@ export function define(command: Command): void {
 }
 
 async function run(command: string[], flags: RunFlags): Promise<void> {
-  const { guard, upstream } = await loadGuardConfig(flags);
+  const { guard, upstream, ledger: storing } = await loadGuardConfig(flags);
   const routes = planRoutes(upstream, agentSettings(command, process.env, process.cwd()));
   for (const line of describeRoutes(routes)) say(line);
   if (flags.intercept) say("a model URL in the agent's code → that same URL");
@@ -45,10 +48,16 @@ async function run(command: string[], flags: RunFlags): Promise<void> {
 
   const tally = new Tally();
   const sender = createSender();
-  const policy = createPolicy(guard, { send: sender.send, record: tally.record, run: "run" });
+  const ledger = runLedger(storing);
+  const record: Recorder = (call) => {
+    tally.record(call);
+    ledger.record(call);
+  };
+  const run = `run-${randomUUID().slice(0, 8)}`;
+  const policy = createPolicy(guard, { send: sender.send, record, run, caller: callerOf(command) });
   const front = await openFront(routes, policy, flags.intercept ? passThrough(sender.send) : undefined);
   const status = await runChild(command, { ...process.env, ...front.env }).finally(() =>
-    Promise.all([front.close(), sender.close()]),
+    Promise.all([front.close(), sender.close()]).finally(ledger.close),
   );
 
   const report = tally.report();

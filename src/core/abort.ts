@@ -25,3 +25,12 @@ export async function untilAborted<T>(
     own.removeEventListener("abort", onAbort);
   }
 }
+
+/** What `work` gives, or `undefined` if that takes too long. The work itself goes on. */
+export function within<T>(milliseconds: number, work: Promise<T>): Promise<T | undefined> {
+  let timer: NodeJS.Timeout;
+  const late = new Promise<undefined>((resolve) => {
+    timer = setTimeout(() => resolve(undefined), milliseconds);
+  });
+  return Promise.race([work, late]).finally(() => clearTimeout(timer));
+}

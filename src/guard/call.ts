@@ -8,7 +8,7 @@ import type { GuardSettings } from "./settings.ts";
 import type { ToolsProbe } from "./tools-probe.ts";
 
 /** The part of a record that is filled in along the way. */
-export type OpenRecord = Omit<CallRecord, "outcome" | "reason" | "milliseconds">;
+export type OpenRecord = Omit<CallRecord, keyof Ending | "milliseconds">;
 
 /** One HTTP request on its way through the policy. */
 export interface Passage {
@@ -40,7 +40,7 @@ export interface Call extends Passage, ReadRequest {
 }
 
 /** How a call ended, once the client has its response. */
-export type Ending = Pick<CallRecord, "outcome" | "reason">;
+export type Ending = Pick<CallRecord, "outcome" | "reason" | "refusal">;
 
 export function failedWithStatus(status: number): Ending {
   return { outcome: "failed", reason: `The upstream answered with status ${status}.` };

@@ -30,7 +30,8 @@ export async function tryChain(call: Call, chain: Target[]): Promise<Ending> {
 
     if (result.is === "delivered") return { outcome: index > 0 ? "fell-back" : outcome };
     if (result.is === "unjudged") return { outcome: "unjudged", reason: result.reason };
-    if (result.is === "interrupted") return { outcome: "failed", reason: result.refusal.summary };
+    if (result.is === "interrupted")
+      return { outcome: "failed", reason: result.refusal.summary, refusal: result.refusal.code };
 
     // A fallback that is down or turns us away must not hide why the primary failed.
     const isCallersMistake = result.is === "error-status" && !isTransient(result.status);

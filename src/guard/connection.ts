@@ -14,6 +14,7 @@ export class Connection {
   readonly #passage: Passage;
   readonly #controller = new AbortController();
   readonly #cancel = (): void => this.#controller.abort();
+  readonly #started = performance.now();
   #deadline?: NodeJS.Timeout;
   #silence?: NodeJS.Timeout;
   #isListening = true;
@@ -22,7 +23,14 @@ export class Connection {
   constructor(passage: Passage, target: Target) {
     this.#passage = passage;
     this.target = target;
-    this.attempt = { upstream: nameOf(target), findings: [] };
+    this.attempt = {
+      upstream: nameOf(target),
+      model: target.model ?? passage.record.model,
+      isFallback: target.isFallback === true,
+      time: Date.now(),
+      milliseconds: 0,
+      findings: [],
+    };
     passage.record.attempts.push(this.attempt);
     passage.incoming.signal.addEventListener("abort", this.#cancel);
   }
@@ -63,6 +71,7 @@ export class Connection {
   }
 
   close(): void {
+    this.attempt.milliseconds = performance.now() - this.#started;
     // A decompressor reads ahead, so leaving its loop does not by itself end the request.
     this.#cancel();
     clearTimeout(this.#deadline);

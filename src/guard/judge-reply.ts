@@ -19,6 +19,8 @@ export async function judge(call: Call, target: Target, reply: Reply): Promise<F
   const { request, settings, record } = call;
   const exchange = { request, reply, time: record.time };
   record.exchange = exchange;
+  const { calls, inputTokens, outputTokens } = reply;
+  Object.assign(record.attempts.at(-1) ?? {}, { toolCalls: calls.map(({ name }) => name), inputTokens, outputTokens });
   const { findings, crashes } = judgeReply(exchange, settings);
   record.crashes.push(...crashes);
   if (reply.calls.length > 0) call.probe?.sawCall(probeKey(call, target));

@@ -1,13 +1,15 @@
 import { messageOf } from "../core/errors.ts";
 import type { Recorder } from "../core/record.ts";
+import type { Shared } from "../core/shared.ts";
 import type { Dialect } from "../wire/dialect.ts";
 import { dialectAt, withoutQuery } from "../wire/dialects.ts";
-import { type Call, type Ending, type OpenRecord, type Passage, reportHeaders } from "./call.ts";
+import { type Call, type Ending, type Passage, reportHeaders } from "./call.ts";
 import { tryChain } from "./chain.ts";
-import { headerOf, type Incoming, type Outgoing, type Send, type UpstreamRequest } from "./http.ts";
+import type { Incoming, Outgoing, Send, UpstreamRequest } from "./http.ts";
 import { observe } from "./observe.ts";
 import { prepare } from "./prepare.ts";
 import { readRequest } from "./read-request.ts";
+import { closeRecord, openRecord, type RecordDefaults, secretsOf } from "./records.ts";
 import { Refusal, refusalFor, refuse } from "./refusal.ts";
 import { relay } from "./relay.ts";
 import { chainFor, relayTarget } from "./route.ts";
@@ -22,19 +24,19 @@ const OTHER_MODEL_CALL = /\/completions$|\/api\/generate$|\/interactions$|\/(?:c
 /** Answers one request. `primary` is where it would have gone without us, when that is known. It never rejects. */
 export type Handler = (incoming: Incoming, outgoing: Outgoing, primary: Upstream | undefined) => Promise<void>;
 
-export interface PolicyOptions {
+export interface PolicyOptions extends RecordDefaults {
   send: Send;
   record: Recorder;
-  /** The run that calls belong to when they name none. */
-  run?: string;
+  /** Makes ceilings and the probe's verdicts hold across replicas. */
+  shared?: Shared;
 }
 
 /** A model call takes one way: read, label failed tool results, send, judge, relay or try the next, record. */
 export function createPolicy(settings: GuardSettings, options: PolicyOptions): Handler {
   const isObserving = settings.mode === "observe";
   const probes = settings.toolsProbe && !isObserving && settings.rules?.["tools-dropped"] !== "off";
-  const probe = probes ? new ToolsProbe() : undefined;
-  const budgets = settings.budget && new RunBudgets(settings.budget);
+  const probe = probes ? new ToolsProbe(options.shared) : undefined;
+  const budgets = settings.budget && new RunBudgets(settings.budget, options.shared);
 
   async function guard(passage: Passage, dialect: Dialect, primary: Upstream | undefined): Promise<Ending> {
     const { record } = passage;
@@ -43,10 +45,15 @@ export function createPolicy(settings: GuardSettings, options: PolicyOptions): H
       return relayUnjudged(passage, primary, read, `The body is not a request of the ${dialect.api} API.`);
     }
     const { request } = read;
-    Object.assign(record, { model: request.model, exchange: { request, time: record.time } });
+    Object.assign(record, {
+      model: request.model,
+      toolsSent: request.tools?.length ?? 0,
+      stream: request.stream,
+      exchange: { request, time: record.time },
+    });
     const chain = chainFor(settings, primary, dialect.api, request.model);
 
-    const left = budgets && record.run !== undefined ? budgets.spend(record.run) : Infinity;
+    const left = budgets && record.run !== undefined ? await budgets.spend(record.run) : Infinity;
     const seconds = Math.min(settings.timeouts.deadline, typeof left === "number" ? left : 0);
     const call: Call = { ...passage, ...read, dialect, probe, edits: [], deadline: performance.now() + seconds * 1000 };
     prepare(call);
@@ -61,22 +68,15 @@ export function createPolicy(settings: GuardSettings, options: PolicyOptions): H
     const started = performance.now();
     const isPost = incoming.method === "POST";
     const dialect = isPost ? dialectAt(incoming.path) : undefined;
-    const record: OpenRecord = {
-      time: Date.now(),
-      api: dialect?.api,
-      run: headerOf(incoming.headers, "x-failloud-run") ?? options.run,
-      findings: [],
-      labelled: 0,
-      attempts: [],
-      crashes: [],
-    };
+    const record = openRecord(incoming, dialect?.api, options);
+    record.secrets = () => secretsOf(incoming, primary, settings);
     const passage = { incoming, outgoing, send: options.send, settings, record };
     const isModelCall = dialect || (isPost && OTHER_MODEL_CALL.test(withoutQuery(incoming.path)));
     const ending = await (dialect
       ? guard(passage, dialect, primary)
       : relayUnjudged(passage, primary, incoming.body, "The call is in none of the five dialects.")
     ).catch((error: unknown) => fail(passage, dialect, error));
-    if (isModelCall) options.record({ ...record, ...ending, milliseconds: performance.now() - started });
+    if (isModelCall) options.record(closeRecord(record, ending, performance.now() - started));
   };
 }
 
@@ -103,5 +103,5 @@ function fail({ incoming, outgoing, record }: Passage, dialect: Dialect | undefi
       ? error
       : new Refusal(500, "internal-error", `${messageOf(error)}. Please report this bug.`);
   refuse(outgoing, refusal, dialect, reportHeaders(record));
-  return { outcome: "failed", reason: refusal.summary };
+  return { outcome: "failed", reason: refusal.summary, refusal: refusal.code };
 }

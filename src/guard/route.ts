@@ -12,8 +12,9 @@ export function chainFor(settings: GuardSettings, primary: Upstream | undefined,
   // An alias may start at another provider than the one that the caller's key was meant for.
   const origin = (primary ?? upstreams[0])?.url.origin;
   return upstreams
-    .map((upstream) => ({
+    .map((upstream, index) => ({
       ...upstream,
+      isFallback: index > 0,
       // Only the upstream that the caller's path was made for can take it whole.
       isPrimary: upstream.url === primary?.url,
       isTrusted: upstream.url.origin === origin || upstream.forwardKey === true,

@@ -1,29 +1,43 @@
-import { Budget, BudgetExceeded, type BudgetLimits } from "../core/budget.ts";
+import { BudgetExceeded, type BudgetLimits } from "../core/budget.ts";
 import type { Finding } from "../core/finding.ts";
 import { Recent } from "../core/recent.ts";
+import type { RunUsage, Shared } from "../core/shared.ts";
 
 const MOST_RUNS = 10_000;
 
-/** A budget for each run, whose clock starts at the run's first call. The least recently active are forgotten. */
+/** Ceilings for each run, whose clock starts at the run's first call. The least recently active are forgotten. */
 export class RunBudgets {
   readonly #limits: BudgetLimits;
-  readonly #byRun = new Recent<string, Budget>(MOST_RUNS);
+  readonly #shared?: Shared;
+  readonly #byRun = new Recent<string, RunUsage>(MOST_RUNS);
 
-  constructor(limits: BudgetLimits) {
+  constructor(limits: BudgetLimits, shared?: Shared) {
     this.#limits = limits;
+    this.#shared = shared;
   }
 
   /** Counts a call. Returns the seconds that the run has left, or the finding when it is past a ceiling. */
-  spend(run: string): number | Finding {
-    const budget = this.#byRun.get(run) ?? new Budget(this.#limits);
-    this.#byRun.set(run, budget);
-    try {
-      budget.spendCall();
-      return budget.secondsLeft;
-    } catch (error) {
-      if (!(error instanceof BudgetExceeded)) throw error;
-      const message = `${error.message} Find out why this run does not stop before you raise \`budget.${error.limit}\`.`;
-      return { rule: "runaway-loop", severity: "error", message };
-    }
+  async spend(run: string): Promise<number | Finding> {
+    const { calls = Infinity, seconds = Infinity } = this.#limits;
+    const usage = await this.#count(run);
+    const left = seconds - (Date.now() - usage.started) / 1000;
+    if (left <= 0) return findingFor(new BudgetExceeded("seconds", seconds));
+    return usage.calls > calls ? findingFor(new BudgetExceeded("calls", calls)) : left;
   }
+
+  async #count(run: string): Promise<RunUsage> {
+    const known = this.#byRun.get(run) ?? { calls: 0, started: Date.now() };
+    this.#byRun.set(run, known);
+    const calls = ++known.calls;
+    const total = (await this.#shared?.countCall(run)) ?? { ...known, calls };
+    // Kept, so that the count goes on from here if the other replicas get out of reach.
+    known.calls = Math.max(known.calls, total.calls);
+    known.started = Math.min(known.started, total.started);
+    return { calls: total.calls, started: known.started };
+  }
+}
+
+function findingFor({ message, limit }: BudgetExceeded): Finding {
+  const advice = `Find out why this run does not stop before you raise \`budget.${limit}\`.`;
+  return { rule: "runaway-loop", severity: "error", message: `${message} ${advice}` };
 }

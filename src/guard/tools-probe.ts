@@ -2,6 +2,7 @@ import { randomInt } from "node:crypto";
 import { messageOf } from "../core/errors.ts";
 import type { Reply, Tool } from "../core/exchange.ts";
 import { Recent } from "../core/recent.ts";
+import type { Remembered, Shared } from "../core/shared.ts";
 import type { Observation } from "../rules/rule.ts";
 
 /** Sends one small request to the upstream in question. `undefined` when it is refused; throws when it is unanswered. */
@@ -53,30 +54,42 @@ export function droppedTools(verdict: ToolsVerdict): Observation | undefined {
 
 /** Remembers for a while, by upstream and model, whether tools arrive. Concurrent calls share one probe. */
 export class ToolsProbe {
-  readonly #known = new Recent<string, { verdict: ToolsVerdict | Promise<ToolsVerdict>; until: number }>(
-    MOST_REMEMBERED,
-  );
+  readonly #known = new Recent<string, Remembered<ToolsVerdict | Promise<ToolsVerdict>>>(MOST_REMEMBERED);
+  readonly #shared?: Shared;
+
+  constructor(shared?: Shared) {
+    this.#shared = shared;
+  }
 
   sawCall(key: string): void {
-    this.#remember(key, { tools: "arrive" }, REMEMBER_MS);
+    const memory = memoryOf({ tools: "arrive" });
+    this.#known.set(key, memory);
+    this.#shared?.remember(key, memory);
   }
 
   /** A promise only while a probe is under way. */
   verdict(key: string, ask: Ask): ToolsVerdict | Promise<ToolsVerdict> {
     const known = this.#known.get(key);
-    if (known && known.until > Date.now()) return known.verdict;
-    const pending = probeTools(ask)
-      .catch((error: unknown): ToolsVerdict => ({ tools: "unanswered", reason: messageOf(error) }))
-      .then((verdict) => {
-        const lifetime = verdict.tools === "unanswered" ? RETRY_MS : REMEMBER_MS;
-        if (this.#known.get(key)?.verdict === pending) this.#remember(key, verdict, lifetime);
-        return verdict;
-      });
-    this.#remember(key, pending, Infinity);
+    if (known && known.until > Date.now()) return known.value;
+    const isWanted = (): boolean => this.#known.get(key)?.value === pending;
+    const pending: Promise<ToolsVerdict> = (async () => {
+      const recalled = await this.#shared?.recall<ToolsVerdict>(key);
+      const memory = recalled ?? memoryOf(await probeTools(ask).catch(unanswered));
+      if (!isWanted()) return memory.value;
+      this.#known.set(key, memory);
+      // Another replica may well get an answer where this one got none.
+      if (!recalled && memory.value.tools !== "unanswered") this.#shared?.remember(key, memory);
+      return memory.value;
+    })();
+    this.#known.set(key, { value: pending, until: Infinity });
     return pending;
   }
+}
 
-  #remember(key: string, verdict: ToolsVerdict | Promise<ToolsVerdict>, milliseconds: number): void {
-    this.#known.set(key, { verdict, until: Date.now() + milliseconds });
-  }
+function unanswered(error: unknown): ToolsVerdict {
+  return { tools: "unanswered", reason: messageOf(error) };
+}
+
+function memoryOf(verdict: ToolsVerdict): Remembered<ToolsVerdict> {
+  return { value: verdict, until: Date.now() + (verdict.tools === "unanswered" ? RETRY_MS : REMEMBER_MS) };
 }

@@ -23,6 +23,8 @@ export interface Upstream {
 /** An upstream at its place in one call's chain. */
 export interface Target extends Upstream {
   isPrimary: boolean;
+  /** It is not the first in its chain. */
+  isFallback?: boolean;
   /** Whether it may see the caller's key and private headers. */
   isTrusted: boolean;
 }

@@ -20,3 +20,8 @@ export interface Jobs {
   /** Waits for the jobs that are running. Call it before closing the ledger. */
   stop(): Promise<void>;
 }
+
+/** Where a job goes when its tick has come. `tick` is the time at which it was due. */
+export interface Runner extends Jobs {
+  submit(job: Job, tick: number): Promise<void>;
+}

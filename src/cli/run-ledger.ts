@@ -1,0 +1,36 @@
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
+import { messageOf } from "../core/errors.ts";
+import type { Recorder } from "../core/record.ts";
+import { plural } from "../core/text.ts";
+import type { LedgerOptions } from "../ledger/ledger.ts";
+import { printable } from "../report/style.ts";
+import { say } from "./output.ts";
+
+/** The ledger of one `run`. It opens while the agent starts, and no trouble with it stops or fails the run. */
+export function runLedger(options?: LedgerOptions): { record: Recorder; close(): Promise<void> } {
+  const opening = import("../ledger/open.ts")
+    .then(({ openLedger }) => openLedger(options))
+    .catch((error: unknown) => void say(printable(`this run is not recorded: ${messageOf(error)}`)));
+  // Where nothing is ever served, nothing else applies the retention. What is left over waits for the next run.
+  opening.then((ledger) => ledger?.prune()).catch(() => {});
+  return {
+    record: (record) => void opening.then((ledger) => ledger?.record(record)),
+    async close() {
+      const ledger = await opening;
+      if (!ledger) return;
+      const { error: earlier } = ledger.health();
+      await ledger.close();
+      const { lost, error = earlier } = ledger.health();
+      const why = error ? `: ${error}` : ".";
+      if (lost > 0) say(printable(`${plural(lost, "call")} could not be stored in ${ledger.location}${why}`));
+    },
+  };
+}
+
+/** The agent's script or module, else its program. Other arguments are never used: they may be a prompt or a key. */
+export function callerOf([program = "", ...args]: string[]): string {
+  const script = args.find((arg) => /\.(?:[cm]?[jt]sx?|py|php|rb|sh|go|jar)$/.test(arg) && existsSync(arg));
+  const module = /^python/.test(basename(program)) && args[0] === "-m" ? args[1] : undefined;
+  return module ?? basename(script ?? program);
+}

@@ -1,0 +1,62 @@
+import type { Exchange } from "../core/exchange.ts";
+import type { Finding } from "../core/finding.ts";
+import { allFindings, type CallRecord } from "../core/record.ts";
+import { clip } from "../core/text.ts";
+import { RULES } from "../rules/index.ts";
+import type { StoredCall } from "./ledger.ts";
+import { realSecrets, redact, withPieces } from "./redact.ts";
+
+/** A call as it is stored, in JSON. Nothing in it is secret, and its size is bounded. */
+export interface Entry {
+  record: string;
+  exchange: string | null;
+}
+
+const LONGEST_FIELD = 1000;
+const LONGEST_LIST = 100;
+/** Shared among the turns of one exchange. */
+const BODY_CHARACTERS = 400_000;
+/** Our own words, which must stay as they are whatever somebody takes for a key. */
+const FIXED_FIELDS = new Set(["api", "outcome", "rule", "severity", "role", "toolChoice", "finish"]);
+const BUILT_IN = new Set(RULES.map((rule) => rule.id));
+const WITHHELD = "Its words may quote content, so they are stored only with `ledger.bodies`.";
+
+export function entryOf({ exchange, secrets, ...call }: CallRecord, bodies: boolean): Entry {
+  const keys = realSecrets(secrets?.() ?? []);
+  const record = serialise(bodies ? call : withoutQuotes(call), keys, LONGEST_FIELD, LONGEST_LIST);
+  return { record, exchange: bodies && exchange ? bodyOf(exchange, keys) : null };
+}
+
+/** Our own rules keep their quotes in `evidence`. A custom rule or an exception makes no such promise. */
+function withoutQuotes(call: StoredCall): StoredCall {
+  const plain = ({ evidence, ...finding }: Finding): Finding =>
+    BUILT_IN.has(finding.rule) ? finding : { ...finding, message: WITHHELD };
+  const foreign = [...allFindings(call).map(({ rule }) => rule), "internal-error"].find(
+    (code) => !BUILT_IN.has(code) && call.reason?.startsWith(`${code}:`),
+  );
+  return {
+    ...call,
+    reason: foreign ? `${foreign}: ${WITHHELD}` : call.reason,
+    findings: call.findings.map(plain),
+    attempts: call.attempts.map((attempt) => ({ ...attempt, findings: attempt.findings.map(plain) })),
+    crashes: call.crashes.map((crash) => `${crash.split(":")[0]}. ${WITHHELD}`),
+  };
+}
+
+function bodyOf({ request, ...rest }: Exchange, keys: string[]): string {
+  const tools = request.tools?.map(({ name, builtIn }) => ({ name, builtIn }));
+  const share = Math.max(200, Math.floor(BODY_CHARACTERS / (request.turns.length + 1)));
+  return serialise({ ...rest, request: { ...request, tools } }, keys, share, Infinity);
+}
+
+function serialise(value: unknown, keys: string[], longestText: number, longestList: number): string {
+  return JSON.stringify(value, (field, item: unknown) => {
+    if (Array.isArray(item)) return item.length > longestList ? item.slice(0, longestList) : item;
+    if (typeof item !== "string" || FIXED_FIELDS.has(field)) return item;
+    // Evidence and some messages were cut before they came here.
+    const secrets = field === "text" || item.includes("…") ? withPieces(keys) : keys;
+    // A key that straddles the cut must be seen whole.
+    const start = item.slice(0, longestText + LONGEST_FIELD);
+    return clip(redact(start, secrets), longestText);
+  });
+}

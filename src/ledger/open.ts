@@ -1,0 +1,120 @@
+import { resolve } from "node:path";
+import { within } from "../core/abort.ts";
+import { messageOf, UsageError } from "../core/errors.ts";
+import type { Database } from "./database.ts";
+import { entryOf } from "./entry.ts";
+import { findCall, findCalls } from "./find-calls.ts";
+import type { Ledger, LedgerOptions } from "./ledger.ts";
+import { checkFormat, migrate } from "./migrations.ts";
+import { filterValues, overTime, upstreamActivity } from "./overview.ts";
+import { openPostgres } from "./postgres.ts";
+import { pruneCalls, pruneRollups } from "./prune.ts";
+import { sharedThrough } from "./shared.ts";
+import { openSqlite } from "./sqlite.ts";
+import { stateStore } from "./state.ts";
+import { DAY, type Db } from "./tables.ts";
+import { writeEntries } from "./write.ts";
+import { WriteQueue } from "./write-queue.ts";
+
+const DEFAULTS = { url: ".failloud/ledger.db", retentionDays: 30 };
+const OPEN_MS = 5000;
+const CHECK_MS = 2000;
+const POSTGRES = /^postgres(?:ql)?:\/\//;
+
+/** Throws a `UsageError` for a wrong URL, a missing driver or a newer format. A database that is down is tried again. */
+export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
+  const { url = DEFAULTS.url, bodies = false, retentionDays = DEFAULTS.retentionDays } = options;
+  const database = await databaseAt(url);
+  const { db, location } = database;
+  const postgresUrl = POSTGRES.test(url) ? url : undefined;
+  let migration: Promise<void> | undefined;
+  let error: string | undefined = "It has not answered yet.";
+  let isClosing = false;
+
+  async function connect(): Promise<Db> {
+    migration ??= migrate(database)
+      .then(database.tune)
+      .catch((failure: unknown) => {
+        migration = undefined;
+        throw failure;
+      });
+    await migration;
+    return db;
+  }
+
+  /** A newer replica may migrate the database while this one runs. */
+  async function change<T>(work: (db: Db) => Promise<T>): Promise<T> {
+    await connect();
+    return database.transaction("shared", (db) => checkFormat(db, location).then(() => work(db)));
+  }
+
+  async function watched(work: Promise<unknown>): Promise<void> {
+    try {
+      await work;
+      error = undefined;
+    } catch (failure) {
+      error = messageOf(failure);
+      throw failure;
+    }
+  }
+
+  const check = (): Promise<void> => watched(connect().then((db) => checkFormat(db, location)));
+  await within(OPEN_MS, check()).catch(async (failure: unknown) => {
+    if (!(failure instanceof UsageError)) return;
+    await database.close();
+    throw failure;
+  });
+
+  const queue = new WriteQueue((entries) => watched(change((db) => writeEntries(db, entries))));
+  // Without traffic nothing else would notice that the database has gone, or come back.
+  const checks = setTimeout(async () => {
+    if (queue.length === 0) await check().catch(() => {});
+    if (!isClosing) checks.refresh();
+  }, CHECK_MS).unref();
+
+  return {
+    location,
+    bodies,
+    postgresUrl,
+    shared: postgresUrl ? sharedThrough(connect) : undefined,
+    state: stateStore(connect),
+    record(record) {
+      try {
+        queue.add(entryOf(record, bodies));
+      } catch {
+        queue.lost++;
+      }
+    },
+    health: () => ({ reachable: error === undefined, error, queued: queue.length, lost: queue.lost }),
+    flush: () => queue.flush(),
+    calls: async (filter, page) => findCalls(await connect(), filter, page),
+    call: async (id) => findCall(await connect(), id),
+    overTime: async (range) => overTime(await connect(), range),
+    upstreams: async () => upstreamActivity(await connect()),
+    filterValues: async () => filterValues(await connect()),
+    async prune(now = Date.now()) {
+      const cutoff = Math.max(0, Math.floor(now - retentionDays * DAY));
+      let total = 0;
+      while (!isClosing) {
+        const count = await change((db) => pruneCalls(db, cutoff));
+        total += count;
+        if (count > 0) continue;
+        await pruneRollups(db, cutoff, now);
+        break;
+      }
+      return total;
+    },
+    async close() {
+      isClosing = true;
+      clearTimeout(checks);
+      await queue.close();
+      await database.close();
+    },
+  };
+}
+
+async function databaseAt(url: string): Promise<Database> {
+  if (POSTGRES.test(url)) return openPostgres(url);
+  if (!/^[a-z][\w+.-]+:/i.test(url)) return openSqlite(resolve(url));
+  throw new UsageError("`ledger.url` must be the path of a SQLite file, or a URL that starts with postgres://.");
+}

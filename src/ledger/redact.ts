@@ -1,0 +1,43 @@
+/** Keys that can be told by their form. */
+const KNOWN_FORM = new RegExp(
+  [
+    /\b(?:sk|pk|rk|xai|gsk|hf|gh[pousr]|github_pat|glpat|xox[a-z]|npm|pplx|nvapi|whsec)[-_](?=[\w-]{0,200}[\dA-Z])[\w-]{16,}/,
+    /\bAIza[\w-]{20,}|\b(?:AKIA|ASIA)[A-Z\d]{16}\b|\beyJ[\w-]{10,}(?:\.[\w-]+){0,2}/,
+    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w+/=\s\\]*/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "g",
+);
+
+/** Values that can be told by what stands before them, which is the first group. */
+const INTRODUCED = [
+  /(\b(?:bearer|authorization: ?basic) )([\w.~+/=-]{16,})/gi,
+  /((?:api[-_ ]?key|access[-_]key|secret(?:[-_]key)?|token|passw(?:or)?d|[?&]key)\\?["']? ?[:=] ?\\?["']?)([^\s"'\\&,;]{6,})/gi,
+  /(:\/\/[^\s:/@]{0,100}:)([^\s/@]{1,200})(?=@)/g,
+];
+
+const PIECE = 8;
+
+/** Blanks out `secrets`, and whatever else looks like one. The length stays, so that offsets into the text do. */
+export function redact(text: string, secrets: string[]): string {
+  let result = text;
+  for (const secret of secrets) if (result.includes(secret)) result = result.replaceAll(secret, blank);
+  result = result.replace(KNOWN_FORM, blank);
+  for (const pattern of INTRODUCED) result = result.replace(pattern, (_, before, value) => before + blank(value));
+  return result;
+}
+
+/** Without the stand-ins that local servers get, such as "ollama" and "none", which are ordinary words. */
+export function realSecrets(secrets: string[]): string[] {
+  return [...new Set(secrets)].filter((secret) => secret.length >= (/\d/.test(secret) ? 6 : PIECE));
+}
+
+/** For text that was cut, perhaps in the middle of a key. */
+export function withPieces(secrets: string[]): string[] {
+  return [...secrets, ...secrets.flatMap((secret) => secret.match(new RegExp(`.{${PIECE}}`, "g")) ?? [])];
+}
+
+function blank(secret: string): string {
+  return "*".repeat(secret.length);
+}

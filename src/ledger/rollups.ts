@@ -1,0 +1,63 @@
+import { isError } from "../core/finding.ts";
+import { type Attempt, allFindings } from "../core/record.ts";
+import type { StoredCall } from "./ledger.ts";
+import { digest, FILTERS, HOUR, MINUTE, type Shape, storable, type Tables, type UpstreamEvent } from "./tables.ts";
+
+/** Every combination of filters that finds this call. For any one filter, at most one of them matches. */
+export function shapesOf(call: StoredCall): (Shape & { id: string })[] {
+  const pairs = [
+    ["", ""],
+    ...call.attempts.flatMap(({ toolCalls = [] }) => toolCalls.map((tool) => ["", tool])),
+    ...allFindings(call).flatMap(({ rule, tool = "" }) => [
+      [rule, ""],
+      ["", tool],
+      [rule, tool],
+    ]),
+  ];
+  const common = { caller: storable(call.caller), model: storable(call.model), outcome: call.outcome };
+  const shapes = pairs.map(([rule, tool]) => ({ rule: storable(rule), tool: storable(tool), ...common }));
+  const byKey = new Map(shapes.map((shape) => [FILTERS.map((filter) => shape[filter]).join("\n"), shape]));
+  return [...byKey].map(([key, shape]) => ({ ...shape, id: digest(key) }));
+}
+
+/** Hours keep a long range quick to read, and minutes a short one exact. */
+export function countsOf(call: StoredCall): Tables["failloud_counts"][] {
+  const findings = allFindings(call);
+  const kinds = new Map(findings.map(({ rule, severity }) => [`${severity} ${rule}`, { kind: severity, name: rule }]));
+  const counted: Pick<Tables["failloud_counts"], "kind" | "name">[] = [
+    { kind: "outcome", name: call.outcome },
+    ...kinds.values(),
+  ];
+  if (findings.length > 0) counted.push({ kind: "flagged", name: findings.some(isError) ? "error" : "warning" });
+  return [MINUTE, HOUR].flatMap((width) =>
+    counted.map(({ kind, name }) => ({ width, start: call.time - (call.time % width), kind, name, count: 1 })),
+  );
+}
+
+export function upstreamEventsOf(call: StoredCall): Tables["failloud_upstreams"][] {
+  return call.attempts.flatMap((attempt) => {
+    const failure = failureOf(attempt, call);
+    const isGood = failure === undefined && attempt.toolCalls !== undefined;
+    const events: [UpstreamEvent, boolean][] = [
+      ["answered", isGood],
+      ["tool-call", isGood && attempt.toolCalls?.length !== 0],
+      ["failed", failure !== undefined],
+      ["tools-dropped", attempt.findings.some((finding) => isError(finding) && finding.rule === "tools-dropped")],
+      ["fallback", attempt.isFallback],
+    ];
+    const common = {
+      upstream: storable(attempt.upstream),
+      model: storable(attempt.model),
+      latest: Math.round(attempt.time + attempt.milliseconds),
+      detail: storable(failure),
+    };
+    return events.filter(([, happened]) => happened).map(([event]) => ({ ...common, event }));
+  });
+}
+
+function failureOf(attempt: Attempt, call: StoredCall): string | undefined {
+  const { status = 0, transportError, findings, toolCalls } = attempt;
+  if (status >= 300) return `status ${status}`;
+  const isCut = call.outcome === "failed" && attempt === call.attempts.at(-1) && toolCalls === undefined;
+  return transportError ?? findings.find(isError)?.rule ?? (isCut ? "no whole reply" : undefined);
+}

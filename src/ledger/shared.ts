@@ -1,0 +1,73 @@
+import { sql } from "kysely";
+import { within } from "../core/abort.ts";
+import { Recent } from "../core/recent.ts";
+import type { Remembered, Shared } from "../core/shared.ts";
+import { type Db, digest } from "./tables.ts";
+
+const PATIENCE_MS = 250;
+const REWRITE_MS = 10_000;
+const MOST_KEYS = 10_000;
+
+/** Once the database has been slow or down, no request waits for it until it has answered promptly again. */
+export function sharedThrough(connect: () => Promise<Db>): Shared {
+  const uncounted = new Recent<string, number>(MOST_KEYS);
+  const written = new Recent<string, Remembered<string>>(MOST_KEYS);
+  let isPrompt = true;
+  let underWay = 0;
+
+  /** While it is not prompt, one query at a time goes to the database, unawaited, to see whether it is back. */
+  async function ask<T>(query: (db: Db) => Promise<T>, onMissed?: () => void): Promise<T | undefined> {
+    if (!isPrompt && underWay > 0) return void onMissed?.();
+    underWay++;
+    const work = connect()
+      .then(async (db) => ({ result: await query(db) }))
+      .catch(() => void onMissed?.())
+      .finally(() => underWay--);
+    const answer = within(PATIENCE_MS, work).then((done) => {
+      isPrompt = done !== undefined;
+      return done?.result;
+    });
+    return isPrompt ? answer : undefined;
+  }
+
+  return {
+    countCall(name) {
+      const run = digest(name);
+      // The database gets the calls that it missed together with the run's next one.
+      const calls = (uncounted.get(run) ?? 0) + 1;
+      uncounted.delete(run);
+      const now = Date.now();
+      const total = { calls: sql<number>`failloud_runs.calls + excluded.calls`, latest: now };
+      return ask(
+        (db) =>
+          db
+            .insertInto("failloud_runs")
+            .values({ run, calls, started: now, latest: now })
+            .onConflict((conflict) => conflict.column("run").doUpdateSet(total))
+            .returning(["calls", "started"])
+            .executeTakeFirstOrThrow(),
+        () => uncounted.set(run, (uncounted.get(run) ?? 0) + calls),
+      );
+    },
+    recall: (key) =>
+      ask(async (db) => {
+        const memories = db.selectFrom("failloud_memories").selectAll().where("key", "=", digest(key));
+        const row = await memories.where("until", ">", Date.now()).executeTakeFirst();
+        return row && { value: JSON.parse(row.value), until: row.until };
+      }),
+    remember(name, memory) {
+      const row = { key: digest(name), value: JSON.stringify(memory.value), until: memory.until };
+      const before = written.get(row.key);
+      // Every reply with a tool call renews a verdict.
+      if (before?.value === row.value && row.until - before.until < REWRITE_MS) return;
+      written.set(row.key, row);
+      void ask((db) =>
+        db
+          .insertInto("failloud_memories")
+          .values(row)
+          .onConflict((conflict) => conflict.column("key").doUpdateSet(row))
+          .execute(),
+      );
+    },
+  };
+}

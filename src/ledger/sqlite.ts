@@ -1,0 +1,151 @@
+import { once } from "node:events";
+import { mkdir, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Worker } from "node:worker_threads";
+import {
+  CompiledQuery,
+  type DatabaseConnection,
+  type Driver,
+  Kysely,
+  type QueryResult,
+  SqliteAdapter,
+  SqliteIntrospector,
+  SqliteQueryCompiler,
+  sql,
+} from "kysely";
+import { messageOf } from "../core/errors.ts";
+import type { Database } from "./database.ts";
+import type { Db } from "./tables.ts";
+
+export interface Statement {
+  sql: string;
+  parameters: (string | number | null)[];
+}
+
+export function openSqlite(path: string): Database {
+  const driver = new ThreadDriver(path);
+  const db: Db = new Kysely({
+    dialect: {
+      createDriver: () => driver,
+      createAdapter: () => new SqliteAdapter(),
+      createIntrospector: (db) => new SqliteIntrospector(db),
+      createQueryCompiler: () => new SqliteQueryCompiler(),
+    },
+  });
+  return {
+    db,
+    location: path,
+    keyType: sql`text`,
+    compactTable: sql`without rowid`,
+    hasTable: async (db, name) =>
+      (await sql`select 1 from sqlite_master where name = ${name}`.execute(db)).rows.length > 0,
+    // SQLite has one writer at a time, so every transaction is exclusive.
+    transaction: (_mode, work) => db.transaction().execute(work),
+    async tune() {
+      // This switch does not wait for another process's lock, as other statements do.
+      for (let tries = 1; ; tries++) {
+        try {
+          await sql`pragma journal_mode = wal; pragma synchronous = normal`.execute(db);
+          return;
+        } catch (error) {
+          if (tries >= 20 || !messageOf(error).includes("locked")) throw error;
+          await sleep(50);
+        }
+      }
+    },
+    close: () => driver.destroy(),
+  };
+}
+
+/** One connection in a worker thread, lent to one user at a time. */
+class ThreadDriver implements Driver, DatabaseConnection {
+  readonly #path: string;
+  readonly #waiting: (() => void)[] = [];
+  #isLent = false;
+  #isClosed = false;
+  #worker?: Worker;
+
+  constructor(path: string) {
+    this.#path = path;
+  }
+
+  async init(): Promise<void> {}
+
+  async acquireConnection(): Promise<DatabaseConnection> {
+    if (this.#isLent) await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    this.#isLent = true;
+    return this;
+  }
+
+  async releaseConnection(): Promise<void> {
+    const next = this.#waiting.shift();
+    this.#isLent = next !== undefined;
+    next?.();
+  }
+
+  async beginTransaction(): Promise<void> {
+    await this.executeQuery(CompiledQuery.raw("begin immediate"));
+  }
+
+  async commitTransaction(): Promise<void> {
+    await this.executeQuery(CompiledQuery.raw("commit"));
+  }
+
+  /** After a full disk SQLite has rolled back already, and its complaint about that would hide the cause. */
+  async rollbackTransaction(): Promise<void> {
+    await this.executeQuery(CompiledQuery.raw("rollback")).catch(() => {});
+  }
+
+  async executeQuery<R>(query: CompiledQuery): Promise<QueryResult<R>> {
+    const statement: Statement = { sql: query.sql, parameters: query.parameters.map(bindable) };
+    if (!this.#worker && !this.#isClosed) await createPrivately(this.#path);
+    if (this.#isClosed) throw new Error("The ledger is closed.");
+    this.#worker ??= this.#startWorker();
+    this.#worker.postMessage(statement);
+    const [{ result, error }] = await once(this.#worker, "message");
+    if (!result) throw new Error(error);
+    return result;
+  }
+
+  streamQuery(): never {
+    throw new Error("The ledger does not stream rows.");
+  }
+
+  async destroy(): Promise<void> {
+    this.#isClosed = true;
+    const worker = this.#worker;
+    if (!worker) return;
+    worker.ref();
+    worker.postMessage("close");
+    await new Promise((resolve) => worker.once("exit", resolve));
+  }
+
+  #startWorker(): Worker {
+    const worker = new Worker(new URL("./sqlite-worker.js", import.meta.url), { workerData: this.#path, execArgv: [] });
+    const forget = (): void => {
+      if (this.#worker === worker) this.#worker = undefined;
+    };
+    // Only a query that awaits its answer keeps the process alive.
+    worker.on("error", forget).on("exit", forget).unref();
+    return worker;
+  }
+}
+
+/** Given any other type, such as a boolean, libsql aborts the whole process. */
+function bindable(value: unknown): string | number | null {
+  if (typeof value === "boolean") return Number(value);
+  if (value === null || typeof value === "string" || typeof value === "number") return value;
+  throw new TypeError(`SQLite cannot store a parameter of type ${typeof value}.`);
+}
+
+async function createPrivately(path: string): Promise<void> {
+  const create = (file: string, text: string, mode?: number): Promise<void> =>
+    writeFile(file, text, { flag: "wx", mode }).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== "EEXIST") throw error;
+    });
+  const folder = dirname(path);
+  await mkdir(folder, { recursive: true });
+  if (basename(folder) === ".failloud") await create(join(folder, ".gitignore"), "*\n");
+  await create(path, "", 0o600);
+}

@@ -1,0 +1,50 @@
+import { randomInt } from "node:crypto";
+import { sql } from "kysely";
+import type { StateEntry, StateStore } from "./ledger.ts";
+import type { Db, Tables } from "./tables.ts";
+
+export function stateStore(connect: () => Promise<Db>): StateStore {
+  return {
+    async get<T>(key: string) {
+      const db = await connect();
+      const row = await db.selectFrom("failloud_state").selectAll().where("key", "=", encoded(key)).executeTakeFirst();
+      return row && entryOf<T>(row);
+    },
+    async list<T>(prefix: string) {
+      const start = encoded(prefix);
+      const rows = await (await connect())
+        .selectFrom("failloud_state")
+        .selectAll()
+        .where(sql`substr(key, 1, length(${start}))`, "=", start)
+        .orderBy("key")
+        .execute();
+      return rows.map(entryOf<T>);
+    },
+    async set(key, value, version) {
+      const db = await connect();
+      const row = { key: encoded(key), value: JSON.stringify(value) };
+      if (version === undefined) {
+        // Not from 1, or a version from before a delete would fit the key's next life.
+        const insert = db.insertInto("failloud_state").values({ ...row, version: randomInt(2 ** 47) });
+        const result = await insert.onConflict((conflict) => conflict.doNothing()).executeTakeFirst();
+        return result.numInsertedOrUpdatedRows === 1n;
+      }
+      const update = db.updateTable("failloud_state").set({ value: row.value, version: version + 1 });
+      const result = await update.where("key", "=", row.key).where("version", "=", version).executeTakeFirst();
+      return result.numUpdatedRows === 1n;
+    },
+    async delete(key, version) {
+      const deletion = (await connect()).deleteFrom("failloud_state").where("key", "=", encoded(key));
+      return (await deletion.where("version", "=", version).executeTakeFirst()).numDeletedRows === 1n;
+    },
+  };
+}
+
+/** A key may hold a caller's model name, and so characters that a database refuses. */
+function encoded(key: string): string {
+  return JSON.stringify(key).slice(1, -1);
+}
+
+function entryOf<T>({ key, value, version }: Tables["failloud_state"]): StateEntry<T> {
+  return { key: JSON.parse(`"${key}"`), value: JSON.parse(value), version };
+}

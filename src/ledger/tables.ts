@@ -1,0 +1,54 @@
+import { createHash } from "node:crypto";
+import type { Kysely } from "kysely";
+import { clip } from "../core/text.ts";
+
+/** The newest format. docs/ledger.md describes it, and `migrations.ts` builds it. */
+export interface Tables {
+  failloud_format: { version: number };
+  /** `record` and `exchange` are JSON. */
+  failloud_calls: { id: string; position: string; record: string; exchange: string | null };
+  failloud_shapes: Shape & { id: string; latest: string };
+  failloud_postings: { shape: string; position: string };
+  failloud_names: { filter: string; name: string; latest: number };
+  failloud_counts: { width: number; start: number; kind: CountKind; name: string; count: number };
+  failloud_upstreams: { upstream: string; model: string; event: UpstreamEvent; latest: number; detail: string };
+  failloud_state: { key: string; value: string; version: number };
+  failloud_runs: { run: string; calls: number; started: number; latest: number };
+  failloud_memories: { key: string; value: string; until: number };
+}
+
+export type Db = Kysely<Tables>;
+
+/** One combination of filter values that a call answers to. An empty `rule` or `tool` stands for any. */
+export interface Shape {
+  rule: string;
+  tool: string;
+  caller: string;
+  model: string;
+  outcome: string;
+}
+
+export const FILTERS = ["rule", "tool", "caller", "model", "outcome"] as const;
+
+/** The name of an `outcome` is the outcome, that of a severity a rule, and that of `flagged` the worst severity. */
+export type CountKind = "outcome" | "flagged" | "error" | "warning";
+
+export type UpstreamEvent = "answered" | "tool-call" | "failed" | "tools-dropped" | "fallback";
+
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+/** Sorts as text in the order of time, and is unique even within a millisecond. */
+export function positionOf(time: number, id = ""): string {
+  return `${Math.max(0, Math.floor(time)).toString(36).padStart(9, "0")}-${id}`;
+}
+
+/** A name as an index can hold it: short, and without what PostgreSQL refuses in text. */
+export function storable(name = ""): string {
+  return clip(name, 200).replace(/[\p{Cc}\p{Cs}]/gu, "\uFFFD");
+}
+
+export function digest(text: string): string {
+  return createHash("sha256").update(text).digest("base64url").slice(0, 16);
+}

@@ -1,0 +1,89 @@
+import type { JobHelpers, Runner as Queue, Task } from "graphile-worker";
+import { within } from "../../core/abort.ts";
+import type { StateStore } from "../../ledger/ledger.ts";
+import { importPeer, openPool } from "../../ledger/postgres.ts";
+import type { Job, JobsOptions, Runner } from "./job.ts";
+
+const STOP_MS = 2000;
+
+/** Every replica queues every tick, so that none is needed for it. The first worker to claim the tick runs the job. */
+export async function postgresRunner(url: string, jobs: Job[], { ledger, onError }: JobsOptions): Promise<Runner> {
+  const { run, Logger } = await importPeer(() => import("graphile-worker"));
+  // A job holds a connection for its lock, and the queue needs some of its own.
+  const { pool, close } = await openPool(url, { silenceMs: 0, size: 2 * jobs.length + 3 });
+  const running = new Set<Promise<void>>();
+  const submitting = new Set<Job>();
+  let queue: Promise<Queue> | undefined;
+  let isStopped = false;
+
+  const taskFor =
+    (job: Job): Task =>
+    async (payload, helpers) => {
+      const { tick } = payload as { tick: number };
+      const runOnce = async (): Promise<void> => {
+        if (isStopped || !(await claim(ledger.state, job, tick))) return;
+        await alone(job, helpers, async () => {
+          const work = (async () => void (await job.run()))();
+          running.add(work);
+          await work.finally(() => running.delete(work));
+        });
+      };
+      await runOnce().catch((error: unknown) => isStopped || onError(job.name, error));
+    };
+
+  /** The queue cannot start while the database is down, and may stop when it goes. Each tick starts it if need be. */
+  function connect(): Promise<Queue> {
+    const forget = (): void => {
+      queue = undefined;
+    };
+    if (queue) return queue;
+    queue = run({
+      pgPool: pool,
+      // Its own, so that an application's graphile-worker in the same database may be of any version.
+      schema: "failloud_jobs",
+      // One more, to turn away the ticks of a job that still runs.
+      concurrency: jobs.length + 1,
+      taskList: Object.fromEntries(jobs.map((job) => [job.name, taskFor(job)])),
+      parsedCronItems: [],
+      noHandleSignals: true,
+      // Its failures reach `onError` with the next tick.
+      logger: new Logger(() => () => {}),
+    });
+    queue.then((started) => started.promise).then(forget, forget);
+    return queue;
+  }
+
+  void connect();
+  return {
+    async submit(job, tick) {
+      if (submitting.has(job)) throw new Error("The database has not yet taken the tick before.");
+      submitting.add(job);
+      try {
+        await (await connect()).addJob(job.name, { tick }, { jobKey: job.name, maxAttempts: 1 });
+      } finally {
+        submitting.delete(job);
+      }
+    },
+    async stop() {
+      isStopped = true;
+      await Promise.allSettled(running);
+      await within(STOP_MS, Promise.allSettled([queue?.then((started) => started.stop())]));
+      await close();
+    },
+  };
+}
+
+async function claim(state: StateStore, job: Job, tick: number): Promise<boolean> {
+  const key = `jobs/${job.name}`;
+  const last = await state.get<number>(key);
+  return (last?.value ?? 0) < tick && state.set(key, tick, last?.version);
+}
+
+/** Unlike the queue's own locks, which last for hours, a session's lock ends when its replica is killed. */
+async function alone(job: Job, { withPgClient }: JobHelpers, work: () => Promise<void>): Promise<void> {
+  const name = [`failloud job ${job.name}`];
+  await withPgClient(async (client) => {
+    const { rows } = await client.query<{ got: boolean }>("select pg_try_advisory_lock(hashtext($1)) as got", name);
+    if (rows[0]?.got) await work().finally(() => client.query("select pg_advisory_unlock(hashtext($1))", name));
+  });
+}

@@ -1,0 +1,45 @@
+import type { Job, Jobs, JobsOptions, Runner } from "./job.ts";
+
+/** A timer counts neither sleep nor a clock that is set, so it looks at the clock at least this often. */
+const LONGEST_WAIT_MS = 60_000;
+
+/** Runs each job once per tick: in this process, or on PostgreSQL in one of the replicas. Missed ticks are not made up. */
+export async function startJobs(jobs: Job[], options: JobsOptions): Promise<Jobs> {
+  const { postgresUrl } = options.ledger;
+  const runner = postgresUrl
+    ? await (await import("./postgres-runner.ts")).postgresRunner(postgresUrl, jobs, options)
+    : localRunner();
+  const timers = new Map<Job, NodeJS.Timeout>();
+
+  function wait(job: Job, due: number): void {
+    const period = job.every * 1000;
+    const now = Date.now();
+    const latest = Math.floor(now / period) * period;
+    if (now >= due) runner.submit(job, latest).catch((error: unknown) => options.onError(job.name, error));
+    const next = latest + period;
+    timers.set(job, setTimeout(wait, Math.min(next - now, LONGEST_WAIT_MS), job, next));
+  }
+
+  for (const job of jobs) wait(job, Infinity);
+  return {
+    async stop() {
+      for (const timer of timers.values()) clearTimeout(timer);
+      await runner.stop();
+    },
+  };
+}
+
+function localRunner(): Runner {
+  const running = new Map<Job, Promise<unknown>>();
+  return {
+    async submit(job) {
+      if (running.has(job)) return;
+      const work = (async () => job.run())();
+      running.set(job, work);
+      await work.finally(() => running.delete(job));
+    },
+    async stop() {
+      await Promise.allSettled(running.values());
+    },
+  };
+}
