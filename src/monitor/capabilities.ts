@@ -47,7 +47,7 @@ export function trafficCapabilities(activities: UpstreamActivity[], now: number)
 
 /** The latest news decides, and old news is no news. */
 function stateOf({ lastProven = 0, lastFailed = 0 }: Omit<Capability, "state">, now: number): Capability["state"] {
-  if (lastFailed > lastProven) return now - lastFailed <= FAILURE_LASTS_MS ? "failing" : "stale";
+  if (lastFailed >= lastProven) return now - lastFailed <= FAILURE_LASTS_MS ? "failing" : "stale";
   return now - lastProven <= PROOF_LASTS_MS ? "verified" : "stale";
 }
 

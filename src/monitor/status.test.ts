@@ -1,5 +1,6 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { DEFAULT_SETTINGS } from "../guard/settings.ts";
+import { notices } from "./dashboard/notices.ts";
 import { httpStatusOf, readStatus, statusJson } from "./status.ts";
 
 const NOW = Date.UTC(2030, 0, 10);
@@ -41,7 +42,7 @@ it.each([
 
 it.each([
   [[], {}, "Not proven: no model has answered yet."],
-  [[WORKING], {}, "Working: all 2 capabilities were proven in the last hour, and none is failing."],
+  [[WORKING], {}, "Working: all 2 capabilities were proven in the last hour."],
   [[WORKING, { ...ROW, model: "old", lastAnswered: ago(90) }], {}, expect.stringMatching(/^Working: 2 of 4 /)],
   [[{ ...WORKING, lastToolsDropped: ago(0) }], {}, "Failing: small at main.test no longer calls tools."],
   [[WORKING], { health: { lost: 3 } }, "Partly proven: the ledger lost 3 calls."],
@@ -63,6 +64,11 @@ it("takes a ledger that hangs for one that is down, and still shows the alerts",
   const status = await reading;
   expect(status).toMatchObject({ state: "failing", ledger: { reachable: false }, alerts: { firing: [ALERT] } });
   expect(status.fallbacks).toBeUndefined();
+});
+
+it("has a notice for lost records, and none when all is well", async () => {
+  expect(notices(await statusOf([WORKING], { health: { lost: 3 } })).source).toContain("3 calls could not be stored");
+  expect(notices(await statusOf([WORKING])).source).toBe("");
 });
 
 it("writes versioned JSON with readable times", async () => {

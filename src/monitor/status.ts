@@ -1,3 +1,4 @@
+import { within } from "../core/abort.ts";
 import { messageOf } from "../core/errors.ts";
 import { clip, plural } from "../core/text.ts";
 import type { GuardSettings, Mode } from "../guard/settings.ts";
@@ -28,7 +29,7 @@ interface Verdict {
 }
 
 interface Facts {
-  /** The worst first. */
+  /** Those that are failing come first. */
   capabilities: Capability[];
   /** Absent when the ledger cannot be read. */
   fallbacks?: Fallback[];
@@ -37,7 +38,7 @@ interface Facts {
 }
 
 const PATIENCE_MS = 5000;
-const WORST_FIRST = ["failing", "verified", "stale"];
+const ORDER = ["failing", "verified", "stale"];
 const TIME_FIELDS = new Set(["time", "since", "due", "checked", "lastProven", "lastFailed", "lastFired"]);
 
 /** Never rejects: a ledger that cannot be read is a failing state. */
@@ -50,21 +51,24 @@ export async function readStatus(sources: StatusSources, now = Date.now()): Prom
 async function readProven({ ledger, settings, upstream }: StatusSources, now: number): Promise<Omit<Facts, "alerts">> {
   try {
     const activities = await inTime(ledger.upstreams());
-    const capabilities = trafficCapabilities(activities, now).sort(
-      (a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state),
-    );
+    const capabilities = trafficCapabilities(activities, now).sort(byUrgency);
     return { capabilities, fallbacks: fallbacksOf(settings, upstream, activities), ledger: ledger.health() };
   } catch (error) {
     return { capabilities: [], ledger: { ...ledger.health(), reachable: false, error: messageOf(error) } };
   }
 }
 
+/** Then by name, so that rows keep their places from one reload to the next. */
+function byUrgency(a: Capability, b: Capability): number {
+  const keyOf = ({ state, upstream, model }: Capability): string => `${ORDER.indexOf(state)} ${upstream} ${model}`;
+  return keyOf(a).localeCompare(keyOf(b));
+}
+
 /** A database that hangs must read as one that is down. */
-export function inTime<T>(query: Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error(`no answer in ${PATIENCE_MS / 1000} seconds`)), PATIENCE_MS);
-    query.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
+export async function inTime<T>(query: Promise<T>): Promise<T> {
+  const answers = await within(PATIENCE_MS, Promise.all([query]));
+  if (!answers) throw new Error(`The database gave no answer in ${PATIENCE_MS / 1000} seconds.`);
+  return answers[0];
 }
 
 export function httpStatusOf({ state }: Status): number {
@@ -101,7 +105,7 @@ function verdictOn({ capabilities, alerts, ledger }: Facts): Verdict {
   ];
   if (gaps.length > 0) return { state: "partial", summary: `Partly proven: ${listOf(gaps)}.` };
   const share = verified.length < capabilities.length ? `${verified.length} of` : "all";
-  const summary = `Working: ${share} ${capabilities.length} capabilities were proven in the last hour, and none is failing.`;
+  const summary = `Working: ${share} ${capabilities.length} capabilities were proven in the last hour.`;
   return { state: "verified", summary };
 }
 
@@ -109,7 +113,7 @@ function troubleWith(failing: Capability[]): string {
   const subjects = new Set(failing.map(({ upstream, model }) => `${upstream} ${model}`));
   const last = failing.at(-1);
   if (!last || subjects.size > 1) return `${failing.length} capabilities failed their latest call`;
-  const subject = [last.model && clip(last.model, 40), new URL(last.upstream).host].filter(Boolean).join(" at ");
+  const subject = [last.model && clip(last.model, 40), last.upstream.split("/")[2]].filter(Boolean).join(" at ");
   return last.lastProven ? `${subject} no longer ${last.name}` : `${subject} never ${last.name}`;
 }
 

@@ -14,15 +14,17 @@ const HEADLINES: Record<CallOutcome, string> = {
   answered: "Answered: the caller got the first reply.",
   corrected: "Corrected: the first reply was rejected, and the second passed.",
   "fell-back": "Fell back: a later upstream answered.",
-  failed: "Failed: the caller got an error.",
+  // An error status that was relayed, or anything in observe mode.
+  failed: "Failed: the failure reached the caller as it came.",
   unjudged: "Unjudged: the call was relayed with no check.",
   cancelled: "Cancelled: the caller left before the end.",
 };
 
 export function callView(call: StoredCall): View {
-  const isLetThrough = call.outcome === "answered" && call.attempts.some(({ findings }) => findings.some(isError));
-  const look = isLetThrough ? "fail" : OUTCOME_LOOKS[call.outcome];
-  const headline = isLetThrough ? "Answered with a bad reply: observe mode blocks nothing." : HEADLINES[call.outcome];
+  const look = OUTCOME_LOOKS[call.outcome];
+  const headline = call.refusal
+    ? `Failed: failloud gave the caller the error ${call.refusal}.`
+    : HEADLINES[call.outcome];
   const body = markup`
 ${banner(look, headline, markup`${utc(call.time)} · ${plural(call.attempts.length, "attempt")} in ${duration(call.milliseconds)}`)}
 ${facts(call)}

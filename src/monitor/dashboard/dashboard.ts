@@ -33,7 +33,7 @@ export function createDashboard(sources: StatusSources): Responder {
     const query = new URLSearchParams(path.slice(pathname.length));
     const origin = `${headerOf(headers, "x-forwarded-proto") ?? "http"}://${headerOf(headers, "host")}`;
     const view = await viewAt(sources, pathname, query, origin).catch(errorView);
-    send(view.status ?? 200, "text/html", renderView(view), view.refreshSeconds?.toString());
+    send(view.status ?? 200, "text/html", renderView(view), view.refresh);
   };
 }
 

@@ -10,7 +10,8 @@ export interface View {
   /** The link in the header that leads here. */
   path?: string;
   status?: number;
-  refreshSeconds?: number;
+  /** The value of a Refresh header. */
+  refresh?: string;
 }
 
 const STYLE_HASH = createHash("sha256").update(styleSheet(STYLE)).digest("base64");

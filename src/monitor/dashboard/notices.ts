@@ -12,7 +12,7 @@ export function notices({ alerts, ledger, time: now }: Status): Markup {
         "fail",
         "ledger down",
         ledger.error ?? "The ledger cannot be reached",
-        markup`Calls are still relayed, and ${plural(ledger.queued, "call waits", "calls wait")} to be stored. Check the database, its disk and <code>ledger.url</code>.`,
+        markup`Calls are still relayed${ledger.queued > 0 && `, and ${plural(ledger.queued, "waits", "wait")} to be stored`}. Check the database, its disk and <code>ledger.url</code>.`,
       ),
     ledger.lost > 0 &&
       notice(

@@ -11,6 +11,8 @@ import { ago, utc } from "./time.ts";
 
 const REFRESH_SECONDS = 30;
 const MOST_ROWS = 12;
+/** No status or transport error looks like this. */
+const RULE_ID = /^[a-z]+(?:-[a-z]+)+$/;
 
 const LOOKS: Record<Status["state"], Look> = {
   verified: "pass",
@@ -43,7 +45,9 @@ ${fallbacks(status)}
 <div class="heading"><h2 id="findings">Findings</h2><nav aria-label="Period">${rangeLinks}</nav></div>
 ${buckets ? findingsOverTime(buckets, range, now) : UNKNOWN}
 <footer><p>${alertsNote(status)}</p><p>Ledger: <code>${sources.ledger.location}</code>, ${sources.ledger.bodies ? "with" : "without"} prompts and replies.</p></footer>`;
-  return { title: status.summary, body, path: "/", refreshSeconds: live ? REFRESH_SECONDS : undefined };
+  // With no URL of its own, a refresh at `#findings` would only scroll.
+  const refresh = live && `${REFRESH_SECONDS}; url=${linkTo("/", { range: range.name, live })}`;
+  return { title: status.summary, body, path: "/", refresh };
 }
 
 const UNKNOWN = markup`<p class="panel empty">Unknown until the ledger can be read.</p>`;
@@ -65,7 +69,10 @@ function capabilities(status: Status, origin: string): Markup {
 
 function capabilityCells(capability: Capability, now: number): Markup[] {
   const { state, lastProven, lastFailed, lastFailure = "failed" } = capability;
-  const failure = markup`<span class="${state === "failing" ? "fail toned" : "dim"}">${name(lastFailure)}, ${ago(lastFailed, now)}</span>`;
+  const cause = RULE_ID.test(lastFailure)
+    ? markup`<a href="${callsLink({ rule: lastFailure })}">${lastFailure}</a>`
+    : name(lastFailure);
+  const failure = markup`<span class="${state === "failing" ? "fail toned" : "dim"}">${cause}, ${ago(lastFailed, now)}</span>`;
   return [
     badge(LOOKS[state], state),
     markup`<b>${capability.name}</b>`,
@@ -76,13 +83,13 @@ function capabilityCells(capability: Capability, now: number): Markup[] {
 }
 
 function subject({ upstream, model }: Pick<Capability, "upstream" | "model">): Markup {
-  return markup`${model && markup`${name(model)} `}<code class="dim">${upstream}</code>`;
+  return markup`${model && markup`${name(model)} `}<code class="${model && "dim"}">${upstream}</code>`;
 }
 
 function fallbacks({ fallbacks: all, mode, time: now }: Status): Markup {
   if (!all) return UNKNOWN;
   if (all.length === 0) {
-    const advice = markup`<p>A rejected reply becomes an error. To try another upstream first, add <code>--fallback URL</code>.</p>`;
+    const advice = markup`<p>To have another upstream answer when one fails, add <code>--fallback URL</code>, or a second step to an alias.</p>`;
     return empty("No fallback is configured", advice);
   }
   const rows = all.map((fallback) => [

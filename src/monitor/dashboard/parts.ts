@@ -52,7 +52,7 @@ export function count(number: number): string {
   return number.toLocaleString("en");
 }
 
-/** On a phone each row becomes a block, and each cell is labelled with its column. */
+/** On a phone each row becomes a block, so a cell carries the name of its column. */
 export function table(kind: string, columns: string[], rows: Markup[][]): Markup {
   const head = columns.map((column) => markup`<th scope="col">${column}</th>`);
   const body = rows.map(

@@ -23,29 +23,30 @@ nav a:hover { color: var(--text) } nav a[aria-current] { color: var(--text); fon
 .badge, .chip { display: inline-flex; align-items: baseline; gap: .4em; white-space: nowrap } .badge { font-weight: 600; color: var(--tone) }
 .badge .icon, .chip .icon { align-self: center } .chip { position: relative; margin-right: .5em }
 .banner { display: flex; gap: 1rem; padding: 1.25rem; border-radius: .6rem; border: 1px solid color-mix(in srgb, var(--tone) 40%, transparent); background: color-mix(in srgb, var(--tone) 9%, var(--card)) }
-.banner > .icon { font-size: 1.85rem } .banner h1 { margin: 0 } .banner p { margin: .3rem 0 0; font-size: .875rem; color: var(--dim) }
+.banner.inconclusive { background: color-mix(in srgb, #f0b429 14%, var(--card)) } .banner > .icon { font-size: 1.85rem } .banner h1 { margin: 0 } .banner p { margin: .3rem 0 0; font-size: .875rem; color: var(--dim) }
 
-.panel { margin: 0; border: 1px solid var(--line); border-radius: .6rem; background: var(--card) }
+.panel { margin: 0; overflow-x: auto; border: 1px solid var(--line); border-radius: .6rem; background: var(--card) }
 .empty { padding: 1rem 1.25rem } .empty p, p.empty { color: var(--dim) } .empty p { margin: .2rem 0 0 }
 .empty pre { padding: .6rem .8rem; border-radius: .4rem; color: var(--text); background: color-mix(in srgb, var(--line) 50%, transparent) }
-.notices { margin-top: .75rem } .notices li { display: grid; grid-template-columns: 8.5rem 1fr; align-items: start; padding: .75rem 1.25rem }
+.notices { margin-top: .75rem } .notices li { display: grid; grid-template-columns: 9.25rem 1fr; align-items: start; padding: .75rem 1.25rem }
 .notices li + li { border-top: 1px solid var(--line) } .notices p { margin: 0; color: var(--dim) }
 
 table { border-collapse: collapse; overflow-wrap: anywhere; font-variant-numeric: tabular-nums }
 th { font-size: .8125rem; font-weight: 500; color: var(--dim); white-space: nowrap } td { padding-block: .55rem; border-top: 1px solid var(--line); vertical-align: baseline }
 tr > :first-child { width: 9.75rem; padding: 0 0 0 1.25rem; vertical-align: baseline; white-space: nowrap } th { vertical-align: baseline } time, .capabilities b { white-space: nowrap }
 td code { display: inline-block } .calls td:last-child { white-space: nowrap; color: var(--dim) } .calls tr > :last-child { padding-right: 1.25rem; text-align: right }
-.calls tr > :first-child { padding-right: .75rem } .calls bdi { display: inline-block; min-width: 5rem }
+.calls tr > :first-child { padding-right: .75rem } .calls bdi { display: block; max-width: 12rem; overflow: hidden; white-space: nowrap; text-overflow: ellipsis }
+.calls td:nth-child(5) { width: 36% } .capabilities a { color: inherit } td bdi + code { margin-left: .25rem }
 
 .findings { display: grid; grid-template-columns: 1fr 19rem; gap: 1rem 2.5rem; padding: 1rem 1.25rem }
-.totals { grid-column: 1 / -1; display: flex; flex-wrap: wrap; gap: .25rem 2rem } .totals > * { color: var(--dim) }
-.totals b { display: inline-block; margin-right: .15rem; font-size: 1.4rem; color: var(--text) }
+.totals { grid-column: 1 / -1; display: flex; flex-wrap: wrap; gap: .25rem 2rem } .totals > * { display: flex; align-items: baseline; gap: .4rem; color: var(--dim) }
+.totals a { text-decoration: none } .totals a:hover { text-decoration: underline } .totals b { font-size: 1.4rem; color: var(--text) }
 .chart { display: block } .chart text { font-size: .75rem; fill: var(--dim) } .chart line { stroke: var(--line) }
 .errors { fill: var(--fail) } .warnings { fill: url(#hatch); stroke: var(--amber) } #hatch rect { fill: var(--amber) } .traffic { fill: var(--dim); opacity: .4 }
 .legend { display: flex; gap: 1rem; margin-bottom: 0; font-size: .75rem; color: var(--dim) } .legend svg { width: 12px; height: 12px; margin-right: .4em; vertical-align: -2px }
 .rules li { display: grid; grid-template-columns: 5.75rem 1fr auto; align-items: baseline; padding: .35rem 0 } .rules li + li { border-top: 1px solid var(--line) } .rules .badge { font-size: .8125rem }
 
-form { display: grid; grid-template-columns: repeat(auto-fit, minmax(8.5rem, 1fr)); align-items: end; gap: .6rem; margin-bottom: 1rem }
+form { display: flex; flex-wrap: wrap; align-items: end; gap: .6rem; margin-bottom: 1rem } form > :not(.actions) { flex: 1 1 8rem; min-width: 0 }
 label { display: block; font-size: .8125rem; color: var(--dim); text-transform: capitalize }
 select, button { height: 2.25rem; padding: 0 .6rem; border: 1px solid var(--dim); border-radius: .4rem; font: inherit; color: inherit; background: var(--card) }
 select { width: 100%; text-overflow: ellipsis } button { padding: 0 1rem; border: 0; font-weight: 600; color: var(--page); background: var(--text); cursor: pointer }
@@ -59,14 +60,15 @@ select { width: 100%; text-overflow: ellipsis } button { padding: 0 1rem; border
 blockquote { margin: .6rem 0 .3rem; font-size: inherit; unicode-bidi: plaintext; overflow: hidden } mark { text-decoration: underline; text-underline-offset: .2em }
 .turns li { margin-bottom: 1rem } .turns blockquote { margin-top: .2rem }
 
-@media (max-width: 46rem) {
+@media (max-width: 52rem) {
   body { padding-inline: .75rem } h1 { font-size: 1.15rem } .top { justify-content: space-between } .banner { gap: .7rem; padding: 1rem } .banner > .icon { font-size: 1.5rem }
   .findings, .notices li { grid-template-columns: 1fr; padding-inline: 1rem } .totals { column-gap: 1.25rem }
   table, tbody { display: block } thead, td:empty { display: none }
   tr { display: flex; flex-wrap: wrap; gap: .1rem .75rem; padding: .7rem 1rem } tr + tr { border-top: 1px solid var(--line) }
   tr > td, tr > td:first-child, .calls tr > :is(:first-child, :last-child) { width: auto; padding: 0; border: 0; text-align: left }
-  td:nth-child(n + 3), .fallbacks td:nth-child(2) { flex-basis: 100% }
-  :is(.capabilities td:nth-child(n + 4), .fallbacks td:nth-child(n + 3), .calls td:nth-child(n + 3))::before { content: attr(data-label); display: inline-block; min-width: 5.75rem; font-size: .8125rem; color: var(--dim) }
+  .capabilities td:nth-child(n + 3), .fallbacks td:nth-child(n + 2) { flex-basis: 100% }
+  .calls td:first-child { flex: 1 0 55% } .calls td:last-child { margin-left: auto } .calls td:nth-child(5) { flex-basis: 100%; order: 1 } .calls td:nth-child(4) { color: var(--dim) }
+  :is(.capabilities td:nth-child(n + 4), .fallbacks td:nth-child(n + 3))::before { content: attr(data-label); display: inline-block; min-width: 5.75rem; font-size: .8125rem; color: var(--dim) }
 }
 @media (forced-colors: active) { .icon, .errors, .traffic, .chart text { fill: CanvasText } .sign { stroke: Canvas } .ring { stroke: CanvasText } }
 `;
