@@ -1,13 +1,10 @@
-import { expect, it, vi } from "vitest";
-import { failloud, folderWith, startFailloud } from "./support/cli.ts";
+import { join } from "node:path";
+import { expect, it, onTestFinished, vi } from "vitest";
+import { openLedger } from "../src/ledger/open.ts";
+import { failloud, folderWith } from "./support/cli.ts";
 import { model } from "./support/gateway.ts";
+import { receiver, serve } from "./support/serve.ts";
 import { ask, CHAT, CHAT_STREAM, open, readAll, rendered, splitAfter, written } from "./support/traffic.ts";
-
-async function serve(args: string[], options?: Parameters<typeof startFailloud>[1]) {
-  const program = startFailloud(["serve", "--port", "0", ...args], options);
-  const url = await vi.waitUntil(() => /listening on (\S+)/.exec(program.output.stderr)?.[1], 30_000);
-  return { ...program, url };
-}
 
 it("serves with a token and aliases from the config, and logs only metadata", async () => {
   const [primary, backup] = await Promise.all([model(() => ""), model(() => "Mild.")]);
@@ -24,12 +21,21 @@ it("serves with a token and aliases from the config, and logs only metadata", as
 
   gateway.child.kill("SIGINT");
   const { status, stderr } = await gateway.done;
-  expect(stderr).toMatch(/fell-back \| small \| .*empty-reply=error/);
+  expect(gateway.logged("call")).toMatchObject([
+    {
+      level: "warn",
+      msg: expect.stringMatching(/fell-back \| small \| .*empty-reply=error/),
+      outcome: "fell-back",
+      model: "small",
+      findings: ["empty-reply=error"],
+      attempts: [primary, backup].map(({ url }) => ({ upstream: url, status: 200 })),
+    },
+  ]);
   expect(stderr).not.toMatch(/secret|Oslo|Mild/);
   expect(status).toBe(0);
 });
 
-it("finishes a running stream and a slow client's reply on SIGTERM, and takes no new call", async () => {
+it("finishes a stream and a slow client's reply on SIGTERM, takes no new call, then stores and exports both", async () => {
   const isDraining = () => vi.waitUntil(() => gateway.output.stderr.includes("finishing"), 30_000);
   const padding = " ".repeat(20 * 2 ** 20);
   const upstream = await model((call) => async (outgoing) => {
@@ -41,7 +47,11 @@ it("finishes a running stream and a slow client's reply on SIGTERM, and takes no
     await isDraining();
     outgoing.end(rest);
   });
-  const gateway = await serve(["--upstream", upstream.url]);
+  const [cwd, collector] = [folderWith(), await receiver()];
+  const gateway = await serve(["--upstream", upstream.url], {
+    cwd,
+    env: { OTEL_EXPORTER_OTLP_ENDPOINT: collector.url },
+  });
   const headers = { connection: "keep-alive" };
   const [stream, large] = await Promise.all(
     [CHAT_STREAM, CHAT].map((way) => open(gateway, { ...written(way), headers })),
@@ -53,6 +63,11 @@ it("finishes a running stream and a slow client's reply on SIGTERM, and takes no
   const { isDropped, text } = await readAll(large);
   expect([isDropped, text.trim()]).toEqual([false, expect.stringContaining("Mild and dry.")]);
   expect((await gateway.done).status).toBe(0);
+
+  expect(collector.taken.flatMap((batch) => batch.resourceSpans[0].scopeSpans[0].spans)).toHaveLength(4);
+  const ledger = await openLedger({ url: join(cwd, ".failloud/ledger.db") });
+  onTestFinished(ledger.close);
+  expect((await ledger.calls()).calls.map(({ outcome }) => outcome)).toEqual(["answered", "answered"]);
 });
 
 it("refuses to start with no upstream, on a busy port, or in public without a token", async () => {

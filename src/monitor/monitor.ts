@@ -94,10 +94,15 @@ export async function startMonitor(config: MonitorConfig, send: Send, log: Log):
     shared: ledger.shared,
     record(record) {
       ledger.record(record);
-      const shown = withoutKeys(record);
-      logCall(log, shown);
-      metrics.record(shown);
-      spans?.record(shown);
+      try {
+        const shown = withoutKeys(record);
+        logCall(log, shown);
+        metrics.record(shown);
+        spans?.record(shown);
+      } catch (error) {
+        // A user's own rule can return a finding of any shape.
+        log("error", "call", `A call was not fully logged, counted or traced: ${messageOf(error)}`, { id: record.id });
+      }
     },
     async respond(incoming, outgoing) {
       if (withoutQuery(incoming.path) !== "/metrics") return dashboard(incoming, outgoing);

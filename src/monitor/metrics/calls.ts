@@ -1,4 +1,3 @@
-import type { Finding } from "../../core/finding.ts";
 import { allFindings, type CallRecord } from "../../core/record.ts";
 import { tidy } from "../names.ts";
 import { Histogram, Metric } from "./registry.ts";
@@ -60,8 +59,8 @@ export class CallMetrics {
 
     const distinct = new Map(allFindings(record).map((finding) => [finding.rule + finding.severity, finding]));
     for (const { rule, severity } of distinct.values()) metrics.findings.add({ rule, severity });
-    for (const { kind = "", tool } of newToolFailures(record)) {
-      metrics.toolFailures.add({ kind, tool: this.#tools.of(tool) });
+    for (const { rule, kind = "", tool } of record.findings) {
+      if (rule === "tool-failure") metrics.toolFailures.add({ kind, tool: this.#tools.of(tool) });
     }
     for (const { upstream, status, isFallback } of attempts) {
       metrics.attempts.add({ upstream, status: status ? `${Math.floor(status / 100)}xx` : "none" });
@@ -72,10 +71,4 @@ export class CallMetrics {
   toString(): string {
     return Object.values(this.#metrics).join("");
   }
-}
-
-/** A failed result is sent again with every later call of its conversation. It is new until the model has answered it. */
-function newToolFailures({ findings, exchange }: CallRecord): Finding[] {
-  const answered = exchange?.request.turns.findLastIndex(({ role }) => role === "assistant") ?? -1;
-  return findings.filter(({ rule, turn = Infinity }) => rule === "tool-failure" && turn > answered);
 }

@@ -1,0 +1,162 @@
+import { join } from "node:path";
+import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
+import { folderWith } from "../../../test/support/cli.ts";
+import { openLedger } from "../../ledger/open.ts";
+import { runAlerts, undelivered } from "./alerter.ts";
+import { localBoard, sharedBoard } from "./board.ts";
+import { findingsRate } from "./findings-rate.ts";
+import { refusedModel } from "./refused-model.ts";
+
+afterEach(() => vi.restoreAllMocks());
+
+async function ledgerAt(url = join(folderWith(), "ledger.db")) {
+  const ledger = await openLedger({ url });
+  onTestFinished(ledger.close);
+  return ledger;
+}
+
+function later(milliseconds) {
+  const now = Date.now() + milliseconds;
+  vi.spyOn(Date, "now").mockReturnValue(now);
+}
+
+function setUp() {
+  const world = { wrong: ["a"] as string[] | Error, refuses: (_notice) => false, sent: [] as string[], log: vi.fn() };
+  const check = () => {
+    if (world.wrong instanceof Error) throw world.wrong;
+    return world.wrong.map((id) => ({ id, title: id, message: "" }));
+  };
+  const deliver = async (notice) => {
+    if (world.refuses(notice)) throw new Error("no");
+    world.sent.push(`${notice.status} ${notice.alert.id}`);
+  };
+  const channels = [{ name: "hook", deliver }];
+  return { world, alerter: { store: localBoard(), conditions: [{ name: "c", check }], channels, log: world.log } };
+}
+
+describe("runAlerts", () => {
+  it("sends each change once when replicas evaluate at the same moment", async () => {
+    const { world, alerter } = setUp();
+    const url = join(folderWith(), "ledger.db");
+    const ledgers = [await ledgerAt(url), await ledgerAt(url), await ledgerAt(url)];
+    const runAll = () => Promise.all(ledgers.map(({ state }) => runAlerts({ ...alerter, store: sharedBoard(state) })));
+    await runAll();
+    world.wrong = [];
+    await runAll();
+    expect(world.sent).toEqual(["firing c:a", "resolved c:a"]);
+  });
+
+  it("backs off, keeps the order of one alert, and lets others pass", async () => {
+    const { world, alerter } = setUp();
+    later(0);
+    world.refuses = ({ alert }) => alert.id === "c:a";
+    await runAlerts(alerter);
+    world.wrong = ["b"];
+    await runAlerts(alerter);
+    expect(world.sent).toEqual(["firing c:b"]);
+    expect(undelivered(await alerter.store.read())).toMatchObject([{ attempts: 1 }, { attempts: 0, error: "no" }]);
+    world.refuses = () => false;
+    later(1000);
+    await runAlerts(alerter);
+    expect(world.sent).toEqual(["firing c:b", "firing c:a", "resolved c:a"]);
+  });
+
+  it("takes over a delivery from a process that died in the middle of it", async () => {
+    const { world, alerter } = setUp();
+    const deliver = vi.fn(() => new Promise(() => {}));
+    void runAlerts({ ...alerter, channels: [{ name: "hook", deliver }] });
+    await expect.poll(() => deliver).toHaveBeenCalled();
+    await runAlerts(alerter);
+    expect(world.sent).toEqual([]);
+    later(30_000);
+    await runAlerts(alerter);
+    expect(world.sent).toEqual(["firing c:a"]);
+  });
+
+  it("takes a condition that throws for a problem, and not for a recovery", async () => {
+    const { world, alerter } = setUp();
+    await runAlerts(alerter);
+    world.wrong = new Error("bug");
+    await runAlerts(alerter);
+    await runAlerts(alerter);
+    expect(world.sent).toEqual(["firing c:a", "firing c:(broken)"]);
+  });
+
+  it("bounds a flood without pushing out what is already firing", async () => {
+    const { world, alerter } = setUp();
+    await runAlerts(alerter);
+    world.wrong = [...Array.from({ length: 500 }, (_, index) => `n${index}`), "a"];
+    await runAlerts(alerter);
+    expect([world.sent.length, world.sent.at(-1)]).toEqual([21, "firing c:(more)"]);
+    expect(world.sent).not.toContain("resolved c:a");
+  });
+
+  it("logs what it drops for a channel that was removed", async () => {
+    const { world, alerter } = setUp();
+    world.refuses = () => true;
+    await runAlerts(alerter);
+    await runAlerts({ ...alerter, channels: [] });
+    expect(world.log.mock.lastCall).toEqual([
+      "error",
+      "alert-dropped",
+      expect.any(String),
+      { alert: "c:a", channel: "hook" },
+    ]);
+  });
+});
+
+describe("conditions", () => {
+  const NOW = Date.now();
+  let serial = 0;
+  const call = (more = {}, attempt = {}) => {
+    const time = NOW - 10_000 + serial++;
+    const base = { upstream: "http://a.example", model: "m", isFallback: false, time, milliseconds: 0, findings: [] };
+    const attempts = [{ ...base, status: 200, toolCalls: [], ...attempt }];
+    return {
+      id: `c${serial}`,
+      time,
+      milliseconds: 0,
+      model: "m",
+      outcome: "answered",
+      findings: [],
+      labelled: 0,
+      crashes: [],
+      attempts,
+      ...more,
+    };
+  };
+  const times = (count, make) => Array.from({ length: count }, () => make());
+  const flagged = (severity) => () => call({ findings: [{ rule: "empty-reply", severity, message: "" }] });
+  const refused =
+    (status, outcome = "failed") =>
+    () =>
+      call({ outcome }, { status, toolCalls: undefined });
+  const unknown = () => call({ outcome: "failed", refusal: "unknown-model", attempts: [] });
+  const rate = (threshold) => (ledger) => findingsRate(ledger, threshold);
+
+  // The last two say whether it starts to fire, and whether it goes on firing. Two hours later none does.
+  it.each([
+    ["three errors", rate({}), times(3, flagged("error")), true, true],
+    ["two errors", rate({}), times(2, flagged("error")), false, true],
+    ["3% errors", rate({}), [...times(3, flagged("error")), ...times(97, call)], false, true],
+    ["2% errors", rate({}), [...times(3, flagged("error")), ...times(147, call)], false, false],
+    ["warnings", rate({}), times(3, flagged("warning")), false, false],
+    ["warnings of the named rule", rate({ rule: "empty-reply" }), times(3, flagged("warning")), true, true],
+    ["errors of another rule", rate({ rule: "stale-date" }), times(3, flagged("error")), false, false],
+    ["three 404s", refusedModel, times(3, refused(404)), true, true],
+    ["two 404s", refusedModel, times(2, refused(404)), false, true],
+    ["404s that a fallback hid", refusedModel, times(3, refused(404, "fell-back")), true, true],
+    ["404s behind other failures", refusedModel, [...times(3, refused(404)), ...times(250, refused(500))], true, true],
+    ["500s", refusedModel, times(3, refused(500)), false, false],
+    ["400s and then an answer", refusedModel, [...times(3, refused(400)), call()], false, false],
+    ["an unknown alias", refusedModel, times(3, unknown), true, true],
+    ["an alias that was added", refusedModel, [...times(3, unknown), call()], false, false],
+  ])("%s", async (_, conditionOn, records, fires, goesOn) => {
+    const ledger = await ledgerAt();
+    records.forEach(ledger.record);
+    await ledger.flush();
+    const isFound = async (now, isFiring) => (await conditionOn(ledger).check(now, () => isFiring)).length > 0;
+    const found = [await isFound(NOW, false), await isFound(NOW, true), await isFound(NOW + 7_200_000, true)];
+    expect(found).toEqual([fires, goesOn, false]);
+  });
+});
