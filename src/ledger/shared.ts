@@ -9,7 +9,7 @@ const REWRITE_MS = 10_000;
 const MOST_KEYS = 10_000;
 
 /** Once the database has been slow or down, no request waits for it until it has answered promptly again. */
-export function sharedThrough(connect: () => Promise<Db>): Shared {
+export function sharedThrough(connect: () => Promise<Db>, patienceMs = PATIENCE_MS): Shared {
   const uncounted = new Recent<string, number>(MOST_KEYS);
   const written = new Recent<string, Remembered<string>>(MOST_KEYS);
   let isPrompt = true;
@@ -23,7 +23,7 @@ export function sharedThrough(connect: () => Promise<Db>): Shared {
       .then(async (db) => ({ result: await query(db) }))
       .catch(() => void onMissed?.())
       .finally(() => underWay--);
-    const answer = within(PATIENCE_MS, work).then((done) => {
+    const answer = within(patienceMs, work).then((done) => {
       isPrompt = done !== undefined;
       return done?.result;
     });

@@ -1,5 +1,6 @@
 import { onTestFinished } from "vitest";
 import type { CallRecord } from "../../src/core/record.ts";
+import type { Shared } from "../../src/core/shared.ts";
 import { createSender } from "../../src/guard/gateway/send.ts";
 import { type ListenOptions, startGateway } from "../../src/guard/gateway/server.ts";
 import { createPolicy } from "../../src/guard/policy.ts";
@@ -20,12 +21,13 @@ export async function gateway(
   primary: { url: string },
   settings: Partial<GuardSettings> = {},
   listening?: ListenOptions,
+  shared?: Shared,
 ) {
   const records: CallRecord[] = [];
   const sender = createSender();
   const handle = createPolicy(
     { ...DEFAULT_SETTINGS, ...settings },
-    { send: sender.send, record: (record) => records.push(record) },
+    { send: sender.send, record: (record) => records.push(record), shared },
   );
   const listener = await startGateway((incoming, outgoing) => handle(incoming, outgoing, at(primary)), listening);
   onTestFinished(async () => {

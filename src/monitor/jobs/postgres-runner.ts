@@ -46,6 +46,8 @@ export async function postgresRunner(url: string, jobs: Job[], { ledger, onError
       taskList: Object.fromEntries(jobs.map((job) => [job.name, taskFor(job)])),
       parsedCronItems: [],
       noHandleSignals: true,
+      // Unbatched, a job that ends while the database is down is an unhandled rejection, which ends the process.
+      preset: { worker: { completeJobBatchDelay: 0, failJobBatchDelay: 0 } },
       // Its failures reach `onError` with the next tick.
       logger: new Logger(() => () => {}),
     });

@@ -1,0 +1,36 @@
+import { afterEach, beforeEach, expect, it, vi } from "vitest";
+import { WriteQueue } from "./write-queue.ts";
+
+const SMALL = { record: "{}", exchange: null };
+const MEGABYTE = { record: "", exchange: "x".repeat(2 ** 20) };
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+
+it("writes in batches, 100 ms after the first call", async () => {
+  const sizes = [];
+  const queue = new WriteQueue(async (batch) => void sizes.push(batch.length));
+  for (let count = 0; count < 250; count++) queue.add(SMALL);
+  await vi.advanceTimersByTimeAsync(99);
+  expect(sizes).toEqual([]);
+  await vi.advanceTimersByTimeAsync(1);
+  expect(sizes).toEqual([200, 50]);
+});
+
+it("counts what it has no room for, and has room again once it has written", async () => {
+  const write = vi.fn().mockRejectedValueOnce(new Error("down"));
+  const queue = new WriteQueue(write);
+  for (let count = 0; count < 70; count++) queue.add(MEGABYTE);
+  await vi.advanceTimersByTimeAsync(500);
+  expect([queue.length, queue.lost]).toEqual([64, 6]);
+  await vi.advanceTimersByTimeAsync(1000);
+  queue.add(MEGABYTE);
+  expect([queue.length, queue.lost]).toEqual([1, 6]);
+});
+
+it("gives up closing when the database hangs", async () => {
+  const queue = new WriteQueue(() => new Promise(() => {}));
+  queue.add(SMALL);
+  await Promise.all([queue.close(), vi.advanceTimersByTimeAsync(6000)]);
+  expect([queue.length, queue.lost]).toEqual([0, 1]);
+});
