@@ -60,15 +60,12 @@ async function fill(): Promise<void> {
 
 async function multiply(db: Db): Promise<void> {
   const suffixes = Array.from({ length: copies - 1 }, (_, index) => `-${index}`).sort();
-  const each = sql`(${sql.join(
-    suffixes.map((suffix) => sql`select ${sql.lit(suffix)} as suffix`),
-    sql` union all `,
-  )}) as copy`;
-  await sql`insert into failloud_calls select id || suffix, position || suffix, record, exchange
-    from failloud_calls cross join ${each}`.execute(db);
-  await sql`insert into failloud_postings select shape, position || suffix from failloud_postings cross join ${each}`.execute(
-    db,
-  );
+  for (const suffix of suffixes) {
+    await sql`insert into failloud_calls select id || ${suffix}, position || ${suffix}, record, exchange
+      from failloud_calls where id not like '%-%'`.execute(db);
+    await sql`insert into failloud_postings select shape, position || ${suffix}
+      from failloud_postings where position not like '%-%-%'`.execute(db);
+  }
   await sql`update failloud_shapes set latest = latest || ${suffixes.at(-1)}`.execute(db);
   await sql`update failloud_counts set count = count * ${copies}`.execute(db);
 }

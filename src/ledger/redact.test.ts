@@ -25,3 +25,8 @@ it.each(["max_tokens: 100000", "http://localhost:11434/v1", "sk-learn-is-a-libra
 it("blanks a known key that was cut", () => {
   expect(redact(`key ${RANDOM.slice(0, 17)}…`, withPieces([RANDOM]))).toBe("key ****************2…");
 });
+
+it("blanks all of a key that starts like a known one", () => {
+  const other = `sk-proj-${"Ab1".repeat(8)}`;
+  expect(redact(`Use ${other}.`, withPieces([`sk-proj-${RANDOM}`]))).toBe(`Use ${"*".repeat(other.length)}.`);
+});

@@ -12,20 +12,33 @@ const KNOWN_FORM = new RegExp(
 
 /** Values that can be told by what stands before them, which is the first group. */
 const INTRODUCED = [
-  /(\b(?:bearer|authorization: ?basic) )([\w.~+/=-]{16,})/gi,
-  /((?:api[-_ ]?key|access[-_]key|secret(?:[-_]key)?|token|passw(?:or)?d|[?&]key)\\?["']? ?[:=] ?\\?["']?)([^\s"'\\&,;]{6,})/gi,
-  /(:\/\/[^\s:/@]{0,100}:)([^\s/@]{1,200})(?=@)/g,
+  /(\b(?:bearer|authorization: ?basic) )[\w.~+/=-]{16,}/gi,
+  /((?:api[-_ ]?key|access[-_]key|secret(?:[-_]key)?|token|passw(?:or)?d|[?&]key)\\?["']? ?[:=] ?\\?["']?)[^\s"'\\&,;]{6,}/gi,
+  /(:\/\/[^\s:/@]{0,100}:)[^\s/@]{1,200}(?=@)/g,
 ];
 
 const PIECE = 8;
 
 /** Blanks out `secrets`, and whatever else looks like one. The length stays, so that offsets into the text do. */
 export function redact(text: string, secrets: string[]): string {
-  let result = text;
-  for (const secret of secrets) if (result.includes(secret)) result = result.replaceAll(secret, blank);
-  result = result.replace(KNOWN_FORM, blank);
-  for (const pattern of INTRODUCED) result = result.replace(pattern, (_, before, value) => before + blank(value));
-  return result;
+  // All are found before any is blanked, or blanking a part of one would hide the rest of it from the search.
+  const spans = [KNOWN_FORM, ...INTRODUCED].flatMap((pattern) =>
+    [...text.matchAll(pattern)].map(({ index, 0: whole, 1: before = "" }) => ({
+      start: index + before.length,
+      end: index + whole.length,
+    })),
+  );
+  for (const secret of secrets) {
+    for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length)) {
+      spans.push({ start, end: start + secret.length });
+    }
+  }
+  let result = "";
+  for (const { start, end } of spans.sort((a, b) => a.start - b.start)) {
+    if (start > result.length) result += text.slice(result.length, start);
+    result = result.padEnd(end, "*");
+  }
+  return result + text.slice(result.length);
 }
 
 /** Without the stand-ins that local servers get, such as "ollama" and "none", which are ordinary words. */
@@ -36,8 +49,4 @@ export function realSecrets(secrets: string[]): string[] {
 /** For text that was cut, perhaps in the middle of a key. */
 export function withPieces(secrets: string[]): string[] {
   return [...secrets, ...secrets.flatMap((secret) => secret.match(new RegExp(`.{${PIECE}}`, "g")) ?? [])];
-}
-
-function blank(secret: string): string {
-  return "*".repeat(secret.length);
 }
