@@ -1,0 +1,39 @@
+import { isError } from "../../core/finding.ts";
+import { allFindings, type CallRecord } from "../../core/record.ts";
+import { tidy } from "../names.ts";
+import { parseTraceparent } from "../traces/spans.ts";
+import type { Log } from "./log.ts";
+
+/** One line for each call that was not plainly healthy. */
+export function logCall(log: Log, record: CallRecord): void {
+  const all = allFindings(record);
+  if (record.outcome === "answered" && all.length === 0 && record.crashes.length === 0) return;
+  const { id, outcome, api, refusal } = record;
+  const [model, caller, run] = [record.model, record.caller, record.run].map((name) => name && tidy(name));
+  const findings = [...new Set(all.map(({ rule, severity }) => `${rule}=${severity}`))];
+  const attempts = record.attempts.map(({ upstream, status, transportError }) => ({
+    upstream,
+    status,
+    transportError,
+  }));
+  // The text of a refusal, and the error that a rule threw, may quote the content. The ledger knows what it may keep.
+  const reason = refusal ?? (all.some(isError) ? undefined : record.reason);
+  const crashes = record.crashes.map((crash) => crash.replace(/:.*/s, ""));
+
+  const tried = attempts.map(({ upstream, status, transportError }) => `${upstream} (${transportError ?? status})`);
+  const message = [outcome, model, tried.join(", "), ...findings, reason, ...crashes].filter(Boolean).join(" | ");
+  log(outcome === "failed" || crashes.length > 0 ? "error" : "warn", "call", message, {
+    id,
+    outcome,
+    api,
+    model,
+    caller,
+    run,
+    traceId: parseTraceparent(record.traceparent)?.traceId,
+    milliseconds: Math.round(record.milliseconds),
+    reason,
+    findings,
+    attempts,
+    crashes,
+  });
+}
