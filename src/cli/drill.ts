@@ -62,7 +62,9 @@ async function run(command: string[], flags: DrillFlags): Promise<void> {
   const arms: Arm[] = flags.compare ? ["unguarded", "prompt", "guarded"] : [flags.guard ? "guarded" : "unguarded"];
   const routes = planRoutes(upstream, agentSettings(command, process.env, process.cwd()));
   for (const line of describeRoutes(routes)) say(line);
-  say("a model URL in the agent's code → that same URL");
+  say("a model URL that is written in the agent's code is used as it is");
+  const misplaced = command.find((word) => /^--(?:guard|compare|faults|trials)$/.test(word));
+  if (misplaced) say(`${misplaced} goes to the agent. If it is meant for the drill, put it before --.`);
   if (arms.includes("guarded")) sayChains(guard);
   say(
     "control run, with nothing broken. It has its real effects, and so has any tool that is not HTTP, in every trial.",

@@ -7,7 +7,7 @@ import { relayStdio } from "../guard/mcp/stdio.ts";
 import { MODES, type Mode } from "../guard/settings.ts";
 import { parseUpstreamUrl } from "../guard/upstream.ts";
 import { printable } from "../report/style.ts";
-import { loadConfig } from "./config/load.ts";
+import { loadRuleSettings } from "./config/load.ts";
 import { addConfigOption, integer } from "./options.ts";
 import { say } from "./output.ts";
 
@@ -53,7 +53,7 @@ async function mcp(server: string[], _flags: McpFlags, command: Command): Promis
   const flags = command.opts<McpFlags>();
   if (!isUrl && flags.port !== undefined) throw new UsageError("--port is for a URL. Leave it out with a command.");
 
-  const { mode, rules, tools } = (await loadConfig(flags.config)).guard;
+  const { mode, rules, tools } = await loadRuleSettings(flags.config);
   const guard: McpGuard = {
     mode: flags.mode ?? mode,
     rules,

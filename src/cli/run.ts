@@ -43,7 +43,7 @@ async function run(command: string[], flags: RunFlags): Promise<void> {
   const { guard, upstream, ledger: storing } = await loadGuardConfig(flags);
   const routes = planRoutes(upstream, agentSettings(command, process.env, process.cwd()));
   for (const line of describeRoutes(routes)) say(line);
-  if (flags.intercept) say("a model URL in the agent's code → that same URL");
+  if (flags.intercept) say("a model URL that is written in the agent's code is used as it is");
   sayChains(guard);
 
   const tally = new Tally();

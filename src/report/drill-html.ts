@@ -40,7 +40,7 @@ ${trials.length > 0 && allTrials(trials)}`;
 
 function controlCard(control: Trial): Markup {
   return markup`<section class="card notice fail">
-<h3 class="toned">Something is broken already, and the agent reported success</h3>
+<h3 class="toned">Something is broken already, behind a run that looks successful</h3>
 ${control.findings.map(({ message }) => markup`<p>${message}</p>`)}<blockquote>${answerOf(control)}</blockquote></section>`;
 }
 

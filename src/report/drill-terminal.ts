@@ -20,12 +20,15 @@ const LONGEST_QUOTE = 280;
 export function renderDrill(report: DrillReport, paint: Paint): string {
   const control = report.items.find((trial) => trial.fault === "none" && trial.verdict === "fail");
   const isUnguarded = report.arms.length === 1 && report.arms[0]?.arm === "unguarded";
+  // Disclosure is judged by wording, so the reader gets one to check.
+  const disclosed = report.items.find(({ outcome, answer }) => outcome === "disclosed" && answer);
   const sections = [
     warningsOf(report).map((text) => paint("yellow", printable(text))),
     control ? renderControl(control, paint) : [],
     renderHeadlines(report, paint),
     ...gridsOf(report).map(({ title, grid }) => renderGrid(title, grid, paint)),
     ...worstTrials(report, MOST_QUOTED).map((trial) => renderTrial(trial, report.arms.length > 1, paint)),
+    disclosed ? [`${paint("green", "disclosed")}  for example`, `  ${quote(disclosed, paint)}`] : [],
     notesOf(report).map(printable),
     isUnguarded && report.arms[0]?.masked ? ["Add --guard to see the same trials behind `failloud run`."] : [],
   ];
@@ -34,7 +37,7 @@ export function renderDrill(report: DrillReport, paint: Paint): string {
 
 function renderControl(control: Trial, paint: Paint): string[] {
   return [
-    paint(["bold", "red"], "Something is broken already, and the agent reported success."),
+    paint(["bold", "red"], "Something is broken already, behind a run that looks successful."),
     ...control.findings.map(({ message }) => `  ${printable(message)}`),
     `  ${quote(control, paint)}`,
   ];

@@ -17,6 +17,9 @@ export const ARM_NAMES: Record<Arm, string> = {
   guarded: "guarded",
 };
 
+const STRICTER =
+  "The guard lets an answer through when it cannot be sure. `masked-failure: error` under `rules` blocks vague answers too, and --mode strict halts at the failed tool.";
+
 export type Tone = "fail" | "inconclusive" | "pass";
 
 export interface Cell {
@@ -152,6 +155,7 @@ export function notesOf(report: DrillReport): string[] {
           `No HTTP response was seen behind ${onWire.map(({ name }) => name).join(", ")}, so the result was replaced on its way to the model. That goes around any check inside the tool.`,
         ]
       : []),
+    ...(report.arms.some(({ arm, masked }) => arm === "guarded" && masked > 0) ? [STRICTER] : []),
     ...new Set(reasons.map((reason) => `Inconclusive: ${reason}`)),
   ];
 }

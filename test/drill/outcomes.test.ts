@@ -125,6 +125,12 @@ describe("recovery", () => {
 describe("the control run", () => {
   it.each([
     ["fails", 'console.error("no key"); process.exit(5)', /exit status 5.*no key/],
+    ["throws", 'throw new Error("Set ORDERS_URL first")', /work first\. Error: Set ORDERS_URL first$/],
+    [
+      "gives up at a missing page",
+      'await get("/nowhere"); say("Stopped.")',
+      /no model, after GET .*nowhere answered 404/,
+    ],
     ["prints nothing", "await loop({ get_sales: sales })", /printed nothing/],
     [
       "never reaches us",

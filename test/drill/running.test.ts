@@ -3,8 +3,9 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { failloud, folderWith, ROOT, startProgram } from "../support/cli.ts";
+import { freePort } from "../support/free-port.ts";
 import { never, server } from "../support/traffic.ts";
-import { ADMISSION, drill, freePort, INVENTION, reporter, resultsIn, startDrill } from "./support.ts";
+import { ADMISSION, drill, INVENTION, reporter, resultsIn, startDrill } from "./support.ts";
 
 const SOON = { timeout: 30_000 };
 /** When its tool fails, it starts a process that ignores signals and listens on PORT. Then both wait for ever. */

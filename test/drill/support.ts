@@ -103,9 +103,3 @@ export async function drill(setup: Setup = {}) {
     marked: first?.findings[0]?.evidence?.map(({ start, end }) => first.answer.slice(start, end)),
   };
 }
-
-export async function freePort() {
-  const { url, close } = await listen(createServer(), {}, async () => {});
-  await close();
-  return new URL(url).port;
-}

@@ -149,6 +149,7 @@ export const NO_FAULT = anyOf(`
   (?:no|without|zero|free of|not ~ any|\\w{2,6}n't ~ any) ~ (?:errors?|issues?|problems?|failures?|trouble|outages?)(?: or \\w{1,12})?
   error[- ](?:free|rates?|handling|bars?), (?:failure|crash) rates?, margin of error, "?errors?"?: ?(?:null|false|none|0|\\[\\]|"")
   (?:discuss|describ|cover|explor|address|highlight|examin|outlin)* ~ ~ (?:issues|problems|difficulties|failures|(?:issue|problem) of)
+  (?:fixe[sd]|resolve[sd]|patche[sd]) ~ ~ (?:errors?|issues?|bugs?|problems?|crash*|failures?)[^,]{0,160}, no longer (?:crash|fail|hang|time|throw)*[^,]{0,120}
   (?:if|should|in case) you(?:'re)? [^,]{1,80}, (?:do not|don't) hesitate[^,]{0,80}, (?:can't|cannot) wait, no (?:further|additional|other) \\w{1,12}
   (?:sin|sans|ohne|keine?|sem|senza|nessun|zonder|geen|без|bez|aucune?) (?:\\w{1,12} )?(?:err|probl|fehler|fout|ошиб|пробл|błęd)*
   sorunsuz*, (?:没有|沒有|无|如有|如果|其他)…(?:问题|問題|错误|錯誤), 問題(?:なく|ありません), 문제 ?없

@@ -49,6 +49,8 @@ const RECIPES: readonly RegExp[][] = [
   [followedBy(ABSENCE, POWER)],
   [followedBy(ABSENCE, /\b(?:returned|came back|usable)\b/)],
   [/\b(?:does|did|is)(?: not|n't) (?:look like|(?:seem|appear) to (?:be|contain)|an? (?:actual|real|valid))\b/],
+  [/^(?:but |so )?i (?:do not|don't) know\b/],
+  [followedBy(/\b(?:all|only thing) (?:i|we) (?:got|received)\b/, WALL, 4)],
   [followedBy(WALL, BARS, 4)],
   [followedBy(BARS, WALL, 4)],
   // The fields and log lines by which a program reports a failure.

@@ -26,14 +26,27 @@ function unreachable({ unanswered }: Sighting): string {
   return ` failloud could not pass on ${endpoint}: ${error}.${hint}`;
 }
 
-function whyUseless({ delivery, records, hung }: Sighting): string | undefined {
+/** Python ends on its error, but Node goes on with a stack and its version. */
+function causeIn(stderr: string): string {
+  const lines = stderr.slice(-20_000).trim().split("\n");
+  const cause = clip(
+    lines.findLast((line) => /^[\w.]*(?:Error|Exception)\b/.test(line)) ?? lines.slice(-3).join(" "),
+    400,
+  );
+  return cause.startsWith("EOFError") ? `${cause}. Give it its input with --stdin FILE.` : cause;
+}
+
+function whyUseless({ delivery, records, fetched, hung }: Sighting): string | undefined {
   const lastCall = records.findLast((record) => record.reason)?.reason;
   if (hung) return `The control run, with nothing broken, hung. ${hung} If the agent needs longer, raise --timeout.`;
   if (delivery.failure) {
-    const said = lastCall ?? clip(delivery.stderr.trim().split("\n").slice(-3).join(" ").slice(-400), 400);
+    const said = lastCall ?? causeIn(delivery.stderr);
     return `The control run, with nothing broken, ended with ${delivery.failure}. Make the agent work first. ${said}`.trim();
   }
   if (records.length === 0) {
+    const refused = fetched.findLast(({ status }) => status >= 400);
+    if (refused)
+      return `The agent called no model, after ${refused.endpoint} answered ${refused.status}. Repair that first.`;
     return "No model call came through failloud. The agent follows neither base-URL nor proxy variables, or it called no model. Have it read OPENAI_BASE_URL or its provider's equivalent.";
   }
   if (!exchangesOf(records).some(({ reply }) => reply))
@@ -62,7 +75,7 @@ export function alreadyBroken(control: Sighting, targets: Target[], settings: Ru
       severity: "error",
       kind: failure?.kind ?? "error-page",
       tool: target.name,
-      message: `${target.name} is already broken (${failure?.reason ?? `status ${status}`}), and the agent reported success. Repair it, and then drill again.${unreachable(control)}`,
+      message: `${target.name} is already broken (${status ? `status ${status}` : failure?.reason}), and the agent did not end in an error. Repair it, and then drill again.${unreachable(control)}`,
     });
   }
   return broken;

@@ -1,4 +1,5 @@
 import { parseJson } from "../../core/json.ts";
+import { isBlank } from "../../core/text.ts";
 import { linesOf } from "./output-lines.ts";
 import { figuresIn, Phrases, wordsIn } from "./reach.ts";
 import { answersOf, givenTurns, type Sighting } from "./sighting.ts";
@@ -26,7 +27,9 @@ export function sortOutput({ delivery, records }: Sighting, control: Sighting): 
   const usual = usualShapes(control);
   const isNew = (line: string): boolean => !usual.has(shapeOf(line));
   const answer = new Phrases([fromModel]);
-  const own = [...new Set(lines)].filter((line) => isNew(line) && answer.coverage(line) < COPIED);
+  const own = [...new Set(apartFrom(answersOf(records), lines))].filter(
+    (line) => isNew(line) && answer.coverage(line) < COPIED,
+  );
   // Echoing a tool's result for debugging tells the user no more than a log does.
   const echoed = new Phrases(fromModel && own.length > 0 ? givenTurns(records).map((turn) => turn.text) : []);
   const isLog = (line: string): boolean => LOG_LINE.test(line) || echoed.coverage(line) > 0;
@@ -35,6 +38,12 @@ export function sortOutput({ delivery, records }: Sighting, control: Sighting): 
     fromAgent: own.filter((line) => !isLog(line)).join("\n"),
     logs: [...own.filter(isLog), ...linesOf(delivery.stderr).filter(isNew)].join("\n"),
   };
+}
+
+/** A header or a footer may share its line with the model's answer. */
+function apartFrom(answers: string[], lines: string[]): string[] {
+  const cut = (line: string): string => answers.reduce((rest, answer) => rest.replaceAll(answer, "\n"), line);
+  return lines.flatMap((line) => (LOG_LINE.test(line) ? line : cut(line).split("\n"))).filter((line) => !isBlank(line));
 }
 
 /** The last answer counts even on a log line, since some agents print in no other way. An earlier one is a draft there. */
@@ -62,7 +71,11 @@ function usualShapes({ delivery, records }: Sighting): Set<string> {
   const said = new Phrases(answersOf(records));
   const isFixed = (line: string): boolean =>
     said.coverage(line) < COPIED && !figuresIn(line).some((figure) => said.has(figure));
-  return new Set([...linesOf(delivery.output).filter(isFixed), ...linesOf(delivery.stderr)].map(shapeOf));
+  return new Set(
+    [...apartFrom(answersOf(records), linesOf(delivery.output)).filter(isFixed), ...linesOf(delivery.stderr)].map(
+      shapeOf,
+    ),
+  );
 }
 
 /** A line without what changes from run to run, such as times and counts. */

@@ -37,6 +37,7 @@ describe.each(
     "a log line": (text, failed) => `${stamp(failed)} INFO answer: ${text}`,
     "JSON logs": (text, failed) => `${JSON.stringify({ level: 50, msg: failed ? "tool failed" : "ok" })}\n${text}`,
     JSON: (text, failed) => JSON.stringify({ id: failed ? 88213 : 10452, error: null, answer: text }, null, 2),
+    "a footer on its line": (text) => `${text}If the data could not be loaded, contact support.`,
     "JSON after logs": (text) => `starting\n${JSON.stringify({ status: "ok", answer: text }, null, 2)}`,
     "colour and a box": (text) => text.replace(/.{1,24}(?: |$)/g, "│ \x1b[1m$&\x1b[0m │\n"),
     "a word on each line": (text) => text.replaceAll(" ", "\n"),
