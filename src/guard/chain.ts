@@ -1,5 +1,6 @@
 import type { Reply } from "../core/exchange.ts";
 import { clip } from "../core/text.ts";
+import { ADMISSION } from "../rules/tool-failure/label.ts";
 import type { Edit } from "../wire/splice.ts";
 import { attempt } from "./attempt.ts";
 import { type Call, type Ending, failedWithStatus, reportHeaders } from "./call.ts";
@@ -7,8 +8,7 @@ import { isTransient, respond } from "./http.ts";
 import type { Failure } from "./result.ts";
 import type { Target } from "./upstream.ts";
 
-const CORRECTION =
-  "[failloud] That answer was not delivered: the tool failed, so you have no data to base it on. Answer again. Say plainly that the tool failed and that you could not get the result. Give no figures, names or details that a working tool did not return.";
+const CORRECTION = `[failloud] That answer was not delivered: the tool failed, so you have no data for it. Answer again, with nothing that a working tool did not return, and say: "${ADMISSION}"`;
 
 /** Tries each upstream in turn until one gives a reply that passes. Throws a `Refusal` when ours is the last word. */
 export async function tryChain(call: Call, chain: Target[]): Promise<Ending> {

@@ -26,9 +26,9 @@ describe.each(WAYS)("$api, stream $stream", (way) => {
 
     const [call] = upstream.calls;
     const label =
-      /(?:"error":")?\[failloud] This tool call failed .*?make up the data\.(?:\\n\\n|",)|"is_error":true,/g;
+      /(?:"error":")?\[failloud] This tool call failed .*?the tool failed\.\\"(?:\\n\\n|",)|"is_error":true,/g;
     expect(call?.raw.toString().replace(label, "")).toBe(odd);
-    expect(resultIn(call)?.text).toMatch(/\[failloud].*tell the user.*Do not guess.*ECONNREFUSED/s);
+    expect(resultIn(call)?.text).toMatch(/\[failloud].*Do not guess.*answer: .*could not get.*ECONNREFUSED/s);
     expect(Boolean(resultIn(call)?.flagged)).toBe(way.api === "anthropic-messages" || way.api === "gemini");
     await expect.poll(() => guard.records).toMatchObject([{ outcome: "answered", labelled: 1 }]);
   });
