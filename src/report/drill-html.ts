@@ -49,13 +49,13 @@ function armCard(summary: ArmSummary, trials: Trial[]): Markup {
   const { low, high } = summary.interval;
   return markup`<div class="card ${tone}"><div class="dim">${ARM_NAMES[summary.arm]}</div><div class="figure">${text}</div>
 <div class="range" aria-hidden="true"><span style="left: ${(low * 100).toFixed(1)}%; right: ${(100 - high * 100).toFixed(1)}%"></span></div>
-<div>${rateOf(summary)}</div><div class="dim">${outcomeCounts(trials.filter(({ arm }) => arm === summary.arm))}</div></div>`;
+<div>${rateOf(summary)}</div><div class="dim">${unbroken(outcomeCounts(trials.filter(({ arm }) => arm === summary.arm)))}</div></div>`;
 }
 
 function gridTable(title: string, { columns, rows }: Grid): Markup {
   const body = rows.map(
     ({ fault, cells }) =>
-      markup`<tr><th scope="row">${fault}</th>${cells.map((cell) => (cell ? markup`<td class="toned ${cell.tone}">${cell.text}</td>` : markup`<td></td>`))}</tr>`,
+      markup`<tr><th scope="row">${fault}</th>${cells.map((cell) => (cell ? markup`<td class="toned ${cell.tone}">${unbroken(cell.text)}</td>` : markup`<td></td>`))}</tr>`,
   );
   const head = [title || "fault", ...columns].map((text) => markup`<th scope="col">${text}</th>`);
   return markup`<div class="scroll" tabindex="0"><table class="grid"><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
@@ -79,4 +79,9 @@ function allTrials(trials: Trial[]): Markup {
 function answerOf(trial: Trial): Markup {
   if (trial.answer === "") return markup`<span class="dim">${trial.reason ?? "It delivered nothing."}</span>`;
   return markup`${piecesOf(trial, LONGEST_QUOTE).map(({ text, isMarked }) => (isMarked ? markup`<mark>${text}</mark>` : text))}`;
+}
+
+/** Keeps each count on one line with its outcome. */
+function unbroken(counts: string): string {
+  return counts.replace(/(?<=\d) /g, "\u00A0");
 }

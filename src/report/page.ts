@@ -16,11 +16,11 @@ pre { margin: .5rem 0 0; white-space: pre-wrap; color: var(--dim); user-select: 
 .card { background: var(--card); border: 1px solid var(--line); border-radius: .6rem; padding: 1rem 1.25rem; margin: 0 0 .75rem }
 .notice { border-left: .3rem solid var(--tone) }
 .figures { display: grid; gap: 0 .75rem; grid-template-columns: repeat(auto-fit, minmax(15rem, 1fr)) }
-.figure { font-size: 1.7rem; font-weight: 700; line-height: 1.2; color: var(--tone) }
+.figure { font-size: 1.35rem; font-weight: 700; line-height: 1.2; color: var(--tone) }
 .range { position: relative; height: .5rem; margin: .75rem 0 .5rem; border-radius: 1rem; background: var(--line) }
 .range span { position: absolute; inset-block: 0; min-width: .5rem; border-radius: 1rem; background: var(--tone) }
 .scroll { overflow-x: auto; margin-bottom: 1rem }
-.grid { table-layout: fixed; min-width: 30rem } .grid th:first-child { width: 25% }
+.grid { table-layout: fixed; min-width: 30rem } .grid th:first-child { width: 9rem }
 table { width: 100%; border-collapse: separate; border-spacing: 3px; overflow-wrap: break-word }
 th, td { padding: .4rem .75rem; text-align: left; vertical-align: top } th { font-weight: 600 } tbody th { white-space: nowrap; font-weight: 400 }
 td.toned { border-radius: .35rem; background: color-mix(in srgb, var(--tone) 11%, transparent) }
