@@ -10,6 +10,8 @@ export default defineConfig({
           name: "node",
           include: ["{src,test,bench}/**/*.test.ts"],
           exclude: [NEEDS_MORE_THAN_NODE],
+          // These mostly wait on sockets and processes, so no core is kept spare.
+          maxWorkers: "100%",
           testTimeout: 60_000,
           expect: { poll: { timeout: 10_000 } },
         },
