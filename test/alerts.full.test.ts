@@ -20,7 +20,7 @@ it("replicas fire once on their joint calls, and each tells of a database that i
   const about = (prefix) => notices().flatMap(({ alert, status }) => (alert.startsWith(prefix) ? [status] : []));
 
   for (const replica of [one, two, one]) await ask(replica, CHAT);
-  await expect.poll(() => about("refused-model:http"), PATIENT).toEqual(["firing"]);
+  await expect.poll(() => about("upstream:http"), PATIENT).toEqual(["firing"]);
   for (const replica of [one, two]) expect(await replica.get("/metrics")).toContain("\nfailloud_alerts_firing 1\n");
 
   await cluster.stop();
@@ -29,9 +29,9 @@ it("replicas fire once on their joint calls, and each tells of a database that i
   expect((await ask(two, CHAT)).reply.text).toBe("Mild.");
   await cluster.start();
   await expect.poll(() => about("ledger:down"), PATIENT).toEqual(["firing", "firing", "resolved", "resolved"]);
-  await expect.poll(() => about("refused-model:http"), PATIENT).toEqual(["firing", "resolved"]);
+  await expect.poll(() => about("upstream:http"), PATIENT).toEqual(["firing", "resolved"]);
 
   const ends = await Promise.all([one.stop(), two.stop()]);
   expect(ends.map(({ status }) => status)).toEqual([0, 0]);
-  expect(about("refused-model:http")).toEqual(["firing", "resolved"]);
+  expect(about("upstream:http")).toEqual(["firing", "resolved"]);
 });

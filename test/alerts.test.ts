@@ -4,6 +4,7 @@ import { describe, expect, it } from "vitest";
 import { failloud, folderWith } from "./support/cli.ts";
 import { model } from "./support/gateway.ts";
 import { receiver, serve } from "./support/serve.ts";
+import { statusOf } from "./support/status.ts";
 import { ask, CHAT, deadServer, raw, server } from "./support/traffic.ts";
 
 /** JSON is YAML too. */
@@ -70,10 +71,57 @@ describe("serve", () => {
     await askTimes(1, second);
     // A kill in the middle of a delivery leaves it leased for 30 seconds.
     await expect.poll(() => statuses(fixed), { timeout: 45_000 }).toEqual(["firing", "resolved"]);
-    expect(fixed.taken).toEqual(up.taken);
+    await expect.poll(() => up.taken).toEqual(fixed.taken);
     await expect
       .poll(async () => JSON.parse(await second.get("/status")).alerts)
       .toMatchObject({ firing: [], undelivered: [] });
+  });
+
+  it("tells of a rejected key and of its recovery, and a caller's own 400 changes nothing", async () => {
+    let answer: ReturnType<typeof raw> | string = raw(401, "{}");
+    const [upstream, hook] = await Promise.all([model(() => answer), receiver()]);
+    const cwd = configured({ upstream: upstream.url, alerts: { to: { webhook: `${hook.url}/path` }, every: 1 } });
+    const gateway = await serve([], { cwd });
+    expect(gateway.logged("start").map(({ msg }) => msg)).toContain(`alerts → webhook (${new URL(hook.url).host})`);
+    await askTimes(3, gateway);
+    const title = `${upstream.url} keeps failing for the model "small"`;
+    await expect
+      .poll(() => hook.taken)
+      .toMatchObject([{ title, message: expect.stringMatching(/401. Check the key/) }]);
+    expect(gateway.logged("call")[0].reason).toContain("Check the key");
+    expect(await gateway.get("/failloud/calls")).toContain("status 401");
+
+    answer = "Mild.";
+    await askTimes(1, gateway);
+    answer = raw(400, "{}");
+    await askTimes(1, gateway);
+    await expect.poll(() => gateway.get("/failloud/calls")).toContain("status 400");
+    await expect
+      .poll(() => hook.taken[1])
+      .toMatchObject({ status: "resolved", title: `It is no longer true that ${title}` });
+    expect((await statusOf(gateway)).code).toBe(200);
+  });
+
+  it("tells of an outage, and then only warns of the fallback that is still dead", async () => {
+    let answer: ReturnType<typeof raw> | string = raw(500, "{}");
+    const [upstream, dead, hook] = await Promise.all([model(() => answer), deadServer(), receiver()]);
+    const alerts = { to: { webhook: hook.url }, every: 1 };
+    const gateway = await serve([], { cwd: configured({ upstream: upstream.url, fallbacks: dead.url, alerts }) });
+    await askTimes(3, gateway);
+    await expect.poll(() => statuses(hook)).toEqual(["firing", "firing"]);
+    expect((await statusOf(gateway)).code).toBe(503);
+    answer = "Mild.";
+    await askTimes(1, gateway);
+    const summary = expect.stringContaining("a fallback failed its latest call");
+    await expect.poll(() => statusOf(gateway)).toMatchObject({ code: 200, state: "partial", summary });
+  });
+
+  it("tells of a ledger that was deleted", async () => {
+    const [upstream, hook] = await Promise.all([model(() => "Mild."), receiver()]);
+    const cwd = configured({ upstream: upstream.url, alerts: { to: { webhook: hook.url }, every: 1 } });
+    await serve([], { cwd });
+    rmSync(join(cwd, ".failloud"), { recursive: true });
+    await expect.poll(() => hook.taken).toContainEqual(expect.objectContaining({ alert: "ledger:replaced" }));
   });
 
   it("tells of a ledger that is down, and of its return", async () => {
@@ -144,6 +192,8 @@ describe("alert --test", () => {
       { ntfy: `${dead.url}/secret` },
       { command: [process.execPath, "-e", "process.exit(7)"] },
       { command: "./missing --flag" },
+      { command: ["./missing"] },
+      { command: ["./failloud.yaml"] },
     ];
     const { status, stdout } = await failloud(["alert", "--test", "--json"], { cwd: configured({ alerts: { to } }) });
     expect(JSON.parse(stdout).items).toMatchObject([
@@ -152,6 +202,8 @@ describe("alert --test", () => {
       { id: "ntfy", verdict: "fail", reason: expect.stringContaining("could not be reached") },
       { id: "command", verdict: "fail", reason: expect.stringContaining("ended with status 7") },
       { id: "command 2", verdict: "fail", reason: expect.stringContaining("Write it as a list") },
+      { id: "command 3", verdict: "fail", reason: expect.stringContaining("Check that it exists") },
+      { id: "command 4", verdict: "fail", reason: expect.stringContaining("chmod +x") },
     ]);
     expect([status, stdout.includes("secret"), good.taken.length]).toEqual([1, false, 1]);
   });

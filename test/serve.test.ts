@@ -2,9 +2,10 @@ import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { openLedger } from "../src/ledger/open.ts";
 import { failloud, folderWith } from "./support/cli.ts";
+import { user } from "./support/conversation.ts";
 import { model } from "./support/gateway.ts";
 import { receiver, serve } from "./support/serve.ts";
-import { ask, CHAT, CHAT_STREAM, open, readAll, rendered, splitAfter, written } from "./support/traffic.ts";
+import { ask, CHAT, CHAT_STREAM, open, readAll, rendered, server, splitAfter, written } from "./support/traffic.ts";
 
 it("serves with a token and aliases from the config, and logs only metadata", async () => {
   const [primary, backup] = await Promise.all([model(() => ""), model(() => "Mild.")]);
@@ -33,6 +34,29 @@ it("serves with a token and aliases from the config, and logs only metadata", as
   ]);
   expect(stderr).not.toMatch(/secret|Oslo|Mild/);
   expect(status).toBe(0);
+});
+
+it("blanks the config's secrets out of bodies, and says that bodies are on", async () => {
+  const secrets = ["gate-4Kd81x", "unused-7Hq2Lp", "HOOKSECRET", "header-9Zt3Vb", "beat-5Wn6Rc"];
+  const [token, unused, path, header, beat] = secrets;
+  const [upstream, hook, uptime] = await Promise.all([model(() => "Mild."), receiver(), server()]);
+  const config = {
+    upstream: upstream.url,
+    serve: { token: unused },
+    ledger: { bodies: true },
+    alerts: { to: { webhook: `${hook.url}/in/${path}`, headers: { authorization: `Bearer ${header}` } } },
+    heartbeat: `${uptime.url}/heartbeat?key=${beat}`,
+  };
+  const cwd = folderWith({ "failloud.yaml": JSON.stringify(config) });
+  const gateway = await serve([], { cwd, env: { FAILLOUD_TOKEN: token } });
+  await ask(gateway, CHAT, { turns: [user(`heartbeat ${secrets.join(" ")}`)] }, { authorization: `Bearer ${token}` });
+  const { stderr } = await gateway.stop();
+  expect(stderr).toContain("prompts and replies are stored");
+
+  const ledger = await openLedger({ url: join(cwd, ".failloud/ledger.db") });
+  onTestFinished(ledger.close);
+  const call = await ledger.call((await ledger.calls()).calls[0].id);
+  expect(call.exchange.request.turns[0].text).toBe(`heartbeat ${secrets.join(" ").replace(/\S/g, "*")}`);
 });
 
 it("finishes a stream and a slow client's reply on SIGTERM, takes no new call, then stores and exports both", async () => {

@@ -42,9 +42,15 @@ export interface Call extends Passage, ReadRequest {
 /** How a call ended, once the client has its response. */
 export type Ending = Pick<CallRecord, "outcome" | "reason" | "refusal">;
 
+export const STATUS_HINTS: Record<number, string> = {
+  401: "Check the key that it was sent: its `key` in the config, or else the caller's.",
+  403: "Check that the key it was sent may use this model: its `key` in the config, or else the caller's.",
+  404: "Check the path in its URL, and the model's name.",
+};
+
 export function failedWithStatus(status: number): Ending {
-  const hint = status === 404 ? " Check the path in its URL, and the model's name." : "";
-  return { outcome: "failed", reason: `The upstream answered with status ${status}.${hint}` };
+  const reason = `The upstream answered with status ${status}. ${STATUS_HINTS[status] ?? ""}`;
+  return { outcome: "failed", reason: reason.trim() };
 }
 
 /** Tells the caller what has been found so far, and who answered. */

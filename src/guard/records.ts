@@ -48,13 +48,17 @@ export function secretsOf(
   settings: GuardSettings,
 ): string[] {
   const upstreams = [primary ?? {}, ...settings.fallbacks, ...Object.values(settings.models ?? {}).flat()];
-  const configured = upstreams.flatMap(({ key, url, headers = {} }: Partial<Upstream>) => [
+  const query = Object.fromEntries(new URLSearchParams(path.slice(withoutQuery(path).length)));
+  return [...secretValues(headers), ...secretValues(query), ...upstreams.flatMap(credentialsOf)].filter(Boolean);
+}
+
+/** Of an upstream, or of anything else that has a URL. */
+export function credentialsOf({ key, url, headers = {} }: Partial<Upstream>): string[] {
+  return [
     key,
     url && querystring.unescape(url.password || url.username),
     ...secretValues({ ...Object.fromEntries(url?.searchParams ?? []), ...headers }),
-  ]);
-  const query = Object.fromEntries(new URLSearchParams(path.slice(withoutQuery(path).length)));
-  return [...secretValues(headers), ...secretValues(query), ...configured].flatMap((secret) => secret || []);
+  ].flatMap((secret) => secret || []);
 }
 
 function secretValues(fields: HeaderMap): string[] {

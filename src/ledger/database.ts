@@ -15,6 +15,8 @@ export interface Database {
   transaction<T>(mode: "exclusive" | "shared", work: (db: Db) => Promise<T>): Promise<T>;
   /** Changes settings that are kept in the database, so it is called only once the format is known to be ours. */
   tune?(): Promise<void>;
+  /** Lets go of a file that was deleted or replaced, and calls `onGone` before any query reaches the new one. */
+  reopenIfGone?(onGone: () => void): Promise<void>;
   /** Does not wait for a database that hangs. */
   close(): Promise<void>;
 }

@@ -21,8 +21,8 @@ const FIXED_FIELDS = new Set(["api", "outcome", "rule", "severity", "role", "too
 const BUILT_IN = new Set(RULES.map((rule) => rule.id));
 const WITHHELD = "Its words may quote content, so they are stored only with `ledger.bodies`.";
 
-export function entryOf({ exchange, secrets, ...call }: CallRecord, bodies: boolean): Entry {
-  const keys = realSecrets(secrets?.() ?? []);
+export function entryOf({ exchange, secrets, ...call }: CallRecord, bodies: boolean, configured: string[] = []): Entry {
+  const keys = realSecrets([...(secrets?.() ?? []), ...configured]);
   const record = serialise(bodies ? call : withoutQuotes(call), keys, LONGEST_FIELD, LONGEST_LIST);
   return { record, exchange: bodies && exchange ? bodyOf(exchange, keys) : null };
 }

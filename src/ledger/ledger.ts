@@ -8,6 +8,8 @@ export interface LedgerOptions {
   /** Also store prompts, replies and evidence, with secrets blanked out. */
   bodies?: boolean;
   retentionDays?: number;
+  /** Blanked out of every call, like its own keys. */
+  secrets?: string[];
 }
 
 /** What `openLedger(options)` in `open.ts` resolves to. Times are in milliseconds since 1970. Queries reject while the database is down. */
@@ -48,6 +50,8 @@ export interface LedgerHealth {
   queued: number;
   /** Calls that this process gave up on storing. */
   lost: number;
+  /** When this process last found its SQLite file deleted or replaced. */
+  replaced?: number;
 }
 
 /** `exchange` and the findings' `evidence` are there only if bodies were on. Blanking secrets keeps offsets right. */

@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import { within } from "../core/abort.ts";
 import { messageOf, UsageError } from "../core/errors.ts";
-import type { Database } from "./database.ts";
 import { entryOf } from "./entry.ts";
 import { findCall, findCalls } from "./find-calls.ts";
 import type { Ledger, LedgerOptions } from "./ledger.ts";
@@ -13,25 +12,30 @@ import { sharedThrough } from "./shared.ts";
 import { openSqlite } from "./sqlite.ts";
 import { stateStore } from "./state.ts";
 import { DAY, type Db } from "./tables.ts";
+import { checkLedgerUrl, isPostgres } from "./url.ts";
 import { writeEntries } from "./write.ts";
 import { WriteQueue } from "./write-queue.ts";
 
 const DEFAULTS = { url: ".failloud/ledger.db", retentionDays: 30 };
 const OPEN_MS = 5000;
 const CHECK_MS = 2000;
-const POSTGRES = /^postgres(?:ql)?:\/\//;
 
 /** Throws a `UsageError` for a wrong URL, a missing driver or a newer format. A database that is down is tried again. */
 export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
   const { url = DEFAULTS.url, bodies = false, retentionDays = DEFAULTS.retentionDays } = options;
-  const database = await databaseAt(url);
+  const postgresUrl = isPostgres(checkLedgerUrl(url)) ? url : undefined;
+  const database = postgresUrl ? await openPostgres(url) : openSqlite(resolve(url));
   const { db, location } = database;
-  const postgresUrl = POSTGRES.test(url) ? url : undefined;
   let migration: Promise<void> | undefined;
   let error: string | undefined = "It has not answered yet.";
+  let replaced: number | undefined;
   let isClosing = false;
 
   async function connect(): Promise<Db> {
+    await database.reopenIfGone?.(() => {
+      if (migration) replaced = Date.now();
+      migration = undefined;
+    });
     migration ??= migrate(database)
       .then(database.tune)
       .catch((failure: unknown) => {
@@ -80,12 +84,12 @@ export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
     state: stateStore(connect),
     record(record) {
       try {
-        queue.add(entryOf(record, bodies));
+        queue.add(entryOf(record, bodies, options.secrets));
       } catch {
         queue.lost++;
       }
     },
-    health: () => ({ reachable: error === undefined, error, queued: queue.length, lost: queue.lost }),
+    health: () => ({ reachable: error === undefined, error, queued: queue.length, lost: queue.lost, replaced }),
     flush: () => queue.flush(),
     calls: async (filter, page) => findCalls(await connect(), filter, page),
     call: async (id) => findCall(await connect(), id),
@@ -111,10 +115,4 @@ export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
       await database.close();
     },
   };
-}
-
-async function databaseAt(url: string): Promise<Database> {
-  if (POSTGRES.test(url)) return openPostgres(url);
-  if (!/^[a-z][\w+.-]+:/i.test(url)) return openSqlite(resolve(url));
-  throw new UsageError("`ledger.url` must be the path of a SQLite file, or a URL that starts with postgres://.");
 }

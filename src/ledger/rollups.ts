@@ -3,6 +3,9 @@ import { type Attempt, allFindings } from "../core/record.ts";
 import type { StoredCall } from "./ledger.ts";
 import { digest, FILTERS, HOUR, MINUTE, type Shape, storable, type Tables, type UpstreamEvent } from "./tables.ts";
 
+/** These fault one request, and say nothing of whether the upstream works. */
+const BAD_REQUEST = [400, 413, 422];
+
 /** Every combination of filters that finds this call. For any one filter, at most one of them matches. */
 export function shapesOf(call: StoredCall): (Shape & { id: string })[] {
   const pairs = [
@@ -41,7 +44,7 @@ export function upstreamEventsOf(call: StoredCall): Tables["failloud_upstreams"]
     const events: [UpstreamEvent, boolean][] = [
       ["answered", isGood],
       ["tool-call", isGood && attempt.toolCalls?.length !== 0],
-      ["failed", failure !== undefined],
+      ["failed", failure !== undefined && !BAD_REQUEST.includes(attempt.status ?? 0)],
       ["tools-dropped", attempt.findings.some((finding) => isError(finding) && finding.rule === "tools-dropped")],
       ["fallback", attempt.isFallback],
     ];
@@ -55,7 +58,8 @@ export function upstreamEventsOf(call: StoredCall): Tables["failloud_upstreams"]
   });
 }
 
-function failureOf(attempt: Attempt, call: StoredCall): string | undefined {
+/** A status, a transport error or a rule's id. */
+export function failureOf(attempt: Attempt, call: StoredCall): string | undefined {
   const { status = 0, transportError, findings, toolCalls } = attempt;
   if (status >= 300) return `status ${status}`;
   const isCut = call.outcome === "failed" && attempt === call.attempts.at(-1) && toolCalls === undefined;

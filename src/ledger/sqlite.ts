@@ -1,6 +1,4 @@
 import { once } from "node:events";
-import { mkdir, writeFile } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import {
@@ -16,6 +14,7 @@ import {
 } from "kysely";
 import { messageOf } from "../core/errors.ts";
 import type { Database } from "./database.ts";
+import { explained, identityOf, prepareFile } from "./sqlite-file.ts";
 import type { Db } from "./tables.ts";
 
 export interface Statement {
@@ -54,6 +53,7 @@ export function openSqlite(path: string): Database {
         }
       }
     },
+    reopenIfGone: (onGone) => driver.reopenIfGone(onGone),
     close: () => driver.destroy(),
   };
 }
@@ -65,6 +65,8 @@ class ThreadDriver implements Driver, DatabaseConnection {
   #isLent = false;
   #isClosed = false;
   #worker?: Worker;
+  /** Of the file that the worker has open. */
+  #identity?: bigint;
 
   constructor(path: string) {
     this.#path = path;
@@ -99,12 +101,15 @@ class ThreadDriver implements Driver, DatabaseConnection {
 
   async executeQuery<R>(query: CompiledQuery): Promise<QueryResult<R>> {
     const statement: Statement = { sql: query.sql, parameters: query.parameters.map(bindable) };
-    if (!this.#worker && !this.#isClosed) await createPrivately(this.#path);
+    if (!this.#worker && !this.#isClosed) {
+      await prepareFile(this.#path).catch((error: unknown) => Promise.reject(explained(error)));
+      this.#identity = await identityOf(this.#path);
+    }
     if (this.#isClosed) throw new Error("The ledger is closed.");
     this.#worker ??= this.#startWorker();
     this.#worker.postMessage(statement);
     const [{ result, error }] = await once(this.#worker, "message");
-    if (!result) throw new Error(error);
+    if (!result) throw explained(error);
     return result;
   }
 
@@ -112,8 +117,27 @@ class ThreadDriver implements Driver, DatabaseConnection {
     throw new Error("The ledger does not stream rows.");
   }
 
+  /** SQLite goes on writing to a deleted file, which nobody can ever read. */
+  async reopenIfGone(onGone: () => void): Promise<void> {
+    const isGone = async (): Promise<boolean> =>
+      this.#worker !== undefined && (await identityOf(this.#path)) !== this.#identity;
+    if (!(await isGone())) return;
+    await this.acquireConnection();
+    try {
+      if (!(await isGone())) return;
+      onGone();
+      await this.#stopWorker();
+    } finally {
+      await this.releaseConnection();
+    }
+  }
+
   async destroy(): Promise<void> {
     this.#isClosed = true;
+    await this.#stopWorker();
+  }
+
+  async #stopWorker(): Promise<void> {
     const worker = this.#worker;
     if (!worker) return;
     worker.ref();
@@ -137,15 +161,4 @@ function bindable(value: unknown): string | number | null {
   if (typeof value === "boolean") return Number(value);
   if (value === null || typeof value === "string" || typeof value === "number") return value;
   throw new TypeError(`SQLite cannot store a parameter of type ${typeof value}.`);
-}
-
-async function createPrivately(path: string): Promise<void> {
-  const create = (file: string, text: string, mode?: number): Promise<void> =>
-    writeFile(file, text, { flag: "wx", mode }).catch((error: NodeJS.ErrnoException) => {
-      if (error.code !== "EEXIST") throw error;
-    });
-  const folder = dirname(path);
-  await mkdir(folder, { recursive: true });
-  if (basename(folder) === ".failloud") await create(join(folder, ".gitignore"), "*\n");
-  await create(path, "", 0o600);
 }

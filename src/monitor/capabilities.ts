@@ -1,6 +1,8 @@
-import type { GuardSettings } from "../guard/settings.ts";
-import { nameOf, type Upstream } from "../guard/upstream.ts";
 import type { UpstreamActivity } from "../ledger/ledger.ts";
+import { isAt, type Step, stepFor } from "./steps.ts";
+
+/** No status or transport error looks like this. */
+export const RULE_ID = /^[a-z]+(?:-[a-z]+)+$/;
 
 const HOUR_MS = 3_600_000;
 const PROOF_LASTS_MS = HOUR_MS;
@@ -12,63 +14,66 @@ export interface Capability {
   name: string;
   upstream: string;
   model?: string;
-  state: "verified" | "failing" | "stale";
+  /** `warning` is a fallback that is failing. What is `ignored` says nothing about this gateway. */
+  state: "verified" | "failing" | "warning" | "stale" | "ignored";
   lastProven?: number;
   lastFailed?: number;
   /** A status, a transport error or a rule's id. */
   lastFailure?: string;
 }
 
-export interface Fallback {
-  upstream: string;
-  /** Absent when it is asked for the caller's model. */
-  model?: string;
-  /** The alias whose chain it is in. */
-  alias?: string;
+export interface Fallback extends Omit<Step, "isFallback"> {
   lastFired?: number;
   /** Whether it has answered since then. */
   answered?: boolean;
 }
 
 /** What real traffic has proven of each upstream and model. */
-export function trafficCapabilities(activities: UpstreamActivity[], now: number): Capability[] {
+export function trafficCapabilities(steps: Step[], activities: UpstreamActivity[], now: number): Capability[] {
   return activities.flatMap((activity) => {
     const { upstream, lastAnswered, lastFailed, lastFailure, lastToolCall, lastToolsDropped } = activity;
     const subject = { upstream, model: activity.model || undefined };
+    const step = stepFor(steps, { ...subject, isFallback: (activity.lastFallback ?? 0) >= (lastFailed ?? Infinity) });
     const answers = { name: "answers", ...subject, lastProven: lastAnswered, lastFailed, lastFailure };
     const dropped = lastToolsDropped && { lastFailed: lastToolsDropped, lastFailure: "tools-dropped" };
     const callsTools = { name: "calls tools", ...subject, lastProven: lastToolCall, ...dropped };
     return (lastAnswered || dropped ? [answers, callsTools] : [answers]).map((news) => ({
       ...news,
-      state: stateOf(news, now),
+      state: step && !isStray(activity, step, activities) ? stateOf(news, step, now) : "ignored",
     }));
   });
 }
 
 /** The latest news decides, and old news is no news. */
-function stateOf({ lastProven = 0, lastFailed = 0 }: Omit<Capability, "state">, now: number): Capability["state"] {
-  if (lastFailed >= lastProven) return now - lastFailed <= FAILURE_LASTS_MS ? "failing" : "stale";
+function stateOf(
+  { lastProven = 0, lastFailed = 0 }: Omit<Capability, "state">,
+  step: Step,
+  now: number,
+): Capability["state"] {
+  const failing = step.isFallback ? "warning" : "failing";
+  if (lastFailed >= lastProven) return now - lastFailed <= FAILURE_LASTS_MS ? failing : "stale";
   return now - lastProven <= PROOF_LASTS_MS ? "verified" : "stale";
 }
 
+/** A model that only a caller named, and that never answered: it is unknown, or the upstream has worked since. */
+function isStray(activity: UpstreamActivity, step: Step, all: UpstreamActivity[]): boolean {
+  const { upstream, lastAnswered, lastFailed = 0, lastFailure, lastToolsDropped } = activity;
+  if (step.model || lastAnswered || lastToolsDropped) return false;
+  const hasWorked = all.some((other) => other.upstream === upstream && (other.lastAnswered ?? 0) > lastFailed);
+  // A rule's id means that the model exists, and gave a bad reply.
+  return lastFailure === "status 404" || (hasWorked && !RULE_ID.test(lastFailure ?? ""));
+}
+
 /** Every configured fallback, also those that the ledger has never heard of. */
-export function fallbacksOf(
-  settings: GuardSettings,
-  primary: Upstream | undefined,
-  activities: UpstreamActivity[],
-): Fallback[] {
-  const configured: Fallback[] = settings.models
-    ? Object.entries(settings.models).flatMap(([alias, steps]) =>
-        steps.slice(1).flatMap(({ url = primary?.url, model = alias }) => {
-          return url ? [{ upstream: nameOf({ url }), model, alias }] : [];
-        }),
-      )
-    : settings.fallbacks.map((fallback) => ({ upstream: nameOf(fallback), model: fallback.model }));
-  return configured.map((fallback) => {
-    const [latest] = activities
-      .filter(({ upstream, model }) => upstream === fallback.upstream && model === (fallback.model ?? model))
-      .sort((a, b) => (b.lastFallback ?? 0) - (a.lastFallback ?? 0));
-    const lastFired = latest?.lastFallback;
-    return lastFired ? { ...fallback, lastFired, answered: (latest.lastAnswered ?? 0) >= lastFired } : fallback;
-  });
+export function fallbacksOf(steps: Step[], activities: UpstreamActivity[]): Fallback[] {
+  return steps
+    .filter((step) => step.isFallback)
+    .map((step) => {
+      const fallback = { upstream: step.upstream, model: step.model, alias: step.alias };
+      const [latest] = activities
+        .filter((activity) => isAt(step, activity))
+        .sort((a, b) => (b.lastFallback ?? 0) - (a.lastFallback ?? 0));
+      const lastFired = latest?.lastFallback;
+      return lastFired ? { ...fallback, lastFired, answered: (latest.lastAnswered ?? 0) >= lastFired } : fallback;
+    });
 }

@@ -22,6 +22,7 @@ import { healthMetrics } from "./metrics/health.ts";
 import { CONTENT_TYPE } from "./metrics/registry.ts";
 import { withoutKeys } from "./names.ts";
 import { notify } from "./notify.ts";
+import { stepsOf } from "./steps.ts";
 import { SpanExporter } from "./traces/exporter.ts";
 import { traceSettings } from "./traces/settings.ts";
 
@@ -54,12 +55,13 @@ export async function startMonitor(config: MonitorConfig, send: Send, log: Log):
   const { reachable, error } = ledger.health();
   if (reachable) log("info", "start", `ledger → ${ledger.location}`);
   else log("error", "ledger", `The ledger ${ledger.location} is down, and will be tried again: ${error}`);
+  if (ledger.bodies) log("info", "start", "prompts and replies are stored, since `ledger.bodies` is on");
 
   const metrics = new CallMetrics();
   const tracing = traceSettings(process.env, (message) => log("warn", "traces", message));
   const spans = tracing && new SpanExporter(tracing, send, log);
   if (tracing) log("info", "start", `traces → ${tracing.endpoint.url.host}`);
-  const alerts = startAlerts(config.alerts ?? {}, ledger, send, log);
+  const alerts = startAlerts(config.alerts ?? {}, stepsOf(config.guard, config.upstream), ledger, send, log);
   const dashboard = createDashboard({
     ledger,
     alerts: alerts.state,
@@ -95,7 +97,7 @@ export async function startMonitor(config: MonitorConfig, send: Send, log: Log):
     record(record) {
       ledger.record(record);
       try {
-        const shown = withoutKeys(record);
+        const shown = withoutKeys(record, config.ledger?.secrets);
         logCall(log, shown);
         metrics.record(shown);
         spans?.record(shown);

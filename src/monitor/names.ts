@@ -14,8 +14,8 @@ export function tidy(name: string): string {
 }
 
 /** A caller with two arguments swapped sends its key as the name of a model. */
-export function withoutKeys(record: CallRecord): CallRecord {
-  const keys = realSecrets(record.secrets?.() ?? []);
+export function withoutKeys(record: CallRecord, configured: string[] = []): CallRecord {
+  const keys = realSecrets([...(record.secrets?.() ?? []), ...configured]);
   const blank = (name?: string): string | undefined => name && redact(name.slice(0, LONGEST_SEARCHED), keys);
   const inFindings = (findings: Finding[]): Finding[] => findings.map((each) => ({ ...each, tool: blank(each.tool) }));
   return {

@@ -56,6 +56,30 @@ it.each([
   expect((await statusOf(upstreams, more)).summary).toEqual(summary);
 });
 
+const DOWN = { lastFailed: ago(0), lastFailure: "status 500" };
+const UNKNOWN = { lastFailed: ago(0), lastFailure: "status 404" };
+const SPARE = { fallbacks: [at("spare")] };
+
+it.each([
+  ["an upstream that is not configured", { upstream: "http://gone.test", ...DOWN }, {}, "ignored", "verified"],
+  ["a mistyped model", UNKNOWN, {}, "ignored", "verified"],
+  ["a model tried only in an outage that is over", { ...DOWN, lastFailed: ago(5) }, {}, "ignored", "verified"],
+  ["a model tried only in an outage", DOWN, {}, "failing", "failing"],
+  ["a model with only bad replies", { lastFailed: ago(5), lastFailure: "empty-reply" }, {}, "failing", "failing"],
+  ["a model that has vanished", { ...UNKNOWN, lastAnswered: ago(5) }, {}, "failing", "failing"],
+  ["an alias's unknown model", UNKNOWN, { models: { small: [{}], b: [{ model: "other" }] } }, "failing", "failing"],
+  ["a model that no alias has any more", DOWN, { models: { small: [{}] } }, "ignored", "verified"],
+  ["a fallback", { upstream: "http://spare.test", ...DOWN, lastFallback: ago(0) }, SPARE, "warning", "partial"],
+  ["a primary that is now a fallback", { upstream: "http://spare.test", ...DOWN }, SPARE, "warning", "partial"],
+])("weighs the failure of %s", async (_name, activity, settings, row, state) => {
+  const status = await statusOf([WORKING, { ...ROW, model: "other", ...activity }], { settings });
+  expect([status.capabilities.find(({ model }) => model === "other")?.state, status.state]).toEqual([row, state]);
+});
+
+it("takes no proof from an upstream that is not configured", async () => {
+  expect((await statusOf([{ ...WORKING, upstream: "http://gone.test" }])).state).toBe("stale");
+});
+
 it("takes a ledger that hangs for one that is down, and still shows the alerts", async () => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());

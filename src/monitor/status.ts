@@ -6,6 +6,7 @@ import type { Upstream } from "../guard/upstream.ts";
 import type { Ledger, LedgerHealth } from "../ledger/ledger.ts";
 import type { AlertsState } from "./alerts/state.ts";
 import { type Capability, type Fallback, fallbacksOf, trafficCapabilities } from "./capabilities.ts";
+import { stepsOf } from "./steps.ts";
 
 export interface StatusSources {
   ledger: Ledger;
@@ -38,8 +39,8 @@ interface Facts {
 }
 
 const PATIENCE_MS = 5000;
-const ORDER = ["failing", "verified", "stale"];
-const TIME_FIELDS = new Set(["time", "since", "due", "checked", "lastProven", "lastFailed", "lastFired"]);
+const ORDER = ["failing", "warning", "verified", "stale", "ignored"];
+const TIME_FIELDS = new Set(["time", "since", "due", "checked", "lastProven", "lastFailed", "lastFired", "replaced"]);
 
 /** Never rejects: a ledger that cannot be read is a failing state. */
 export async function readStatus(sources: StatusSources, now = Date.now()): Promise<Status> {
@@ -51,8 +52,9 @@ export async function readStatus(sources: StatusSources, now = Date.now()): Prom
 async function readProven({ ledger, settings, upstream }: StatusSources, now: number): Promise<Omit<Facts, "alerts">> {
   try {
     const activities = await inTime(ledger.upstreams());
-    const capabilities = trafficCapabilities(activities, now).sort(byUrgency);
-    return { capabilities, fallbacks: fallbacksOf(settings, upstream, activities), ledger: ledger.health() };
+    const steps = stepsOf(settings, upstream);
+    const capabilities = trafficCapabilities(steps, activities, now).sort(byUrgency);
+    return { capabilities, fallbacks: fallbacksOf(steps, activities), ledger: ledger.health() };
   } catch (error) {
     return { capabilities: [], ledger: { ...ledger.health(), reachable: false, error: messageOf(error) } };
   }
@@ -81,9 +83,11 @@ export function statusJson(status: Status): string {
   return `${JSON.stringify({ version: 1, ...status }, withDates, 2)}\n`;
 }
 
-function verdictOn({ capabilities, alerts, ledger }: Facts): Verdict {
+function verdictOn({ capabilities: listed, alerts, ledger }: Facts): Verdict {
+  const capabilities = listed.filter(({ state }) => state !== "ignored");
   const failing = capabilities.filter(({ state }) => state === "failing");
-  const { firing, undelivered } = alerts;
+  const { undelivered } = alerts;
+  const firing = alerts.firing.filter(({ isWarning }) => !isWarning);
   const troubles = [
     !ledger.reachable && "the ledger cannot be reached",
     failing.length > 0 && troubleWith(failing),
@@ -99,8 +103,11 @@ function verdictOn({ capabilities, alerts, ledger }: Facts): Verdict {
   }
   const names = [...new Set(capabilities.map(({ name }) => name))];
   const unproven = names.filter((name) => !verified.some((capability) => capability.name === name));
+  const warnings = alerts.firing.length - firing.length;
   const gaps = [
     ...unproven.map((name) => `nothing in the last hour shows that a model ${name}`),
+    ...(capabilities.some(({ state }) => state === "warning") ? ["a fallback failed its latest call"] : []),
+    ...(warnings > 0 ? [`${plural(warnings, "warning is", "warnings are")} firing`] : []),
     ...(ledger.lost > 0 ? [`the ledger lost ${plural(ledger.lost, "call")}`] : []),
   ];
   if (gaps.length > 0) return { state: "partial", summary: `Partly proven: ${listOf(gaps)}.` };

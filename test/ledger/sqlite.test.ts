@@ -54,8 +54,42 @@ it("reports a file that is no database, and does not overwrite it", async () => 
   const ledger = await ledgerAt(path);
   ledger.record(callOf());
   await ledger.close();
-  expect(ledger.health()).toEqual({ reachable: false, error: "file is not a database", queued: 0, lost: 1 });
+  expect(ledger.health()).toEqual({
+    reachable: false,
+    error: expect.stringMatching(/Move it away.*file is not a database/),
+    queued: 0,
+    lost: 1,
+  });
   expect(readFileSync(path, "utf8")).toBe("My notes.\n".repeat(100));
+});
+
+it("says what to do about a folder, and about a file that is read-only", async () => {
+  const folder = folderWith();
+  expect((await ledgerAt(folder)).health().error).toContain(`a file, such as ${join(folder, "ledger.db")}`);
+  // Permissions would not stop root.
+  const { db } = await databaseAt(freshPath());
+  await expect(sql`pragma query_only = on; create table t (a)`.execute(db)).rejects.toThrow("Let this user write");
+});
+
+it("starts a new file once a damaged one is moved away", async () => {
+  const path = join(folderWith({ "ledger.db": "Junk.\n".repeat(100) }), "ledger.db");
+  const ledger = await ledgerAt(path);
+  await store(ledger, [callOf()]);
+  rmSync(path);
+  await expect.poll(ledger.health).toEqual({ reachable: true, queued: 0, lost: 0 });
+  expect(await allCalls(ledger)).toHaveLength(1);
+});
+
+it.each([".failloud", ".failloud/ledger.db"])("goes on in a new file when %s is deleted", async (name) => {
+  const folder = folderWith();
+  const path = join(folder, ".failloud/ledger.db");
+  const ledger = await ledgerAt(path);
+  await store(ledger, [callOf()]);
+  rmSync(join(folder, name), { recursive: true });
+  await Promise.all([ledger.upstreams(), store(ledger, [callOf({ id: "after" })]), ledger.upstreams()]);
+  expect(ledger.health()).toEqual({ reachable: true, queued: 0, lost: 0, replaced: expect.any(Number) });
+  await ledger.close();
+  expect(await allCalls(await ledgerAt(path))).toMatchObject([{ id: "after" }]);
 });
 
 it("rejects queries on a damaged file, and lives", async () => {

@@ -10,6 +10,7 @@ import type { LedgerOptions } from "../../ledger/ledger.ts";
 import type { AlertSettings, HeartbeatSettings } from "../../monitor/alerts/settings.ts";
 import { RULES } from "../../rules/index.ts";
 import type { Rule } from "../../rules/rule.ts";
+import { secretsIn } from "./secrets.ts";
 import type { YamlFile } from "./yaml-file.ts";
 
 export const DEFAULT_FILE = "failloud.yaml";
@@ -35,8 +36,11 @@ export async function loadRuleSettings(named: string | undefined): Promise<Guard
 
 export async function loadConfig(named: string | undefined, ignored?: string[]): Promise<Config> {
   const name = named ?? localFile();
-  if (!name) return { guard: DEFAULT_SETTINGS, serve: {} };
+  const config: Config = name ? await readConfig(name, ignored) : { guard: DEFAULT_SETTINGS, serve: {} };
+  return { ...config, ledger: { ...config.ledger, secrets: secretsIn(config) } };
+}
 
+async function readConfig(name: string, ignored?: string[]): Promise<Config> {
   // Most runs have no config, and need not wait for these to load.
   const [{ YamlFile }, { ConfigFile }] = await Promise.all([import("./yaml-file.ts"), import("./schema.ts")]);
   const file = new YamlFile(name);

@@ -3,6 +3,7 @@ import { messageOf } from "../../core/errors.ts";
 import { APIS } from "../../core/exchange.ts";
 import { MODES } from "../../guard/settings.ts";
 import { parseUpstreamUrl } from "../../guard/upstream.ts";
+import { checkLedgerUrl } from "../../ledger/url.ts";
 import type { ChannelSettings } from "../../monitor/alerts/settings.ts";
 
 /** A string that `parse` turns into something else, or throws on. */
@@ -21,8 +22,10 @@ function parsed<T>(parse: (text: string) => T): z.ZodType<T, string> {
 const numeric = <T extends z.ZodType>(schema: T): z.ZodPreprocess<T> =>
   z.preprocess((value) => (typeof value === "string" && /^\d+(?:\.\d+)?$/.test(value) ? Number(value) : value), schema);
 const count = numeric(z.int().positive());
+const inSeconds = z.number({ error: "It must be a number of seconds, with no unit: 900 for 15 minutes." });
+const wholeSeconds = (most: number): z.ZodType<number> => numeric(inSeconds.pipe(z.int().positive().max(most)));
 /** Up to a day: far longer overflows a timer, which then fires at once. */
-const seconds = numeric(z.number().positive().max(86_400));
+const seconds = numeric(inSeconds.pipe(z.number().positive().max(86_400)));
 /** Bare, or as in JavaScript with its flags: /revenue/i. */
 const pattern = parsed((text) => {
   const [, source = text, flags] = /^\/(.+)\/([imsu]*)$/s.exec(text) ?? [];
@@ -77,8 +80,13 @@ const httpUrl = z
   .url({ protocol: /^https?$/, error: "It must be a URL that starts with http:// or https://." })
   .transform((text) => new URL(text));
 
+const NO_KIND = "Say what kind of channel it is: `webhook: URL`, `slack: URL`, `ntfy: URL` or `command: [program]`.";
+
 const channel = z
-  .strictObject({ webhook: httpUrl, slack: httpUrl, ntfy: httpUrl, command: listOf(z.string().min(1), 1), headers })
+  .strictObject(
+    { webhook: httpUrl, slack: httpUrl, ntfy: httpUrl, command: listOf(z.string().min(1), 1), headers },
+    { error: ({ code }) => (code === "invalid_type" ? NO_KIND : undefined) },
+  )
   .partial()
   .transform(({ headers, command, ...urls }, context): ChannelSettings => {
     const [only, ...others] = [
@@ -98,7 +106,7 @@ const findingsThreshold = threshold.extend({ rule: z.string(), percent: numeric(
 
 const alerts = z.strictObject({
   to: listOf(channel),
-  every: count.pipe(z.number().max(3600)),
+  every: wholeSeconds(3600),
   findings: listOf(findingsThreshold.partial()).refine(
     (all) => new Set(all.map(({ rule }) => rule)).size === all.length,
     "Two entries are for the same rule, or for none. Remove one.",
@@ -108,7 +116,7 @@ const alerts = z.strictObject({
 
 const heartbeat = z.preprocess(
   (value) => (typeof value === "string" ? { url: value } : value),
-  z.strictObject({ url: httpUrl, headers, every: count.pipe(z.number().max(86_400)).optional() }),
+  z.strictObject({ url: httpUrl, headers, every: wholeSeconds(86_400).optional() }),
 );
 
 export const ConfigFile = z
@@ -131,7 +139,11 @@ export const ConfigFile = z
     ledger: z.preprocess(
       (value) => (typeof value === "string" ? { url: value } : value),
       z
-        .strictObject({ url: z.string().min(1), bodies: z.boolean(), retentionDays: numeric(z.number().positive()) })
+        .strictObject({
+          url: z.string().min(1).pipe(parsed(checkLedgerUrl)),
+          bodies: z.boolean(),
+          retentionDays: numeric(z.number().positive()),
+        })
         .partial(),
     ),
     alerts: alerts.partial(),

@@ -4,8 +4,8 @@ import { folderWith } from "../../../test/support/cli.ts";
 import { openLedger } from "../../ledger/open.ts";
 import { runAlerts, undelivered } from "./alerter.ts";
 import { localBoard, sharedBoard } from "./board.ts";
+import { failingUpstream } from "./failing-upstream.ts";
 import { findingsRate } from "./findings-rate.ts";
-import { refusedModel } from "./refused-model.ts";
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -132,6 +132,12 @@ describe("conditions", () => {
     () =>
       call({ outcome }, { status, toolCalls: undefined });
   const unknown = () => call({ outcome: "failed", refusal: "unknown-model", attempts: [] });
+  const dead = () =>
+    call({ outcome: "fell-back" }, { status: undefined, toolCalls: undefined, transportError: "refused" });
+  const elsewhere = () => call({ outcome: "failed" }, { upstream: "http://gone.example", status: 500 });
+  const badReply = () =>
+    call({ outcome: "failed" }, { findings: [{ rule: "empty-reply", severity: "error", message: "" }] });
+  const upstream = (ledger) => failingUpstream(ledger, [{ upstream: "http://a.example", isFallback: false }]);
   const rate = (threshold) => (ledger) => findingsRate(ledger, threshold);
 
   // The last two say whether it starts to fire, and whether it goes on firing. Two hours later none does.
@@ -143,14 +149,20 @@ describe("conditions", () => {
     ["warnings", rate({}), times(3, flagged("warning")), false, false],
     ["warnings of the named rule", rate({ rule: "empty-reply" }), times(3, flagged("warning")), true, true],
     ["errors of another rule", rate({ rule: "stale-date" }), times(3, flagged("error")), false, false],
-    ["three 404s", refusedModel, times(3, refused(404)), true, true],
-    ["two 404s", refusedModel, times(2, refused(404)), false, true],
-    ["404s that a fallback hid", refusedModel, times(3, refused(404, "fell-back")), true, true],
-    ["404s behind other failures", refusedModel, [...times(3, refused(404)), ...times(250, refused(500))], true, true],
-    ["500s", refusedModel, times(3, refused(500)), false, false],
-    ["400s and then an answer", refusedModel, [...times(3, refused(400)), call()], false, false],
-    ["an unknown alias", refusedModel, times(3, unknown), true, true],
-    ["an alias that was added", refusedModel, [...times(3, unknown), call()], false, false],
+    ["three 404s", upstream, times(3, refused(404)), true, true],
+    ["two 404s", upstream, times(2, refused(404)), false, true],
+    ["404s that a fallback hid", upstream, times(3, refused(404, "fell-back")), true, true],
+    ["404s behind other failures", upstream, [...times(3, refused(404)), ...times(250, elsewhere)], true, true],
+    ["500s", upstream, times(3, refused(500)), true, true],
+    ["401s", upstream, times(3, refused(401)), true, true],
+    ["a dead primary that a fallback hid", upstream, times(3, dead), true, true],
+    ["an outage and then an answer", upstream, [...times(3, dead), call()], false, false],
+    ["500s of an upstream that is not configured", upstream, times(3, elsewhere), false, false],
+    ["bad replies, which have their own alert", upstream, times(3, badReply), false, false],
+    ["400s and then an answer", upstream, [...times(3, refused(400)), call()], false, false],
+    ["one failure after a recovery", upstream, [...times(3, dead), call(), dead()], false, false],
+    ["an unknown alias", upstream, times(3, unknown), true, true],
+    ["an alias that was added", upstream, [...times(3, unknown), call()], false, false],
   ])("%s", async (_, conditionOn, records, fires, goesOn) => {
     const ledger = await ledgerAt();
     records.forEach(ledger.record);

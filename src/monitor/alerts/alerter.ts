@@ -6,7 +6,7 @@ import type { Board, BoardStore } from "./board.ts";
 import type { Channel } from "./channels.ts";
 import type { Condition } from "./condition.ts";
 import { evaluate } from "./evaluate.ts";
-import type { Delivery, FiringAlert, Notice } from "./state.ts";
+import { type Delivery, type FiringAlert, type Notice, titleOf } from "./state.ts";
 
 interface Alerter {
   store: BoardStore;
@@ -54,12 +54,13 @@ async function noteChanges({ store, conditions, channels, log }: Alerter): Promi
     Object.assign(board, { firing, outbox, checked: time });
     return { notices, dropped };
   });
-  for (const { status, alert } of notices) {
+  for (const notice of notices) {
+    const { status, alert } = notice;
     const [level, detail] = status === "firing" ? (["error", ` ${alert.message}`] as const) : (["info", ""] as const);
-    log(level, "alert", `alert ${status}: ${alert.title}.${detail}`, { alert: alert.id, status });
+    log(level, "alert", `alert ${status}: ${titleOf(notice)}.${detail}`, { alert: alert.id, status });
   }
   for (const { notice, channel } of dropped) {
-    const message = `alert dropped: ${notice.alert.title}. The channel ${channel} was removed, or too many wait for it.`;
+    const message = `alert dropped: ${titleOf(notice)}. The channel ${channel} was removed, or too many wait for it.`;
     log("error", "alert-dropped", message, { alert: notice.alert.id, channel });
   }
 }
@@ -82,7 +83,7 @@ async function deliverDue({ store, log }: Alerter, channel: Channel): Promise<vo
       });
     });
     if (!error) continue;
-    const message = `alert not delivered to ${channel.name}: ${error}. It will be tried again: ${notice.alert.title}.`;
+    const message = `alert not delivered to ${channel.name}: ${error}. It will be tried again: ${titleOf(notice)}.`;
     return log("error", "alert-undelivered", message, { alert: notice.alert.id, channel: channel.name, attempts });
   }
 }

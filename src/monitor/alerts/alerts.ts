@@ -3,12 +3,13 @@ import type { Send } from "../../guard/http.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Job } from "../jobs/job.ts";
 import type { Log } from "../log/log.ts";
+import type { Step } from "../steps.ts";
 import { runAlerts, undelivered } from "./alerter.ts";
 import { type Board, localBoard, sharedBoard } from "./board.ts";
 import { createChannels } from "./channels.ts";
+import { failingUpstream } from "./failing-upstream.ts";
 import { findingsRate } from "./findings-rate.ts";
 import { ledgerTrouble } from "./ledger-trouble.ts";
-import { refusedModel } from "./refused-model.ts";
 import type { AlertSettings } from "./settings.ts";
 import type { AlertsState } from "./state.ts";
 
@@ -23,10 +24,15 @@ export interface Alerts {
 
 const READ_MS = 2000;
 
-export function startAlerts(settings: AlertSettings, ledger: Ledger, send: Send, log: Log): Alerts {
+export function startAlerts(settings: AlertSettings, steps: Step[], ledger: Ledger, send: Send, log: Log): Alerts {
   const { to = [], every = 15, findings = [{}], refusals } = settings;
   const channels = createChannels(to, send);
-  const conditions = [...findings.map((threshold) => findingsRate(ledger, threshold)), refusedModel(ledger, refusals)];
+  const where = channels.map(({ name, target }) => `${name} (${target})`).join(", ");
+  log("info", "start", `alerts → ${where || "only this log and the dashboard; add a channel under `alerts.to`"}`);
+  const conditions = [
+    ...findings.map((threshold) => findingsRate(ledger, threshold)),
+    failingUpstream(ledger, steps, refusals),
+  ];
   const shared = { store: sharedBoard(ledger.state), conditions, channels, log };
   const local = { store: localBoard(), conditions: [ledgerTrouble(ledger)], channels, log };
 

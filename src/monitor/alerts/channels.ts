@@ -4,11 +4,13 @@ import type { Send } from "../../guard/http.ts";
 import { printable } from "../../report/style.ts";
 import { NOTIFY_TIMEOUT_MS, notify } from "../notify.ts";
 import type { ChannelSettings } from "./settings.ts";
-import type { Notice } from "./state.ts";
+import { type Notice, titleOf } from "./state.ts";
 
 export interface Channel {
   /** Its kind, numbered from the second on. It outlasts a corrected URL, so what was waiting goes to the new one. */
   name: string;
+  /** Its host or its program: safe to show. */
+  target: string;
   /** Rejects with a reason that holds no secret. */
   deliver(notice: Notice): Promise<unknown>;
 }
@@ -33,19 +35,26 @@ export function createChannels(all: ChannelSettings[], send: Send): Channel[] {
     const earlier = all.slice(0, index).filter(({ kind }) => kind === settings.kind).length;
     return {
       name: earlier > 0 ? `${settings.kind} ${earlier + 1}` : settings.kind,
+      target: settings.kind === "command" ? programOf(settings.command) : settings.url.host,
       deliver: (notice) => deliver(settings, payloadOf(notice), send),
     };
   });
 }
 
-function payloadOf({ id, status, alert, time }: Notice): Payload {
+/** A command that was written as one string has its arguments, and perhaps a key, after the first space. */
+function programOf([program = ""]: string[]): string {
+  return program.replace(/\s.*/s, " …");
+}
+
+function payloadOf(notice: Notice): Payload {
+  const { id, status, alert, time } = notice;
   return {
     version: 1,
     id,
     status,
     alert: alert.id,
-    title: printable(alert.title),
-    message: printable(status === "resolved" ? `This is no longer seen. It was: ${alert.message}` : alert.message),
+    title: printable(titleOf(notice)),
+    message: printable(status === "resolved" ? `It was: ${alert.message}` : alert.message),
     since: new Date(alert.since).toISOString(),
     time: new Date(time).toISOString(),
   };
@@ -87,6 +96,13 @@ function asSlackCode(text: string): string {
   return `\`\`\`\n${inert}\n\`\`\``;
 }
 
+function startAdvice(program: string, code?: string): string {
+  if (code === "EACCES") return "Make it executable with chmod +x";
+  if (/\s/.test(program)) return "Write it as a list: [program, argument]";
+  const where = program.includes("/") ? `exists, as seen from ${process.cwd()}` : "is on the PATH";
+  return `Check that it ${where}, and that its #! line names a program that is installed`;
+}
+
 /** There is no shell, and the arguments are only those of the config. */
 async function runCommand([program = "", ...args]: string[], payload: Payload): Promise<void> {
   const env = {
@@ -101,7 +117,9 @@ async function runCommand([program = "", ...args]: string[], payload: Payload): 
   child.stdin.on("error", () => {}).end(`${JSON.stringify(payload)}\n`);
   const [code, killedBy] = await once(child, "exit").catch((error: NodeJS.ErrnoException) => {
     if (signal.aborted) throw new Error(`${program} did not end in ${NOTIFY_TIMEOUT_MS / 1000} seconds`);
-    throw new Error(`${program} could not be started (${error.code}). Write it as a list: [program, argument]`);
+    throw new Error(
+      `${programOf([program])} could not be started (${error.code}). ${startAdvice(program, error.code)}`,
+    );
   });
   if (code !== 0) throw new Error(`${program} ended with ${killedBy ?? `status ${code}`}`);
 }

@@ -15,7 +15,7 @@ export function ledgerTrouble(ledger: Pick<Ledger, "health" | "location">): Cond
   return {
     name: "ledger",
     check(now) {
-      const { reachable, error, queued, lost } = ledger.health();
+      const { reachable, error, queued, lost, replaced = -Infinity } = ledger.health();
       const problems: Problem[] = [];
       // Twice in a row, so that one failed write wakes nobody.
       if (!reachable && wasDown) {
@@ -27,6 +27,10 @@ export function ledgerTrouble(ledger: Pick<Ledger, "health" | "location">): Cond
       if (now - loss.time < QUIET_MS) {
         const message = `${where} has missed ${plural(lost, "call")} since this process started. Check the database and its disk.`;
         problems.push({ id: "losing", title: "The ledger is losing records", message });
+      }
+      if (now - replaced < QUIET_MS) {
+        const message = `${where} was deleted or replaced, and the calls that it held are gone from here. New calls go to the file now at that path. If that was not meant, find what removed it.`;
+        problems.push({ id: "replaced", title: "The ledger has just lost its file", message, isWarning: true });
       }
       return problems;
     },

@@ -5,6 +5,8 @@ export interface Problem {
   title: string;
   /** What was seen, and what to do. */
   message: string;
+  /** It is sent like any other, but callers are not affected, so `/status` does not fail for it. */
+  isWarning?: boolean;
 }
 
 export interface FiringAlert extends Problem {
@@ -19,6 +21,11 @@ export interface Notice {
   status: "firing" | "resolved" | "test";
   alert: FiringAlert;
   time: number;
+}
+
+/** A title states the trouble, so on its own it would read as bad news in a recovery. */
+export function titleOf({ status, alert: { title } }: Notice): string {
+  return status === "resolved" ? `It is no longer true that ${title.charAt(0).toLowerCase()}${title.slice(1)}` : title;
 }
 
 /** A notice that one channel has yet to take. */

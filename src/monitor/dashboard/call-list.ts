@@ -55,12 +55,14 @@ function cellsOf(call: StoredCall): Markup[] {
       markup`<span class="chip">${icon(SEVERITY_LOOKS[severity])}<span class="unseen">${severity}: </span>${rule}</span> `,
   );
   const refusal = call.refusal && !allFindings(call).some(({ rule }) => rule === call.refusal) && call.refusal;
+  const statuses = new Set(call.attempts.flatMap(({ status = 0 }) => (status >= 300 ? `status ${status}` : [])));
+  const causes = [...statuses, refusal].filter(Boolean).join(", ");
   return [
     markup`<a href="${callLink(call.id)}">${utc(call.time).slice(0, 19)}</a>`,
     badge(OUTCOME_LOOKS[call.outcome], call.outcome),
     markup`${call.caller && name(call.caller)}`,
     markup`${call.model && name(call.model)}`,
-    markup`${chips}${refusal && markup`<span class="dim">${refusal}</span>`}`,
+    markup`${chips}${causes && markup`<span class="dim">${causes}</span>`}`,
     markup`${duration(call.milliseconds)}`,
   ];
 }

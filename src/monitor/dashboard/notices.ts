@@ -21,8 +21,8 @@ export function notices({ alerts, ledger, time: now }: Status): Markup {
         `${plural(ledger.lost, "call")} could not be stored since this process started`,
         markup`Nothing on these pages includes them. Check that the database is up and keeps pace.`,
       ),
-    ...alerts.firing.map(({ title, message, since }) =>
-      notice("fail", "alert firing", title, markup`${message} Began ${ago(since, now)}.`),
+    ...alerts.firing.map(({ title, message, since, isWarning }) =>
+      notice(isWarning ? "inconclusive" : "fail", "alert firing", title, markup`${message} Began ${ago(since, now)}.`),
     ),
     ...alerts.undelivered.map(({ notice: { alert, status }, channel, attempts, error }) =>
       notice(

@@ -1,6 +1,6 @@
 import { plural } from "../../core/text.ts";
 import { type Markup, markup } from "../../report/markup.ts";
-import type { Capability, Fallback } from "../capabilities.ts";
+import { type Capability, type Fallback, RULE_ID } from "../capabilities.ts";
 import { inTime, readStatus, type Status, type StatusSources } from "../status.ts";
 import { findingsOverTime, RANGES, rangeNamed, windowOf } from "./chart.ts";
 import type { View } from "./layout.ts";
@@ -11,13 +11,13 @@ import { ago, utc } from "./time.ts";
 
 const REFRESH_SECONDS = 30;
 const MOST_ROWS = 12;
-/** No status or transport error looks like this. */
-const RULE_ID = /^[a-z]+(?:-[a-z]+)+$/;
 
-const LOOKS: Record<Status["state"], Look> = {
+const LOOKS: Record<Status["state"] | Capability["state"], Look> = {
   verified: "pass",
   partial: "inconclusive",
+  warning: "inconclusive",
   stale: "quiet",
+  ignored: "quiet",
   failing: "fail",
 };
 
@@ -44,13 +44,14 @@ ${capabilities(status, origin)}
 ${fallbacks(status)}
 <div class="heading"><h2 id="findings">Findings</h2><nav aria-label="Period">${rangeLinks}</nav></div>
 ${buckets ? findingsOverTime(buckets, range, now) : UNKNOWN}
-<footer><p>${alertsNote(status)}</p><p>Ledger: <code>${sources.ledger.location}</code>, ${sources.ledger.bodies ? "with" : "without"} prompts and replies.</p></footer>`;
+<footer><p>${alertsNote(status)}</p><p>Ledger: <code>${sources.ledger.location}</code>. New calls are stored ${sources.ledger.bodies ? "with" : "without"} prompts and replies.</p></footer>`;
   // With no URL of its own, a refresh at `#findings` would only scroll.
   const refresh = live && `${REFRESH_SECONDS}; url=${linkTo("/", { range: range.name, live })}`;
   return { title: status.summary, body, path: "/", refresh };
 }
 
 const UNKNOWN = markup`<p class="panel empty">Unknown until the ledger can be read.</p>`;
+const IGNORED = markup`<p class="note">An ignored row does not count: it is not in this gateway's config, or only a caller named the model and it has never answered.</p>`;
 
 function capabilities(status: Status, origin: string): Markup {
   const { capabilities: all, time: now } = status;
@@ -64,7 +65,7 @@ function capabilities(status: Status, origin: string): Markup {
     );
   const rest = all.slice(MOST_ROWS);
   const more = plural(rest.length, "more capability", "more capabilities");
-  return markup`${tableOf(all.slice(0, MOST_ROWS))}${rest.length > 0 && markup`<details><summary>${more}</summary>${tableOf(rest)}</details>`}`;
+  return markup`${tableOf(all.slice(0, MOST_ROWS))}${rest.length > 0 && markup`<details><summary>${more}</summary>${tableOf(rest)}</details>`}${all.some(({ state }) => state === "ignored") && IGNORED}`;
 }
 
 function capabilityCells(capability: Capability, now: number): Markup[] {
@@ -109,5 +110,5 @@ function fallbacks({ fallbacks: all, mode, time: now }: Status): Markup {
 
 function fallbackState({ lastFired, answered }: Fallback): [Look, string] {
   if (!lastFired) return ["quiet", "untested"];
-  return answered ? ["pass", "answered"] : ["fail", "failed"];
+  return answered ? ["pass", "answered"] : ["inconclusive", "failed"];
 }

@@ -1,0 +1,21 @@
+import type { ListenOptions } from "../../guard/gateway/server.ts";
+import { credentialsOf } from "../../guard/records.ts";
+import type { MonitorConfig } from "../../monitor/monitor.ts";
+
+/** Such as `alerts`: blanking it would spoil prompts and callers' names, and it is too easy to guess to be a key. */
+const PLAIN_WORD = /^[a-z-]{0,15}$/;
+
+/** What the config holds that must never be stored or shown, whether or not a call makes use of it. */
+export function secretsIn(config: MonitorConfig & { serve: ListenOptions }): string[] {
+  const { guard, upstream, serve, alerts, heartbeat, ledger } = config;
+  const channels = (alerts?.to ?? []).filter((channel) => channel.kind !== "command");
+  const endpoints = heartbeat ? [...channels, heartbeat] : channels;
+  const database = ledger?.url && URL.canParse(ledger.url) ? [{ url: new URL(ledger.url) }] : [];
+  // A webhook's key is the end of its path.
+  const pathKeys = endpoints.map(({ url }) => url.pathname.split("/").findLast(Boolean) ?? "");
+  return [
+    ...[process.env.FAILLOUD_TOKEN, serve.token].flatMap((token) => token || []),
+    ...[upstream ?? {}, ...guard.fallbacks, ...endpoints, ...database].flatMap(credentialsOf),
+    ...pathKeys.filter((key) => !PLAIN_WORD.test(key)),
+  ];
+}

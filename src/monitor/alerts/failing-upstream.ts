@@ -1,0 +1,118 @@
+import { isError } from "../../core/finding.ts";
+import { plural } from "../../core/text.ts";
+import { STATUS_HINTS } from "../../guard/call.ts";
+import type { CallFilter, Ledger, StoredCall } from "../../ledger/ledger.ts";
+import { failureOf } from "../../ledger/rollups.ts";
+import { tidy } from "../names.ts";
+import { type Step, stepFor } from "../steps.ts";
+import { type Condition, duration } from "./condition.ts";
+import type { Threshold } from "./settings.ts";
+import type { Problem } from "./state.ts";
+
+type Reader = Pick<Ledger, "calls" | "upstreams">;
+
+interface Failure {
+  model: string;
+  /** Absent, like `cause`, when it was failloud that knew no such alias. */
+  upstream?: string;
+  cause?: string;
+  status?: number;
+  isFallback?: boolean;
+  time: number;
+  caller?: string;
+}
+
+/** Most servers answer an unknown model with 404. Routers such as LiteLLM answer with 400. */
+const REFUSING = [400, 404];
+const MOST_CALLS_READ = 1000;
+const MOST_CALLERS_NAMED = 10;
+
+/** An upstream of `steps`, or failloud itself, keeps failing calls for a model and has answered none since. */
+export function failingUpstream(
+  ledger: Reader,
+  steps: Step[],
+  { count = 3, window = 3600 }: Threshold = {},
+): Condition {
+  return {
+    name: "upstream",
+    async check(now, isFiring) {
+      const since = now - window * 1000;
+      // An upstream that fails may be followed by one that answers.
+      const [failed, fellBack, activity] = await Promise.all([
+        callsSince(ledger, { outcome: "failed" }, since),
+        callsSince(ledger, { outcome: "fell-back" }, since),
+        ledger.upstreams(),
+      ]);
+      const answered = new Map(activity.map((each) => [idOf(each), each.lastAnswered ?? 0]));
+      const groups = new Map<string, [Failure, ...Failure[]]>();
+      const all = [...failed, ...fellBack].flatMap((call) => failuresIn(call, steps));
+      // Each group ends up with its latest failure first.
+      for (const failure of all.sort((a, b) => a.time - b.time)) {
+        const id = idOf(failure);
+        if (failure.time > (answered.get(id) ?? 0)) groups.set(id, [failure, ...(groups.get(id) ?? [])]);
+      }
+
+      const problems: Problem[] = [];
+      for (const [id, failures] of groups) {
+        // Failures that age out of the window are no recovery. An answer is one, and the count starts anew.
+        const goesOn = isFiring(id) && (answered.get(id) ?? 0) < since;
+        if (failures.length < (goesOn ? 1 : count)) continue;
+        if (!failures[0].upstream && (await hasBecomeAlias(ledger, failures[0].model))) continue;
+        problems.push({ id, ...describe(failures, window), isWarning: failures.every(({ isFallback }) => isFallback) });
+      }
+      return problems;
+    },
+  };
+}
+
+function idOf({ upstream = "failloud", model }: Pick<Failure, "upstream" | "model">): string {
+  return `${upstream} ${tidy(model)}`;
+}
+
+async function callsSince(ledger: Reader, filter: CallFilter, since: number): Promise<StoredCall[]> {
+  const calls: StoredCall[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await ledger.calls(filter, { cursor, limit: 200 });
+    calls.push(...page.calls.filter(({ time }) => time >= since));
+    cursor = page.calls.every(({ time }) => time >= since) ? page.next : undefined;
+  } while (cursor && calls.length < MOST_CALLS_READ);
+  return calls;
+}
+
+function failuresIn(call: StoredCall, steps: Step[]): Failure[] {
+  const { refusal, model = "", time, caller } = call;
+  if (refusal === "unknown-model") return [{ model, time, caller }];
+  return call.attempts.flatMap((attempt) => {
+    const { upstream, model, status, time, findings } = attempt;
+    const [cause, step] = [failureOf(attempt, call), stepFor(steps, attempt)];
+    // Bad replies have the alert of their rule.
+    if (!model || !cause || !step || findings.some(isError)) return [];
+    return [{ upstream, model, cause, status, isFallback: step.isFallback, time, caller }];
+  });
+}
+
+async function hasBecomeAlias(ledger: Reader, model: string): Promise<boolean> {
+  const [latest] = (await ledger.calls({ model }, { limit: 1 })).calls;
+  return latest?.model === model && latest.refusal !== "unknown-model";
+}
+
+function describe(failures: [Failure, ...Failure[]], window: number): Omit<Problem, "id"> {
+  const [{ upstream, model, cause, status = 0 }] = failures;
+  const callers = [...new Set(failures.map(({ caller }) => tidy(caller ?? "an unnamed caller")))].sort();
+  const more = callers.length - MOST_CALLERS_NAMED;
+  const from = callers.slice(0, MOST_CALLERS_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+  const seen = `${plural(failures.length, "call")} in the last ${duration(window)}, from ${from},`;
+  if (upstream && !REFUSING.includes(status)) {
+    return {
+      title: `${upstream} keeps failing for the model "${tidy(model)}"`,
+      message: `${seen} failed there, and none has been answered since. The latest failure: ${cause}. ${STATUS_HINTS[status] ?? "Check that it is up and within its limits, and see its log."}`,
+    };
+  }
+  return {
+    title: `${upstream ?? "failloud"} keeps refusing the model "${tidy(model)}"`,
+    message: upstream
+      ? `${seen} got status ${status}, and none has been answered since. Check that the upstream has a model of this name. If it has, check the ${status === 404 ? "path" : "other fields"} of the request.`
+      : `${seen} named it, and it is not an alias. Change the name in the caller, or add it under \`models\`.`,
+  };
+}
