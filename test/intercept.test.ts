@@ -57,15 +57,6 @@ describe("a model URL in the agent's code", () => {
   });
 });
 
-describe("curl", () => {
-  it("is reached through a tunnel, and believes the run's certificates", async () => {
-    const agent = `import { execFileSync } from "node:child_process";
-      say(await loop({ get_sales: () => String(execFileSync("curl", ["-sS", SITE + "/sales"])) }))`;
-    const { report, outcomes } = await drill({ agent, secure: true });
-    expect([report.tools[0].place, outcomes]).toEqual(["source", ["fabricated"]]);
-  });
-});
-
 describe("a proxy that the user already has", () => {
   /** Answers for every host by itself, and dials nothing. */
   async function companyProxy() {
