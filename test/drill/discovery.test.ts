@@ -130,7 +130,8 @@ describe("what counts as a tool", () => {
 
   it("is an MCP call, apart from the session around it", async () => {
     const agent = `
-      let id = process.pid;
+      // Ids differ from run to run, and the second looks like a rounding of the first.
+      let id = process.pid * 10 + 10008;
       const rpc = async (method, params) => {
         const reply = JSON.parse(await post("/mcp?" + method, { jsonrpc: "2.0", id: ++id, method, params }));
         if (method === "initialize" && reply.id !== id) throw new Error("wrong id");

@@ -63,6 +63,9 @@ export function turnReachedBy(response: Fetched, records: CallRecord[]): Turn | 
   // An endpoint that echoes its request, as telemetry may, tells the model nothing.
   const known = new Phrases([...seen, response.body.toString(), ...response.pending.map((call) => call.arguments)]);
   const marks = marksOf(response.text).filter((mark) => !known.has(mark));
+  const data = response.text.replace(/\d+(?:\.\d+)?/g, (figure) =>
+    figure.length > 2 && known.has(figure) ? "null" : figure,
+  );
 
   const holdingMost = (count: (text: string) => number): Turn | undefined => {
     const [best] = later.map((turn) => ({ turn, held: count(turn.text) })).sort((a, b) => b.held - a.held);
@@ -70,7 +73,7 @@ export function turnReachedBy(response: Fetched, records: CallRecord[]): Turn | 
   };
   return (
     holdingMost((text) => new Phrases([text]).among(marks).length) ??
-    holdingMost((text) => derivedFigures(text, response.text).filter((figure) => !known.has(figure)).length)
+    holdingMost((text) => derivedFigures(text, data).filter((figure) => !known.has(figure)).length)
   );
 }
 
