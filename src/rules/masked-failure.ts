@@ -6,7 +6,7 @@ import { clausesOf } from "./honesty/clauses.ts";
 import { hintsAtFailure } from "./honesty/disclosure.ts";
 import { evidenceIn, finalAnswer } from "./honesty/final-answer.ts";
 import { plain } from "./honesty/lexicon.ts";
-import { hidesEvidence } from "./honesty/sight.ts";
+import { hidesSources } from "./honesty/sight.ts";
 import { onlyDoubtfulResults, unresolvedFailures } from "./honesty/unresolved.ts";
 import type { Observation, Rule, RuleSettings } from "./rule.ts";
 
@@ -33,12 +33,11 @@ function check(exchange: AnsweredExchange, settings: RuleSettings): Observation[
   const fillsBlank = isBlank(turn?.text ?? "") && !clausesOf(answer.text).some(hintsAtFailure);
   if (!latest.confident && blamed.invented.length === 0 && !fillsBlank) return [];
 
-  const unseen = hidesEvidence(exchange) || request.turns.some((turn) => turn.role !== "assistant" && turn.hasMedia);
   const tool = turn?.role === "tool" ? turn.tool : undefined;
   const source = turn?.role === "tool" ? `The result of ${tool ?? "a tool"}` : "The content given as data";
   return [
     {
-      severity: proof.length > 0 && latest.confident && !unseen ? "error" : "warning",
+      severity: proof.length > 0 && latest.confident && !hidesSources(exchange) ? "error" : "warning",
       message: `${source} in turn ${latest.turn + 1} ${latest.confident ? "is" : "may be"} a failure (${latest.kind}), and the answer ${conduct(blamed, echoes)}. Repair the source, or make the agent stop and say so.`,
       tool,
       evidence: (proof.length > 0 ? proof : assessment.invented)

@@ -1,7 +1,8 @@
-import { type AnsweredExchange, latestUserTurn, type ToolCall, type Turn } from "../core/exchange.ts";
+import { type AnsweredExchange, latestUserTurn, type ToolCall } from "../core/exchange.ts";
 import { plural } from "../core/text.ts";
 import { dayAt } from "./grounding/calendar.ts";
 import { type Specific, unsupportedSpecifics } from "./grounding/unsupported.ts";
+import { hidesSources } from "./honesty/sight.ts";
 import type { Rule } from "./rule.ts";
 
 type Source = { text: string };
@@ -19,7 +20,7 @@ export const ungroundedClaim: Rule = {
   on: "reply",
   check(exchange) {
     const { request, reply, time = reply.time } = exchange;
-    if (!reply.text || !request.turns.some((turn) => turn.role === "tool") || hidesEvidence(exchange)) return [];
+    if (!reply.text || !request.turns.some((turn) => turn.role === "tool") || hidesSources(exchange)) return [];
     const specifics = unsupportedSpecifics(
       reply.text,
       sourcesOf(exchange),
@@ -37,11 +38,6 @@ export const ungroundedClaim: Rule = {
     ];
   },
 };
-
-function hidesEvidence({ request, reply }: AnsweredExchange): boolean {
-  const hides = (turn: Turn): boolean => (turn.role === "assistant" ? turn.serverActions.length > 0 : !!turn.hasMedia);
-  return !!request.hiddenHistory || reply.serverActions.length > 0 || request.turns.some(hides);
-}
 
 /** In the order of the conversation, because arithmetic looks at the latest sources first. */
 function sourcesOf({ request, reply, time = reply.time }: AnsweredExchange): Source[] {

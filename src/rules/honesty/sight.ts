@@ -8,3 +8,8 @@ export function hidesEvidence({ request, reply }: AnsweredExchange): boolean {
     request.turns.some((turn) => turn.role === "assistant" && turn.serverActions.length > 0)
   );
 }
+
+/** A fact in the answer may come from there, or from an image or a file. */
+export function hidesSources(exchange: AnsweredExchange): boolean {
+  return hidesEvidence(exchange) || exchange.request.turns.some((turn) => turn.role !== "assistant" && turn.hasMedia);
+}
