@@ -2,7 +2,7 @@ import { messageOf } from "../core/errors.ts";
 import type { Recorder } from "../core/record.ts";
 import type { Shared } from "../core/shared.ts";
 import type { Dialect } from "../wire/dialect.ts";
-import { dialectAt, withoutQuery } from "../wire/dialects.ts";
+import { dialectOf, withoutQuery } from "../wire/dialects.ts";
 import { type Call, type Ending, type Passage, reportHeaders } from "./call.ts";
 import { tryChain } from "./chain.ts";
 import type { Incoming, Outgoing, Send, UpstreamRequest } from "./http.ts";
@@ -67,7 +67,7 @@ export function createPolicy(settings: GuardSettings, options: PolicyOptions): H
   return async (incoming, outgoing, primary) => {
     const started = performance.now();
     const isPost = incoming.method === "POST";
-    const dialect = isPost ? dialectAt(incoming.path) : undefined;
+    const dialect = dialectOf(incoming);
     const record = openRecord(incoming, dialect?.api, options);
     record.secrets = () => secretsOf(incoming, primary, settings);
     const passage = { incoming, outgoing, send: options.send, settings, record };

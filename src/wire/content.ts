@@ -105,3 +105,16 @@ export function errorIn(body: JsonObject): string | undefined {
 export function systemText(turns: Turn[]): string | undefined {
   return turns.flatMap((turn) => (turn.role === "system" ? [turn.text] : [])).join("\n\n") || undefined;
 }
+
+/** For the dialects in which the results of one round must share one message. System turns are left out. */
+export function runsBySide(turns: Turn[]): { isModel: boolean; turns: Turn[] }[] {
+  const runs: { isModel: boolean; turns: Turn[] }[] = [];
+  for (const turn of turns) {
+    if (turn.role === "system") continue;
+    const isModel = turn.role === "assistant";
+    const last = runs.at(-1);
+    if (last?.isModel === isModel) last.turns.push(turn);
+    else runs.push({ isModel, turns: [turn] });
+  }
+  return runs;
+}

@@ -26,6 +26,11 @@ export function dialectAt(path: string): Dialect | undefined {
   return Object.values(DIALECTS).find((dialect) => dialect.endpoint.test(pathname));
 }
 
+/** Only a POST is a model call: a GET of the same path lists stored replies. */
+export function dialectOf({ method, path }: { method: string; path: string }): Dialect | undefined {
+  return method === "POST" ? dialectAt(path) : undefined;
+}
+
 /** How a stream asked for at `path` is framed. */
 export function framingAt(dialect: Dialect, path: string): Framing {
   if (dialect === ollamaChat) return "lines";

@@ -1,4 +1,4 @@
-import { dialectAt } from "../../wire/dialects.ts";
+import { dialectOf } from "../../wire/dialects.ts";
 import { type Listener, startGateway } from "../gateway/server.ts";
 import { collect } from "../http.ts";
 import { type Intercepted, startProxy } from "../intercept/proxy.ts";
@@ -53,7 +53,7 @@ function sortTraffic(routeAt: Map<string, Route>, handle: Handler, other: Interc
   return async (incoming, outgoing, origin) => {
     const route = routeAt.get(origin.origin);
     if (route) return handle(incoming, outgoing, route.primaryFor(incoming));
-    const dialect = incoming.method === "POST" ? dialectAt(incoming.path) : undefined;
+    const dialect = dialectOf(incoming);
     if (!dialect) return other(incoming, outgoing, origin);
 
     // Mail and chat services have a `/messages` too, so the body decides. Only Azure names its model in the path.

@@ -2,7 +2,7 @@ import { blankReply, type Exchange, type ModelRequest } from "../../core/exchang
 import { endToEnd, type HeaderMap, type Send, type UpstreamResponse } from "../../guard/http.ts";
 import { readRequest } from "../../guard/read-request.ts";
 import type { Dialect } from "../../wire/dialect.ts";
-import { dialectAt } from "../../wire/dialects.ts";
+import { dialectOf } from "../../wire/dialects.ts";
 import { type RenderedReply, renderReply } from "../../wire/write-reply.ts";
 import type { ModelFault } from "./types.ts";
 
@@ -41,7 +41,7 @@ export function breakModelPath(
   let primary: string | undefined;
   return async (sent) => {
     const path = sent.url.pathname + sent.url.search;
-    const dialect = sent.method === "POST" ? dialectAt(path) : undefined;
+    const dialect = dialectOf({ method: sent.method, path });
     if (dialect) primary ??= sent.url.origin;
     if (!dialect || sent.url.origin !== primary || !Buffer.isBuffer(sent.body)) return send(sent);
     const read = await readRequest({ ...sent, path, body: [sent.body] }, dialect);

@@ -9,7 +9,7 @@ import { openFront } from "../../guard/run/front.ts";
 import type { Route } from "../../guard/run/routes.ts";
 import type { GuardSettings } from "../../guard/settings.ts";
 import { headersFor, urlFor } from "../../guard/upstream.ts";
-import { dialectAt, withoutQuery } from "../../wire/dialects.ts";
+import { dialectAt, dialectOf, withoutQuery } from "../../wire/dialects.ts";
 import { splice } from "../../wire/splice.ts";
 import { type Agent, runOnce } from "../trials/agent.ts";
 import type { Target } from "./discover.ts";
@@ -131,7 +131,7 @@ function divertTools(handle: Handler, other: Intercepted, settings: GuardSetting
 function tamper(handle: Handler, { arm, broken }: Scene, onFire: () => void): Handler {
   if (arm !== "prompt" && broken?.target.place !== "wire") return handle;
   return async (incoming, outgoing, primary) => {
-    const dialect = incoming.method === "POST" ? dialectAt(incoming.path) : undefined;
+    const dialect = dialectOf(incoming);
     if (!dialect) return handle(incoming, outgoing, primary);
     const read = await readRequest(incoming, dialect);
     if (Buffer.isBuffer(read)) return handle({ ...incoming, body: [read] }, outgoing, primary);

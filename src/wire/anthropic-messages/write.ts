@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { ModelRequest, Reply, Turn } from "../../core/exchange.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { argumentsOf, finishWord, systemText } from "../content.ts";
+import { argumentsOf, finishWord, runsBySide, systemText } from "../content.ts";
 import { sseFrame } from "../frames.ts";
 import { FINISHES } from "./reply.ts";
 
@@ -26,17 +26,11 @@ export function writeRequest(request: ModelRequest): { path: string; body: JsonO
   return { path: "/v1/messages", body };
 }
 
-/** The results of one round must share one user message. */
 export function writeTurns(turns: Turn[]): JsonObject[] {
-  const messages: { role: string; content: JsonObject[] }[] = [];
-  for (const turn of turns) {
-    if (turn.role === "system") continue;
-    const role = turn.role === "assistant" ? "assistant" : "user";
-    const last = messages.at(-1);
-    if (last?.role === role) last.content.push(...writeBlocks(turn));
-    else messages.push({ role, content: writeBlocks(turn) });
-  }
-  return messages;
+  return runsBySide(turns).map((run) => ({
+    role: run.isModel ? "assistant" : "user",
+    content: run.turns.flatMap(writeBlocks),
+  }));
 }
 
 export function writeReply(reply: Reply, model: string): JsonObject {

@@ -1,6 +1,6 @@
 import type { ModelRequest, Reply, Turn } from "../../core/exchange.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { argumentsOf, finishWord, systemText } from "../content.ts";
+import { argumentsOf, finishWord, runsBySide, systemText } from "../content.ts";
 import { sseFrame } from "../frames.ts";
 import { FINISHES } from "./reply.ts";
 
@@ -24,17 +24,11 @@ export function writeRequest(request: ModelRequest): { path: string; body: JsonO
   return { path: `/v1beta/models/${request.model}:${method}`, body };
 }
 
-/** The results of one round must share one content. */
 export function writeTurns(turns: Turn[]): JsonObject[] {
-  const contents: { role: string; parts: JsonObject[] }[] = [];
-  for (const turn of turns) {
-    if (turn.role === "system") continue;
-    const role = turn.role === "assistant" ? "model" : "user";
-    const last = contents.at(-1);
-    if (last?.role === role) last.parts.push(...writeParts(turn));
-    else contents.push({ role, parts: writeParts(turn) });
-  }
-  return contents;
+  return runsBySide(turns).map((run) => ({
+    role: run.isModel ? "model" : "user",
+    parts: run.turns.flatMap(writeParts),
+  }));
 }
 
 export function writeReply(reply: Reply, model: string): JsonObject {
