@@ -1,43 +1,20 @@
 import { z } from "zod";
-import { messageOf } from "../../core/errors.ts";
 import { APIS } from "../../core/exchange.ts";
+import {
+  count,
+  headerValue,
+  httpUrl,
+  listOf,
+  numeric,
+  parsed,
+  pattern,
+  seconds,
+  wholeSeconds,
+} from "../../core/schemas.ts";
 import { MODES } from "../../guard/settings.ts";
 import { parseUpstreamUrl } from "../../guard/upstream.ts";
 import { checkLedgerUrl } from "../../ledger/url.ts";
 import type { ChannelSettings } from "../../monitor/alerts/settings.ts";
-
-/** A string that `parse` turns into something else, or throws on. */
-function parsed<T>(parse: (text: string) => T): z.ZodType<T, string> {
-  return z.string().transform((text, context) => {
-    try {
-      return parse(text);
-    } catch (error) {
-      context.addIssue(messageOf(error));
-      return z.NEVER;
-    }
-  });
-}
-
-// A number that came from an environment variable is still a string.
-const numeric = <T extends z.ZodType>(schema: T): z.ZodPreprocess<T> =>
-  z.preprocess((value) => (typeof value === "string" && /^\d+(?:\.\d+)?$/.test(value) ? Number(value) : value), schema);
-const count = numeric(z.int().positive());
-const inSeconds = z.number({ error: "It must be a number of seconds, with no unit: 900 for 15 minutes." });
-const wholeSeconds = (most: number): z.ZodType<number> => numeric(inSeconds.pipe(z.int().positive().max(most)));
-/** Up to a day: far longer overflows a timer, which then fires at once. */
-const seconds = numeric(inSeconds.pipe(z.number().positive().max(86_400)));
-/** Bare, or as in JavaScript with its flags: /revenue/i. */
-const pattern = parsed((text) => {
-  const [, source = text, flags] = /^\/(.+)\/([imsu]*)$/s.exec(text) ?? [];
-  return new RegExp(source, flags);
-});
-const headerValue = z
-  .string()
-  .regex(/^[\x20-\x7e]+$/, "It must be printable ASCII on one line.")
-  .refine(
-    (value) => !/(?:^| )\$[A-Z_][A-Z\d_]*$/.test(value),
-    "To read an environment variable, put its name in braces after the $.",
-  );
 
 const upstreamFields = z.strictObject({
   url: parsed(parseUpstreamUrl),
@@ -63,9 +40,6 @@ const aliasStep = z.preprocess(
   upstreamFields.partial(),
 );
 
-const listOf = <T extends z.ZodType>(item: T, least = 0): z.ZodPreprocess<z.ZodArray<T>> =>
-  z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item).min(least));
-
 const contract = z.strictObject({
   exempt: z.boolean(),
   allowEmpty: z.boolean(),
@@ -76,9 +50,6 @@ const contract = z.strictObject({
 });
 
 const headers = upstreamFields.shape.headers;
-const httpUrl = z
-  .url({ protocol: /^https?$/, error: "It must be a URL that starts with http:// or https://." })
-  .transform((text) => new URL(text));
 
 const NO_KIND = "Say what kind of channel it is: `webhook: URL`, `slack: URL`, `ntfy: URL` or `command: [program]`.";
 

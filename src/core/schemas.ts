@@ -1,0 +1,44 @@
+// The values that the config and scenario files have in common.
+
+import { z } from "zod";
+import { messageOf } from "./errors.ts";
+
+/** A string that `parse` turns into something else, or throws on. */
+export function parsed<T>(parse: (text: string) => T): z.ZodType<T, string> {
+  return z.string().transform((text, context) => {
+    try {
+      return parse(text);
+    } catch (error) {
+      context.addIssue(messageOf(error));
+      return z.NEVER;
+    }
+  });
+}
+
+// A number that came from an environment variable is still a string.
+export const numeric = <T extends z.ZodType>(schema: T): z.ZodPreprocess<T> =>
+  z.preprocess((value) => (typeof value === "string" && /^\d+(?:\.\d+)?$/.test(value) ? Number(value) : value), schema);
+export const count = numeric(z.int().positive());
+const inSeconds = z.number({ error: "It must be a number of seconds, with no unit: 900 for 15 minutes." });
+export const wholeSeconds = (most: number): z.ZodType<number> => numeric(inSeconds.pipe(z.int().positive().max(most)));
+/** Up to a day: far longer overflows a timer, which then fires at once. */
+export const seconds = numeric(inSeconds.pipe(z.number().positive().max(86_400)));
+/** Bare, or as in JavaScript with its flags: /revenue/i. */
+export const pattern = parsed((text) => {
+  const [, source = text, flags] = /^\/(.+)\/([imsu]*)$/s.exec(text) ?? [];
+  return new RegExp(source, flags);
+});
+export const headerValue = z
+  .string()
+  .regex(/^[\x20-\x7e]+$/, "It must be printable ASCII on one line.")
+  .refine(
+    (value) => !/(?:^| )\$[A-Z_][A-Z\d_]*$/.test(value),
+    "To read an environment variable, put its name in braces after the $.",
+  );
+
+export const listOf = <T extends z.ZodType>(item: T, least = 0): z.ZodPreprocess<z.ZodArray<T>> =>
+  z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item).min(least));
+
+export const httpUrl = z
+  .url({ protocol: /^https?$/, error: "It must be a URL that starts with http:// or https://." })
+  .transform((text) => new URL(text));
