@@ -1,0 +1,35 @@
+import type { Severity } from "../../core/finding.ts";
+
+export interface LintRule {
+  id: string;
+  /** A rule whose default is `error` still gives a warning where it is less sure. */
+  severity: Severity;
+  /** What it finds, in one line. */
+  summary: string;
+  why: string;
+  fix: string;
+}
+
+export interface LintSettings {
+  /** The configured model aliases. Without any, `raw-model-name` finds nothing. */
+  aliases: readonly string[];
+  /** The time-out of whatever stands in front of the request handlers, in seconds. */
+  outerTimeout?: number | undefined;
+  /** The user's own functions that call a model, such as `ask` or `llm.ask`. */
+  modelFunctions: readonly string[];
+}
+
+/** Both count from 1. The column is in UTF-16 units. */
+export interface Position {
+  line: number;
+  column: number;
+}
+
+export interface Problem {
+  rule: string;
+  severity: Severity;
+  message: string;
+  start: Position;
+  /** Just past the last character. */
+  end: Position;
+}
