@@ -1,50 +1,36 @@
-import { resolve } from "node:path";
 import { within } from "../core/abort.ts";
 import { messageOf, UsageError } from "../core/errors.ts";
+import { connector, DEFAULT_URL, openDatabase } from "./connect.ts";
 import { entryOf } from "./entry.ts";
 import { findCall, findCalls } from "./find-calls.ts";
 import type { Ledger, LedgerOptions } from "./ledger.ts";
-import { checkFormat, migrate } from "./migrations.ts";
+import { checkFormat } from "./migrations.ts";
 import { filterValues, overTime, upstreamActivity } from "./overview.ts";
-import { openPostgres } from "./postgres.ts";
 import { pruneCalls, pruneRollups } from "./prune.ts";
 import { sharedThrough } from "./shared.ts";
-import { openSqlite } from "./sqlite.ts";
 import { stateStore } from "./state.ts";
 import { DAY, type Db } from "./tables.ts";
-import { checkLedgerUrl, isPostgres } from "./url.ts";
+import { isPostgres } from "./url.ts";
 import { writeEntries } from "./write.ts";
 import { WriteQueue } from "./write-queue.ts";
 
-const DEFAULTS = { url: ".failloud/ledger.db", retentionDays: 30 };
+const RETENTION_DAYS = 30;
 const OPEN_MS = 5000;
 const CHECK_MS = 2000;
 
 /** Throws a `UsageError` for a wrong URL, a missing driver or a newer format. A database that is down is tried again. */
 export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
-  const { url = DEFAULTS.url, bodies = false, retentionDays = DEFAULTS.retentionDays } = options;
-  const postgresUrl = isPostgres(checkLedgerUrl(url)) ? url : undefined;
-  const database = postgresUrl ? await openPostgres(url) : openSqlite(resolve(url));
+  const { url = DEFAULT_URL, bodies = false, retentionDays = RETENTION_DAYS } = options;
+  const postgresUrl = isPostgres(url) ? url : undefined;
+  const database = await openDatabase(url);
   const { db, location } = database;
-  let migration: Promise<void> | undefined;
   let error: string | undefined = "It has not answered yet.";
   let replaced: number | undefined;
   let isClosing = false;
 
-  async function connect(): Promise<Db> {
-    await database.reopenIfGone?.(() => {
-      if (migration) replaced = Date.now();
-      migration = undefined;
-    });
-    migration ??= migrate(database)
-      .then(database.tune)
-      .catch((failure: unknown) => {
-        migration = undefined;
-        throw failure;
-      });
-    await migration;
-    return db;
-  }
+  const connect = connector(database, () => {
+    replaced = Date.now();
+  });
 
   /** A newer replica may migrate the database while this one runs. */
   async function change<T>(work: (db: Db) => Promise<T>): Promise<T> {

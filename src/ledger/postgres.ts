@@ -48,6 +48,7 @@ export async function openPool(
     max: size,
     application_name: "failloud",
     connectionTimeoutMillis: CONNECT_MS,
+    allowExitOnIdle: true,
     keepAlive: true,
     keepAliveInitialDelayMillis: SILENCE_MS,
     types: { getTypeParser: (id: number) => (id === INT8 || id === NUMERIC ? Number : pg.types.getTypeParser(id)) },

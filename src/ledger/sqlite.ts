@@ -22,7 +22,7 @@ export interface Statement {
   parameters: (string | number | null)[];
 }
 
-export function openSqlite(path: string): Database {
+export function openSqlite(path: string, durable = false): Database {
   const driver = new ThreadDriver(path);
   const db: Db = new Kysely({
     dialect: {
@@ -45,7 +45,9 @@ export function openSqlite(path: string): Database {
       // This switch does not wait for another process's lock, as other statements do.
       for (let tries = 1; ; tries++) {
         try {
-          await sql`pragma journal_mode = wal; pragma synchronous = normal`.execute(db);
+          await sql`pragma journal_mode = wal; pragma synchronous = ${sql.raw(durable ? "full" : "normal")}`.execute(
+            db,
+          );
           return;
         } catch (error) {
           if (tries >= 20 || !messageOf(error).includes("locked")) throw error;

@@ -1,7 +1,8 @@
 import { randomInt } from "node:crypto";
-import { sql } from "kysely";
 import type { StateEntry, StateStore } from "./ledger.ts";
 import type { Db, Tables } from "./tables.ts";
+
+const LAST_CHARACTER = "\u{10FFFF}";
 
 export function stateStore(connect: () => Promise<Db>): StateStore {
   return {
@@ -15,7 +16,8 @@ export function stateStore(connect: () => Promise<Db>): StateStore {
       const rows = await (await connect())
         .selectFrom("failloud_state")
         .selectAll()
-        .where(sql`substr(key, 1, length(${start}))`, "=", start)
+        .where("key", ">=", start)
+        .where("key", "<", start + LAST_CHARACTER)
         .orderBy("key")
         .execute();
       return rows.map(entryOf<T>);

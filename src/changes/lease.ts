@@ -1,0 +1,81 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { StateStore } from "../ledger/ledger.ts";
+import { lookFor, type Owner, thisProcess } from "./owner.ts";
+
+const HEARTBEAT_MS = 2000;
+const POLL_MS = { first: 5, longest: 200 };
+/**
+ * How long a heartbeat may be missing before the lease is taken over. An owner that is seen to run is only slow, but
+ * the limit frees the lease of a worker thread that was terminated.
+ */
+const SILENCE_MS = { dead: 0, "out-of-sight": 20_000, alive: 600_000 };
+
+interface Claim extends Owner {
+  token: string;
+}
+
+export interface Lease {
+  /** Rejects unless the lease is still ours, and renews it. Call it just before an effect. */
+  confirm(): Promise<void>;
+}
+
+/**
+ * Runs `work` while no other holder of `name` runs, in any process. It waits for a live owner, until `signal` aborts, and
+ * takes over from a dead one. So whatever `work` finds half done in the store, nobody is still doing.
+ */
+export async function withLease<T>(
+  store: StateStore,
+  name: string,
+  work: (lease: Lease) => Promise<T>,
+  signal?: AbortSignal,
+): Promise<T> {
+  const key = `lease/${name}`;
+  const claim: Claim = { ...thisProcess(), token: randomUUID() };
+
+  /** Writes to the lease if it is ours, and says whether it was. */
+  async function ifOurs(write: (version: number) => Promise<boolean>): Promise<boolean> {
+    for (;;) {
+      const held = await store.get<Claim>(key);
+      if (held?.value.token !== claim.token) return false;
+      if (await write(held.version)) return true;
+    }
+  }
+  const renew = (): Promise<boolean> => ifOurs((version) => store.set(key, claim, version));
+  // Others see this process alive and would wait for it, so it tries until the database is back.
+  const release = (): Promise<unknown> =>
+    ifOurs((version) => store.delete(key, version)).catch((error: Error) => {
+      if (error.name !== "UsageError") setTimeout(release, HEARTBEAT_MS).unref();
+    });
+
+  await acquire(store, key, claim, signal).catch((error: unknown) => {
+    // The claim may have been stored though its answer was lost.
+    if (!signal?.aborted) void release();
+    throw error;
+  });
+  const heartbeat = setInterval(() => renew().catch(() => {}), HEARTBEAT_MS).unref();
+  try {
+    return await work({
+      async confirm() {
+        if (!(await renew())) throw new Error("Another process took this work over, as this one was silent too long.");
+      },
+    });
+  } finally {
+    clearInterval(heartbeat);
+    await release();
+  }
+}
+
+async function acquire(store: StateStore, key: string, claim: Claim, signal?: AbortSignal): Promise<void> {
+  // Silence is timed on our own clock, as those of two machines may differ.
+  let heard = { version: -1, at: 0 };
+  for (let pause = POLL_MS.first; ; pause = Math.min(2 * pause, POLL_MS.longest)) {
+    signal?.throwIfAborted();
+    const asked = performance.now();
+    const held = await store.get<Claim>(key);
+    if (held && held.version !== heard.version) heard = { version: held.version, at: performance.now() };
+    const isFree = !held || Math.max(0, asked - heard.at) >= SILENCE_MS[lookFor(held.value)];
+    if (isFree && (await store.set(key, claim, held?.version))) return;
+    await sleep(pause * (0.5 + Math.random()));
+  }
+}

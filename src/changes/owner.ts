@@ -1,0 +1,52 @@
+import { readFileSync, readlinkSync } from "node:fs";
+import { hostname } from "node:os";
+
+/** A process, as another can look for it. */
+export interface Owner {
+  /** Equal for processes that see each other's ids: one machine since its boot, or one container. */
+  machine: string;
+  pid: number;
+  /** Tells it from a later process with the same id. Linux only. */
+  started?: string;
+}
+
+let self: Owner | undefined;
+
+export function thisProcess(): Owner {
+  self ??= {
+    machine: [
+      hostname(),
+      ifThere(() => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()),
+      ifThere(() => readlinkSync("/proc/self/ns/pid")),
+    ].join(" "),
+    pid: process.pid,
+    started: statusOf(process.pid)?.started,
+  };
+  return self;
+}
+
+export function lookFor({ machine, pid, started }: Owner): "alive" | "dead" | "out-of-sight" {
+  if (machine !== thisProcess().machine) return "out-of-sight";
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ESRCH") return "dead";
+  }
+  const status = statusOf(pid);
+  return status && (status.isZombie || status.started !== started) ? "dead" : "alive";
+}
+
+function statusOf(pid: number): { isZombie: boolean; started?: string } | undefined {
+  const stat = ifThere(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
+  // The program's name comes before these, in brackets, and may hold anything.
+  const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
+  return fields && { isZombie: fields[0] === "Z", started: fields[19] };
+}
+
+function ifThere(read: () => string): string | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

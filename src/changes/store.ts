@@ -1,0 +1,47 @@
+import { resolve } from "node:path";
+import { messageOf, UsageError } from "../core/errors.ts";
+import { connector, DEFAULT_URL, openDatabase } from "../ledger/connect.ts";
+import type { Database } from "../ledger/database.ts";
+import type { StateStore } from "../ledger/ledger.ts";
+import { stateStore } from "../ledger/state.ts";
+import { checkLedgerUrl, isPostgres } from "../ledger/url.ts";
+
+/** The ledger's state, which retention never prunes. Keys must be short: hash what a caller gave. */
+export interface Store extends StateStore {
+  close(): Promise<void>;
+}
+
+/**
+ * `ledger` is a `postgres://` URL or the path of a SQLite file. It connects at first use, every method rejects while the
+ * database is down, and an idle store does not keep the process alive.
+ */
+export function openStore(ledger = DEFAULT_URL): Store {
+  // Resolved now, since the working folder may change before the first use.
+  const url = isPostgres(checkLedgerUrl(ledger)) ? ledger : resolve(ledger);
+  let opened: Promise<{ database: Database; state: StateStore }> | undefined;
+  let isClosed = false;
+
+  async function use<T>(work: (state: StateStore) => Promise<T>): Promise<T> {
+    if (isClosed) throw new UsageError("The ledger is closed.");
+    opened ??= openDatabase(url, { durable: true }).then((database) => ({
+      database,
+      state: stateStore(connector(database)),
+    }));
+    const { database, state } = await opened;
+    return work(state).catch((cause: unknown) => {
+      if (cause instanceof UsageError) throw cause;
+      throw new Error(`The ledger at ${database.location} cannot be used: ${messageOf(cause)}`, { cause });
+    });
+  }
+
+  return {
+    get: (key) => use((state) => state.get(key)),
+    list: (prefix) => use((state) => state.list(prefix)),
+    set: (key, value, version) => use((state) => state.set(key, value, version)),
+    delete: (key, version) => use((state) => state.delete(key, version)),
+    async close() {
+      isClosed = true;
+      await (await opened?.catch(() => undefined))?.database.close();
+    },
+  };
+}
