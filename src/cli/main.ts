@@ -12,6 +12,7 @@ interface CommandModule {
 const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModule>]> = {
   drill: ["Break an agent's tools on purpose, and count the cover-ups", () => import("./drill.ts")],
   run: ["Run one command behind a private gateway", () => import("./run.ts")],
+  doctor: ["Name the hop that loses tools, context or errors", () => import("./doctor.ts")],
   serve: ["Run the gateway as a service", () => import("./serve.ts")],
   scan: ["Judge logs that already exist", () => import("./scan.ts")],
   mcp: ["Stand in front of an MCP server and flag its quiet failures", () => import("./mcp.ts")],
