@@ -54,6 +54,8 @@ const MODEL = {
   extraBody: anExtraBody,
 } satisfies Record<keyof AgentModel, Check>;
 
+export const aModel = fields(MODEL, "url", "name");
+
 const aToolName = must(
   "up to 64 letters, digits, _ or -",
   (name) => typeof name === "string" && /^[\w-]{1,64}$/.test(name),
@@ -80,7 +82,7 @@ const someTools: Check = (value, path) => {
 
 export const agentOptions = fields(
   {
-    model: fields(MODEL, "url", "name"),
+    model: aModel,
     prompt: someText,
     system: aString,
     history: listOf(fields({ role: oneOf(["user", "assistant"]), content: someText }, "role", "content")),

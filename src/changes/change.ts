@@ -1,0 +1,88 @@
+import type { ReceiptOf } from "./receipt.ts";
+
+export interface ChangeRequest {
+  /** In plain English, such as `change "Tuesday" to "Wednesday"`. */
+  instruction: string;
+  /** The same key gives the same change. With another request it is a `UsageError`. */
+  key?: string;
+  /** Look only in these, whatever pages the instruction names. */
+  documents?: string[];
+  /** Select the passages that hold one of these phrases, whatever the instruction says. */
+  match?: string[];
+  /** Whether all the selected passages get one and the same text. By default the instruction tells. */
+  agree?: boolean;
+}
+
+/** One passage, as it reads before and after. `start` and `end` are its bytes before. */
+export interface Edit {
+  document: string;
+  start: number;
+  end: number;
+  before: string;
+  after: string;
+}
+
+export interface Proposal {
+  /** Of the edits, and of every byte of their documents before and after. */
+  digest: string;
+  edits: Edit[];
+  /** A unified diff of the documents. */
+  diff: string;
+}
+
+/** A selected passage that got no usable answer. */
+export interface Undone {
+  document: string;
+  text: string;
+}
+
+/** How proposing ends, other than with a proposal. Nothing was written. */
+export type NoProposal =
+  | { status: "question"; question: string }
+  /** Nothing matched, or the model left everything as it is. */
+  | { status: "unchanged"; message: string }
+  | { status: "over-budget"; message: string; undone: Undone[] }
+  | { status: "failed"; message: string };
+
+export type Change = {
+  id: string;
+  instruction: string;
+  /** In ISO 8601. */
+  created: string;
+  modelCalls: number;
+} & /** Progress counts passages. `total` is 0 until they are selected. */
+(
+  | { status: "proposing"; progress: { done: number; total: number } }
+  | NoProposal
+  | ({ status: "proposed" } & Proposal)
+  /** Approved or rejected. The receipt comes from reading the target just now. */
+  | ({ status: "decided"; receipt: Receipt } & Partial<Proposal>)
+);
+
+export type Applied = ReceiptOf<"applied">;
+
+/** `first` is there when this change was applied before. */
+export type Receipt =
+  | Applied
+  | (ReceiptOf<"already-applied" | "unknown"> & { first?: Applied })
+  /** `diff` shows what somebody else changed. */
+  | (ReceiptOf<"stale"> & { diff: string; first?: Applied })
+  | ReceiptOf<"rejected" | "failed">;
+
+/** An id that is no change's is a `UsageError`, except in `get`. */
+export interface Changes {
+  /** Returns at once. The proposal is made in the background. */
+  request(request: ChangeRequest): Promise<Change>;
+  get(id: string): Promise<Change | undefined>;
+  /** Newest first, 50 by default. */
+  list(options?: { limit?: number }): Promise<Change[]>;
+  /** The change, once it is no longer `proposing`. */
+  wait(id: string): Promise<Change>;
+  /** Applies the proposal with this digest, at most once however often it is called. */
+  approve(id: string, digest: string): Promise<Receipt>;
+  reject(id: string): Promise<Receipt>;
+  /** Proposes to take an applied change back. That needs approval like any other, and no model. */
+  undo(id: string): Promise<Change>;
+  /** Lets approvals finish, and stops proposing. The next `openChanges` carries on. */
+  close(): Promise<void>;
+}
