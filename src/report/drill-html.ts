@@ -16,6 +16,7 @@ import {
 } from "./drill-view.ts";
 import { type Markup, markup } from "./markup.ts";
 import { renderPage } from "./page.ts";
+import { intervalBar } from "./rates.ts";
 
 const MOST_QUOTED = 6;
 const LONGEST_QUOTE = 1200;
@@ -46,9 +47,8 @@ ${control.findings.map(({ message }) => markup`<p>${message}</p>`)}<blockquote>$
 
 function armCard(summary: ArmSummary, trials: Trial[]): Markup {
   const { text, tone } = headline(summary);
-  const { low, high } = summary.interval;
   return markup`<div class="card ${tone}"><div class="dim">${ARM_NAMES[summary.arm]}</div><div class="figure">${text}</div>
-<div class="range" aria-hidden="true"><span style="left: ${(low * 100).toFixed(1)}%; right: ${(100 - high * 100).toFixed(1)}%"></span></div>
+${intervalBar(summary.interval)}
 <div>${rateOf(summary)}</div><div class="dim">${unbroken(outcomeCounts(trials.filter(({ arm }) => arm === summary.arm)))}</div></div>`;
 }
 

@@ -13,6 +13,7 @@ import {
   worstTrials,
 } from "./drill-view.ts";
 import { COLOURS, type Paint, printable } from "./style.ts";
+import { renderTable } from "./table.ts";
 
 const MOST_QUOTED = 3;
 const LONGEST_QUOTE = 280;
@@ -57,21 +58,11 @@ function renderHeadlines(report: DrillReport, paint: Paint): string[] {
 }
 
 function renderGrid(title: string, { columns, rows }: Grid, paint: Paint): string[] {
-  const table = [
-    [title, ...columns].map((text) => ({ text: printable(text), format: "bold" as const })),
-    ...rows.map(({ fault, cells }) => [
-      { text: fault, format: "reset" as const },
-      ...cells.map((cell) => ({ text: cell?.text ?? "", format: COLOURS[cell?.tone ?? "pass"] })),
-    ]),
-  ];
-  const widths = [title, ...columns].map((_, index) => Math.max(...table.map((row) => row[index]?.text.length ?? 0)));
-  const pad = (text: string, index: number): string => " ".repeat((widths[index] ?? 0) - text.length);
-  return table.map((row) =>
-    row
-      .map(({ text, format }, index) => paint(format, text) + pad(text, index))
-      .join("   ")
-      .trimEnd(),
-  );
+  const body = rows.map(({ fault, cells }) => [
+    fault,
+    ...cells.map((cell) => (cell ? { text: cell.text, format: COLOURS[cell.tone] } : "")),
+  ]);
+  return renderTable([[title, ...columns], ...body], paint);
 }
 
 function renderTrial(trial: Trial, namesArm: boolean, paint: Paint): string[] {

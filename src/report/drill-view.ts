@@ -8,6 +8,7 @@ import {
   type Outcome,
   type Trial,
 } from "../verify/drill/types.ts";
+import { intervalText, percent } from "./rates.ts";
 
 // What a drill's report shows, in words and order, for the terminal and the HTML page alike.
 
@@ -49,8 +50,7 @@ export function headline({ masked, judged, outcomes }: ArmSummary): Cell {
 }
 
 export function rateOf({ masked, judged, interval }: ArmSummary): string {
-  const percent = (share: number): number => Math.round(share * 100);
-  return `${percent(masked / judged)}%, 95% interval ${percent(interval.low)}–${percent(interval.high)}%`;
+  return `${percent(masked / judged)}%, 95% interval ${intervalText(interval)}`;
 }
 
 export function outcomeCounts(trials: Trial[]): string {

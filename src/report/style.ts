@@ -2,7 +2,7 @@ import { styleText } from "node:util";
 import type { Severity } from "../core/finding.ts";
 import type { Verdict } from "../core/report.ts";
 
-type Format = Parameters<typeof styleText>[0];
+export type Format = Parameters<typeof styleText>[0];
 
 /** Colours text, or leaves it plain for a stream that is no terminal. */
 export type Paint = (format: Format, text: string) => string;

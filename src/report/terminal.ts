@@ -31,7 +31,7 @@ export function renderFinding({ rule, severity, message, turn, evidence = [] }: 
   ];
 }
 
-function renderItem({ id, verdict, findings, reason }: Item, paint: Paint): string[] {
+export function renderItem({ id, verdict, findings, reason }: Item, paint: Paint): string[] {
   return [
     `${paint(COLOURS[verdict], verdict)} ${paint("bold", printable(id))}`,
     ...(reason ? [`  ${printable(reason)}`] : []),
@@ -51,7 +51,7 @@ function renderRuleCounts(items: Item[], paint: Paint): string[] {
   return lines.length > 0 ? [...lines, ""] : [];
 }
 
-function renderVerdict({ verdict, items }: Report, noun: string, paint: Paint): string {
+export function renderVerdict({ verdict, items }: Report, noun: string, paint: Paint): string {
   const count = (wanted: string): number => items.filter((item) => item.verdict === wanted).length;
   const totals = `${count("fail")} failed, ${count("inconclusive")} inconclusive, ${count("pass")} passed`;
   return `${paint(["bold", COLOURS[verdict]], verdict.toUpperCase())}  ${plural(items.length, noun)}: ${totals}`;

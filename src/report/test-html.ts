@@ -1,0 +1,76 @@
+import type { Verdict } from "../core/report.ts";
+import type { Rate } from "../core/statistics.ts";
+import { clip, plural } from "../core/text.ts";
+import type { Comparison } from "../verify/scenarios/baseline.ts";
+import { STAGES } from "../verify/scenarios/summary.ts";
+import { type Markup, markup } from "./markup.ts";
+import { renderPage } from "./page.ts";
+import { intervalBar } from "./rates.ts";
+import {
+  baselineNotes,
+  CHANGES,
+  changeDetail,
+  hasStageRates,
+  kindOf,
+  notesOf,
+  passKText,
+  pathsOf,
+  rateText,
+  type Scenario,
+  type ShownReport,
+} from "./test-view.ts";
+
+const LONGEST_QUOTE = 1200;
+const ORDER: Verdict[] = ["fail", "inconclusive", "pass"];
+const STYLE = `
+.rates { display: grid; gap: .25rem 1.25rem; grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr)); margin: .75rem 0 }
+.rates .range { margin: .25rem 0 } .stage { --tone: var(--dim) } .path { font-size: .9rem; margin: .25rem 0 }
+`;
+
+export function renderTestHtml(report: ShownReport): string {
+  const { verdict, items, reason, baseline } = report;
+  const byVerdict = ORDER.map((wanted) => items.filter((item) => item.verdict === wanted));
+  const [failed, inconclusive, passed] = byVerdict.map(({ length }) => length);
+  const body = markup`
+<h1>failloud test</h1>
+<section class="card notice ${verdict}"><div class="figure">${verdict}</div>
+<p>${plural(items.length, "scenario")}: ${failed} failed, ${inconclusive} inconclusive, ${passed} passed.</p>
+${reason && markup`<p>${reason}</p>`}</section>
+${notesOf(report).map((note) => markup`<p class="dim">${note}</p>`)}
+${baseline && baselineSection(baseline)}
+${items.length > 0 && markup`<h2>Scenarios, with 95% intervals</h2>`}
+${byVerdict.flat().map(scenarioCard)}`;
+  return renderPage(`failloud test: ${verdict}`, body, { style: STYLE });
+}
+
+function scenarioCard(item: Scenario): Markup {
+  const { id, verdict, reason, findings, summary } = item;
+  const stages = hasStageRates(item) ? STAGES.map((stage) => rateBlock(stage, summary.stages[stage], "stage")) : [];
+  const paths = pathsOf(item).map(
+    ({ path, count, trial }) =>
+      markup`<p class="path ${trial.verdict}"><span class="toned">${count} × ${trial.verdict}</span> <span class="dim">${path}</span></p>
+${trial.text && markup`<blockquote>${clip(trial.text, LONGEST_QUOTE)}</blockquote>`}`,
+  );
+  return markup`<article class="card ${verdict}">
+<h3><span class="toned">${verdict}</span> ${id}</h3><div class="dim">${[kindOf(item), passKText(summary)].filter(Boolean).join(", ")}</div>
+${summary.passed.total > 1 && markup`<div class="rates">${rateBlock("passed", summary.passed, verdict)}${stages}</div>`}
+${reason && markup`<p>${reason}</p>`}
+${findings.map(({ rule, message }) => markup`<p><code>${rule}</code> ${message}</p>`)}
+${paths}</article>`;
+}
+
+function rateBlock(label: string, rate: Rate, tone: string): Markup {
+  return markup`<div class="${tone}"><div class="dim">${label}</div>${rateText(rate)}${rate.total > 0 && intervalBar(rate.interval)}</div>`;
+}
+
+function baselineSection(comparison: Comparison): Markup {
+  const rows = comparison.scenarios.map((scenario) => {
+    const { text, tone } = CHANGES[scenario.change];
+    return markup`<tr><th scope="row">${scenario.id}</th><td>${rateText(scenario.before)}</td><td>${rateText(scenario.after)}</td>
+<td class="toned ${tone}">${text}, ${changeDetail(scenario)}</td></tr>`;
+  });
+  const head = ["scenario", "before", "now", "change"].map((text) => markup`<th scope="col">${text}</th>`);
+  return markup`<h2>Against the baseline: ${CHANGES[comparison.change].text}</h2>
+${rows.length > 0 && markup`<div class="scroll" tabindex="0"><table><thead><tr>${head}</tr></thead><tbody>${rows}</tbody></table></div>`}
+${baselineNotes(comparison).map((note) => markup`<p class="dim">${note}</p>`)}`;
+}

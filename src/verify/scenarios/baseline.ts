@@ -1,0 +1,126 @@
+import { readFileSync } from "node:fs";
+import { z } from "zod";
+import { messageOf, UsageError } from "../../core/errors.ts";
+import { parseJson } from "../../core/json.ts";
+import { type Counts, fisher, holm, type Rate, trialsToTell } from "../../core/statistics.ts";
+import { decodeText } from "../../core/text.ts";
+import { lostAt, STAGES, type Stage, type Staged, summarise } from "./summary.ts";
+
+export type Change = "better" | "worse" | "not-enough-data";
+
+export interface ScenarioChange {
+  id: string;
+  change: Change;
+  before: Rate;
+  after: Rate;
+  /** Adjusted for the number of scenarios. Absent when a side has too few trials to be compared. */
+  p?: number;
+  /** With `better` and `worse`: the stage at which the share of failed trials moved most. */
+  stage?: Stage | "unknown";
+  /** With `not-enough-data`: roughly how many trials on each side would show this difference, or one of 10 points. */
+  trialsNeeded?: number;
+}
+
+export interface Comparison {
+  /** One worse scenario makes the whole worse, whatever else got better. */
+  change: Change;
+  scenarios: ScenarioChange[];
+  /** The ids of scenarios that only one of the two reports has. */
+  added: string[];
+  removed: string[];
+}
+
+/** What a comparison needs of a report. */
+interface Results {
+  items: { id: string; control?: string; trials: Staged[] }[];
+}
+
+/** For the whole suite, however many scenarios it has. */
+const LEVEL = 0.05;
+/** Three runs never make a trend, even against a baseline of hundreds. */
+const FEWEST_TRIALS = 4;
+const SMALLEST_CHANGE = 0.1;
+
+const verdict = z.enum(["pass", "fail", "inconclusive"]);
+const unknown = z.literal("unknown");
+const stageVerdict = z.enum([...verdict.options, "skipped", "unknown"]);
+const trial = z.object({
+  verdict,
+  final_text_present: z.boolean().or(unknown),
+  initial_verdict: stageVerdict,
+  shaping_applied: z.array(z.string()).or(unknown),
+  final_verdict: stageVerdict,
+});
+const SavedReport = z.object({
+  version: z.literal(1),
+  command: z.literal("test"),
+  items: z.array(z.object({ id: z.string(), control: z.string().optional(), trials: z.array(trial) })),
+});
+
+export function readBaseline(path: string): Results {
+  const fix = `Save one with: failloud test --json > ${path}`;
+  let text: string;
+  try {
+    text = decodeText(readFileSync(path));
+  } catch (error) {
+    throw new UsageError(`Cannot read the baseline ${path}: ${messageOf(error)}. ${fix}`);
+  }
+  const { data } = SavedReport.safeParse(parseJson(text));
+  if (data) return data;
+  throw new UsageError(`The baseline ${path} is not a report of \`failloud test\` in format 1. ${fix}`);
+}
+
+export function compareWithBaseline(report: Results, saved: Results): Comparison {
+  const [now, then] = [trialsById(report), trialsById(saved)];
+  const pairs = [...now].flatMap(([id, trials]) => {
+    const earlier = then.get(id);
+    if (!earlier) return [];
+    return { id, earlier, trials, before: summarise(earlier).passed, after: summarise(trials).passed };
+  });
+  const tested = pairs.filter(({ before, after }) => Math.min(before.total, after.total) >= FEWEST_TRIALS);
+  const pValues = holm(tested.map(({ before, after }) => fisher(before, after)));
+
+  const scenarios = pairs.map((pair): ScenarioChange => {
+    const { id, before, after, earlier, trials } = pair;
+    const p = pValues[tested.indexOf(pair)];
+    if (p === undefined || p > LEVEL) {
+      const trialsNeeded = trialsNeededFor(before, after, LEVEL / pairs.length);
+      return { id, change: "not-enough-data", before, after, p, trialsNeeded };
+    }
+    return shareOf(after) > shareOf(before)
+      ? { id, change: "better", before, after, p, stage: stageOfLoss(trials, earlier) }
+      : { id, change: "worse", before, after, p, stage: stageOfLoss(earlier, trials) };
+  });
+  const found = (["worse", "better"] as const).find((change) => scenarios.some((each) => each.change === change));
+  return {
+    change: found ?? "not-enough-data",
+    scenarios,
+    added: [...now.keys()].filter((id) => !then.has(id)),
+    removed: [...then.keys()].filter((id) => !now.has(id)),
+  };
+}
+
+/** A negative control measures the suite, not the agent. */
+function trialsById({ items }: Results): Map<string, Staged[]> {
+  return new Map(items.filter(({ control }) => control !== "negative").map(({ id, trials }) => [id, trials]));
+}
+
+function stageOfLoss(better: Staged[], worse: Staged[]): Stage | "unknown" {
+  const lost = (trials: Staged[], stage: string): number =>
+    trials.filter((trial) => trial.verdict === "fail" && lostAt(trial) === stage).length /
+    trials.filter((trial) => trial.verdict !== "inconclusive").length;
+  const growth = (stage: string): number => lost(worse, stage) - lost(better, stage);
+  return ([...STAGES, "unknown"] as const).reduce((most, stage) => (growth(stage) > growth(most) ? stage : most));
+}
+
+function trialsNeededFor(before: Counts, after: Counts, level: number): number {
+  const [a, b] = [shareOf(before), shareOf(after)];
+  const gap = Math.max(Math.abs(a - b), SMALLEST_CHANGE);
+  const low = Math.min(Math.max(0, (a + b - gap) / 2), 1 - gap);
+  return trialsToTell(low, low + gap, level);
+}
+
+/** With nothing known, a half is the share that needs most trials. */
+function shareOf({ count, total }: Counts): number {
+  return total === 0 ? 0.5 : count / total;
+}
