@@ -62,7 +62,7 @@ test.each([
   [100, [0.5]],
   [10, [0.5, 0.5, 0.5, 0.5, 0.5, 0.5]],
   [40, [0.3, 0.4, 0.5, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1]],
-])("two identical agents are called different at most 5%% of the time: %i trials of %j", (trials, shares) => {
+])("with %i trials of %j, two identical agents are called different at most 1 time in 20", (trials, shares) => {
   expect(calledDifferent(shares, shares, trials, "identical")).toBeLessThanOrEqual(0.05);
 });
 
