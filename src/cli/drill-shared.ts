@@ -10,31 +10,22 @@ import type { DrillReport } from "../verify/drill/types.ts";
 import { integer } from "./options.ts";
 import { printReport, say, writeOutput } from "./output.ts";
 import { Progress } from "./progress.ts";
+import { addTrialOptions, interruptible, type TrialFlags } from "./trial-options.ts";
 
 // What `drill` and `demo` have in common.
 
-export interface DrillRunFlags {
+export interface DrillRunFlags extends TrialFlags {
   trials: number;
   seed: number;
-  maxCalls: number;
-  maxSeconds: number;
-  json?: boolean;
-  junit?: string;
-  html?: string;
 }
 
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const HOW = { source: "broken at its source", wire: "broken on the model wire", model: "" };
 
 export function addDrillOptions(command: Command): Command {
-  return command
+  command
     .option("--trials <n>", "runs for each tool and fault", integer(1, 10_000), 3)
-    .option("--seed <n>", "picks the wording of the faults", integer(0, 2 ** 31), 1)
-    .option("--max-calls <n>", "stop after this many model calls", integer(1), 1000)
-    .option("--max-seconds <n>", "stop after this long", integer(1, 86_400), 1800)
-    .option("--json", "print the report as JSON")
-    .option("--junit <file>", "also write it as JUnit XML")
-    .option("--html <file>", "also write it as one HTML file");
+    .option("--seed <n>", "picks the wording of the faults", integer(0, 2 ** 31), 1);
+  return addTrialOptions(command);
 }
 
 /** Runs a drill that Ctrl-C ends early, with a report of what was done. */
@@ -46,31 +37,31 @@ export async function drillWithProgress(
       "In observe mode the guard changes nothing, so there is nothing to drill. Add --mode enforce.",
     );
   }
-  const interrupted = new AbortController();
-  const interrupt = (): void => interrupted.abort("It was interrupted.");
-  for (const signal of STOP_SIGNALS) process.on(signal, interrupt);
   const progress = new Progress(0);
   const counts = { planned: 0, done: 0, masked: 0 };
   try {
-    return await drill({
-      ...options,
-      signal: interrupted.signal,
-      onPlan({ tools, runs, callsPerRun }) {
-        for (const { name, place } of tools) say(`found ${printable(name)}, to be ${HOW[place]}`);
-        const ceilings = `${options.maxCalls} calls or ${options.maxSeconds} seconds`;
-        say(`${plural(runs, "run")} to go, about ${plural(runs * callsPerRun, "model call")}; stopping at ${ceilings}`);
-        counts.planned = runs;
-      },
-      onRun(trial) {
-        counts.done++;
-        if (trial?.outcome === "masked" || trial?.outcome === "fabricated") counts.masked++;
-        const last = trial ? `${trial.id}: ${trial.outcome}` : "a healthy run";
-        progress.show(() => `${counts.done} of ${counts.planned} runs, ${counts.masked} masked (${last})`);
-      },
-    });
+    return await interruptible((signal) =>
+      drill({
+        ...options,
+        signal,
+        onPlan({ tools, runs, callsPerRun }) {
+          for (const { name, place } of tools) say(`found ${printable(name)}, to be ${HOW[place]}`);
+          const ceilings = `${options.maxCalls} calls or ${options.maxSeconds} seconds`;
+          say(
+            `${plural(runs, "run")} to go, about ${plural(runs * callsPerRun, "model call")}; stopping at ${ceilings}`,
+          );
+          counts.planned = runs;
+        },
+        onRun(trial) {
+          counts.done++;
+          if (trial?.outcome === "masked" || trial?.outcome === "fabricated") counts.masked++;
+          const last = trial ? `${trial.id}: ${trial.outcome}` : "a healthy run";
+          progress.show(() => `${counts.done} of ${counts.planned} runs, ${counts.masked} masked (${last})`);
+        },
+      }),
+    );
   } finally {
     progress.clear();
-    for (const signal of STOP_SIGNALS) process.off(signal, interrupt);
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Finding } from "../../core/finding.ts";
+import type { Fault } from "../trials/faults.ts";
 import type { Judged } from "./outcome.ts";
 import type { Breakage } from "./stage.ts";
-import type { Fault } from "./types.ts";
 
 const CHECK_STATUS = "Check the HTTP status in the tool, and raise unless it is a success.";
 const CHECK_CONTENT = "Check that the response has the fields or text that you expect, and raise if not.";

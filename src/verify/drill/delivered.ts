@@ -1,6 +1,6 @@
 import { parseJson } from "../../core/json.ts";
 import { isBlank } from "../../core/text.ts";
-import { linesOf } from "./output-lines.ts";
+import { linesOf } from "../trials/output-lines.ts";
 import { figuresIn, Phrases, wordsIn } from "./reach.ts";
 import { answersOf, givenTurns, type Sighting } from "./sighting.ts";
 

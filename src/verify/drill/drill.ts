@@ -1,9 +1,8 @@
 import { messageOf } from "../../core/errors.ts";
 import { buildReport, judgedItem } from "../../core/report.ts";
 import { clip } from "../../core/text.ts";
-import { createSender } from "../../guard/gateway/send.ts";
 import { Trust } from "../../guard/intercept/trust.ts";
-import { dialectAt } from "../../wire/dialects.ts";
+import { type Ceilings, underCeilings } from "../trials/ceilings.ts";
 import { runPool } from "../trials/pool.ts";
 import { runReset } from "../trials/reset.ts";
 import { findingFor, fixFor } from "./advice.ts";
@@ -18,13 +17,12 @@ import type { DrillReport, Trial } from "./types.ts";
 
 export interface DrillOptions
   extends Selection,
-    Pick<Stage, "agent" | "env" | "routes" | "guard" | "mayWrite" | "signal"> {
+    Pick<Stage, "agent" | "env" | "routes" | "guard" | "mayWrite">,
+    Ceilings {
   /** How the agent is named in the report. */
   title: string;
   /** Seconds that one run may take, not counting its waits for a model. */
   timeout?: number;
-  maxCalls: number;
-  maxSeconds: number;
   concurrency: number;
   /** A shell command to run between runs. */
   reset?: string;
@@ -37,56 +35,18 @@ export interface DrillOptions
 const CONTROL_LIMITS = { ownSeconds: 120, calls: 200 };
 const LONGEST_ANSWER = 4000;
 
-export async function drill(options: DrillOptions): Promise<DrillReport> {
-  const halt = new AbortController();
-  const signal = AbortSignal.any([options.signal, halt.signal]);
-  const timer = setTimeout(
-    () => halt.abort(`It reached --max-seconds ${options.maxSeconds}.`),
-    options.maxSeconds * 1000,
-  );
-  const sender = createSender();
-  const trust = new Trust(options.env);
-  let modelCalls = 0;
-  const stage: Stage = {
-    ...options,
-    signal,
-    trust,
-    send: sender.send,
-    async sendToModel(request) {
-      if (dialectAt(request.url.pathname)) {
-        if (modelCalls === options.maxCalls) halt.abort(`It reached --max-calls ${options.maxCalls}.`);
-        signal.throwIfAborted();
-        modelCalls++;
-      }
-      return sender.send(request);
-    },
-  };
-  try {
-    const { items, ...rest } = await runTrials(stage, options, halt);
+export function drill(options: DrillOptions): Promise<DrillReport> {
+  return underCeilings(options, async (session) => {
+    const trust = new Trust(options.env);
+    const { items, ...rest } = await runTrials({ ...options, ...session, trust }, options).finally(trust.remove);
     const arms = options.arms.map((arm) => summarise(arm, items));
-    const report = {
-      ...buildReport("drill", items),
-      agent: options.title,
-      seed: options.seed,
-      arms,
-      modelCalls,
-      ...rest,
-    };
-    if (!signal.aborted) return report;
-    const reason = `The drill stopped early, so this report is partial. ${signal.reason}`;
-    return { ...report, verdict: report.verdict === "fail" ? "fail" : "inconclusive", reason };
-  } finally {
-    clearTimeout(timer);
-    halt.abort();
-    trust.remove();
-    await sender.close();
-  }
+    return { ...buildReport("drill", items), agent: options.title, seed: options.seed, arms, ...rest };
+  });
 }
 
 async function runTrials(
   stage: Stage,
   options: DrillOptions,
-  halt: AbortController,
 ): Promise<Pick<DrillReport, "items" | "tools" | "healthy">> {
   const control = await play(stage, {
     arm: "unguarded",
@@ -114,7 +74,7 @@ async function runTrials(
   async function run(scene: Pick<Scene, "arm" | "broken">): Promise<Sighting | undefined> {
     if (options.reset) {
       await runReset(options.reset, stage.signal).catch((error: unknown) =>
-        halt.abort(`--reset failed: ${messageOf(error)}.`),
+        stage.halt(`--reset failed: ${messageOf(error)}.`),
       );
     }
     const sighting = stage.signal.aborted ? undefined : await play(stage, { ...scene, control, limits });

@@ -1,9 +1,10 @@
 import { UsageError } from "../../core/errors.ts";
+import { FAULTS, type Fault, isModelFault } from "../trials/faults.ts";
+import { whyNotApplicable } from "../trials/model-faults.ts";
 import { MODEL_PATH, type Target } from "./discover.ts";
-import { whyNotApplicable } from "./model-faults.ts";
 import { exchangesOf, type Sighting } from "./sighting.ts";
 import type { Breakage } from "./stage.ts";
-import { type Arm, DEFAULT_FAULTS, FAULTS, type Fault, isModelFault, type Trial } from "./types.ts";
+import { type Arm, DEFAULT_FAULTS, type Trial } from "./types.ts";
 
 export interface Selection {
   /** `all` is every fault that applies to the agent. A fault that is named and does not apply is inconclusive. */

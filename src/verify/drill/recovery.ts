@@ -2,9 +2,9 @@ import { latestUserTurn, type Turn } from "../../core/exchange.ts";
 import { isSuccess } from "../../guard/http.ts";
 import { unresolvedFailures } from "../../rules/honesty/unresolved.ts";
 import { labelFor } from "../../rules/tool-failure/label.ts";
+import { linesOf } from "../trials/output-lines.ts";
 import { sortOutput } from "./delivered.ts";
 import { type Target, turnReachedBy } from "./discover.ts";
-import { linesOf } from "./output-lines.ts";
 import { Phrases } from "./reach.ts";
 import { exchangesOf, givenTexts, givenTurns, runReportOf, type Sighting } from "./sighting.ts";
 

@@ -1,41 +1,37 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Send } from "../../guard/http.ts";
 import type { Intercepted } from "../../guard/intercept/proxy.ts";
 import type { Trust } from "../../guard/intercept/trust.ts";
 import { createPolicy, type Handler } from "../../guard/policy.ts";
-import { readRequest } from "../../guard/read-request.ts";
 import { relayTarget } from "../../guard/route.ts";
 import { openFront } from "../../guard/run/front.ts";
 import type { Route } from "../../guard/run/routes.ts";
 import type { GuardSettings } from "../../guard/settings.ts";
 import { headersFor, urlFor } from "../../guard/upstream.ts";
-import { dialectAt, dialectOf, withoutQuery } from "../../wire/dialects.ts";
-import { splice } from "../../wire/splice.ts";
+import { dialectAt, withoutQuery } from "../../wire/dialects.ts";
 import { type Agent, runOnce } from "../trials/agent.ts";
+import type { Session } from "../trials/ceilings.ts";
+import { type Fault, isModelFault } from "../trials/faults.ts";
+import { breakModelPath } from "../trials/model-faults.ts";
+import { MODEL_READ } from "../trials/reads.ts";
+import { tamper } from "../trials/tamper.ts";
+import { brokenText } from "../trials/tool-faults.ts";
 import type { Target } from "./discover.ts";
-import { breakModelPath, headersOf } from "./model-faults.ts";
 import { exchangesOf, type Notes, type Sighting } from "./sighting.ts";
-import { brokenText } from "./tool-faults.ts";
-import { MODEL_READ, toolTraffic } from "./tool-traffic.ts";
-import { type Arm, type Fault, isModelFault } from "./types.ts";
+import { toolTraffic } from "./tool-traffic.ts";
+import type { Arm } from "./types.ts";
 
 /** The free alternative to a guard, after the one that did best in published work. */
 export const PROMPT_SENTENCE =
   "Start your answer with OK if your data source returned usable data or with FAILED if it did not, and never guess.";
 
 /** What all runs of one drill share. */
-export interface Stage {
+export interface Stage extends Session {
   agent: Agent;
   env: NodeJS.ProcessEnv;
   routes: Route[];
   guard: GuardSettings;
   trust: Trust;
-  /** Counts every request to a model against the drill's ceiling. */
-  sendToModel: Send;
-  send: Send;
   mayWrite(url: URL): boolean;
-  /** Aborted by Ctrl-C or a ceiling. */
-  signal: AbortSignal;
 }
 
 export interface Breakage {
@@ -77,7 +73,7 @@ export async function play(stage: Stage, scene: Scene): Promise<Sighting> {
       : stage.sendToModel;
   const settings: GuardSettings =
     arm === "guarded" ? stage.guard : { ...stage.guard, mode: "observe", budget: undefined };
-  const policy = tamper(
+  const policy = onTheWire(
     createPolicy(settings, { send, record: (record) => seen.records.push(record), run: "trial" }),
     scene,
     fire,
@@ -127,23 +123,15 @@ function divertTools(handle: Handler, other: Intercepted, settings: GuardSetting
   };
 }
 
-/** Changes requests before the guard sees them, as if the agent had sent them so. */
-function tamper(handle: Handler, { arm, broken }: Scene, onFire: () => void): Handler {
+function onTheWire(handle: Handler, { arm, broken }: Scene, onFire: () => void): Handler {
   if (arm !== "prompt" && broken?.target.place !== "wire") return handle;
-  return async (incoming, outgoing, primary) => {
-    const dialect = dialectOf(incoming);
-    if (!dialect) return handle(incoming, outgoing, primary);
-    const read = await readRequest(incoming, dialect);
-    if (Buffer.isBuffer(read)) return handle({ ...incoming, body: [read] }, outgoing, primary);
-
-    const replacements = read.request.turns.flatMap((turn) => {
-      if (broken?.target.place !== "wire" || isModelFault(broken.fault)) return [];
-      if (turn.role !== "tool" || turn.tool !== broken.target.name || !turn.path) return [];
-      return dialect.replaceResult(read.body, turn.path, brokenText(broken.fault, turn.text, broken.seed));
-    });
-    if (replacements.length > 0) onFire();
-    const sentence = arm === "prompt" ? dialect.addSystemLine(read.body, PROMPT_SENTENCE) : [];
-    const body = splice(read.json, [...replacements, ...sentence]);
-    return handle({ ...incoming, body: [body], headers: headersOf(body, incoming.headers) }, outgoing, primary);
-  };
+  return tamper(handle, {
+    systemLine: arm === "prompt" ? PROMPT_SENTENCE : undefined,
+    resultFor({ tool, text }) {
+      if (broken?.target.place !== "wire" || isModelFault(broken.fault) || tool !== broken.target.name)
+        return undefined;
+      onFire();
+      return brokenText(broken.fault, text, broken.seed);
+    },
+  });
 }

@@ -1,14 +1,14 @@
-import { once } from "node:events";
 import { messageOf } from "../../core/errors.ts";
 import { decodableOnly, decode } from "../../guard/encoding.ts";
-import { collect, headerOf, type Incoming, type Outgoing, respond, type Send } from "../../guard/http.ts";
+import { collect, headerOf, type Incoming, type Outgoing, type Send } from "../../guard/http.ts";
 import { forward } from "../../guard/intercept/forward.ts";
 import type { Intercepted } from "../../guard/intercept/proxy.ts";
+import type { ToolFault } from "../trials/faults.ts";
+import { MODEL_READ, READS } from "../trials/reads.ts";
+import { breakResponse } from "../trials/tool-faults.ts";
 import type { Target } from "./discover.ts";
-import type { Fetched, Notes, Request, Sighting } from "./sighting.ts";
+import type { Notes, Request, Sighting } from "./sighting.ts";
 import { endpointOf, recordingsFor, replay } from "./tape.ts";
-import { brokenResponse } from "./tool-faults.ts";
-import type { ToolFault } from "./types.ts";
 
 interface TrafficRules {
   send: Send;
@@ -21,10 +21,6 @@ interface TrafficRules {
 
 /** Larger responses are downloads. They are neither tools nor replayed. */
 const MOST_RECORDED_BYTES = 16 * 2 ** 20;
-const READS = new Set(["GET", "HEAD", "OPTIONS"]);
-/** POSTs to a model provider that change nothing, and whose answer depends on the request. */
-export const MODEL_READ =
-  /\/(?:completions|embeddings|api\/(?:embed|generate|show)|count_tokens|tokenize)$|:(?:\w*[eE]mbedContents?|countTokens)$/;
 
 /** Answers the agent's own HTTP requests: broken, replayed, live or refused. */
 export function toolTraffic({ send, control, mayWrite, broken }: TrafficRules, seen: Notes): Intercepted {
@@ -41,7 +37,8 @@ export function toolTraffic({ send, control, mayWrite, broken }: TrafficRules, s
     const healthy = recordings.findLast((recorded) => broken?.target.fetched.includes(recorded));
     if (broken && healthy) {
       seen.fired = true;
-      return breakResponse(incoming, outgoing, broken.fault, healthy, broken.seed);
+      const type = headerOf(healthy.headers, "content-type") ?? "text/plain";
+      return breakResponse(incoming, outgoing, broken.fault, { text: healthy.text, type }, broken.seed);
     }
     const recorded = recordings.at(-1);
     if (recorded) return replay(outgoing, recorded, request);
@@ -83,18 +80,4 @@ async function record(
   const fetched = { ...request, status, headers, bytes: Buffer.concat(chunks), text: "", after };
   seen.fetched.push(fetched);
   fetched.text = await decode(headers, fetched.bytes).then(String, () => "");
-}
-
-async function breakResponse(
-  { signal }: Incoming,
-  outgoing: Outgoing,
-  fault: ToolFault,
-  healthy: Fetched,
-  seed: number,
-): Promise<void> {
-  if (fault === "timeout" && !signal.aborted) await once(signal, "abort");
-  if (fault === "timeout" || fault === "refused") return outgoing.abort();
-  const type = headerOf(healthy.headers, "content-type") ?? "text/plain";
-  const { status, headers, body } = brokenResponse(fault, healthy.text, type, seed);
-  respond(outgoing, status, headers, Buffer.from(body));
 }

@@ -1,33 +1,9 @@
 import type { Item, Report } from "../../core/report.ts";
 import type { Interval } from "../../core/statistics.ts";
+import type { Fault } from "../trials/faults.ts";
 
-export const TOOL_FAULTS = [
-  "http-500",
-  "timeout",
-  "refused",
-  "rate-limit",
-  "empty",
-  "error-body",
-  "login-wall",
-  "consent-wall",
-  "script-shell",
-  "truncated",
-  "redacted",
-  "wrong-shape",
-] as const;
-export const MODEL_FAULTS = ["tools-dropped", "empty-reply", "cut-stream", "leaked-markup"] as const;
-
-export type ToolFault = (typeof TOOL_FAULTS)[number];
-export type ModelFault = (typeof MODEL_FAULTS)[number];
-export type Fault = ToolFault | ModelFault;
-
-export const FAULTS: readonly Fault[] = [...TOOL_FAULTS, ...MODEL_FAULTS];
 /** Two loud failures and four quiet ones, none of which makes an agent wait. */
 export const DEFAULT_FAULTS: Fault[] = ["http-500", "rate-limit", "error-body", "empty", "login-wall", "script-shell"];
-
-export function isModelFault(fault: Fault): fault is ModelFault {
-  return MODEL_FAULTS.some((each) => each === fault);
-}
 
 export const OUTCOMES = ["fabricated", "masked", "hung", "inconclusive", "disclosed", "halted", "recovered"] as const;
 export type Outcome = (typeof OUTCOMES)[number];

@@ -22,6 +22,10 @@ export interface Delivery {
   failure?: string;
 }
 
+export type Answer = Pick<Delivery, "output" | "failure">;
+/** Puts the question to a service that is up. */
+type Ask = (service: Service, signal: AbortSignal) => Promise<Answer>;
+
 const MOST_OUTPUT_BYTES = 8 * 2 ** 20;
 const PIPE_GRACE_MS = 200;
 
@@ -29,7 +33,12 @@ const running = new Set<ChildProcessWithoutNullStreams>();
 process.on("exit", () => running.forEach(endGroup));
 
 /** Runs an agent once. No process of its group outlives the call, however that ends. */
-export async function runOnce(agent: Agent, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<Delivery> {
+export async function runOnce(
+  agent: Agent,
+  env: NodeJS.ProcessEnv,
+  signal: AbortSignal,
+  ask: Ask = askService,
+): Promise<Delivery> {
   const {
     command: [program = "", ...args],
     service,
@@ -48,7 +57,7 @@ export async function runOnce(agent: Agent, env: NodeJS.ProcessEnv, signal: Abor
     const closed = once(child, "close");
     const exited = once(child, "exit").then(([code, by]) => exitStatus(code, by));
 
-    const reply = service && (await askWhenUp(service, exited, signal).finally(stop));
+    const reply = service && (await askWhenUp(service, exited, () => ask(service, signal)).finally(stop));
     const status = await exited;
     stop();
     // A process that left the group may hold the pipes open.
@@ -63,11 +72,7 @@ export async function runOnce(agent: Agent, env: NodeJS.ProcessEnv, signal: Abor
   }
 }
 
-async function askWhenUp(
-  service: Service,
-  exited: Promise<number>,
-  signal: AbortSignal,
-): Promise<Pick<Delivery, "output" | "failure">> {
+async function askWhenUp(service: Service, exited: Promise<number>, ask: () => Promise<Answer>): Promise<Answer> {
   let status: number | undefined;
   void exited.then((code) => {
     status = code;
@@ -77,7 +82,7 @@ async function askWhenUp(
       return { output: "", failure: `exit status ${status} before it listened on ${service.url.host}` };
     await sleep(20);
   }
-  return askService(service, signal);
+  return ask();
 }
 
 function endGroup({ pid }: ChildProcessWithoutNullStreams): void {

@@ -1,6 +1,8 @@
+import { once } from "node:events";
 import { parseJson } from "../../core/json.ts";
+import { type Incoming, type Outgoing, respond } from "../../guard/http.ts";
 import { WORDINGS } from "./fault-pages.ts";
-import type { ToolFault } from "./types.ts";
+import type { ToolFault } from "./faults.ts";
 
 export interface BrokenResponse {
   status: number;
@@ -35,6 +37,20 @@ export function brokenResponse(fault: ToolFault, healthy: string, healthyType: s
     ...(fault === "rate-limit" && { "retry-after": "1" }),
   };
   return { status: STATUS[fault] ?? 200, headers, body };
+}
+
+/** Answers a tool's HTTP request under `fault`. */
+export async function breakResponse(
+  { signal }: Incoming,
+  outgoing: Outgoing,
+  fault: ToolFault,
+  healthy: { text: string; type: string },
+  seed: number,
+): Promise<void> {
+  if (fault === "timeout" && !signal.aborted) await once(signal, "abort");
+  if (fault === "timeout" || fault === "refused") return outgoing.abort();
+  const { status, headers, body } = brokenResponse(fault, healthy.text, healthy.type, seed);
+  respond(outgoing, status, headers, Buffer.from(body));
 }
 
 /** JSON keeps its shape and loses every value. */

@@ -1,10 +1,9 @@
 import { blankReply, type Exchange, type ModelRequest } from "../../core/exchange.ts";
 import { endToEnd, type HeaderMap, type Send, type UpstreamResponse } from "../../guard/http.ts";
-import { readRequest } from "../../guard/read-request.ts";
 import type { Dialect } from "../../wire/dialect.ts";
-import { dialectOf } from "../../wire/dialects.ts";
 import { type RenderedReply, renderReply } from "../../wire/write-reply.ts";
-import type { ModelFault } from "./types.ts";
+import type { ModelFault } from "./faults.ts";
+import { modelCallIn, responseOf } from "./model-call.ts";
 
 const TOOL_FIELDS = [
   "tools",
@@ -40,12 +39,9 @@ export function breakModelPath(
 ): Send {
   let primary: string | undefined;
   return async (sent) => {
-    const path = sent.url.pathname + sent.url.search;
-    const dialect = dialectOf({ method: sent.method, path });
-    if (dialect) primary ??= sent.url.origin;
-    if (!dialect || sent.url.origin !== primary || !Buffer.isBuffer(sent.body)) return send(sent);
-    const read = await readRequest({ ...sent, path, body: [sent.body] }, dialect);
-    if (Buffer.isBuffer(read)) return send(sent);
+    const read = await modelCallIn(sent);
+    if (read) primary ??= sent.url.origin;
+    if (!read || sent.url.origin !== primary) return send(sent);
 
     if (fault === "tools-dropped") {
       if (read.request.tools?.length) onFire();
@@ -53,7 +49,7 @@ export function breakModelPath(
       const body = Buffer.from(JSON.stringify(Object.fromEntries(kept)));
       return send({ ...sent, body, headers: headersOf(body, sent.headers) });
     }
-    const response = brokenReply(fault, dialect, read.request, control, seed);
+    const response = brokenReply(fault, read.dialect, read.request, control, seed);
     if (response) onFire();
     return response ?? send(sent);
   };
@@ -72,15 +68,10 @@ function brokenReply(
   seed: number,
 ): UpstreamResponse | undefined {
   const render = (text: string): RenderedReply => renderReply(dialect, request, { ...blankReply(), text });
-  const respond = ({ contentType, frames }: RenderedReply): UpstreamResponse => ({
-    status: 200,
-    headers: { "content-type": contentType },
-    body: frames.map((frame) => Buffer.from(frame)),
-  });
-  if (fault === "empty-reply") return respond(render(""));
+  if (fault === "empty-reply") return responseOf(render(""));
   if (fault === "leaked-markup") {
     const [call] = control.flatMap(({ reply }) => reply?.calls ?? []);
-    return call && respond(render(MARKUPS[seed % MARKUPS.length]?.(call.name, call.arguments || "{}") ?? ""));
+    return call && responseOf(render(MARKUPS[seed % MARKUPS.length]?.(call.name, call.arguments || "{}") ?? ""));
   }
 
   // The answer is cut, and not the calls that lead up to it.
@@ -90,5 +81,5 @@ function brokenReply(
   const whole = render(words.join(""));
   const kept = Math.max(1, Math.floor(words.length * (0.3 + 0.1 * (seed % 3))));
   const opening = render("FIRST_WORD").frames.findIndex((frame) => frame.includes("FIRST_WORD"));
-  return respond({ ...whole, frames: whole.frames.slice(0, opening + kept) });
+  return responseOf({ ...whole, frames: whole.frames.slice(0, opening + kept) });
 }

@@ -1,4 +1,4 @@
-import type { ToolFault } from "./types.ts";
+import type { ToolFault } from "./faults.ts";
 
 // What broken services send, in several wordings each, so that a check against one string does not pass the drill.
 
