@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { UsageError } from "../core/errors.ts";
 import { createSender } from "../guard/gateway/send.ts";
-import { startGateway } from "../guard/gateway/server.ts";
+import { DEFAULT_PORT, startGateway } from "../guard/gateway/server.ts";
 import { createPolicy } from "../guard/policy.ts";
 import { nameOf } from "../guard/upstream.ts";
 import { createLog, LOG_FORMATS, type LogFormat } from "../monitor/log/log.ts";
@@ -16,7 +16,6 @@ interface ServeFlags extends GuardFlags {
   log?: LogFormat;
 }
 
-const DEFAULT_PORT = 8484;
 const DRAIN_MS = 30_000;
 
 export function define(command: Command): void {

@@ -8,6 +8,9 @@ import { Refusal, refuse } from "../refusal.ts";
 import { admit, admitReader, isLoopback, isOwnRoute } from "./access.ts";
 import { incomingOf, outgoingOf } from "./node-http.ts";
 
+/** Of `serve`. */
+export const DEFAULT_PORT = 8484;
+
 export interface Listener {
   /** The origin, with no path. */
   url: string;
