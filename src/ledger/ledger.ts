@@ -36,6 +36,8 @@ export interface Ledger {
   upstreams(): Promise<UpstreamActivity[]>;
   /** The most recently seen values of each filter, sorted by name. */
   filterValues(): Promise<Record<keyof CallFilter, string[]>>;
+  /** Who called some of the upstreams, and what was found in their replies. It reads every call of the window. */
+  traffic(filter: TrafficFilter): Promise<Traffic>;
   /** Deletes what is older than the retention, and returns how many calls that was. */
   prune(now?: number): Promise<number>;
   /** Stores what is queued, or counts it as lost. It never rejects. */
@@ -98,6 +100,37 @@ export interface UpstreamActivity {
   lastToolsDropped?: number;
   /** When it was last tried as a fallback, however that went. */
   lastFallback?: number;
+}
+
+export interface TrafficFilter {
+  since: number;
+  upstream(name: string): boolean;
+}
+
+/** Each list is in the order in which its entries first occurred. */
+export interface Traffic {
+  callers: CallerTraffic[];
+  rules: RuleTraffic[];
+  /** Calls that went only to other upstreams. */
+  elsewhere: number;
+}
+
+interface CallsOfCaller {
+  /** "" for calls that name none. */
+  caller: string;
+  calls: number;
+  first: number;
+  last: number;
+}
+
+export interface CallerTraffic extends CallsOfCaller {
+  withTools: number;
+  withErrors: number;
+}
+
+export interface RuleTraffic extends CallsOfCaller {
+  rule: string;
+  severity: Severity;
 }
 
 /** Small JSON values that outlive a restart, and that replicas share. */

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { within } from "../core/abort.ts";
 import { messageOf, UsageError } from "../core/errors.ts";
 import { connector, DEFAULT_URL, openDatabase } from "./connect.ts";
@@ -10,6 +11,7 @@ import { pruneCalls, pruneRollups } from "./prune.ts";
 import { sharedThrough } from "./shared.ts";
 import { stateStore } from "./state.ts";
 import { DAY, type Db } from "./tables.ts";
+import { trafficOf } from "./traffic.ts";
 import { isPostgres } from "./url.ts";
 import { writeEntries } from "./write.ts";
 import { WriteQueue } from "./write-queue.ts";
@@ -82,6 +84,7 @@ export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
     overTime: async (range) => overTime(await connect(), range),
     upstreams: async () => upstreamActivity(await connect()),
     filterValues: async () => filterValues(await connect()),
+    traffic: async (filter) => trafficOf(await connect(), filter),
     async prune(now = Date.now()) {
       const cutoff = Math.max(0, Math.floor(now - retentionDays * DAY));
       let total = 0;
@@ -101,4 +104,20 @@ export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
       await database.close();
     },
   };
+}
+
+/** Asks a ledger that exists, and gives `undefined` where there is none. It creates and migrates nothing. */
+export async function readLedger<T>(
+  { url = DEFAULT_URL }: LedgerOptions,
+  ask: (ledger: Pick<Ledger, "location" | "traffic">) => Promise<T>,
+): Promise<T | undefined> {
+  if (!isPostgres(url) && !statSync(url, { throwIfNoEntry: false })) return undefined;
+  const { db, location, hasTable, close } = await openDatabase(url);
+  try {
+    if (!(await hasTable(db, "failloud_format"))) return undefined;
+    await checkFormat(db, location);
+    return await ask({ location, traffic: (filter) => trafficOf(db, filter) });
+  } finally {
+    await close();
+  }
 }

@@ -8,7 +8,7 @@ import type { Finding } from "../../src/core/finding.ts";
 import { allFindings, type CallRecord } from "../../src/core/record.ts";
 import type { CallFilter } from "../../src/ledger/ledger.ts";
 import { MIGRATIONS, type Migration, migrate } from "../../src/ledger/migrations.ts";
-import { openLedger } from "../../src/ledger/open.ts";
+import { openLedger, readLedger } from "../../src/ledger/open.ts";
 import { DAY, HOUR, MINUTE } from "../../src/ledger/tables.ts";
 import { ROOT, startProgram } from "../support/cli.ts";
 import { allCalls, attemptOf, callOf, databaseAt, ledgerAt, NOON, store } from "./support.ts";
@@ -217,6 +217,41 @@ export function ledgerSuite(freshUrl: () => string | Promise<string>) {
     await expect(running.prune()).rejects.toThrow("Upgrade");
     expect(running.health()).toMatchObject({ reachable: false, error: expect.stringContaining("Upgrade"), queued: 1 });
     expect(await database.db.selectFrom("failloud_calls").selectAll().execute()).toEqual([]);
+  });
+
+  it("tells who called an upstream in a window, and what was found in its replies", async () => {
+    const url = await freshUrl();
+    const ledger = await ledgerAt(url);
+    const broken = attemptOf({ findings: [EMPTY, EMPTY] });
+    const other = attemptOf({ upstream: "http://b", findings: [finding("stale-date")] });
+    await store(ledger, [
+      callOf({ time: NOON - 1, caller: "early", attempts: [broken] }),
+      ...Array.from({ length: 2001 }, () => callOf({ caller: undefined, findings: [finding("tool-failure")] })),
+      callOf({ time: NOON + 1, toolsSent: 2 }),
+      callOf({ time: NOON + 2, toolsSent: 2, attempts: [broken, broken, other] }),
+      callOf({ time: NOON + 3, toolsSent: 0, attempts: [broken] }),
+      callOf({ time: NOON + 4, toolsSent: 2, attempts: [other] }),
+    ]);
+    const filter = { since: NOON, upstream: (name: string) => name === "http://a" };
+    const traffic = {
+      callers: [
+        { caller: "", calls: 2001, withTools: 0, withErrors: 0, first: NOON, last: NOON },
+        { caller: "agent", calls: 3, withTools: 2, withErrors: 2, first: NOON + 1, last: NOON + 3 },
+      ],
+      rules: [{ caller: "agent", rule: "empty-reply", severity: "error", calls: 2, first: NOON + 2, last: NOON + 3 }],
+      elsewhere: 1,
+    };
+    expect(await ledger.traffic(filter)).toEqual(traffic);
+    expect(await readLedger({ url }, (reader) => reader.traffic(filter))).toEqual(traffic);
+  });
+
+  it("is not created by a reader", async () => {
+    const url = await freshUrl();
+    expect(await readLedger({ url }, async () => "asked")).toBeUndefined();
+    const { db, hasTable } = await databaseAt(url);
+    expect(await hasTable(db, "failloud_format")).toBe(false);
+    expect(await readLedger({ url }, async () => "asked")).toBeUndefined();
+    expect(await hasTable(db, "failloud_format")).toBe(false);
   });
 
   it("is created once when several processes open it at once", async () => {
