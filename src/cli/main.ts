@@ -15,6 +15,7 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModu
   doctor: ["Name the hop that loses tools, context or errors", () => import("./doctor.ts")],
   serve: ["Run the gateway as a service", () => import("./serve.ts")],
   scan: ["Judge logs that already exist", () => import("./scan.ts")],
+  blast: ["List who depends on a server, and who was affected", () => import("./blast.ts")],
   mcp: ["Stand in front of an MCP server and flag its quiet failures", () => import("./mcp.ts")],
   alert: ["Prove that alerts arrive, with --test", () => import("./alert.ts")],
   demo: ["Drill a bundled agent, with no key", () => import("./demo.ts")],

@@ -1,0 +1,87 @@
+import { buildReport, type Item, judgedItem, type Report } from "../../core/report.ts";
+import { redact } from "../../ledger/redact.ts";
+import { Address, type Machine, thisMachine } from "./address.ts";
+import { type Binding, bindingOf } from "./binding.ts";
+import { type Dependent, findDependents, type Step } from "./follow.ts";
+import { type CallerItem, type HistoryOptions, type LedgerSummary, readHistory } from "./history.ts";
+import type { SourceKind } from "./source.ts";
+import { TOOL_USES, type ToolUse } from "./tools.ts";
+import { Tree } from "./tree.ts";
+
+/** Lines count from 1. */
+export interface FileItem extends Item {
+  kind: SourceKind;
+  /** It makes the calls, or imports code that does. */
+  isCaller: boolean;
+  tools: ToolUse;
+  toolsLine?: number;
+  /** From where the address is written to this file. `name` is what the next place reads. */
+  via: { file: string; line: number; name?: string }[];
+}
+
+interface UnreadItem extends Item {
+  kind: "unread";
+}
+
+export interface BlastReport extends Report<FileItem | CallerItem | UnreadItem> {
+  /** Only the origin, since the rest of a URL may hold a key. */
+  url: string;
+  binding: Binding;
+  searched: { paths: string[]; files: number };
+  ledger?: LedgerSummary;
+}
+
+const NOBODY =
+  "Nothing here points at it. Name the folders of your programs, service units and crontabs, and run it where the ledger is.";
+
+export async function blast(
+  url: URL,
+  paths: string[],
+  options: HistoryOptions,
+  machine: Machine = thisMachine(),
+): Promise<BlastReport> {
+  const address = new Address(url, machine);
+  const tree = new Tree(paths);
+  const dependents = findDependents(tree, address);
+  const [binding, { callers, ledger, trouble }] = await Promise.all([
+    bindingOf(address),
+    readHistory(address, options),
+  ]);
+
+  const unread = new Map(tree.unread);
+  for (const { id } of [...tree.outside].filter(({ kind }) => kind === "code")) {
+    const isListed = dependents.some(({ step }) => step.source.id === id);
+    if (isListed) unread.set(`the imports of ${id}`, "They lie outside the paths searched. Add its folder.");
+  }
+  if (trouble) unread.set("the ledger", trouble);
+  if (binding.reach === "unknown") unread.set("the binding", "The system's list of listening sockets cannot be read.");
+
+  const files = dependents.map(fileItem).sort(byUrgency);
+  const report = buildReport("blast", [
+    ...files,
+    ...callers,
+    ...[...unread].map(([id, reason]): UnreadItem => ({ ...judgedItem(id, [], reason), kind: "unread" })),
+  ]);
+  const reason = files.length + callers.length === 0 ? NOBODY : undefined;
+  return { ...report, reason, url: url.origin, binding, searched: { paths, files: tree.sources.length }, ledger };
+}
+
+function fileItem({ step, isCaller, tools, toolsLine }: Dependent): FileItem {
+  const { id, kind } = step.source;
+  const line = toolsLine === undefined ? undefined : toolsLine + 1;
+  return { ...judgedItem(id, []), kind, isCaller, tools, toolsLine: line, via: wayTo(step) };
+}
+
+/** No text of a file is ever shown but these names. One that could be a key, as in a map by key, is left out too. */
+function wayTo({ source, line, from }: Step, name?: string): FileItem["via"] {
+  const isPlain = name !== undefined && redact(name, []) === name && !/(?:\d\D*){4}/.test(name);
+  return [
+    ...(from ? wayTo(from.step, from.name) : []),
+    { file: source.id, line: line + 1, name: isPlain ? name : undefined },
+  ];
+}
+
+function byUrgency(a: FileItem, b: FileItem): number {
+  const rank = ({ tools }: FileItem): number => TOOL_USES.indexOf(tools);
+  return Number(b.isCaller) - Number(a.isCaller) || rank(a) - rank(b) || (a.id < b.id ? -1 : 1);
+}
