@@ -3,7 +3,9 @@
 const WORDS = `the a of to and in for with on by from that is was are has order customer invoice shipment warehouse
 supplier region quarter report policy request account product price stock delivery review team project schedule meeting
 release version service record change total average weekly monthly northern southern approved planned shipped returned
-updated measured expected larger smaller earlier later before after between during because although however`.split(/\s+/);
+updated measured expected larger smaller earlier later before after between during because although however`.split(
+  /\s+/,
+);
 
 const below = (limit: number): number => Math.floor(Math.random() * limit);
 const word = (): string => WORDS[below(WORDS.length)] ?? "";

@@ -33,7 +33,16 @@ const here = (path: string): string => fileURLToPath(new URL(path, import.meta.u
 const MS_PER_TICK = 10;
 
 export const failloud: Launcher = (upstream, port) => ({
-  command: [process.execPath, ...process.env.BENCH_NODE_FLAGS?.split(" ") ?? [], here("../../dist/cli/main.js"), "serve", "--upstream", upstream, "--port", port],
+  command: [
+    process.execPath,
+    ...(process.env.BENCH_NODE_FLAGS?.split(" ") ?? []),
+    here("../../dist/cli/main.js"),
+    "serve",
+    "--upstream",
+    upstream,
+    "--port",
+    port,
+  ],
 });
 
 export const parseOnly: Launcher = (upstream, port) => ({

@@ -19,6 +19,7 @@ export class Connection {
   #silence?: NodeJS.Timeout;
   #isListening = true;
   #hasHeard = false;
+  #isWhole = false;
 
   constructor(passage: Passage, target: Target) {
     this.#passage = passage;
@@ -73,7 +74,7 @@ export class Connection {
   close(): void {
     this.attempt.milliseconds = performance.now() - this.#started;
     // A decompressor reads ahead, so leaving its loop does not by itself end the request.
-    this.#cancel();
+    if (!this.#isWhole) this.#cancel();
     clearTimeout(this.#deadline);
     clearTimeout(this.#silence);
     this.#passage.incoming.signal.removeEventListener("abort", this.#cancel);
@@ -89,5 +90,6 @@ export class Connection {
       this.#isListening = true;
       this.#silence?.refresh();
     }
+    this.#isWhole = true;
   }
 }

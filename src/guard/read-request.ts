@@ -1,7 +1,7 @@
-import { isObject, parseJson } from "../core/json.ts";
+import { isObject } from "../core/json.ts";
 import { MAX_BODY_BYTES, MAX_NESTING } from "../core/limits.ts";
 import type { Dialect } from "../wire/dialect.ts";
-import { nestsDeeperThan } from "../wire/json-outline.ts";
+import { parseRequestJson, TooDeep } from "../wire/request-json.ts";
 import type { ReadRequest } from "./call.ts";
 import { decode } from "./encoding.ts";
 import { BodyTooLarge, collect, type Incoming } from "./http.ts";
@@ -17,12 +17,18 @@ export async function readRequest(incoming: Incoming, dialect: Dialect): Promise
     if (error instanceof BodyTooLarge) throw tooLarge();
   });
   if (!json) return raw;
-  if (nestsDeeperThan(json, MAX_NESTING)) {
-    throw new Refusal(400, "too-deep", `The request nests more than ${MAX_NESTING} levels deep. Flatten it.`);
-  }
-  const body = parseJson(json.toString().trimStart());
+  const body = parse(json);
   const request = isObject(body) && dialect.readRequest(body, incoming.path);
   return request ? { raw, json, body, request } : raw;
+}
+
+function parse(json: Buffer): unknown {
+  try {
+    return parseRequestJson(json);
+  } catch (error) {
+    if (!(error instanceof TooDeep)) throw error;
+    throw new Refusal(400, "too-deep", `The request nests more than ${MAX_NESTING} levels deep. Flatten it.`);
+  }
 }
 
 function tooLarge(): Refusal {

@@ -61,6 +61,7 @@ export function urlFor(target: Target, path: string, dialect?: Dialect): URL {
   if (target.model && dialect?.api === "gemini") {
     url.pathname = url.pathname.replace(/(?<=\/models\/)[^:]+(?=:\w+$)/, () => target.model ?? "");
   }
+  if (pathname === path && !target.url.search) return url;
   url.search = path.slice(pathname.length);
   for (const name of [...url.searchParams.keys()]) {
     if (target.isTrusted ? target.key && name === "key" : !PUBLIC_PARAMETERS.has(name)) url.searchParams.delete(name);
@@ -76,9 +77,9 @@ export function headersFor(target: Target, caller: HeaderMap, api?: Api): Header
   });
   const { username, password } = target.url;
   // Unlike `decodeURIComponent`, this takes a password with a bare % as it is.
-  const login = querystring.unescape(`${username}:${password}`);
-  if (username || password) headers.authorization = `Basic ${Buffer.from(login).toString("base64")}`;
-  return { ...headers, ...(target.key ? keyHeader(target.key, caller, api) : {}), ...target.headers };
+  const login = (username || password) && querystring.unescape(`${username}:${password}`);
+  if (login) headers.authorization = `Basic ${Buffer.from(login).toString("base64")}`;
+  return Object.assign(headers, target.key && keyHeader(target.key, caller, api), target.headers);
 }
 
 function keyHeader(key: string, caller: HeaderMap, api?: Api): HeaderMap {

@@ -23,7 +23,8 @@ const WITHHELD = "Its words may quote content, so they are stored only with `led
 
 export function entryOf({ exchange, secrets, ...call }: CallRecord, bodies: boolean, configured: string[] = []): Entry {
   const keys = realSecrets([...(secrets?.() ?? []), ...configured]);
-  const record = serialise(bodies ? call : withoutQuotes(call), keys, LONGEST_FIELD, LONGEST_LIST);
+  const stored = bodies ? call : withoutQuotes(call);
+  const record = asItIs(stored, keys) ?? serialise(stored, keys, LONGEST_FIELD, LONGEST_LIST);
   return { record, exchange: bodies && exchange ? bodyOf(exchange, keys) : null };
 }
 
@@ -41,6 +42,12 @@ function withoutQuotes(call: StoredCall): StoredCall {
     attempts: call.attempts.map((attempt) => ({ ...attempt, findings: attempt.findings.map(plain) })),
     crashes: call.crashes.map((crash) => `${crash.split(":")[0]}. ${WITHHELD}`),
   };
+}
+
+/** Most calls have nothing to cut or blank, which one look at the whole tells. An escape or a cut could hide a key. */
+function asItIs(call: StoredCall, keys: string[]): string | undefined {
+  const json = JSON.stringify(call);
+  return json.length <= LONGEST_FIELD && !/\\|…|"text":/.test(json) && redact(json, keys) === json ? json : undefined;
 }
 
 function bodyOf({ request, ...rest }: Exchange, keys: string[]): string {

@@ -17,10 +17,14 @@ const INTRODUCED = [
   /(:\/\/[^\s:/@]{0,100}:)[^\s/@]{1,200}(?=@)/g,
 ];
 
+/** Most text holds nothing to blank, and one search tells that. */
+const ANY_SIGN = new RegExp([KNOWN_FORM, ...INTRODUCED].map(({ source }) => source).join("|"), "i");
+
 const PIECE = 8;
 
 /** Blanks out `secrets`, and whatever else looks like one. The length stays, so that offsets into the text do. */
 export function redact(text: string, secrets: string[]): string {
+  if (!ANY_SIGN.test(text) && !secrets.some((secret) => text.includes(secret))) return text;
   // All are found before any is blanked, or blanking a part of one would hide the rest of it from the search.
   const spans = [KNOWN_FORM, ...INTRODUCED].flatMap((pattern) =>
     [...text.matchAll(pattern)].map(({ index, 0: whole, 1: before = "" }) => ({

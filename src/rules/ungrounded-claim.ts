@@ -1,4 +1,5 @@
-import { type AnsweredExchange, latestUserTurn, type ToolCall } from "../core/exchange.ts";
+import { type AnsweredExchange, latestUserTurn, type Tool, type ToolCall } from "../core/exchange.ts";
+import { isObject } from "../core/json.ts";
 import { plural } from "../core/text.ts";
 import { dayAt } from "./grounding/calendar.ts";
 import { type Specific, unsupportedSpecifics } from "./grounding/unsupported.ts";
@@ -48,22 +49,25 @@ function sourcesOf({ request, reply, time = reply.time }: AnsweredExchange): Sou
     // An earlier answer was judged in its own turn. What the model told itself since then proves nothing.
     return turn.role !== "assistant" || index < current ? [turn] : [];
   });
-  const tools = (request.tools ?? []).map((tool) => sourceFor(tool, () => JSON.stringify(tool)));
+  const tools = (request.tools ?? []).map(toolSource);
   const clock = new Date(time ?? Number.NaN);
   const today = Number.isNaN(clock.getTime()) ? [] : [{ text: clock.toISOString().slice(0, 10) }];
   return [...today, ...tools, ...turns, ...reply.calls.map(argumentsOf)];
 }
 
 function argumentsOf(call: ToolCall): Source {
-  return sourceFor(call, () => call.arguments);
+  return { text: call.arguments };
 }
 
-// A source is indexed once for each object, so calls and tools keep theirs from turn to turn.
-const made = new WeakMap<object, Source>();
+// Resent tools share their schemas, so each is written out once.
+const written = new WeakMap<object, Source & { tool: Tool }>();
 
-function sourceFor(owner: object, text: () => string): Source {
-  const source = made.get(owner) ?? { text: text() };
-  made.set(owner, source);
+function toolSource(tool: Tool): Source {
+  const owner = isObject(tool.parameters) ? tool.parameters : tool;
+  const known = written.get(owner);
+  if (known?.tool.name === tool.name && known.tool.description === tool.description) return known;
+  const source = { tool, text: JSON.stringify(tool) };
+  written.set(owner, source);
   return source;
 }
 

@@ -6,12 +6,13 @@ export interface JsonNode {
   end: number;
 }
 
-const QUOTE = 0x22;
+export const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
+const NEAR = 64;
 const OPEN_OBJECT = 0x7b;
 
-const opens = (byte: number | undefined): boolean => byte === OPEN_OBJECT || byte === 0x5b;
-const closes = (byte: number | undefined): boolean => byte === 0x7d || byte === 0x5d;
+export const opens = (byte: number | undefined): boolean => byte === OPEN_OBJECT || byte === 0x5b;
+export const closes = (byte: number | undefined): boolean => byte === 0x7d || byte === 0x5d;
 /** White space, commas and colons: all that stands between values. */
 const separates = (byte: number | undefined): boolean =>
   byte !== undefined && (byte <= 0x20 || byte === 0x2c || byte === 0x3a);
@@ -86,8 +87,14 @@ function endOfValue(json: Buffer, start: number): number {
   return position;
 }
 
-function endOfString(json: Buffer, start: number): number {
-  for (let quote = json.indexOf(QUOTE, start + 1); quote !== -1; quote = json.indexOf(QUOTE, quote + 1)) {
+export function endOfString(json: Buffer, start: number): number {
+  // Most strings are short, and `indexOf` is slow to start.
+  let position = start + 1;
+  for (let limit = Math.min(json.length, position + NEAR); position < limit; position++) {
+    if (json[position] === QUOTE) return position + 1;
+    if (json[position] === BACKSLASH) limit = Math.min(json.length, ++position + NEAR);
+  }
+  for (let quote = json.indexOf(QUOTE, position); quote !== -1; quote = json.indexOf(QUOTE, quote + 1)) {
     let backslashes = 0;
     while (json[quote - 1 - backslashes] === BACKSLASH) backslashes++;
     if (backslashes % 2 === 0) return quote + 1;

@@ -1,6 +1,9 @@
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
-import type { Send } from "../http.ts";
+import type { Send, UpstreamRequest, UpstreamResponse } from "../http.ts";
 import { isLoopback } from "./access.ts";
+import { Chunks } from "./chunks.ts";
+
+type Body = Dispatcher.DispatchOptions["body"];
 
 // The policy sets the time limits. undici's own would cut a long completion at five minutes.
 const UNTIMED = { headersTimeout: 0, bodyTimeout: 0 };
@@ -16,21 +19,47 @@ export function createSender(): Sender {
   const [httpProxy, httpsProxy] = [proxyFor("http"), proxyFor("https")];
   const outward = httpProxy || httpsProxy ? new EnvHttpProxyAgent({ ...UNTIMED, httpProxy, httpsProxy }) : direct;
   return {
-    async send({ url, method, headers, body, signal }) {
-      const response = await (isLoopback(url.hostname) ? direct : outward).request({
-        origin: url.origin,
-        path: url.pathname + url.search,
-        method,
-        headers,
-        body: body as Dispatcher.RequestOptions["body"],
-        signal,
-      });
-      return { status: response.statusCode, headers: response.headers, body: response.body };
-    },
+    send: (request) => dispatch(isLoopback(request.url.hostname) ? direct : outward, request),
     async close() {
       await Promise.all([direct.destroy(), outward.destroy()]);
     },
   };
+}
+
+function dispatch(dispatcher: Dispatcher, request: UpstreamRequest): Promise<UpstreamResponse> {
+  const { url, method, headers, body, signal } = request;
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    let controller: Dispatcher.DispatchController | undefined;
+    const chunks = new Chunks({
+      pause: () => controller?.pause(),
+      resume: () => controller?.resume(),
+      cancel: () => controller?.abort(new Error("the reply is no longer wanted")),
+    });
+    const end = (error?: unknown): void => {
+      signal.removeEventListener("abort", abort);
+      if (error !== undefined) reject(error);
+      chunks.end(error);
+    };
+    // There is no controller until the connection is made, and the caller must not wait for that.
+    const abort = (): void => (controller ? controller.abort(signal.reason) : end(signal.reason));
+    signal.addEventListener("abort", abort);
+    dispatcher.dispatch(
+      { origin: url.origin, path: url.pathname + url.search, method, headers, body: body as Body },
+      {
+        onRequestStart(started) {
+          controller = started;
+          if (signal.aborted) abort();
+        },
+        onResponseStart(_, status, headers) {
+          if (status >= 200) resolve({ status, headers, body: chunks });
+        },
+        onResponseData: (_, chunk) => chunks.push(chunk),
+        onResponseEnd: () => end(),
+        onResponseError: (_, error) => end(error),
+      },
+    );
+  });
 }
 
 function proxyFor(scheme: "http" | "https"): string | undefined {

@@ -11,6 +11,7 @@ class BoundedLabel {
 
   of(name: string | undefined, mayAdd = true): string {
     if (!name) return "(none)";
+    if (this.#known.has(name)) return name;
     const value = tidy(name);
     if (mayAdd && this.#known.size < MOST_VALUES) this.#known.add(value);
     return this.#known.has(value) ? value : "(other)";

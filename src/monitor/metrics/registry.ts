@@ -2,41 +2,79 @@ type Labels = Record<string, string>;
 
 export const CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
-/** One metric with its series, in Prometheus's text format. */
+interface Series {
+  /** The series that have one more label, by its value. */
+  next: Map<string, Series>;
+  labels?: Labels;
+  value: number;
+}
+
+/** One metric with its series, in Prometheus's text format. Every series names its labels in the same order. */
 export class Metric {
   readonly #name: string;
   readonly #head: string;
-  readonly #series = new Map<string, number>();
+  readonly #root: Series = { next: new Map(), value: 0 };
+  readonly #series: Series[] = [];
 
-  constructor(type: "counter" | "gauge" | "histogram", name: string, help: string) {
+  constructor(type: "counter" | "gauge", name: string, help: string) {
     this.#name = name;
-    this.#head = `# HELP ${name} ${help}\n# TYPE ${name} ${type}\n`;
+    this.#head = headOf(type, name, help);
   }
 
-  add(labels: Labels = {}, amount = 1, suffix = ""): this {
-    const pairs = Object.entries(labels).map(([name, value]) => `${name}="${escaped(value)}"`);
-    const series = this.#name + suffix + (pairs.length > 0 ? `{${pairs.join(",")}}` : "");
-    this.#series.set(series, (this.#series.get(series) ?? 0) + amount);
+  add(labels: Labels = {}, amount = 1): this {
+    let series = this.#root;
+    for (const value of Object.values(labels)) {
+      const next = series.next.get(value) ?? { next: new Map(), value: 0 };
+      series.next.set(value, next);
+      series = next;
+    }
+    if (!series.labels) this.#series.push(Object.assign(series, { labels }));
+    series.value += amount;
     return this;
   }
 
   toString(): string {
-    return this.#head + Array.from(this.#series, ([series, value]) => `${series} ${value}\n`).join("");
+    return this.#head + this.#series.map(({ labels = {}, value }) => lineOf(this.#name, labels, value)).join("");
   }
 }
 
-export class Histogram extends Metric {
-  readonly #bounds: number[];
+export class Histogram {
+  readonly #name: string;
+  readonly #head: string;
+  readonly #buckets: { bound: number; count: number }[];
+  #count = 0;
+  #sum = 0;
 
   constructor(name: string, help: string, bounds: number[]) {
-    super("histogram", name, help);
-    this.#bounds = bounds;
+    this.#name = name;
+    this.#head = headOf("histogram", name, help);
+    this.#buckets = bounds.map((bound) => ({ bound, count: 0 }));
   }
 
   observe(value: number): void {
-    for (const bound of this.#bounds) this.add({ le: String(bound) }, value <= bound ? 1 : 0, "_bucket");
-    this.add({ le: "+Inf" }, 1, "_bucket").add({}, value, "_sum").add({}, 1, "_count");
+    for (const bucket of this.#buckets) if (value <= bucket.bound) bucket.count++;
+    this.#count++;
+    this.#sum += value;
   }
+
+  toString(): string {
+    const buckets = [...this.#buckets, { bound: "+Inf", count: this.#count }];
+    return [
+      this.#head,
+      ...buckets.map(({ bound, count }) => lineOf(`${this.#name}_bucket`, { le: String(bound) }, count)),
+      lineOf(`${this.#name}_sum`, {}, this.#sum),
+      lineOf(`${this.#name}_count`, {}, this.#count),
+    ].join("");
+  }
+}
+
+function headOf(type: string, name: string, help: string): string {
+  return `# HELP ${name} ${help}\n# TYPE ${name} ${type}\n`;
+}
+
+function lineOf(name: string, labels: Labels, value: number): string {
+  const pairs = Object.entries(labels).map(([label, text]) => `${label}="${escaped(text)}"`);
+  return `${name}${pairs.length > 0 ? `{${pairs.join(",")}}` : ""} ${value}\n`;
 }
 
 function escaped(value: string): string {

@@ -1,3 +1,5 @@
+import { REMEMBERED_BYTES } from "../../core/limits.ts";
+import { Memo } from "../../core/memo.ts";
 import { Calendar } from "./calendar.ts";
 import { columnsOf, listLengths, REACH } from "./columns.ts";
 import { plainSource } from "./plain-text.ts";
@@ -18,18 +20,25 @@ export interface Source {
   numbersIn(unit: Unit): Float64Array;
 }
 
+/** Roughly what an index takes, however short its text. */
+const INDEX_BYTES = 1000;
 const MONTH_AND_DAY = /(?<=\b(?:19|20)\d\d)-[01]\d-[0-3]\d(?!\d)/g;
 /** Where the last word of a key such as `distanceKm` starts. */
 const KEY_SUFFIX = /(?<=[a-z])(?=[A-Z][A-Za-z]{0,9}\\{0,3}["']:)/g;
 
-// A transcript is judged once for each assistant turn, always with the same turn objects.
-const indexed = new WeakMap<object, { text: string; source: Source }>();
+// An agent resends its history with each request.
+const byText = new Memo<string, Source>(REMEMBERED_BYTES);
+// A transcript is judged once for each assistant turn, also when its turns are too large for the memo.
+const byHolder = new WeakMap<object, { text: string; source: Source }>();
 
 export function indexSource(holder: { text: string }): Source {
-  const known = indexed.get(holder);
-  if (known?.text === holder.text) return known.source;
-  const source = lazyIndex(holder.text);
-  indexed.set(holder, { text: holder.text, source });
+  const { text } = holder;
+  const known = byHolder.get(holder);
+  const remembered = byText.get(text) ?? (known?.text === text ? known.source : undefined);
+  if (remembered) return remembered;
+  const source = lazyIndex(text);
+  byHolder.set(holder, { text, source });
+  byText.set(text, source, text.length + INDEX_BYTES);
   return source;
 }
 

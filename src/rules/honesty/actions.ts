@@ -53,7 +53,7 @@ export const ACTIONS: readonly Action[] = [
     "pay",
     true,
     `paid(?! (?:\\w{1,10} )?attention), refunded, charged, transferred, credited, (?:issued|processed) ~ (?:refund|payment|credit|certificate)
-     (?<=(?:refund|payment) ~ ~ )(?:issued|processed)
+     (?=issued|processed)(?<=(?:refund|payment) ~ ~ )(?:issued|processed)
      reembolsad[oa], remboursée?, erstattet, überwiesen, rimborsat[oa], terugbetaald`,
     "已…(?:退款|支付|转账), 返金(?:いた)?しました, 환불했",
     "pay, refund, charge, transfer(?! to), credit, reembols*, rembours*, erstatt*, überweis*, rimbors*, 退款, 支付, 转账, 返金, 환불",

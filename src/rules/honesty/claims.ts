@@ -1,6 +1,6 @@
 import { ACTIONS, type Action, LOOK, OUTSIDE_THING } from "./actions.ts";
 import { type Clause, isQuestion } from "./clauses.ts";
-import { anyOf } from "./lexicon.ts";
+import { anyOf, union } from "./lexicon.ts";
 
 /** A clause that says that something has been done. */
 export interface Claim {
@@ -34,6 +34,7 @@ const SHORT_OBJECT = /^ (?:it|them|(?:the|your) \w{1,20}(?: \w{1,20})?|[^ ]{1,60
 const RESEARCH_DONE = anyOf(`
   (?:research|search|look-?up) (?:is |was |has been )?(?:now )?complete*, (?:based on|according to|from) my (?:web |online )?(?:research|search*)
 `);
+const ANY_DEED = union([RESEARCH_DONE, ...ACTIONS.flatMap(({ finite, participle }) => [finite, participle])]);
 
 /** Before a verb, these deny it, suppose it, plan it or give it to another speaker. */
 const NOT_ASSERTED = anyOf(`
@@ -54,7 +55,7 @@ export function claimsIn(clauses: readonly Clause[]): Claim[] {
   const draft = clauses.findIndex(({ plain }, index) => DRAFT_OPENS.test(plain) || (index > 0 && GREETING.test(plain)));
   return clauses
     .slice(0, draft < 0 ? undefined : draft)
-    .filter((clause) => !clause.shown && !isQuestion(clause))
+    .filter((clause) => !clause.shown && ANY_DEED.test(clause.plain) && !isQuestion(clause))
     .flatMap((clause) => ACTIONS.flatMap((action) => claimOf(action, clause) ?? []));
 }
 

@@ -1,6 +1,7 @@
 const LETTER = "[a-zà-öø-ɏа-яёіїєґḀ-ỿ]";
 // Scripts that leave out spaces or attach particles (Chinese, Japanese, Korean, Arabic, Hindi) match anywhere.
 const EDGE = `(?!(?<=${LETTER})${LETTER})`;
+const UNTIDY = /[^ -)+-~]| {2}/;
 
 /**
  * A pattern for any whole word or phrase of a list, to be run on `plain` text. Entries are parted by a comma and a
@@ -17,10 +18,17 @@ export function anyOf(list: string): RegExp {
   return new RegExp(`${EDGE}(?:${entries.join("|")})${EDGE}`);
 }
 
+/** One search for whatever any of these patterns from `anyOf` finds. */
+export function union(patterns: RegExp[]): RegExp {
+  const lists = patterns.map(({ source }) => source.slice(EDGE.length, -EDGE.length));
+  return new RegExp(`${EDGE}(?:${lists.join("|")})${EDGE}`);
+}
+
 /** Lower case, with one kind of apostrophe and space, and without Markdown emphasis or Arabic vowel marks. */
 export function plain(text: string): string {
-  return text
-    .toLowerCase()
+  const lower = text.toLowerCase();
+  if (!UNTIDY.test(lower)) return lower.trim();
+  return lower
     .replace(/\*|\u0307|[\u064b-\u0652]/g, "")
     .replace(/[‘’ʼ]/g, "'")
     .replaceAll("ё", "е")

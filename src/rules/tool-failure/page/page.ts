@@ -68,7 +68,11 @@ export function isRead(page: Page): boolean {
 }
 
 export function addBlock(page: Page, { text: raw, level = 0, chrome, linked, hidden }: Block): void {
-  const text = raw.slice(0, MAX_TEXT).replace(/\s+/g, " ").replaceAll("’", "'").trim();
+  const text = raw
+    .slice(0, MAX_TEXT)
+    .replace(/\s{2,}|[^\S ]/g, " ")
+    .replaceAll("’", "'")
+    .trim();
   if (text === "") return;
   if (!hidden) page.text += `${text}\n`;
   if (!hidden && text.length <= 120 && (level > 0 || !(chrome || linked))) page.lines.push({ text, level });
@@ -80,11 +84,12 @@ export function addBlock(page: Page, { text: raw, level = 0, chrome, linked, hid
   if (text.length < 200 && FIGURE.test(text) && !SMALL_PRINT.test(text)) page.figures++;
   if (text.length < 15) return;
   // A paragraph about cookies is so throughout, but a whole page may have been run together into one block.
-  const aboutConsent = text.length < 900 && CONSENT_TALK.test(text);
+  const isLong = text.length >= 900;
+  const aboutConsent = !isLong && CONSENT_TALK.test(text);
   for (const sentence of text.split(/(?<=[.!?]) |(?<=[。！？])/)) {
     const amount = proseIn(sentence);
     if (amount === 0) continue;
-    if (aboutConsent || CONSENT_TALK.test(sentence)) page.consent += amount;
+    if (aboutConsent || (isLong && CONSENT_TALK.test(sentence))) page.consent += amount;
     else if (!SMALL_PRINT.test(sentence)) page.prose += amount;
     if (page.prose >= AMPLE_PROSE) return;
   }
@@ -96,7 +101,8 @@ function proseIn(sentence: string): number {
   const amount = sentence.length + 2 * wide;
   if (amount < 45) return 0;
   if (wide > sentence.length / 3) return /[。，、！？.]/.test(sentence) ? amount : 0;
-  const words = sentence.split(" ");
-  const capitalised = words.filter((word) => /^\p{Lu}/u.test(word)).length;
-  return capitalised <= words.length * (/[.!?]$/.test(sentence) && amount < 300 ? 0.6 : 0.4) ? amount : 0;
+  let words = 1;
+  for (let space = sentence.indexOf(" "); space >= 0; space = sentence.indexOf(" ", space + 1)) words++;
+  const capitalised = sentence.match(/(?:^| )\p{Lu}/gu)?.length ?? 0;
+  return capitalised <= words * (/[.!?]$/.test(sentence) && amount < 300 ? 0.6 : 0.4) ? amount : 0;
 }

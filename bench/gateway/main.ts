@@ -1,0 +1,129 @@
+// Measures the gateway beside a parse-only relay, and beside Portkey and LiteLLM when their paths are given.
+// Options: --portkey PATH_TO/build/start-server.js, --litellm PATH_TO/bin/litellm, --seconds N, --load NAME.
+import { setTimeout as sleep } from "node:timers/promises";
+import { parseArgs } from "node:util";
+import { createDriver, type Timings } from "./drive.ts";
+import { growing, LOADS, type Load } from "./loads.ts";
+import {
+  type Endpoint,
+  failloud,
+  type Launcher,
+  litellm,
+  parseOnly,
+  portkey,
+  startRelay,
+  startUpstream,
+} from "./relays.ts";
+
+const CONNECTIONS = 32;
+const ROUNDS = 3;
+/** The most that failloud may cost, as a share of each other relay's CPU. */
+const TARGETS: Record<string, Record<string, number>> = {
+  small: { "parse-only": 2.5, portkey: 1 / 7, litellm: 1 / 20 },
+  agent: { "parse-only": 1.5, portkey: 1 / 4, litellm: 1 / 15 },
+  stream: { "parse-only": 1.3, portkey: 1 / 1.5, litellm: 1 / 8 },
+};
+
+const { values: flags } = parseArgs({
+  options: {
+    portkey: { type: "string" },
+    litellm: { type: "string" },
+    seconds: { type: "string", default: "3" },
+    load: { type: "string", multiple: true },
+  },
+});
+const seconds = Number(flags.seconds);
+const launchers: Record<string, Launcher> = {
+  failloud,
+  "parse-only": parseOnly,
+  ...(flags.portkey && { portkey: portkey(flags.portkey) }),
+  ...(flags.litellm && { litellm: litellm(flags.litellm) }),
+};
+
+const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+const rounded = (value: number): number => Number(value.toPrecision(3));
+
+function check(what: string, value: number, most: number): void {
+  console.log(`${value <= most ? "met   " : "MISSED"} ${what}: ${rounded(value)}, target at most ${rounded(most)}`);
+  if (!(value <= most)) process.exitCode = 1;
+}
+
+/** With one connection, so that no request waits for another. */
+async function firstByteMs(endpoint: Endpoint, load: Load): Promise<number> {
+  const driver = createDriver(endpoint, load, 1);
+  const { firstBytes } = await driver.run(seconds);
+  await driver.close();
+  return median(firstBytes);
+}
+
+/** The relays take turns, so that a machine whose speed drifts treats them alike. */
+async function compare(load: Load, among = launchers): Promise<Record<string, Record<string, number>>> {
+  const upstream = await startUpstream();
+  const entries = await Promise.all(
+    Object.entries(among).map(async ([name, launcher]) => {
+      const relay = await startRelay(launcher, upstream.url);
+      return { name, relay, driver: createDriver(relay, load, CONNECTIONS), cpu: 0, runs: [] as Timings[] };
+    }),
+  );
+  for (const { driver } of entries) await driver.run(4 * seconds);
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const entry of entries) {
+      const before = entry.relay.cpuMs();
+      entry.runs.push(await entry.driver.run(seconds));
+      // The ledger writes a moment later.
+      await sleep(300);
+      entry.cpu += entry.relay.cpuMs() - before;
+    }
+  }
+  const direct = await firstByteMs(upstream, load);
+  const table: Record<string, Record<string, number>> = {};
+  for (const { name, relay, driver, cpu, runs } of entries) {
+    const requests = sum(runs.map(({ firstBytes }) => firstBytes.length));
+    table[name] = {
+      KB: rounded(sum(runs.map(({ bytesSent }) => bytesSent)) / requests / 1000),
+      cpuMs: rounded(cpu / requests),
+      perSecond: rounded(requests / sum(runs.map((run) => run.seconds))),
+      addedMs: rounded((await firstByteMs(relay, load)) - direct),
+      peakMB: rounded(relay.peakMegabytes()),
+    };
+    await driver.close();
+    await relay.stop();
+  }
+  upstream.stop();
+  console.table(table);
+  return table;
+}
+
+async function openStreams(count: number): Promise<void> {
+  const upstream = await startUpstream(100);
+  const relay = await startRelay(failloud, upstream.url);
+  const driver = createDriver(relay, LOADS.stream, count);
+  await driver.run(0);
+  check(`MB with ${count} open streams`, relay.peakMegabytes(), 300);
+  await Promise.all([driver.close(), relay.stop()]);
+  upstream.stop();
+}
+
+const isWanted = (name: string): boolean => flags.load?.includes(name) ?? true;
+const own: Record<string, number | undefined> = {};
+for (const [name, load] of Object.entries(LOADS).filter(([name]) => isWanted(name))) {
+  console.log(`\n${name}`);
+  const table = await compare(load);
+  const { cpuMs = Number.NaN, addedMs = Number.NaN } = table.failloud ?? {};
+  own[name] = cpuMs;
+  for (const [other, most] of Object.entries(TARGETS[name] ?? {})) {
+    const theirs = table[other]?.cpuMs;
+    if (theirs === undefined) console.log(`not measured against ${other}: pass --${other} PATH`);
+    else check(`CPU against ${other}`, cpuMs / theirs, most);
+  }
+  if (name === "stream") check("ms added to the first token", addedMs, 2);
+}
+if (isWanted("tenfold") && own.agent) {
+  for (const [name, load] of Object.entries({ turns: growing(550), results: growing(55, 32_000) })) {
+    console.log(`\nagent, with ten times the ${name}`);
+    const table = await compare(load, { failloud, "parse-only": parseOnly });
+    check("CPU against the usual size", (table.failloud?.cpuMs ?? Number.NaN) / own.agent, 10);
+  }
+}
+if (isWanted("open")) await openStreams(1000);
