@@ -39,7 +39,7 @@ export function renderItem({ id, verdict, findings, reason }: Item, paint: Paint
   ];
 }
 
-function renderRuleCounts(items: Item[], paint: Paint): string[] {
+export function renderRuleCounts(items: Item[], paint: Paint): string[] {
   const counts = new Map<string, number>();
   for (const { rule, severity } of items.flatMap((item) => item.findings)) {
     const label = `${paint(COLOURS[severity], severity.padEnd(7))} ${rule}`;

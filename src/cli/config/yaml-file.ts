@@ -2,6 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
 import { messageOf, UsageError } from "../../core/errors.ts";
+import { asObject } from "../../core/json.ts";
 import { decodeText } from "../../core/text.ts";
 
 const MAX_BYTES = 2 ** 20;
@@ -56,6 +57,11 @@ export class YamlFile {
       }))
       .sort((a, b) => this.#offsetOf(a.path) - this.#offsetOf(b.path));
     throw new UsageError(errors.map(({ path, message }) => this.errorAt(path, message).message).join("\n"));
+  }
+
+  /** The value of a top-level key as it was written: unchecked, and with no `${NAME}` replaced. Ask before `parse`. */
+  peek(key: string): unknown {
+    return asObject(this.#toJs())[key];
   }
 
   errorAt(path: Path, message: string): UsageError {

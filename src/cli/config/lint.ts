@@ -1,0 +1,93 @@
+import { z } from "zod";
+import { isObject } from "../../core/json.ts";
+import { listOf, seconds } from "../../core/schemas.ts";
+import type { Invariant } from "../../verify/lint/invariants.ts";
+import { BUILT_IN_RULES, type LintConfig } from "../../verify/lint/lint.ts";
+import { compilePattern } from "../../verify/lint/pattern.ts";
+import { matcherOf } from "../../verify/lint/sources.ts";
+import { ConfigFile } from "./schema.ts";
+import { YamlFile } from "./yaml-file.ts";
+
+const GRAMMARS = {
+  typescript: ["TypeScript", "Tsx"],
+  javascript: ["JavaScript"],
+  python: ["python"],
+  php: ["php"],
+} as const;
+
+const text = z.string().trim().min(1);
+const oneEach = text.refine((value) => !value.includes(", "), "Put several in brackets: [a, b].");
+const glob = oneEach.refine((value) => !/\{.*,.*\}/.test(value), "As in .gitignore, {a,b} is no choice. List each.");
+
+const InvariantFields = z.strictObject({
+  language: listOf(z.enum(["typescript", "javascript", "python", "php"]), 1),
+  forbid: text.optional(),
+  require: text.optional(),
+  files: listOf(glob, 1).optional(),
+  message: text,
+});
+
+const LintSection = z
+  .strictObject({
+    rules: ConfigFile.shape.rules,
+    ignore: listOf(glob),
+    outerTimeout: seconds,
+    modelFunctions: listOf(oneEach.regex(/^[^\s()]+$/, "Give just the name, such as ask or llm.ask.")),
+    invariants: z.record(z.string().regex(/^[\w-]+$/), InvariantFields),
+  })
+  .partial();
+
+/** Reads `lint`, and of the rest only the names of the aliases, so that no secret is asked for. */
+export async function readLintConfig(name: string): Promise<LintConfig> {
+  const file = new YamlFile(name);
+  const models = file.peek("models") ?? {};
+  if (!isObject(models)) throw file.errorAt(["models"], "It must be a mapping of `name: value` lines.");
+  const aliases = Object.keys(models).filter((alias) => models[alias] !== null);
+
+  const others = Object.keys(ConfigFile.shape).filter((key) => key !== "lint");
+  const { lint = {} } = file.parse(ConfigFile.extend({ lint: LintSection.optional() }), process.env, others);
+  const { rules: levels = {}, ignore = [], outerTimeout, modelFunctions = [] } = lint;
+
+  const ids = BUILT_IN_RULES.map(({ id }) => id);
+  const invariants: Invariant[] = [];
+  for (const [id, fields] of Object.entries(lint.invariants ?? {})) {
+    if (ids.includes(id)) throw file.errorAt(["lint", "invariants", id], "This id is taken. Choose another.");
+    ids.push(id);
+    invariants.push(await compileInvariant(file, id, fields));
+  }
+  for (const [id, level] of Object.entries(levels)) {
+    const path = ["lint", "rules", id];
+    if (!ids.includes(id)) throw file.errorAt(path, `There is no such rule. Use one of: ${ids.join(", ")}.`);
+    if (id === "raw-model-name" && level !== "off" && aliases.length === 0) {
+      throw file.errorAt(path, "With no aliases it can find nothing. Name them under `models`, or remove this line.");
+    }
+  }
+  return { aliases, levels, ignore, outerTimeout, modelFunctions, invariants };
+}
+
+async function compileInvariant(
+  file: YamlFile,
+  id: string,
+  fields: z.infer<typeof InvariantFields>,
+): Promise<Invariant> {
+  const path = ["lint", "invariants", id];
+  const pattern = fields.forbid ?? fields.require;
+  if (!pattern || (fields.forbid && fields.require)) {
+    throw file.errorAt(path, "Give it one pattern, as either `forbid` or `require`.");
+  }
+  const matchers: Invariant["matchers"] = new Map();
+  for (const language of fields.language) {
+    for (const grammar of GRAMMARS[language]) {
+      const matcher = await compilePattern(pattern, grammar);
+      if (matcher) matchers.set(grammar, matcher);
+    }
+    // One grammar is enough: JSX parses only in .tsx files, and a <cast> only outside them.
+    if (GRAMMARS[language].some((grammar) => matchers.has(grammar))) continue;
+    throw file.errorAt(
+      [...path, fields.forbid ? "forbid" : "require"],
+      `It could match nothing in ${language}. Write one whole expression or statement, with $NAME for any one part and $$$ for any number.`,
+    );
+  }
+  const chooses = fields.files ? matcherOf(fields.files) : () => true;
+  return { id, isRequired: !fields.forbid, matchers, chooses, message: fields.message };
+}

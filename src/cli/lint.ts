@@ -1,0 +1,56 @@
+import { type Command, Option } from "commander";
+import { UsageError } from "../core/errors.ts";
+import { plural } from "../core/text.ts";
+import { renderAnnotations } from "../report/github.ts";
+import { renderLint, renderLintSummary } from "../report/lint-terminal.ts";
+import { renderSarif } from "../report/sarif.ts";
+import { Baseline } from "../verify/lint/baseline.ts";
+import { DEFAULT_CONFIG, lint } from "../verify/lint/lint.ts";
+import { readSources } from "../verify/lint/sources.ts";
+import { localFile } from "./config/load.ts";
+import { addConfigOption } from "./options.ts";
+import { printReport, say, writeOutput } from "./output.ts";
+
+interface LintFlags {
+  config?: string;
+  json?: boolean;
+  github?: boolean;
+  sarif?: string;
+  baseline?: string;
+  updateBaseline?: boolean;
+}
+
+export function define(command: Command): void {
+  addConfigOption(command)
+    .argument("[path...]", "files or folders of TypeScript, JavaScript, Python or PHP", ["."])
+    .option("--json", "print the report as JSON")
+    .addOption(new Option("--github", "print the findings as GitHub Actions annotations").conflicts("json"))
+    .option("--sarif <file>", "also write the report as SARIF")
+    .option("--baseline <file>", "leave out the findings that this file records")
+    .option("--update-baseline", "with --baseline, record today's findings in it")
+    .action(run);
+}
+
+async function run(paths: string[], flags: LintFlags, command: Command): Promise<void> {
+  if (flags.updateBaseline && !flags.baseline) throw new UsageError("--update-baseline needs --baseline FILE.");
+  const configFile = flags.config ?? localFile();
+  // Most runs have no config, and need not wait for its readers to load.
+  const config = configFile ? await (await import("./config/lint.ts")).readLintConfig(configFile) : DEFAULT_CONFIG;
+  const baseline = flags.baseline ? new Baseline(flags.baseline, !!flags.updateBaseline) : undefined;
+  const found = readSources(paths, config.ignore);
+  const report = await lint(found, config, baseline);
+
+  if (flags.baseline && flags.updateBaseline) {
+    writeOutput(flags.baseline, String(baseline));
+    say(`recorded ${plural(report.baselined, "finding")} in ${flags.baseline}`);
+  } else if (baseline?.stale) {
+    say(`${plural(baseline.stale, "finding")} in the baseline no longer found; --update-baseline tightens it`);
+  }
+  const checkout = process.env.GITHUB_WORKSPACE || process.cwd();
+  if (flags.sarif) writeOutput(flags.sarif, renderSarif(report, checkout, command.parent?.version() ?? ""));
+  printReport(report, flags.json, (paint) =>
+    flags.github
+      ? [...renderAnnotations(report, checkout), renderLintSummary(report, paint)].join("\n")
+      : renderLint(report, found.sources, paint),
+  );
+}

@@ -1,0 +1,93 @@
+import type { Finding, Severity } from "../../core/finding.ts";
+import { buildReport, type Item, judgedItem, type Report } from "../../core/report.ts";
+import type { Baseline } from "./baseline.ts";
+import { checkSources, type Source } from "./check.ts";
+import { breaches, type Invariant, whyIdle } from "./invariants.ts";
+import type { LintRule, LintSettings, Problem } from "./rule.ts";
+import { RULES } from "./rules/index.ts";
+import type { Sources } from "./sources.ts";
+import { SUPPRESSION_RULES, suppress } from "./suppressions.ts";
+
+export const BUILT_IN_RULES: readonly LintRule[] = [...RULES, ...SUPPRESSION_RULES];
+
+export interface LintConfig extends LintSettings {
+  levels: Record<string, Severity | "off">;
+  /** In the language of `.gitignore`, from the working folder. */
+  ignore: string[];
+  invariants: Invariant[];
+}
+
+export const DEFAULT_CONFIG: LintConfig = { aliases: [], modelFunctions: [], levels: {}, ignore: [], invariants: [] };
+
+/** Positions count from 1, in UTF-16 units, and the end is just past the last character. */
+export interface LintFinding extends Finding {
+  line: number;
+  column: number;
+  endLine: number;
+  endColumn: number;
+}
+
+export interface LintItem extends Item {
+  findings: LintFinding[];
+}
+
+export interface LintReport extends Report<LintItem> {
+  /** The built-in rules that have findings. */
+  rules: Record<string, Pick<LintRule, "summary" | "why" | "fix">>;
+  /** How many findings were left out because of a comment, and because of the baseline. */
+  suppressed: number;
+  baselined: number;
+}
+
+export async function lint(found: Sources, config: LintConfig, baseline?: Baseline): Promise<LintReport> {
+  const ids = [...BUILT_IN_RULES, ...config.invariants].map(({ id }) => id);
+  const checked = await checkSources(found.sources, config);
+  const items = found.unread.map(({ path, reason }) => itemOf(path, [], reason));
+  let suppressed = 0;
+  let baselined = 0;
+
+  for (const [index, { problems, unparsed }] of checked.entries()) {
+    const source = found.sources[index] as Source;
+    const all = [...problems, ...(await breaches(source, config.invariants))];
+    const comments = await suppress(source, all, ids);
+    // Where the rules saw only part of a file, nobody can say that a comment in it is unused.
+    const standing = atLevels([...comments.left, ...comments.bad, ...(unparsed ? [] : comments.unused)], config);
+    const fresh = baseline?.sift(source, standing, !unparsed) ?? standing;
+    suppressed += all.length - comments.left.length;
+    baselined += standing.length - fresh.length;
+    items.push(itemOf(source.path, fresh, unparsed && `It could not be checked: ${unparsed}. Mend it, or ignore it.`));
+  }
+
+  const fired = new Set(items.flatMap(({ findings }) => findings.map(({ rule }) => rule)));
+  const rules = Object.fromEntries(
+    BUILT_IN_RULES.filter(({ id }) => fired.has(id)).map(({ id, summary, why, fix }) => [id, { summary, why, fix }]),
+  );
+  const report = { ...buildReport("lint", items), rules, suppressed, baselined };
+  const reason = whyIncomplete(found, config);
+  return reason ? { ...report, verdict: report.verdict === "fail" ? "fail" : "inconclusive", reason } : report;
+}
+
+function whyIncomplete({ sources, isWholeProject }: Sources, { invariants, levels }: LintConfig): string | undefined {
+  if (sources.length === 0) {
+    return "No TypeScript, JavaScript, Python or PHP file was checked. Check the paths, .gitignore and `lint.ignore`.";
+  }
+  const active = invariants.filter(({ id }) => levels[id] !== "off");
+  return isWholeProject ? whyIdle(active, sources) : undefined;
+}
+
+/** In the order of the file. */
+function atLevels(problems: Problem[], { levels }: LintConfig): Problem[] {
+  return problems
+    .flatMap((problem) => {
+      const severity = Object.hasOwn(levels, problem.rule) ? levels[problem.rule] : problem.severity;
+      return severity === "warning" || severity === "error" ? { ...problem, severity } : [];
+    })
+    .sort((a, b) => a.start.line - b.start.line || a.start.column - b.start.column);
+}
+
+function itemOf(path: string, problems: Problem[], unjudged: string | undefined): LintItem {
+  const findings = problems.map(({ rule, severity, message, start, end }) => {
+    return { rule, severity, message, ...start, endLine: end.line, endColumn: end.column };
+  });
+  return { ...judgedItem(path, findings, unjudged), findings };
+}
