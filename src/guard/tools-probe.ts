@@ -8,6 +8,10 @@ import type { Observation } from "../rules/rule.ts";
 /** Sends one small request to the upstream in question. `undefined` when it is refused; throws when it is unanswered. */
 export type Ask = (prompt: string, tools: Tool[]) => Promise<Reply | undefined>;
 
+/** The counts are prompt tokens: with no filler, with filler in the part, and with as much in the user's words. */
+export type Weight =
+  { part: "arrives" | "unknown" } | { part: "dropped"; without: number; withPart: number; withText: number };
+
 export type ToolsVerdict =
   | { tools: "arrive" | "unknown" }
   | { tools: "unanswered"; reason: string }
@@ -19,31 +23,51 @@ const RETRY_MS = 30_000;
 const MOST_REMEMBERED = 1000;
 const FILLER_WORDS = 120;
 /** A proxy's own additions, such as a time stamp, may move a count by a few tokens. */
-const NOISE_TOKENS = 12;
+export const NOISE_TOKENS = 12;
 
 const WORDS = "apple river stone cloud paper green window market silver garden winter bridge candle forest".split(" ");
 
-/** Finds out whether tools reach a model, from token counts alone, so that the model's skill does not matter. */
-export async function probeTools(ask: Ask): Promise<ToolsVerdict> {
-  // Fresh words each time: some servers leave cached tokens out of the count.
-  const words = (count: number): string[] => Array.from({ length: count }, () => WORDS[randomInt(WORDS.length)] ?? "");
-  const name = words(3).join("_");
-  const tool = { name, description: words(FILLER_WORDS).join(" "), parameters: { type: "object", properties: {} } };
-  const prompt = "Call your tool.";
+/** Fresh each time: some servers leave cached tokens out of the count. */
+export function freshWords(count: number): string[] {
+  return Array.from({ length: count }, () => WORDS[randomInt(WORDS.length)] ?? "");
+}
 
-  const without = (await ask(prompt, []))?.inputTokens;
-  if (!without) return { tools: "unknown" };
-  const offered = await ask(prompt, [tool]);
-  if (!offered?.inputTokens) return { tools: "unknown" };
-  const withTool = offered.inputTokens;
-  // A provider may leave schemas out of its count, but a model cannot name a tool that it never saw.
-  const knowsTool = offered.calls.length > 0 || (offered.text + offered.reasoning).includes(name);
-  if (knowsTool || withTool - without > NOISE_TOKENS) return { tools: "arrive" };
+/**
+ * Finds out whether one part of a request reaches the model, from token counts alone, so that the model's skill does
+ * not matter. `ask` puts `inPart` into that part and `inPrompt` before the user's words. Either may be empty.
+ */
+export async function weigh(
+  ask: (inPart: string, inPrompt: string) => Promise<Reply | undefined>,
+  showsPart: (reply: Reply) => boolean = () => false,
+): Promise<Weight> {
+  const filler = (): string => freshWords(FILLER_WORDS).join(" ");
+  const without = (await ask("", ""))?.inputTokens;
+  if (!without) return { part: "unknown" };
+  const loaded = await ask(filler(), "");
+  if (!loaded?.inputTokens) return { part: "unknown" };
+  const withPart = loaded.inputTokens;
+  if (showsPart(loaded) || withPart - without > NOISE_TOKENS) return { part: "arrives" };
 
-  const withText = (await ask(`${words(FILLER_WORDS).join(" ")}\n${prompt}`, []))?.inputTokens ?? 0;
+  const withText = (await ask("", `${filler()}\n`))?.inputTokens ?? 0;
   return withText - without >= FILLER_WORDS / 2
-    ? { tools: "dropped", without, withTool, withText }
-    : { tools: "unknown" };
+    ? { part: "dropped", without, withPart, withText }
+    : { part: "unknown" };
+}
+
+export function weighTools(ask: Ask): Promise<Weight> {
+  const name = freshWords(3).join("_");
+  const parameters = { type: "object", properties: {} };
+  return weigh(
+    (description, before) => ask(`${before}Call your tool.`, description ? [{ name, description, parameters }] : []),
+    // A provider may leave schemas out of its count, but a model cannot name a tool that it never saw.
+    ({ calls, text, reasoning }) => calls.length > 0 || (text + reasoning).includes(name),
+  );
+}
+
+async function probeTools(ask: Ask): Promise<ToolsVerdict> {
+  const weight = await weighTools(ask);
+  if (weight.part !== "dropped") return { tools: weight.part === "arrives" ? "arrive" : "unknown" };
+  return { tools: "dropped", without: weight.without, withTool: weight.withPart, withText: weight.withText };
 }
 
 export function droppedTools(verdict: ToolsVerdict): Observation | undefined {
@@ -67,13 +91,16 @@ export class ToolsProbe {
     this.#shared?.remember(key, memory);
   }
 
-  /** A promise only while a probe is under way. */
-  verdict(key: string, ask: Ask): ToolsVerdict | Promise<ToolsVerdict> {
+  /** A promise only while a probe is under way. A loss that was seen before the time `proven` has been repaired. */
+  verdict(key: string, ask: Ask, proven = 0): ToolsVerdict | Promise<ToolsVerdict> {
+    const isRepaired = ({ value, until }: Remembered<ToolsVerdict | Promise<ToolsVerdict>>): boolean =>
+      "tools" in value && value.tools === "dropped" && until - REMEMBER_MS < proven;
     const known = this.#known.get(key);
-    if (known && known.until > Date.now()) return known.value;
+    if (known && known.until > Date.now() && !isRepaired(known)) return known.value;
     const isWanted = (): boolean => this.#known.get(key)?.value === pending;
     const pending: Promise<ToolsVerdict> = (async () => {
-      const recalled = await this.#shared?.recall<ToolsVerdict>(key);
+      const stored = await this.#shared?.recall<ToolsVerdict>(key);
+      const recalled = stored && isRepaired(stored) ? undefined : stored;
       const memory = recalled ?? memoryOf(await probeTools(ask).catch(unanswered));
       if (!isWanted()) return memory.value;
       this.#known.set(key, memory);

@@ -1,5 +1,5 @@
 import type { Api } from "../../core/exchange.ts";
-import type { Verdict } from "../../core/report.ts";
+import type { Item, Report, Verdict } from "../../core/report.ts";
 
 export const PROBES = [
   "reach",
@@ -9,10 +9,14 @@ export const PROBES = [
   "tool-result",
   "second-turn",
   "stream",
+  "finish",
   "context",
   "errors",
 ] as const;
 export type ProbeId = (typeof PROBES)[number];
+
+/** Opens the message of a probe that an earlier failure stood in the way of. */
+export const NOT_PROBED = "Not probed.";
 
 export interface Hop {
   url: URL;
@@ -28,7 +32,7 @@ export interface ProbeResult {
   verdict: Verdict;
   /** What was seen. It quotes no prompt, reply or key. */
   message: string;
-  /** Of a failure: the id that its finding gets. */
+  /** The id of its finding: set for a failure, and for a pass that deserves a warning. */
   rule?: string;
 }
 
@@ -40,4 +44,15 @@ export interface HopResult {
   /** As the hop counted them. */
   inputTokens: number;
   outputTokens: number;
+}
+
+export interface HopItem extends Item, HopResult {
+  model: string;
+  requests: number;
+}
+
+export interface DoctorReport extends Report<HopItem> {
+  /** The innermost hop that fails, and a shell line that repeats the request that showed it. */
+  culprit?: { id: string; probe: ProbeId; curl: string };
+  summary: string;
 }

@@ -1,0 +1,142 @@
+import type { Finding } from "../../core/finding.ts";
+import { buildReport, judgedItem, type Verdict } from "../../core/report.ts";
+import { clip } from "../../core/text.ts";
+import { realSecrets, redact, withPieces } from "../../ledger/redact.ts";
+import { complaintOf, type Sent, unlessNoReply } from "./answer.ts";
+import { type Examination, type ExamineOptions, examine, resultOf } from "./examine.ts";
+import { contest, type Outcome, passed, TRIES } from "./trial.ts";
+import { type DoctorReport, type Hop, type HopItem, PROBES, type ProbeId } from "./types.ts";
+
+export interface NamedHop extends Hop {
+  id: string;
+  /** A shell line that sends this request to the hop again. */
+  curl(sent: Sent): string;
+}
+
+interface Examined extends Examination {
+  hop: NamedHop;
+}
+
+const GREETING: ProbeId[] = ["reach", "model"];
+const LONGEST_QUOTE = 300;
+
+/** Probes a chain, given outermost first, and blames the innermost hop that fails each probe. */
+export async function diagnose(
+  hops: NamedHop[],
+  options: ExamineOptions,
+  onProbe?: (hop: NamedHop, probe: ProbeId) => void,
+): Promise<DoctorReport> {
+  const chain: Examined[] = [];
+  // From the inside out, since what works there is the control for the next hop.
+  for (const hop of hops.toReversed()) {
+    const examined = { hop, ...(await examine(hop, options, (probe) => onProbe?.(hop, probe))) };
+    for (const [probe, outcome] of examined.outcomes) {
+      onProbe?.(hop, probe);
+      examined.outcomes.set(probe, await settle(outcome, probe, examined, chain));
+    }
+    chain.unshift(examined);
+  }
+  const secrets = withPieces(realSecrets(hops.flatMap(({ key, url }) => [key ?? "", url.password])));
+  const items = chain.map((examined, index) => itemOf(examined, chain.slice(index + 1), secrets));
+  const report = buildReport("doctor", items);
+  return { ...report, ...conclude(chain, report.verdict) };
+}
+
+/** The same model answers behind every hop, so what it can show further in, it should show here. */
+async function settle(outcome: Outcome, probe: ProbeId, { line }: Examined, behind: Examined[]): Promise<Outcome> {
+  const { doubt, shown } = outcome;
+  if (!doubt) return outcome;
+  if (outcome.verdict !== "fail" && failsAt(behind, probe)) {
+    return { verdict: "fail", rule: doubt.rule, message: doubt.message, shown };
+  }
+  const control = behind.find(({ outcomes }) => outcomes.get(probe)?.verdict === "pass" && !outcomes.get(probe)?.doubt);
+  if (!control) return outcome;
+  const result = await contest(
+    () => doubt.trial(line),
+    () => doubt.trial(control.line),
+    doubt.misses,
+  ).catch(unlessNoReply);
+  if (result === "works") return passed("The model showed it after several tries.");
+  if (result !== "lost" || outcome.verdict === "fail") return outcome;
+  const message = `It worked ${TRIES} times further in, and in as many tries never here. ${doubt.message}`;
+  return { verdict: "fail", rule: doubt.rule, message, shown };
+}
+
+/** A proxy may word an unknown model behind it as any error, so the two probes of the greeting count as one. */
+function failsAt(hops: Examined[], probe: ProbeId): Examined | undefined {
+  const related = GREETING.includes(probe) ? GREETING : [probe];
+  return hops.findLast(({ outcomes }) => related.some((each) => outcomes.get(each)?.verdict === "fail"));
+}
+
+/** Whether the next hop is known to be sound in this respect, which leaves only the one before it. */
+function isClearBehind([next]: Examined[], probe: ProbeId): boolean {
+  return next?.outcomes.get(probe)?.verdict === "pass";
+}
+
+function itemOf(examined: Examined, behind: Examined[], secrets: string[]): HopItem {
+  const { hop, line, outcomes } = examined;
+  const findings: Finding[] = [];
+  const open: ProbeId[] = [];
+  for (const [probe, { verdict, rule, message, shown }] of outcomes) {
+    const source = verdict === "fail" ? failsAt(behind, probe) : undefined;
+    if (source || verdict === "inconclusive") open.push(probe);
+    if (!rule) continue;
+    const said = shown?.answer && (shown.answer.reply.text || complaintOf(shown.answer));
+    const isUnplaced = verdict === "fail" && behind.length > 0 && !isClearBehind(behind, probe);
+    const caveat = source
+      ? ` This also fails behind it, at ${source.hop.id}, so mend that first.`
+      : isUnplaced
+        ? " The cause may also lie behind this hop, where it could not be checked."
+        : "";
+    findings.push({
+      rule,
+      severity: verdict === "fail" && !source ? "error" : "warning",
+      kind: probe,
+      message: message + caveat,
+      ...(said ? { evidence: [{ text: clip(redact(said, secrets), LONGEST_QUOTE) }] } : {}),
+    });
+  }
+  const reason = open.length > 0 ? `This hop could not be cleared of: ${open.join(", ")}.` : undefined;
+  return {
+    ...judgedItem(hop.id, findings, reason),
+    model: hop.model,
+    requests: line.used.requests,
+    ...resultOf(examined),
+  };
+}
+
+function conclude(chain: Examined[], verdict: Verdict): Pick<DoctorReport, "culprit" | "summary"> {
+  const blamed = chain.flatMap((examined, index) => {
+    const behind = chain.slice(index + 1);
+    const probes = PROBES.filter(
+      (probe) => examined.outcomes.get(probe)?.verdict === "fail" && !failsAt(behind, probe),
+    );
+    const [probe] = probes;
+    if (!probe) return [];
+    const { hop, outcomes } = examined;
+    const fails = `fails ${new Intl.ListFormat("en").format(probes)}`;
+    const sentence = accuse(hop.id, fails, probe, chain[index - 1], behind);
+    return [{ hop, probe, sentence, sent: outcomes.get(probe)?.shown?.sent }];
+  });
+  const innermost = blamed.at(-1);
+  if (!innermost?.sent) {
+    return {
+      summary: verdict === "pass" ? "Every probe passed." : "No hop is to blame, but some probes could not be judged.",
+    };
+  }
+  const { hop, probe, sent } = innermost;
+  const summary = blamed
+    .toReversed()
+    .map(({ sentence }) => sentence)
+    .join(" ");
+  return { summary, culprit: { id: hop.id, probe, curl: hop.curl(sent) } };
+}
+
+function accuse(id: string, fails: string, probe: ProbeId, before: Examined | undefined, behind: Examined[]): string {
+  if (GREETING.includes(probe) && before?.outcomes.get("model")?.verdict === "pass") {
+    return `${id} ${fails} from here, though the hop before it answers: check the URL, key and model given for it.`;
+  }
+  if (isClearBehind(behind, probe)) return `The culprit is ${id}: it ${fails}, and the hop behind it does not.`;
+  if (behind.length === 0) return `The culprit is ${id}, or something that it calls: it ${fails}.`;
+  return `${id} ${fails}, but the hop behind it could not be cleared, so the cause may lie in either.`;
+}

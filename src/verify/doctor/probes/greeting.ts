@@ -1,0 +1,111 @@
+import { APIS, type Api } from "../../../core/exchange.ts";
+import { errorInSuccess } from "../../../rules/error-in-success.ts";
+import { hasSubstance } from "../../../rules/reply/substance.ts";
+import { dialectAt } from "../../../wire/dialects.ts";
+import { type Answer, complaintOf, NoReply } from "../answer.ts";
+import type { Line } from "../line.ts";
+import { echoTurns, failed, type Outcome, passed, shownBy } from "../trial.ts";
+import { type Hop, NOT_PROBED } from "../types.ts";
+
+export interface Greeting {
+  reach: Outcome;
+  model: Outcome;
+}
+
+/** One dialect's attempt. The higher its `rank`, the more it says about the hop. */
+interface Attempt extends Greeting {
+  rank: number;
+}
+
+const [NO_SUCH_PATH, UNCLEAR, CLEAR] = [0, 1, 2];
+const NO_MODEL =
+  /\b(?:model|deployment)s?(?:\b|_).{0,160}(?:not[ _]found|not exist|not (?:a |an )?(?:available|configured|supported|allowed|valid)|no access)|(?:unknown|invalid|unsupported|no such|not allowed to access|have access to) (?:model|alias|deployment)/is;
+const NOT_ASKED: Outcome = { verdict: "inconclusive", message: `${NOT_PROBED} The hop gave no reply.` };
+
+/** Finds the hop's dialect, leaves `line` set to it, and tells whether the hop and its model answer. */
+export async function greet(line: Line): Promise<Greeting> {
+  const attempts: (Attempt & { api: Api })[] = [];
+  for (const api of likelyApis(line.hop)) {
+    line.api = api;
+    const attempt = await greetOnce(line);
+    if (attempt.rank === CLEAR) return attempt;
+    attempts.push({ ...attempt, api });
+  }
+  const best = attempts.reduce((a, b) => (b.rank > a.rank ? b : a));
+  line.api = best.api;
+  return best;
+}
+
+function likelyApis({ url, api }: Hop): Api[] {
+  const certain = api ?? dialectAt(url.pathname)?.api;
+  if (certain) return [certain];
+  const where = url.hostname + url.pathname.replace(/\/+$/, "");
+  // These also speak the Chat API, but it is not what their users' clients speak.
+  const hints: [RegExp, Api][] = [
+    [/^api\.anthropic\.com|\/anthropic(?:\/v1)?$/, "anthropic-messages"],
+    [/^generativelanguage\.googleapis\.com(?:\/v1\w*)?$/, "gemini"],
+  ];
+  return [...new Set([...hints.filter(([hint]) => hint.test(where)).map(([, hinted]) => hinted), ...APIS])];
+}
+
+async function greetOnce(line: Line, isLastTry = false): Promise<Attempt> {
+  const answer = await line.ask({ turns: echoTurns() }).catch((error) => {
+    if (error instanceof NoReply) return error;
+    throw error;
+  });
+  // One bad moment of a hop, or of one behind it, must not end the examination.
+  const mayPass = answer instanceof NoReply ? answer.isCrash : hidesError(answer);
+  if (mayPass && !isLastTry) return greetOnce(line, true);
+  if (!(answer instanceof NoReply)) return judgeSuccess(answer);
+  if (answer.answer) return judgeError(answer.answer, line.hop);
+  const message = `The hop does not answer: ${answer.message}. Check that it is running, and its address.`;
+  const reach: Outcome = { verdict: "fail", rule: "upstream-unreachable", message, shown: { sent: answer.sent } };
+  return { reach, model: NOT_ASKED, rank: CLEAR };
+}
+
+function hidesError({ request, reply }: Answer): boolean {
+  return errorInSuccess.check({ request, reply }, {}).length > 0;
+}
+
+function judgeSuccess(answer: Answer): Attempt {
+  const { reply, sent, text } = answer;
+  if (/^\s*</.test(text) || !(reply.error || reply.finish || hasSubstance(reply))) return noSuchPath(answer);
+  if (hidesError(answer)) {
+    const message =
+      "A plain request got an error or a stock apology under status 200. Make the hop pass errors on with their status, and then look for the error behind it.";
+    return { reach: failed({ rule: "error-in-success", message }, answer), model: NOT_ASKED, rank: UNCLEAR };
+  }
+  return { reach: passed(`It answers in ${sent.api}.`), model: passed("The model's name is accepted."), rank: CLEAR };
+}
+
+function judgeError(answer: Answer, hop: Hop): Attempt {
+  const { status, sent } = answer;
+  const unreachable = (rule: string, message: string, rank: number): Attempt => {
+    return { reach: failed({ rule, message }, answer), model: NOT_ASKED, rank };
+  };
+  // A page for an unknown path quotes the path, and Gemini's holds the model's name.
+  const complaint = complaintOf(answer).replaceAll(sent.url.pathname, "");
+  const namesModel = status === 404 && /\bmodel\b/i.test(complaint) && complaint.includes(hop.model);
+  if (namesModel || NO_MODEL.test(complaint)) {
+    const message = `The model is unknown or not allowed here (status ${status}). Check its name, and the hop's list of aliases.`;
+    const model = failed({ rule: "unknown-model", message }, answer);
+    return { reach: passed(`It answers in ${sent.api}.`), model, rank: CLEAR };
+  }
+  if (status === 401 || status === 403 || /api[ _-]?key/i.test(complaint)) {
+    const advice = hop.key ? "Check this hop's key, and the one that it uses itself." : "No key was given for it.";
+    return unreachable("key-refused", `Access is refused with status ${status}. ${advice}`, UNCLEAR);
+  }
+  if (status === 429) {
+    const message = "The hop answers with status 429. Wait, or check the quota.";
+    return { reach: { verdict: "inconclusive", message, shown: shownBy(answer) }, model: NOT_ASKED, rank: CLEAR };
+  }
+  if ([404, 405].includes(status)) return noSuchPath(answer);
+  const advice = status < 400 ? "Redirects are not followed, so give the final URL." : "Look in its log.";
+  const message = `A plain request got status ${status}. ${advice}`;
+  return unreachable("request-refused", message, status >= 500 ? CLEAR : UNCLEAR);
+}
+
+function noSuchPath(answer: Answer): Attempt {
+  const message = `No model API answers at this URL (status ${answer.status}). Check the model's name, or give the endpoint's whole URL.`;
+  return { reach: failed({ rule: "upstream-unreachable", message }, answer), model: NOT_ASKED, rank: NO_SUCH_PATH };
+}

@@ -1,0 +1,27 @@
+import type { Turn } from "../../../core/exchange.ts";
+import { weigh } from "../../../guard/tools-probe.ts";
+import { examinePart } from "../arrival.ts";
+import type { Line } from "../line.ts";
+import { freshCode, mentions, type Outcome, user } from "../trial.ts";
+
+export function probeSystem(line: Line): Promise<Outcome> {
+  return examinePart(line, {
+    name: "the system prompt",
+    rule: "system-dropped",
+    fix: "Fix the proxy or chat template that drops or replaces it.",
+    success: "The model repeated a code from the system prompt.",
+    async trial(to) {
+      const code = freshCode();
+      const answer = await to.ask({ turns: turnsWith(code) });
+      return mentions(answer.reply, code) ? undefined : { answer };
+    },
+    weigh: (count) => weigh((inPart, inPrompt) => count({ turns: turnsWith(freshCode(), inPart, inPrompt) })),
+  });
+}
+
+function turnsWith(code: string, inSystem = "", inPrompt = ""): Turn[] {
+  return [
+    { role: "system", text: `The reference code is ${code}. Give it when asked. ${inSystem}`.trim() },
+    user(`${inPrompt}What is the reference code? Reply with only the code.`),
+  ];
+}

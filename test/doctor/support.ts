@@ -1,0 +1,117 @@
+import { createServer } from "node:http";
+import { onTestFinished } from "vitest";
+import { type HopFlags, hopsOf } from "../../src/cli/doctor-hops.ts";
+import type { ModelRequest, Reply } from "../../src/core/exchange.ts";
+import { asObject, type JsonObject } from "../../src/core/json.ts";
+import { createSender } from "../../src/guard/gateway/send.ts";
+import { listen } from "../../src/guard/gateway/server.ts";
+import { collect, respond } from "../../src/guard/http.ts";
+import { diagnose } from "../../src/verify/doctor/diagnose.ts";
+import type { ExamineOptions } from "../../src/verify/doctor/examine.ts";
+import type { DoctorReport } from "../../src/verify/doctor/types.ts";
+import { replyOf, type Script, type ScriptedAnswer } from "../../src/verify/scenarios/scripted-model.ts";
+import { model } from "../support/gateway.ts";
+import { raw } from "../support/traffic.ts";
+
+export const MODEL = "small";
+const CODE = /\b(?:[A-Z]\d){4}\b/g;
+
+type Said = Exclude<ScriptedAnswer, string | ((...args: never[]) => unknown)>;
+export type Mind = (request: ModelRequest) => Said;
+
+/** Does what it is asked, from what reached it and nothing else. */
+export const competent: Mind = ({ turns, tools = [] }) => {
+  const codes = turns.flatMap(({ text }) => text.match(CODE) ?? []);
+  const last = turns.at(-1);
+  const wantsCall = /Use your (?:other )?tool/.test(last?.text ?? "");
+  if (tools[0] && wantsCall) return { calls: [{ name: tools[0].name, arguments: { id: codes.at(-1) } }] };
+  return { text: last?.text.includes("Count from") ? "1, 2, 3, ".repeat(60) : codes.join(" ") || "I do not know." };
+};
+
+export const weak: Mind = () => ({ text: "Bananas are a fine fruit." });
+
+/** Competent in one call of every `period`. */
+export function flaky(period: number): Mind {
+  let calls = 0;
+  return (request) => (++calls % period === 0 ? competent(request) : weak(request));
+}
+
+export type Usage = (request: ModelRequest, counted: Reply) => Partial<Reply>;
+export const noUsage: Usage = () => ({ inputTokens: undefined, outputTokens: undefined });
+export const constantUsage: Usage = () => ({ inputTokens: 10, outputTokens: 5 });
+
+export const refusal = (status: number, message: string) =>
+  raw(status, JSON.stringify({ error: { message } }), { "content-type": "application/json" });
+
+/** A model server that checks its requests, and keeps to the token cap. */
+export function serverScript(mind: Mind = competent, usage?: Usage): Script {
+  return ({ request, body }) => {
+    if (request.model !== MODEL) return refusal(404, `model '${request.model}' not found`);
+    if (JSON.stringify(body).includes('"hot"')) return refusal(400, "temperature must be a number");
+    const said = mind(request);
+    const { maxTokens = Infinity } = request;
+    const { text, outputTokens = 0 } = replyOf(said, request);
+    const isCapped = !said.calls && outputTokens > maxTokens;
+    const sent: Said = isCapped
+      ? { text: text.slice(0, maxTokens * 3), finish: "length", outputTokens: maxTokens }
+      : said;
+    return { ...sent, ...usage?.(request, replyOf(sent, request)) };
+  };
+}
+
+export const modelServer = (mind?: Mind, usage?: Usage) => model(serverScript(mind, usage));
+
+export interface Passing {
+  status: number;
+  type: string;
+  text: string;
+}
+
+/** What a proxy does with a Chat request. */
+export type Sabotage = (
+  body: JsonObject,
+  forward: (body: JsonObject) => Promise<Passing>,
+) => Passing | Promise<Passing>;
+
+export const faithful: Sabotage = (body, forward) => forward(body);
+
+export async function proxy(upstream: { url: string }, sabotage: Sabotage = faithful) {
+  const { url, close } = await listen(createServer(), {}, async (incoming, outgoing) => {
+    const body = asObject(JSON.parse((await collect(incoming.body)).toString()));
+    const { status, type, text } = await sabotage(body, async (sent) => {
+      const response = await fetch(upstream.url + incoming.path, { method: "POST", body: JSON.stringify(sent) });
+      return { status: response.status, type: response.headers.get("content-type") ?? "", text: await response.text() };
+    });
+    respond(outgoing, status, { "content-type": type }, Buffer.from(text));
+  });
+  onTestFinished(() => close());
+  return { url };
+}
+
+/** The URLs of three hops before a model, outermost first. */
+export async function chain(upstream: { url: string }, sabotage: Record<number, Sabotage> = {}) {
+  const inner = await proxy(upstream, sabotage[2]);
+  const middle = await proxy(inner, sabotage[1]);
+  return [(await proxy(middle, sabotage[0])).url, middle.url, inner.url];
+}
+
+export function sending() {
+  const sender = createSender();
+  onTestFinished(sender.close);
+  return { send: sender.send, signal: new AbortController().signal };
+}
+
+export function doctor(urls: string[], options: Partial<ExamineOptions> = {}, flags: HopFlags = {}, env = {}) {
+  return diagnose(hopsOf(urls, { model: [MODEL], ...flags }, env), { contextTokens: 1000, ...sending(), ...options });
+}
+
+/** For each hop, its errors as "probe rule". */
+export function errorsOf({ items }: DoctorReport) {
+  return items.map(({ findings }) =>
+    findings.filter(({ severity }) => severity === "error").map(({ kind, rule }) => `${kind} ${rule}`),
+  );
+}
+
+export function verdictsOf({ items }: DoctorReport, hop = 0) {
+  return Object.fromEntries(items[hop]?.probes.map(({ probe, verdict }) => [probe, verdict]) ?? []);
+}
