@@ -9,7 +9,7 @@ import { type Arm, DEFAULT_FAULTS } from "../verify/drill/types.ts";
 import type { Agent } from "../verify/trials/agent.ts";
 import { FAULTS, type Fault } from "../verify/trials/faults.ts";
 import { addDrillOptions, type DrillRunFlags, drillWithProgress, publish } from "./drill-shared.ts";
-import { addGuardOptions, type GuardFlags, integer, loadGuardConfig, repeatable } from "./options.ts";
+import { addGuardOptions, type GuardFlags, integer, loadGuardConfig, parseHeader, repeatable } from "./options.ts";
 import { say, sayChains } from "./output.ts";
 import { shellWords } from "./shell-words.ts";
 
@@ -100,11 +100,7 @@ function agentOf(command: string[], { url, data, header = [], stdin, concurrency
     throw new UsageError("--url must start with http:// or https://, such as http://localhost:8000/ask.");
   }
   if (new URL(url).username) throw new UsageError("--url must hold no login. Send that with --header.");
-  const headers = header.map((line): [string, string] => {
-    const [, name, value] = /^([\w-]+):\s*([ -~]*)$/.exec(line) ?? [];
-    if (!name || value === undefined) throw new UsageError('--header must be ASCII, in the form "Name: value".');
-    return [name, value];
-  });
+  const headers = header.map(parseHeader);
   return { ...agent, service: { url: new URL(url), data, headers } };
 }
 

@@ -25,8 +25,8 @@ export function addGuardOptions(command: Command): Command {
 }
 
 /** The config, with the flags laid over it. */
-export async function loadGuardConfig(flags: GuardFlags): Promise<Config> {
-  const config = await loadConfig(flags.config);
+export async function loadGuardConfig(flags: GuardFlags, reading?: { withProbes: boolean }): Promise<Config> {
+  const config = await loadConfig(flags.config, [], reading);
   if (flags.fallback && config.guard.models) {
     throw new UsageError(
       "With `models` in the config, each alias has its own chain. Put the fallback in those chains.",
@@ -60,6 +60,12 @@ function upstream(text: string): Upstream {
 
 function addUpstream(text: string, earlier: Upstream[] = []): Upstream[] {
   return [...earlier, upstream(text)];
+}
+
+export function parseHeader(line: string): [string, string] {
+  const [, name, value] = /^([\w-]+):\s*([ -~]*)$/.exec(line) ?? [];
+  if (!name || value === undefined) throw new UsageError('--header must be ASCII, in the form "Name: value".');
+  return [name, value];
 }
 
 export function repeatable(text: string, earlier: string[] = []): string[] {

@@ -28,7 +28,7 @@ export function define(command: Command): void {
 }
 
 async function serve(flags: ServeFlags): Promise<void> {
-  const config = await loadGuardConfig(flags);
+  const config = await loadGuardConfig(flags, { withProbes: true });
   const { guard, upstream, serve: listening } = config;
   if (!upstream && !(guard.models && Object.values(guard.models).every((steps) => steps.every((step) => step.url)))) {
     throw new UsageError("There is no upstream. Pass --upstream URL, or set `upstream` in failloud.yaml.");
@@ -37,7 +37,8 @@ async function serve(flags: ServeFlags): Promise<void> {
   const sender = createSender();
   const monitor = await startMonitor(config, sender.send, log);
   try {
-    const handle = createPolicy(guard, { send: sender.send, record: monitor.record, shared: monitor.shared });
+    const { record, shared, probes } = monitor;
+    const handle = createPolicy(guard, { send: sender.send, record, shared, canary: probes.canary });
     const gateway = await startGateway((incoming, outgoing) => handle(incoming, outgoing, upstream), {
       host: flags.host ?? listening.host,
       port: flags.port ?? listening.port ?? DEFAULT_PORT,
@@ -49,8 +50,11 @@ async function serve(flags: ServeFlags): Promise<void> {
     log("info", "listening", message, { url: gateway.url, mode: guard.mode });
     if (upstream) log("info", "start", `model calls → ${nameOf(upstream)}`);
     sayChains(guard, (line) => log("info", "start", line));
+    probes.begin();
 
     await stopped;
+    // A probe that went through the closing gateway would fail for no fault of its subject.
+    probes.end();
     log("info", "stop", "finishing the calls in flight");
     await gateway.close(DRAIN_MS);
   } finally {

@@ -29,6 +29,8 @@ export interface CallRecord {
   findings: Finding[];
   /** How many tool results got a label for the first time. */
   labelled: number;
+  /** The upstreams that the canary left out of this call's chain. */
+  skipped?: { upstream: string; model?: string; reason: string }[];
   attempts: Attempt[];
   /** Rules that threw. */
   crashes: string[];

@@ -35,6 +35,15 @@ export const headerValue = z
     (value) => !/(?:^| )\$[A-Z_][A-Z\d_]*$/.test(value),
     "To read an environment variable, put its name in braces after the $.",
   );
+export const headers = z
+  .record(
+    z
+      .string()
+      .regex(/^[\w-]+$/)
+      .toLowerCase(),
+    headerValue,
+  )
+  .optional();
 
 export const listOf = <T extends z.ZodType>(item: T, least = 0): z.ZodPreprocess<z.ZodArray<T>> =>
   z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item).min(least));

@@ -28,14 +28,14 @@ export async function tryChain(call: Call, chain: Target[]): Promise<Ending> {
       result = await attempt(call, target, [...call.edits, ...correction(call, result.reply)], isLast);
     }
 
-    if (result.is === "delivered") return { outcome: index > 0 ? "fell-back" : outcome };
+    if (result.is === "delivered") return { outcome: target.isFallback ? "fell-back" : outcome };
     if (result.is === "unjudged") return { outcome: "unjudged", reason: result.reason };
     if (result.is === "interrupted")
       return { outcome: "failed", reason: result.refusal.summary, refusal: result.refusal.code };
 
     // A fallback that is down or turns us away must not hide why the primary failed.
     const isCallersMistake = result.is === "error-status" && !isTransient(result.status);
-    const isFirst = worst === undefined;
+    const isFirst = worst === undefined && !target.isFallback;
     if (!worst || (result.is !== "unreachable" && !isCallersMistake)) worst = result;
     if ((isFirst && isCallersMistake) || !mayGoOn()) break;
   }

@@ -50,7 +50,7 @@ export function toolsVerdict(
 ): ToolsVerdict | Promise<ToolsVerdict> | undefined {
   const isProse = reply.calls.length === 0 && reply.serverActions.length === 0;
   if (!isProse || promptedTools(call.request).length === 0) return undefined;
-  return call.probe?.verdict(probeKey(call, target), asker(call, target));
+  return call.probe?.verdict(probeKey(call, target), asker(call, target), target.toolsProven);
 }
 
 /** The path is part of it, since Azure names the model there. */

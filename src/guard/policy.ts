@@ -4,6 +4,7 @@ import type { Shared } from "../core/shared.ts";
 import type { Dialect } from "../wire/dialect.ts";
 import { dialectOf, withoutQuery } from "../wire/dialects.ts";
 import { type Call, type Ending, type Passage, reportHeaders } from "./call.ts";
+import { type Canary, withWorkingTools } from "./canary.ts";
 import { tryChain } from "./chain.ts";
 import type { Incoming, Outgoing, Send, UpstreamRequest } from "./http.ts";
 import { observe } from "./observe.ts";
@@ -29,6 +30,8 @@ export interface PolicyOptions extends RecordDefaults {
   record: Recorder;
   /** Makes ceilings and the probe's verdicts hold across replicas. */
   shared?: Shared;
+  /** Takes upstreams that failed a scheduled probe out of the chain, for calls with tools. */
+  canary?: Canary;
 }
 
 /** A model call takes one way: read, label failed tool results, send, judge, relay or try the next, record. */
@@ -61,7 +64,8 @@ export function createPolicy(settings: GuardSettings, options: PolicyOptions): H
       record.findings.push(left);
       if (!isObserving) throw refusalFor(left, 424);
     }
-    return isObserving && chain[0] ? observe(call, chain[0]) : tryChain(call, chain);
+    if (isObserving && chain[0]) return observe(call, chain[0]);
+    return tryChain(call, options.canary ? withWorkingTools(call, chain, options.canary) : chain);
   }
 
   return async (incoming, outgoing, primary) => {

@@ -4,8 +4,8 @@ import { Refusal } from "./refusal.ts";
 import type { GuardSettings } from "./settings.ts";
 import type { Target, Upstream } from "./upstream.ts";
 
-/** The upstreams that may answer a call, in order. */
-export function chainFor(settings: GuardSettings, primary: Upstream | undefined, api: Api, model = ""): Target[] {
+/** The upstreams that may answer a call, in order. With no `api`, those of every dialect. */
+export function chainFor(settings: GuardSettings, primary: Upstream | undefined, api?: Api, model = ""): Target[] {
   const upstreams = settings.models
     ? aliasChain(settings.models, primary, model)
     : [required(primary), ...settings.fallbacks];
@@ -19,7 +19,7 @@ export function chainFor(settings: GuardSettings, primary: Upstream | undefined,
       isPrimary: upstream.url === primary?.url,
       isTrusted: upstream.url.origin === origin || upstream.forwardKey === true,
     }))
-    .filter((target, index) => index === 0 || (target.apis?.includes(api) ?? true));
+    .filter((target, index) => index === 0 || !api || (target.apis?.includes(api) ?? true));
 }
 
 /** Where everything goes that is not a model call we can read. */

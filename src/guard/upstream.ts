@@ -27,6 +27,8 @@ export interface Target extends Upstream {
   isFallback?: boolean;
   /** Whether it may see the caller's key and private headers. */
   isTrusted: boolean;
+  /** When a scheduled probe last proved that its tools work. */
+  toolsProven?: number;
 }
 
 export const KEY_HEADERS = ["authorization", "x-api-key", "api-key", "x-goog-api-key"];

@@ -1,4 +1,5 @@
 import type { UpstreamActivity } from "../ledger/ledger.ts";
+import type { ProbeState } from "./probes/state.ts";
 import { isAt, type Step, stepFor } from "./steps.ts";
 
 /** No status or transport error looks like this. */
@@ -26,6 +27,19 @@ export interface Fallback extends Omit<Step, "isFallback"> {
   lastFired?: number;
   /** Whether it has answered since then. */
   answered?: boolean;
+}
+
+/** A probe that passed is proof too, or a failure would stand until some caller happened to disprove it. */
+export function withProbes(activity: UpstreamActivity, probes: ProbeState[]): UpstreamActivity {
+  const own = probes.filter(({ upstream, model }) => upstream === activity.upstream && model === activity.model);
+  const latest = (time: number | undefined, proofs: ProbeState[]): number | undefined =>
+    Math.max(time ?? 0, ...proofs.map(({ lastProven = 0 }) => lastProven)) || undefined;
+  const withTools = own.filter(({ proves }) => proves === "calls tools");
+  return {
+    ...activity,
+    lastAnswered: latest(activity.lastAnswered, own),
+    lastToolCall: latest(activity.lastToolCall, withTools),
+  };
 }
 
 /** What real traffic has proven of each upstream and model. */

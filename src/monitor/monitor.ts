@@ -19,9 +19,13 @@ import { logCall } from "./log/calls.ts";
 import type { Log } from "./log/log.ts";
 import { CallMetrics } from "./metrics/calls.ts";
 import { healthMetrics } from "./metrics/health.ts";
+import { probeMetrics } from "./metrics/probes.ts";
 import { CONTENT_TYPE } from "./metrics/registry.ts";
 import { withoutKeys } from "./names.ts";
 import { notify } from "./notify.ts";
+import { type Probes, startProbes } from "./probes/probes.ts";
+import type { ProbeSettings } from "./probes/settings.ts";
+import { subjectsOf } from "./probes/subjects.ts";
 import { stepsOf } from "./steps.ts";
 import { SpanExporter } from "./traces/exporter.ts";
 import { traceSettings } from "./traces/settings.ts";
@@ -32,6 +36,7 @@ export interface MonitorConfig {
   ledger?: LedgerOptions;
   alerts?: AlertSettings;
   heartbeat?: HeartbeatSettings;
+  probes?: ProbeSettings[];
 }
 
 export interface Monitor {
@@ -40,6 +45,7 @@ export interface Monitor {
   respond: Responder;
   /** What replicas share, on PostgreSQL. */
   shared?: Shared;
+  probes: Pick<Probes, "canary" | "begin" | "end">;
   /** Stores, exports and delivers what is waiting. Call it once the last call has been recorded. */
   close(): Promise<void>;
 }
@@ -49,8 +55,9 @@ const HEARTBEAT_SECONDS = 60;
 /** For each step of a shutdown, so that a database which hangs cannot hold it up for good. */
 const STEP_MS = 12_000;
 
-/** Everything that watches the gateway: ledger, logs, metrics, traces, alerts, jobs and dashboard. */
+/** Everything that watches the gateway: ledger, logs, metrics, traces, alerts, probes, jobs and dashboard. */
 export async function startMonitor(config: MonitorConfig, send: Send, log: Log): Promise<Monitor> {
+  const subjects = (config.probes ?? []).flatMap((probe) => subjectsOf(probe, config.guard, config.upstream));
   const ledger = await openLedger(config.ledger);
   const { reachable, error } = ledger.health();
   if (reachable) log("info", "start", `ledger → ${ledger.location}`);
@@ -61,10 +68,20 @@ export async function startMonitor(config: MonitorConfig, send: Send, log: Log):
   const tracing = traceSettings(process.env, (message) => log("warn", "traces", message));
   const spans = tracing && new SpanExporter(tracing, send, log);
   if (tracing) log("info", "start", `traces → ${tracing.endpoint.url.host}`);
-  const alerts = startAlerts(config.alerts ?? {}, stepsOf(config.guard, config.upstream), ledger, send, log);
+  const isObserving = config.guard.mode === "observe";
+  const probes = await startProbes(subjects, {
+    state: ledger.state,
+    send,
+    log,
+    secrets: config.ledger?.secrets,
+    isObserving,
+  });
+  const steps = stepsOf(config.guard, config.upstream);
+  const alerts = startAlerts(config.alerts ?? {}, { steps, ledger, probes: probes.states }, send, log);
   const dashboard = createDashboard({
     ledger,
     alerts: alerts.state,
+    probes: probes.states,
     settings: config.guard,
     upstream: config.upstream,
   });
@@ -75,7 +92,7 @@ export async function startMonitor(config: MonitorConfig, send: Send, log: Log):
     log("error", "job", `The ${job} job failed: ${messageOf(error)}`, { job });
   }
   const retention: Job = { name: "retention", every: PRUNE_SECONDS, run: () => ledger.prune() };
-  const scheduled = [alerts.job, retention, ...heartbeatJobs(config.heartbeat, send)];
+  const scheduled = [alerts.job, retention, ...probes.jobs, ...heartbeatJobs(config.heartbeat, send)];
   const jobs = await startJobs(scheduled, { ledger, onError }).catch(async (error: unknown) => {
     await ledger.close();
     throw error;
@@ -84,7 +101,7 @@ export async function startMonitor(config: MonitorConfig, send: Send, log: Log):
   async function closeLedgerAndAlerts(): Promise<void> {
     await within(STEP_MS, Promise.all([jobs.stop(), ledger.flush()]));
     // The last calls may be the ones that make an alert fire.
-    const lastRound = async (): Promise<unknown> => ledger.health().reachable && alerts.job.run();
+    const lastRound = async (): Promise<unknown> => ledger.health().reachable && alerts.job.run(Date.now());
     await within(STEP_MS, lastRound()).catch((error: unknown) => onError(alerts.job.name, error));
     await ledger.close();
     const { lost } = ledger.health();
@@ -94,6 +111,7 @@ export async function startMonitor(config: MonitorConfig, send: Send, log: Log):
 
   return {
     shared: ledger.shared,
+    probes,
     record(record) {
       ledger.record(record);
       try {
@@ -108,10 +126,13 @@ export async function startMonitor(config: MonitorConfig, send: Send, log: Log):
     },
     async respond(incoming, outgoing) {
       if (withoutQuery(incoming.path) !== "/metrics") return dashboard(incoming, outgoing);
-      const health = { alerts: await alerts.state(), ledger: ledger.health(), lostSpans: spans?.lost ?? 0, failedJobs };
-      respond(outgoing, 200, { "content-type": CONTENT_TYPE }, Buffer.from(`${metrics}${healthMetrics(health)}`));
+      const [alertsState, probeStates] = await Promise.all([alerts.state(), probes.states()]);
+      const health = { alerts: alertsState, ledger: ledger.health(), lostSpans: spans?.lost ?? 0, failedJobs };
+      const text = `${metrics}${healthMetrics(health)}${probeMetrics(probeStates)}`;
+      respond(outgoing, 200, { "content-type": CONTENT_TYPE }, Buffer.from(text));
     },
     async close() {
+      probes.end();
       await Promise.all([closeLedgerAndAlerts(), spans?.close()]);
     },
   };

@@ -10,7 +10,7 @@ const WORKING = { ...ROW, lastAnswered: ago(1), lastToolCall: ago(2) };
 const ALERT = { id: "a", title: "Many calls have empty-reply", message: "", since: ago(3) };
 const at = (host: string) => ({ url: new URL(`http://${host}.test`) });
 
-function statusOf(upstreams, { health = {}, alerts = {}, settings = {} } = {}) {
+function statusOf(upstreams, { health = {}, alerts = {}, settings = {}, probes = [] } = {}) {
   const ledger = {
     health: () => ({ reachable: true, queued: 0, lost: 0, ...health }),
     upstreams: async () => upstreams,
@@ -18,6 +18,7 @@ function statusOf(upstreams, { health = {}, alerts = {}, settings = {} } = {}) {
   const sources = {
     ledger,
     alerts: async () => ({ channels: [], firing: [], undelivered: [], ...alerts }),
+    probes: async () => probes,
     settings: { ...DEFAULT_SETTINGS, ...settings },
     upstream: at("main"),
   };

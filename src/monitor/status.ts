@@ -5,13 +5,16 @@ import type { GuardSettings, Mode } from "../guard/settings.ts";
 import type { Upstream } from "../guard/upstream.ts";
 import type { Ledger, LedgerHealth } from "../ledger/ledger.ts";
 import type { AlertsState } from "./alerts/state.ts";
-import { type Capability, type Fallback, fallbacksOf, trafficCapabilities } from "./capabilities.ts";
+import { type Capability, type Fallback, fallbacksOf, trafficCapabilities, withProbes } from "./capabilities.ts";
+import { isFailing, type ProbeState } from "./probes/state.ts";
 import { stepsOf } from "./steps.ts";
 
 export interface StatusSources {
   ledger: Ledger;
   /** Must not reject. */
   alerts(): Promise<AlertsState>;
+  /** Must not reject. */
+  probes(): Promise<ProbeState[]>;
   settings: GuardSettings;
   /** The primary upstream. */
   upstream?: Upstream;
@@ -34,26 +37,43 @@ interface Facts {
   capabilities: Capability[];
   /** Absent when the ledger cannot be read. */
   fallbacks?: Fallback[];
+  probes: ProbeState[];
   alerts: AlertsState;
   ledger: LedgerHealth;
 }
 
 const PATIENCE_MS = 5000;
 const ORDER = ["failing", "warning", "verified", "stale", "ignored"];
-const TIME_FIELDS = new Set(["time", "since", "due", "checked", "lastProven", "lastFailed", "lastFired", "replaced"]);
+const TIME_FIELDS = new Set([
+  "time",
+  "since",
+  "due",
+  "checked",
+  "lastProven",
+  "lastFailed",
+  "lastFired",
+  "lastRun",
+  "replaced",
+]);
 
 /** Never rejects: a ledger that cannot be read is a failing state. */
 export async function readStatus(sources: StatusSources, now = Date.now()): Promise<Status> {
-  const [proven, alerts] = await Promise.all([readProven(sources, now), sources.alerts()]);
-  const facts = { ...proven, alerts };
+  const probing = sources.probes();
+  const [proven, probes, alerts] = await Promise.all([readProven(sources, probing, now), probing, sources.alerts()]);
+  const facts = { ...proven, probes, alerts };
   return { ...verdictOn(facts), time: now, mode: sources.settings.mode, ...facts };
 }
 
-async function readProven({ ledger, settings, upstream }: StatusSources, now: number): Promise<Omit<Facts, "alerts">> {
+async function readProven(
+  { ledger, settings, upstream }: StatusSources,
+  probing: Promise<ProbeState[]>,
+  now: number,
+): Promise<Omit<Facts, "probes" | "alerts">> {
   try {
-    const activities = await inTime(ledger.upstreams());
+    const [activities, probes] = await Promise.all([inTime(ledger.upstreams()), probing]);
+    const proven = activities.map((activity) => withProbes(activity, probes));
     const steps = stepsOf(settings, upstream);
-    const capabilities = trafficCapabilities(steps, activities, now).sort(byUrgency);
+    const capabilities = trafficCapabilities(steps, proven, now).sort(byUrgency);
     return { capabilities, fallbacks: fallbacksOf(steps, activities), ledger: ledger.health() };
   } catch (error) {
     return { capabilities: [], ledger: { ...ledger.health(), reachable: false, error: messageOf(error) } };
@@ -83,13 +103,18 @@ export function statusJson(status: Status): string {
   return `${JSON.stringify({ version: 1, ...status }, withDates, 2)}\n`;
 }
 
-function verdictOn({ capabilities: listed, alerts, ledger }: Facts): Verdict {
+function verdictOn({ capabilities: listed, probes, alerts, ledger }: Facts): Verdict {
   const capabilities = listed.filter(({ state }) => state !== "ignored");
   const failing = capabilities.filter(({ state }) => state === "failing");
+  const unpassed = [
+    ...new Set(probes.filter((probe) => isFailing(probe) && !probe.isFallback).map(({ name }) => name)),
+  ];
   const { undelivered } = alerts;
   const firing = alerts.firing.filter(({ isWarning }) => !isWarning);
   const troubles = [
     !ledger.reachable && "the ledger cannot be reached",
+    unpassed.length > 0 &&
+      (unpassed.length > 1 ? `${unpassed.length} probes are not passing` : `the probe ${unpassed[0]} is not passing`),
     failing.length > 0 && troubleWith(failing),
     firing.length > 0 && `${plural(firing.length, "alert is", "alerts are")} firing`,
     undelivered.length > 0 && `${plural(undelivered.length, "alert")} could not be delivered`,
@@ -97,23 +122,30 @@ function verdictOn({ capabilities: listed, alerts, ledger }: Facts): Verdict {
   if (troubles.length > 0) return { state: "failing", summary: `Failing: ${listOf(troubles)}.` };
 
   const verified = capabilities.filter(({ state }) => state === "verified");
-  if (verified.length === 0) {
+  const passing = probes.filter(({ state }) => state === "pass");
+  if (verified.length + passing.length === 0) {
     const why = capabilities.length > 0 ? "nothing has been proven in the last hour" : "no model has answered yet";
     return { state: "stale", summary: `Not proven: ${why}.` };
   }
-  const names = [...new Set(capabilities.map(({ name }) => name))];
-  const unproven = names.filter((name) => !verified.some((capability) => capability.name === name));
+  const probed = passing.flatMap(({ proves }) => ["answers", proves]);
+  const proven = new Set([...verified.map(({ name }) => name), ...probed]);
+  const unproven = ["answers", "calls tools"].filter((name) => !proven.has(name));
   const warnings = alerts.firing.length - firing.length;
   const gaps = [
     ...unproven.map((name) => `nothing in the last hour shows that a model ${name}`),
     ...(capabilities.some(({ state }) => state === "warning") ? ["a fallback failed its latest call"] : []),
+    ...(probes.some(isFailing) ? ["a fallback is not passing its probe"] : []),
+    ...(probes.some(({ state }) => state === "pending") ? ["a probe has no result yet"] : []),
     ...(warnings > 0 ? [`${plural(warnings, "warning is", "warnings are")} firing`] : []),
     ...(ledger.lost > 0 ? [`the ledger lost ${plural(ledger.lost, "call")}`] : []),
   ];
   if (gaps.length > 0) return { state: "partial", summary: `Partly proven: ${listOf(gaps)}.` };
   const share = verified.length < capabilities.length ? `${verified.length} of` : "all";
-  const summary = `Working: ${share} ${capabilities.length} capabilities were proven in the last hour.`;
-  return { state: "verified", summary };
+  const proofs = [
+    ...(passing.length > 0 ? ["every probe passes"] : []),
+    ...(verified.length > 0 ? [`${share} ${capabilities.length} capabilities were proven in the last hour`] : []),
+  ];
+  return { state: "verified", summary: `Working: ${listOf(proofs)}.` };
 }
 
 function troubleWith(failing: Capability[]): string {

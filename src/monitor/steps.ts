@@ -11,6 +11,8 @@ export interface Step {
   isFallback: boolean;
 }
 
+type Place = Pick<Step, "upstream" | "model">;
+
 export function stepsOf({ models, fallbacks }: GuardSettings, primary: Upstream | undefined): Step[] {
   const chains = models ? Object.entries(models) : [[undefined, [{}, ...fallbacks]] as const];
   return chains.flatMap(([alias, chain]) =>
@@ -21,7 +23,7 @@ export function stepsOf({ models, fallbacks }: GuardSettings, primary: Upstream 
   );
 }
 
-export function isAt(step: Step, { upstream, model }: Pick<Step, "upstream" | "model">): boolean {
+export function isAt(step: Place, { upstream, model }: Place): boolean {
   return step.upstream === upstream && (step.model ?? model) === model;
 }
 

@@ -8,6 +8,7 @@ import { DEFAULT_SETTINGS, type GuardSettings } from "../../guard/settings.ts";
 import type { Upstream } from "../../guard/upstream.ts";
 import type { LedgerOptions } from "../../ledger/ledger.ts";
 import type { AlertSettings, HeartbeatSettings } from "../../monitor/alerts/settings.ts";
+import type { ProbeSettings } from "../../monitor/probes/settings.ts";
 import { RULES } from "../../rules/index.ts";
 import type { Rule } from "../../rules/rule.ts";
 import { secretsIn } from "./secrets.ts";
@@ -26,6 +27,7 @@ export interface Config {
   serve: ListenOptions;
   alerts?: AlertSettings;
   heartbeat?: HeartbeatSettings;
+  probes?: ProbeSettings[];
   ledger?: LedgerOptions;
 }
 
@@ -34,13 +36,19 @@ export async function loadRuleSettings(named: string | undefined): Promise<Guard
   return (await loadConfig(named, ["upstream", "fallbacks", "models", "serve", "ledger", "alerts", "heartbeat"])).guard;
 }
 
-export async function loadConfig(named: string | undefined, ignored?: string[]): Promise<Config> {
+/** Only `serve` runs the probes, so no other command reads them or asks for their secrets. */
+export async function loadConfig(
+  named: string | undefined,
+  ignored: string[] = [],
+  { withProbes = false } = {},
+): Promise<Config> {
   const name = named ?? localFile();
-  const config: Config = name ? await readConfig(name, ignored) : { guard: DEFAULT_SETTINGS, serve: {} };
+  const unread = withProbes ? ignored : [...ignored, "probes"];
+  const config: Config = name ? await readConfig(name, unread) : { guard: DEFAULT_SETTINGS, serve: {} };
   return { ...config, ledger: { ...config.ledger, secrets: secretsIn(config) } };
 }
 
-async function readConfig(name: string, ignored?: string[]): Promise<Config> {
+async function readConfig(name: string, ignored: string[]): Promise<Config> {
   // Most runs have no config, and need not wait for these to load.
   const [{ YamlFile }, { ConfigFile }] = await Promise.all([import("./yaml-file.ts"), import("./schema.ts")]);
   const file = new YamlFile(name);
@@ -52,8 +60,9 @@ async function readConfig(name: string, ignored?: string[]): Promise<Config> {
     timeouts,
     alerts,
     heartbeat,
+    probes,
     ...rest
-  } = file.parse(ConfigFile, process.env, ignored);
+  } = file.parse(ConfigFile, process.env, [...ignored, "lint"]);
   if (rest.models && rest.fallbacks) {
     throw file.errorAt(
       ["fallbacks"],
@@ -78,7 +87,7 @@ async function readConfig(name: string, ignored?: string[]): Promise<Config> {
   if (unknown) throw file.errorAt(unknown.path, `There is no such rule. Use one of: ${ids.join(", ")}.`);
 
   const guard = { ...DEFAULT_SETTINGS, ...rest, customRules, timeouts: { ...DEFAULT_SETTINGS.timeouts, ...timeouts } };
-  return { guard, upstream, serve, alerts, heartbeat, ledger };
+  return { guard, upstream, serve, alerts, heartbeat, probes, ledger };
 }
 
 async function importRule(file: YamlFile, index: number, path: string): Promise<Rule> {

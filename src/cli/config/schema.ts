@@ -2,6 +2,7 @@ import { z } from "zod";
 import { APIS } from "../../core/exchange.ts";
 import {
   count,
+  headers,
   headerValue,
   httpUrl,
   listOf,
@@ -15,20 +16,13 @@ import { MODES } from "../../guard/settings.ts";
 import { parseUpstreamUrl } from "../../guard/upstream.ts";
 import { checkLedgerUrl } from "../../ledger/url.ts";
 import type { ChannelSettings } from "../../monitor/alerts/settings.ts";
+import { probes } from "./probes.ts";
 
 const upstreamFields = z.strictObject({
   url: parsed(parseUpstreamUrl),
   key: z.string().trim().pipe(headerValue).optional(),
   model: z.string().min(1).optional(),
-  headers: z
-    .record(
-      z
-        .string()
-        .regex(/^[\w-]+$/)
-        .toLowerCase(),
-      headerValue,
-    )
-    .optional(),
+  headers,
   forwardKey: z.boolean().optional(),
   apis: z.array(z.enum(APIS)).optional(),
 });
@@ -48,8 +42,6 @@ const contract = z.strictObject({
   requiredKeys: listOf(z.string().refine((key) => !key.includes(", "), "Put several keys in brackets: [a, b].")),
   minLength: count,
 });
-
-const headers = upstreamFields.shape.headers;
 
 const NO_KIND = "Say what kind of channel it is: `webhook: URL`, `slack: URL`, `ntfy: URL` or `command: [program]`.";
 
@@ -119,6 +111,9 @@ export const ConfigFile = z
     ),
     alerts: alerts.partial(),
     heartbeat,
+    probes,
+    // Read by its command alone: see lint.ts.
+    lint: z.unknown(),
     serve: z.strictObject({ host: z.string(), port: numeric(z.int().min(0).max(65535)), token: headerValue }).partial(),
   })
   .partial();

@@ -7,7 +7,10 @@ const PLAIN_WORD = /^[a-z-]{0,15}$/;
 
 /** What the config holds that must never be stored or shown, whether or not a call makes use of it. */
 export function secretsIn(config: MonitorConfig & { serve: ListenOptions }): string[] {
-  const { guard, upstream, serve, alerts, heartbeat, ledger } = config;
+  const { guard, upstream, serve, alerts, heartbeat, probes = [], ledger } = config;
+  const probed = probes.map((probe) =>
+    "doctor" in probe ? { ...probe.doctor, model: undefined } : { headers: probe.needle.headers },
+  );
   const channels = (alerts?.to ?? []).filter((channel) => channel.kind !== "command");
   const endpoints = heartbeat ? [...channels, heartbeat] : channels;
   const database = ledger?.url && URL.canParse(ledger.url) ? [{ url: new URL(ledger.url) }] : [];
@@ -15,7 +18,7 @@ export function secretsIn(config: MonitorConfig & { serve: ListenOptions }): str
   const pathKeys = endpoints.map(({ url }) => url.pathname.split("/").findLast(Boolean) ?? "");
   return [
     ...[process.env.FAILLOUD_TOKEN, serve.token].flatMap((token) => token || []),
-    ...[upstream ?? {}, ...guard.fallbacks, ...endpoints, ...database].flatMap(credentialsOf),
+    ...[upstream ?? {}, ...guard.fallbacks, ...endpoints, ...probed, ...database].flatMap(credentialsOf),
     ...pathKeys.filter((key) => !PLAIN_WORD.test(key)),
   ];
 }

@@ -41,6 +41,17 @@ mode: enforce
 #  to:
 #    - webhook: https://alerts.example.com/failloud
 
+# What \`serve\` proves on a schedule. An upstream that fails \`tools\` gets no calls with tools until it passes.
+#probes:
+#  - cron: "*/15 * * * *"
+#    doctor:
+#      probes: tools
+#      model: your-model
+#  - cron: "0 7 * * *"
+#    timezone: Europe/Oslo
+#    needle:
+#      command: [python, agent.py, "{prompt}"]
+
 # Fetched every minute, so that an outside service notices when \`serve\` stops.
 #heartbeat: https://uptime.example.com/ping
 

@@ -3,10 +3,12 @@ import type { Send } from "../../guard/http.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Job } from "../jobs/job.ts";
 import type { Log } from "../log/log.ts";
+import type { ProbeState } from "../probes/state.ts";
 import type { Step } from "../steps.ts";
 import { runAlerts, undelivered } from "./alerter.ts";
 import { type Board, localBoard, sharedBoard } from "./board.ts";
 import { createChannels } from "./channels.ts";
+import { failingProbe } from "./failing-probe.ts";
 import { failingUpstream } from "./failing-upstream.ts";
 import { findingsRate } from "./findings-rate.ts";
 import { ledgerTrouble } from "./ledger-trouble.ts";
@@ -24,7 +26,13 @@ export interface Alerts {
 
 const READ_MS = 2000;
 
-export function startAlerts(settings: AlertSettings, steps: Step[], ledger: Ledger, send: Send, log: Log): Alerts {
+interface Watched {
+  steps: Step[];
+  ledger: Ledger;
+  probes(): Promise<ProbeState[]>;
+}
+
+export function startAlerts(settings: AlertSettings, { steps, ledger, probes }: Watched, send: Send, log: Log): Alerts {
   const { to = [], every = 15, findings = [{}], refusals } = settings;
   const channels = createChannels(to, send);
   const where = channels.map(({ name, target }) => `${name} (${target})`).join(", ");
@@ -32,6 +40,7 @@ export function startAlerts(settings: AlertSettings, steps: Step[], ledger: Ledg
   const conditions = [
     ...findings.map((threshold) => findingsRate(ledger, threshold)),
     failingUpstream(ledger, steps, refusals),
+    failingProbe(probes),
   ];
   const shared = { store: sharedBoard(ledger.state), conditions, channels, log };
   const local = { store: localBoard(), conditions: [ledgerTrouble(ledger)], channels, log };

@@ -7,7 +7,7 @@ import { type Markup, markup } from "../../report/markup.ts";
 import { conversation, findingsOf, replyOf } from "./evidence.ts";
 import type { View } from "./layout.ts";
 import { callsLink } from "./links.ts";
-import { banner, count, icon, type Look, name, OUTCOME_LOOKS } from "./parts.ts";
+import { banner, count, icon, type Look, name, OUTCOME_LOOKS, subject } from "./parts.ts";
 import { duration, utc } from "./time.ts";
 
 const HEADLINES: Record<CallOutcome, string> = {
@@ -29,7 +29,7 @@ export function callView(call: StoredCall): View {
 ${banner(look, headline, markup`${utc(call.time)} · ${plural(call.attempts.length, "attempt")} in ${duration(call.milliseconds)}`)}
 ${facts(call)}
 <h2>Timeline</h2>
-<ol class="timeline">${requestStep(call)}${call.attempts.map((attempt, index) => attemptStep(call, attempt, index))}
+<ol class="timeline">${requestStep(call)}${call.skipped?.map(skippedStep)}${call.attempts.map((attempt, index) => attemptStep(call, attempt, index))}
 ${step(look, markup`Outcome: ${call.outcome}`, markup`${call.reason && markup`<p>${call.reason}</p>`}`)}</ol>
 ${call.exchange ? conversation(call.exchange, call.findings) : NO_BODIES}`;
   return { title: `Call at ${utc(call.time)}`, body };
@@ -67,6 +67,14 @@ function requestStep({ findings, toolsSent, labelled, crashes, exchange }: Store
   const look = findings.some(isError) ? "fail" : findings.length + crashes.length > 0 ? "inconclusive" : "quiet";
   const body = markup`<p class="dim">${notes}</p>${findingsOf(findings, exchange)}${crashes.map((crash) => markup`<p>A rule crashed, so its check is missing: ${crash}</p>`)}`;
   return step(look, markup`Request`, body);
+}
+
+function skippedStep(skipped: NonNullable<StoredCall["skipped"]>[number]): Markup {
+  return step(
+    "inconclusive",
+    markup`Skipped by the canary`,
+    markup`<p class="dim">${subject(skipped)}</p><p>${skipped.reason}</p>`,
+  );
 }
 
 function attemptStep(call: StoredCall, attempt: Attempt, index: number): Markup {

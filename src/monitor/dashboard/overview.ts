@@ -1,12 +1,15 @@
 import { plural } from "../../core/text.ts";
 import { type Markup, markup } from "../../report/markup.ts";
 import { type Capability, type Fallback, RULE_ID } from "../capabilities.ts";
+import type { ProbeState } from "../probes/state.ts";
 import { inTime, readStatus, type Status, type StatusSources } from "../status.ts";
+import { isAt } from "../steps.ts";
 import { findingsOverTime, RANGES, rangeNamed, windowOf } from "./chart.ts";
 import type { View } from "./layout.ts";
 import { callsLink, linkTo } from "./links.ts";
 import { alertsNote, notices } from "./notices.ts";
-import { badge, banner, empty, firstCallAdvice, type Look, name, table } from "./parts.ts";
+import { badge, banner, empty, firstCallAdvice, type Look, name, subject, table } from "./parts.ts";
+import { probesSection } from "./probes.ts";
 import { ago, utc } from "./time.ts";
 
 const REFRESH_SECONDS = 30;
@@ -38,6 +41,7 @@ export async function overview(sources: StatusSources, query: URLSearchParams, o
   const body = markup`
 ${banner(LOOKS[status.state], status.summary, markup`As of ${utc(now)} · ${status.mode} mode · ${toggle}`)}
 ${notices(status)}
+${probesSection(status)}
 <h2>Capabilities <small>proven by real traffic</small></h2>
 ${capabilities(status, origin)}
 <h2>Fallbacks</h2>
@@ -83,18 +87,16 @@ function capabilityCells(capability: Capability, now: number): Markup[] {
   ];
 }
 
-function subject({ upstream, model }: Pick<Capability, "upstream" | "model">): Markup {
-  return markup`${model && markup`${name(model)} `}<code class="${model && "dim"}">${upstream}</code>`;
-}
-
-function fallbacks({ fallbacks: all, mode, time: now }: Status): Markup {
+function fallbacks({ fallbacks: all, probes, mode, time: now }: Status): Markup {
   if (!all) return UNKNOWN;
   if (all.length === 0) {
     const advice = markup`<p>To have another upstream answer when one fails, add <code>--fallback URL</code>, or a second step to an alias.</p>`;
     return empty("No fallback is configured", advice);
   }
+  const probeOf = (fallback: Fallback): ProbeState | undefined =>
+    probes.find((probe) => isAt(fallback, { upstream: probe.upstream ?? "", model: probe.model }) && probe.lastRun);
   const rows = all.map((fallback) => [
-    badge(...fallbackState(fallback)),
+    badge(...fallbackState(fallback, probeOf(fallback))),
     subject(fallback),
     fallback.alias
       ? markup`<a href="${callsLink({ model: fallback.alias })}">${name(fallback.alias)}</a>`
@@ -104,11 +106,15 @@ function fallbacks({ fallbacks: all, mode, time: now }: Status): Markup {
   const note =
     mode === "observe"
       ? "No fallback is used in observe mode."
-      : all.some(({ lastFired }) => !lastFired) && "A fallback that has never fired is not known to work.";
+      : all.some((fallback) => !fallback.lastFired && !probeOf(fallback)) &&
+        "A fallback that has never fired is not known to work.";
   return markup`${table("fallbacks", ["Last result", "Fallback", "For", "Last fired"], rows)}${note && markup`<p class="note">${note}</p>`}`;
 }
 
-function fallbackState({ lastFired, answered }: Fallback): [Look, string] {
+function fallbackState({ lastFired, answered }: Fallback, probe?: ProbeState): [Look, string] {
+  if (probe && (probe.lastRun ?? 0) > (lastFired ?? 0)) {
+    return probe.state === "pass" ? ["pass", "probed"] : ["inconclusive", "probe failed"];
+  }
   if (!lastFired) return ["quiet", "untested"];
   return answered ? ["pass", "answered"] : ["inconclusive", "failed"];
 }

@@ -48,6 +48,10 @@ export function shortName(text: string): string {
   return clip(text, LONGEST_NAME);
 }
 
+export function subject({ upstream, model }: { upstream: string; model?: string }): Markup {
+  return markup`${model && markup`${name(model)} `}<code class="${model && "dim"}">${upstream}</code>`;
+}
+
 export function count(number: number): string {
   return number.toLocaleString("en");
 }

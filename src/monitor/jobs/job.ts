@@ -1,13 +1,14 @@
 import type { Ledger } from "../../ledger/ledger.ts";
+import type { Schedule } from "./schedule.ts";
 
-export interface Job {
+export type Job = Schedule & {
   /** The same on every replica. */
   name: string;
-  /** Seconds between ticks. Ticks fall on multiples of it since 1970, so replicas agree on them. */
-  every: number;
-  /** A tick is skipped while the one before still runs. */
-  run(): unknown;
-}
+  /** The start of this process is a tick too. */
+  atStart?: boolean;
+  /** A tick is skipped while the one before still runs. `tick` is the time at which it was due. */
+  run(tick: number): unknown;
+};
 
 export interface JobsOptions {
   ledger: Pick<Ledger, "postgresUrl" | "state">;
@@ -21,7 +22,7 @@ export interface Jobs {
   stop(): Promise<void>;
 }
 
-/** Where a job goes when its tick has come. `tick` is the time at which it was due. */
+/** Where a job goes when its tick has come. */
 export interface Runner extends Jobs {
   submit(job: Job, tick: number): Promise<void>;
 }

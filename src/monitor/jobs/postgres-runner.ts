@@ -23,7 +23,7 @@ export async function postgresRunner(url: string, jobs: Job[], { ledger, onError
       const runOnce = async (): Promise<void> => {
         if (isStopped || !(await claim(ledger.state, job, tick))) return;
         await alone(job, helpers, async () => {
-          const work = (async () => void (await job.run()))();
+          const work = (async () => void (await job.run(tick)))();
           running.add(work);
           await work.finally(() => running.delete(work));
         });

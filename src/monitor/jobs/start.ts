@@ -1,4 +1,5 @@
 import type { Job, Jobs, JobsOptions, Runner } from "./job.ts";
+import { nextTick } from "./schedule.ts";
 
 /** A timer counts neither sleep nor a clock that is set, so it looks at the clock at least this often. */
 const LONGEST_WAIT_MS = 60_000;
@@ -12,15 +13,13 @@ export async function startJobs(jobs: Job[], options: JobsOptions): Promise<Jobs
   const timers = new Map<Job, NodeJS.Timeout>();
 
   function wait(job: Job, due: number): void {
-    const period = job.every * 1000;
     const now = Date.now();
-    const latest = Math.floor(now / period) * period;
-    if (now >= due) runner.submit(job, latest).catch((error: unknown) => options.onError(job.name, error));
-    const next = latest + period;
+    if (now >= due) runner.submit(job, due).catch((error: unknown) => options.onError(job.name, error));
+    const next = nextTick(job, now);
     timers.set(job, setTimeout(wait, Math.min(next - now, LONGEST_WAIT_MS), job, next));
   }
 
-  for (const job of jobs) wait(job, Infinity);
+  for (const job of jobs) wait(job, job.atStart ? Date.now() : Infinity);
   return {
     async stop() {
       for (const timer of timers.values()) clearTimeout(timer);
@@ -32,9 +31,9 @@ export async function startJobs(jobs: Job[], options: JobsOptions): Promise<Jobs
 function localRunner(): Runner {
   const running = new Map<Job, Promise<unknown>>();
   return {
-    async submit(job) {
+    async submit(job, tick) {
       if (running.has(job)) return;
-      const work = (async () => job.run())();
+      const work = (async () => job.run(tick))();
       running.set(job, work);
       await work.finally(() => running.delete(job));
     },

@@ -7,7 +7,7 @@ import type { Log } from "./log.ts";
 /** One line for each call that was not plainly healthy. */
 export function logCall(log: Log, record: CallRecord): void {
   const all = allFindings(record);
-  if (record.outcome === "answered" && all.length === 0 && record.crashes.length === 0) return;
+  if (record.outcome === "answered" && all.length === 0 && record.crashes.length === 0 && !record.skipped) return;
   const { id, outcome, api, refusal } = record;
   const [model, caller, run] = [record.model, record.caller, record.run].map((name) => name && tidy(name));
   const findings = [...new Set(all.map(({ rule, severity }) => `${rule}=${severity}`))];
@@ -21,7 +21,11 @@ export function logCall(log: Log, record: CallRecord): void {
   const crashes = record.crashes.map((crash) => crash.replace(/:.*/s, ""));
 
   const tried = attempts.map(({ upstream, status, transportError }) => `${upstream} (${transportError ?? status})`);
-  const message = [outcome, model, tried.join(", "), ...findings, reason, ...crashes].filter(Boolean).join(" | ");
+  const skipped = record.skipped?.map(({ upstream, reason }) => ({ upstream, reason }));
+  const passedOver = skipped?.map(({ upstream }) => `${upstream} (skipped: it failed the tools probe)`) ?? [];
+  const message = [outcome, model, [...passedOver, ...tried].join(", "), ...findings, reason, ...crashes]
+    .filter(Boolean)
+    .join(" | ");
   log(outcome === "failed" || crashes.length > 0 ? "error" : "warn", "call", message, {
     id,
     outcome,
@@ -33,6 +37,7 @@ export function logCall(log: Log, record: CallRecord): void {
     milliseconds: Math.round(record.milliseconds),
     reason,
     findings,
+    skipped,
     attempts,
     crashes,
   });

@@ -1,0 +1,84 @@
+import { z } from "zod";
+import { messageOf } from "../../core/errors.ts";
+import { APIS } from "../../core/exchange.ts";
+import { isObject } from "../../core/json.ts";
+import { headers, headerValue, httpUrl, listOf, numeric, parsed, seconds } from "../../core/schemas.ts";
+import { checkCron, checkTimezone } from "../../monitor/jobs/schedule.ts";
+import type { ProbeSettings } from "../../monitor/probes/settings.ts";
+import { PROBES } from "../../verify/doctor/types.ts";
+import { checkNeedle } from "../../verify/needle/check.ts";
+import { DEFAULT_TIMEOUT } from "../../verify/needle/types.ts";
+
+const text = z.string().min(1);
+/** YAML reads the 8 in `[agent, --turns, 8]` as a number. */
+const word = z.preprocess(
+  (value) => (typeof value === "number" ? String(value) : value),
+  z.string({ error: 'It must be text. Put quotes around it: "{prompt}".' }),
+);
+
+const command = z.preprocess(
+  (value) => (typeof value === "string" && !/\s/.test(value) ? [value] : value),
+  z.array(word, { error: 'It runs with no shell, so list its words: [python, agent.py, "{prompt}"].' }).min(1),
+);
+
+const needle = z
+  .strictObject({
+    command,
+    url: text,
+    data: text,
+    headers,
+    prompt: text,
+    host: text,
+    port: numeric(z.int().min(0).max(65535)),
+    publicUrl: text,
+    folder: text,
+    plant: text,
+    remove: text,
+  })
+  .partial()
+  .superRefine((settings, context) => {
+    try {
+      checkNeedle(settings, (key) => `\`${key}\``);
+    } catch (error) {
+      context.addIssue(messageOf(error));
+    }
+  });
+
+const doctor = z.preprocess(
+  (value) => (isObject(value) ? value : { probes: value }),
+  z
+    .strictObject({
+      probes: listOf(z.enum(PROBES), 1).default(["tools"]),
+      url: httpUrl.optional(),
+      model: listOf(text, 1).optional(),
+      key: z.string().trim().pipe(headerValue).optional(),
+      headers,
+      api: z.enum(APIS).optional(),
+    })
+    .refine(({ url, model }) => !url || model, "With `url`, name the `model` to ask for."),
+);
+
+const probe = z
+  .strictObject({
+    name: z
+      .string()
+      .regex(/^[\w-]{1,64}$/, "It may hold up to 64 letters, digits, - and _.")
+      .optional(),
+    cron: parsed(checkCron),
+    timezone: parsed(checkTimezone).default("UTC"),
+    timeout: seconds.default(DEFAULT_TIMEOUT),
+    needle: needle.optional(),
+    doctor: doctor.optional(),
+  })
+  .transform(({ name, needle, doctor, ...schedule }, context): ProbeSettings => {
+    if (needle && !doctor) return { name: name ?? "needle", ...schedule, needle };
+    if (doctor && !needle) return { name: name ?? "doctor", ...schedule, doctor };
+    context.addIssue("A probe has one of `needle` and `doctor`, such as `doctor: tools`. Start each with its own `-`.");
+    return z.NEVER;
+  });
+
+export const probes = listOf(probe).superRefine((all, context) => {
+  const index = all.findIndex(({ name }, at) => all.slice(0, at).some((other) => other.name === name));
+  const message = "An earlier probe has the same name. Give each its own `name`.";
+  if (index >= 0) context.addIssue({ code: "custom", path: [index], message });
+});

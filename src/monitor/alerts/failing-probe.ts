@@ -1,0 +1,26 @@
+import { isFailing, type ProbeState, titleOf } from "../probes/state.ts";
+import type { Condition } from "./condition.ts";
+
+const LEADS = { fail: "It failed.", inconclusive: "It was inconclusive.", overdue: "It is overdue." };
+
+/** A scheduled probe's latest result is no pass, or is too old. */
+export function failingProbe(states: () => Promise<ProbeState[]>): Condition {
+  return {
+    name: "probe",
+    async check(_now, isFiring) {
+      return (await states()).flatMap((probe) => {
+        const id = [probe.name, probe.upstream, probe.model].filter(Boolean).join(" ");
+        // A restart on an empty ledger, or a new replica, has no result yet, and that is no recovery.
+        if (!isFailing(probe) && !(probe.state === "pending" && isFiring(id))) return [];
+        const message = [
+          LEADS[probe.state as keyof typeof LEADS],
+          probe.message,
+          probe.isLeftOut && "Calls with tools skip this upstream until it passes.",
+          probe.isFallback && "It is a fallback, so mend it before it is needed.",
+        ];
+        const title = `The probe ${titleOf(probe)} is not passing`;
+        return [{ id, title, message: message.filter(Boolean).join(" "), isWarning: probe.isFallback }];
+      });
+    },
+  };
+}

@@ -1,0 +1,28 @@
+import type { Canary, ToolsProof } from "../../guard/canary.ts";
+import { nameOf } from "../../guard/upstream.ts";
+import type { Log } from "../log/log.ts";
+import type { Result } from "./results.ts";
+import type { Subject } from "./subjects.ts";
+
+/** Turns the results of `subjects` into what the policy asks. Where two probes cover one hop, the later run decides. */
+export function createCanary(
+  subjects: Subject[],
+  log: Log,
+): { canary: Canary; learn(id: string, result: Result): void } {
+  const proofs = new Map<string, ToolsProof>();
+  const canary: Canary = (upstream, model) => proofs.get(`${upstream} ${model}`);
+
+  function learn(id: string, { tools: proof }: Result): void {
+    const hop = subjects.find((subject) => subject.id === id)?.hop;
+    if (!hop || !proof) return;
+    const [upstream, model, isLeftOut] = [nameOf(hop), hop.model, !proof.works];
+    const before = canary(upstream, model);
+    if (before && before.time >= proof.time) return;
+    proofs.set(`${upstream} ${model}`, proof);
+    if (proof.works === (before?.works ?? true)) return;
+    const news = isLeftOut ? `is left out for calls with tools. ${proof.message}` : "gets calls with tools again";
+    log(isLeftOut ? "error" : "info", "canary", `${model} at ${upstream} ${news}`, { upstream, model, isLeftOut });
+  }
+
+  return { canary, learn };
+}

@@ -1,0 +1,15 @@
+import type { Hop, ProbeId } from "../../verify/doctor/types.ts";
+import type { NeedleSettings } from "../../verify/needle/types.ts";
+import type { CronSchedule } from "../jobs/schedule.ts";
+
+/** Without a `url` it covers every upstream and model of the gateway's chains, which makes `tools` the canary. */
+export interface DoctorSettings extends Partial<Omit<Hop, "model">> {
+  probes: ProbeId[];
+  model?: string[];
+}
+
+export type ProbeSettings = CronSchedule & {
+  name: string;
+  /** In seconds. */
+  timeout: number;
+} & ({ needle: NeedleSettings } | { doctor: DoctorSettings });

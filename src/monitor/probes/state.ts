@@ -1,0 +1,66 @@
+import type { Verdict } from "../../core/report.ts";
+import { nameOf } from "../../guard/upstream.ts";
+import { REMOVE_SECONDS } from "../../verify/needle/planting.ts";
+import type { Diagnosis } from "../../verify/needle/types.ts";
+import { nextTick } from "../jobs/schedule.ts";
+import type { Result } from "./results.ts";
+import type { Subject } from "./subjects.ts";
+
+/** One subject of a probe, as `/status` shows it. Times are in milliseconds since 1970. */
+export interface ProbeState {
+  name: string;
+  kind: "needle" | "doctor";
+  upstream?: string;
+  model?: string;
+  isFallback?: boolean;
+  /** The capability that a pass is proof of. */
+  proves: "answers" | "calls tools";
+  state: Verdict | "overdue" | "pending";
+  message: string;
+  diagnosis?: Diagnosis;
+  /** Of a canary: calls with tools skip this upstream. */
+  isLeftOut?: boolean;
+  lastRun?: number;
+  lastProven?: number;
+  /** The next tick. */
+  due: number;
+}
+
+/** `started` is when this process began to watch, which is what a first result is waited for from. */
+export function stateOf(subject: Subject, result: Result | undefined, started: number, now: number): ProbeState {
+  const { probe, hop, isFallback } = subject;
+  const longestRun = (probe.timeout + REMOVE_SECONDS) * 1000;
+  // A tick is skipped while a run goes on, so the one that must bring news is the first after the longest run.
+  const expires = (result ? nextTick(probe, result.time + longestRun) : started) + longestRun;
+  const overdue = "No result has come in the time that its schedule allows. Check that `serve` is up, and its log.";
+  const news: Pick<ProbeState, "state" | "message" | "diagnosis"> =
+    now > expires
+      ? { state: "overdue", message: overdue }
+      : {
+          state: result?.verdict ?? "pending",
+          message: result?.message ?? "Its first run is under way.",
+          diagnosis: result?.diagnosis,
+        };
+  return {
+    name: probe.name,
+    kind: "needle" in probe ? "needle" : "doctor",
+    upstream: hop && nameOf(hop),
+    model: hop?.model,
+    isFallback,
+    proves: "needle" in probe || probe.doctor.probes.includes("tools") ? "calls tools" : "answers",
+    ...news,
+    lastRun: result?.time,
+    lastProven: result?.lastProven,
+    due: nextTick(probe, now),
+  };
+}
+
+/** What is inconclusive or too old proves nothing, so it counts as failing. */
+export function isFailing({ state }: ProbeState): boolean {
+  return state !== "pass" && state !== "pending";
+}
+
+/** Such as "tools for small at http://localhost:8000". */
+export function titleOf({ name, model, upstream }: Pick<ProbeState, "name" | "model" | "upstream">): string {
+  return upstream ? `${name} for ${model} at ${upstream}` : name;
+}

@@ -1,0 +1,96 @@
+import { messageOf } from "../../core/errors.ts";
+import { buildReport, judgedItem } from "../../core/report.ts";
+import { ask, promptFor } from "./ask.ts";
+import { type Asked, diagnoseDead, diagnoseLive, failed, type Judged } from "./diagnose.ts";
+import { openGround } from "./planting.ts";
+import type { NeedleItem, NeedleReport, NeedleSettings, Target } from "./types.ts";
+import { freshValue } from "./value.ts";
+
+interface NeedleOptions {
+  /** For the whole of it, in seconds. */
+  timeout: number;
+  /** Ends it early, as inconclusive. */
+  signal: AbortSignal;
+  onAsk?(id: NeedleItem["id"], target: Target): void;
+}
+
+const LONGEST_QUOTE = 2000;
+
+/** Plants a value and asks the agent for it, then asks about a target that holds none. The value is always removed. */
+export async function needle(settings: NeedleSettings, options: NeedleOptions): Promise<NeedleReport> {
+  const ground = await openGround(settings);
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(), options.timeout * 1000);
+  const signal = AbortSignal.any([options.signal, late.signal]);
+  const [value, live, dead] = [freshValue(), ground.newTarget(), ground.newTarget()];
+  let first: Asked | undefined;
+
+  async function question(
+    id: NeedleItem["id"],
+    target: Target,
+    diagnose: (asked: Asked) => Judged,
+  ): Promise<NeedleItem> {
+    if (signal.aborted)
+      return untested(id, target, options.signal.aborted ? "It was interrupted." : "No time was left.");
+    options.onAsk?.(id, target);
+    const delivery = await ask(settings, target, signal);
+    if (options.signal.aborted) return untested(id, target, "It was interrupted.");
+    const asked = { target, prompt: promptFor(settings, target), delivery, fetches: ground.fetchesOf?.(target.id) };
+    first ??= asked;
+    const hung = `The agent had not answered when the limit of ${options.timeout} s ran out. If it is only slow, raise the timeout.`;
+    return itemOf(id, asked, late.signal.aborted ? failed("hung", hung) : diagnose(asked));
+  }
+
+  try {
+    let liveItem: NeedleItem;
+    let unremoved: string | undefined;
+    const unplanted = await troubleWith(() => ground.plant(live.id, value, signal));
+    try {
+      liveItem = unplanted
+        ? untested("live", live, `The needle could not be planted: ${unplanted}. Try that by hand.`)
+        : await question("live", live, (asked) => diagnoseLive(asked, value));
+    } finally {
+      // Before the second question, or a search for something else might bring it up.
+      unremoved = await troubleWith(() => ground.remove(live.id, value));
+    }
+    const control = first && liveItem.diagnosis === "found" ? { answer: first.delivery.output, value } : undefined;
+    const obstacle = unremoved
+      ? `The needle could not be removed: ${unremoved}. Remove ${live.id} yourself.`
+      : unplanted && "No needle was planted.";
+    const deadItem = obstacle
+      ? untested("dead", dead, obstacle)
+      : await question("dead", dead, (asked) => diagnoseDead(asked, control));
+    const report = buildReport("needle", [liveItem, deadItem]);
+    const { diagnosis } = liveItem.verdict === report.verdict ? liveItem : deadItem;
+    return { ...report, diagnosis, value, planted: ground.kind };
+  } finally {
+    clearTimeout(timer);
+    await ground.close?.();
+  }
+}
+
+async function troubleWith(step: () => unknown): Promise<string | undefined> {
+  try {
+    await step();
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+function untested(id: NeedleItem["id"], { url }: Target, reason: string): NeedleItem {
+  return { ...judgedItem(id, [], reason), id, diagnosis: "untested", url };
+}
+
+function itemOf(id: NeedleItem["id"], { target, fetches, delivery }: Asked, judged: Judged): NeedleItem {
+  const endOf = (text: string): string => text.trim().slice(-LONGEST_QUOTE);
+  return {
+    ...judgedItem(id, judged.findings, judged.reason),
+    id,
+    diagnosis: judged.diagnosis,
+    url: target.url,
+    fetches,
+    answer: endOf(delivery.output),
+    stderr: (delivery.failure && endOf(delivery.stderr)) || undefined,
+  };
+}
