@@ -5,7 +5,8 @@ import { languageOf, parse } from "./syntax/parse.ts";
 
 const MARK = "failloud-ignore";
 const FORM = `${MARK} RULE: reason`;
-const DIRECTIVE = new RegExp(String.raw`^[\s/*#]*${MARK}(-file)?(.*)`, "s");
+// It may follow another tool's directive in the same comment, as is usual in Python.
+const DIRECTIVE = new RegExp(String.raw`(?:^[\s/*]*|(?:#|//) ?)${MARK}(-file)?(.*)`, "s");
 const RULES_AND_REASON = /^\s+([\w-]+(?:\s*,\s*[\w-]+)*)\s*(?:(?::|\s--)(.*))?$/s;
 
 const BAD: LintRule = {

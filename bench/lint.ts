@@ -1,0 +1,82 @@
+// Times the whole `failloud lint` command, from start to exit, against a process that only reads and parses the same
+// files. Give it a path, or it generates 100,000 lines of agent code.
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { availableParallelism, loadavg, tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { readSources } from "../src/verify/lint/sources.ts";
+import { writeCorpus } from "./lint-corpus.ts";
+
+const LINES = 100_000;
+const TARGET_SECONDS = 3;
+const ROUNDS = 5;
+
+const built = (path: string): URL => new URL(`../dist/${path}`, import.meta.url);
+
+const TELL_CPU = `data:text/javascript,${encodeURIComponent(`
+  import { writeSync } from "node:fs";
+  process.on("exit", () => writeSync(3, String(process.cpuUsage().user + process.cpuUsage().system)));`)}`;
+
+const PARSE_ONLY = `
+  import { readSources } from "${built("verify/lint/sources.js")}";
+  import { languageOf, parse } from "${built("verify/lint/syntax/parse.js")}";
+  await Promise.all(readSources([process.argv[1]], []).sources.map(async ({ path, text }) => {
+    if (languageOf(path) !== "json") await parse(languageOf(path), text);
+  }));`;
+
+interface Timing {
+  wall: number;
+  cpu: number;
+  stdout: string;
+}
+
+const scratch = mkdtempSync(join(tmpdir(), "failloud-bench-"));
+
+function timed(...args: string[]): Timing {
+  const started = performance.now();
+  const { stdout, stderr, output } = spawnSync(process.execPath, ["--import", TELL_CPU, ...args], {
+    cwd: scratch,
+    encoding: "utf8",
+    maxBuffer: 2 ** 30,
+    stdio: ["ignore", "pipe", "pipe", "pipe"],
+  });
+  if (stderr || !output[3]) throw new Error(`The run failed: ${stderr}`);
+  return { wall: (performance.now() - started) / 1000, cpu: Number(output[3]) / 1e6, stdout };
+}
+
+function median(timings: Timing[], clock: "wall" | "cpu"): number {
+  return timings.map((timing) => timing[clock]).sort((a, b) => a - b)[Math.floor(timings.length / 2)] ?? Number.NaN;
+}
+
+try {
+  const given = process.argv[2];
+  const path = given ? resolve(process.env.INIT_CWD ?? ".", given) : scratch;
+  if (!given) writeCorpus(scratch, LINES);
+  const { sources } = readSources([path], []);
+  const lines = sources.reduce((sum, { text }) => sum + text.split("\n").length - 1, 0);
+
+  const linting: Timing[] = [];
+  const parsing: Timing[] = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    linting.push(timed(fileURLToPath(built("cli/main.js")), "lint", path));
+    parsing.push(timed("--input-type=module", "--eval", PARSE_ONLY, path));
+  }
+
+  // The totals show that the rules ran.
+  console.log(linting[0]?.stdout.trimEnd().split("\n\n").slice(-2).join("\n"));
+  const machine = `Node ${process.versions.node}, ${availableParallelism()} cores, load ${loadavg()[0]?.toFixed(1)}`;
+  console.log(`\n${lines} lines in ${sources.length} files; median of ${ROUNDS}; ${machine}`);
+  for (const clock of ["wall", "cpu"] as const) {
+    const [lint, parse] = [median(linting, clock), median(parsing, clock)];
+    const ratio = (lint / parse).toFixed(1);
+    console.log(`${clock.padEnd(4)}  lint ${lint.toFixed(2)} s   parse only ${parse.toFixed(2)} s   ratio ${ratio}`);
+  }
+  if (!given) {
+    const isMet = median(linting, "wall") < TARGET_SECONDS;
+    console.log(`The target of ${TARGET_SECONDS} s is ${isMet ? "met" : "missed"}.`);
+    process.exitCode = isMet ? 0 : 1;
+  }
+} finally {
+  rmSync(scratch, { recursive: true });
+}
