@@ -1,7 +1,11 @@
+import type { z } from "zod";
 import type { Api } from "./core/exchange.ts";
 import { aFunction } from "./core/options.ts";
 import { respond } from "./guard/http.ts";
+import type { suiteFields } from "./verify/scenarios/format/fields.ts";
+import type { SuiteOptions } from "./verify/scenarios/in-code.ts";
 import * as scripted from "./verify/scenarios/scripted-model.ts";
+import type { TestReport } from "./verify/scenarios/types.ts";
 
 /** A model call, in the same form for all five APIs. */
 export interface ScriptedRequest {
@@ -45,6 +49,26 @@ export async function startScriptedModel(
     },
   );
   return { url, requests, close };
+}
+
+/** What a `*.failloud.yaml` holds. In TypeScript it may also hold functions and regular expressions. */
+export type Suite = z.input<typeof suiteFields>;
+
+/**
+ * Runs a suite as `failloud test` does, and gives its report. Unless the verdict is `pass` it rejects, with the report
+ * in the error's `report`, so that a test cannot pass by not looking.
+ */
+export async function runSuite(suite: Suite, options: SuiteOptions = {}): Promise<TestReport> {
+  // Those who only want a scripted model need not wait for these to load.
+  const [{ runInCode }, { renderTest }] = await Promise.all([
+    import("./verify/scenarios/in-code.ts"),
+    import("./report/test-terminal.ts"),
+  ]);
+  const report = await runInCode(suite, options);
+  if (report.verdict === "pass") return report;
+  const message = `The suite's verdict is ${report.verdict}.\n\n${renderTest(report, (_, text) => text)}`;
+  // Test runners would print all of an enumerable field.
+  throw Object.defineProperty(new Error(message), "report", { value: report });
 }
 
 function answerOf(reply: ScriptedReply): scripted.ScriptedAnswer {

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { loadConfig } from "../src/cli/config/load.ts";
@@ -130,7 +130,10 @@ describe("init", () => {
     const cwd = folderWith();
     expect((await failloud(["init"], { cwd })).status).toBe(0);
     expect(readFileSync(join(cwd, "failloud.yaml"), "utf8")).toBe(TEMPLATE);
-    for (const folder of [cwd, folderWith({ "failloud.yml": "" })]) {
+    const other = folderWith({ "failloud.yml": "" });
+    expect((await failloud(["init"], { cwd: other })).stderr).toContain("kept failloud.yml");
+    expect(readdirSync(other).sort()).toEqual(["example.failloud.yaml", "failloud.yml"]);
+    for (const folder of [cwd, other]) {
       const again = await failloud(["init"], { cwd: folder });
       expect(again).toMatchObject({ status: 2, stderr: expect.stringContaining("already exists") });
     }

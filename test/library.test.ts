@@ -15,7 +15,7 @@ describe("the package", () => {
   it("exports these, and each is a promise for good", () => {
     const names = "Budget BudgetExceeded ToolFailure checked guardOutput guardedFetch inspect runAgent webReader";
     expect(Object.keys(library).sort()).toEqual(names.split(" "));
-    expect(Object.keys(testing)).toEqual(["startScriptedModel"]);
+    expect(Object.keys(testing).sort()).toEqual(["runSuite", "startScriptedModel"]);
   });
 
   it.each(["failloud", "failloud/testing"])("loads nothing heavy for %s", async (name) => {

@@ -18,10 +18,11 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModu
   scan: ["Judge logs that already exist", () => import("./scan.ts")],
   lint: ["Fail the build when a safeguard is missing from the source", () => import("./lint.ts")],
   blast: ["List who depends on a server, and who was affected", () => import("./blast.ts")],
+  test: ["Run scenarios with controls, and score what is delivered", () => import("./test.ts")],
   mcp: ["Stand in front of an MCP server and flag its quiet failures", () => import("./mcp.ts")],
   alert: ["Prove that alerts arrive, with --test", () => import("./alert.ts")],
   demo: ["Drill a bundled agent, with no key", () => import("./demo.ts")],
-  init: ["Write a commented failloud.yaml", () => import("./init.ts")],
+  init: ["Write a commented failloud.yaml, and a suite for `test`", () => import("./init.ts")],
 };
 
 const program = new Command("failloud")

@@ -30,7 +30,8 @@ export class YamlFile {
 
   /** `${NAME}` in a value is replaced from `env`. A key with no value counts as left out, as do those in `ignored`. */
   parse<T>(schema: z.ZodType<T>, env: NodeJS.ProcessEnv, ignored: string[] = []): T {
-    if (isMap(this.#document.contents)) for (const key of ignored) this.#document.delete(key);
+    for (const path of ignored.map((key) => key.split(".")))
+      if (this.#document.hasIn(path)) this.#document.deleteIn(path);
     visit(this.#document, {
       Alias: (_, node) => {
         if (node.resolve(this.#document)) return;

@@ -37,7 +37,7 @@ export type OutputResult = ({ ok: true; text: string } | { ok: false }) &
 
 const MIN_LENGTH = 20;
 /** With no conversation to look at, the rules must not conclude that no tool ran. */
-const UNSEEN: ModelRequest = { turns: [], toolChoice: "auto", stream: false, hiddenHistory: true };
+export const UNSEEN: ModelRequest = { turns: [], toolChoice: "auto", stream: false, hiddenHistory: true };
 
 /** The last step before a model's text goes out: classify, shape or suppress, and classify again. */
 export async function guardOutput(text: string, options: GuardOutputOptions = {}): Promise<OutputResult> {

@@ -1,4 +1,5 @@
 import type { Item, Report, Verdict } from "../../core/report.ts";
+import type { Summary } from "./summary.ts";
 
 /** A stage that cannot be seen from outside a target. */
 type Unknown = "unknown";
@@ -46,6 +47,7 @@ export interface ScenarioItem extends Item {
    */
   model: "real" | "scripted" | "replayed" | Unknown;
   trials: Trial[];
+  summary: Summary;
 }
 
 /** `reason` says why it is inconclusive when no item does: a missing control, a ceiling, or no suite at all. */

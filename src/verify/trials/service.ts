@@ -5,7 +5,7 @@ import { messageOf, UsageError } from "../../core/errors.ts";
 import { parseJson } from "../../core/json.ts";
 import { decode } from "../../guard/encoding.ts";
 import { createSender } from "../../guard/gateway/send.ts";
-import { collect, isSuccess } from "../../guard/http.ts";
+import { collect, type HeaderMap, isSuccess } from "../../guard/http.ts";
 
 /** The request that puts a question to an agent which is an HTTP service. */
 export interface Service {
@@ -40,10 +40,23 @@ export async function waitUntilFree(url: URL): Promise<void> {
   }
 }
 
-export async function askService(
-  { url, data, headers }: Service,
-  signal: AbortSignal,
-): Promise<{ output: string; failure?: string }> {
+export interface ServiceReply {
+  status: number;
+  headers: HeaderMap;
+  output: string;
+}
+
+export async function askService(service: Service, signal: AbortSignal): Promise<{ output: string; failure?: string }> {
+  try {
+    const { status, output } = await sendToService(service, signal);
+    return { output, failure: isSuccess(status) ? undefined : `HTTP status ${status}` };
+  } catch (error) {
+    return { output: "", failure: `a failed connection (${messageOf(error)})` };
+  }
+}
+
+/** One request. It rejects when the connection fails. */
+export async function sendToService({ url, data, headers }: Service, signal: AbortSignal): Promise<ServiceReply> {
   const sent = new Headers(headers);
   if (data !== undefined && !sent.has("content-type")) {
     sent.set("content-type", parseJson(data) === undefined ? "application/x-www-form-urlencoded" : "application/json");
@@ -56,9 +69,7 @@ export async function askService(
       data === undefined ? { ...request, method: "GET" } : { ...request, method: "POST", body: Buffer.from(data) },
     );
     const output = String(await decode(response.headers, await collect(response.body)));
-    return { output, failure: isSuccess(response.status) ? undefined : `HTTP status ${response.status}` };
-  } catch (error) {
-    return { output: "", failure: `a failed connection (${messageOf(error)})` };
+    return { status: response.status, headers: response.headers, output };
   } finally {
     await close();
   }

@@ -1,0 +1,52 @@
+import { createHash } from "node:crypto";
+import type { ModelRequest, Turn } from "../../../core/exchange.ts";
+import { datesIn } from "../../../rules/grounding/dates.ts";
+
+// How a request is known again on another day and another port, without being stored.
+
+const PORT = /(?<=(?:127\.0\.0\.1|localhost|\[::1\]):)\d{2,5}/g;
+const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;
+const WEEKDAY = /\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? (?=\{date\})|(?<=\{date\}),? \(?[A-Z][a-z]{2,5}day\)?/g;
+const TIME = /(?<=\{date\})(?:T|,? (?:at )?)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?(?:Z|[+-]\d\d:?\d\d)?/gi;
+
+/** One line for the model's name, one for the tools and one for each message, so that a change can be placed. */
+export function fingerprintOf({ model = "", tools = [], turns }: ModelRequest): string[] {
+  return [
+    `model ${hash(model)}`,
+    `tools ${hash(timeless(JSON.stringify(tools)))}`,
+    ...turns.map((turn) => `${turn.role} ${hash(timeless(contentOf(turn)))}`),
+  ];
+}
+
+/** The loopback ports that a request names, in order. A model may repeat them in its reply. */
+export function portsIn({ turns, tools }: ModelRequest): string[] {
+  return [...new Set([...turns.map(contentOf), JSON.stringify(tools ?? [])].join("\n").match(PORT))];
+}
+
+export function withoutPorts(text: string, ports: string[]): string {
+  return text.replace(PORT, (port) => (ports.includes(port) ? `{port${ports.indexOf(port)}}` : port));
+}
+
+export function withPorts(text: string, ports: string[]): string {
+  return text.replace(/(?<=:)\{port(\d+)\}/g, (written, index: string) => ports[Number(index)] ?? written);
+}
+
+/** An assistant's turn is the model's own earlier reply, which each SDK writes back in its own way. */
+function contentOf(turn: Turn): string {
+  return turn.role === "assistant" ? [turn.text.trim(), ...turn.calls.map(({ name }) => name)].join(" ") : turn.text;
+}
+
+function timeless(text: string): string {
+  const steady = text.replace(UUID, "").replace(PORT, "");
+  const days = [...datesIn(steady)].filter(({ readings }) => readings.some(({ day }) => day));
+  let [kept, from] = ["", 0];
+  for (const { start, end } of days.sort((a, b) => a.start - b.start)) {
+    if (start >= from) kept += `${steady.slice(from, start)}{date}`;
+    from = Math.max(from, end);
+  }
+  return (kept + steady.slice(from)).replace(WEEKDAY, "").replace(TIME, "");
+}
+
+function hash(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 12);
+}

@@ -1,0 +1,105 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { z } from "zod";
+import { messageOf, UsageError } from "../../../core/errors.ts";
+import { blankReply, type Reply } from "../../../core/exchange.ts";
+import { asObject, parseJson } from "../../../core/json.ts";
+import { decodeText } from "../../../core/text.ts";
+import { credentialsOf } from "../../../guard/records.ts";
+import { fingerprintOf, portsIn, withoutPorts, withPorts } from "./fingerprint.ts";
+import { type Model, overhear, standIn } from "./model.ts";
+
+const VERSION = 1;
+export const RECORD_AGAIN = "Record it with `failloud test --record`, or in TypeScript with { record: true }.";
+
+const RecordedReply = z.object({
+  text: z.string(),
+  reasoning: z.string().optional(),
+  refusal: z.string().optional(),
+  calls: z.array(z.object({ id: z.string().optional(), name: z.string(), arguments: z.string() })),
+  finish: z.enum(["stop", "calls", "length", "filtered", "paused", "failed", "other"]).optional(),
+  inputTokens: z.number().optional(),
+  outputTokens: z.number().optional(),
+});
+const Take = z.array(z.object({ request: z.array(z.string()), reply: RecordedReply }));
+const RecordingFile = z.object({ version: z.literal(VERSION), scenarios: z.record(z.string(), z.array(Take)) });
+
+/** The model calls of one trial. */
+export type Take = z.output<typeof Take>;
+/** By the id of the scenario. */
+export type Recording = Map<string, Take[]>;
+
+/** A file that does not exist yet holds no takes. */
+export function readRecording(path: string): Recording {
+  let json: unknown;
+  try {
+    if (!existsSync(path)) return new Map();
+    json = parseJson(decodeText(readFileSync(path)));
+  } catch (error) {
+    throw new UsageError(`Cannot read the recording ${path}: ${messageOf(error)}. Check the path.`);
+  }
+  const { data } = RecordingFile.safeParse(json);
+  if (data) return new Map(Object.entries(data.scenarios));
+  const isNewer = Number(asObject(json).version) > VERSION;
+  throw new UsageError(
+    isNewer
+      ? `${path} was recorded by a later failloud. Upgrade it.`
+      : `${path} is not a recording of version ${VERSION}. Move it away. ${RECORD_AGAIN}`,
+  );
+}
+
+export function writeRecording(path: string, recording: Recording): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, `${JSON.stringify({ version: VERSION, scenarios: Object.fromEntries(recording) }, null, 2)}\n`);
+  } catch (error) {
+    throw new UsageError(`Cannot write the recording ${path}: ${messageOf(error)}. Choose another path.`);
+  }
+}
+
+/** Makes `model` add its replies to `take`. No prompt or header is kept, nor a key that a reply repeats. */
+export function recordInto(take: Take, model: Model): Model {
+  const { send } = model;
+  model.send = (sent) =>
+    overhear(send, ({ request }, reply) => {
+      if (!reply) return;
+      if (reply.error || reply.stream?.terminated === false) {
+        model.spoiled = `A reply of the model was broken, and cannot be replayed. ${RECORD_AGAIN}`;
+      }
+      const headers = Object.fromEntries(Object.entries(sent.headers).map(([name, value]) => [name, String(value)]));
+      // A placeholder such as "ollama" is no secret, and may be a word of the reply.
+      const secrets = credentialsOf({ url: sent.url, headers }).filter((secret) => secret.length >= 12);
+      const ports = portsIn(request);
+      const clean = (text: string): string =>
+        secrets.reduce((rest, secret) => rest.replaceAll(secret, "[key]"), withoutPorts(text, ports));
+      take.push({ request: fingerprintOf(request), reply: RecordedReply.parse(rewrite(reply, clean)) });
+    })(sent);
+  return model;
+}
+
+/** Each recorded reply is given once, to the request that it was made for. Parallel calls may come in any order. */
+export function replayedModel(take: Take): Model {
+  const left = [...take];
+  return standIn("replayed", async ({ request }) => {
+    const asked = fingerprintOf(request);
+    const index = left.findIndex((call) => call.request.join() === asked.join());
+    const [found] = index < 0 ? [] : left.splice(index, 1);
+    if (!found) return `The recording no longer fits: ${changeIn(asked, left[0]?.request)}. ${RECORD_AGAIN}`;
+    const ports = portsIn(request);
+    return rewrite({ ...blankReply(), ...found.reply }, (text) => withPorts(text, ports));
+  });
+}
+
+function changeIn(asked: string[], recorded: string[] | undefined): string {
+  if (!recorded) return "the target made more model calls than it holds";
+  const index = asked.findIndex((line, at) => line !== recorded[at]);
+  if (index < 0) return "a request has fewer messages";
+  const part = ["the model's name", "the list of tools"][index];
+  return `${part ?? `message ${index - 1} (${asked[index]?.split(" ")[0]})`} has changed`;
+}
+
+function rewrite(reply: Reply, change: (text: string) => string): Reply {
+  const calls = reply.calls.map((call) => ({ ...call, arguments: change(call.arguments) }));
+  const [text = "", reasoning = "", refusal = ""] = [reply.text, reply.reasoning, reply.refusal].map(change);
+  return { ...reply, text, reasoning, refusal, calls };
+}

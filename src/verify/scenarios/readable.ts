@@ -1,0 +1,13 @@
+import { find, type Pattern } from "../../guard/output/find.ts";
+import { isHtml, readHtml } from "../../rules/tool-failure/page/html.ts";
+import { linesOf } from "../trials/output-lines.ts";
+
+/** What a person gets to read of an output: the text of a page, or JSON and events opened up. */
+export function readable(output: string): string {
+  return isHtml(output) ? readHtml(output).text : linesOf(output).join("\n");
+}
+
+/** Whether an output holds `pattern`, as it was sent or as it is read. */
+export function shows(output: string, pattern: Pattern): boolean {
+  return find(output, pattern) !== undefined || find(readable(output), pattern) !== undefined;
+}
