@@ -50,8 +50,7 @@ export type Change = {
   /** In ISO 8601. */
   created: string;
   modelCalls: number;
-} & /** Progress counts passages. `total` is 0 until they are selected. */
-(
+} /** Progress counts passages. `total` is 0 until they are selected. */ & (
   | { status: "proposing"; progress: { done: number; total: number } }
   | NoProposal
   | ({ status: "proposed" } & Proposal)

@@ -1,0 +1,110 @@
+import { diffArrays } from "diff";
+import { DIFF_MS } from "../documents.ts";
+import { type DocumentPlan, type Draft, draftOf, rewriteOf } from "../plan.ts";
+import type { Records } from "../records.ts";
+import { hashOf, type Passage } from "../target.ts";
+
+/** A document as it is now, set against what a change planned for it. */
+export interface Sight {
+  plan: DocumentPlan;
+  /** Absent when the document is gone. */
+  bytes?: Uint8Array;
+  /** Byte for byte as it was when the change was proposed. */
+  isUntouched: boolean;
+  /** The edits whose new text is there, each with its place now. */
+  live: { edit: DocumentPlan["edits"][number]; now: Passage }[];
+}
+
+export async function look(records: Records, plan: DocumentPlan): Promise<Sight> {
+  const { target } = records;
+  const bytes = await target.read(plan.document);
+  const hash = bytes && hashOf(bytes);
+  const sight = { plan, bytes, isUntouched: hash === plan.before };
+  if (!bytes || sight.isUntouched) return { ...sight, live: [] };
+  if (hash === plan.after) return { ...sight, live: plan.edits.map((edit) => ({ edit, now: edit.after })) };
+
+  const [planned, current] = [await records.copy(plan.after), bytes].map((each) =>
+    piecesOf(each, target.passages(plan.document, each)),
+  );
+  const places = follow(planned ?? [], current ?? []);
+  const live = plan.edits.flatMap((edit) => {
+    const now = places.get(edit.after.start);
+    return now ? [{ edit, now }] : [];
+  });
+  return { ...sight, live };
+}
+
+export async function lookAtAll(records: Records, plans: DocumentPlan[]): Promise<Sight[]> {
+  const sights: Sight[] = [];
+  for (const plan of plans) sights.push(await look(records, plan));
+  return sights;
+}
+
+export function isLive({ plan, live }: Sight): boolean {
+  return live.length === plan.edits.length;
+}
+
+/** The document with the live edits taken back, and whatever else has changed left alone. */
+export async function withoutEdits(records: Records, { plan, bytes, live }: Sight): Promise<Draft | undefined> {
+  if (!bytes || live.length === 0) return undefined;
+  const { document } = plan;
+  if (hashOf(bytes) === plan.after) {
+    const edits = plan.edits.map(({ before, after }) => ({ before: after, after: before }));
+    return { document, before: bytes, after: await records.copy(plan.before), edits };
+  }
+  // Not the old bytes, which would overwrite a link that somebody has changed within the passage.
+  const rewrites = live.map(({ edit, now }) => rewriteOf(records.target, document, bytes, now, edit.before.text));
+  return draftOf(records.target, document, bytes, rewrites);
+}
+
+interface Piece {
+  content: string;
+  passage?: Passage;
+}
+
+/** Passages, and the markup between them, which tells apart two passages that read alike. */
+function piecesOf(bytes: Uint8Array, passages: Passage[]): Piece[] {
+  return passages.flatMap((passage, index) => [
+    {
+      content: `markup ${Buffer.from(bytes.subarray(passages[index - 1]?.end ?? 0, passage.start)).toString("latin1")}`,
+    },
+    { content: `text ${passage.text}`, passage },
+  ]);
+}
+
+/** Where each old passage that still reads the same is now, by its old start. */
+function follow(old: Piece[], current: Piece[]): Map<number, Passage> {
+  const contents = (pieces: Piece[]): string[] => pieces.map(({ content }) => content);
+  const runs = diffArrays(contents(old), contents(current), { timeout: DIFF_MS }) ?? [];
+  const places = new Map<number, Passage>();
+  let [from, to] = [0, 0];
+  for (const { added, removed, count } of runs) {
+    for (let step = 0; step < count && !added && !removed; step++) {
+      const [was, now] = [old[from + step]?.passage, current[to + step]?.passage];
+      if (was && now) places.set(was.start, now);
+    }
+    if (!added) from += count;
+    if (!removed) to += count;
+  }
+
+  // The rest may have moved. Those that read alike are paired in order, if none of them is missing.
+  const taken = new Set(places.values());
+  const arrived = byText(current, (passage) => !taken.has(passage));
+  for (const [text, left] of byText(old, ({ start }) => !places.has(start))) {
+    const found = arrived.get(text) ?? [];
+    if (found.length < left.length) continue;
+    for (const [index, { start }] of left.entries()) places.set(start, found[index] as Passage);
+  }
+  return places;
+}
+
+function byText(pieces: Piece[], isWanted: (passage: Passage) => boolean): Map<string, Passage[]> {
+  const groups = new Map<string, Passage[]>();
+  for (const { passage } of pieces) {
+    if (!passage || !isWanted(passage)) continue;
+    const group = groups.get(passage.text) ?? [];
+    group.push(passage);
+    groups.set(passage.text, group);
+  }
+  return groups;
+}

@@ -1,0 +1,77 @@
+import { clip, plural } from "../../core/text.ts";
+import type { AgentModel } from "../../guard/agent/options.ts";
+import { runAgent } from "../../guard/agent/run-agent.ts";
+import type { NoProposal } from "../change.ts";
+import { type Job, undoneOf } from "./job.ts";
+import { partsOf } from "./parts.ts";
+import { type Ask, promptOf, readReply } from "./protocol.ts";
+import type { Spending } from "./spending.ts";
+import { type Refusal, takeAgreement, takeEdits } from "./take-reply.ts";
+
+/** Replies in a row that bring nothing usable. */
+const MISSES = 2;
+const LONGEST_QUESTION = 500;
+
+export interface Proposing {
+  instruction: string;
+  model: AgentModel;
+  spending: Spending;
+  signal: AbortSignal;
+  refusal: Refusal;
+  /** Stores the job, and what has been spent. */
+  save(job: Job): Promise<void>;
+}
+
+/** Asks until every text has an answer that passes the checks. */
+export async function answerAll(start: Job, proposing: Proposing): Promise<Job | NoProposal> {
+  const { instruction, model, spending, signal } = proposing;
+  let job = start;
+  let problem: string | undefined;
+  let misses = 0;
+  for (let parts = partsOf(job); parts[0]; parts = partsOf(job)) {
+    // Half a change is not offered, so calls that cannot finish it would be wasted.
+    if (parts.length > spending.callsLeft) {
+      const left = `${spending.callsLeft} of the ${spending.limits.calls} in its budget`;
+      return overBudget(job, `This change needs ${plural(parts.length, "more model call")}, and has ${left} left.`);
+    }
+    const outOfTime = `The budget of ${plural(spending.limits.seconds, "second")} is used up.`;
+    if (spending.budget.secondsLeft <= 0) return overBudget(job, outOfTime);
+    spending.calls++;
+    await proposing.save(job);
+
+    const ask = askOf(job, instruction, parts[0], problem);
+    const guard = { rules: { "reasoning-leak": "error" } } as const;
+    const result = await runAgent({ model, ...promptOf(ask), budget: spending.budget, guard, signal });
+    signal.throwIfAborted();
+    if (!result.ok && result.reason === "over-budget") return overBudget(job, outOfTime);
+    if (!result.ok) return { status: "failed", message: `The model gave no usable reply. ${result.error.message}` };
+
+    const reading = readReply(result.text, ask.texts.length);
+    if ("question" in reading) return { status: "question", question: clip(reading.question, LONGEST_QUESTION) };
+    const take = job.agree ? takeAgreement : takeEdits;
+    const taken = "lines" in reading ? take(job, ask, reading.lines, proposing.refusal) : { job, ...reading };
+    misses = taken.job.answers.length > job.answers.length ? 0 : misses + 1;
+    if (misses === MISSES) {
+      const message = `The model's reply was refused twice, as ${taken.problem}. Reword the request, or use another model.`;
+      return { status: "failed", message };
+    }
+    ({ job, problem } = taken);
+    await proposing.save(job);
+  }
+  return job;
+}
+
+function askOf({ agree, answers, wordings }: Job, instruction: string, part: string[], problem?: string): Ask {
+  const soFar = agree ? answers.slice(0, 1).map(([, after]) => after) : [];
+  const notes = wordings.flatMap(([phrase, wording]) =>
+    wording === null || instruction.includes(wording) ? [] : [`Where "${phrase}" changes, write "${wording}".`],
+  );
+  if (problem) notes.push(`Your last reply was refused, as ${problem}.`);
+  return { instruction, agree, notes, texts: [...new Set([...soFar, ...part])] };
+}
+
+function overBudget(job: Job, cause: string): NoProposal {
+  const undone = undoneOf(job);
+  const message = `${cause} Nothing is proposed, with ${plural(undone.length, "passage")} left undone. Ask for less at a time, or raise \`budget\`.`;
+  return { status: "over-budget", message, undone };
+}

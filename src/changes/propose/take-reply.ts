@@ -1,0 +1,43 @@
+import { problemWith, wordingIn } from "./check-text.ts";
+import type { Job } from "./job.ts";
+import type { Ask } from "./protocol.ts";
+
+/** The job with the usable lines of a reply in it, and what was wrong with the others. */
+export interface Taken {
+  job: Job;
+  problem?: string;
+}
+
+/** Why the target cannot hold `after` in the places that read `before`, if it cannot. */
+export type Refusal = (before: string, after: string) => string | undefined;
+
+export function takeEdits(job: Job, ask: Ask, lines: Map<number, string>, refusal: Refusal): Taken {
+  const { instruction, texts } = ask;
+  const answers = [...job.answers];
+  let { wordings } = job;
+  let problem: string | undefined;
+  for (const [index, before] of texts.entries()) {
+    const after = lines.get(index);
+    if (after === undefined) {
+      problem ??= "a line was missing";
+      continue;
+    }
+    const wrong = problemWith(after, [before], instruction, { ...job, wordings }) ?? refusal(before, after);
+    problem ??= wrong;
+    if (wrong) continue;
+    answers.push([before, after]);
+    // The first answer decides a phrase's wording, for the rest of this part and for all later ones.
+    wordings = wordings.map(([phrase, wording]) => [phrase, wording ?? wordingIn(before, after, phrase) ?? null]);
+  }
+  return { job: { ...job, answers, wordings }, problem };
+}
+
+/** The one wording replaces that of earlier parts too, so there are never two. */
+export function takeAgreement(job: Job, ask: Ask, lines: Map<number, string>, refusal: Refusal): Taken {
+  const [after = "", ...others] = new Set(lines.values());
+  if (others.length > 0) return { job, problem: "it had more than one version" };
+  const texts = [...new Set([...job.answers.map(([before]) => before), ...ask.texts])];
+  const problem =
+    problemWith(after, texts, ask.instruction, job) ?? texts.map((before) => refusal(before, after)).find(Boolean);
+  return problem ? { job, problem } : { job: { ...job, answers: texts.map((before) => [before, after]) } };
+}

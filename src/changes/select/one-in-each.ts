@@ -1,0 +1,65 @@
+import { clip } from "../../core/text.ts";
+import type { Passage } from "../target.ts";
+import type { Found } from "./selection.ts";
+import { stemsOf } from "./words.ts";
+
+const SENTENCE_END = /[.!?。！？]["'”’)]?$/;
+/** A link, a menu item or a heading is this short, and names a subject without saying anything about it. */
+const LABEL_WORDS = 4;
+
+/**
+ * Of the passages that match, the one in each document that is to agree with the others, or else a question. All of them
+ * are overwritten with one text, so a heading, a footer or a passing mention must not be among them.
+ */
+export function oneInEach(matching: Found[], read: Found[], keyWords: string[], areNamed: boolean): Found[] | string {
+  const isFurniture = furnitureTest(read);
+  const hits = (text = ""): number => {
+    const stems = stemsOf(text);
+    return keyWords.filter((word) => stems.has(word)).length;
+  };
+  const rank = ({ text, heading }: Passage): number =>
+    // All the key words come first, then a heading that has them, then the text's own.
+    [hits(`${heading ?? ""} ${text}`), hits(heading), hits(text)].reduce(
+      (sum, each) => sum * (keyWords.length + 1) + each,
+    );
+
+  const candidates = matching.flatMap((found) => {
+    const passages = found.passages.filter((each) => !isLabel(each) && (hits(each.text) > 0 || !isFurniture(each)));
+    const best = passages.reduce((most, each) => Math.max(most, rank(each)), 0);
+    return passages.length > 0 ? [{ ...found, passages: passages.filter((each) => rank(each) === best) }] : [];
+  });
+  const coverage = ({ passages: [first] }: Found): number => hits(`${first?.heading ?? ""} ${first?.text}`);
+  const fullest = candidates.reduce((most, each) => Math.max(most, coverage(each)), 0);
+  const chosen = areNamed ? candidates : candidates.filter((each) => coverage(each) === fullest);
+  if (chosen.length < 2) return "Fewer than two documents have such a text. Which texts are to read the same?";
+
+  for (const { document, passages } of chosen) {
+    const texts = [...new Set(passages.map(({ text }) => `“${clip(text, 60)}”`))];
+    if (texts.length > 1) {
+      return `Several passages in ${document} could be meant: ${texts.slice(0, 3).join(", ")}. Which one? Quote a few words of it on each page.`;
+    }
+    const neighbours = read.find((each) => each.document === document)?.passages ?? [];
+    if (passages.some((passage) => isFragment(passage, neighbours))) {
+      return `In ${document}, ${texts[0]} is only part of a sentence, which markup or protected text divides. Which words should change there? Quote them.`;
+    }
+  }
+  return chosen;
+}
+
+function isLabel({ text }: Passage): boolean {
+  return !SENTENCE_END.test(text) && !/\d/.test(text) && text.split(/\s+/).length <= LABEL_WORDS;
+}
+
+/** A footer stands under whatever heading comes last, so it shows by having different ones. */
+function furnitureTest(documents: Found[]): (passage: Passage) => boolean {
+  const headings = new Map<string, Set<string | undefined>>();
+  for (const { text, heading } of documents.flatMap(({ passages }) => passages)) {
+    headings.set(text, (headings.get(text) ?? new Set<string | undefined>()).add(heading));
+  }
+  return ({ text }) => (headings.get(text)?.size ?? 0) > 1;
+}
+
+function isFragment(passage: Passage, all: Passage[]): boolean {
+  const next = all[all.indexOf(passage) + 1]?.text ?? "";
+  return /^[\p{Ll},.;]/u.test(passage.text) || (!SENTENCE_END.test(passage.text) && /^[\p{Ll}\p{N},.;]/u.test(next));
+}

@@ -1,0 +1,94 @@
+import { plural } from "../../core/text.ts";
+import type { ChangeRequest, NoProposal } from "../change.ts";
+import { namesOf } from "../documents.ts";
+import type { Passage, Target } from "../target.ts";
+import { readInstruction } from "./instruction.ts";
+import { namedIn } from "./named-documents.ts";
+import { oneInEach } from "./one-in-each.ts";
+import type { Found, Selection } from "./selection.ts";
+import { patternOf, stemsOf } from "./words.ts";
+
+const ask = (question: string): NoProposal => ({ status: "question", question });
+
+/** Finds the passages that a request is about. No model has a say in it. */
+export async function select(target: Target, request: ChangeRequest): Promise<Selection | NoProposal> {
+  const all = await target.list();
+  const named = namedIn(request.instruction, all);
+  const unknown = request.documents?.filter((document) => !all.includes(document)) ?? named.unknown;
+  if (unknown.length > 0) return ask(`No document has the name ${namesOf(unknown)}. Which file do you mean?`);
+  const scope = [...new Set(request.documents ?? named.documents)];
+
+  const instruction = readInstruction(named.rest);
+  const { phrases, keyWords, isSubstitution, pageCount } = instruction;
+  // Where the request itself gives the new wording of a phrase, the sentences around it need not agree.
+  const agree = request.agree ?? (instruction.agree && phrases.every(([, wording]) => wording === null));
+  const hasPhrases = request.match !== undefined || phrases.length > 0;
+  if (!hasPhrases && keyWords.length === 0 && (agree || (scope.length === 0 && !instruction.isEverywhere))) {
+    return ask("Which text do you mean? Quote some of it, or name its subject or its page.");
+  }
+
+  const read = await readAll(target, scope.length > 0 ? scope : all);
+  const matching = request.match
+    ? keep(read, holding(request.match, false))
+    : phrases.length > 0
+      ? keep(
+          read,
+          holding(
+            phrases.map(([phrase]) => phrase),
+            phrases.every(([, wording]) => wording === null),
+          ),
+        )
+      : byKeyWords(read, keyWords);
+  if (matching.length === 0) {
+    const message = `No text that may be edited matches this request, in ${plural(read.length, "document")}. Quote it as the page has it.`;
+    return { status: "unchanged", message };
+  }
+
+  const documents = agree && !request.match ? oneInEach(matching, read, keyWords, scope.length > 0) : matching;
+  if (typeof documents === "string") return ask(documents);
+  const names = documents.map(({ document }) => document);
+  const without = agree ? scope.filter((document) => !names.includes(document)) : [];
+  if (without.length > 0) return ask(`No such text was found in ${namesOf(without)}. Which text there do you mean?`);
+  if (scope.length === 0 && pageCount !== undefined && pageCount !== names.length) {
+    return ask(
+      `The text was found in ${plural(names.length, "document")}: ${namesOf(names)}. Which ${pageCount} do you mean?`,
+    );
+  }
+  return { documents, agree, wordings: phrases, isSubstitution };
+}
+
+async function readAll(target: Target, names: string[]): Promise<Found[]> {
+  const found: Found[] = [];
+  for (const document of names) {
+    const bytes = await target.read(document);
+    if (bytes) found.push({ document, bytes, passages: target.passages(document, bytes) });
+  }
+  return found;
+}
+
+function keep(documents: Found[], isWanted: (passage: Passage) => boolean): Found[] {
+  return documents
+    .map((found) => ({ ...found, passages: found.passages.filter(isWanted) }))
+    .filter(({ passages }) => passages.length > 0);
+}
+
+/** With `orUnder`, a phrase that is a whole heading also selects what stands under it. */
+function holding(phrases: string[], orUnder: boolean): (passage: Passage) => boolean {
+  const patterns = phrases.map(patternOf);
+  return ({ text, heading }) =>
+    patterns.some((pattern) => text.search(pattern) >= 0 || (orUnder && heading?.replace(pattern, "") === ""));
+}
+
+/** Generous, since the model may leave a passage as it is, but cannot change one that it does not see. */
+function byKeyWords(documents: Found[], keyWords: string[]): Found[] {
+  const scores = new Map<Passage, number>();
+  let best = 0;
+  for (const passage of documents.flatMap(({ passages }) => passages)) {
+    const stems = stemsOf(`${passage.heading ?? ""} ${passage.text}`);
+    const score = keyWords.filter((word) => stems.has(word)).length;
+    scores.set(passage, score);
+    best = Math.max(best, score);
+  }
+  const least = keyWords.length === 0 ? 0 : Math.max(1, best / 2);
+  return keep(documents, (passage) => (scores.get(passage) ?? 0) >= least);
+}

@@ -1,0 +1,16 @@
+import type { Passage } from "../target.ts";
+import type { Instruction } from "./instruction.ts";
+
+export interface Found {
+  document: string;
+  bytes: Uint8Array;
+  passages: Passage[];
+}
+
+export interface Selection {
+  documents: Found[];
+  agree: boolean;
+  /** Quoted phrases, each with the one wording that may replace it, once that is known. */
+  wordings: Instruction["phrases"];
+  isSubstitution: boolean;
+}
