@@ -1,0 +1,74 @@
+/** Offsets into a document's text, in UTF-16 units. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** One character as a reader sees it. Its source may be longer: an entity, an escape, a line break with its indent. */
+export interface Character extends Span {
+  kind: "character";
+  /** A plain space for any white space, and empty for what is not seen. */
+  text: string;
+  inHeading: boolean;
+}
+
+/** Markup within a sentence, such as `<em>` or `**`. */
+export interface Mark extends Span {
+  kind: "open" | "close";
+  /** The same for an opening mark and its closing one. */
+  pair: number;
+  /** A `delimiter` turns into text once there is nothing between it and its partner. */
+  role: "link" | "tag" | "delimiter";
+}
+
+export type Atom = Character | Mark;
+
+/** Writes one character so that it reads as itself. `before` and `after` are the nearby text of its line. */
+export type Escape = (character: string, before: string, after: string) => string;
+
+export interface Format {
+  /** What may be edited, in order. Whatever lies between two atoms may not, and ends a passage. */
+  read(source: string): Atom[];
+  escape: Escape;
+  /** Spells any character in a way that cannot combine with its neighbours, if the format has one. */
+  reference?(character: string): string;
+}
+
+const SOFT_HYPHEN = "\u00AD";
+
+export function character(start: number, end: number, text: string, inHeading: boolean): Character {
+  return { kind: "character", start, end, text: /\s/.test(text) ? " " : text === SOFT_HYPHEN ? "" : text, inHeading };
+}
+
+/** The characters of a span in which each stands for itself. */
+export function literals(source: string, { start, end }: Span, inHeading: boolean): Character[] {
+  let at = start;
+  return Array.from(source.slice(start, end), (text) => {
+    at += text.length;
+    return character(at - text.length, at, text, inHeading);
+  });
+}
+
+export function textOf(atom: Atom): string {
+  return atom.kind === "character" ? atom.text : "";
+}
+
+export function isInk(atom: Atom): boolean {
+  return textOf(atom).trim() !== "";
+}
+
+/** Text as it will read once it is written. */
+export function tidy(text: string): string {
+  return text.replaceAll(SOFT_HYPHEN, "").replace(/\s+/g, " ").trim();
+}
+
+export function numericReference(character: string): string {
+  return `&#${character.codePointAt(0)};`;
+}
+
+export function linesOf(source: string): Span[] {
+  return Array.from(source.matchAll(/(?<=^|\n|\r(?!\n))[^\r\n]*/g), ({ 0: line, index }) => ({
+    start: index,
+    end: index + line.length,
+  }));
+}

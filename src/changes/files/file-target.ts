@@ -1,0 +1,84 @@
+import { realpathSync, statSync } from "node:fs";
+import { readdir, readFile, realpath, stat } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import ignore from "ignore";
+import { UsageError } from "../../core/errors.ts";
+import { aPattern, fields, listOf, someText } from "../../core/options.ts";
+import type { Target } from "../target.ts";
+import { removeIfAbandoned, replaceFile, unlessMissing } from "./atomic-write.ts";
+import { Document, formatOf } from "./document.ts";
+
+export interface FileTargetOptions {
+  /** Text that matches is never shown, changed or written. */
+  protect?: RegExp[];
+  /** Files and folders to leave alone, written as in `.gitignore`. */
+  exclude?: string[];
+}
+
+const checkOptions = fields({ protect: listOf(aPattern), exclude: listOf(someText) });
+/** Programs read these, not people. */
+const NOT_PROSE = ["node_modules/", "robots.txt", "ads.txt", "app-ads.txt", "requirements*.txt", "CMakeLists.txt"];
+const MAX_BYTES = 1024 * 1024;
+
+/** The HTML, Markdown and text files under `root`. A document's name is its path from there, with forward slashes. */
+export function fileTarget(root: string, options: FileTargetOptions = {}): Target {
+  someText(root, "fileTarget: root");
+  checkOptions(options, "fileTarget: options");
+  if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UsageError(`fileTarget: there is no folder ${resolve(root)}. Give the folder that holds the pages.`);
+  }
+  const base = realpathSync.native(root);
+  const excluded = ignore().add([...NOT_PROSE, ...(options.exclude ?? [])]);
+  const protect = (options.protect ?? []).map(
+    ({ source, flags }) => new RegExp(source, `${flags.replace(/[gy]/g, "")}g`),
+  );
+
+  const isDocument = (name: string): boolean =>
+    name.split("/").every(isPlainName) && formatOf(name) !== undefined && !excluded.ignores(name);
+
+  async function documentsIn(folder: string): Promise<string[]> {
+    const names: string[][] = [];
+    for (const entry of await readdir(join(base, folder), { withFileTypes: true })) {
+      const name = folder + entry.name;
+      if (entry.isFile() && isDocument(name)) names.push([name]);
+      else if (entry.isFile()) await removeIfAbandoned(join(base, name));
+      else if (entry.isDirectory() && isPlainName(entry.name) && !excluded.ignores(`${name}/`)) {
+        names.push(await documentsIn(`${name}/`));
+      }
+    }
+    return names.flat();
+  }
+
+  /** `undefined` when there is no such file. */
+  async function locate(name: string): Promise<string | undefined> {
+    const refused = (why: string): UsageError => new UsageError(`${JSON.stringify(name)} ${why}.`);
+    if (!isDocument(name)) throw refused(`is not among the HTML, Markdown and text files of ${base}`);
+    const path = await realpath(join(base, name)).catch(unlessMissing);
+    if (path === undefined) return undefined;
+    if (path !== join(base, name)) throw refused("leads through a symbolic link, and those are not followed");
+    const stats = await stat(path);
+    if (stats.size > MAX_BYTES) throw refused("is larger than 1 MiB. Split it, or name it in `exclude`");
+    return stats.isFile() ? path : undefined;
+  }
+
+  return {
+    name: `files:${base}`,
+    list: async () => (await documentsIn("")).sort(),
+    async read(name) {
+      const path = await locate(name);
+      return path === undefined ? undefined : readFile(path);
+    },
+    passages: (name, bytes) => new Document(name, bytes, protect).passages,
+    encode: (name, bytes, passage, text) => new Document(name, bytes, protect).encode(passage, text),
+    async replace(name, bytes, expectedHash) {
+      if (bytes.length > MAX_BYTES) throw new UsageError(`${JSON.stringify(name)} would grow larger than 1 MiB.`);
+      const path = await locate(name);
+      return path !== undefined && replaceFile(path, bytes, expectedHash);
+    },
+  };
+}
+
+/** Not hidden, not a step up, and not a separator on Windows. */
+function isPlainName(name: string): boolean {
+  return /^[^.\\\0][^\\\0]*$/.test(name);
+}

@@ -1,0 +1,26 @@
+import { type Atom, character, type Format, linesOf, literals } from "./atom.ts";
+
+const BULLET = /^\s*(?:[-*•>]|\d{1,3}[.)])\s+/;
+const WORDLESS = /^[^\p{L}\p{N}]*$/u;
+
+/** The lines of a paragraph are one passage. A bullet begins another, and tabs part columns. */
+export const text: Format = {
+  read(source) {
+    const atoms: Atom[][] = [];
+    let previousEnd: number | undefined;
+    for (const { start, end } of linesOf(source)) {
+      const line = source.slice(start, end);
+      if (WORDLESS.test(line)) {
+        previousEnd = undefined;
+        continue;
+      }
+      const bullet = BULLET.exec(line)?.[0].length;
+      const first = start + (bullet ?? line.search(/\S/));
+      if (previousEnd !== undefined && !bullet) atoms.push([character(previousEnd, first, " ", false)]);
+      atoms.push(literals(source, { start: first, end }, false).filter((atom) => source[atom.start] !== "\t"));
+      previousEnd = end;
+    }
+    return atoms.flat();
+  },
+  escape: (character) => character,
+};

@@ -1,0 +1,62 @@
+// Whatever the page and whatever the new text, only the text of the chosen passage changes.
+import fc from "fast-check";
+import { Parser } from "htmlparser2";
+import { describe, expect, it } from "vitest";
+import { tidy } from "../../src/changes/files/atom.ts";
+import { fileTarget } from "../../src/changes/files/file-target.ts";
+import { folderWith } from "../support/cli.ts";
+import { htmlPage, markdownPage, PROTECT, rewording, textPage } from "../support/generated-pages.ts";
+
+const RUNS = 400;
+
+/** A page as the tree builder sees it, which the target does not use. */
+function parsed(page: string) {
+  const seen = { markup: [], text: "" };
+  const note = (...event) => void seen.markup.push(event);
+  const ontext = (text) => {
+    seen.text += text.replace(/[\s\u00AD]/g, "");
+  };
+  new Parser({ onopentag: note, onclosetag: note, oncomment: note, onprocessinginstruction: note, ontext }).end(page);
+  return seen;
+}
+
+const secretsIn = (page: Buffer) => String(page).match(/SECRET/g);
+
+describe.each([
+  ["HTML", htmlPage],
+  ["Markdown", markdownPage],
+  ["text", textPage],
+])("a generated %s file", (kind, pages) => {
+  it("shows nothing that is out of bounds, and takes new text in its passage alone", () => {
+    const target = fileTarget(folderWith(), { protect: PROTECT });
+    let written = 0;
+    const property = fc.property(pages, fc.nat(), rewording, ({ name, source }, pick, reword) => {
+      const before = Buffer.from(source);
+      const passages = target.passages(name, before);
+      expect(JSON.stringify(passages)).not.toContain("SECRET");
+      for (const [index, { start }] of passages.entries()) expect(start >= (passages[index - 1]?.end ?? 0)).toBe(true);
+      const passage = passages[pick % passages.length];
+      if (!passage) return;
+      const text = reword(passage.text);
+      const encoded = target.encode(name, before, passage, text);
+      if (!encoded.ok) return;
+      written++;
+
+      const after = Buffer.concat([before.subarray(0, passage.start), encoded.bytes, before.subarray(passage.end)]);
+      const wanted = passages.map((each) => (each === passage ? tidy(text) : each.text));
+      expect(target.passages(name, after).map((each) => each.text)).toEqual(
+        wanted.filter((each) => /[\p{L}\p{N}]/u.test(each)),
+      );
+      expect(secretsIn(after)).toEqual(secretsIn(before));
+      if (kind !== "HTML") return;
+      const [was, is] = [parsed(source), parsed(String(after))];
+      expect(is.markup).toEqual(was.markup);
+      const [old, fresh] = [passage.text, tidy(text)].map((each) => each.replaceAll(" ", ""));
+      const places = [...was.text.split("").keys()].filter((at) => was.text.startsWith(old, at));
+      expect(places.map((at) => was.text.slice(0, at) + fresh + was.text.slice(at + old.length))).toContain(is.text);
+    });
+    fc.assert(property, { numRuns: RUNS });
+    // Refusing everything would be safe too.
+    expect(written).toBeGreaterThan(RUNS * 0.6);
+  });
+});
