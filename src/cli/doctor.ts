@@ -1,4 +1,5 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { UsageError } from "../core/errors.ts";
 import { APIS, type Api } from "../core/exchange.ts";
 import { createSender } from "../guard/gateway/send.ts";
 import { renderDoctor } from "../report/doctor-terminal.ts";
@@ -7,12 +8,13 @@ import { estimateTokens } from "../verify/doctor/examine.ts";
 import { TIMEOUT_SECONDS } from "../verify/doctor/line.ts";
 import { CONTEXT_TOKENS, FEWEST_CONTEXT_TOKENS } from "../verify/doctor/probes/context.ts";
 import { PROBES, type ProbeId } from "../verify/doctor/types.ts";
-import { type HopFlags, hopsOf } from "./doctor-hops.ts";
+import { doctorEcho, type EchoFlags } from "./doctor-echo.ts";
+import { hopsOf } from "./doctor-hops.ts";
 import { integer, repeatable } from "./options.ts";
 import { printReport, say } from "./output.ts";
 import { Progress } from "./progress.ts";
 
-interface DoctorFlags extends HopFlags {
+interface DoctorFlags extends EchoFlags {
   probes?: ProbeId[];
   context: number;
   timeout: number;
@@ -36,12 +38,21 @@ export function define(command: Command): void {
       CONTEXT_TOKENS,
     )
     .option("--timeout <seconds>", "how long to wait for a short reply", integer(1, 86_400), TIMEOUT_SECONDS)
+    .addOption(
+      new Option("--echo", "stand in as one proxy's upstream, and list what it changes").conflicts([
+        "probes",
+        "context",
+      ]),
+    )
+    .addOption(new Option("--port <number>", "where --echo listens (default: a free one)").argParser(integer(0, 65535)))
     .option("--json", "print the report as JSON")
     .addHelpText("after", `\nProbes: ${PROBES.join(", ")}.\nDialects: ${APIS.join(", ")}.`)
     .action(doctor);
 }
 
 async function doctor(urls: string[], flags: DoctorFlags): Promise<void> {
+  if (flags.echo) return doctorEcho(urls, flags);
+  if (flags.port !== undefined) throw new UsageError("--port is where --echo listens. Add --echo, or leave it out.");
   const hops = hopsOf(urls, flags, process.env);
   const plan = { probes: flags.probes, contextTokens: flags.context, timeout: flags.timeout };
   for (const { url, variable } of hops) if (variable) say(`the key in ${variable} goes to ${url.origin}`);

@@ -142,7 +142,7 @@ export class Line {
 }
 
 /** A URL may be a base, with or without `/v1`, or the endpoint itself. */
-function endpointOf({ url }: Hop, dialect: Dialect, path: string): URL {
+export function endpointOf({ url }: Hop, dialect: Dialect, path: string): URL {
   // Gemini's endpoint changes with the model, and for a stream.
   if (dialect.api !== "gemini" && dialect.endpoint.test(url.pathname))
     return new URL(url.origin + url.pathname + url.search);

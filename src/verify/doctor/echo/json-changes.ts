@@ -1,0 +1,91 @@
+import { diffArrays } from "diff";
+import { parseJson } from "../../../core/json.ts";
+import { MAX_NESTING } from "../../../core/limits.ts";
+import { type JsonNode, JsonOutline, nestsDeeperThan } from "../../../wire/json-outline.ts";
+import type { Change } from "./types.ts";
+
+/** JSON whose numbers are exact. A leaf of a stream holds the values that it had in all events. */
+export type Tree = { leaves: string[] } | { items: Tree[] } | { fields: Map<string, Tree> };
+
+export type Difference = Pick<Change, "path" | "change" | "from" | "to">;
+
+/** Absent for what is no JSON object or list. */
+export function treeOf(json: Buffer): Tree | undefined {
+  const value = parseJson(json.toString().trim());
+  if (typeof value !== "object" || value === null || nestsDeeperThan(json, MAX_NESTING)) return undefined;
+  const outline = new JsonOutline(json);
+  function read(node: JsonNode): Tree {
+    const text = json.toString("utf8", node.start, node.end);
+    const children = [...outline.children(node)];
+    if (text.startsWith("[")) return { items: children.map(([, child]) => read(child)) };
+    if (text.startsWith("{")) return { fields: new Map(children.map(([key, child]) => [String(key), read(child)])) };
+    return { leaves: [/^-?\d+$/.test(text) ? text : JSON.stringify(parseJson(text))] };
+  }
+  const root = outline.find([]);
+  return root && read(root);
+}
+
+/** The events of a stream as one, since a proxy is free to cut a stream into other pieces. */
+export function overlaid(trees: Tree[]): Tree {
+  const objects = trees.filter((tree) => "fields" in tree);
+  const keys = new Set(objects.flatMap(({ fields }) => [...fields.keys()]));
+  if (objects.length > 0) {
+    return {
+      fields: new Map([...keys].map((key) => [key, overlaid(objects.flatMap(({ fields }) => fields.get(key) ?? []))])),
+    };
+  }
+  const lists = trees.filter((tree) => "items" in tree);
+  const items = lists.flatMap((list) => list.items);
+  if (lists.length > 0) return { items: items.length > 0 ? [overlaid(items)] : [] };
+  const leaves = trees.flatMap((tree) => ("leaves" in tree ? tree.leaves : []));
+  const telling = leaves.filter((leaf) => leaf !== "null" && leaf !== '""');
+  return { leaves: telling.length > 0 ? telling : ["null"] };
+}
+
+/** What is missing or new is named once, at its top. `from` and `to` are JSON, and not yet safe to print. */
+export function differences(before: Tree | undefined, after: Tree | undefined, path = ""): Difference[] {
+  if (!before || !after) return before || after ? [{ path, change: before ? "dropped" : "added" }] : [];
+  if ("fields" in before && "fields" in after) {
+    const keys = new Set([...before.fields.keys(), ...after.fields.keys()]);
+    return [...keys].flatMap((key) => differences(before.fields.get(key), after.fields.get(key), pathTo(path, key)));
+  }
+  if ("items" in before && "items" in after) return listDifferences(before.items, after.items, path);
+  if (!("leaves" in before && "leaves" in after)) return [{ path, change: "rewritten" }];
+  const [from, to] = [before, after].map(({ leaves }) => [...new Set(leaves)].join(", "));
+  const [joinedBefore, joinedAfter] = [before, after].map(({ leaves }) => leaves.join("").replaceAll('""', ""));
+  return from === to || joinedBefore === joinedAfter ? [] : [{ path, change: "rewritten", from, to }];
+}
+
+/** Items are paired by kind, so that one that is put in front does not make all the others look rewritten. */
+function listDifferences(before: Tree[], after: Tree[], path: string): Difference[] {
+  const compare = (old?: number, fresh?: number): Difference[] =>
+    differences(before[old ?? -1], after[fresh ?? -1], `${path}[${old ?? fresh}]`);
+  if (before.length === after.length) return before.flatMap((_, index) => compare(index, index));
+  let [old, fresh] = [0, 0];
+  return diffArrays(kindsOf(before, after), kindsOf(after, before)).flatMap(({ added, removed, value }) =>
+    value.flatMap(() => compare(added ? undefined : old++, removed ? undefined : fresh++)),
+  );
+}
+
+/** An item that the other list has too is a kind of its own. */
+function kindsOf(items: Tree[], others: Tree[]): string[] {
+  const write = (tree?: Tree): string =>
+    JSON.stringify(tree, (_, value) => (value instanceof Map ? [...value].sort() : value));
+  const unchanged = new Set(others.map(write));
+  return items.map((item) => {
+    if (unchanged.has(write(item)) || !("fields" in item)) return write(item);
+    return `${write(item.fields.get("role") ?? item.fields.get("type"))}`;
+  });
+}
+
+/** Every leaf, with its path. */
+export function leavesOf(tree: Tree | undefined, path = ""): { path: string; value: string }[] {
+  if (!tree) return [];
+  if ("leaves" in tree) return tree.leaves.map((value) => ({ path, value }));
+  if ("items" in tree) return tree.items.flatMap((item, index) => leavesOf(item, `${path}[${index}]`));
+  return [...tree.fields].flatMap(([key, field]) => leavesOf(field, pathTo(path, key)));
+}
+
+function pathTo(parent: string, key: string): string {
+  return parent ? `${parent}.${key}` : key;
+}

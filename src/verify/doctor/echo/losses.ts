@@ -1,0 +1,14 @@
+import type { Finding } from "../../../core/finding.ts";
+
+export function error(rule: string, message: string): Finding {
+  return { rule, severity: "error", message };
+}
+
+export function warning(rule: string, message: string): Finding {
+  return { rule, severity: "warning", message };
+}
+
+/** The findings whose conditions hold. */
+export function those(...candidates: (Finding | false | undefined)[]): Finding[] {
+  return candidates.filter((candidate) => typeof candidate === "object");
+}
