@@ -1,0 +1,149 @@
+import { messageOf, UsageError } from "../core/errors.ts";
+import { asObject, isObject } from "../core/json.ts";
+import { aFunction, fields, someText } from "../core/options.ts";
+import { contextIn, type ToolContext } from "../guard/tools/tool.ts";
+import type { Applied } from "./change.ts";
+import { withLease } from "./lease.ts";
+import { type Attempt, forget, remember } from "./once/attempt.ts";
+import { fingerprintOf, idempotencyKeyOf, type Stored, storable } from "./once/values.ts";
+import { type ReceiptOf, receipt } from "./receipt.ts";
+import { openStore, type Store } from "./store.ts";
+
+/** What the caller gave as a second argument, and a key for the provider. */
+export interface OnceContext extends ToolContext {
+  idempotencyKey: string;
+}
+
+/** What the provider says of an attempt whose end is not known. After `failed`, the effect is tried again. */
+type Reconciled<Result> = { status: "applied"; result: Result } | { status: "failed" | "unknown" };
+
+export interface OnceOptions<Input, Result> {
+  /** Keeps its keys apart from those of other effects. A new name forgets them all. */
+  name: string;
+  key(input: Input): string | number | bigint;
+  /** `started` is when the attempt began, in ISO 8601. */
+  reconcile?(
+    input: Input,
+    context: OnceContext & { started: string },
+  ): Reconciled<Result> | PromiseLike<Reconciled<Result>>;
+  /** Whether an error proves that nothing happened, so that the key may be used again. */
+  isRefusal?(error: unknown): boolean;
+  /** A `postgres://` URL, or the path of a SQLite file. By default `.failloud/ledger.db`. */
+  ledger?: string;
+}
+
+export type OnceReceipt<Result> =
+  | (Applied & { result: Result })
+  | (ReceiptOf<"already-applied"> & { result: Stored<Result>; first: Applied })
+  /** `error` is what makes `checked`, `runAgent` and the gateway take it for a failed tool. */
+  | (ReceiptOf<"unknown"> & { error: string });
+
+const checkOptions = fields(
+  { name: someText, key: aFunction, reconcile: aFunction, isRefusal: aFunction, ledger: someText },
+  "name",
+  "key",
+);
+/** Each holds a thread or a pool, and is never closed. */
+const stores = new Map<string, Store>();
+
+/**
+ * Makes an effect happen at most once for each key, across processes and crashes.
+ *
+ * @example
+ * const refund = once(issueRefund, { name: "refund", key: (order) => order.id });
+ */
+export function once<Input, Result>(
+  effect: (input: Input, context: OnceContext) => Result | PromiseLike<Result>,
+  options: OnceOptions<Input, NoInfer<Result>>,
+): (input: Input, context?: object) => Promise<OnceReceipt<Result>> {
+  aFunction(effect, "once: the effect");
+  checkOptions(options, "once: options");
+  const { name, reconcile, isRefusal, ledger } = options;
+  const place = JSON.stringify([process.cwd(), ledger]);
+  const store = stores.get(place) ?? openStore(ledger);
+  stores.set(place, store);
+
+  return async (input, given = {}) => {
+    if (!isObject(given)) throw new UsageError(`once: ${name} takes one input. Put its values in one object.`);
+    const context = { ...given, idempotencyKey: idempotencyKeyOf(name, options.key(input)) };
+    const fingerprint = fingerprintOf(name, input);
+    const row = `once/${context.idempotencyKey}`;
+    const { signal } = contextIn([given]);
+
+    async function find(): Promise<{ value: Attempt; version: number } | undefined> {
+      const found = await store.get<Attempt>(row);
+      if (!found || found.value.fingerprint === fingerprint) return found;
+      const { started, first } = found.value;
+      throw new UsageError(
+        `once: this key of ${name} was ${first ? "applied" : "tried"} at ${started} with another input. Nothing was done now. Pass the same input, or use another key.`,
+      );
+    }
+
+    async function attempt(version: number | undefined): Promise<OnceReceipt<Result>> {
+      const begun: Attempt = { fingerprint, started: new Date().toISOString() };
+      signal?.throwIfAborted();
+      // This write alone decides who acts. The lease only tells the others whether to wait.
+      if (!(await store.set(row, begun, version))) return unknown(name, "Another process took it over");
+      try {
+        const result = await effect(input, context);
+        throwIfErrorResponse(name, result);
+        const first = receipt("applied", `${name} was applied.`);
+        if (await remember(store, row, { ...begun, first, ...storable(result) })) return { ...first, result };
+        const message = `${name} was applied, but the ledger cannot be reached. Until it can, a repeat may get "unknown".`;
+        return { ...first, message, result };
+      } catch (error) {
+        if (isRefusal?.(error)) await forget(store, row, begun);
+        throw error;
+      }
+    }
+
+    async function inTurn(): Promise<OnceReceipt<Result>> {
+      const found = await find();
+      if (!found) return attempt(undefined);
+      const { started, first } = found.value;
+      if (first) return replay<Result>(name, found.value, first);
+      const doubt = `An attempt began at ${started}, and threw or was cut off`;
+      if (!reconcile) return unknown(name, doubt);
+      let answer: Reconciled<Result>;
+      try {
+        answer = await reconcile(input, { ...context, started });
+      } catch (error) {
+        return unknown(name, `${doubt}, and reconcile threw too (${messageOf(error)})`);
+      }
+      checkReconciled(name, answer);
+      if (answer.status === "failed") return attempt(found.version);
+      if (answer.status !== "applied") return unknown(name, `${doubt}, and reconcile cannot tell`);
+      const applied = receipt("applied", `${name} was found to be applied.`);
+      const settled = { ...found.value, first: applied, ...storable(answer.result) };
+      await remember(store, row, settled);
+      return replay<Result>(name, settled, applied);
+    }
+
+    const known = (await find())?.value;
+    return known?.first ? replay<Result>(name, known, known.first) : withLease(store, row, inTurn, signal);
+  };
+}
+
+function replay<Result>(name: string, { result, isResultLost }: Attempt, first: Applied): OnceReceipt<Result> {
+  const message = `${name} was already applied, and was not done again.`;
+  const lost = isResultLost ? " Its result was not JSON, and was not kept." : "";
+  return { ...receipt("already-applied", message + lost), result: result as Stored<Result>, first };
+}
+
+function unknown(name: string, error: string): OnceReceipt<never> {
+  const message = `${name} may have been applied or not, so it was not done again. Look at the provider, and settle it with reconcile.`;
+  return { ...receipt("unknown", message), error: `${error}.` };
+}
+
+/** `fetch` does not throw on an error status, and the receipt would say "applied" for good. */
+function throwIfErrorResponse(name: string, result: unknown): void {
+  const { ok, status, arrayBuffer } = asObject(result);
+  if (ok === false && typeof arrayBuffer === "function") {
+    throw new Error(`${name} got HTTP status ${status}.`, { cause: result });
+  }
+}
+
+function checkReconciled(name: string, answer: unknown): void {
+  if (["applied", "failed", "unknown"].some((status) => asObject(answer).status === status)) return;
+  throw new UsageError(`once: reconcile of ${name} must return a status of "applied", "failed" or "unknown".`);
+}
