@@ -1,102 +1,32 @@
-import type { LintRule } from "../rule.ts";
+import type { Check } from "./found.ts";
+import { ignoredFailure } from "./ignored-failure.ts";
+import { longWorkInRequest } from "./long-work-in-request.ts";
+import { lossyProxy } from "./lossy-proxy.ts";
+import { noDate } from "./no-date.ts";
+import { noDeadline } from "./no-deadline.ts";
+import { rawModelName } from "./raw-model-name.ts";
+import { swallowedError } from "./swallowed-error.ts";
+import { toolsNotResent } from "./tools-not-resent.ts";
+import { unaggregatedFanOut } from "./unaggregated-fan-out.ts";
+import { unboundedModelCalls } from "./unbounded-model-calls.ts";
+import { uncheckedResponse } from "./unchecked-response.ts";
+import { unsafeRedirects } from "./unsafe-redirects.ts";
+import { unsafeResubmit } from "./unsafe-resubmit.ts";
+import { vagueToolDescription } from "./vague-tool-description.ts";
 
-export const RULES: readonly LintRule[] = [
-  {
-    id: "unchecked-response",
-    severity: "error",
-    summary: "An HTTP body reaches a prompt or a tool's result, and its status was never checked.",
-    why: "A model takes an error page for data, and writes a confident answer from it.",
-    fix: "Check the status and throw when it is not a success, or wrap the tool in checked().",
-  },
-  {
-    id: "swallowed-error",
-    severity: "error",
-    summary: "A tool or proxy catches every error and returns a bland string, an empty value or a success.",
-    why: "The caller cannot tell that anything failed, so the model answers from memory and the cause is lost.",
-    fix: "Let the error propagate, or return a failure that is marked as one and keeps the cause.",
-  },
-  {
-    id: "ignored-failure",
-    severity: "error",
-    summary: "A result's text is used and its failure flag is never read.",
-    why: "A run that failed is passed on as if it were an answer.",
-    fix: "Read the flag first, and stop or report when it says that the run failed.",
-  },
-  {
-    id: "tools-not-resent",
-    severity: "error",
-    summary: "The model call after tool results leaves out the tools.",
-    why: "Without the schemas, a model that wants another tool writes raw tool-call markup to the user.",
-    fix: "Send the same tools with every call. To force an answer, keep them and set tool_choice to none.",
-  },
-  {
-    id: "lossy-proxy",
-    severity: "error",
-    summary: "A proxy rebuilds a model request from chosen fields, or makes up the reply or its finish reason.",
-    why: "Tools and tool calls vanish on the way, every reply is still a 200, and the model invents what it could not fetch.",
-    fix: "Forward the whole body and change only the fields that you must. Return the upstream's reply and status as they came.",
-  },
-  {
-    id: "unbounded-model-calls",
-    severity: "error",
-    summary: "A model is called in a loop that has no ceiling.",
-    why: "One large input, or a model that never stops asking for tools, makes hundreds of calls.",
-    fix: "Count the calls and stop at a limit, cap the list, or spend from a Budget.",
-  },
-  {
-    id: "no-deadline",
-    severity: "error",
-    summary: "Model work in a request handler, or a tool's HTTP call, has no deadline, or one that comes too late.",
-    why: "The work hangs until something outside cuts it off, and nobody learns why.",
-    fix: "Set a time-out on the call or its client, shorter than the time-out of whatever waits for it.",
-  },
-  {
-    id: "long-work-in-request",
-    severity: "warning",
-    summary: "A request handler makes a loop of model calls.",
-    why: "The browser or a proxy gives up first, and the work is lost or done twice.",
-    fix: "Queue a job, answer at once, and let the page ask for the result.",
-  },
-  {
-    id: "unaggregated-fan-out",
-    severity: "warning",
-    summary: "The outputs of independent model calls are written with nothing comparing them.",
-    why: "Each call sees only its own item, so outputs that should agree do not.",
-    fix: "Collect the outputs and compare them before writing any, or settle the shared wording in one call first.",
-  },
-  {
-    id: "unsafe-resubmit",
-    severity: "warning",
-    summary: "A request handler applies a model's output with no idempotency key or redirect.",
-    why: "A refresh or a retry sends the request again, and the change is applied twice or reported as stale.",
-    fix: "Take an idempotency key and return the first receipt for a repeat, or redirect after the POST.",
-  },
-  {
-    id: "unsafe-redirects",
-    severity: "error",
-    summary: "A fetch of a model-chosen URL checks only the first hop, or refuses all redirects.",
-    why: "A public page can redirect to a private address, while refusing every redirect breaks most ordinary pages.",
-    fix: "Follow redirects yourself and check the address of every hop, or use webReader().",
-  },
-  {
-    id: "raw-model-name",
-    severity: "error",
-    summary: "A model name is not among the configured aliases.",
-    why: "The gateway refuses a name that it does not know, and the feature goes dead unnoticed.",
-    fix: "Use one of the configured aliases, or add this name to them.",
-  },
-  {
-    id: "vague-tool-description",
-    severity: "error",
-    summary: "A tool that takes a URL, path or query says nothing of what it is not for, or calls itself required.",
-    why: "The model uses it for everything, and makes up inputs such as the URL of a search page.",
-    fix: "Say what the tool cannot do and where its input must come from, and do not call it required.",
-  },
-  {
-    id: "no-date",
-    severity: "error",
-    summary: "An agent with research tools is never told today's date.",
-    why: "The model assumes the year of its training, and presents old facts as current.",
-    fix: "Put today's date in the system prompt, from the clock.",
-  },
+export const RULES: readonly Check[] = [
+  uncheckedResponse,
+  swallowedError,
+  ignoredFailure,
+  toolsNotResent,
+  lossyProxy,
+  unboundedModelCalls,
+  noDeadline,
+  longWorkInRequest,
+  unaggregatedFanOut,
+  unsafeResubmit,
+  unsafeRedirects,
+  rawModelName,
+  vagueToolDescription,
+  noDate,
 ];

@@ -1,0 +1,105 @@
+import { ancestors, argumentsOf, fieldOf, isCall, isTested, type Node, pathOf, within } from "../syntax/tree.ts";
+import { callsRunBy, hostOf, runBy, targetsOf } from "./calls.ts";
+import { CLOCK } from "./ceilings.ts";
+import { ingredientsOf, numberOf, sourcesOf } from "./flow.ts";
+import { clientOf } from "./http.ts";
+import { isRunAgent } from "./models.ts";
+import { isOff, optionsOf } from "./options.ts";
+import { variableOf } from "./variables.ts";
+
+export interface Deadline {
+  /** Undefined when the source does not say. */
+  seconds: number | undefined;
+  /** It is the client's own, and nobody chose it. */
+  isDefault?: boolean;
+}
+
+const TIMEOUT_KEY =
+  /^((default_)?request_?)?timeout(_?(ms|s|seconds))?$|^CURLOPT_TIMEOUT(_MS)?$|^(max_execution_time|max_duration|deadline|(headers|body)Timeout)$/i;
+const SIGNAL_KEY = /^(abort_?)?signal$|^(budget|fetch)$/i;
+/** Calls that put a deadline on the work which they are given, or which runs in their `with` block. */
+const LIMITS_TIME =
+  /(^|\.)(wait_for|timeout(_at)?|fail_after|move_on_after|race|\w*with_?(timeout|deadline)|pTimeout|budget\.call)$/i;
+/** Calls that put one on everything after them. */
+const LIMITS_ALL = /(^|\.)(setdefaulttimeout|alarm|set_time_limit|(req|request|socket)\.setTimeout)$/;
+const AGENT_SECONDS = 300;
+
+function secondsIn(value: Node | undefined, isMilliseconds: boolean): number | undefined {
+  const [inner] = value ? sourcesOf(value).filter((source) => isCall(source, /Timeout$/)) : [];
+  const number = numberOf(inner ? (fieldOf(inner, /^(total|timeout)$/) ?? inner.kids[1]) : value);
+  return number !== undefined && isMilliseconds ? number / 1000 : number;
+}
+
+/** When the timer behind a signal, a budget or a wrapper fires. */
+function timerIn(values: readonly Node[]): Deadline[] {
+  const parts = ingredientsOf(values);
+  const aborts = parts
+    .flatMap((part) => variableOf(part)?.reads ?? [])
+    .filter(({ parent }) => parent?.name === "abort");
+  const timers = [...parts, ...aborts.flatMap(ancestors)].flatMap((part) => {
+    if (isCall(part, /^AbortSignal\.timeout$/)) return [secondsIn(part.kids[1], true)];
+    if (isCall(part, /setTimeout$/)) return [secondsIn(part.kids[2], true)];
+    return part.kind === "field" && /^(seconds|deadline)$/.test(part.name) ? [numberOf(part.kids[0])] : [];
+  });
+  return timers.map((seconds) => ({ seconds }));
+}
+
+function stated(call: Node): Deadline[] {
+  return optionsOf(call).entries.flatMap(({ key, value }) => {
+    if (TIMEOUT_KEY.test(key)) {
+      const isMilliseconds =
+        call.module.family === "js" ||
+        /ms$/i.test(key) ||
+        ancestors(value).some(({ name }) => /http_?options/i.test(name));
+      return isOff(value) && value.kind === "literal" ? [] : [{ seconds: secondsIn(value, isMilliseconds) }];
+    }
+    if (!SIGNAL_KEY.test(key)) return [];
+    const timers = timerIn([value]);
+    // The request's own signal fires only when the caller has given up.
+    const mayHoldOne = !/fetch|budget/.test(key) && !/(^|\.)(req|request|raw)\.signal$/.test(pathOf(value));
+    return timers.length > 0 || !mayHoldOne ? timers : [{ seconds: undefined }];
+  });
+}
+
+/** Those of the wrappers and `with` blocks around a call. */
+function around(call: Node): Deadline[] {
+  const held = call.parent?.kind === "assign" ? (variableOf(call.parent)?.reads ?? []) : [];
+  const wrappers = [call, ...held].flatMap(ancestors).flatMap((above) => {
+    if (above.kind === "function") return above.kids.flatMap(({ kind, kids }) => (kind === "decorator" ? kids : []));
+    return above.name === "with" ? within(above.kids[0]) : [above];
+  });
+  return wrappers
+    .filter((wrapper) => isCall(wrapper, LIMITS_TIME))
+    .map((wrapper) => {
+      const amount = fieldOf(wrapper, /^(timeout|delay)$/) ?? argumentsOf(wrapper).at(-1);
+      return { seconds: secondsIn(amount, call.module.family === "js") ?? timerIn([wrapper])[0]?.seconds };
+    });
+}
+
+/** Those that hold for a whole function: a clock that it watches, a budget that it spends from, or a global setting. */
+function throughout(fn: Node): Deadline[] {
+  return runBy(fn).flatMap((node): Deadline[] => {
+    if (isCall(node, /budget\.spend\w*$/i)) return timerIn([node]);
+    if (isCall(node, /\.result$/) && node.kids[1]) return [{ seconds: numberOf(node.kids[1]) }];
+    if (isCall(node, CLOCK) && isTested(node)) return [{ seconds: undefined }];
+    const isSetting = node.kind === "assign" && /\.(defaults\.|request_)?timeout$/.test(pathOf(node.kids[0]));
+    return isSetting || (isCall(node, LIMITS_ALL) && !isOff(node.kids[1])) ? [{ seconds: undefined }] : [];
+  });
+}
+
+/** The deadlines on a call, given the functions that lead to it. */
+export function deadlinesOf(call: Node, way: readonly Node[]): Deadline[] {
+  const outerCalls = way.flatMap(callsRunBy).filter((outer) => targetsOf(outer).some((target) => way.includes(target)));
+  const found = [
+    ...stated(call),
+    ...[call, ...outerCalls].flatMap(around),
+    ...[...new Set([...way, hostOf(call), call.module.root])].flatMap(throughout),
+  ];
+  // `urlopen(url, data, timeout)` also takes it by position.
+  if (/urlopen$/.test(call.name) && call.kids[3] && call.kids[3].kind !== "field")
+    found.push({ seconds: numberOf(call.kids[3]) });
+  if (found.length > 0) return found;
+  const isSwitchedOff = optionsOf(call).entries.some(({ key }) => TIMEOUT_KEY.test(key));
+  const seconds = isRunAgent(call) ? AGENT_SECONDS : clientOf(call)?.timeout;
+  return seconds === undefined || isSwitchedOff ? [] : [{ seconds, isDefault: true }];
+}

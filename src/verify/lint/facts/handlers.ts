@@ -1,0 +1,120 @@
+import {
+  argumentsOf,
+  fieldOf,
+  isCall,
+  kidsOf,
+  type Module,
+  type Node,
+  type Program,
+  pathOf,
+  within,
+} from "../syntax/tree.ts";
+import { functionsOf, hostOf, runBy } from "./calls.ts";
+import { ingredientsOf, wordsOf } from "./flow.ts";
+import { clientOf } from "./http.ts";
+import { isModelCall, modelWorkIn } from "./models.ts";
+import { remembered } from "./remembered.ts";
+
+/** A function that answers a web request, or the top level of a PHP page. */
+export interface Handler {
+  fn: Node;
+  /** What the source says of its path and method, with the name of its file. */
+  route: string;
+}
+
+const ROUTES =
+  /(^|\.)(get|post|put|patch|delete|all|any|route|api_route|add_(get|post|route|url_rule|api_route)|api_view|require_POST|require_http_methods|csrf_exempt)$/i;
+const SERVES = /(^|\.)(createServer|serve|onRequest|defineEventHandler|register_rest_route)$/;
+const HANDLER_NAME = /^(do_)?(GET|POST|PUT|PATCH|DELETE)$|^lambda_handler$/;
+const WEB_LIBRARY = /^(django|rest_framework|aiohttp|starlette|fastapi|sanic|flask|tornado|quart)/;
+const PHP_INPUT = /^(\$_(POST|GET|REQUEST|FILES)|php:\/\/input|REQUEST_METHOD|INPUT_(POST|GET))$/;
+
+function registered(call: Node): Handler[] {
+  const values = argumentsOf(call);
+  const route = `${call.name} ${wordsOf(values[0])}`;
+  const hasPath = ROUTES.test(call.name) && (/ [/*]/.test(route) || /^Route\./.test(route));
+  const named = values.flatMap((value) => fieldOf(value, /^(handler|fetch|callback)$/) ?? []);
+  if (!hasPath && !SERVES.test(call.name) && !(named.length > 0 && /\.route$/.test(call.name))) return [];
+  const last = values.at(-1);
+  // A handler is often wrapped, as in `asyncHandler(async (req, res) => …)`.
+  const given = [...named, ...(last?.kind === "call" ? argumentsOf(last) : []), last];
+  return given
+    .flatMap(functionsOf)
+    .map((fn) => ({ fn, route: `${route} ${values.map((value) => wordsOf(fieldOf(value, /^(url|path)$/)))}` }));
+}
+
+function declared(fn: Node): Handler[] {
+  const decorators = kidsOf(fn, "decorator").flatMap(({ kids }) => kids);
+  const decorator = decorators.find((one) => ROUTES.test(pathOf(one)) && !/mock|^patch$/.test(pathOf(one)));
+  const name = fn.name || pathOf(fn.parent?.kids[0]);
+  if (decorator)
+    return [
+      {
+        fn,
+        route: within(decorator)
+          .map((node) => node.name)
+          .join(" "),
+      },
+    ];
+  return HANDLER_NAME.test(name) || takesRequest(fn) ? [{ fn, route: name }] : [];
+}
+
+function takesRequest(fn: Node): boolean {
+  const params = kidsOf(fn, "param");
+  const names = params.map(({ name }) => name).join();
+  const owner = fn.parent?.kind === "class" ? fn.parent : undefined;
+  if (fn.module.family === "js") {
+    return (
+      /^_?(req|request),(res|response|reply)\b/.test(names) || (fn.name === "fetch" && /^req(uest)?,env/.test(names))
+    );
+  }
+  if (fn.module.family === "php") {
+    const isAction = /Controller$/.test(owner?.name ?? "") && fn.type !== "private" && fn.name !== "__construct";
+    return isAction || params.some(({ type }) => /^(Server)?Request(Interface)?$/.test(type));
+  }
+  const isView =
+    /^request\b/.test(names) || (/^(get|post|put)$/.test(fn.name) && /View|Resource|Handler/.test(owner?.type ?? ""));
+  return isView && importsWeb(fn.module);
+}
+
+const importsWeb = remembered(
+  ({ nodes }: Module) => nodes.some(({ kind, kids }) => kind === "import" && WEB_LIBRARY.test(kids[0]?.name ?? "")),
+  false,
+);
+
+function handlersIn(module: Module): Handler[] {
+  return module.nodes.flatMap((node) => {
+    if (node.kind === "call") return registered(node);
+    if (node.kind === "function") return declared(node);
+    if (module.family !== "php" || !PHP_INPUT.test(node.name)) return [];
+    return [hostOf(node), module.root].map((fn) => ({ fn, route: "" }));
+  });
+}
+
+/** The handlers that lead to a model call. No rule is about the others. */
+export const handlersOf = remembered(({ modules }: Program): Handler[] => {
+  const routes = new Map<Node, string>();
+  for (const { fn, route } of modules.flatMap(handlersIn))
+    routes.set(fn, `${routes.get(fn) ?? fn.module.path} ${route}`);
+  return [...routes].filter(([fn]) => modelWorkIn(fn).length > 0).map(([fn, route]) => ({ fn, route }));
+}, []);
+
+/** Whether a value is taken from the request that the handler answers. */
+export function isFromRequest(value: Node, { fn }: Handler): boolean {
+  return ingredientsOf([value], (node) => isModelCall(node) || clientOf(node) !== undefined).some(
+    (node) =>
+      (node.kind === "param" && (node.scope === fn || /^(chunk|data)$/.test(node.name))) ||
+      PHP_INPUT.test(node.name) ||
+      (node.kind !== "text" && /^(request|rfile)$/.test(node.name)),
+  );
+}
+
+/** The paths that a handler is registered for or compares with. */
+export function pathsOf({ fn, route }: Handler): string {
+  const compared = runBy(fn).filter(
+    (node) =>
+      node.kind === "text" &&
+      (/^[!=]==?$/.test(node.parent?.name ?? "") || isCall(node.parent, /(starts|ends)_?with$/i)),
+  );
+  return [route, ...compared.map(({ name }) => name)].join(" ");
+}

@@ -1,0 +1,87 @@
+import { argumentsOf, isCall, type Node } from "../syntax/tree.ts";
+import { targetsOf } from "./calls.ts";
+import { wordsOf } from "./flow.ts";
+import { option, optionValues, ownOptions, qualifiedName, setupOf } from "./options.ts";
+import { remembered } from "./remembered.ts";
+
+/** An HTTP client, and what it does unless told otherwise. */
+export interface HttpClient {
+  /** Matches the qualified name of a call that sends a request. */
+  sends: RegExp;
+  throwsOnStatus?: true;
+  /** Its time-out in seconds. */
+  timeout?: number;
+  followsRedirects?: true;
+}
+
+const VERB = "(get|post|put|patch|delete|head|request|send|stream)(Async)?";
+
+function sends(pattern: string): RegExp {
+  return new RegExp(`^(${pattern.replaceAll("VERB", VERB)})$`);
+}
+
+const CLIENTS: Record<Node["module"]["family"], HttpClient[]> = {
+  js: [
+    { sends: sends("((globalThis|window|global|undici)\\.)?fetch|(node|cross)-fetch"), followsRedirects: true },
+    { sends: sends("undici\\.request|(node:)?https?\\.(get|request)") },
+    { sends: sends("(axios|got)(\\.(create|extend))?(\\.VERB)?"), throwsOnStatus: true, followsRedirects: true },
+    { sends: sends("ky(\\.(create|extend))?(\\.VERB)?"), throwsOnStatus: true, timeout: 10, followsRedirects: true },
+  ],
+  python: [
+    { sends: sends("requests(\\.[Ss]ession)?\\.VERB"), followsRedirects: true },
+    { sends: sends("httpx(\\.(Async)?Client)?\\.VERB"), timeout: 5 },
+    { sends: sends("aiohttp(\\.ClientSession)?\\.VERB"), timeout: 300, followsRedirects: true },
+    { sends: sends("urllib\\.request\\.(urlopen|build_opener\\.open)"), throwsOnStatus: true, followsRedirects: true },
+    { sends: sends("urllib3(\\.PoolManager)?\\.request"), followsRedirects: true },
+  ],
+  php: [
+    { sends: sends("curl_exec") },
+    { sends: sends("GuzzleHttp\\.Client(Interface)?\\.VERB"), throwsOnStatus: true, followsRedirects: true },
+    {
+      sends: sends("(.*Facades\\.)?Http(\\.(with|as|accept|timeout|connect|retry|base|throw)\\w*)*\\.VERB"),
+      timeout: 30,
+      followsRedirects: true,
+    },
+    {
+      sends: sends("Symfony.*HttpClient(Interface|\\.create)\\.request"),
+      throwsOnStatus: true,
+      timeout: 60,
+      followsRedirects: true,
+    },
+    { sends: sends("wp_(safe_)?remote_(get|post|request)"), timeout: 5, followsRedirects: true },
+    { sends: sends("file_get_contents"), timeout: 60, followsRedirects: true },
+  ],
+};
+
+/** A quick test on the name as written, which spares most calls the search for their library. */
+const MAY_SEND = new RegExp(
+  `(^|\\.)(${VERB}|\\w*fetch|(url)?open|curl_exec|wp_\\w+|file_get_contents|axios|got|ky|http|api|client)$`,
+  "i",
+);
+
+/** The client that a call sends a request with, if it sends one. */
+export const clientOf = remembered((call: Node): HttpClient | undefined => {
+  if (!isCall(call, MAY_SEND) || targetsOf(call).length > 0) return undefined;
+  const name = qualifiedName(call);
+  if (name === "file_get_contents" && !isRemote(call)) return undefined;
+  return CLIENTS[call.module.family].find((client) => client.sends.test(name));
+}, undefined);
+
+function isRemote(call: Node): boolean {
+  const [target, ...rest] = argumentsOf(call);
+  const names = target ? call.module.nodes.slice(target.order, target.last + 1).map(({ name }) => name) : [];
+  return rest.length > 1 || /https?:|ur[li]|endpoint/i.test(`${names.join(" ")} ${wordsOf(target)}`);
+}
+
+/** The expression that gives a request's URL. */
+export function urlOf(call: Node): Node | undefined {
+  const named = optionValues(ownOptions(call), /^url$/).find(
+    ({ parent }) => parent?.parent === call || parent?.parent === call.kids[1],
+  );
+  if (call.name !== "curl_exec") {
+    const [first, second] = argumentsOf(call);
+    const startsWithVerb = /\.(request|stream)(Async)?$/.test(call.name) && call.module.family !== "js";
+    return named ?? (startsWithVerb ? second : first);
+  }
+  return option(call, /^CURLOPT_URL$/) ?? setupOf(call).find(({ name }) => name === "curl_init")?.kids[1];
+}

@@ -1,0 +1,92 @@
+import {
+  argumentsOf,
+  contains,
+  isCall,
+  lastName,
+  type Node,
+  type Program,
+  receiverOf,
+  within,
+} from "../syntax/tree.ts";
+import { callbacksOf, callersOf, callsRunBy, hostOf, targetsOf } from "./calls.ts";
+import { isModelCall, leadsToModel, modelWorkIn } from "./models.ts";
+import { remembered } from "./remembered.ts";
+
+/** Anything that repeats model calls: a loop, a `map` and its kin, or recursion. */
+export interface Loop {
+  at: Node;
+  /** What is repeated. */
+  body: Node;
+  /** What it goes through. A `while` and recursion have none. */
+  collection?: Node | undefined;
+  /** The calls in the body that lead to a model. */
+  work: Node[];
+}
+
+const METHODS = /\.(map|flatMap|forEach|each|reduce|filter|transform|mapWithKeys|starmap|imap)$/;
+const FUNCTIONS = /^(map|array_map|array_walk|array_reduce|array_filter|pMap|Array\.from)$/;
+
+function fromStatement(loop: Node): Loop[] {
+  const [head, body] = loop.kids;
+  if (!head || !body) return [];
+  if (loop.name === "while") return [{ at: loop, body: loop, collection: indexed(head), work: modelWorkIn(loop) }];
+  const collection = within(head).find(({ kind }) => kind === "element")?.kids[0];
+  return [{ at: loop, body, collection, work: modelWorkIn(body) }];
+}
+
+/** The list whose length a node is. */
+export function measured(node: Node | undefined): Node | undefined {
+  if (node?.kind === "member" && /^(length|size)$/.test(node.name)) return node.kids[0];
+  if (node && isCall(node, /\.count$/) && node.kids.length === 1) return receiverOf(node);
+  return isCall(node, /^(len|count|sizeof)$/) ? node?.kids[1] : undefined;
+}
+
+/** The list in a condition such as `i < list.length`. */
+function indexed(condition: Node): Node | undefined {
+  return condition.kind === "op" && /^<=?$/.test(condition.name) ? measured(condition.kids[1]) : undefined;
+}
+
+function fromCall(call: Node): Loop[] {
+  if (!METHODS.test(call.name) && !FUNCTIONS.test(call.name)) return [];
+  const others = argumentsOf(call).filter((value) => !callbacksOf(call).includes(value));
+  const takesList = FUNCTIONS.test(call.name) || call.module.family === "python";
+  const listFirst = /^(array_(walk|reduce|filter)|pMap|from)$/.test(lastName(call.name));
+  const collection = takesList ? (listFirst ? others[0] : others.at(-1)) : receiverOf(call);
+  return callbacksOf(call).map((body) => ({ at: call, body, collection, work: modelWorkIn(body) }));
+}
+
+/** A call that leads back to its own function, at once or through one other. */
+function fromRecursion(call: Node): Loop[] {
+  if (!leadsToModel(call) || isModelCall(call)) return [];
+  const host = hostOf(call);
+  const comesBack = (target: Node): boolean =>
+    target === host || (target.order < host.order && callersOf(host).some((caller) => contains(target, caller)));
+  const body = targetsOf(call).find(comesBack);
+  const work = body ? [...new Set([host, body])].flatMap(callsRunBy).filter(leadsToModel) : [];
+  return body ? [{ at: call, body: host, work }] : [];
+}
+
+export const modelLoopsOf = remembered(
+  ({ modules }: Program): Loop[] =>
+    modules
+      .flatMap(({ nodes }) => nodes)
+      .flatMap((node) =>
+        node.kind === "loop"
+          ? fromStatement(node)
+          : node.kind === "call"
+            ? [...fromCall(node), ...fromRecursion(node)]
+            : [],
+      )
+      .filter(({ work }) => work.length > 0),
+  [],
+);
+
+/** Whether the loop tries one thing again, or with the next model, until it works. */
+export function isRetry({ at, collection }: Loop): boolean {
+  const head = at.kind === "loop" ? at.kids[0] : collection;
+  return within(head).some(
+    ({ kind, name }) =>
+      kind !== "text" &&
+      /attempt|retr(y|ies)|tries|fallback|(models|providers|clients|backends|upstreams)$/i.test(name),
+  );
+}

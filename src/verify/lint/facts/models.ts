@@ -1,0 +1,140 @@
+import { argumentsOf, isCall, lastName, type Node, type Program, receiverOf } from "../syntax/tree.ts";
+import { allCalls, callersOf, callsRunBy, hostOf, isAwaited, reachOf, targetsOf } from "./calls.ts";
+import { wordsOf } from "./flow.ts";
+import { clientOf, urlOf } from "./http.ts";
+import { option, optionsOf, optionValues, ownOptions, qualifiedName } from "./options.ts";
+import { explore, remembered } from "./remembered.ts";
+
+export const MODEL_ENDPOINT =
+  /chat\/completions|v1\/(completions|messages|responses)\b|\/api\/(chat|generate)\b|:(stream)?generateContent/i;
+
+/** Names that are a model call whatever they are given. */
+const SURELY =
+  /(^|\.)(completions\.(create|parse|stream|createStreamed|runTools)|chat\.(create|createStreamed|complete(_async)?)|ChatCompletion\.a?create|create_?chat_?completion|generate_?content(_?stream|_async)?|streamGenerateContent|invoke_model|Runner\.run(_sync|_streamed)?|kickoff(_async)?)$/i;
+/** The same, by the name from the library down. */
+const IN_LIBRARY =
+  /^(ai\.(generate|stream)(Text|Object)|(generate|stream)(Text|Object)|(failloud\.)?runAgent|@openai\/agents\.run|litellm\.(Router\.)?a?(text_)?completion|ollama(\.\w*(Client|Ollama))?\.(chat|generate)|.*Prism\..*\.(as(Text|Structured|Stream)|generate)|.*(anthropic|openai).*(?<!threads)\.(messages|responses)\.(create|stream|parse)|.*\.(start_?chat|chats\.create)\.send_?message\w*)$/i;
+/** Methods that are a model call when they are given a model and something to say to it. */
+const MAY_ASK =
+  /^a?(create|stream|parse|chat|generate|complete|completion|chat_?completion|converse(_stream)?|post|createStreamed)$/i;
+/** Methods that are a model call on a model, a chain or an agent. */
+const RUNS = /^a?(invoke|predict|stream|batch|call|run(_sync|_stream)?|generate|complete|chat|ask|print_response)$/;
+const RUNNER_NAME = /(llm|chat_?model|chain|agent|agent_?executor)$/i;
+const RUNNER_CLASS =
+  /(^|\.)(Chat(OpenAI|Anthropic|Google\w*|Ollama|Groq|Mistral\w*|Bedrock\w*|Vertex\w*|Cohere|LiteLLM|DeepSeek|XAI)|AzureChatOpenAI|OllamaLLM|init_?chat_?model|LLMChain|AgentExecutor|(Code|ToolCalling|ToolLoop)?Agent|create_?(react_?)?agent|initialize_agent)\./i;
+export const PROMPT_KEY = /^(messages|prompt|input|contents)$/;
+export const TOOLS_KEY = /^(tools|functions|tool_?config)$/i;
+
+/** Whether the call itself asks a model, through an SDK, a framework, plain HTTP or a function named in the config. */
+export const isModelCall = remembered((call: Node): boolean => {
+  if (call.kind !== "call") return false;
+  const { name, module } = call;
+  if (module.program.settings.modelFunctions.some((own) => isNamed(name, own))) return true;
+  if (clientOf(call)) return isModelRequest(call);
+  if (targetsOf(call).length > 0) return passesEndpoint(call);
+  if (SURELY.test(name) || IN_LIBRARY.test(qualifiedName(call))) return true;
+  const method = lastName(name);
+  if (/\.(messages|responses)\.(create|stream|parse)$/.test(name) && option(call, /^(model|max_?tokens)$/i))
+    return true;
+  if (MAY_ASK.test(method) && hasModelBody(call) && !option(call, /^(data|encoding_format|voice|size)$/)) {
+    return !/embed|image|audio|moderat|db\.|prisma|objects\./i.test(name);
+  }
+  return RUNS.test(method) && isRunner(call);
+}, false);
+
+function isNamed(path: string, own: string): boolean {
+  const wanted = own
+    .replace(/->|::|\\/g, ".")
+    .replace(/[$()]/g, "")
+    .replace(/^self\./, "this.");
+  return path === wanted || path.endsWith(`.${wanted}`);
+}
+
+function isRunner(call: Node): boolean {
+  const receiver = receiverOf(call);
+  if (!receiver) return false;
+  if (RUNNER_CLASS.test(qualifiedName(call))) return true;
+  const written = call.name.slice(0, call.name.lastIndexOf(".")).replace(/\.(bind|with)_?\w*$/, "");
+  const isLangChain = /invoke$/.test(call.name) && /model|llm/i.test(lastName(written));
+  return (
+    isLangChain ||
+    (RUNNER_NAME.test(written) &&
+      !/(block|tool|key|cert\w*|supply|user|https?)_?(chain|agent)$/i.test(written) &&
+      mentionsModels(call))
+  );
+}
+
+/** A chain or an agent can be many things, so the file must also import a library for models. */
+function mentionsModels({ name, module }: Node): boolean {
+  return /llm|model/i.test(name) || importsModels(module.root);
+}
+
+const importsModels = remembered(
+  ({ module }: Node) =>
+    module.nodes.some(
+      ({ kind, kids }) =>
+        kind === "import" &&
+        /langchain|langgraph|openai|llm|agents|crewai|pydantic_ai|llama|mastra|agno|^ai$/i.test(kids[0]?.name ?? ""),
+    ),
+  false,
+);
+
+function hasModelBody(call: Node): boolean {
+  const own = call.name === "curl_exec" ? optionsOf(call) : ownOptions(call);
+  return optionValues(own, /^model(Id)?$/).length > 0 && optionValues(own, PROMPT_KEY).length > 0;
+}
+
+function isModelRequest(call: Node): boolean {
+  const url = wordsOf(urlOf(call));
+  if (hasModelBody(call) && option(call, /^messages$/)) return true;
+  // A page's own `/api/chat` is a route of its server, and not Ollama.
+  return MODEL_ENDPOINT.test(url) && !url.startsWith("/api/");
+}
+
+/** A call such as `post("/chat/completions", body)`, to a helper that sends whatever it is given. */
+function passesEndpoint(call: Node): boolean {
+  const hasEndpoint = argumentsOf(call)
+    .slice(0, 2)
+    .some((value) => MODEL_ENDPOINT.test(wordsOf(value)));
+  return hasEndpoint && reachOf(call).flatMap(callsRunBy).some(clientOf);
+}
+
+export const modelCallsOf = remembered((program: Program) => allCalls(program).filter(isModelCall), []);
+
+/** Model calls, and the calls of functions that lead to one. */
+const leadingCalls = remembered(
+  (program: Program) =>
+    new Set(
+      explore(
+        modelCallsOf(program),
+        (call) => [...callersOf(call.scope), ...callersOf(hostOf(call))].filter(isAwaited),
+        Infinity,
+      ),
+    ),
+  new Set<Node>(),
+);
+
+export function leadsToModel(call: Node): boolean {
+  return leadingCalls(call.module.program).has(call);
+}
+
+/** The calls that a node runs which ask a model, directly or not. */
+export function modelWorkIn(node: Node): Node[] {
+  return callsRunBy(node).filter(leadsToModel);
+}
+
+/** The node, and the functions between it and the model calls that it leads to. */
+export const waysToModel = remembered(
+  (node: Node) =>
+    explore([node], (one) => modelWorkIn(one).flatMap((call) => (isModelCall(call) ? [] : targetsOf(call)))),
+  [],
+);
+
+export function modelCallsFrom(node: Node): Node[] {
+  return [...new Set(waysToModel(node).flatMap(modelWorkIn).filter(isModelCall))];
+}
+
+/** Whether the call is failloud's own agent loop, which has a budget and tells the date. */
+export function isRunAgent(call: Node): boolean {
+  return isCall(call, /(^|\.)runAgent$/) && targetsOf(call).length === 0;
+}

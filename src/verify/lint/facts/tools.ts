@@ -1,0 +1,120 @@
+import { fieldOf, isCall, kidsOf, type Node, type Program } from "../syntax/tree.ts";
+import { allCalls, functionsOf, targetsOf } from "./calls.ts";
+import { wordsOf } from "./flow.ts";
+import { leadsToModel, TOOLS_KEY } from "./models.ts";
+import { explore, remembered } from "./remembered.ts";
+import { definitionsIn, definitionsOf, fromFunction, type ToolDefinition } from "./tool-definitions.ts";
+import { resultsOf, valuesOf } from "./values.ts";
+import { variableOf } from "./variables.ts";
+
+/** The content of a message that gives a tool's result to the model, if the node is one. */
+export function toolResultIn(node: Node): Node | undefined {
+  if (isCall(node, /(^|\.)(ToolMessage|from_function_response)$/))
+    return fieldOf(node, /^(content|response)$/) ?? node.kids[1];
+  if (node.kind !== "object" && !isCall(node, /^dict$/)) return undefined;
+  const label = fieldOf(node, /^(role|type)$/)?.name ?? node.parent?.name ?? "";
+  const isResult = /^(tool|function|tool[_-]result|function_call_output|function_?response)$/i.test(label);
+  return isResult ? fieldOf(node, /^(content|output|response|result)$/) : undefined;
+}
+
+export const toolResultsOf = remembered(
+  ({ modules }: Program): Node[] => modules.flatMap(({ nodes }) => nodes.filter(toolResultIn)),
+  [],
+);
+
+const ENCODES =
+  /(^|\.)(stringify|dumps|json_encode|str|String|strval|slice|substring|substr|mb_substr|trim|strip|catch)$/;
+
+/** The expressions whose value, encoded or cut at most, becomes the value of these. */
+export function passedOn(start: readonly Node[]): Node[] {
+  return explore(start, (node) => {
+    if (isCall(node, ENCODES)) return [node.kids[0]?.kids[0], node.kids[1]];
+    if (node.kind === "slice") return [node.kids[0]];
+    if (node.kind === "call")
+      return leadsToModel(node) && node.scope.parent === undefined ? [] : targetsOf(node).flatMap(resultsOf);
+    // A value that is tested on the way is not passed on blindly.
+    const isExamined = variableOf(node)?.reads.some(
+      ({ parent }) => parent?.kind === "if" || /^(!|[!=]==?|is( not)?)$/.test(parent?.name ?? ""),
+    );
+    return isExamined ? [] : valuesOf(node);
+  });
+}
+
+/** Plain functions in a list of tools, which Python's frameworks describe from their docstrings. */
+const listedFunctions = remembered((program: Program): Node[] => {
+  const lists = allCalls(program).flatMap((call) => {
+    if (isCall(call, /\.bind_?tools$/i)) return call.kids.slice(1, 2);
+    return [call, ...kidsOf(call, "object")].flatMap((holder) => fieldOf(holder, TOOLS_KEY) ?? []);
+  });
+  const items = lists.flatMap(valuesOf).flatMap((list) => (/^(list|object)$/.test(list.kind) ? list.kids : []));
+  return [...new Set(items.flatMap(valuesOf).filter(({ kind, parent }) => kind === "function" && parent))];
+}, []);
+
+export const toolsOf = remembered((program: Program): ToolDefinition[] => {
+  const defined = definitionsOf(program);
+  const covered = new Set(defined.flatMap(({ functions }) => functions));
+  return [
+    ...defined,
+    ...listedFunctions(program)
+      .filter((fn) => !covered.has(fn))
+      .map((fn) => fromFunction(fn)),
+  ];
+}, []);
+
+function plain(name: string): string {
+  return name
+    .replace(/[$_-]/g, "")
+    .toLowerCase()
+    .replace(/^tool|tool$/, "");
+}
+
+/** Functions that a schema names, or that a table holds under a schema's name or calls its tools. */
+function namedFunctions(program: Program): Node[] {
+  const schemas = definitionsOf(program).filter(({ functions }) => functions.length === 0);
+  const everywhere = new Set(schemas.map(({ name }) => plain(name)).filter(Boolean));
+  return program.modules.flatMap((module) => {
+    const own = new Set(definitionsIn(module).map(({ name }) => plain(name)));
+    // A name as common as `search` says nothing about a function in another file.
+    const isTool = (name: string): boolean =>
+      everywhere.has(plain(name)) && (own.has(plain(name)) || /[a-z][_A-Z]/.test(name));
+    return module.nodes.flatMap((node) => {
+      const [target, value] = node.kids;
+      if (node.kind === "function" || node.kind === "field") return isTool(node.name) ? functionsOf(node) : [];
+      if (node.kind !== "assign" || !target || !value) return [];
+      const isTable =
+        value.kind === "object" &&
+        /^(available|agent)?tool(s|map|functions|handlers|impls?|registry)$/i.test(target.name.replace(/[$_]/g, ""));
+      if (isTable) return value.kids.flatMap(functionsOf);
+      return isTool(target.name) ? functionsOf(value) : [];
+    });
+  });
+}
+
+/** The functions whose result a model is given as that of a tool. */
+export const toolFunctionsOf = remembered((program: Program): Set<Node> => {
+  const contents = toolResultsOf(program).flatMap((message) => toolResultIn(message) ?? []);
+  const dispatched = contents
+    .flatMap((content) => passedOn([content]))
+    .filter((node) => node.kind === "call")
+    .flatMap(targetsOf);
+  const defined = toolsOf(program).flatMap(({ functions }) => functions);
+  return new Set([...defined, ...namedFunctions(program), ...dispatched]);
+}, new Set<Node>());
+
+/** What a model is told of the tools in a list: their names and descriptions, and the types of hosted ones. */
+export function describeTools(list: Node): string[] {
+  const tools = toolsOf(list.module.program);
+  const parts = explore([list], (node) => {
+    if (node.kind === "function") return [];
+    const added = variableOf(node)?.additions.map(({ value }) => value) ?? [];
+    const inner = node.kind === "call" ? [...node.kids, ...targetsOf(node).flatMap(resultsOf)] : node.kids;
+    return /^(name|member)$/.test(node.kind) ? [...valuesOf(node), ...added] : inner;
+  });
+  const described = tools
+    .filter(({ at }) => parts.includes(at))
+    .map(({ name, description }) => `${name}: ${description ?? ""}`);
+  const labels = parts.map((part) =>
+    /^(call|field|function)$/.test(part.kind) ? part.name : wordsOf(fieldOf(part, /^type$/)),
+  );
+  return [...described, ...labels.filter(Boolean).map((label) => `${label}:`)];
+}

@@ -1,0 +1,88 @@
+import { allCalls, targetsOf } from "../facts/calls.ts";
+import { flowOf, sourcesOf } from "../facts/flow.ts";
+import { isRunAgent, leadsToModel } from "../facts/models.ts";
+import { keysOf } from "../facts/options.ts";
+import { toolFunctionsOf } from "../facts/tools.ts";
+import { classesOf } from "../facts/values.ts";
+import { readsOf } from "../facts/variables.ts";
+import type { Program } from "../syntax/tree.ts";
+import { isCall, isLiteral, isTested, keyOf, kidsOf, type Node } from "../syntax/tree.ts";
+import type { Check, Found } from "./found.ts";
+
+const FLAG =
+  /^\$?((is_?|has_?|had_?)?(ok|success(ful)?|succeeded|failed|failure)|(is|has|had)_?error|\w+_?(failed|ok))$/;
+const TELLS_OUTCOME = /^(errors?|reason|status|disposition|finalVerdict)$|unwrap|raise|throw/i;
+const TEXT = /^(text|content|summary|output|answer|reply|message|result|report|response|body|data|value|\d)$|text$/i;
+
+function isFlag(name: string): boolean {
+  return FLAG.test(name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`));
+}
+
+/** The name of the flag by which a call's result says that it failed. */
+function flagOf(call: Node): string | undefined {
+  const targets = targetsOf(call);
+  if (targets.length === 0) {
+    if (isRunAgent(call) || call.name === "guardOutput") return "ok";
+    return isCall(call, /(client|session|mcp)\w*\.call_?tool$/i) && call.module.family !== "php"
+      ? "isError"
+      : undefined;
+  }
+  if (!leadsToModel(call) && !targets.some((target) => toolFunctionsOf(call.module.program).has(target)))
+    return undefined;
+  const results = sourcesOf(call);
+  const fields = results
+    .flatMap(classesOf)
+    .flatMap((owner) => [
+      ...kidsOf(owner, "field"),
+      ...kidsOf(owner, "function").flatMap((fn) => (/construct|__init__/.test(fn.name) ? kidsOf(fn, "param") : [])),
+    ]);
+  const named = results.flatMap((result) => (result.kind === "call" ? [result, ...kidsOf(result, "field")] : [result]));
+  const flags = keysOf(named).entries.filter(({ key }) => isFlag(key));
+  // A flag that is always the same says nothing.
+  const varies = flags.some(({ key, value }) => !isLiteral(value, /ok|succe/i.test(key) ? /true/ : /false/));
+  const position = results
+    .map(({ kind, kids }) => (kind === "list" ? kids.findIndex((kid) => isLiteral(kid, /true|false/)) : -1))
+    .find((at) => at >= 0);
+  return (
+    (varies ? flags[0]?.key : fields.find(({ name }) => isFlag(name))?.name.replace("$", "")) ?? position?.toString()
+  );
+}
+
+/** Whether the value of a look-up goes anywhere. One that is unpacked to a name may never be read. */
+function isUsed(access: Node): boolean {
+  return access.parent?.kind !== "assign" || access.parent.name !== "let" || readsOf(access.parent).length > 0;
+}
+
+function ignores(call: Node, flag: string): boolean {
+  // Callers of a function that hands the result on are judged at their own calls.
+  const holders = flowOf(call, { exact: true, endsAt: ({ kind }) => kind === "return" }).filter(
+    ({ kind }) => kind !== "param",
+  );
+  const handsOn = ({ parent }: Node): boolean =>
+    /^(return|field|list|spread|index)$/.test(parent?.kind ?? "") ||
+    (parent?.kind === "call" && targetsOf(parent).length === 0);
+  const accesses = holders.flatMap(({ parent }) =>
+    parent?.kind === "member"
+      ? [parent.parent && keyOf(parent.parent) && parent.parent.kind === "call" ? parent.parent : parent]
+      : [],
+  );
+  const keys = accesses.filter(isUsed).map((access) => keyOf(access) ?? "");
+  if (holders.some(handsOn) || keys.some((key) => key === flag || isFlag(key) || TELLS_OUTCOME.test(key))) return false;
+  return accesses.some((access) => TEXT.test(keyOf(access) ?? "") && isUsed(access) && !isTested(access));
+}
+
+export const ignoredFailure: Check = {
+  id: "ignored-failure",
+  severity: "error",
+  summary: "A result's text is used and its failure flag is never read.",
+  why: "A run that failed is passed on as if it were an answer.",
+  fix: "Read the flag first, and stop or report when it says that the run failed.",
+  find(program: Program): Found[] {
+    return allCalls(program).flatMap((call) => {
+      const flag = flagOf(call);
+      if (flag === undefined || !ignores(call, flag)) return [];
+      const name = /^\d/.test(flag) ? "failure" : `\`${flag}\``;
+      return [{ at: call, message: `The text of this result is used, and its ${name} flag is never read.` }];
+    });
+  },
+};

@@ -1,0 +1,95 @@
+import { reachOf, runBy } from "../facts/calls.ts";
+import { ingredientsOf } from "../facts/flow.ts";
+import { type Handler, handlersOf, isFromRequest, pathsOf } from "../facts/handlers.ts";
+import { clientOf } from "../facts/http.ts";
+import { isModelCall, MODEL_ENDPOINT, modelCallsFrom, TOOLS_KEY } from "../facts/models.ts";
+import { optionsOf, optionValues } from "../facts/options.ts";
+import { classesOf, valuesOf } from "../facts/values.ts";
+import type { Program } from "../syntax/tree.ts";
+import { fieldOf, isCall, keyOf, kidsOf, type Node, within } from "../syntax/tree.ts";
+import type { Check, Found } from "./found.ts";
+
+const TUNING = /^(model|temperature|max_?(completion_)?tokens|top_?p|stream|stop)$/i;
+const PROXY = /proxy|gateway|relay|shim/i;
+
+/** Whether a value is the request's own field of that name. */
+function isForwarded(key: string, value: Node, handler: Handler): boolean {
+  return ingredientsOf([value], isModelCall).some((part) => keyOf(part) === key && isFromRequest(part, handler));
+}
+
+/** The keys that a list, a schema or a class lets through, where it is one for a model request. */
+function selectionIn(node: Node): string[] {
+  const [owner] = node.kind === "param" ? classesOf(node) : [];
+  if (owner)
+    return within(owner).some(({ name }) => name === "allow") ? [] : kidsOf(owner, "field").map(({ name }) => name);
+  if (isCall(node, /^z\.object$/))
+    return /passthrough|loose|catchall/.test(node.parent?.name ?? "")
+      ? []
+      : (node.kids[1]?.kids.map(({ name }) => name) ?? []);
+  const isList = node.kind === "list" || isCall(node, /(^|\.)(pick|only)$/);
+  return isList ? kidsOf(node, "text").map(({ name }) => name) : [];
+}
+
+/** How many fields a model call takes from the request one by one, when the tools are not among them. */
+function fieldsChosen(call: Node, handler: Handler): number {
+  const options = optionsOf(call);
+  const forwarded = options.entries.filter(({ key, value }) => isForwarded(key, value, handler)).map(({ key }) => key);
+  const isSpread = options.unknown.some((whole) => isFromRequest(whole, handler));
+  const walked = runBy(call.scope).flatMap(({ kind, kids }) =>
+    kind === "element" && kids[0] ? valuesOf(kids[0]) : [],
+  );
+  const lists = [...ingredientsOf(options.unknown.flatMap((whole) => [whole, ...within(whole)])), ...walked].map(
+    selectionIn,
+  );
+  const selected = lists.find((keys) => keys.includes("messages"));
+  const keys = selected ?? (isSpread ? [] : forwarded);
+  if (!keys.includes("messages") || keys.includes("tools") || optionValues(options, TOOLS_KEY).length > 0) return 0;
+  return 1 + new Set(keys.filter((key) => TUNING.test(key))).size;
+}
+
+function madeUpReplies({ fn }: Handler): Node[] {
+  const objects = reachOf(fn)
+    .flatMap(runBy)
+    .filter(({ kind }) => kind === "object" || kind === "call");
+  return objects.filter((object) => {
+    const reasons = valuesOf(fieldOf(object, /^(finish_reason|stop_reason)$/) ?? object);
+    const stated = reasons.every(({ kind, name }) => kind === "text" && /^(stop|end_turn)$/.test(name));
+    return (
+      stated &&
+      reasons.length > 0 &&
+      !objects.some((other) => /^tool_(calls|use)$/.test(fieldOf(other, /_reason$/)?.name ?? ""))
+    );
+  });
+}
+
+export const lossyProxy: Check = {
+  id: "lossy-proxy",
+  severity: "error",
+  summary: "A proxy rebuilds a model request from chosen fields, or makes up the reply or its finish reason.",
+  why: "Tools and tool calls vanish on the way, every reply is still a 200, and the model invents what it could not fetch.",
+  fix: "Forward the whole body and change only the fields that you must. Return the upstream's reply and status as they came.",
+  find(program: Program): Found[] {
+    return handlersOf(program).flatMap((handler) => {
+      const paths = pathsOf(handler);
+      const isProxy = MODEL_ENDPOINT.test(paths.replaceAll("/api/", "/")) || PROXY.test(paths.replace(/^\S*\//, ""));
+      const requests = modelCallsFrom(handler.fn).flatMap((at) => {
+        const chosen = fieldsChosen(at, handler);
+        // A chat page's own route also takes the messages from its request, and often the model.
+        if (chosen < (isProxy ? 1 : 2)) return [];
+        const isUnsure = !isProxy && chosen < 3 && !clientOf(at);
+        return [
+          {
+            at,
+            isUnsure,
+            message: "This request is rebuilt from chosen fields of the caller's, and `tools` is not among them.",
+          },
+        ];
+      });
+      const replies = madeUpReplies(handler).map((at) => ({
+        at,
+        message: "This reply's finish reason is made up, whatever the model's was.",
+      }));
+      return [...requests, ...replies];
+    });
+  },
+};

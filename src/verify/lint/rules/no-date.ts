@@ -1,0 +1,89 @@
+import { allCalls, callsIn } from "../facts/calls.ts";
+import { flowOf, ingredientsOf, sourcesOf } from "../facts/flow.ts";
+import { isModelCall, isRunAgent, TOOLS_KEY } from "../facts/models.ts";
+import { isOff, optionsOf, optionValues, ownOptions, setupOf } from "../facts/options.ts";
+import { describeTools } from "../facts/tools.ts";
+import type { Program } from "../syntax/tree.ts";
+import { ancestors, argumentsOf, fieldOf, isCall, type Module, type Node } from "../syntax/tree.ts";
+import type { Check, Found } from "./found.ts";
+
+const MAKES_AGENT = /(^|\.)(\w*Agent|create_?\w*agent|initialize_agent|bind_?tools)$/i;
+const RESEARCH_NAME =
+  /^[^:]*(web_?(search|reader|fetch)|search_?(the_?)?(web|internet|news)|internet|brows|news|research|scrape|tavily|serp|duckduckgo|google_?search|brave|(fetch|read|visit|open|get)_?(url|page|web))/i;
+const RESEARCH_WORDS =
+  /\b(search\w*|read\w*|fetch\w*|brows\w*)\b[^.]*\b(web|internet|online|news)|\bweb (search|page)|\bresearch\b/i;
+const CLOCK =
+  /^(Date|date|gmdate|now|today|DateTime(Immutable)?|dayjs|moment)$|(^|\.)(today|now|utcnow|strftime|plainDateISO)$/;
+const TELLS_DATE = /^(dateLine|inject_date|add_datetime\w*)$/;
+const PROMPT = /^(messages|prompt|input|contents|system\w*|instructions|backstory|goal)$/i;
+
+function toolsGiven(call: Node): Node[] {
+  if (isRunAgent(call)) return [];
+  if (isModelCall(call)) return optionValues(call.name === "curl_exec" ? optionsOf(call) : ownOptions(call), TOOLS_KEY);
+  if (!isCall(call, MAKES_AGENT)) return [];
+  const named = optionValues(ownOptions(call), TOOLS_KEY);
+  return named.length > 0
+    ? named
+    : argumentsOf(call).filter(({ kind, name }) => kind === "list" || /tools/i.test(name));
+}
+
+/** Whether the file puts the clock's reading into some text, other than that of a log. */
+function writesDate(module: Module): boolean {
+  const isProse = ({ kind, name, kids }: Node): boolean =>
+    kind === "text" ? /[a-z] /i.test(name) : kind === "op" && kids.some((kid) => kid.kind === "text");
+  const isLogged = (node: Node): boolean =>
+    ancestors(node).some((above) => above.scope === node.scope && isCall(above, /log|print|console/i));
+  const clocks = callsIn(module).filter(({ name }) => CLOCK.test(name) && !/^(Date|performance)\.now$/.test(name));
+  return clocks.some((clock) =>
+    flowOf(clock).some(
+      (node) => (isProse(node) || isCall(node, /\.(format|partial|invoke|kickoff)$|^sprintf$/)) && !isLogged(node),
+    ),
+  );
+}
+
+function isToldDate(call: Node, tools: readonly string[]): boolean {
+  const parts = ingredientsOf([call, ...setupOf(call)]);
+  const tells = (part: Node): boolean =>
+    isCall(part, CLOCK) ||
+    (part.kind === "field" && TELLS_DATE.test(part.name) && !isOff(part.kids[0])) ||
+    (part.kind === "text"
+      ? /\{\w*(date|today|now)\w*\}/i.test(part.name)
+      : /^\$?(today|current_?date)/i.test(part.name));
+  return (
+    parts.some(tells) ||
+    writesDate(call.module) ||
+    tools.some((tool) => /^[^:]*(current_?(date|time)|today|get_?(date|time)|clock)/i.test(tool))
+  );
+}
+
+export const noDate: Check = {
+  id: "no-date",
+  severity: "error",
+  summary: "An agent with research tools is never told today's date.",
+  why: "The model assumes the year of its training, and presents old facts as current.",
+  fix: "Put today's date in the system prompt, from the clock.",
+  find(program: Program): Found[] {
+    const agents = allCalls(program).filter((call) => {
+      const tools = toolsGiven(call).flatMap(describeTools);
+      return tools.some((tool) => RESEARCH_NAME.test(tool) || RESEARCH_WORDS.test(tool)) && !isToldDate(call, tools);
+    });
+    // The calls of one function are one agent.
+    return agents
+      .filter((call, at) => agents[at - 1]?.scope !== call.scope || !isModelCall(call))
+      .map((at) => {
+        const prompts = optionValues(optionsOf(at), PROMPT);
+        const isHidden = (part: Node): boolean =>
+          isCall(part, /read_?(text|file)|^open$|file_get_contents|load|pull/i) ||
+          (part.kind === "import" && /prompt|instruction/i.test(part.name));
+        const isUnsure =
+          ingredientsOf(
+            prompts,
+            (node) => isModelCall(node) || (node.kind === "object" && fieldOf(node, /^role$/)?.name === "tool"),
+          ).some(isHidden) ||
+          optionValues(optionsOf(at), /^messages$/)
+            .flatMap(sourcesOf)
+            .some(({ kind }) => kind === "param");
+        return { at, isUnsure, message: "This agent has tools for research, and is never told today's date." };
+      });
+  },
+};

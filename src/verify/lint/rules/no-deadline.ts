@@ -1,0 +1,62 @@
+import { callsRunBy, reachOf } from "../facts/calls.ts";
+import { type Deadline, deadlinesOf } from "../facts/deadlines.ts";
+import { handlersOf, isFromRequest } from "../facts/handlers.ts";
+import { clientOf } from "../facts/http.ts";
+import { isModelCall, modelCallsFrom, waysToModel } from "../facts/models.ts";
+import { optionsOf, qualifiedName, setupOf } from "../facts/options.ts";
+import { toolFunctionsOf } from "../facts/tools.ts";
+import type { Node, Program } from "../syntax/tree.ts";
+import type { Check, Found } from "./found.ts";
+
+function tooLate(at: Node, deadlines: readonly Deadline[]): Found[] {
+  const { outerTimeout } = at.module.program.settings;
+  const seconds = Math.min(...deadlines.map((deadline) => deadline.seconds ?? 0));
+  if (outerTimeout === undefined || seconds < outerTimeout) return [];
+  return [
+    {
+      at,
+      message: `This call's deadline of ${seconds} s is not shorter than the outer time-out of ${outerTimeout} s.`,
+    },
+  ];
+}
+
+function inHandlers(program: Program): Found[] {
+  return handlersOf(program).flatMap((handler) =>
+    modelCallsFrom(handler.fn).flatMap((at) => {
+      const deadlines = deadlinesOf(at, waysToModel(handler.fn));
+      if (deadlines.length > 0) return tooLate(at, deadlines);
+      // A client that is made elsewhere, or settings that are, may hold a time-out.
+      const isClientSeen =
+        setupOf(at).some(({ name }) => !at.name.startsWith(`${name}.`)) ||
+        /^(ai|litellm|ollama|openai)\./i.test(qualifiedName(at)) ||
+        !at.name.includes(".") ||
+        clientOf(at) !== undefined;
+      const isUnsure = !isClientSeen || optionsOf(at).unknown.some((value) => !isFromRequest(value, handler));
+      return [{ at, isUnsure, message: "This model call runs inside a web request, and has no deadline." }];
+    }),
+  );
+}
+
+function inTools(program: Program): Found[] {
+  return [...toolFunctionsOf(program)].flatMap((tool) => {
+    const functions = reachOf(tool);
+    return functions.flatMap(callsRunBy).flatMap((at) => {
+      if (!clientOf(at) || isModelCall(at)) return [];
+      const deadlines = deadlinesOf(at, functions);
+      if (deadlines.length > 0) return deadlines.some(({ isDefault }) => isDefault) ? [] : tooLate(at, deadlines);
+      if (optionsOf(at).unknown.some(({ parent }) => parent?.kind !== "field")) return [];
+      return [{ at, message: "This HTTP call of a tool has no time-out, and its client has none by default." }];
+    });
+  });
+}
+
+export const noDeadline: Check = {
+  id: "no-deadline",
+  severity: "error",
+  summary: "Model work in a request handler, or a tool's HTTP call, has no deadline, or one that comes too late.",
+  why: "The work hangs until something outside cuts it off, and nobody learns why.",
+  fix: "Set a time-out on the call or its client, shorter than the time-out of whatever waits for it.",
+  find(program: Program): Found[] {
+    return [...inHandlers(program), ...inTools(program)];
+  },
+};

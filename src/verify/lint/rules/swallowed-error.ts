@@ -1,0 +1,147 @@
+import { callsIn, callsRunBy, hostOf, runBy, targetsOf } from "../facts/calls.ts";
+import { ingredientsOf } from "../facts/flow.ts";
+import { handlersOf } from "../facts/handlers.ts";
+import { leadsToModel, modelWorkIn, waysToModel } from "../facts/models.ts";
+import { passedOn, toolFunctionsOf, toolResultIn, toolResultsOf } from "../facts/tools.ts";
+import { resultsOf } from "../facts/values.ts";
+import { variableOf } from "../facts/variables.ts";
+import type { Program } from "../syntax/tree.ts";
+import {
+  argumentsOf,
+  contains,
+  isCall,
+  isLiteral,
+  kidsOf,
+  type Module,
+  type Node,
+  receiverOf,
+  within,
+} from "../syntax/tree.ts";
+import type { Check, Found } from "./found.ts";
+
+/** A `catch` that takes every error, or a promise's `.catch(…)`. */
+interface Rescue {
+  at: Node;
+  guarded: Node;
+  handler: Node;
+  /** The nodes that hold the error. */
+  error: Node[];
+  /** What the handler gives in place of the result. */
+  values: Node[];
+}
+
+const BROAD = /^$|(^|[\s(|,\\])(Exception|BaseException|Throwable)\b/;
+const RESPONDS = /^(echo|exit|die)$|\.(json|send|end|write|text)$|(respond|reply|send_?json)\w*$/i;
+const TRACES = /format_exc|exc_info/;
+
+function rescuesIn(module: Module): Rescue[] {
+  const catches = module.nodes.filter(({ kind, type }) => kind === "catch" && BROAD.test(type));
+  const statements = catches.map((at) => {
+    const guarded = at.parent?.kids[0] ?? at;
+    return { at, guarded, handler: at, error: variableOf(at)?.reads ?? [], values: valuesGiven(at, guarded) };
+  });
+  const promises = callsIn(module).flatMap((at) => {
+    const [handler] = isCall(at, /\.catch$/) ? kidsOf(at, "function") : [];
+    const guarded = receiverOf(at);
+    if (!handler || !guarded) return [];
+    return [
+      { at, guarded, handler, error: variableOf(kidsOf(handler, "param")[0])?.reads ?? [], values: resultsOf(handler) },
+    ];
+  });
+  return [...statements, ...promises].filter(({ handler }) => !within(handler).some(({ kind }) => kind === "throw"));
+}
+
+function valuesGiven(at: Node, guarded: Node): Node[] {
+  const own = (node: Node): Node[] => runBy(node).filter(({ scope }) => scope === at.scope);
+  const returns = own(at).filter(({ kind }) => kind === "return");
+  if (returns.length > 0) return returns.map((node) => node.kids[0] ?? node);
+  const replaces = (node: Node): boolean => variableOf(node)?.writes.some((write) => contains(guarded, write)) ?? false;
+  const assigned = own(at).filter((node) => node.kind === "assign" && replaces(node));
+  if (assigned.length > 0) return assigned.flatMap(({ kids }) => kids.slice(1));
+  if (!own(guarded).some(({ kind }) => kind === "return")) return [];
+  // The handler falls through, to a last `return` or to the end of the function.
+  const body = at.scope.kids.at(-1);
+  const rest = body?.kids.filter(({ order }) => order > at.order) ?? [];
+  if (rest.length === 0) return [at];
+  return rest[0]?.kind === "return" ? rest[0].kids : [];
+}
+
+function marksFailure(node: Node): boolean {
+  const [value] = node.kids;
+  if (node.kind === "call")
+    return /error|fail|abort|redirect|^next$/i.test(node.name) && !/log|console|print/i.test(node.name);
+  if (node.kind !== "field") return false;
+  if (/^(ok|success)$/i.test(node.name)) return !isLiteral(value, /true/);
+  if (/^(status|state|type|outcome)$/.test(node.name)) return /err|fail/i.test(value?.name ?? "");
+  return /^(is_?error|errors?|failed|failure)$/i.test(node.name) && !isLiteral(value, /false|null/);
+}
+
+/** Whether a value neither tells the cause nor is marked as a failure, and is no second try either. */
+function isBland(value: Node, { error }: Rescue): boolean {
+  if (value.kind === "catch") return true;
+  const parts = ingredientsOf([value], ({ kind }) => kind === "param");
+  const isJsonError = ({ kind, name }: Node): boolean => kind === "text" && /^\{+\s*\\?"error/.test(name);
+  if (parts.some((part) => error.includes(part) || marksFailure(part) || isJsonError(part) || TRACES.test(part.name)))
+    return false;
+  if (value.kind === "list" && value.kids.length === 2 && isLiteral(value.kids[0], /false/)) return false;
+  return (
+    !within(value).some(
+      (part) => part.kind === "call" && !/json|stringify|dumps|^(str|String|dict|list)$|^[A-Z]\w*$/.test(part.name),
+    ) && parts.some(({ kind }) => /^(text|literal|list|object|return)$/.test(kind))
+  );
+}
+
+function isInTool(rescue: Rescue, results: ReadonlySet<Node>, tools: ReadonlySet<Node>): boolean {
+  const { at, values } = rescue;
+  const isResult = (value: Node): boolean =>
+    at.kind === "call"
+      ? results.has(at)
+      : results.has(value) || (/^(catch|return)$/.test(value.kind) && tools.has(at.scope));
+  return values.some((value) => isResult(value) && isBland(value, rescue));
+}
+
+/** Whether a failed model call is answered as a success. */
+function isInProxy(rescue: Rescue, handlerWays: ReadonlySet<Node>): boolean {
+  const { at, guarded, handler, values } = rescue;
+  if (modelWorkIn(guarded).length === 0 || modelWorkIn(handler).length > 0) return false;
+  const sent = callsRunBy(handler).filter((call) => RESPONDS.test(call.name) || targetsOf(call).length > 0);
+  const parts = [...within(handler), ...ingredientsOf([...values, ...sent], ({ kind }) => kind === "param")];
+  const setsStatus = (node: Node): boolean =>
+    (node.kind === "literal" && /^[45]\d\d$/.test(node.name)) ||
+    /HTTP\/\S+ [45]|HTTP_[45A-Z]|BAD_GATEWAY|SERVER_ERROR|UNAVAILABLE|ServerError/.test(node.name) ||
+    (node.kind === "member" && /^(status(_?code)?|code)$/i.test(node.name) && !isCall(node.parent, /status$/i));
+  if (parts.some(setsStatus)) return false;
+  if (parts.some(({ kind, name }) => kind === "field" && name === "choices")) return true;
+  if (!handlerWays.has(hostOf(at)) || parts.some(marksFailure)) return false;
+  const answers = [...values, ...sent.filter((call) => RESPONDS.test(call.name)).flatMap(argumentsOf)];
+  const words = ingredientsOf(answers, (node) => node.kind === "param" || leadsToModel(node));
+  return (
+    !words.some((node) => rescue.error.includes(node)) &&
+    words.some(({ kind, name }) => kind === "text" && /\w \w/.test(name))
+  );
+}
+
+export const swallowedError: Check = {
+  id: "swallowed-error",
+  severity: "error",
+  summary: "A tool or proxy catches every error and returns a bland string, an empty value or a success.",
+  why: "The caller cannot tell that anything failed, so the model answers from memory and the cause is lost.",
+  fix: "Let the error propagate, or return a failure that is marked as one and keeps the cause.",
+  find(program: Program): Found[] {
+    const tools = toolFunctionsOf(program);
+    const contents = toolResultsOf(program).flatMap((message) => toolResultIn(message) ?? []);
+    const results = new Set([...[...tools].flatMap(resultsOf), ...contents].flatMap((result) => passedOn([result])));
+    const handlerWays = new Set(handlersOf(program).flatMap(({ fn }) => waysToModel(fn)));
+    return program.modules.flatMap(rescuesIn).flatMap((rescue) => {
+      const { at } = rescue;
+      if (isInTool(rescue, results, tools)) {
+        return [
+          { at, message: "This catches every error of a tool, and gives the model a result that hides the cause." },
+        ];
+      }
+      return isInProxy(rescue, handlerWays)
+        ? [{ at, message: "This catches a failed model call, and answers as if it had succeeded." }]
+        : [];
+    });
+  },
+};

@@ -1,0 +1,71 @@
+import { callersOf, hostOf, paramFor, targetsOf } from "../facts/calls.ts";
+import { flowOf } from "../facts/flow.ts";
+import { isModelCall, leadsToModel, modelCallsFrom, modelWorkIn, TOOLS_KEY } from "../facts/models.ts";
+import { isOff, optionsOf, optionValues, ownOptions, setupOf } from "../facts/options.ts";
+import { toolResultsOf } from "../facts/tools.ts";
+import { valuesOf } from "../facts/values.ts";
+import type { Program } from "../syntax/tree.ts";
+import { ancestors, argumentsOf, contains, isCall, type Node, within } from "../syntax/tree.ts";
+import type { Check, Found } from "./found.ts";
+
+/** Undefined when the source does not say. */
+function offersTools(call: Node): boolean | undefined {
+  if (!isModelCall(call)) return passesTools(call);
+  const options = optionsOf(call);
+  if (setupOf(call).some((step) => isCall(step, /bind_?tools$/i))) return true;
+  if (optionValues(options, TOOLS_KEY).some((tools) => !isOff(tools))) return true;
+  return options.unknown.length > 0 || /agent/i.test(call.name) ? undefined : false;
+}
+
+/** For a call of the user's own wrapper, what this call makes it send. */
+function passesTools(call: Node): boolean | undefined {
+  const given = argumentsOf(call).filter((value) => !isOff(value.kind === "field" ? value.kids[0] : value));
+  const namesTools = (node: Node | undefined): boolean => /tools|schemas|functions/i.test(node?.name ?? "");
+  const fills = (value: Node): boolean => targetsOf(call).some((target) => namesTools(paramFor(call, value, target)));
+  if (given.some((value) => namesTools(value) || fills(value)) || optionValues(ownOptions(call), TOOLS_KEY).length > 0)
+    return true;
+  const inner = modelCallsFrom(call);
+  const [only] = inner;
+  if (!only || inner.length > 1 || given.some(({ kind }) => kind === "spread")) return undefined;
+  const tools = optionValues(optionsOf(only), TOOLS_KEY);
+  const isCallersChoice = (value: Node): boolean =>
+    !targetsOf(call).some((target) => contains(target, value)) && !contains(only.scope, value)
+      ? true
+      : [value, ...ancestors(value).flatMap(({ kind, kids }) => (kind === "if" ? within(kids[0]) : []))]
+          .flatMap(valuesOf)
+          .some(
+            (source) =>
+              source.kind === "param" &&
+              (source.kids.every(isOff) ||
+                argumentsOf(call).some((passed) => paramFor(call, passed, source.scope) === source)),
+          );
+  return tools.length > 0 ? !tools.every(isCallersChoice) : offersTools(only);
+}
+
+/** The model calls that a tool's result is sent with, each as the outermost call that is given the history. */
+function callsAfter(message: Node): Node[] {
+  const flow = flowOf(message, { endsAt: (node) => leadsToModel(node) }).filter(leadsToModel);
+  const repeats = (call: Node): boolean =>
+    ancestors(call).some((above) => above.kind === "loop" && contains(above, message));
+  return flow.filter((call) => hostOf(call) !== hostOf(message) || call.last >= message.order || repeats(call));
+}
+
+export const toolsNotResent: Check = {
+  id: "tools-not-resent",
+  severity: "error",
+  summary: "The model call after tool results leaves out the tools.",
+  why: "Without the schemas, a model that wants another tool writes raw tool-call markup to the user.",
+  fix: "Send the same tools with every call. To force an answer, keep them and set tool_choice to none.",
+  find(program: Program): Found[] {
+    return toolResultsOf(program)
+      .flatMap(callsAfter)
+      .flatMap((call) => {
+        if (offersTools(call) !== false) return [];
+        const others = [hostOf(call), ...callersOf(hostOf(call)).map(hostOf)].flatMap(modelWorkIn);
+        if (!others.some((other) => other !== call && offersTools(other))) return [];
+        return [
+          { at: call, message: "This call sends tool results without the tools that the call before it offered." },
+        ];
+      });
+  },
+};

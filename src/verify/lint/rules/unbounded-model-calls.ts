@@ -1,0 +1,22 @@
+import { hasCeiling, isPaced } from "../facts/ceilings.ts";
+import { modelLoopsOf } from "../facts/loops.ts";
+import type { Program } from "../syntax/tree.ts";
+import type { Check, Found } from "./found.ts";
+
+export const unboundedModelCalls: Check = {
+  id: "unbounded-model-calls",
+  severity: "error",
+  summary: "A model is called in a loop that has no ceiling.",
+  why: "One large input, or a model that never stops asking for tools, makes hundreds of calls.",
+  fix: "Count the calls and stop at a limit, cap the list, or spend from a Budget.",
+  find(program: Program): Found[] {
+    return modelLoopsOf(program)
+      .filter((loop) => !hasCeiling(loop) && !isPaced(loop))
+      .map(({ at, collection }) => {
+        if (collection)
+          return { at, message: "This calls a model for every item, and nothing limits how many there are." };
+        const what = at.kind === "loop" ? "loop" : "recursion";
+        return { at, message: `This ${what} calls a model, and nothing limits how often.` };
+      });
+  },
+};

@@ -1,0 +1,97 @@
+import { argumentsFor, callsRunBy, reachOf, runBy } from "../facts/calls.ts";
+import { ingredientsOf } from "../facts/flow.ts";
+import { clientOf, type HttpClient, urlOf } from "../facts/http.ts";
+import { isOff, option, optionsOf, optionValues } from "../facts/options.ts";
+import { explore } from "../facts/remembered.ts";
+import { toolFunctionsOf } from "../facts/tools.ts";
+import { valuesOf } from "../facts/values.ts";
+import type { Program } from "../syntax/tree.ts";
+import { ancestors, isCall, isTested, keyOf, type Node, receiverOf } from "../syntax/tree.ts";
+import type { Check, Found } from "./found.ts";
+
+const FOLLOWS =
+  /^(allow_redirects|follow_redirects|followRedirect|follow_location|CURLOPT_FOLLOWLOCATION|max_?redirect(ion)?s|CURLOPT_MAXREDIRS|redirection|redirect)$/i;
+/** With one of these, the client may check each hop or each connection itself. */
+const HOOKS =
+  /^(beforeRedirect|on_redirect|event_hooks|hooks|dispatcher|https?Agent|agent|lookup|transport|connector|handler|prox(y|ies))$/;
+const CHECKS_ADDRESS =
+  /(^|\.)_?((is|assert|ensure|check|validate|verify|require|guard|reject|block|refuse)_?\w*(private|public|safe|allowed|blocked|internal|loopback|host|address|ssrf)\w*|(check|validate|verify|guard|vet)_?url|gethostbynamel?|getaddrinfo|ip_address|dns\.\w+|lookup)$/i;
+
+/** Whether the whole URL, and so its host, comes from a param of the tool. */
+function isChosenByModel(call: Node, tool: Node): boolean {
+  const url = urlOf(call);
+  const sources = explore(url ? [url] : [], (node) => {
+    if (node.kind === "param") return node.scope === tool ? [] : argumentsFor(node);
+    if (isCall(node, /(^|\.)(URL|Request|String|str|trim|\w*(url|public|safe)\w*)$/i) && node.kids[1])
+      return [node.kids[1]];
+    if (isCall(node, /\.(toString|strip|trim|geturl|get)$/) && node.kind === "call") return [receiverOf(node)];
+    return [...valuesOf(node), ...(node.kind === "member" ? node.kids : [])];
+  });
+  return sources.some(({ kind, scope }) => kind === "param" && scope === tool);
+}
+
+/** Undefined when the call leaves it to the client. */
+function saysToFollow(call: Node): boolean | undefined {
+  if (/withoutRedirecting/.test(call.name)) return false;
+  const values = optionValues(optionsOf(call), FOLLOWS);
+  const refuses = (value: Node): boolean =>
+    isOff(value) || valuesOf(value).some(({ kind, name }) => kind === "text" && name !== "follow");
+  return values.length === 0 ? undefined : !values.some(refuses);
+}
+
+function isAddressCheck(node: Node): boolean {
+  if (isCall(node, CHECKS_ADDRESS)) return true;
+  if (node.kind === "literal" || node.kind === "text")
+    return /169\\?\.254|192\\?\.168|^localhost$|^127\./.test(node.name) && isTested(node);
+  const isHost = (part: Node): boolean => /^(host(name)?|netloc|PHP_URL_HOST)$/.test(keyOf(part) ?? part.name);
+  return (
+    node.kind === "if" &&
+    node.kids[0] !== undefined &&
+    ingredientsOf([node.kids[0]], ({ kind }) => kind === "param").some(isHost)
+  );
+}
+
+function faultOf(call: Node, client: HttpClient, tool: Node): string | undefined {
+  const nodes = reachOf(tool).flatMap(runBy);
+  const checks = nodes.filter(isAddressCheck);
+  const stated = saysToFollow(call);
+  if (stated ?? client.followsRedirects) {
+    const isHooked =
+      option(call, HOOKS) ||
+      optionsOf(call).unknown.length > 0 ||
+      /opener/.test(call.name) ||
+      call.module.nodes.some(({ name }) => /\.(mount|install_opener)$|^(on_redirect|setGlobalDispatcher)$/.test(name));
+    return checks.length > 0 && !isHooked
+      ? "The address is checked once, and this call then follows redirects to anywhere."
+      : undefined;
+  }
+  if (!nodes.some(({ name }) => /^location\b|next_request|^next$|redirect_url/i.test(name.replace(/^\W+/, "")))) {
+    return stated === false || checks.length > 0
+      ? "This call refuses every redirect, so most ordinary pages fail."
+      : undefined;
+  }
+  const loop = ancestors(call).find((above) => above.kind === "loop" && above.scope === call.scope);
+  const checksEachHop = !loop || reachOf(loop).flatMap(runBy).some(isAddressCheck);
+  return checks.length > 0 && !checksEachHop
+    ? "The address is checked before the loop, and not for each redirect that it follows."
+    : undefined;
+}
+
+export const unsafeRedirects: Check = {
+  id: "unsafe-redirects",
+  severity: "error",
+  summary: "A fetch of a model-chosen URL checks only the first hop, or refuses all redirects.",
+  why: "A public page can redirect to a private address, while refusing every redirect breaks most ordinary pages.",
+  fix: "Follow redirects yourself and check the address of every hop, or use webReader().",
+  find(program: Program): Found[] {
+    return [...toolFunctionsOf(program)].flatMap((tool) =>
+      reachOf(tool)
+        .flatMap(callsRunBy)
+        .flatMap((at) => {
+          const client = clientOf(at);
+          const message = client && isChosenByModel(at, tool) ? faultOf(at, client, tool) : undefined;
+          return message ? [{ at, message }] : [];
+        }),
+    );
+  },
+};

@@ -1,0 +1,46 @@
+import { clip } from "../../../core/text.ts";
+import { parametersOf } from "../facts/tool-definitions.ts";
+import { toolsOf } from "../facts/tools.ts";
+import type { Program } from "../syntax/tree.ts";
+import type { Check, Found } from "./found.ts";
+
+const INPUTS = [
+  ["URL", /(^|_)(ur[li]s?|link|href)$|[a-z](Ur[li]|URL)s?$/],
+  ["path", /(^|_)(file_?)?paths?$|[a-z]Paths?$|^file_?name$/i],
+  ["query", /(^|_)(query|q|sql)$|[a-z]Query$/],
+] as const;
+const STATES_LIMIT =
+  /\b(not|never|only|cannot|avoid|instead|unless|except|no|rather than|limited to|must (be|come|start))\b|n\\?['’]t\b/i;
+const CALLS_ITSELF_REQUIRED =
+  /\b(required|mandatory|essential) (for|before|when(ever)?|to (answer|research)|tool|step|on every)\b|(^|[.!] )\W*(required|mandatory)\s*[:.!,-]|\b(this( tool)?|it|use) is (required|mandatory)|\b(always|must( always)?) (use|call) (this|it)\b|\bmust (always )?be (used|called) (for|on) (all|any|every)/i;
+
+export const vagueToolDescription: Check = {
+  id: "vague-tool-description",
+  severity: "error",
+  summary: "A tool that takes a URL, path or query says nothing of what it is not for, or calls itself required.",
+  why: "The model uses it for everything, and makes up inputs such as the URL of a search page.",
+  fix: "Say what the tool cannot do and where its input must come from, and do not call it required.",
+  find(program: Program): Found[] {
+    return toolsOf(program).flatMap((tool) => {
+      const { at, description } = tool;
+      const { names, words } = parametersOf(tool);
+      const [input] = INPUTS.find(([, pattern]) => names.some((name) => pattern.test(name))) ?? [];
+      if (!input || description === undefined) return [];
+      const name = `The tool ${clip(tool.name, 64)}`.trim();
+      // A docstring goes on to its arguments, which may well be required.
+      const [summary = ""] = description.split(/\n\s*(?:Args|Arguments|Parameters|:param)\b/);
+      if (CALLS_ITSELF_REQUIRED.test(summary.trim().replace(/\b(not|never) (required|mandatory)/gi, ""))) {
+        return [{ at, message: `${name} takes a ${input}, and its description calls it required.` }];
+      }
+      if (STATES_LIMIT.test(`${description} ${words}`)) return [];
+      // A made-up URL fetches a page that looks like a result. A made-up path or query mostly fails in plain sight.
+      const isUnsure =
+        input !== "URL" ||
+        description.includes("{}") ||
+        !/fetch|read|brows|scrap|visit|open|crawl|web|page|get|download|retriev/i.test(`${tool.name} ${summary}`);
+      return [
+        { at, isUnsure, message: `${name} takes a ${input}, and its description says nothing of what it is not for.` },
+      ];
+    });
+  },
+};

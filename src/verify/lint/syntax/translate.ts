@@ -1,0 +1,27 @@
+import type { SgNode } from "@ast-grep/napi";
+import { JAVASCRIPT } from "./javascript.ts";
+import type { Language } from "./parse.ts";
+import { PHP } from "./php.ts";
+import { PYTHON } from "./python.ts";
+import { Translator } from "./translator.ts";
+import { type Module, moduleOf, Node, type Program } from "./tree.ts";
+
+const GRAMMARS = { js: JAVASCRIPT, python: PYTHON, php: PHP };
+
+/** Throws `TooDeep` for a tree that would overflow the stack. */
+export function translate(program: Program, path: string, language: Language, root: SgNode): Module {
+  const family = language === "python" || language === "php" ? language : "js";
+  return moduleOf(
+    program,
+    path.replaceAll("\\", "/"),
+    family,
+    new Translator(GRAMMARS[family]).one(root) ?? new Node("block"),
+  );
+}
+
+/** The line of the first syntax error. The parser marks what it skipped, and leaves an empty node for what it missed. */
+export function syntaxErrorIn(root: SgNode): number | undefined {
+  const suspects = root.findAll({ rule: { any: [{ kind: "ERROR" }, { regex: "^$" }] } });
+  const error = suspects.find((node) => node.id() !== root.id());
+  return error && error.range().start.line + 1;
+}
