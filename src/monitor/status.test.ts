@@ -124,3 +124,21 @@ describe("fallbacks", () => {
     ]);
   });
 });
+
+describe("with probes", () => {
+  const PASSING = { name: "tools", ...ROW, proves: "calls tools", state: "pass", lastProven: ago(1) };
+
+  it.each([
+    [[], [PASSING], "verified", "Working: every probe passes."],
+    [[], [{ ...PASSING, proves: "answers" }], "partial", expect.stringContaining("calls tools")],
+    [[], [{ ...PASSING, state: "pending" }], "stale", expect.anything()],
+    [[WORKING], [{ ...PASSING, state: "pending" }], "partial", "Partly proven: a probe has no result yet."],
+    [[WORKING], [{ ...PASSING, state: "overdue" }], "failing", "Failing: the probe tools is not passing."],
+    [[WORKING], [{ ...PASSING, state: "inconclusive" }], "failing", expect.anything()],
+    [[WORKING], [{ ...PASSING, state: "fail", isFallback: true }], "partial", expect.stringContaining("a fallback")],
+    [[{ ...ROW, lastFailed: ago(5), lastToolsDropped: ago(5) }], [PASSING], "verified", expect.anything()],
+    [[{ ...ROW, lastToolsDropped: ago(0) }], [PASSING], "failing", expect.stringContaining("no longer calls tools")],
+  ])("traffic %j and probes %j are %s", async (upstreams, probes, state, summary) => {
+    expect(await statusOf(upstreams, { probes })).toMatchObject({ state, summary });
+  });
+});

@@ -1,7 +1,11 @@
 import { isFailing, type ProbeState, titleOf } from "../probes/state.ts";
 import type { Condition } from "./condition.ts";
 
-const LEADS = { fail: "It failed.", inconclusive: "It was inconclusive.", overdue: "It is overdue." };
+const LEADS: Partial<Record<ProbeState["state"], string>> = {
+  fail: "It failed.",
+  inconclusive: "It was inconclusive.",
+  overdue: "It is overdue.",
+};
 
 /** A scheduled probe's latest result is no pass, or is too old. */
 export function failingProbe(states: () => Promise<ProbeState[]>): Condition {
@@ -13,7 +17,7 @@ export function failingProbe(states: () => Promise<ProbeState[]>): Condition {
         // A restart on an empty ledger, or a new replica, has no result yet, and that is no recovery.
         if (!isFailing(probe) && !(probe.state === "pending" && isFiring(id))) return [];
         const message = [
-          LEADS[probe.state as keyof typeof LEADS],
+          LEADS[probe.state],
           probe.message,
           probe.isLeftOut && "Calls with tools skip this upstream until it passes.",
           probe.isFallback && "It is a fallback, so mend it before it is needed.",

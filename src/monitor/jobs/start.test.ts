@@ -25,3 +25,18 @@ it("skips the ticks of a job that still runs", async () => {
 it("reports a job that throws, and goes on", async () => {
   expect(await ticksOf(10, () => JSON.parse("{"), 20_000)).toEqual({ ticks: [10, 20], errors: ["job", "job"] });
 });
+
+it("runs a job on cron, and at the start if it asks", async () => {
+  const ticks = [];
+  const job = {
+    name: "job",
+    cron: "*/2 * * * *",
+    timezone: "UTC",
+    atStart: true,
+    run: (tick) => ticks.push(tick / 1000),
+  };
+  const jobs = await startJobs([job], { ledger: {}, onError: () => {} });
+  await vi.advanceTimersByTimeAsync(300_000);
+  await jobs.stop();
+  expect(ticks).toEqual([4, 120, 240]);
+});

@@ -5,7 +5,8 @@ import type { Send } from "../../guard/http.ts";
 import { examineHop } from "../../verify/doctor/examine.ts";
 import type { Hop, ProbeId } from "../../verify/doctor/types.ts";
 import { needle } from "../../verify/needle/needle.ts";
-import type { Diagnosis, NeedleSettings } from "../../verify/needle/types.ts";
+import type { Diagnosis } from "../../verify/needle/types.ts";
+import type { DoctorProbe, NeedleProbe } from "./settings.ts";
 import type { Subject } from "./subjects.ts";
 
 /** How one run went. It quotes no prompt or reply. */
@@ -20,40 +21,34 @@ export interface Outcome {
 /** Never rejects. */
 export async function runProbe({ probe, hop }: Subject, send: Send, signal: AbortSignal): Promise<Outcome> {
   try {
-    if ("needle" in probe) return await runNeedle(probe.needle, probe.timeout, signal);
-    return await runDoctor(hop as Hop, probe.doctor.probes, probe.timeout, send, signal);
+    return await (hop ? runDoctor(probe, hop, send, signal) : runNeedle(probe, signal));
   } catch (error) {
     return { verdict: "inconclusive", message: messageOf(error) };
   }
 }
 
-async function runNeedle(settings: NeedleSettings, timeout: number, signal: AbortSignal): Promise<Outcome> {
+async function runNeedle({ needle: settings, timeout }: NeedleProbe, signal: AbortSignal): Promise<Outcome> {
   const { verdict, diagnosis, items } = await needle(settings, { timeout, signal });
   const [live, dead] = items.map(({ findings, reason }) => findings.find(isError)?.message ?? reason);
   const passed = "The agent brought back the planted value, and gave none for the dead target.";
   return { verdict, diagnosis, message: [live, dead].filter(Boolean).join(" ") || passed };
 }
 
-async function runDoctor(
-  hop: Hop,
-  wanted: ProbeId[],
-  timeout: number,
-  send: Send,
-  stop: AbortSignal,
-): Promise<Outcome> {
+async function runDoctor({ doctor, timeout }: DoctorProbe, hop: Hop, send: Send, stop: AbortSignal): Promise<Outcome> {
   const late = AbortSignal.timeout(Math.ceil(timeout * 1000));
+  const signal = AbortSignal.any([stop, late]);
   // The first two say why a hop is dead, where the others could only be inconclusive.
-  const probes = [...new Set<ProbeId>(["reach", "model", ...wanted])];
-  const examined = await examineHop(hop, { probes, send, signal: AbortSignal.any([stop, late]) }).catch((error) => {
+  const probes: ProbeId[] = ["reach", "model", ...doctor.probes];
+  const options = { probes, contextTokens: doctor.context, timeout: Math.ceil(timeout), send, signal };
+  const examined = await examineHop(hop, options).catch((error: unknown) => {
     if (!late.aborted) throw error;
   });
-  if (!examined)
-    return {
-      verdict: "fail",
-      message: `It had not answered after ${timeout} s. If it is only slow, raise the probe's \`timeout\`.`,
-    };
+  if (!examined) {
+    const message = `It had not answered after ${timeout} s. If it is only slow, raise the probe's \`timeout\`.`;
+    return { verdict: "fail", message };
+  }
 
-  const results = examined.probes.filter(({ probe, verdict }) => wanted.includes(probe) || verdict === "fail");
+  const results = examined.probes.filter(({ probe, verdict }) => doctor.probes.includes(probe) || verdict === "fail");
   const having = (verdict: Verdict): typeof results => results.filter((result) => result.verdict === verdict);
   const verdict = (["fail", "inconclusive"] as const).find((each) => having(each).length > 0) ?? "pass";
   const tools = results.find(({ probe, verdict }) => probe === "tools" && verdict !== "inconclusive");

@@ -6,10 +6,16 @@ import type { CronSchedule } from "../jobs/schedule.ts";
 export interface DoctorSettings extends Partial<Omit<Hop, "model">> {
   probes: ProbeId[];
   model?: string[];
+  /** How many tokens the `context` probe sends. */
+  context?: number;
 }
 
-export type ProbeSettings = CronSchedule & {
+interface Scheduled extends CronSchedule {
   name: string;
   /** In seconds. */
   timeout: number;
-} & ({ needle: NeedleSettings } | { doctor: DoctorSettings });
+}
+
+export type NeedleProbe = Scheduled & { needle: NeedleSettings };
+export type DoctorProbe = Scheduled & { doctor: DoctorSettings };
+export type ProbeSettings = NeedleProbe | DoctorProbe;

@@ -43,11 +43,11 @@ export function stateOf(subject: Subject, result: Result | undefined, started: n
         };
   return {
     name: probe.name,
-    kind: "needle" in probe ? "needle" : "doctor",
+    kind: hop ? "doctor" : "needle",
     upstream: hop && nameOf(hop),
     model: hop?.model,
     isFallback,
-    proves: "needle" in probe || probe.doctor.probes.includes("tools") ? "calls tools" : "answers",
+    proves: !hop || probe.doctor.probes.includes("tools") ? "calls tools" : "answers",
     ...news,
     lastRun: result?.time,
     lastProven: result?.lastProven,

@@ -3,19 +3,17 @@ import { chainFor } from "../../guard/route.ts";
 import type { GuardSettings } from "../../guard/settings.ts";
 import { nameOf, type Upstream } from "../../guard/upstream.ts";
 import type { Hop } from "../../verify/doctor/types.ts";
-import type { DoctorSettings, ProbeSettings } from "./settings.ts";
+import type { DoctorProbe, DoctorSettings, NeedleProbe, ProbeSettings } from "./settings.ts";
 
 /** What one result is about: a needle's agent, or one upstream and model of a doctor probe. */
-export interface Subject {
+export type Subject = ({ probe: NeedleProbe; hop?: undefined } | { probe: DoctorProbe; hop: Hop }) & {
   /** The same after a restart, and on every replica. */
   id: string;
-  probe: ProbeSettings;
-  hop?: Hop;
   /** Its result decides whether the hop gets calls with tools. */
   isCanary?: boolean;
   /** The hop is first in no chain. */
   isFallback?: boolean;
-}
+};
 
 type Stop = Pick<Subject, "isFallback"> & { hop: Hop };
 
