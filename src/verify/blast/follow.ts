@@ -2,7 +2,7 @@ import { PROVIDERS } from "../../guard/run/providers.ts";
 import type { Address } from "./address.ts";
 import { append, closure, Links } from "./links.ts";
 import { findMentions, type Mention } from "./mentions.ts";
-import { namesGiven, setsItself, useOf } from "./names.ts";
+import { isGlobalName, namesGiven, setsItself, useOf } from "./names.ts";
 import { isLauncher, type Source } from "./source.ts";
 import { makesCalls, mostUrgent, sdkLine, type ToolUse, toolSign } from "./tools.ts";
 import type { Tree } from "./tree.ts";
@@ -34,8 +34,9 @@ class Trail {
   readonly #steps = new Map<Source, Step[]>();
   readonly #queue: Step[] = [];
   readonly #callers = new Set<Source>();
-  /** For each file, those whose tools count as its own: what it configures, starts or calls through. */
-  readonly #answersFor = new Map<Source, Source[]>();
+  readonly #passesTo = new Map<Source, Source[]>();
+  /** The callers that a file imports or starts. */
+  readonly #runs = new Map<Source, Source[]>();
 
   constructor(links: Links) {
     this.links = links;
@@ -50,27 +51,40 @@ class Trail {
       if (makesCalls(step.source) || (step.source.kind === "code" && step.names.length === 0)) this.#addCaller(step);
     }
     for (const [source, [step]] of this.#steps) {
-      if (!step || (source.kind === "code" && !this.#callers.has(source) && this.#answersFor.has(source))) continue;
+      if (!step || (source.kind === "code" && !this.#isCaller(source))) continue;
       for (const starter of this.links.startersOf(source)) {
         this.#reach({ ...starter, names: [], from: { step } });
-        append(this.#answersFor, starter.source, source);
+        append(this.#runs, starter.source, source);
       }
     }
   }
 
   dependents(): Dependent[] {
-    const isCaller = (source: Source): boolean =>
-      this.#callers.has(source) || (source.kind === "code" && !this.#answersFor.has(source));
-    const signs = new Map([...this.#steps.keys()].filter(isCaller).map((source) => [source, toolSign(source)]));
+    const callers = [...this.#steps.keys()].filter((source) => this.#isCaller(source));
+    const signs = new Map(callers.map((source) => [source, toolSign(source)]));
     return [...this.#steps].flatMap(([source, [step]]) => {
       const own = signs.get(source);
-      const behind = closure([source], (each) => this.#answersFor.get(each) ?? []).slice(1);
-      const uses = behind.flatMap((each) => signs.get(each)?.tools ?? []);
+      const uses = this.#behind(source).flatMap((each) => signs.get(each)?.tools ?? []);
       // A wrapper with optional tools sends them only for a caller that shows them itself.
-      const certain = uses.map((use) => (use === "unknown" && behind.length > 1 ? "no" : use));
-      const tools = mostUrgent(own ? [own.tools, ...uses.filter((use) => use === "yes")] : certain) ?? "unknown";
+      const certain = uses.map((use) => (use === "unknown" && (own || uses.length > 1) ? "no" : use));
+      const tools = mostUrgent(own ? [own.tools, ...certain] : certain) ?? "unknown";
       return step ? { step, isCaller: own !== undefined, tools, toolsLine: own?.line } : [];
     });
+  }
+
+  /** Code that hands the address to nobody must be using it, in a way that we do not know. */
+  #isCaller(source: Source): boolean {
+    return this.#callers.has(source) || (source.kind === "code" && !this.#passesTo.has(source));
+  }
+
+  /** The files whose tools count as its own: what it runs, or else all that get the address from it. */
+  #behind(source: Source): Source[] {
+    const receivers = (each: Source): Source[] => [
+      ...(this.#passesTo.get(each) ?? []),
+      ...(this.#callers.has(each) ? this.links.importersOf(each).map((place) => place.source) : []),
+    ];
+    const runsOthers = this.#isCaller(source) || this.#runs.has(source);
+    return closure([source], runsOthers ? (each) => this.#runs.get(each) ?? [] : receivers).slice(1);
   }
 
   #reach(step: Step): void {
@@ -82,7 +96,7 @@ class Trail {
 
   #passOn(step: Step, name: string | undefined, to: Mention): void {
     this.#reach({ ...to, from: { step, name } });
-    if (to.source !== step.source) append(this.#answersFor, step.source, to.source);
+    if (to.source !== step.source) append(this.#passesTo, step.source, to.source);
   }
 
   #followName(step: Step, name: string): void {
@@ -99,12 +113,7 @@ class Trail {
 
   /** An address on a command line goes to the program of that line. */
   #followArguments(step: Step): void {
-    const text = step.source.text.split("\n")[step.line] ?? "";
-    if (
-      step.names.some((name) => /^[A-Z][A-Z\d_]*$/.test(name)) ||
-      /^\s*\w+=\S*$/.test(text.replace(/^\s*ExecStart=/, "! "))
-    )
-      return;
+    if (step.names.some(isGlobalName)) return;
     for (const launch of this.links.launchesAt(step)) {
       if (step.line < launch.line || step.line > launch.lastLine) continue;
       for (const source of launch.programs) this.#passOn(step, undefined, { source, line: 0, names: [] });
@@ -116,7 +125,7 @@ class Trail {
     this.#callers.add(step.source);
     for (const { source, line } of this.links.importersOf(step.source)) {
       this.#reach({ source, line, names: [], from: { step } });
-      append(this.#answersFor, source, step.source);
+      append(this.#runs, source, step.source);
     }
   }
 }

@@ -28,13 +28,14 @@ export function launchesOf(source: Source, tree: Tree): Launch[] {
 function unitLaunch(source: Source, tree: Tree): Launch {
   // A drop-in adds to the unit that its folder is named for.
   const base = source.path.endsWith(".conf") ? tree.load(dirname(source.path).replace(/\.d$/, "")) : undefined;
+  const here = dirname((base ?? source).path);
   const text = `${base?.text ?? ""}\n${source.text}`;
   const values = (key: string): string[] =>
     [...text.matchAll(new RegExp(`^[ \\t]*${key}[ \\t]*=[ \\t]*[-@+!:]*(.*\\S)`, "gm"))].map(([, value = ""]) => value);
   const folder = values("WorkingDirectory")
-    .map((value) => pathOf(value, dirname(source.path)))
+    .map((value) => pathOf(value, here))
     .at(-1);
-  const folders = [...(folder ? [folder] : []), dirname(source.path), tree.homeOf(source)];
+  const folders = [...(folder ? [folder] : []), here, tree.homeOf(source)];
   const line = source.text.split("\n").findIndex((each) => /^\s*ExecStart\s*=/.test(each));
   return {
     source,
@@ -70,7 +71,7 @@ function composeLaunches(source: Source, tree: Tree): Launch[] {
   const lines = new LineCounter();
   const document = parseDocument(source.text, { lineCounter: lines, merge: true, logLevel: "silent" });
   const services = document.get("services");
-  const settings = asObject(asObject(valueOf(document)).services);
+  const settings = asObject(asObject(plainValue(document)).services);
   if (document.errors.length > 0)
     tree.unread.set(source.id, "It is not valid YAML, so its services were not followed.");
   if (!isMap(services)) return [];
@@ -107,7 +108,7 @@ function composeLaunches(source: Source, tree: Tree): Launch[] {
 }
 
 /** It throws on an alias without an anchor, and on too many aliases. */
-function valueOf(document: ReturnType<typeof parseDocument>): unknown {
+function plainValue(document: ReturnType<typeof parseDocument>): unknown {
   try {
     return document.toJS();
   } catch {
