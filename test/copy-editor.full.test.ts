@@ -1,0 +1,149 @@
+import { once } from "node:events";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { get } from "node:http";
+import { join } from "node:path";
+import type { Browser } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { standIn } from "../examples/copy-editor/stand-in.ts";
+import { startScriptedModel } from "../src/testing.ts";
+import { launchChromium } from "./support/browser.ts";
+import { folderWith, ROOT, startProgram } from "./support/cli.ts";
+import { page as served, webSite } from "./support/web-site.ts";
+
+const SWAP = 'Change "Tuesday" to "Wednesday"';
+
+let browser: Browser;
+beforeAll(async () => {
+  browser = await launchChromium();
+});
+afterAll(() => browser.close());
+
+async function openEditor(env = {}) {
+  const folder = folderWith();
+  const args = ["--import", "tsx", "examples/copy-editor/main.ts", "--port", "0", "--folder", folder];
+  const { child, done } = startProgram(process.execPath, args, { cwd: ROOT, env });
+  const [line] = await Promise.race([once(child.stdout, "data"), done.then(({ stderr }) => Promise.reject(stderr))]);
+  const url = line.trim();
+  const context = await browser.newContext();
+  onTestFinished(() => context.close());
+  const page = await context.newPage();
+  await page.goto(url);
+
+  const pathOf = (name: string) => join(folder, "site", name);
+  const press = (name: string, on = page) => on.getByRole("button", { name, exact: true }).click();
+  return {
+    url,
+    page,
+    press,
+    pathOf,
+    site: () => Object.fromEntries(readdirSync(pathOf("")).map((name) => [name, readFileSync(pathOf(name), "utf8")])),
+    says: (text: string, on = page) => on.getByRole("status").filter({ hasText: text }).waitFor(),
+    async ask(instruction: string) {
+      await page.getByRole("textbox").fill(instruction);
+      await press("Propose a change");
+    },
+  };
+}
+
+describe("the example copy editor, in Chromium", () => {
+  it("asks a question, says that a change is live after a refresh or a second approval, and undoes it", async () => {
+    const { page, ask, press, says, site, pathOf } = await openEditor();
+    const before = site();
+    expect(Object.keys(before)).toHaveLength(40);
+    await ask("Move <b>club night</b>");
+    await says("Which words should change");
+    expect(await page.locator("h1").textContent()).toBe("Move <b>club night</b>");
+    await ask(SWAP);
+    await says("To review");
+    expect(await page.locator("dd ins").allTextContents()).toEqual(Array(3).fill("Wednesday"));
+    expect(site()).toEqual(before);
+
+    const olderTab = await page.context().newPage();
+    await olderTab.goto(page.url());
+    await press("Approve");
+    await says("The change is live");
+    const written = statSync(pathOf("index.html")).mtimeMs;
+    await page.reload();
+    await says("The change is live");
+    await press("Approve", olderTab);
+    await says("The change is live", olderTab);
+    await olderTab.goBack();
+    await says("The change is live", olderTab);
+    expect(statSync(pathOf("index.html")).mtimeMs).toBe(written);
+    expect(JSON.stringify(site())).toBe(JSON.stringify(before).replaceAll("Tuesday", "Wednesday"));
+
+    await press("Undo");
+    await press("Approve");
+    await says("The change is live");
+    expect(site()).toEqual(before);
+    await olderTab.reload();
+    await says("has been undone", olderTab);
+  });
+
+  it("says stale after an outside edit and shows it, and writes nothing for a rejected change", async () => {
+    const { page, ask, press, says, site, pathOf } = await openEditor();
+    await ask(SWAP);
+    await says("To review");
+    writeFileSync(pathOf("index.html"), site()["index.html"].replace("always tea", "always soup"));
+    const edited = site();
+    await press("Approve");
+    await says("Stale");
+    expect(await page.locator("pre ins").textContent()).toContain("always soup");
+
+    await press("Propose a change");
+    await press("Reject");
+    await says("Rejected");
+    expect(site()).toEqual(edited);
+  });
+
+  it("shows progress, and gives three pages one refund policy in one model call", async () => {
+    let letAnswer: () => void;
+    const mayAnswer = new Promise<void>((resolve) => {
+      letAnswer = resolve;
+    });
+    const model = await startScriptedModel((request) => mayAnswer.then(() => standIn(request)));
+    onTestFinished(model.close);
+    const { url, page, ask, press, says } = await openEditor({ OPENAI_BASE_URL: `${model.url}/v1`, MODEL: "small" });
+    async function policies() {
+      const tab = await page.context().newPage();
+      const texts = new Set();
+      for (const name of ["membership", "courses", "regatta"]) {
+        await tab.goto(`${url}/site/${name}.html`);
+        texts.add(await tab.locator("h2 + p").innerText());
+      }
+      return [...texts];
+    }
+    expect(await policies()).toHaveLength(3);
+
+    await ask("make the refund policy read the same on these three pages");
+    await page.getByText("0 of 3 passages").waitFor();
+    letAnswer();
+    await press("Approve");
+    await says("The change is live");
+    expect(await policies()).toEqual([expect.stringContaining("We refund your fee in full")]);
+    expect(model.requests).toHaveLength(1);
+    expect(model.requests[0].messages.at(-1).text).not.toMatch(/<|&\w+;|180/);
+  });
+
+  it("refuses a form from another origin or without its token, and another host's name", async () => {
+    const { url, page, ask, says, site } = await openEditor();
+    const before = site();
+    await ask(SWAP);
+    await says("To review");
+    const [review, action] = [page.url(), `${page.url()}/approve`];
+    const digest = await page.locator("[name=digest]").inputValue();
+    expect((await page.request.post(action, { form: { digest } })).status()).toBe(403);
+
+    const copy = await page.locator("form").first().innerHTML();
+    const other = await webSite({ "/": served(`<form method="post" action="${action}">${copy}</form>`) });
+    await page.goto(other.url);
+    await page.getByRole("button").click();
+    expect(await page.getByRole("alert").textContent()).toContain("did not come from the editor");
+
+    const [response] = await once(get(url, { headers: { host: "editor.example" } }), "response");
+    expect(response.resume().statusCode).toBe(403);
+    await page.goto(review);
+    await says("To review");
+    expect(site()).toEqual(before);
+  });
+});
