@@ -44,7 +44,7 @@ export function hopsOf(urls: string[], flags: HopFlags, env: NodeJS.ProcessEnv):
 }
 
 function keyIn(variable: string, env: NodeJS.ProcessEnv): string {
-  const key = /^[A-Za-z_]\w*$/.test(variable) ? env[variable]?.trim() : undefined;
+  const key = /^[A-Za-z_]\w*$/.test(variable) && Object.hasOwn(env, variable) ? env[variable]?.trim() : undefined;
   if (key && /^[\x20-\x7e]+$/.test(key)) return key;
   if (key) throw new UsageError(`The key in ${variable} must be printable ASCII on one line.`);
   // What was given may be the key itself.

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { PROBES } from "../../src/verify/doctor/types.ts";
 import { deadServer } from "../support/traffic.ts";
 import { changeReply, SABOTAGES, sabotageNamed } from "./sabotage.ts";
 import {
@@ -21,6 +22,8 @@ import {
 const blamed = (errors: string[][]) => errors.flatMap((each, hop) => (each.length > 0 ? [hop] : []));
 
 describe.each(SABOTAGES)("a hop that %s", (_, error, sabotage, needsCounts) => {
+  const probes = PROBES.filter((probe) => error.startsWith(`${probe} `));
+
   it.each([0, 1, 2])("is blamed at position %i of three", async (position) => {
     const urls = await chain(await modelServer(), { [position]: sabotage });
     const report = await doctor(urls);
@@ -32,13 +35,13 @@ describe.each(SABOTAGES)("a hop that %s", (_, error, sabotage, needsCounts) => {
   });
 
   it("is blamed with no token counts, by the hop behind it", async () => {
-    const report = await doctor(await chain(await modelServer(competent, noUsage), { 1: sabotage }));
+    const report = await doctor(await chain(await modelServer(competent, noUsage), { 1: sabotage }), { probes });
     expect(blamed(errorsOf(report))).toEqual([1]);
   });
 
   it("never passes alone with constant counts", async () => {
     const { url } = await proxy(await modelServer(competent, constantUsage), sabotage);
-    const report = await doctor([url]);
+    const report = await doctor([url], { probes });
     // With no counts, a call that ends in `stop` is all that shows, and some servers do that themselves.
     if (error.startsWith("finish")) expect(report.items[0]?.findings).toMatchObject([{ severity: "warning" }]);
     else expect(report.verdict).toBe(needsCounts ? "inconclusive" : "fail");

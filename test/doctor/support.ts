@@ -50,12 +50,12 @@ export function serverScript(mind: Mind = competent, usage?: Usage): Script {
     if (JSON.stringify(body).includes('"hot"')) return refusal(400, "temperature must be a number");
     const said = mind(request);
     const { maxTokens = Infinity } = request;
-    const { text, outputTokens = 0 } = replyOf(said, request);
+    const { text, inputTokens, outputTokens = 0 } = replyOf(said, request);
     const isCapped = !said.calls && outputTokens > maxTokens;
     const sent: Said = isCapped
       ? { text: text.slice(0, maxTokens * 3), finish: "length", outputTokens: maxTokens }
       : said;
-    return { ...sent, ...usage?.(request, replyOf(sent, request)) };
+    return { inputTokens, ...sent, ...usage?.(request, replyOf(sent, request)) };
   };
 }
 

@@ -36,7 +36,9 @@ export async function diagnose(
     }
     chain.unshift(examined);
   }
-  const secrets = withPieces(realSecrets(hops.flatMap(({ key, url }) => [key ?? "", url.password])));
+  const secrets = withPieces(
+    realSecrets(hops.flatMap(({ key, url }) => [key ?? "", url.password, ...url.searchParams.values()])),
+  );
   const items = chain.map((examined, index) => itemOf(examined, chain.slice(index + 1), secrets));
   const report = buildReport("doctor", items);
   return { ...report, ...conclude(chain, report.verdict) };

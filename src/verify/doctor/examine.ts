@@ -59,7 +59,9 @@ export async function examine(
   for (const [probe, , run] of STEPS.filter(([id]) => probes.includes(id))) {
     onProbe?.(probe);
     const lacksTools = NEED_TOOLS.includes(probe) && outcomes.get("tools")?.verdict === "fail";
-    if (obstacle) outcomes.set(probe, { verdict: "inconclusive", message: `${NOT_PROBED} ${obstacle.message}` });
+    // An error under 200 is the fault of this hop, even if the error itself came from behind it.
+    if (probe === "errors" && reach.rule === "error-in-success") outcomes.set(probe, reach);
+    else if (obstacle) outcomes.set(probe, { verdict: "inconclusive", message: `${NOT_PROBED} ${obstacle.message}` });
     else if (lacksTools) outcomes.set(probe, NO_TOOLS);
     else outcomes.set(probe, await persist(line, () => run(line, contextTokens)));
   }

@@ -8,7 +8,7 @@ import { collect, type HeaderMap, headerOf, isSuccess, isTransient, type Send } 
 import { delayAfter } from "../../guard/tools/backoff.ts";
 import { headersFor, urlFor } from "../../guard/upstream.ts";
 import { countWords } from "../../rules/reply/prompt-size.ts";
-import { hasSubstance } from "../../rules/reply/substance.ts";
+import { answerStart, hasSubstance } from "../../rules/reply/substance.ts";
 import type { Dialect } from "../../wire/dialect.ts";
 import { DIALECTS, framingAt } from "../../wire/dialects.ts";
 import { readStreamedReply, readWholeReply } from "../../wire/read-reply.ts";
@@ -22,6 +22,8 @@ const SLOWEST_WORDS_A_SECOND = 10;
 /** Short enough to bear from a slow model that rambles. One that reasons gets the next as soon as it needs it. */
 const TOKEN_CAPS = [128, 2048, 8192];
 const NEEDS_ROOM = /output limit was reached|higher max_tokens|greater than .{0,12}budget_tokens/i;
+const HIDDEN_REASONING =
+  /"(?:reasoning_tokens|thoughtsTokenCount)": ?[1-9]|"type": ?"(?:reasoning|(?:redacted_)?thinking)"/;
 const RETRIES = 2;
 const LONGEST_WAIT_MS = 20_000;
 
@@ -124,21 +126,27 @@ export class Line {
 
   /** Whether the answer taught us something that makes it worth asking again. */
   #adaptsTo(answer: Answer, question: Question): boolean {
-    const { status, reply } = answer;
-    const complaint = isSuccess(status) ? "" : complaintOf(answer);
+    const complaint = isSuccess(answer.status) ? "" : complaintOf(answer);
     // Behind an alias, a model's name does not tell which fields it takes.
     const field = /max_completion_tokens/.test(complaint) ? "max_tokens" : /stream_options/.exec(complaint)?.[0];
     if (field && this.api === "openai-chat" && !this.#refused.has(field)) {
       this.#refused.add(field);
       return true;
     }
-    const isRambling = hasSubstance(reply) && reply.calls.length === 0 && isBlank(reply.reasoning);
-    const spentAll = reply.finish === "length" || reply.outputTokens === answer.request.maxTokens;
-    const ranOut = (spentAll && (!isRambling || reply.text.includes("</think>"))) || NEEDS_ROOM.test(complaint);
+    const ranOut = NEEDS_ROOM.test(complaint) || lacksRoom(answer, this.#capIndex > 0);
     if (!ranOut || question.maxTokens || this.#capIndex === TOKEN_CAPS.length - 1) return false;
     this.#capIndex++;
     return true;
   }
+}
+
+/** Whether the cap cut off reasoning or a call. More room for a weak model that rambles would only cost minutes. */
+function lacksRoom({ request, reply, text }: Answer, hasReasoned: boolean): boolean {
+  if (reply.finish !== "length" && reply.outputTokens !== request.maxTokens) return false;
+  const reasons = !isBlank(reply.reasoning) || answerStart(reply.text) > 0 || HIDDEN_REASONING.test(text);
+  if (reasons || reply.calls.length > 0) return true;
+  // With tools, a server's parser may hold back rambling that began like a call.
+  return !hasSubstance(reply) && (hasReasoned || !request.tools?.length);
 }
 
 /** A URL may be a base, with or without `/v1`, or the endpoint itself. */

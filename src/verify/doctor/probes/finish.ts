@@ -31,6 +31,7 @@ export async function probeFinish(line: Line): Promise<Outcome> {
   }
   if (!short.reply.finish) return { verdict: "inconclusive", message: "The hop gives no finish reason." };
 
+  if (line.called.length === 0) await line.ask(orderQuestion()).catch(unlessRefused);
   // OpenAI itself ends a forced call with `stop`.
   const unannounced = line.called.find(
     (answer) => answer.request.toolChoice === "auto" && hasCall(answer) && answer.reply.finish === "stop",
