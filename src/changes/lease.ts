@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { StateStore } from "../ledger/ledger.ts";
+import type { StateEntry, StateStore } from "../ledger/ledger.ts";
 import { lookFor, type Owner, thisProcess } from "./owner.ts";
 
 const HEARTBEAT_MS = 2000;
@@ -48,11 +48,14 @@ export async function withLease<T>(
       if (error.name !== "UsageError") setTimeout(release, HEARTBEAT_MS).unref();
     });
 
-  await acquire(store, key, claim, signal).catch((error: unknown) => {
-    // The claim may have been stored though its answer was lost.
-    if (!signal?.aborted) void release();
-    throw error;
-  });
+  const take = (version: number | undefined): Promise<boolean> =>
+    store.set(key, claim, version).catch((error: unknown) => {
+      // The claim may have been stored though its answer was lost.
+      void release();
+      throw error;
+    });
+
+  await acquire(() => store.get<Claim>(key), take, signal);
   const heartbeat = setInterval(() => renew().catch(() => {}), HEARTBEAT_MS).unref();
   try {
     return await work({
@@ -66,16 +69,20 @@ export async function withLease<T>(
   }
 }
 
-async function acquire(store: StateStore, key: string, claim: Claim, signal?: AbortSignal): Promise<void> {
+async function acquire(
+  look: () => Promise<StateEntry<Claim> | undefined>,
+  take: (version: number | undefined) => Promise<boolean>,
+  signal?: AbortSignal,
+): Promise<void> {
   // Silence is timed on our own clock, as those of two machines may differ.
   let heard = { version: -1, at: 0 };
   for (let pause = POLL_MS.first; ; pause = Math.min(2 * pause, POLL_MS.longest)) {
     signal?.throwIfAborted();
     const asked = performance.now();
-    const held = await store.get<Claim>(key);
+    const held = await look();
     if (held && held.version !== heard.version) heard = { version: held.version, at: performance.now() };
     const isFree = !held || Math.max(0, asked - heard.at) >= SILENCE_MS[lookFor(held.value)];
-    if (isFree && (await store.set(key, claim, held?.version))) return;
+    if (isFree && (await take(held?.version))) return;
     await sleep(pause * (0.5 + Math.random()));
   }
 }

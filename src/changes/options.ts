@@ -1,6 +1,7 @@
 import { Budget, type BudgetLimits } from "../core/budget.ts";
 import { aBoolean, aCount, aFunction, anObject, type Check, fields, listOf, must, someText } from "../core/options.ts";
 import { type AgentModel, aModel } from "../guard/agent/options.ts";
+import { isBudget } from "../guard/tools/tool.ts";
 import type { ChangeRequest } from "./change.ts";
 import type { Target } from "./target.ts";
 
@@ -27,7 +28,7 @@ const aTarget: Check = (value, path) => {
 const aNumber = must("a number", (value) => typeof value === "number");
 
 const aBudget: Check = (value, path) => {
-  must("limits, such as { calls: 40, seconds: 40 }", (limits) => !(limits instanceof Budget))(value, path);
+  must("limits, such as { calls: 40, seconds: 40 }", (limits) => !isBudget(limits))(value, path);
   fields({ calls: aCount, seconds: aNumber })(value, path);
   new Budget(value as BudgetLimits);
 };

@@ -35,7 +35,9 @@ export function problemWith(text: string, sources: string[], instruction: string
     ) {
       return "a line had other changes than the one requested";
     }
-    if (countOf(phrase, text) > 0 && countOf(phrase, wording) === 0) return "a line still had the old wording";
+    // Whether "news" is the plural of "new" is left to the model.
+    if (patternOf(phrase, false).test(text) && countOf(phrase, wording) === 0)
+      return "a line still had the old wording";
   }
   return undefined;
 }

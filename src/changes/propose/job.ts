@@ -2,7 +2,7 @@ import type { Undone } from "../change.ts";
 import type { Selection } from "../select/selection.ts";
 import type { Passage } from "../target.ts";
 
-/** A proposal in the making. It is stored after every model call, so that none is made twice. */
+/** A proposal in the making. It is stored around every model call, so that no answer is asked for twice. */
 export interface Job extends Omit<Selection, "documents"> {
   /** `hash` finds the copy that the passages are in. */
   documents: { document: string; hash: string; passages: Passage[] }[];

@@ -1,6 +1,7 @@
 import { clip, plural } from "../../core/text.ts";
 import type { AgentModel } from "../../guard/agent/options.ts";
 import { runAgent } from "../../guard/agent/run-agent.ts";
+import { redact } from "../../ledger/redact.ts";
 import type { NoProposal } from "../change.ts";
 import { type Job, undoneOf } from "./job.ts";
 import { partsOf } from "./parts.ts";
@@ -44,7 +45,14 @@ export async function answerAll(start: Job, proposing: Proposing): Promise<Job |
     const result = await runAgent({ model, ...promptOf(ask), budget: spending.budget, guard, signal });
     signal.throwIfAborted();
     if (!result.ok && result.reason === "over-budget") return overBudget(job, outOfTime);
-    if (!result.ok) return { status: "failed", message: `The model gave no usable reply. ${result.error.message}` };
+    if (!result.ok) {
+      // The message is stored, and a server may echo the key that it refuses.
+      const cause = redact(
+        result.error.message,
+        [model.key ?? "", ...Object.values(model.headers ?? {})].filter(Boolean),
+      );
+      return { status: "failed", message: `The model gave no usable reply. ${cause}` };
+    }
 
     const reading = readReply(result.text, ask.texts.length);
     if ("question" in reading) return { status: "question", question: clip(reading.question, LONGEST_QUESTION) };
@@ -56,8 +64,8 @@ export async function answerAll(start: Job, proposing: Proposing): Promise<Job |
       return { status: "failed", message };
     }
     ({ job, problem } = taken);
-    await proposing.save(job);
   }
+  await proposing.save(job);
   return job;
 }
 

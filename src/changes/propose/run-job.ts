@@ -69,7 +69,7 @@ async function propose(records: Records, record: ChangeRecord, proposing: Omit<P
 async function newJob(
   records: Records,
   { request }: ChangeRecord,
-  { spending, signal, save }: Omit<Proposing, "refusal">,
+  { spending, signal }: Pick<Proposing, "spending" | "signal">,
 ): Promise<Job | NoProposal> {
   const inTime = AbortSignal.any([signal, spending.budget.signal]);
   const selection = await untilAborted(inTime, () => select(records.target, request)).catch((error: unknown) => {
@@ -82,6 +82,5 @@ async function newJob(
   for (const { document, bytes, passages } of selection.documents) {
     job.documents.push({ document, hash: await records.keep(bytes), passages });
   }
-  await save(job);
   return job;
 }

@@ -16,14 +16,15 @@ export interface Instruction {
 
 export const QUOTED = /"([^"]*)"|“([^”]*)”|(?<![\p{L}\p{N}])['‘](.+?)['’](?![\p{L}\p{N}])/gu;
 /** What stands before a quotation that is new text. */
-const BRINGS_NEW = /(?:\b(?:to|with|into|by|as|be|says?|reads?|write|use|add|append|insert)|->|→|=>)\s*:?\s*$/i;
+const BRINGS_NEW =
+  /(?:\b(?:to|with|into|by|as|be|says?|reads?|write|use|add|append|insert)|->|→|=>)[\s:]*$|\b(?:should|must|now) \w+ $/i;
 const REPLACES = /^\s*(?:to|with|into|by|(?:to|should|must) (?:be|say|read)|->|→|=>)[\s:]*$/i;
 const INSTEAD = /^\s*,?\s*(?:instead of|in place of|rather than|not)\s*$/i;
 const DESCRIBES = /\b(?:that|which|it|currently)\s+(?:says?|reads?)\s*$/i;
 const PLAIN_SUBSTITUTION =
   /^(?:\b(?:please|change|replace|rename|swap|to|with|into|by|everywhere|on|in|all|every|the|site|pages?)\b|[^\p{L}\p{N}])*$/iu;
 const AGREE =
-  /\b(?:(?:reads?|says?|be|are|is|worded|sounds?) (?:exactly )?(?:the same|alike)|the same (?:on|in|across|everywhere|wording|text)|identical(?:ly)?|consistent(?:ly)?|unify|harmoni[sz]e|standardi[sz]e|make\b.*\b(?:agree|match|the same))\b/i;
+  /\b(?:(?:reads?|says?|be|are|is|worded|sounds?) (?:exactly )?(?:the same|alike)|the same (?:on|in|across|everywhere|wording|text)|identical(?:ly)?|consistent(?:ly)?|unify|harmoni[sz]e|standardi[sz]e|make\b.*\b(?:agree|match|the same|(?:read|say) +(?:on|in|across|everywhere)))\b/i;
 /** The subject of a request comes before what it is to become. */
 const CLAUSE_END =
   /[:;]|[,.!?]\s|\b(?:to|into|with|so|should|must|reads?|says?|same|identical|consistent|agree|is now|are now|using|more|less)\b/i;

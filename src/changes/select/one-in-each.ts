@@ -1,7 +1,6 @@
 import { clip } from "../../core/text.ts";
 import type { Passage } from "../target.ts";
 import type { Found } from "./selection.ts";
-import { stemsOf } from "./words.ts";
 
 const SENTENCE_END = /[.!?。！？]["'”’)]?$/;
 /** A link, a menu item or a heading is this short, and names a subject without saying anything about it. */
@@ -11,20 +10,22 @@ const LABEL_WORDS = 4;
  * Of the passages that match, the one in each document that is to agree with the others, or else a question. All of them
  * are overwritten with one text, so a heading, a footer or a passing mention must not be among them.
  */
-export function oneInEach(matching: Found[], read: Found[], keyWords: string[], areNamed: boolean): Found[] | string {
-  const isFurniture = furnitureTest(read);
-  const hits = (text = ""): number => {
-    const stems = stemsOf(text);
-    return keyWords.filter((word) => stems.has(word)).length;
-  };
-  const rank = ({ text, heading }: Passage): number =>
-    // All the key words come first, then a heading that has them, then the text's own.
-    [hits(`${heading ?? ""} ${text}`), hits(heading), hits(text)].reduce(
-      (sum, each) => sum * (keyWords.length + 1) + each,
-    );
+export function oneInEach(
+  matching: Found[],
+  read: Found[],
+  hits: (text: string) => number,
+  areNamed: boolean,
+): Found[] | string {
+  // A footer stands under whatever heading comes last, so it shows by standing under other headings too.
+  const all = read.flatMap(({ passages }) => passages);
+  const offTopic = new Set(all.filter(({ heading = "" }) => hits(heading) === 0).map(({ text }) => text));
+  const isFurniture = ({ text }: Passage): boolean => offTopic.has(text) && hits(text) === 0;
+  // Having the whole subject counts most, then having it in the heading, then in the text.
+  const rank = ({ text, heading = "" }: Passage): number =>
+    1e6 * hits(`${heading} ${text}`) + 1e3 * hits(heading) + hits(text);
 
   const candidates = matching.flatMap((found) => {
-    const passages = found.passages.filter((each) => !isLabel(each) && (hits(each.text) > 0 || !isFurniture(each)));
+    const passages = found.passages.filter((each) => !isLabel(each) && !isFurniture(each));
     const best = passages.reduce((most, each) => Math.max(most, rank(each)), 0);
     return passages.length > 0 ? [{ ...found, passages: passages.filter((each) => rank(each) === best) }] : [];
   });
@@ -48,15 +49,6 @@ export function oneInEach(matching: Found[], read: Found[], keyWords: string[], 
 
 function isLabel({ text }: Passage): boolean {
   return !SENTENCE_END.test(text) && !/\d/.test(text) && text.split(/\s+/).length <= LABEL_WORDS;
-}
-
-/** A footer stands under whatever heading comes last, so it shows by having different ones. */
-function furnitureTest(documents: Found[]): (passage: Passage) => boolean {
-  const headings = new Map<string, Set<string | undefined>>();
-  for (const { text, heading } of documents.flatMap(({ passages }) => passages)) {
-    headings.set(text, (headings.get(text) ?? new Set<string | undefined>()).add(heading));
-  }
-  return ({ text }) => (headings.get(text)?.size ?? 0) > 1;
 }
 
 function isFragment(passage: Passage, all: Passage[]): boolean {

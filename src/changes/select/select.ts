@@ -2,11 +2,11 @@ import { plural } from "../../core/text.ts";
 import type { ChangeRequest, NoProposal } from "../change.ts";
 import { namesOf } from "../documents.ts";
 import type { Passage, Target } from "../target.ts";
-import { readInstruction } from "./instruction.ts";
+import { type Instruction, readInstruction } from "./instruction.ts";
 import { namedIn } from "./named-documents.ts";
 import { oneInEach } from "./one-in-each.ts";
 import type { Found, Selection } from "./selection.ts";
-import { patternOf, stemsOf } from "./words.ts";
+import { countOf, patternOf, stemsOf } from "./words.ts";
 
 const ask = (question: string): NoProposal => ({ status: "question", question });
 
@@ -38,13 +38,14 @@ export async function select(target: Target, request: ChangeRequest): Promise<Se
             phrases.every(([, wording]) => wording === null),
           ),
         )
-      : byKeyWords(read, keyWords);
+      : byKeyWords(read, instruction);
   if (matching.length === 0) {
     const message = `No text that may be edited matches this request, in ${plural(read.length, "document")}. Quote it as the page has it.`;
     return { status: "unchanged", message };
   }
 
-  const documents = agree && !request.match ? oneInEach(matching, read, keyWords, scope.length > 0) : matching;
+  const documents =
+    agree && !request.match ? oneInEach(matching, read, hitsOf(instruction), scope.length > 0) : matching;
   if (typeof documents === "string") return ask(documents);
   const names = documents.map(({ document }) => document);
   const without = agree ? scope.filter((document) => !names.includes(document)) : [];
@@ -74,21 +75,30 @@ function keep(documents: Found[], isWanted: (passage: Passage) => boolean): Foun
 
 /** With `orUnder`, a phrase that is a whole heading also selects what stands under it. */
 function holding(phrases: string[], orUnder: boolean): (passage: Passage) => boolean {
-  const patterns = phrases.map(patternOf);
+  const patterns = phrases.map((phrase) => patternOf(phrase));
   return ({ text, heading }) =>
     patterns.some((pattern) => text.search(pattern) >= 0 || (orUnder && heading?.replace(pattern, "") === ""));
 }
 
+/** How much of the subject a text has: one of the quoted phrases, or so many of the key words. */
+function hitsOf({ phrases, keyWords }: Instruction): (text: string) => number {
+  if (phrases.length > 0) return (text) => Number(phrases.some(([phrase]) => countOf(phrase, text) > 0));
+  return (text) => {
+    const stems = stemsOf(text);
+    return keyWords.filter((word) => stems.has(word)).length;
+  };
+}
+
 /** Generous, since the model may leave a passage as it is, but cannot change one that it does not see. */
-function byKeyWords(documents: Found[], keyWords: string[]): Found[] {
+function byKeyWords(documents: Found[], instruction: Instruction): Found[] {
+  const hits = hitsOf(instruction);
   const scores = new Map<Passage, number>();
   let best = 0;
   for (const passage of documents.flatMap(({ passages }) => passages)) {
-    const stems = stemsOf(`${passage.heading ?? ""} ${passage.text}`);
-    const score = keyWords.filter((word) => stems.has(word)).length;
+    const score = hits(`${passage.heading ?? ""} ${passage.text}`);
     scores.set(passage, score);
     best = Math.max(best, score);
   }
-  const least = keyWords.length === 0 ? 0 : Math.max(1, best / 2);
+  const least = instruction.keyWords.length === 0 ? 0 : Math.max(1, best / 2);
   return keep(documents, (passage) => (scores.get(passage) ?? 0) >= least);
 }

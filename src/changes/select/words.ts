@@ -12,6 +12,8 @@ const COMMAND_WORDS = termsOf(`
 /** A letter or digit of a script that puts spaces between words. */
 const LETTER = String.raw`(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}]`;
 
+const PLURAL = String.raw`(?:(?<=\p{L}{3})(?:s|(?<=[sxz]|[cs]h)es))?`;
+
 export function stemsOf(text: string): Set<string> {
   return new Set([...termsOf(text)].map(stemOf));
 }
@@ -25,8 +27,8 @@ function stemOf(term: string): string {
   return term.replace(/(?<=\p{L}{3})(?:ing|ied|ed|ie|e|y)$/u, "").replace(/(?<=\p{L}{2})(\p{L})\1$/u, "$1");
 }
 
-/** Finds a phrase as whole words or their plural, whatever its case, spacing and style of quotation marks. */
-export function patternOf(phrase: string): RegExp {
+/** Finds a phrase as whole words, by default in the plural too, whatever its case, spacing and style of quotation marks. */
+export function patternOf(phrase: string, orPlural = true): RegExp {
   const body = phrase
     .trim()
     .replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")
@@ -34,7 +36,7 @@ export function patternOf(phrase: string): RegExp {
     .replace(/['‘’]/g, "['‘’]")
     .replace(/["“”]/g, '["“”]');
   const opening = new RegExp(`^${LETTER}`, "u").test(phrase.trim()) ? `(?<!${LETTER})` : "";
-  const ending = new RegExp(`${LETTER}$`, "u").test(phrase.trim()) ? `(?=(?:(?<=\\p{L}{3})e?s)?(?!${LETTER}))` : "";
+  const ending = new RegExp(`${LETTER}$`, "u").test(phrase.trim()) ? `(?=${orPlural ? PLURAL : ""}(?!${LETTER}))` : "";
   return new RegExp(opening + body + ending, "giu");
 }
 

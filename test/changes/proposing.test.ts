@@ -1,0 +1,192 @@
+import { describe, expect, it } from "vitest";
+import { openChanges } from "../../src/changes.ts";
+import { respond } from "../../src/guard/http.ts";
+import { Budget } from "../../src/index.ts";
+import { never } from "../support/traffic.ts";
+import { apply, CLUB, editing, linesIn, MOVE, moved, page, promptIn, propose, site } from "./support.ts";
+
+/** `count` different passages. 40 fit in a call. */
+const many = (count) => ({
+  "a.html": page(Array.from({ length: count }, (_, index) => `<p>Group ${index} meets on Tuesday.</p>`).join("\n")),
+});
+
+describe("a request", () => {
+  it("returns before the model answers, and is one change for one key", async () => {
+    const club = await site(CLUB, never);
+    const changes = await club.open();
+    const request = { instruction: MOVE, key: "form-1" };
+    const { id, status } = await changes.request(request);
+    expect([status, (await changes.request(request)).id]).toEqual(["proposing", id]);
+    await expect(changes.request({ ...request, instruction: "other" })).rejects.toThrow("another request");
+    const later = await propose(changes, 'change "zebra" to "horse"');
+    expect(later).toMatchObject({
+      status: "unchanged",
+      modelCalls: 0,
+      message: expect.stringContaining("2 documents"),
+    });
+    expect((await changes.list()).map((each) => each.id)).toEqual([later.id, id]);
+    expect(await changes.list({ limit: 1 })).toEqual([later]);
+
+    await expect.poll(() => club.calls.length).toBe(1);
+    await changes.reject(id);
+    expect(await changes.wait(id)).toMatchObject({ receipt: { status: "rejected" } });
+    await expect.poll(() => club.calls[0].signal.aborted).toBe(true);
+  });
+
+  it("shows the model only text, and the same text once", async () => {
+    const club = await site({ ...CLUB, "c.html": CLUB["b.html"] });
+    const { edits } = await propose(await club.open());
+    expect(club.calls.map(promptIn)).toEqual([
+      `Request: ${MOVE}\n\n1: We train on Tuesday.\n2: The bar opens on Tuesday.`,
+    ]);
+    expect(edits.map(({ document }) => document)).toEqual(["a.html", "b.html", "c.html"]);
+  });
+
+  it("is refused when it is wrong", async () => {
+    const club = await site();
+    const changes = await club.open();
+    expect(await changes.get("no\0thing")).toBeUndefined();
+    for (const [wrong, words] of [
+      [() => openChanges({ ...club.options, legder: "x" }), 'no "legder"'],
+      [() => openChanges({ ...club.options, ledger: "mysql://x" }), "postgres://"],
+      [() => openChanges({ ...club.options, target: { name: "x" } }), "target.list"],
+      [() => openChanges({ ...club.options, budget: { seconds: Number.NaN } }), "seconds"],
+      [() => openChanges({ ...club.options, budget: new Budget({ calls: 1 }) }), "must be limits"],
+      [() => changes.request({ instruction: " " }), "instruction"],
+      [() => changes.request({ instruction: "x".repeat(2001) }), "2000"],
+      [() => changes.approve("nothing"), "digest"],
+      [() => changes.approve("nothing", "x"), "no change with that id"],
+      [() => changes.wait("nothing"), "no change with that id"],
+      [() => changes.close().then(() => changes.list()), "closed"],
+    ]) {
+      await expect(wrong()).rejects.toMatchObject({ name: "UsageError", message: expect.stringContaining(words) });
+    }
+  });
+});
+
+describe("the model's reply", () => {
+  const ONE = { "a.html": page("<p>We train on Tuesday in the big hall.</p>") };
+  const GOOD = "We train on Wednesday in the big hall.";
+
+  it("is checked by code", async () => {
+    let reply: unknown;
+    const club = await site(ONE, () => reply);
+    const changes = await club.open();
+    for (const [given, words, instruction = "move training to Wednesday"] of [
+      [`1: ${GOOD}\n2: More.`, "not asked for"],
+      [`1: ${GOOD}\n1: Other.`, "two ways"],
+      ["1:", "empty"],
+      ["1: We train on <b>Wednesday</b>.", "markup"],
+      ["1: We train on **Wednesday**.", "markup"],
+      ["1: We train on \u202EWednesday.", "hidden"],
+      [`1: ${GOOD.repeat(9)}`, "too long"],
+      ["1: We train on Wednesday\nin the big hall.", "in two"],
+      ["I am sorry, I cannot do that.", "no line"],
+      ["1: See https://example.org on Wednesday.", "cannot hold"],
+      [`<think>\nHmm.\n</think>\n1: ${GOOD}`, "reasoning"],
+      [{ text: "1: We train on Wed", finish: "length" }, "truncated"],
+      ["1: We train on Wed. in the big hall.", "decided wording", MOVE],
+      ["1: We train on Wednesday.", "other changes", MOVE],
+      ["1: We train on Tuesday in the big hall.", "old wording", MOVE],
+    ]) {
+      reply = given;
+      expect(await propose(changes, instruction), words).toMatchObject({
+        status: "failed",
+        message: expect.stringContaining(words),
+      });
+    }
+    for (const [given, outcome] of [
+      [`Sure!\n\`\`\`\n1. ${GOOD}\n\`\`\`\n\nAnything else?`, { status: "proposed", edits: [{ after: GOOD }] }],
+      ["QUESTION: Which group?", { status: "question", question: "Which group?" }],
+      ["1: We train on Tuesday in the big hall.", { status: "unchanged" }],
+    ]) {
+      reply = given;
+      expect(await propose(changes, "move training to Wednesday")).toMatchObject({ ...outcome, modelCalls: 1 });
+    }
+    expect(club.files()).toEqual(ONE);
+  });
+
+  it("is a failure that does not repeat the key, when the server refuses", async () => {
+    const club = await site(ONE, () => (outgoing) => respond(outgoing, 401, {}, Buffer.from("open-sesame is wrong")));
+    const change = await propose(await club.open({ model: { ...club.options.model, key: "open-sesame" } }));
+    expect(change).toMatchObject({ status: "failed", message: expect.stringContaining("401") });
+    expect(change.message).not.toContain("sesame");
+  });
+
+  it("is asked for again where it was missing or wrong, and only there", async () => {
+    const replies = ["1: We train on Wednesday.", "1: The bar opens on Wednesday."];
+    const club = await site(CLUB, () => replies.shift());
+    expect(await propose(await club.open())).toMatchObject({ status: "proposed", modelCalls: 2 });
+    expect(linesIn(club.calls[1])).toEqual(["The bar opens on Tuesday."]);
+    expect(promptIn(club.calls[1])).toContain("a line was missing");
+  });
+
+  it("is escaped where it lands", async () => {
+    const club = await site(
+      ONE,
+      editing((text) => text.replace("big", "A&E < 5")),
+    );
+    await apply(await club.open(), "rename the hall");
+    expect(club.read("a.html")).toBe(ONE["a.html"].replace("big", "A&amp;E &lt; 5"));
+  });
+
+  it("is not proposed when the target would spell it as something else", async () => {
+    const wrap = () => ({ encode: () => ({ ok: true, bytes: Buffer.from("One</p><p>Two") }) });
+    const club = await site(ONE, editing(moved), { wrap });
+    expect(await propose(await club.open())).toMatchObject({
+      status: "failed",
+      message: expect.stringContaining("a.html"),
+    });
+  });
+
+  it("must keep in later parts to the wording of the first", async () => {
+    const days = ["Friday", "Monday", "Friday"];
+    const club = await site(many(45), (call) => {
+      const day = days.shift();
+      return editing((text) => text.replace("Tuesday", day))(call);
+    });
+    const { edits } = await propose(await club.open(), 'pick a better day than "Tuesday"');
+    expect(edits.filter(({ after }) => after.endsWith("Friday."))).toHaveLength(45);
+    expect(club.calls.map((call) => linesIn(call).length)).toEqual([40, 5, 5]);
+    expect(promptIn(club.calls[1])).toContain('Where "Tuesday" changes, write "Friday".');
+  });
+});
+
+describe("the budget", () => {
+  it("is not renewed by a restart, and answered parts are not asked again", async () => {
+    const club = await site(many(45), (call) => (linesIn(call).length === 40 ? editing(moved)(call) : never(call)));
+    const options = { budget: { calls: 3 } };
+    let id: string;
+    for (const calls of [2, 3]) {
+      const changes = await club.open(options);
+      id ??= (await changes.request({ instruction: MOVE })).id;
+      await expect.poll(() => club.calls.length).toBe(calls);
+      expect(await changes.get(id)).toMatchObject({ status: "proposing", progress: { done: 40, total: 45 } });
+      await changes.close();
+    }
+    const change = await (await club.open(options)).wait(id);
+    expect(change).toMatchObject({ status: "over-budget", modelCalls: 3 });
+    expect(change.undone.map(({ text }) => text)).toEqual(linesIn(club.calls[2]));
+    expect(club.calls.map((call) => linesIn(call).length)).toEqual([40, 5, 5]);
+  });
+
+  it("counts the time of an earlier run", async () => {
+    const club = await site(CLUB, never);
+    const changes = await club.open();
+    const { id } = await changes.request({ instruction: MOVE });
+    await expect.poll(() => club.calls.length).toBe(1);
+    const asked = performance.now();
+    await expect.poll(() => performance.now() - asked).toBeGreaterThan(300);
+    await changes.close();
+    const change = await (await club.open({ budget: { seconds: 0.3 } })).wait(id);
+    expect(change).toMatchObject({ status: "over-budget", modelCalls: 1, undone: [{}, {}] });
+  });
+
+  it("ends a call that hangs", async () => {
+    const club = await site(CLUB, never, { budget: { seconds: 0.5 } });
+    expect(await propose(await club.open())).toMatchObject({
+      status: "over-budget",
+      message: expect.stringContaining("used up"),
+    });
+  });
+});

@@ -1,0 +1,71 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { fileTarget, openChanges } from "../../src/changes.ts";
+import { folderWith } from "../support/cli.ts";
+import { model } from "../support/gateway.ts";
+
+export const MOVE = 'change "Tuesday" to "Wednesday"';
+export const moved = (text) => text.replaceAll("Tuesday", "Wednesday");
+
+export const page = (body) => `<!doctype html>\n<meta charset="utf-8">\n${body}\n`;
+
+export const CLUB = {
+  "a.html": page("<h1>Training</h1>\n<p>We train on Tuesday.</p>\n<p>Bring water.</p>"),
+  "b.html": page('<p>The <a href="/bar">bar</a> opens on Tuesday.</p>\n<p>Cash only.</p>'),
+};
+export const CLUB_MOVED = { "a.html": moved(CLUB["a.html"]), "b.html": moved(CLUB["b.html"]) };
+
+export const promptIn = ({ request }) => request.turns.at(-1).text;
+export const linesIn = (call) => Array.from(promptIn(call).matchAll(/^\d+: (.*)$/gm), ([, text]) => text);
+
+/** A script that answers every line with `edit` of it. */
+export const editing = (edit) => (call) =>
+  linesIn(call)
+    .map((text, index) => `${index + 1}: ${edit(text)}`)
+    .join("\n");
+
+export const newLedger = async () => join(folderWith(), "ledger.db");
+
+/** A folder of pages with a scripted model. `wrap` may replace methods of the target. */
+export async function site(
+  files = CLUB,
+  script = editing(moved),
+  { ledger = newLedger, wrap = () => ({}), ...more } = {},
+) {
+  const root = folderWith(files);
+  const { url, calls } = await model(script);
+  const real = fileTarget(root);
+  const options = {
+    target: { ...real, ...wrap(real) },
+    model: { url, name: "small" },
+    ledger: await ledger(),
+    ...more,
+  };
+  const read = (name) => readFileSync(join(root, name), "utf8");
+  const write = (name, content) => writeFileSync(join(root, name), content);
+  return {
+    root,
+    calls,
+    options,
+    read,
+    write,
+    edit: (name, from, to) => write(name, read(name).replace(from, to)),
+    files: () => Object.fromEntries(readdirSync(root).flatMap((name) => (name in files ? [[name, read(name)]] : []))),
+    async open(overrides = {}) {
+      const changes = await openChanges({ ...options, ...overrides });
+      onTestFinished(changes.close);
+      return changes;
+    },
+  };
+}
+
+export async function propose(changes, request = MOVE) {
+  const { id } = await changes.request(typeof request === "string" ? { instruction: request } : request);
+  return changes.wait(id);
+}
+
+export async function apply(changes, request = MOVE) {
+  const change = await propose(changes, request);
+  return { ...change, receipt: await changes.approve(change.id, change.digest) };
+}
