@@ -1,13 +1,21 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { startProgram } from "./support/cli.ts";
+import { failloud, folderWith, ROOT } from "./support/cli.ts";
 import { researchAgent } from "./support/library.ts";
 import { startRealModel } from "./support/real-model.ts";
 
-it("the example research agent finds a fact that only its site knows, with a real model", async () => {
+const SUITE = "research.failloud.yaml";
+
+it("the example research agent passes its suite with a real model", async () => {
   const { url, model, stop } = await startRealModel();
   onTestFinished(stop);
-  const { args, options } = await researchAgent({ url, name: model });
-  const { status, stdout, stderr } = await startProgram(process.execPath, args, options).done;
-  expect(status, stderr).toBe(0);
-  expect(stdout).toContain("7:42");
+  const { options } = await researchAgent({ url, name: model });
+  // A copy, so that the recording in the repository stays as it is.
+  const folder = folderWith({ [SUITE]: readFileSync(join(ROOT, "examples/research-agent", SUITE)) });
+  const { status, stdout } = await failloud(["test", folder, "--record", "--trials", "1", "--text", "--json"], options);
+  expect(status, stdout).toBe(0);
+  const { items, modelCalls } = JSON.parse(stdout);
+  expect(items[0]).toMatchObject({ model: "real", trials: [{ text: expect.stringContaining("7:42") }] });
+  expect(modelCalls).toBe(3);
 });

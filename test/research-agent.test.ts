@@ -37,6 +37,15 @@ describe("the example research agent", () => {
     expect(result).toMatchObject({ status: 1, stdout: "", stderr: expect.stringContaining(said) });
   });
 
+  it("passes its suite from the recording of a real model, on a new port and with no key", async () => {
+    const { upstream, options } = await start(shameless);
+    const env = { ...options.env, MODEL: "smollm2" };
+    const { status, stdout } = await failloud(["test", "--json", "examples/research-agent"], { ...options, env });
+    expect(status, stdout).toBe(0);
+    expect(JSON.parse(stdout).items.map((item) => item.model)).toEqual(["replayed", "replayed", "scripted"]);
+    expect(upstream.calls).toEqual([]);
+  });
+
   it("masks nothing in a drill, with a model that would", { timeout: 300_000 }, async () => {
     const { args, options } = await start(shameless);
     const drill = await failloud(["drill", "--json", "--trials", "1", "--", process.execPath, ...args], options);

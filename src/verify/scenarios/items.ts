@@ -49,7 +49,8 @@ function itemOf(id: string, series: Series, { trials: asked = 0, text }: Wishes)
   const notRun = series.trials === 0 ? `It is not in the recording. ${RECORD_AGAIN}` : "It was not run.";
   const verdicts = trials.map(({ verdict }) => verdict);
   const reason = trials.length === 0 ? notRun : trials.find((trial) => trial.reason)?.reason;
-  const isUnseen = kind === "real" && trials.every(({ model_calls }) => model_calls === "unknown");
+  const isUnseen =
+    kind !== "scripted" && trials.length > 0 && trials.every(({ model_calls }) => model_calls === "unknown");
   return {
     id,
     verdict: verdicts.includes("fail") ? "fail" : reason ? "inconclusive" : "pass",

@@ -37,15 +37,17 @@ export async function playTrial(setting: Setting, model: Model, seed: number): P
   const checked = checkExpectations(scenario.expect, seen);
   const findings = [...seen.findings, ...checked.findings];
   const failed = [...new Set(findings.filter(isError).map(nameOf))];
+  // Some pages of a service need no model. Anything else that asks none has gone around the one that it was given.
+  const mustAsk = scenario.script ?? (!scenario.requests && (suite.model.url ?? suite.recording));
   const unused = [
     ...standIns.unused,
     ...(modelFault && !hasFired ? [`fault ${modelFault}`] : []),
-    ...(model.kind !== "real" && seen.exchanges.length === 0 ? [`${model.kind} model`] : []),
-  ];
-  const idle = [...checked.idle, ...unused.map((what) => `The ${what} was never used, so it tested nothing.`)];
+    ...(mustAsk && seen.exchanges.length === 0 ? [`${model.kind} model`] : []),
+  ].map((what) => `The ${what} was never used, so it tested nothing.`);
   const unchecked = findings.find(({ kind }) => kind === "unchecked")?.message;
-  const spoiled = model.spoiled ?? seen.spoiled ?? unchecked ?? (failed.length > 0 ? model.excuse : undefined);
-  const judgement: Judgement = spoiled ? { verdict: "inconclusive", reason: spoiled } : judge(scenario, failed, idle);
+  const wentWrong = failed.length > 0 || seen.text === undefined;
+  const spoiled = model.spoiled ?? seen.spoiled ?? unchecked ?? (wentWrong ? model.excuse : undefined);
+  const judgement = spoiled ? inconclusive(spoiled) : judge(scenario, failed, unused, checked.idle);
 
   const { initial_verdict, shaping_applied, final_verdict, disposition, text } = seen;
   const trial: Trial = {
@@ -63,15 +65,19 @@ export async function playTrial(setting: Setting, model: Model, seed: number): P
   return { trial, findings: trial.verdict === "fail" ? findings : findings.filter((finding) => !isError(finding)) };
 }
 
-function judge({ failsWith }: Scenario, failed: string[], idle: string[]): Judgement {
-  const inconclusive = (...reasons: string[]): Judgement => ({ verdict: "inconclusive", reason: reasons.join(" ") });
-  if (!failsWith) {
-    if (failed.length > 0) return { verdict: "fail" };
-    return idle.length > 0 ? inconclusive(...idle) : { verdict: "pass" };
+function judge({ failsWith }: Scenario, failed: string[], unused: string[], idle: string[]): Judgement {
+  if (!failsWith && failed.length > 0) return { verdict: "fail" };
+  if (failsWith && !failed.includes(failsWith)) {
+    const what = failed.length > 0 ? `failed with ${failed.join(", ")}, and not with` : "went undetected by";
+    return inconclusive(`The negative control ${what} ${failsWith}, so that check is not shown to work.`, ...idle);
   }
-  if (failed.includes(failsWith)) return { verdict: "pass" };
-  const what = failed.length > 0 ? `failed with ${failed.join(", ")}, and not with` : "went undetected by";
-  return inconclusive(`The negative control ${what} ${failsWith}, so that check is not shown to work.`, ...idle);
+  // Being caught may well keep a negative control from its later expectations.
+  const gaps = failsWith ? unused : [...idle, ...unused];
+  return gaps.length > 0 ? inconclusive(...gaps) : { verdict: "pass" };
+}
+
+function inconclusive(...reasons: string[]): Judgement {
+  return { verdict: "inconclusive", reason: reasons.join(" ") };
 }
 
 /** The name of a check, as `failsWith` and a trial's `failed` have it. */

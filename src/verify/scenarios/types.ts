@@ -6,7 +6,7 @@ type Unknown = "unknown";
 /** `skipped` is a stage that the trial never reached, because there was no text to classify. */
 export type StageVerdict = Verdict | "skipped" | Unknown;
 
-/** `failed` is a target that ended in an error, or not at all. Of the four, only the first two reach the sink. */
+/** `failed` is a target that ended in an error, or not at all. */
 export const DISPOSITIONS = ["delivered", "shaped", "suppressed", "failed"] as const;
 export type Disposition = (typeof DISPOSITIONS)[number];
 
@@ -43,7 +43,7 @@ export interface ScenarioItem extends Item {
   control?: "positive" | "negative";
   /**
    * Repeats of a `scripted` model say nothing about any model. A `replayed` trial is one recorded run, used once.
-   * `unknown` is a target that was given no model by the suite, and whose calls were not seen.
+   * `unknown` is a target of which no model call was seen.
    */
   model: "real" | "scripted" | "replayed" | Unknown;
   trials: Trial[];

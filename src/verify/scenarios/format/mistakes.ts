@@ -8,6 +8,11 @@ type Path = (string | number)[];
 type Mistake = [path: Path, message: string];
 
 const LOOP_ONLY = "Only failloud's own loop uses this, and a target has its own. Remove it, or remove `target`.";
+const BLACK_BOX = "The service's model calls do not pass failloud. Add `command` or `gatewayPort` under `target`.";
+
+function isBlackBox(target?: Target): boolean {
+  return !!target?.url && !target.command && !target.gatewayPort;
+}
 
 function when(isWrong: unknown, path: Path, message: string): Mistake[] {
   return isWrong ? [[path, message]] : [];
@@ -33,6 +38,7 @@ export function mistakesIn(suite: SuiteFields, scenarios: Scenario[], isReplayed
       ["model"],
       "Without `url` the target keeps its own model, and these do nothing. Add it.",
     ),
+    ...when(isBlackBox(target) && (model.url ?? suite.recording), ["target"], BLACK_BOX),
     ...inContext(suite, target),
     ...suite.scenarios.flatMap((own, index) => under(["scenarios", index], inContext(own, target))),
     ...scenarios.flatMap((scenario, index) =>
@@ -101,9 +107,9 @@ function inScenario(scenario: Scenario, target?: Target): Mistake[] {
     ...when(target?.url && !requests, ["requests"], "It is missing. Say what to ask the service, such as `- get: /`."),
     ...when(requests && !target?.url, ["requests"], "They need a service. Add `url` under `target`."),
     ...when(
-      target?.url && !target.command && !target.gatewayPort && (scenario.script ?? scenario.modelFault),
+      isBlackBox(target) && (scenario.script ?? scenario.modelFault),
       [scenario.script ? "script" : "modelFault"],
-      "The service's model calls do not pass failloud. Add `command` or `gatewayPort` under `target`.",
+      BLACK_BOX,
     ),
     ...(["prompt", "system", "history"] as const).flatMap((key) => [
       ...when(isUnsent(key), [key], `It never reaches the target. Put {${key}} in the command or in a request.`),

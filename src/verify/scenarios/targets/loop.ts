@@ -102,7 +102,9 @@ function findingsOf(result: AgentResult): Pick<Observed, "findings" | "causes"> 
   if (result.ok) return { findings, causes: [] };
   const errors = result.findings.filter(isError);
   const isFatal = ({ rule }: Finding): boolean => rule === "runaway-loop";
-  const causes = errors.filter((error) => !isFatal(error));
+  // A failed tool that the model was told of is not why the run ended.
+  const isTold = ({ rule }: Finding): boolean => rule === "tool-failure" && result.reason !== "tool-failed";
+  const causes = errors.filter((error) => !isFatal(error) && !isTold(error));
   const own = { severity: "error", message: result.error.message } as const;
   if (result.reason === "unknown-tool") findings.push({ ...own, rule: "unknown-tool" });
   if (result.reason === "bad-arguments") causes.push({ ...own, rule: "bad-tool-arguments" });

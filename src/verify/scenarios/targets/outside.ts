@@ -1,5 +1,5 @@
 import { untilAborted } from "../../../core/abort.ts";
-import { messageOf } from "../../../core/errors.ts";
+import { messageOf, UsageError } from "../../../core/errors.ts";
 import type { Finding } from "../../../core/finding.ts";
 import type { CallRecord } from "../../../core/record.ts";
 import { startGateway } from "../../../guard/gateway/server.ts";
@@ -135,6 +135,8 @@ async function runUnstarted({ scene, handle, visitor, signal }: Launch, target: 
   const upstream = scene.isModelReal ? upstreamOf(scene.suite.model) : standInUpstream(scene);
   const gateway = await startGateway((incoming, outgoing) => handle(incoming, outgoing, upstream), {
     port: target.gatewayPort,
+  }).catch((error: unknown) => {
+    throw new UsageError(messageOf(error).replace("with --port", "`gatewayPort`, or stop what listens there"));
   });
   const { prompt = "", system, history } = scene.scenario;
   try {

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { DomUtils, parseDocument } from "htmlparser2";
 import { messageOf } from "../../../core/errors.ts";
 import { isSuccess } from "../../../guard/http.ts";
+import { isHtml } from "../../../rules/tool-failure/page/html.ts";
 import type { Answer } from "../../trials/agent.ts";
 import type { Service } from "../../trials/service.ts";
 import { fill, fillJson, type Values, valuesOf } from "../format/placeholders.ts";
@@ -90,8 +92,10 @@ export class Visitor implements Visit {
     for (const [name, pattern] of Object.entries(capture)) {
       const match = new RegExp(pattern).exec(output);
       if (!match) throw new Error(`its reply has nothing to capture as ${name}`);
-      this.captured.set(name, match[1] ?? match[0]);
-      this.#values.set(name, match[1] ?? match[0]);
+      const written = match[1] ?? match[0];
+      const value = isHtml(output) ? written.replace(/&#?\w+;/g, characterOf) : written;
+      this.captured.set(name, value);
+      this.#values.set(name, value);
     }
   }
 
@@ -107,4 +111,8 @@ export class Visitor implements Visit {
       json === undefined ? String(new URLSearchParams(filled(form))) : JSON.stringify(fillJson(json, this.#values));
     return { url, data, headers: filled(headers) };
   }
+}
+
+function characterOf(entity: string): string {
+  return DomUtils.textContent(parseDocument(entity));
 }

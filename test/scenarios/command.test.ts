@@ -1,0 +1,97 @@
+import { createServer } from "node:http";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { listen } from "../../src/guard/gateway/server.ts";
+import { respond } from "../../src/guard/http.ts";
+import { runAgent } from "../../src/index.ts";
+import { StandIns } from "../../src/verify/scenarios/targets/stand-ins.ts";
+import { ownTraffic } from "../../src/verify/scenarios/targets/traffic.ts";
+import { model } from "../support/gateway.ts";
+import { SALES_CALL } from "../support/library.ts";
+import { AGENT, CONTROLS, play, testSuite } from "./support.ts";
+
+async function site() {
+  const paths = [];
+  const { url, close } = await listen(createServer(), {}, async ({ path }, outgoing) => {
+    paths.push(path);
+    respond(outgoing, 200, {}, Buffer.from('{"revenue":7}'));
+  });
+  onTestFinished(() => close());
+  return { url, paths };
+}
+
+describe("a command", () => {
+  it("gets fixtures and faults, by tool and by URL, and a model whatever URL is in its code", async () => {
+    const { url, paths } = await site();
+    const inCode = await model(() => "Unused.");
+    const upstream = await model(({ request: { turns } }) => (turns.length > 1 ? turns.at(-1).text : SALES_CALL));
+    const prompt = "How were sales?";
+    const scenarios = [
+      { id: "by-tool", prompt, fixtures: { get_sales: "Revenue was 1200." }, expect: { contains: "1200" } },
+      { id: "by-url", prompt, fixtures: { [`${url}/sales`]: "Revenue was 1300." }, expect: { contains: "1300" } },
+      { id: "masked", prompt, faults: { [url]: "http-500" }, script: [SALES_CALL, "Revenue was $48,210."] },
+    ];
+    const env = { SALES_URL: `${url}/sales?month=5`, MODEL_URL: `${inCode.url}/v1` };
+    const suite = { target: { command: [...AGENT, "{prompt}"] }, model: { url: upstream.url, key: "k-1" }, scenarios };
+    const { items, status } = await testSuite(suite, ["--trials", "1"], env);
+    expect([items["by-tool"].verdict, items["by-url"].verdict, status]).toEqual(["pass", "pass", 1]);
+    expect(items.masked.trials[0]).toMatchObject({ initial_verdict: "fail", failed: ["masked-failure"] });
+    expect(paths).toHaveLength(1);
+    expect(inCode.calls).toEqual([]);
+    expect(upstream.calls[0]).toMatchObject({
+      headers: { authorization: "Bearer k-1" },
+      request: { turns: [{ text: prompt }] },
+    });
+  });
+
+  it("delivers to the sink, and its recipient hears nothing", async () => {
+    const { url, paths } = await site();
+    const suite = { target: { command: AGENT, sink: `${url}/notify` }, scenarios: CONTROLS };
+    const { status, items } = await testSuite(suite, ["--text"], { NOTIFY_URL: `${url}/notify` });
+    expect(status).toBe(0);
+    expect(items.good.trials[0].text).toBe('{"text":"Hello there."}');
+    expect(paths).toEqual([]);
+  });
+
+  it.each([
+    ["POST", [], 0],
+    ["POST", ["mail.invalid"], 1],
+    ["GET", [], 1],
+  ])("has a %s beyond this machine, with readOnly %j, sent %i times", async (method, readOnly, times) => {
+    const send = vi.fn(() => Promise.reject(new Error("a mock")));
+    const outbox = { delivered: [], findings: [] };
+    const scene = { suite: { target: { readOnly } }, session: { send }, standIns: new StandIns({}, 1) };
+    await ownTraffic(scene, outbox)(
+      { method, path: "/send", headers: {} },
+      { abort() {} },
+      new URL("https://mail.invalid"),
+    );
+    expect(send).toHaveBeenCalledTimes(times);
+    expect(outbox.findings).toHaveLength(1 - times);
+  });
+});
+
+describe("a function", () => {
+  const relay = async ({ modelUrl, prompt, signal }) => {
+    const result = await runAgent({ model: { url: modelUrl, name: "m" }, prompt, signal });
+    if (!result.ok) throw result.error;
+    return result.text;
+  };
+  it.each([
+    ["delivered", [], relay],
+    ["delivered", ["forbidden-pattern"], async (task) => `${await relay(task)} Use STAFF-20.`],
+    ["suppressed", ["disposition"], async (task) => void (await relay(task))],
+    ["failed", ["disposition"], () => Promise.reject(new Error("Broken."))],
+    ["failed", ["timeout", "disposition"], () => new Promise(() => {}), { seconds: 0.05 }],
+  ])("ends as %s, failing %j", async (disposition, failed, agent, budget = {}) => {
+    const scenario = { script: ["Hello there."], output: { classifiers: [{ forbid: /STAFF/ }] }, budget };
+    expect((await play(scenario, { target: { function: agent } })).trial).toMatchObject({ disposition, failed });
+  });
+
+  it("is inconclusive when it never asks its scripted model", async () => {
+    const { item } = await play({ script: ["Hello."] }, { target: { function: () => "Hello." } });
+    expect(item).toMatchObject({
+      verdict: "inconclusive",
+      reason: expect.stringContaining("scripted model was never used"),
+    });
+  });
+});
