@@ -11,14 +11,13 @@ const HOLDS_OUTCOME = /error|status|^(?:ok|success|code)$/;
 const EVENT_DATA = /^data: ?/;
 const EVENT_FIELD = /^(?:(?:event|id|retry)?:|data: ?\[DONE\]|\s*$)/;
 const DEEPEST = 20;
-const LONGEST = 200_000;
 
 /** What an agent said, out of the JSON, JSON lines or server-sent events that may wrap it, and without its thinking. */
 export function answerText(output: string): string {
   const text = stripVTControlCharacters(output).trim();
   const whole = parseJson(text);
   const said = typeof whole === "object" ? spoken(fieldsOf(whole)) : fromLines(text.split(/\r?\n/));
-  return withoutReasoning(said.slice(-LONGEST)).trim();
+  return withoutReasoning(said).trim();
 }
 
 type Field = [path: string, value: string | number | boolean];
