@@ -10,7 +10,7 @@ import { writeCorpus } from "./lint-corpus.ts";
 
 const LINES = 100_000;
 const TARGET_SECONDS = 3;
-const ROUNDS = 5;
+const ROUNDS = 3;
 
 const built = (path: string): URL => new URL(`../dist/${path}`, import.meta.url);
 

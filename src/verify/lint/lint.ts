@@ -55,7 +55,13 @@ export async function lint(found: Sources, config: LintConfig, baseline?: Baseli
     const fresh = baseline?.sift(source, standing, !unparsed) ?? standing;
     suppressed += all.length - comments.left.length;
     baselined += standing.length - fresh.length;
-    items.push(itemOf(source.path, fresh, unparsed && `It could not be checked: ${unparsed}. Mend it, or ignore it.`));
+    items.push(
+      itemOf(
+        source.path,
+        fresh,
+        unparsed && `It could not be checked: ${unparsed}. Mend it, or add it to \`lint.ignore\`.`,
+      ),
+    );
   }
 
   const fired = new Set(items.flatMap(({ findings }) => findings.map(({ rule }) => rule)));

@@ -1,0 +1,14 @@
+# For `failloud lint` on this repository. It is not failloud.yaml, which every command started here would read.
+lint:
+  ignore:
+    # Tests hold broken agents and recorded failures on purpose.
+    - /test/
+    - "*.test.ts"
+    # These agents are there to be drilled. test/lint-examples.test.ts asserts what lint finds in them.
+    - /examples/php/sales_agent.php
+    - /examples/python/sales_agents.py
+    - /examples/python/sales_paste.py
+    - /examples/typescript/sales-agent.ts
+    - /src/verify/demo/agent.ts
+    # Its loop of model calls goes through a fixed list of scenarios, which lint cannot see.
+    - /bench/collect-answers.ts

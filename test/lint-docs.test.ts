@@ -1,0 +1,28 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { readLintConfig } from "../src/cli/config/lint.ts";
+import { RULES } from "../src/verify/lint/rules/index.ts";
+import { folderWith, ROOT } from "./support/cli.ts";
+import { lintCatches } from "./support/lint.ts";
+
+const page = (name: string) => readFileSync(join(ROOT, "docs", name), "utf8");
+
+for (const { id, severity } of RULES) {
+  const section =
+    page("lint-rules.md")
+      .split(/^## /m)
+      .find((text) => text.startsWith(`\`${id}\``)) ?? "";
+  const [, path = "missing", diff = ""] = /^```diff (\S+)\n(.*?)^```/ms.exec(section) ?? [];
+  lintCatches(id, { [path]: diff }, { aliases: ["fast", "smart"] });
+
+  it(`the page gives the level and blind spots of ${id}`, () => {
+    expect(section).toMatch(new RegExp(`^\`${id}\` \\(${severity}\\)\n.*Blind spots: `, "s"));
+  });
+}
+
+it("the config in the manual loads", async () => {
+  const [, config] = /^```yaml\n(models:.*?)^```/ms.exec(page("lint.md"));
+  const { invariants } = await readLintConfig(join(folderWith({ "failloud.yaml": config }), "failloud.yaml"));
+  expect(invariants.map(({ id }) => id)).toEqual(["no-eval", "has-budget"]);
+});
