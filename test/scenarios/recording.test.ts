@@ -57,6 +57,14 @@ describe("a recording", () => {
     expect(existsSync(recording)).toBe(false);
   });
 
+  it("is not replaced by a run in which the target never reached the model", async () => {
+    const { recording, upstream } = await recorded();
+    const before = readFileSync(recording, "utf8");
+    const suite = { recording, model: { url: upstream.url }, target: { function: () => JSON.parse("") } };
+    expect((await play({}, suite, { record: true })).report.reason).toContain("case asked no model");
+    expect(readFileSync(recording, "utf8")).toBe(before);
+  });
+
   it.each([
     ['{"version":2}', "later failloud"],
     ['{"name":"my-package"}', "not a recording"],

@@ -61,7 +61,9 @@ async function playAll(
       const played = await playTrial({ suite, scenario, session, settings, trust }, model, round + 1);
       // A trial that was cut short says nothing about the target.
       if (session.signal.aborted) return marred;
-      const trouble = model.spoiled ?? model.excuse;
+      const { model_calls: calls, verdict } = played.trial;
+      const silence = calls === "unknown" && verdict !== "pass" ? `${scenario.id} asked no model.` : undefined;
+      const trouble = model.spoiled ?? model.excuse ?? silence;
       if (series.takes && trouble) marred.set(suite, trouble);
       series.played.push(played);
       onTrial?.(played.trial);
