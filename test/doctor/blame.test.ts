@@ -113,7 +113,9 @@ it.each([
   "cuts long messages",
   "apologises under 200",
 ])("a weak model does not hide a hop that %s", async (name) => {
-  const report = await doctor(await chain(await modelServer(weak), { 1: sabotageNamed(name) }));
+  const urls = await chain(await modelServer(weak), { 1: sabotageNamed(name) });
+  const report = await doctor(urls);
+  expect(report.summary).toContain(`The culprit is ${urls[1]}:`);
   expect(blamed(errorsOf(report))).toEqual([1]);
 });
 

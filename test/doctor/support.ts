@@ -5,7 +5,7 @@ import type { ModelRequest, Reply } from "../../src/core/exchange.ts";
 import { asObject, type JsonObject } from "../../src/core/json.ts";
 import { createSender } from "../../src/guard/gateway/send.ts";
 import { listen } from "../../src/guard/gateway/server.ts";
-import { collect, respond } from "../../src/guard/http.ts";
+import { collect, headerOf, respond } from "../../src/guard/http.ts";
 import { diagnose } from "../../src/verify/doctor/diagnose.ts";
 import type { ExamineOptions } from "../../src/verify/doctor/examine.ts";
 import type { DoctorReport } from "../../src/verify/doctor/types.ts";
@@ -73,14 +73,17 @@ export type Sabotage = (
   forward: (body: JsonObject) => Promise<Passing>,
 ) => Passing | Promise<Passing>;
 
-export const faithful: Sabotage = (body, forward) => forward(body);
+const faithful: Sabotage = (body, forward) => forward(body);
 
 export async function proxy(upstream: { url: string }, sabotage: Sabotage = faithful) {
+  const { send } = sending();
   const { url, close } = await listen(createServer(), {}, async (incoming, outgoing) => {
     const body = asObject(JSON.parse((await collect(incoming.body)).toString()));
     const { status, type, text } = await sabotage(body, async (sent) => {
-      const response = await fetch(upstream.url + incoming.path, { method: "POST", body: JSON.stringify(sent) });
-      return { status: response.status, type: response.headers.get("content-type") ?? "", text: await response.text() };
+      const target = { url: new URL(upstream.url + incoming.path), method: "POST", headers: {} };
+      const response = await send({ ...target, body: Buffer.from(JSON.stringify(sent)), signal: incoming.signal });
+      const type = headerOf(response.headers, "content-type") ?? "";
+      return { status: response.status, type, text: (await collect(response.body)).toString() };
     });
     respond(outgoing, status, { "content-type": type }, Buffer.from(text));
   });

@@ -26,7 +26,7 @@ export interface Part {
 }
 
 /** The model's own word is cheapest, so it comes first. Then token counts, which need no skill, and then repeats. */
-export async function examinePart(line: Line, part: Part): Promise<Outcome & { hasArrived?: boolean }> {
+export async function examinePart(line: Line, part: Part): Promise<Outcome> {
   const { name, rule, fix, trial } = part;
   const first = await trial(line);
   if (!first) return passed(part.success);

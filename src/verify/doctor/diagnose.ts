@@ -5,7 +5,7 @@ import { realSecrets, redact, withPieces } from "../../ledger/redact.ts";
 import { complaintOf, type Sent, unlessNoReply } from "./answer.ts";
 import { type Examination, type ExamineOptions, examine, resultOf } from "./examine.ts";
 import { contest, type Outcome, passed, TRIES } from "./trial.ts";
-import { type DoctorReport, type Hop, type HopItem, PROBES, type ProbeId } from "./types.ts";
+import type { DoctorReport, Hop, HopItem, ProbeId } from "./types.ts";
 
 export interface NamedHop extends Hop {
   id: string;
@@ -71,8 +71,9 @@ function failsAt(hops: Examined[], probe: ProbeId): Examined | undefined {
 }
 
 /** Whether the next hop is known to be sound in this respect, which leaves only the one before it. */
-function isClearBehind([next]: Examined[], probe: ProbeId): boolean {
-  return next?.outcomes.get(probe)?.verdict === "pass";
+function isClearBehind([next]: Examined[], probe: ProbeId, rule?: string): boolean {
+  const outcome = next?.outcomes.get(probe);
+  return outcome?.verdict === "pass" || (rule === "tools-dropped" && outcome?.hasArrived === true);
 }
 
 function itemOf(examined: Examined, behind: Examined[], secrets: string[]): HopItem {
@@ -84,7 +85,7 @@ function itemOf(examined: Examined, behind: Examined[], secrets: string[]): HopI
     if (source || verdict === "inconclusive") open.push(probe);
     if (!rule) continue;
     const said = shown?.answer && (shown.answer.reply.text || complaintOf(shown.answer));
-    const isUnplaced = verdict === "fail" && behind.length > 0 && !isClearBehind(behind, probe);
+    const isUnplaced = verdict === "fail" && behind.length > 0 && !isClearBehind(behind, probe, rule);
     const caveat = source
       ? ` This also fails behind it, at ${source.hop.id}, so mend that first.`
       : isUnplaced
@@ -108,37 +109,31 @@ function itemOf(examined: Examined, behind: Examined[], secrets: string[]): HopI
 }
 
 function conclude(chain: Examined[], verdict: Verdict): Pick<DoctorReport, "culprit" | "summary"> {
-  const blamed = chain.flatMap((examined, index) => {
-    const behind = chain.slice(index + 1);
-    const probes = PROBES.filter(
-      (probe) => examined.outcomes.get(probe)?.verdict === "fail" && !failsAt(behind, probe),
-    );
-    const [probe] = probes;
-    if (!probe) return [];
-    const { hop, outcomes } = examined;
-    const fails = `fails ${new Intl.ListFormat("en").format(probes)}`;
-    const sentence = accuse(hop.id, fails, probe, chain[index - 1], behind);
-    return [{ hop, probe, sentence, sent: outcomes.get(probe)?.shown?.sent }];
-  });
-  const innermost = blamed.at(-1);
-  if (!innermost?.sent) {
-    return {
-      summary: verdict === "pass" ? "Every probe passed." : "No hop is to blame, but some probes could not be judged.",
-    };
-  }
-  const { hop, probe, sent } = innermost;
-  const summary = blamed
-    .toReversed()
-    .map(({ sentence }) => sentence)
-    .join(" ");
-  return { summary, culprit: { id: hop.id, probe, curl: hop.curl(sent) } };
+  const blamed = chain.flatMap((_, index) => blameOf(chain, index) ?? []).reverse();
+  if (blamed[0]) return { summary: blamed.map(({ sentence }) => sentence).join(" "), culprit: blamed[0].culprit };
+  if (verdict === "pass") return { summary: "Every probe passed." };
+  return { summary: "No hop is to blame, but some probes could not be judged." };
 }
 
-function accuse(id: string, fails: string, probe: ProbeId, before: Examined | undefined, behind: Examined[]): string {
-  if (GREETING.includes(probe) && before?.outcomes.get("model")?.verdict === "pass") {
-    return `${id} ${fails} from here, though the hop before it answers: check the URL, key and model given for it.`;
+/** `undefined` for a hop that fails nothing, or only what also fails behind it. */
+function blameOf(chain: Examined[], index: number): (Pick<DoctorReport, "culprit"> & { sentence: string }) | undefined {
+  const [examined, ...behind] = chain.slice(index);
+  const own = [...(examined?.outcomes ?? [])].filter(([id, { verdict }]) => verdict === "fail" && !failsAt(behind, id));
+  if (!examined || !own[0]) return undefined;
+  const { hop } = examined;
+  const [probe, { rule, shown }] = own[0];
+  const culprit = shown && { id: hop.id, probe, curl: hop.curl(shown.sent) };
+  const fails = `fails ${new Intl.ListFormat("en").format(own.map(([id]) => id))}`;
+
+  if (GREETING.includes(probe) && chain[index - 1]?.outcomes.get("model")?.verdict === "pass") {
+    const advice = "check the URL, key and model given for it";
+    return { culprit, sentence: `${hop.id} ${fails} from here, though the hop before it answers: ${advice}.` };
   }
-  if (isClearBehind(behind, probe)) return `The culprit is ${id}: it ${fails}, and the hop behind it does not.`;
-  if (behind.length === 0) return `The culprit is ${id}, or something that it calls: it ${fails}.`;
-  return `${id} ${fails}, but the hop behind it could not be cleared, so the cause may lie in either.`;
+  if (behind.length === 0) {
+    return { culprit, sentence: `The culprit is ${hop.id}, or something that it calls: it ${fails}.` };
+  }
+  const sentence = isClearBehind(behind, probe, rule)
+    ? `The culprit is ${hop.id}: it ${fails}, and the hop behind it does not.`
+    : `${hop.id} ${fails}, but the hop behind it could not be cleared, so the cause may lie in either.`;
+  return { culprit, sentence };
 }

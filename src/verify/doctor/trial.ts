@@ -32,6 +32,8 @@ export interface Outcome {
   /** The request that showed it, and what came back. */
   shown?: { sent: Sent; answer?: Answer };
   doubt?: Doubt;
+  /** Of an inconclusive probe: token counts show that the tools arrive, though no call came back. */
+  hasArrived?: boolean;
 }
 
 export type Contest = "works" | "lost" | "undecided";

@@ -41,7 +41,7 @@ export async function probeStream(line: Line): Promise<Outcome> {
     weigh: (count) => weighTools((prompt, tools) => count({ turns: [user(prompt)], tools, stream: true })),
   });
   const answer = outcome.shown?.answer;
-  if (outcome.verdict !== "inconclusive" || !answer || line.called.length === 0) return outcome;
+  if (outcome.verdict !== "inconclusive" || !answer) return outcome;
 
   // A model does not know whether it is streamed, so the same request without a stream is a fair control.
   const whole = callTrial({}, true);
