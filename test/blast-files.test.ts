@@ -48,6 +48,8 @@ describe("a spelling of the address", () => {
     '"http://host.docker.internal:4000"',
     '"http://user:p%40ss@localhost:4000"',
     '"http:\\/\\/localhost:4000\\/v1"',
+    'os.system("curl -X POST http://localhost:4000/v1")',
+    'os.system("agent --url http://localhost:4000/v1")',
     'HTTPConnection("localhost", 4000)',
     'LLM_HOST = "localhost"\nLLM_PORT = 4000',
     'Client(host="127.0.0.1", port=4000)',
@@ -71,6 +73,8 @@ describe("a spelling of the address", () => {
     'Client(host="localhost", port=port, max_tokens=4000)',
     '# url = "http://localhost:4000"',
     "url = OTHER  # was http://localhost:4000",
+    'raise ValueError("Give a URL, such as http://localhost:4000")',
+    'def ask():\n    """Asks.\n    url = "http://localhost:4000"\n    """',
     'app.run(host="0.0.0.0", port=4000)',
   ])("is not found in %j", (text) => expect(isFound(text)).toBe(false));
 
@@ -141,6 +145,15 @@ describe("the address is followed", () => {
       "digest.py": "calls no",
       "digest.service": "sets no",
     });
+  });
+
+  it("to the importers of code that calls in a way that we do not know", () => {
+    expect(
+      search({
+        "llm.py": `url = "${PROXY}"\ndef ask(body):\n    wire.go(url, body)\n`,
+        "agent.py": 'import llm\nllm.ask({"tools": T})',
+      }),
+    ).toEqual({ "llm.py": "calls no", "agent.py": "calls yes" });
   });
 
   it("in TypeScript, PHP and Go", () => {
@@ -321,6 +334,14 @@ it.each<[string, string | Buffer]>([
     ".env": "sets yes",
     "agent.py": "calls yes",
   });
+});
+
+it("says so when there are too many variables to follow", () => {
+  const tree = new Tree([
+    folderWith({ ".env": Array.from({ length: 1001 }, (_, n) => `URL_${n}=${PROXY}`).join("\n") }),
+  ]);
+  findDependents(tree, new Address(new URL(PROXY), MACHINE));
+  expect([...tree.unread.values()]).toEqual([expect.stringContaining("not followed")]);
 });
 
 it("lists what it could not read, and passes over what is no text", () => {

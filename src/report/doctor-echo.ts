@@ -28,9 +28,15 @@ export function renderEcho({ proxy, api, upstreamApi, items, verdict, reason }: 
       : `${paint("bold", proxy)} translates ${api} to ${upstreamApi}, so bodies are compared by meaning.`,
     "",
     ...Object.entries(DIRECTIONS).flatMap(([direction, heading]) => {
-      const lines = changes
-        .filter(([change]) => change.direction === direction)
-        .map(([change, ids]) => `  ${changeLine(change)}  ${seenIn(ids)}`);
+      const own = changes.filter(([change]) => change.direction === direction);
+      // Proxies add dozens of headers, which would bury the rest.
+      const added = own.filter(([{ change, part }]) => change === "added" && part === "header");
+      const lines = [
+        ...own
+          .filter((each) => !added.includes(each))
+          .map(([change, ids]) => `  ${changeLine(change)}  ${seenIn(ids)}`),
+        ...(added.length > 0 ? [`  added     header ${printable(added.map(([{ path }]) => path).join(", "))}`] : []),
+      ];
       return section(heading, lines.length > 0 ? lines : ["  No change was seen."]);
     }),
     ...section(
@@ -52,7 +58,7 @@ export function renderEcho({ proxy, api, upstreamApi, items, verdict, reason }: 
 }
 
 function changeLine({ change, part, path, from, to }: Change): string {
-  const values = to === undefined ? "" : `: ${from} → ${to}`;
+  const values = (from ? `: ${from}` : "") + (to ? ` → ${to}` : "");
   return `${change.padEnd(9)} ${part.padEnd(6)} ${printable(path + values)}`;
 }
 

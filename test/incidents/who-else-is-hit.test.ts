@@ -40,8 +40,8 @@ it("blast names the one caller of three that sends tools, and when it was first 
         { file: "research/agent.py" },
       ],
     },
-    { id: "digest/digest.mjs", tools: "no" },
     { id: "titles/titles.sh", tools: "no" },
+    { id: "digest/digest.mjs", tools: "no" },
   ]);
   const callers = report.items.filter((item) => item.kind === "caller");
   expect(callers).toMatchObject([

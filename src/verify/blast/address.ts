@@ -53,7 +53,14 @@ export class Address {
     return this.#hosts.has(host) || (this.isLocal && isLoopback(host));
   }
 
-  get hasDefaultPort(): boolean {
+  /** A quick test, which only rules texts out. */
+  mayBeIn(text: string): boolean {
+    if (text.includes(String(this.port))) return true;
+    if (!this.#hasDefaultPort) return false;
+    return this.isLocal ? text.includes(":") : [...this.#hosts].some((host) => text.toLowerCase().includes(host));
+  }
+
+  get #hasDefaultPort(): boolean {
     return Object.values(DEFAULT_PORTS).includes(this.port);
   }
 
@@ -66,7 +73,7 @@ export class Address {
       // The port follows in a variable.
       if (text[index + whole.length] === ":") return [];
       if (scheme) return DEFAULT_PORTS[scheme.toLowerCase()] === this.port ? index : [];
-      return this.hasDefaultPort && !this.isLocal && host.includes(".") && text[index - 1] !== "@" ? index : [];
+      return this.#hasDefaultPort && !this.isLocal && host.includes(".") && text[index - 1] !== "@" ? index : [];
     });
   }
 

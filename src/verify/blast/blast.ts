@@ -83,5 +83,9 @@ function wayTo({ source, line, from }: Step, name?: string): FileItem["via"] {
 
 function byUrgency(a: FileItem, b: FileItem): number {
   const rank = ({ tools }: FileItem): number => TOOL_USES.indexOf(tools);
-  return Number(b.isCaller) - Number(a.isCaller) || rank(a) - rank(b) || (a.id < b.id ? -1 : 1);
+  // Those that show tools themselves come before those that only import them.
+  const distance = ({ via, toolsLine }: FileItem): number => (toolsLine ? 0 : via.length);
+  return (
+    Number(b.isCaller) - Number(a.isCaller) || rank(a) - rank(b) || distance(a) - distance(b) || (a.id < b.id ? -1 : 1)
+  );
 }

@@ -1,6 +1,7 @@
 import { PROVIDERS } from "../../guard/run/providers.ts";
 import type { Address } from "./address.ts";
-import { append, closure, Links } from "./links.ts";
+import { append, closure } from "./graph.ts";
+import { Links } from "./links.ts";
 import { findMentions, type Mention } from "./mentions.ts";
 import { isGlobalName, namesGiven, setsItself, useOf } from "./names.ts";
 import { isLauncher, type Source } from "./source.ts";
@@ -22,21 +23,30 @@ export interface Dependent {
   toolsLine?: number;
 }
 
+const MOST_NAMES = 1000;
+/** Code that keeps the address under any other name, such as `data`, is followed whole. */
+const ADDRESS_NAME = /ur[li]|host|port|base|endpoint|addr|server|proxy|gateway|upstream|api|llm|config|settings/i;
+
 /** Follows the address from where it is written, through variables, constants and imports, to all that use it. */
 export function findDependents(tree: Tree, address: Address): Dependent[] {
   const trail = new Trail(new Links(tree));
   trail.follow(findMentions(tree, address, trail.links.launches));
+  for (const { id } of trail.unfollowed) {
+    tree.unread.set(id, `Its variables were not followed, since ${MOST_NAMES} already had been. Search fewer folders.`);
+  }
   return trail.dependents();
 }
 
 class Trail {
   readonly links: Links;
+  /** Files with a name that came after the limit. */
+  readonly unfollowed = new Set<Source>();
   readonly #steps = new Map<Source, Step[]>();
   readonly #queue: Step[] = [];
+  readonly #followed = new Set<string>();
   readonly #callers = new Set<Source>();
   readonly #passesTo = new Map<Source, Source[]>();
-  /** The callers that a file imports or starts. */
-  readonly #runs = new Map<Source, Source[]>();
+  readonly #starts = new Map<Source, Source[]>();
 
   constructor(links: Links) {
     this.links = links;
@@ -44,17 +54,16 @@ class Trail {
 
   follow(mentions: Mention[]): void {
     for (const mention of mentions) this.#reach(mention);
-    for (const step of this.#queue) {
-      if (step.source.kind === "document") continue;
-      for (const name of step.names) this.#followName(step, name);
-      if (isLauncher(step.source)) this.#followArguments(step);
-      if (makesCalls(step.source) || (step.source.kind === "code" && step.names.length === 0)) this.#addCaller(step);
+    while (this.#queue.length > 0) {
+      for (const step of this.#queue.splice(0)) this.#advance(step);
+      if (this.#queue.length > 0) continue;
+      for (const [source, [step]] of this.#steps) if (step && this.#isCaller(source)) this.#addCaller(step);
     }
     for (const [source, [step]] of this.#steps) {
       if (!step || (source.kind === "code" && !this.#isCaller(source))) continue;
       for (const starter of this.links.startersOf(source)) {
         this.#reach({ ...starter, names: [], from: { step } });
-        append(this.#runs, starter.source, source);
+        append(this.#starts, starter.source, source);
       }
     }
   }
@@ -62,14 +71,33 @@ class Trail {
   dependents(): Dependent[] {
     const callers = [...this.#steps.keys()].filter((source) => this.#isCaller(source));
     const signs = new Map(callers.map((source) => [source, toolSign(source)]));
+    const senders = callers.filter((source) => signs.get(source)?.tools === "yes");
+    for (const source of closure(senders, (each) => this.#importers(each))) {
+      signs.set(source, { ...signs.get(source), tools: "yes" });
+    }
     return [...this.#steps].flatMap(([source, [step]]) => {
       const own = signs.get(source);
-      const uses = this.#behind(source).flatMap((each) => signs.get(each)?.tools ?? []);
+      const uses = own ? [own.tools] : this.#behind(source).flatMap((each) => signs.get(each)?.tools ?? []);
       // A wrapper with optional tools sends them only for a caller that shows them itself.
-      const certain = uses.map((use) => (use === "unknown" && (own || uses.length > 1) ? "no" : use));
-      const tools = mostUrgent(own ? [own.tools, ...certain] : certain) ?? "unknown";
+      const tools = mostUrgent(uses.map((use) => (use === "unknown" && uses.length > 1 ? "no" : use))) ?? "unknown";
       return step ? { step, isCaller: own !== undefined, tools, toolsLine: own?.line } : [];
     });
+  }
+
+  #advance(step: Step): void {
+    const { source, names } = step;
+    if (source.kind === "document") return;
+    const isCode = source.kind === "code";
+    const isCalling = this.#callers.has(source) || makesCalls(source);
+    // Code that makes the calls is followed whole, to all that import it. Only its constants matter by name.
+    const followed = names.filter((name) => !isCode || isGlobalName(name) || (!isCalling && ADDRESS_NAME.test(name)));
+    for (const name of followed) this.#followName(step, name);
+    if (isLauncher(source)) this.#followArguments(step);
+    if (isCalling || (isCode && followed.length === 0)) this.#addCaller(step);
+  }
+
+  #importers(source: Source): Source[] {
+    return this.#callers.has(source) ? this.links.importersOf(source).map((place) => place.source) : [];
   }
 
   /** Code that hands the address to nobody must be using it, in a way that we do not know. */
@@ -77,14 +105,10 @@ class Trail {
     return this.#callers.has(source) || (source.kind === "code" && !this.#passesTo.has(source));
   }
 
-  /** The files whose tools count as its own: what it runs, or else all that get the address from it. */
+  /** The files whose tools count as a setting's own: what it starts, or else all that get the address from it. */
   #behind(source: Source): Source[] {
-    const receivers = (each: Source): Source[] => [
-      ...(this.#passesTo.get(each) ?? []),
-      ...(this.#callers.has(each) ? this.links.importersOf(each).map((place) => place.source) : []),
-    ];
-    const runsOthers = this.#isCaller(source) || this.#runs.has(source);
-    return closure([source], runsOthers ? (each) => this.#runs.get(each) ?? [] : receivers).slice(1);
+    if (this.#starts.has(source)) return closure([source], (each) => this.#starts.get(each) ?? []);
+    return closure([source], (each) => [...(this.#passesTo.get(each) ?? []), ...this.#importers(each)]);
   }
 
   #reach(step: Step): void {
@@ -100,14 +124,21 @@ class Trail {
   }
 
   #followName(step: Step, name: string): void {
-    // Code that makes the calls is followed whole, to all that import it. Only its constants matter by name.
-    if (step.source.kind === "code" && makesCalls(step.source) && !/^[A-Z]/.test(name)) return;
+    // A constant has the same readers, whichever of its file's lines set it.
+    const key = `${step.source.path} ${isLauncher(step.source) ? step.line : ""} ${name}`;
+    if (this.#followed.has(key)) return;
+    if (this.#followed.size >= MOST_NAMES) {
+      this.unfollowed.add(step.source);
+      return;
+    }
+    this.#followed.add(key);
     const provider = step.source.kind === "code" ? undefined : PROVIDERS.find(({ variables }) => name in variables);
     for (const source of new Set([step.source, ...this.links.audienceOf(step, name)])) {
-      if (source.kind === "document" || (source !== step.source && setsItself(name, source))) continue;
-      for (const use of usesOf(name, source)) this.#passOn(step, name, use);
+      const uses = source.kind === "document" ? [] : usesOf(name, source);
       const line = provider && source.kind === "code" ? sdkLine(source, provider.name) : undefined;
-      if (line !== undefined) this.#passOn(step, name, { source, line, names: [] });
+      if (line !== undefined) uses.push({ source, line, names: [] });
+      if (uses.length === 0 || (source !== step.source && setsItself(name, source))) continue;
+      for (const use of uses) this.#passOn(step, name, use);
     }
   }
 
@@ -125,19 +156,20 @@ class Trail {
     this.#callers.add(step.source);
     for (const { source, line } of this.links.importersOf(step.source)) {
       this.#reach({ source, line, names: [], from: { step } });
-      append(this.#runs, source, step.source);
     }
   }
 }
 
 function usesOf(name: string, source: Source): Mention[] {
   // pydantic-settings fills a field from the variable of the same name in capitals.
-  const ignoreCase = source.text.includes("BaseSettings") && name === name.toUpperCase();
+  const ignoreCase = isGlobalName(name) && source.text.includes("BaseSettings");
   if (!ignoreCase && !source.text.includes(name)) return [];
   const lines = source.text.split("\n");
   return lines.flatMap((text, line) => {
     const column = useOf(name, text, ignoreCase);
-    if (column < 0) return [];
+    // In a config, only a variable or an interpolation reads another value.
+    const isWord = source.kind === "config" && !isGlobalName(name) && !/[{(*.]/.test(text[column - 1] ?? "");
+    if (column < 0 || (isWord && text[column] !== "$")) return [];
     const given = namesGiven(source, lines, line, column);
     const field = ignoreCase ? [text.slice(column, column + name.length)] : [];
     // An import, or `const { NAME } = process.env`, keeps the value under the name that it has.

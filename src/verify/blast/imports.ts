@@ -1,9 +1,15 @@
-import { basename, dirname, extname, resolve } from "node:path";
-import { pathFrom } from "../walk.ts";
+import { basename, dirname, extname, resolve, sep } from "node:path";
+import { append } from "./graph.ts";
 import type { Place, Source } from "./source.ts";
 
 export interface Import extends Place {
   imported: Source;
+}
+
+interface Module {
+  source: Source;
+  /** The parts of the path by which it is imported, in lower case. */
+  steps: string[];
 }
 
 /** Go lists its imports as lone quoted paths. */
@@ -33,24 +39,25 @@ export function languageOf({ path, text }: Source): string {
 
 /** Which file imports which, told from the words of its import lines. */
 export function findImports(code: Source[]): Import[] {
-  const modules = new Map<string, Source[]>();
+  const modules = new Map<string, Module[]>();
   for (const source of code) {
-    const key = `${languageOf(source)} ${basename(moduleOf(source)).toLowerCase()}`;
-    modules.set(key, [...(modules.get(key) ?? []), source]);
+    const steps = stepsOf(moduleOf(source));
+    append(modules, `${languageOf(source)} ${steps.at(-1)}`, { source, steps });
   }
   return code.flatMap((source) => {
     const language = languageOf(source);
-    const searchPath = source.text.match(/\bsys\.path\..{0,300}/g)?.join(" ") ?? "";
+    const folder = dirname(source.path);
+    const here = stepsOf(folder);
+    const searchPath = wordsOf(source.text.match(/\bsys\.path\..{0,300}/g)?.join(" ") ?? "");
+    const named = (word = ""): Module[] => modules.get(`${language} ${word}`) ?? [];
     return importLines(source).flatMap(({ text, line }) => {
-      const named = (word: string): Source[] =>
-        modules.get(`${language} ${word}`)?.filter((each) => each !== source) ?? [];
+      if (text.startsWith("import type ")) return [];
       const quoted = /(?:from|require|import)\s*\(?["']([^"']+)["']/.exec(text)?.[1];
       const words = wordsOf(quoted ?? text);
-      const inReach = [...words, ...wordsOf(searchPath)];
       const found = quoted?.startsWith(".")
-        ? atRelativePath(source, quoted, named)
-        : words.flatMap((word) => nearest(source, named(word), inReach));
-      return found.map((imported) => ({ source, line, imported }));
+        ? atPath(resolve(folder, quoted.replace(/(?:\/index)?(?:\.(?:[cm]?[jt]sx?|php|rb))?$/, "")), named)
+        : words.flatMap((word) => nearest(here, named(word), [...words, ...searchPath]));
+      return found.filter((imported) => imported !== source).map((imported) => ({ source, line, imported }));
     });
   });
 }
@@ -65,21 +72,22 @@ function wordsOf(text: string): string[] {
   return text.toLowerCase().match(/[\w-]+/g) ?? [];
 }
 
-function atRelativePath(source: Source, written: string, named: (word: string) => Source[]): Source[] {
-  const module = resolve(
-    dirname(source.path),
-    written.replace(/\.(?:[cm]?[jt]sx?|php|rb)$/, "").replace(/\/index$/, ""),
-  );
-  return named(basename(module).toLowerCase()).filter((each) => moduleOf(each) === module);
+function stepsOf(path: string): string[] {
+  return path.toLowerCase().split(sep);
+}
+
+function atPath(path: string, named: (word?: string) => Module[]): Source[] {
+  return named(stepsOf(path).at(-1)).flatMap(({ source }) => (moduleOf(source) === path ? source : []));
 }
 
 /** The closest of the files to which `words` spell the way. So `import config` is never another project's config. */
-function nearest(source: Source, candidates: Source[], words: string[]): Source[] {
-  const reachable = candidates.flatMap((candidate) => {
-    const way = pathFrom(dirname(source.path), moduleOf(candidate)).toLowerCase().split("/");
-    const isSpelled = way.every((step) => step === ".." || words.includes(step) || SOURCE_ROOT.test(step));
-    return isSpelled ? { candidate, ups: way.filter((step) => step === "..").length } : [];
+function nearest(here: string[], candidates: Module[], words: string[]): Source[] {
+  const reachable = candidates.flatMap(({ source, steps }) => {
+    let shared = 0;
+    while (shared < here.length && here[shared] === steps[shared]) shared++;
+    const isSpelled = steps.every((step, index) => index < shared || words.includes(step) || SOURCE_ROOT.test(step));
+    return isSpelled ? { source, shared } : [];
   });
-  const least = Math.min(...reachable.map(({ ups }) => ups));
-  return reachable.filter(({ ups }) => ups === least).map(({ candidate }) => candidate);
+  const most = Math.max(...reachable.map(({ shared }) => shared));
+  return reachable.filter(({ shared }) => shared === most).map(({ source }) => source);
 }

@@ -1,5 +1,6 @@
 import { basename, dirname } from "node:path";
 import { contains } from "../walk.ts";
+import { append, closure } from "./graph.ts";
 import { findImports, type Import, languageOf } from "./imports.ts";
 import { type Launch, launchesOf } from "./launches.ts";
 import { isGlobalName, setsItself } from "./names.ts";
@@ -95,18 +96,4 @@ export class Links {
   #withNeeds(sources: Source[]): Source[] {
     return closure(sources, (each) => this.#needs.get(each) ?? [], Infinity);
   }
-}
-
-export function closure<T>(start: T[], next: (item: T) => T[], depth = Infinity): T[] {
-  const depths = new Map(start.map((item) => [item, 0]));
-  for (const [item, steps] of depths) {
-    if (steps < depth) for (const other of next(item)) if (!depths.has(other)) depths.set(other, steps + 1);
-  }
-  return [...depths.keys()];
-}
-
-export function append<K, V>(lists: Map<K, V[]>, key: K, value: V): void {
-  const list = lists.get(key);
-  if (list) list.push(value);
-  else lists.set(key, [value]);
 }

@@ -22,6 +22,9 @@ const HALF =
   /(?<![\w-])([\w-]{0,40}?(host(?:_?name)?|addr(?:ess)?|ip|server|port))["']?\]?(?:: *\w+ *=| *(?::=|=>|[=:]))([^\n]{0,200})/gi;
 const LISTENS =
   /\b(?:listen|bind|serve|ListenAndServe|\w*HTTPServer|(?:app|uvicorn)\.run|run_app)\s*\(|--(?:bind|listen)\b/;
+const CONTEXT = 100;
+/** A longer one is minified, and its variables mean nothing. */
+const LONGEST_LINE = 2000;
 const OLLAMA_PORT = 11434;
 
 /** Where the address is written out: whole, in halves, or as the default of a client. */
@@ -46,23 +49,30 @@ export function findMentions(tree: Tree, address: Address, launches: Launch[]): 
 }
 
 function written(source: Source, address: Address, others: string[], halves: Half[]): Mention[] {
-  const port = String(address.port);
-  const mayHold = address.hasDefaultPort || halves.length > 0 || others.length > 0 || source.text.includes(port);
-  if (!mayHold) return [];
+  const mayHold = (text: string): boolean => address.mayBeIn(text) || others.some((other) => text.includes(other));
+  const variables = halves.filter(({ isOurs }) => isOurs);
+  if (variables.length === 0 && !mayHold(source.text)) return [];
   const lines = source.text.split("\n");
   return lines.flatMap((text, line) => {
-    const columns = address.offsetsIn(text, others);
-    if (columns.length === 0 && halves.length > 0) columns.push(...composed(text, address, halves));
-    const isServer = columns.length > 0 && LISTENS.test(text);
-    return isServer ? [] : columns.map((column) => ({ source, line, names: namesGiven(source, lines, line, column) }));
+    const whole = mayHold(text) ? address.offsetsIn(text, others) : [];
+    const columns = whole.length > 0 || text.length > LONGEST_LINE ? whole : composed(text, address, variables);
+    return columns
+      .filter((column) => isInUse(source, text.slice(Math.max(0, column - CONTEXT), column)))
+      .map((column) => ({ source, line, names: namesGiven(source, lines, line, column) }));
   });
+}
+
+/** Not by the server itself, nor in a sentence such as "try http://localhost:4000". */
+function isInUse({ kind }: Source, before: string): boolean {
+  const isInSentence = kind === "code" && /(?<![\w-])[a-z.]+ $/i.test(before) && !/\b(?:curl|wget)\b/.test(before);
+  return !isInSentence && !LISTENS.test(before);
 }
 
 /** Such as `http://localhost:${LLM_PORT}`, or `f"http://{HOST}:4000"`. */
 function composed(text: string, address: Address, halves: Half[]): number[] {
   const uses = (part: Half["part"]): number[] =>
     halves
-      .filter((half) => half.isOurs && half.part === part)
+      .filter((half) => half.part === part)
       .map(({ name }) => useOf(name, text))
       .filter((at) => at >= 0);
   const [hostVariables, portVariables] = [uses("host"), uses("port")];
@@ -75,6 +85,7 @@ function composed(text: string, address: Address, halves: Half[]): number[] {
 function halvesIn(source: Source, address: Address): Half[] {
   const isPort = new RegExp(`^[^\\d]{0,80}(?<![\\w.])${address.port}(?![\\w.:])`);
   return source.text.split("\n").flatMap((text, line) => {
+    if (text.length > LONGEST_LINE || LISTENS.test(text)) return [];
     const halves: Half[] = [];
     // Values overlap the next assignment on their line, so each search resumes after the name.
     const pattern = new RegExp(HALF);
@@ -83,7 +94,7 @@ function halvesIn(source: Source, address: Address): Half[] {
       const part = /port/i.test(suffix) ? "port" : "host";
       const own = value.replace(/[\s,]+["']?[\w-]+["']?\s*[=:](?!\/).*/, "");
       const isOurs = part === "port" ? isPort.test(own) : address.hostIn(own) >= 0 && !/[a-z\d\]]:\d/i.test(own);
-      if (!LISTENS.test(text)) halves.push({ source, line, name, part, isOurs });
+      halves.push({ source, line, name, part, isOurs });
       pattern.lastIndex = match.index + whole.length - value.length;
     }
     return halves;
@@ -107,7 +118,7 @@ function pairs(source: Source, halves: Half[]): Mention[] {
 /** Ollama's clients go to its port on this machine unless they are told otherwise. */
 function byDefault(source: Source, address: Address): Mention[] {
   if (!address.isLocal || address.port !== OLLAMA_PORT || source.kind !== "code") return [];
-  const client = importLines(source).find(({ text }) => /ollama/i.test(text));
+  const client = importLines(source).find(({ text }) => /ollama/i.test(text) && !/["' ]\.\.?[/\w]/.test(text));
   return client && !/(?:host|base_?url)["']? *[=:] *["']http/i.test(source.text)
     ? [{ source, line: client.line, names: [] }]
     : [];

@@ -7,6 +7,8 @@ const DECLARED =
   /\b(?:define|setdefault|putenv|[sS]etenv|setProperty)\( *["'](\w+)["']|^\s*(?:ENV|ARG|#define|setenv|set +-\w+) +(\w+) /;
 const KEYWORD = /^(?:const|let|var|return|else|try|default|case|lambda|https?|Environment|environment|Exec\w+)$/;
 const CONTINUES = /[(,=+[|?]\s*$|\bor\s*$/;
+/** Such as a description in a JSON file, with an example in it. */
+const PROSE = /\\n|(?:\b[a-z]+,? ){3}/i;
 const LONGEST_STATEMENT = 4;
 const MOST_CONTEXT = 400;
 
@@ -17,6 +19,7 @@ export function namesGiven({ kind }: Source, lines: string[], line: number, colu
   // Kubernetes gives a variable's name and value a line each.
   const paired = /^\s*value:/.test(before) && /\bname: *["']?(\w+)/.exec(lines[line - 1] ?? "")?.[1];
   if (paired) return [paired];
+  if (kind === "config" && PROSE.test(before)) return [];
   if (kind !== "code") return names.slice(-1);
   for (let above = line - 1; names.length === 0 && line - above <= LONGEST_STATEMENT; above--) {
     const text = lines[above] ?? "";

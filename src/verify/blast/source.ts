@@ -48,7 +48,7 @@ export function isInert(path: string): boolean {
 }
 
 export function sourceOf(id: string, content: string, kind = kindOf(resolve(id), content)): Source {
-  const lines = content.split(/\r\n|\r|\n/);
+  const lines = (id.endsWith(".py") ? withoutDocstrings(content) : content).split(/\r\n|\r|\n/);
   const text = kind === "document" ? lines : joined(withoutComments(lines, extname(id)));
   return { id, path: resolve(id), kind, text: text.join("\n") };
 }
@@ -66,6 +66,13 @@ function kindOf(path: string, content: string): SourceKind {
     return "crontab";
   }
   return extname(path) === "" && /^(?:export )?[A-Z_]+=/m.test(content) ? "env" : "config";
+}
+
+function withoutDocstrings(python: string): string {
+  return python.replace(
+    /((?:^|:[ \t]*[\r\n])\s*)r?"""[\s\S]*?"""/g,
+    (docstring, lead: string) => lead + docstring.slice(lead.length).replace(/[^\r\n]+/g, ""),
+  );
 }
 
 function withoutComments(lines: string[], extension: string): string[] {

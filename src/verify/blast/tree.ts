@@ -1,8 +1,8 @@
 import { closeSync, openSync, readFileSync, readSync, realpathSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import { decodeText } from "../../core/text.ts";
-import { contains, walk, whyUnreadable } from "../walk.ts";
+import { walk, whyUnreadable } from "../walk.ts";
 import { isInert, type Source, type SourceKind, sourceOf } from "./source.ts";
 
 const MB = 2 ** 20;
@@ -49,7 +49,8 @@ export class Tree {
   }
 
   under(folder: string): Source[] {
-    return this.sources.filter(({ path }) => path.startsWith(folder) && contains(folder, path));
+    const prefix = join(folder, sep);
+    return this.sources.filter(({ path }) => path.startsWith(prefix));
   }
 
   #add(id: string, kind?: SourceKind): Source | undefined {

@@ -91,7 +91,9 @@ function lostInTranslation({ client, upstream }: Passage, { requestFields }: Che
 function safe({ path, change, from, to }: Difference, secrets: string[]): Difference {
   const shown = (text: string): string => clip(redact(text, secrets), 120);
   const named = { path: shown(path) || "(all)", change };
-  if (from === undefined || to === undefined) return named;
+  if (from === undefined) return named;
+  // A dropped `stream: false` is another matter than a dropped `stream: true`.
+  if (to === undefined) return PLAIN_VALUE.test(from) ? { ...named, from } : named;
   const isRounded = /^\d+$/.test(from) && Number(from) === Number(to);
   return SHOWN.test(path) || PLAIN_VALUE.test(to) || isRounded ? { ...named, from: shown(from), to: shown(to) } : named;
 }

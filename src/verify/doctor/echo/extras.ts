@@ -1,11 +1,11 @@
 import type { Api } from "../../../core/exchange.ts";
 import { isObject, type JsonObject } from "../../../core/json.ts";
 
-// Each value occurs once in its request, so that it can be found again in another dialect.
+// Each value occurs once in its request, so that it can be found again in another dialect. There is no
+// `seed`, because a proxy to a provider that has none may refuse the whole request.
 
 const sampling = { temperature: 0.37, top_p: 0.83 };
 const STOP = ["HALT_HERE"];
-const SEED = 48_151;
 const USER = "echo-user";
 const CACHED = { cache_control: { type: "ephemeral" } };
 const SCHEMA = {
@@ -20,7 +20,6 @@ export const OPTIONS: Record<Api, JsonObject> = {
   "openai-chat": {
     ...sampling,
     stop: STOP,
-    seed: SEED,
     user: USER,
     response_format: { type: "json_schema", json_schema: format },
     // Gateways to Anthropic's models take this from the Chat API too.
@@ -35,7 +34,7 @@ export const OPTIONS: Record<Api, JsonObject> = {
     messages: [{ content: [CACHED] }],
   },
   "ollama-chat": {
-    options: { ...sampling, stop: STOP, seed: SEED, num_ctx: 12_288 },
+    options: { ...sampling, stop: STOP, num_ctx: 12_288 },
     format: SCHEMA,
     keep_alive: "7m",
   },
@@ -44,7 +43,6 @@ export const OPTIONS: Record<Api, JsonObject> = {
       temperature: sampling.temperature,
       topP: sampling.top_p,
       stopSequences: STOP,
-      seed: SEED,
       responseMimeType: "application/json",
       responseJsonSchema: SCHEMA,
     },

@@ -44,7 +44,8 @@ export function overlaid(trees: Tree[]): Tree {
 
 /** What is missing or new is named once, at its top. `from` and `to` are JSON, and not yet safe to print. */
 export function differences(before: Tree | undefined, after: Tree | undefined, path = ""): Difference[] {
-  if (!before || !after) return before || after ? [{ path, change: before ? "dropped" : "added" }] : [];
+  if (!before) return after ? [{ path, change: "added" }] : [];
+  if (!after) return [{ path, change: "dropped", from: "leaves" in before ? before.leaves[0] : undefined }];
   if ("fields" in before && "fields" in after) {
     const keys = new Set([...before.fields.keys(), ...after.fields.keys()]);
     return [...keys].flatMap((key) => differences(before.fields.get(key), after.fields.get(key), pathTo(path, key)));

@@ -10,7 +10,7 @@ export interface Change {
   /** A header's name or a JSON path. */
   path: string;
   change: "dropped" | "added" | "rewritten";
-  /** For a rewritten value that cannot be a key. */
+  /** Only for values that cannot be a key. */
   from?: string;
   to?: string;
 }
