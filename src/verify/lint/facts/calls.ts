@@ -1,6 +1,7 @@
 import {
   ancestors,
   argumentsOf,
+  every,
   isCall,
   kidsOf,
   lastName,
@@ -20,12 +21,6 @@ const RUNS_ITS_ARGUMENT =
 /** Calls whose callback runs later, or for someone else. */
 const DEFERS =
   /(^|\.)(setTimeout|setInterval|setImmediate|queueMicrotask|after|afterResponse|defer|waitUntil|dispatch|enqueue|add_task|create_task|Thread|schedule|register_shutdown_function|(queue|jobs)\.(add|push)|tool|registerTool|listen)$/;
-
-export const callsIn = remembered(({ nodes }: Module) => nodes.filter(({ kind }) => kind === "call"), []);
-
-export function allCalls({ modules }: Program): Node[] {
-  return modules.flatMap((module) => callsIn(module));
-}
 
 /** The functions that an expression may stand for. PHP also names them by a string, or by `[$object, "method"]`. */
 export function functionsOf(node: Node | undefined): Node[] {
@@ -71,7 +66,7 @@ function methodsLike(call: Node): Node[] {
 
 const callersByFunction = remembered((program: Program) => {
   const groups = new Map<Node, Node[]>();
-  for (const call of allCalls(program)) for (const target of targetsOf(call)) addTo(groups, target, call);
+  for (const call of every(program, "call")) for (const target of targetsOf(call)) addTo(groups, target, call);
   return groups;
 }, new Map<Node, Node[]>());
 
@@ -138,4 +133,8 @@ export const reachOf = remembered(
 export function isAwaited({ parent }: Node): boolean {
   if (parent?.kind === "op") return parent.name !== "void";
   return !(isCall(parent, /(waitUntil|create_task|ensure_future)$/) && parent?.parent?.kind === "block");
+}
+
+export function isLog(node: Node | undefined): boolean {
+  return isCall(node, /^(print|console\.\w+|error_log)$|(^|\.)_?log(ger|ging)?\.\w+$/i);
 }

@@ -1,10 +1,11 @@
 import { ancestors, argumentsOf, fieldOf, isCall, isTested, type Node, pathOf, within } from "../syntax/tree.ts";
-import { callsRunBy, hostOf, runBy, targetsOf } from "./calls.ts";
+import { callsRunBy, hostOf, reachOf, runBy, targetsOf } from "./calls.ts";
 import { CLOCK } from "./ceilings.ts";
 import { ingredientsOf, numberOf, sourcesOf } from "./flow.ts";
 import { clientOf } from "./http.ts";
-import { isRunAgent } from "./models.ts";
+import { isModelCall, isRunAgent } from "./models.ts";
 import { isOff, optionsOf } from "./options.ts";
+import { remembered } from "./remembered.ts";
 import { variableOf } from "./variables.ts";
 
 export interface Deadline {
@@ -61,6 +62,12 @@ function stated(call: Node): Deadline[] {
   });
 }
 
+function ownDeadlines(call: Node): Deadline[] {
+  // `urlopen(url, data, timeout)` also takes it by position.
+  const third = /urlopen$/.test(call.name) ? call.kids[3] : undefined;
+  return third && third.kind !== "field" ? [{ seconds: numberOf(third) }] : stated(call);
+}
+
 /** Those of the wrappers and `with` blocks around a call. */
 function around(call: Node): Deadline[] {
   const held = call.parent?.kind === "assign" ? (variableOf(call.parent)?.reads ?? []) : [];
@@ -77,27 +84,35 @@ function around(call: Node): Deadline[] {
 }
 
 /** Those that hold for a whole function: a clock that it watches, a budget that it spends from, or a global setting. */
-function throughout(fn: Node): Deadline[] {
-  return runBy(fn).flatMap((node): Deadline[] => {
-    if (isCall(node, /budget\.spend\w*$/i)) return timerIn([node]);
-    if (isCall(node, /\.result$/) && node.kids[1]) return [{ seconds: numberOf(node.kids[1]) }];
-    if (isCall(node, CLOCK) && isTested(node)) return [{ seconds: undefined }];
-    const isSetting = node.kind === "assign" && /\.(defaults\.|request_)?timeout$/.test(pathOf(node.kids[0]));
-    return isSetting || (isCall(node, LIMITS_ALL) && !isOff(node.kids[1])) ? [{ seconds: undefined }] : [];
-  });
-}
+const throughout = remembered(
+  (fn: Node): Deadline[] =>
+    runBy(fn)
+      .filter(({ kind }) => kind === "call" || kind === "assign")
+      .flatMap((node): Deadline[] => {
+        if (isCall(node, /budget\.spend\w*$/i)) return timerIn([node]);
+        if (isCall(node, /\.result$/) && node.kids[1]) return [{ seconds: numberOf(node.kids[1]) }];
+        if (isCall(node, CLOCK) && isTested(node)) return [{ seconds: undefined }];
+        const isSetting = node.kind === "assign" && /\.(defaults\.|request_)?timeout$/.test(pathOf(node.kids[0]));
+        return isSetting || (isCall(node, LIMITS_ALL) && !isOff(node.kids[1])) ? [{ seconds: undefined }] : [];
+      }),
+  [],
+);
 
 /** The deadlines on a call, given the functions that lead to it. */
 export function deadlinesOf(call: Node, way: readonly Node[]): Deadline[] {
   const outerCalls = way.flatMap(callsRunBy).filter((outer) => targetsOf(outer).some((target) => way.includes(target)));
   const found = [
-    ...stated(call),
+    ...ownDeadlines(call),
+    // The user's own function may set one on the request that it makes.
+    ...targetsOf(call)
+      .flatMap(reachOf)
+      .flatMap(callsRunBy)
+      .filter((inner) => clientOf(inner) || isModelCall(inner))
+      .flatMap((inner) => ownDeadlines(inner)),
     ...[call, ...outerCalls].flatMap(around),
     ...[...new Set([...way, hostOf(call), call.module.root])].flatMap(throughout),
   ];
-  // `urlopen(url, data, timeout)` also takes it by position.
-  if (/urlopen$/.test(call.name) && call.kids[3] && call.kids[3].kind !== "field")
-    found.push({ seconds: numberOf(call.kids[3]) });
+
   if (found.length > 0) return found;
   const isSwitchedOff = optionsOf(call).entries.some(({ key }) => TIMEOUT_KEY.test(key));
   const seconds = isRunAgent(call) ? AGENT_SECONDS : clientOf(call)?.timeout;

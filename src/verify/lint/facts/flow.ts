@@ -24,6 +24,7 @@ export function flowOf(source: Node, { exact = false, endsAt }: FlowOptions = {}
   const intoCall = (call: Node, value: Node): (Node | undefined)[] => {
     if (value === call.kids[0]) return exact ? [] : [call];
     if (endsAt?.(call)) return [call];
+    if (call.name === "resolve") return [variableOf(call.kids[0])?.owner.parent];
     const targets = targetsOf(call).filter(({ name }) => !/^(constructor|__init__|__construct)$/.test(name));
     const params = targets.flatMap((target) => paramFor(call, value, target) ?? []);
     for (const { scope } of params) entries.set(scope, [...(entries.get(scope) ?? []), call]);
@@ -102,7 +103,8 @@ export function ingredientsOf(start: readonly Node[], endsAt?: (node: Node) => b
     const added = variable?.additions.map(({ value }) => value) ?? [];
     if (variable?.writes.length && node.kind !== "import") return [...writesSeenBy(node), ...added];
     const known = /^(name|member|import)$/.test(node.kind) ? valuesOf(node).filter((value) => value !== node) : [];
-    return known.length > 0 ? known : [...node.kids, ...added];
+    const isOfParam = node.kids.some((object) => variableOf(object)?.writes[0]?.kind === "param");
+    return known.length > 0 && !isOfParam ? known : [...known, ...node.kids, ...added];
   });
 }
 

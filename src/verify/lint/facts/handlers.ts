@@ -1,5 +1,6 @@
 import {
   argumentsOf,
+  every,
   fieldOf,
   isCall,
   kidsOf,
@@ -78,17 +79,19 @@ function takesRequest(fn: Node): boolean {
 }
 
 const importsWeb = remembered(
-  ({ nodes }: Module) => nodes.some(({ kind, kids }) => kind === "import" && WEB_LIBRARY.test(kids[0]?.name ?? "")),
+  (module: Module) => every(module, "import").some(({ kids }) => WEB_LIBRARY.test(kids[0]?.name ?? "")),
   false,
 );
 
 function handlersIn(module: Module): Handler[] {
-  return module.nodes.flatMap((node) => {
-    if (node.kind === "call") return registered(node);
-    if (node.kind === "function") return declared(node);
-    if (module.family !== "php" || !PHP_INPUT.test(node.name)) return [];
-    return [hostOf(node), module.root].map((fn) => ({ fn, route: "" }));
-  });
+  const inputs = module.family === "php" ? module.nodes.filter(({ name }) => PHP_INPUT.test(name)) : [];
+  return [
+    ...every(module, "call")
+      .filter(({ name }) => ROUTES.test(name) || SERVES.test(name))
+      .flatMap(registered),
+    ...every(module, "function").flatMap(declared),
+    ...inputs.flatMap((input) => [hostOf(input), module.root]).map((fn) => ({ fn, route: "" })),
+  ];
 }
 
 /** The handlers that lead to a model call. No rule is about the others. */

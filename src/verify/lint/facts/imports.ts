@@ -1,48 +1,22 @@
-import { posix } from "node:path";
+import { Files } from "../syntax/files.ts";
 import { kidsOf, lastName, type Module, type Node, type Program } from "../syntax/tree.ts";
 import { addTo, remembered } from "./remembered.ts";
 import { variableIn } from "./variables.ts";
 
-/** A path as an import would name it. */
-export function stemOf(path: string): string {
-  return path.replace(/\.([cm]?[jt]sx?|py|php)$/, "").replace(/\/(index|__init__)$/, "");
-}
-
-const byLastPart = remembered(({ modules }: Program) => {
-  const groups = new Map<string, Module[]>();
-  for (const module of modules) addTo(groups, posix.basename(stemOf(module.path)), module);
-  return groups;
-}, new Map<string, Module[]>());
+const filesOf = remembered(({ modules }: Program) => new Files(modules), new Files<Module>([]));
 
 /** Of several candidates, the one that shares the longest folder with the file that asks. */
-function nearest<T>(from: Module, candidates: readonly T[], moduleOf: (candidate: T) => Module): T | undefined {
-  const shared = (candidate: T): number => {
-    const parts = moduleOf(candidate).path.split("/");
+function nearest(from: Module, candidates: readonly Node[]): Node | undefined {
+  const shared = (candidate: Node): number => {
+    const parts = candidate.module.path.split("/");
     return from.path.split("/").findIndex((part, at) => part !== parts[at]);
   };
   return candidates.toSorted((a, b) => shared(b) - shared(a))[0];
 }
 
-function findModule(from: Module, written: string): Module | undefined {
-  const folder = posix.dirname(from.path);
-  const [, dots = "", rest = ""] = /^(\.*)(.*)/s.exec(written) ?? [];
-  const isPython = from.family === "python";
-  const path = isPython ? "../".repeat(Math.max(0, dots.length - 1)) + rest.replaceAll(".", "/") : stemOf(written);
-  const wanted = dots ? posix.join(folder, path).replace(/\/$/, "") : path.replace(/^[@~#$]\w*\//, "");
-  const candidates = (byLastPart(from.program).get(posix.basename(wanted)) ?? []).filter((module) => {
-    const stem = posix.normalize(stemOf(module.path));
-    if (module === from || module.family !== from.family) return false;
-    if (dots) return stem === wanted;
-    // A bare name is a package, unless Python would find it beside this file or above it.
-    if (!isPython) return /^([@~#]\/|\$lib\/|src\/)/.test(written) && `/${stem}`.endsWith(`/${wanted}`);
-    return `/${stem}`.endsWith(`/${wanted}`) && `${posix.normalize(folder)}/`.startsWith(stem.slice(0, -wanted.length));
-  });
-  return nearest(from, candidates, (module) => module);
-}
-
 /** The top level of the module that an import or a `require` names. */
 export function importedRoot(node: Node, written: string): Node | undefined {
-  return findModule(node.module, written)?.root;
+  return filesOf(node.module.program).find(node.module, written)?.root;
 }
 
 /** What an import stands for, when that is among the sources: declarations, or a module's top level. */
@@ -90,6 +64,6 @@ const phpGlobals = remembered(({ modules }: Program) => {
 export function declaredElsewhere(node: Node, name: string): Node[] {
   const { module } = node;
   if (module.family !== "php") return starImported(module.root, name);
-  const found = nearest(module, phpGlobals(module.program).get(lastName(name)) ?? [], (other) => other.module);
+  const found = nearest(module, phpGlobals(module.program).get(lastName(name)) ?? []);
   return found ? [found] : [];
 }

@@ -1,6 +1,7 @@
 import {
   argumentsOf,
   contains,
+  every,
   isCall,
   lastName,
   type Node,
@@ -47,7 +48,6 @@ function indexed(condition: Node): Node | undefined {
 }
 
 function fromCall(call: Node): Loop[] {
-  if (!METHODS.test(call.name) && !FUNCTIONS.test(call.name)) return [];
   const others = argumentsOf(call).filter((value) => !callbacksOf(call).includes(value));
   const takesList = FUNCTIONS.test(call.name) || call.module.family === "python";
   const listFirst = /^(array_(walk|reduce|filter)|pMap|from)$/.test(lastName(call.name));
@@ -57,7 +57,7 @@ function fromCall(call: Node): Loop[] {
 
 /** A call that leads back to its own function, at once or through one other. */
 function fromRecursion(call: Node): Loop[] {
-  if (!leadsToModel(call) || isModelCall(call)) return [];
+  if (isModelCall(call)) return [];
   const host = hostOf(call);
   const comesBack = (target: Node): boolean =>
     target === host || (target.order < host.order && callersOf(host).some((caller) => contains(target, caller)));
@@ -67,17 +67,14 @@ function fromRecursion(call: Node): Loop[] {
 }
 
 export const modelLoopsOf = remembered(
-  ({ modules }: Program): Loop[] =>
-    modules
-      .flatMap(({ nodes }) => nodes)
-      .flatMap((node) =>
-        node.kind === "loop"
-          ? fromStatement(node)
-          : node.kind === "call"
-            ? [...fromCall(node), ...fromRecursion(node)]
-            : [],
-      )
-      .filter(({ work }) => work.length > 0),
+  (program: Program): Loop[] =>
+    [
+      ...every(program, "loop").flatMap(fromStatement),
+      ...every(program, "call")
+        .filter(({ name }) => METHODS.test(name) || FUNCTIONS.test(name))
+        .flatMap(fromCall),
+      ...every(program, "call").filter(leadsToModel).flatMap(fromRecursion),
+    ].filter(({ work }) => work.length > 0),
   [],
 );
 

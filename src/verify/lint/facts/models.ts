@@ -1,5 +1,14 @@
-import { argumentsOf, isCall, lastName, type Node, type Program, receiverOf } from "../syntax/tree.ts";
-import { allCalls, callersOf, callsRunBy, hostOf, isAwaited, reachOf, targetsOf } from "./calls.ts";
+import {
+  argumentsOf,
+  every,
+  isCall,
+  lastName,
+  type Module,
+  type Node,
+  type Program,
+  receiverOf,
+} from "../syntax/tree.ts";
+import { callersOf, callsRunBy, hostOf, isAwaited, reachOf, targetsOf } from "./calls.ts";
 import { wordsOf } from "./flow.ts";
 import { clientOf, urlOf } from "./http.ts";
 import { option, optionsOf, optionValues, ownOptions, qualifiedName } from "./options.ts";
@@ -8,6 +17,9 @@ import { explore, remembered } from "./remembered.ts";
 export const MODEL_ENDPOINT =
   /chat\/completions|v1\/(completions|messages|responses)\b|\/api\/(chat|generate)\b|:(stream)?generateContent/i;
 
+/** A quick test that spares most calls the slower ones below. */
+const ASKING_WORD =
+  /creat|pars|stream|run|chat|complet|generat|invoke|kickoff|^as[A-Z]|send|convers|post|predict|batch|call|ask|print_response/i;
 /** Names that are a model call whatever they are given. */
 const SURELY =
   /(^|\.)(completions\.(create|parse|stream|createStreamed|runTools)|chat\.(create|createStreamed|complete(_async)?)|ChatCompletion\.a?create|create_?chat_?completion|generate_?content(_?stream|_async)?|streamGenerateContent|invoke_model|Runner\.run(_sync|_streamed)?|kickoff(_async)?)$/i;
@@ -30,8 +42,10 @@ export const isModelCall = remembered((call: Node): boolean => {
   if (call.kind !== "call") return false;
   const { name, module } = call;
   if (module.program.settings.modelFunctions.some((own) => isNamed(name, own))) return true;
+  if (/embed/i.test(call.scope.name)) return false;
   if (clientOf(call)) return isModelRequest(call);
   if (targetsOf(call).length > 0) return passesEndpoint(call);
+  if (!ASKING_WORD.test(lastName(name))) return false;
   if (SURELY.test(name) || IN_LIBRARY.test(qualifiedName(call))) return true;
   const method = lastName(name);
   if (/\.(messages|responses)\.(create|stream|parse)$/.test(name) && option(call, /^(model|max_?tokens)$/i))
@@ -66,15 +80,13 @@ function isRunner(call: Node): boolean {
 
 /** A chain or an agent can be many things, so the file must also import a library for models. */
 function mentionsModels({ name, module }: Node): boolean {
-  return /llm|model/i.test(name) || importsModels(module.root);
+  return /llm|model/i.test(name) || importsModels(module);
 }
 
 const importsModels = remembered(
-  ({ module }: Node) =>
-    module.nodes.some(
-      ({ kind, kids }) =>
-        kind === "import" &&
-        /langchain|langgraph|openai|llm|agents|crewai|pydantic_ai|llama|mastra|agno|^ai$/i.test(kids[0]?.name ?? ""),
+  (module: Module) =>
+    every(module, "import").some(({ kids }) =>
+      /langchain|langgraph|openai|llm|agents|crewai|pydantic_ai|llama|mastra|agno|^ai$/i.test(kids[0]?.name ?? ""),
     ),
   false,
 );
@@ -85,6 +97,7 @@ function hasModelBody(call: Node): boolean {
 }
 
 function isModelRequest(call: Node): boolean {
+  if (callersOf(hostOf(call)).some(passesEndpoint)) return false;
   const url = wordsOf(urlOf(call));
   if (hasModelBody(call) && option(call, /^messages$/)) return true;
   // A page's own `/api/chat` is a route of its server, and not Ollama.
@@ -93,13 +106,15 @@ function isModelRequest(call: Node): boolean {
 
 /** A call such as `post("/chat/completions", body)`, to a helper that sends whatever it is given. */
 function passesEndpoint(call: Node): boolean {
-  const hasEndpoint = argumentsOf(call)
-    .slice(0, 2)
-    .some((value) => MODEL_ENDPOINT.test(wordsOf(value)));
+  const hasEndpoint =
+    call.kids.length > 2 &&
+    argumentsOf(call)
+      .slice(0, 2)
+      .some((value) => MODEL_ENDPOINT.test(wordsOf(value)));
   return hasEndpoint && reachOf(call).flatMap(callsRunBy).some(clientOf);
 }
 
-export const modelCallsOf = remembered((program: Program) => allCalls(program).filter(isModelCall), []);
+export const modelCallsOf = remembered((program: Program) => every(program, "call").filter(isModelCall), []);
 
 /** Model calls, and the calls of functions that lead to one. */
 const leadingCalls = remembered(

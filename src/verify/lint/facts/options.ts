@@ -1,4 +1,4 @@
-import { argumentsOf, isCall, lastName, type Node, pathOf, receiverOf } from "../syntax/tree.ts";
+import { argumentsOf, every, isCall, lastName, type Node, pathOf, receiverOf } from "../syntax/tree.ts";
 import { argumentsFor, targetsOf } from "./calls.ts";
 import { sourcesOf } from "./flow.ts";
 import { explore, remembered } from "./remembered.ts";
@@ -61,7 +61,7 @@ export const qualifiedName = remembered((call: Node): string => {
 function typeName({ kind, type, module }: Node): string {
   const [written = ""] =
     (kind === "param" || kind === "field" ? /(?!Optional|Annotated)\b[A-Za-z][\w.]*/.exec(type) : null) ?? [];
-  const from = written && module.nodes.find((node) => node.kind === "import" && node.name === written);
+  const from = written && every(module, "import").find(({ name }) => name === written);
   return from ? from.kids.map(({ name }) => name).join(".") : written;
 }
 
@@ -110,12 +110,14 @@ export const ownOptions = remembered((call: Node): Options => {
   }
   // `Http::timeout(5)` and the like name the setting in the method.
   const method = lastName(call.name).replace(/^with/, "");
-  if (/^(timeout|maxSteps|tools|systemPrompt|prompt)$/i.test(method) && first && first.kind !== "field") {
+  if (method === "using" && key?.kind !== "field" && key)
+    return { entries: [{ key: "model", value: key }], unknown: [] };
+  if (/^(timeout|tools|systemPrompt|prompt|messages)$/i.test(method) && first && first.kind !== "field") {
     return { entries: [{ key: method, value: first }], unknown: [] };
   }
   const holdsOptions = (given: Node): boolean =>
     /^(field|spread|object)$/.test(given.kind) ||
-    HOLDS_OPTIONS.test(lastName(pathOf(given))) ||
+    (HOLDS_OPTIONS.test(pathOf(given)) && !/ur[li]$/i.test(pathOf(given))) ||
     isCall(given, REPACKS) ||
     sourcesOf(given).some((source) => source.kind === "object" || isCall(source, REPACKS));
   return keysOf(values.filter(holdsOptions));

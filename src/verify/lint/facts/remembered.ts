@@ -1,15 +1,25 @@
+import { type Module, Node, type Program } from "../syntax/tree.ts";
+
 /** Questions lead to further questions. Past this depth the stack is at risk, and the answer is "unknown". */
 const DEEPEST = 150;
 let depth = 0;
 
 /** Keeps the answer for each subject. A question that comes round to itself, or lies too deep, gets `unknown`. */
-export function remembered<Subject extends object, Answer>(
+export function remembered<Subject extends Node | Module | Program, Answer>(
   compute: (subject: Subject) => Answer,
   unknown: Answer,
 ): (subject: Subject) => Answer {
-  const known = new WeakMap<Subject, Answer>();
+  // One weak entry for each node would make every garbage collection slow.
+  const byProgram = new WeakMap<Program, Map<Subject, Answer>>();
   return (subject) => {
-    if (known.has(subject)) return known.get(subject) as Answer;
+    const program = programOf(subject);
+    let known = byProgram.get(program);
+    if (!known) {
+      known = new Map();
+      byProgram.set(program, known);
+    }
+    const kept = known.get(subject);
+    if (kept !== undefined || known.has(subject)) return kept as Answer;
     if (depth >= DEEPEST) return unknown;
     known.set(subject, unknown);
     depth++;
@@ -21,6 +31,11 @@ export function remembered<Subject extends object, Answer>(
       depth--;
     }
   };
+}
+
+function programOf(subject: Node | Module | Program): Program {
+  if (subject instanceof Node) return subject.module.program;
+  return "program" in subject ? subject.program : subject;
 }
 
 const WIDEST = 3000;

@@ -1,5 +1,7 @@
 import {
   argumentsOf,
+  closest,
+  every,
   fieldOf,
   isCall,
   kidsOf,
@@ -8,6 +10,7 @@ import {
   type Node,
   type Program,
   pathOf,
+  receiverOf,
   within,
 } from "../syntax/tree.ts";
 import { functionsOf } from "./calls.ts";
@@ -72,7 +75,21 @@ function fromObject(object: Node): ToolDefinition | undefined {
   };
 }
 
+/** Prism's `Tool::as(name)->for(description)->withStringParameter(…)->using(function)`. */
+function fromBuilder(call: Node): ToolDefinition | undefined {
+  const steps = explore([call], (step) => [receiverOf(step)]).filter(({ kind }) => kind === "call");
+  const given = (method: RegExp): Node[] => steps.filter(({ name }) => method.test(name)).flatMap(argumentsOf);
+  const [name] = given(/(^|\.)as$/);
+  if (!name || call.parent?.kind === "member") return undefined;
+  const [run] = given(/\.using$/);
+  const owner = run?.name === "this" ? closest(call, "class") : undefined;
+  const functions = owner ? memberOf(owner, "__invoke") : functionsOf(run);
+  const schema = [...given(/Parameter$/), ...functions.flatMap((fn) => kidsOf(fn, "param"))];
+  return { at: call, name: name.name, description: textIn(given(/\.for$/)[0]), schema, functions };
+}
+
 function fromFactory(call: Node): ToolDefinition | undefined {
+  if (call.module.family === "php" && /\.for\./.test(call.name)) return fromBuilder(call);
   if (!FACTORY.test(call.name) || call.parent?.kind === "decorator") return undefined;
   const values = argumentsOf(call);
   const holders = [call, ...kidsOf(call, "object")];
@@ -138,7 +155,8 @@ const READERS: Partial<Record<Node["kind"], (node: Node) => ToolDefinition | und
 };
 
 export const definitionsIn = remembered(
-  ({ nodes }: Module) => nodes.flatMap((node) => READERS[node.kind]?.(node) ?? []),
+  (module: Module) =>
+    every(module, "object", "call", "function", "class").flatMap((node) => READERS[node.kind]?.(node) ?? []),
   [],
 );
 

@@ -1,7 +1,7 @@
-import { fieldOf, isCall, kidsOf, type Node, type Program } from "../syntax/tree.ts";
-import { allCalls, functionsOf, targetsOf } from "./calls.ts";
+import { every, fieldOf, isCall, kidsOf, type Node, type Program } from "../syntax/tree.ts";
+import { functionsOf, targetsOf } from "./calls.ts";
 import { wordsOf } from "./flow.ts";
-import { leadsToModel, TOOLS_KEY } from "./models.ts";
+import { TOOLS_KEY } from "./models.ts";
 import { explore, remembered } from "./remembered.ts";
 import { definitionsIn, definitionsOf, fromFunction, type ToolDefinition } from "./tool-definitions.ts";
 import { resultsOf, valuesOf } from "./values.ts";
@@ -18,7 +18,7 @@ export function toolResultIn(node: Node): Node | undefined {
 }
 
 export const toolResultsOf = remembered(
-  ({ modules }: Program): Node[] => modules.flatMap(({ nodes }) => nodes.filter(toolResultIn)),
+  (program: Program): Node[] => every(program, "object", "call").filter(toolResultIn),
   [],
 );
 
@@ -30,8 +30,7 @@ export function passedOn(start: readonly Node[]): Node[] {
   return explore(start, (node) => {
     if (isCall(node, ENCODES)) return [node.kids[0]?.kids[0], node.kids[1]];
     if (node.kind === "slice") return [node.kids[0]];
-    if (node.kind === "call")
-      return leadsToModel(node) && node.scope.parent === undefined ? [] : targetsOf(node).flatMap(resultsOf);
+    if (node.kind === "call") return targetsOf(node).flatMap(resultsOf);
     // A value that is tested on the way is not passed on blindly.
     const isExamined = variableOf(node)?.reads.some(
       ({ parent }) => parent?.kind === "if" || /^(!|[!=]==?|is( not)?)$/.test(parent?.name ?? ""),
@@ -42,11 +41,12 @@ export function passedOn(start: readonly Node[]): Node[] {
 
 /** Plain functions in a list of tools, which Python's frameworks describe from their docstrings. */
 const listedFunctions = remembered((program: Program): Node[] => {
-  const lists = allCalls(program).flatMap((call) => {
+  const lists = every(program, "call").flatMap((call) => {
     if (isCall(call, /\.bind_?tools$/i)) return call.kids.slice(1, 2);
     return [call, ...kidsOf(call, "object")].flatMap((holder) => fieldOf(holder, TOOLS_KEY) ?? []);
   });
-  const items = lists.flatMap(valuesOf).flatMap((list) => (/^(list|object)$/.test(list.kind) ? list.kids : []));
+  const listed = lists.flatMap(valuesOf).flatMap((list) => (/^(list|object)$/.test(list.kind) ? list.kids : []));
+  const items = [...listed, ...lists.flatMap((list) => variableOf(list)?.additions.map(({ value }) => value) ?? [])];
   return [...new Set(items.flatMap(valuesOf).filter(({ kind, parent }) => kind === "function" && parent))];
 }, []);
 
@@ -76,8 +76,8 @@ function namedFunctions(program: Program): Node[] {
     const own = new Set(definitionsIn(module).map(({ name }) => plain(name)));
     // A name as common as `search` says nothing about a function in another file.
     const isTool = (name: string): boolean =>
-      everywhere.has(plain(name)) && (own.has(plain(name)) || /[a-z][_A-Z]/.test(name));
-    return module.nodes.flatMap((node) => {
+      everywhere.size > 0 && everywhere.has(plain(name)) && (own.has(plain(name)) || /[a-z][_A-Z]/.test(name));
+    return every(module, "function", "field", "assign").flatMap((node) => {
       const [target, value] = node.kids;
       if (node.kind === "function" || node.kind === "field") return isTool(node.name) ? functionsOf(node) : [];
       if (node.kind !== "assign" || !target || !value) return [];

@@ -1,4 +1,14 @@
-import { argumentsOf, closest, isCall, keyOf, kidsOf, type Module, type Node, receiverOf } from "../syntax/tree.ts";
+import {
+  argumentsOf,
+  closest,
+  every,
+  isCall,
+  keyOf,
+  kidsOf,
+  type Module,
+  type Node,
+  receiverOf,
+} from "../syntax/tree.ts";
 import { declaredElsewhere, exportsOf, imported, importedRoot } from "./imports.ts";
 import { addTo, explore, remembered } from "./remembered.ts";
 import { variableIn, variableOf, writesSeenBy } from "./variables.ts";
@@ -11,6 +21,7 @@ const WRAPS = /(^|\.)(checked|partial|wraps|Object\.freeze|fromCallable|traceabl
 /** What an expression may be, once names, imports and choices are seen through. It stops at params and calls. */
 export const valuesOf = remembered((node: Node): Node[] => {
   const next = standsFor(node);
+  if (next.length === 1 && next[0]) return valuesOf(next[0]);
   return next.length === 0 ? [node] : [...new Set(next.flatMap((value) => valuesOf(value)))].slice(0, MOST_VALUES);
 }, []);
 
@@ -107,9 +118,9 @@ export function memberOf(owner: Node, key: string): Node[] {
   );
 }
 
-const returnsByFunction = remembered(({ nodes }: Module) => {
+const returnsByFunction = remembered((module: Module) => {
   const groups = new Map<Node, Node[]>();
-  for (const { kind, scope, kids } of nodes) if (kind === "return" && kids[0]) addTo(groups, scope, kids[0]);
+  for (const { scope, kids } of every(module, "return")) if (kids[0]) addTo(groups, scope, kids[0]);
   return groups;
 }, new Map<Node, Node[]>());
 

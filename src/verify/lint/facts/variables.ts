@@ -3,6 +3,7 @@ import {
   argumentsOf,
   closest,
   contains,
+  every,
   isCall,
   type Module,
   type Node,
@@ -23,6 +24,7 @@ export interface Variable {
 
 /** With more writes than this, which only generated code has, the first ones stand for all. */
 const MOST_WRITES = 40;
+const DECLARES = new Set(["param", "function", "class", "import", "catch"]);
 const ADDS = /\.(push|unshift|append|appendleft|extend|insert|add|set|update|setdefault)$/;
 
 function isProperty(node: Node): boolean {
@@ -34,7 +36,7 @@ function declarationOf(node: Node): [owner: Node, name: string] | undefined {
   const { kind, parent, scope, name } = node;
   if (parent?.kind === "class") return kind === "field" || kind === "function" ? [parent, name] : undefined;
   if (kind === "function" && parent?.kind === "field") return undefined;
-  if (/^(param|function|class|import|catch)$/.test(kind)) return name ? [scope, name] : undefined;
+  if (DECLARES.has(kind)) return name ? [scope, name] : undefined;
   const target = node.kids[0];
   return kind === "assign" && name === "let" && target?.kind === "name" ? [scope, target.name] : undefined;
 }
@@ -43,7 +45,8 @@ class Variables {
   readonly byNode = new Map<Node, Variable>();
   readonly #byOwner = new Map<Node, Map<string, Variable>>();
 
-  constructor({ nodes }: Module) {
+  constructor(module: Module) {
+    const { nodes } = module;
     for (const node of nodes) {
       const declared = declarationOf(node);
       if (declared && node.kind === "assign") this.#declare(...declared);
@@ -53,7 +56,7 @@ class Variables {
       if (owner && node.type) this.#declare(owner, node.name.replace("$", "")).writes.push(node);
     }
     for (const node of nodes) if (node.kind === "name" || isProperty(node)) this.#use(node);
-    for (const node of nodes) this.#addition(node);
+    for (const node of every(module, "assign", "call")) this.#addition(node);
   }
 
   find(owner: Node, name: string): Variable | undefined {

@@ -1,4 +1,4 @@
-import { ancestors, argumentsOf, isCall, type Node } from "../syntax/tree.ts";
+import { argumentsOf, isCall, type Node } from "../syntax/tree.ts";
 import { flowOf, wordsOf } from "./flow.ts";
 import { clientOf } from "./http.ts";
 import { isModelCall } from "./models.ts";
@@ -12,7 +12,12 @@ const NOT_A_STORE =
   /(^|[._])(res|response|reply|raw|stdout|stderr|wfile|stream|writer|socket|ws|st|getBody|log(ger|s)?|cache|queue|span|usage|metrics|history|memory|state|progress|kwargs)(\.|$)|log|cache|history|message|usage|state|metric/i;
 
 function isWrite(call: Node): boolean {
-  if (call.kind !== "call" || isModelCall(call) || NOT_A_STORE.test(call.name)) return false;
+  if (
+    call.kind !== "call" ||
+    isModelCall(call) ||
+    (NOT_A_STORE.test(call.name) && !/(^|\.)(prisma|db)\./.test(call.name))
+  )
+    return false;
   if (clientOf(call)) return /\.(put|patch)$/.test(call.name);
   const [receiver] = call.kids[0]?.kids ?? [];
   // `dict.update` and `list.insert` only collect.
@@ -32,5 +37,5 @@ export function outputOf(call: Node): Node[] {
 
 /** The calls that store that output in a file, a database or another service. */
 export function writesOf(output: readonly Node[]): Node[] {
-  return output.filter((node) => isWrite(node) && !ancestors(node).some((above) => isCall(above, /log/i)));
+  return output.filter((node) => isWrite(node) && !isCall(node.parent, /log/i));
 }

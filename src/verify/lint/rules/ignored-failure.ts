@@ -1,4 +1,4 @@
-import { allCalls, targetsOf } from "../facts/calls.ts";
+import { isLog, targetsOf } from "../facts/calls.ts";
 import { flowOf, sourcesOf } from "../facts/flow.ts";
 import { isRunAgent, leadsToModel } from "../facts/models.ts";
 import { keysOf } from "../facts/options.ts";
@@ -6,7 +6,7 @@ import { toolFunctionsOf } from "../facts/tools.ts";
 import { classesOf } from "../facts/values.ts";
 import { readsOf } from "../facts/variables.ts";
 import type { Program } from "../syntax/tree.ts";
-import { isCall, isLiteral, isTested, keyOf, kidsOf, type Node } from "../syntax/tree.ts";
+import { every, isCall, isLiteral, isTested, keyOf, kidsOf, type Node } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 const FLAG =
@@ -60,7 +60,7 @@ function ignores(call: Node, flag: string): boolean {
   );
   const handsOn = ({ parent }: Node): boolean =>
     /^(return|field|list|spread|index)$/.test(parent?.kind ?? "") ||
-    (parent?.kind === "call" && targetsOf(parent).length === 0);
+    (parent?.kind === "call" && targetsOf(parent).length === 0 && !isLog(parent));
   const accesses = holders.flatMap(({ parent }) =>
     parent?.kind === "member"
       ? [parent.parent && keyOf(parent.parent) && parent.parent.kind === "call" ? parent.parent : parent]
@@ -78,7 +78,7 @@ export const ignoredFailure: Check = {
   why: "A run that failed is passed on as if it were an answer.",
   fix: "Read the flag first, and stop or report when it says that the run failed.",
   find(program: Program): Found[] {
-    return allCalls(program).flatMap((call) => {
+    return every(program, "call").flatMap((call) => {
       const flag = flagOf(call);
       if (flag === undefined || !ignores(call, flag)) return [];
       const name = /^\d/.test(flag) ? "failure" : `\`${flag}\``;

@@ -21,7 +21,9 @@ function isForwarded(key: string, value: Node, handler: Handler): boolean {
 function selectionIn(node: Node): string[] {
   const [owner] = node.kind === "param" ? classesOf(node) : [];
   if (owner)
-    return within(owner).some(({ name }) => name === "allow") ? [] : kidsOf(owner, "field").map(({ name }) => name);
+    return /allow/.test(owner.type) || within(owner).some(({ name }) => name === "allow")
+      ? []
+      : kidsOf(owner, "field").map(({ name }) => name);
   if (isCall(node, /^z\.object$/))
     return /passthrough|loose|catchall/.test(node.parent?.name ?? "")
       ? []
@@ -75,7 +77,7 @@ export const lossyProxy: Check = {
       const requests = modelCallsFrom(handler.fn).flatMap((at) => {
         const chosen = fieldsChosen(at, handler);
         // A chat page's own route also takes the messages from its request, and often the model.
-        if (chosen < (isProxy ? 1 : 2)) return [];
+        if (chosen < (isProxy ? 1 : /Text$/.test(at.name) ? 3 : 2)) return [];
         const isUnsure = !isProxy && chosen < 3 && !clientOf(at);
         return [
           {

@@ -1,10 +1,12 @@
-import { allCalls, callsIn } from "../facts/calls.ts";
+import { functionsOf } from "../facts/calls.ts";
 import { flowOf, ingredientsOf, sourcesOf } from "../facts/flow.ts";
 import { isModelCall, isRunAgent, TOOLS_KEY } from "../facts/models.ts";
 import { isOff, optionsOf, optionValues, ownOptions, setupOf } from "../facts/options.ts";
+import { remembered } from "../facts/remembered.ts";
 import { describeTools } from "../facts/tools.ts";
+import { resultsOf } from "../facts/values.ts";
 import type { Program } from "../syntax/tree.ts";
-import { ancestors, argumentsOf, fieldOf, isCall, type Module, type Node } from "../syntax/tree.ts";
+import { argumentsOf, every, fieldOf, isCall, kidsOf, type Node, pathOf } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 const MAKES_AGENT = /(^|\.)(\w*Agent|create_?\w*agent|initialize_agent|bind_?tools)$/i;
@@ -19,7 +21,8 @@ const PROMPT = /^(messages|prompt|input|contents|system\w*|instructions|backstor
 
 function toolsGiven(call: Node): Node[] {
   if (isRunAgent(call)) return [];
-  if (isModelCall(call)) return optionValues(call.name === "curl_exec" ? optionsOf(call) : ownOptions(call), TOOLS_KEY);
+  if (isModelCall(call))
+    return optionValues(call.module.family === "php" ? optionsOf(call) : ownOptions(call), TOOLS_KEY);
   if (!isCall(call, MAKES_AGENT)) return [];
   const named = optionValues(ownOptions(call), TOOLS_KEY);
   return named.length > 0
@@ -27,22 +30,32 @@ function toolsGiven(call: Node): Node[] {
     : argumentsOf(call).filter(({ kind, name }) => kind === "list" || /tools/i.test(name));
 }
 
-/** Whether the file puts the clock's reading into some text, other than that of a log. */
-function writesDate(module: Module): boolean {
-  const isProse = ({ kind, name, kids }: Node): boolean =>
-    kind === "text" ? /[a-z] /i.test(name) : kind === "op" && kids.some((kid) => kid.kind === "text");
-  const isLogged = (node: Node): boolean =>
-    ancestors(node).some((above) => above.scope === node.scope && isCall(above, /log|print|console/i));
-  const clocks = callsIn(module).filter(({ name }) => CLOCK.test(name) && !/^(Date|performance)\.now$/.test(name));
-  return clocks.some((clock) =>
-    flowOf(clock).some(
-      (node) => (isProse(node) || isCall(node, /\.(format|partial|invoke|kickoff)$|^sprintf$/)) && !isLogged(node),
-    ),
+/** The calls and messages that a reading of the clock gets into. */
+const datedIn = remembered((program: Program): Node[] => {
+  const clocks = every(program, "call").filter(
+    ({ name }) => CLOCK.test(name) && !/^(Date|performance)\.now$/.test(name),
   );
+  const takesPrompt = (node: Node): boolean => isModelCall(node) || isCall(node, /(^|\.)(Task|SystemMessage)$/);
+  const isHook = ({ kind, scope }: Node): boolean =>
+    kind === "return" && kidsOf(scope, "decorator").some(({ kids }) => /prompt|instructions/.test(pathOf(kids[0])));
+  return clocks
+    .flatMap((clock) => flowOf(clock, { endsAt: takesPrompt }))
+    .filter((node) => takesPrompt(node) || isHook(node));
+}, []);
+
+/** An agent may be told the date where it is run, by a task, or by a hook. */
+function isRunWithDate(agent: Node): boolean {
+  return datedIn(agent.module.program).some((dated) => {
+    if (dated.module === agent.module) return !isModelCall(agent);
+    return dated.kind === "call" && [...setupOf(dated), ...argumentsOf(dated).flatMap(sourcesOf)].includes(agent);
+  });
 }
 
 function isToldDate(call: Node, tools: readonly string[]): boolean {
-  const parts = ingredientsOf([call, ...setupOf(call)]);
+  const given = ingredientsOf([call, ...setupOf(call)]);
+  // A prompt may be a function, which is asked anew for each run.
+  const hooks = optionValues(optionsOf(call), PROMPT).flatMap(functionsOf).flatMap(resultsOf);
+  const parts = [...given, ...ingredientsOf(hooks)];
   const tells = (part: Node): boolean =>
     isCall(part, CLOCK) ||
     (part.kind === "field" && TELLS_DATE.test(part.name) && !isOff(part.kids[0])) ||
@@ -51,7 +64,7 @@ function isToldDate(call: Node, tools: readonly string[]): boolean {
       : /^\$?(today|current_?date)/i.test(part.name));
   return (
     parts.some(tells) ||
-    writesDate(call.module) ||
+    isRunWithDate(call) ||
     tools.some((tool) => /^[^:]*(current_?(date|time)|today|get_?(date|time)|clock)/i.test(tool))
   );
 }
@@ -63,7 +76,7 @@ export const noDate: Check = {
   why: "The model assumes the year of its training, and presents old facts as current.",
   fix: "Put today's date in the system prompt, from the clock.",
   find(program: Program): Found[] {
-    const agents = allCalls(program).filter((call) => {
+    const agents = every(program, "call").filter((call) => {
       const tools = toolsGiven(call).flatMap(describeTools);
       return tools.some((tool) => RESEARCH_NAME.test(tool) || RESEARCH_WORDS.test(tool)) && !isToldDate(call, tools);
     });

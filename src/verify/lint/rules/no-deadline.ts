@@ -1,4 +1,4 @@
-import { callsRunBy, reachOf } from "../facts/calls.ts";
+import { callsRunBy, reachOf, targetsOf } from "../facts/calls.ts";
 import { type Deadline, deadlinesOf } from "../facts/deadlines.ts";
 import { handlersOf, isFromRequest } from "../facts/handlers.ts";
 import { clientOf } from "../facts/http.ts";
@@ -28,8 +28,8 @@ function inHandlers(program: Program): Found[] {
       // A client that is made elsewhere, or settings that are, may hold a time-out.
       const isClientSeen =
         setupOf(at).some(({ name }) => !at.name.startsWith(`${name}.`)) ||
-        /^(ai|litellm|ollama|openai)\./i.test(qualifiedName(at)) ||
-        !at.name.includes(".") ||
+        /^(ai|litellm|ollama|openai)\.|^(generate|stream)(Text|Object)$/i.test(qualifiedName(at)) ||
+        targetsOf(at).length > 0 ||
         clientOf(at) !== undefined;
       const isUnsure = !isClientSeen || optionsOf(at).unknown.some((value) => !isFromRequest(value, handler));
       return [{ at, isUnsure, message: "This model call runs inside a web request, and has no deadline." }];

@@ -1,10 +1,9 @@
 import { clip } from "../../../core/text.ts";
-import { allCalls } from "../facts/calls.ts";
 import { sourcesOf } from "../facts/flow.ts";
 import { isModelCall, isRunAgent } from "../facts/models.ts";
 import { optionsOf, optionValues, ownOptions } from "../facts/options.ts";
 import type { Program } from "../syntax/tree.ts";
-import { fieldOf, isCall, lastName, type Node, pathOf } from "../syntax/tree.ts";
+import { every, fieldOf, isCall, lastName, type Node, pathOf } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 const MODEL_KEY = /^(model(_?(name|id))?|llm)$/i;
@@ -52,8 +51,8 @@ export const rawModelName: Check = {
   find(program: Program): Found[] {
     const { aliases } = program.settings;
     if (aliases.length === 0) return [];
-    const given = allCalls(program).flatMap(namesGiven).flatMap(sourcesOf);
-    const stored = program.modules.flatMap(({ nodes }) => nodes.flatMap(storedName));
+    const given = every(program, "call").flatMap(namesGiven).flatMap(sourcesOf);
+    const stored = every(program, "assign", "field", "param", "call").flatMap(storedName);
     // LiteLLM and LangChain put the provider before the name that they send.
     const isAlias = (name: string): boolean =>
       aliases.includes(name) || aliases.includes(name.replace(/^[\w-]+[/:]/, ""));

@@ -1,4 +1,4 @@
-import { callsIn, callsRunBy, hostOf, runBy, targetsOf } from "../facts/calls.ts";
+import { callsRunBy, hostOf, runBy, targetsOf } from "../facts/calls.ts";
 import { ingredientsOf } from "../facts/flow.ts";
 import { handlersOf } from "../facts/handlers.ts";
 import { leadsToModel, modelWorkIn, waysToModel } from "../facts/models.ts";
@@ -7,13 +7,16 @@ import { resultsOf } from "../facts/values.ts";
 import { variableOf } from "../facts/variables.ts";
 import type { Program } from "../syntax/tree.ts";
 import {
+  ancestors,
   argumentsOf,
   contains,
+  every,
   isCall,
   isLiteral,
   kidsOf,
   type Module,
   type Node,
+  pathOf,
   receiverOf,
   within,
 } from "../syntax/tree.ts";
@@ -32,15 +35,16 @@ interface Rescue {
 
 const BROAD = /^$|(^|[\s(|,\\])(Exception|BaseException|Throwable)\b/;
 const RESPONDS = /^(echo|exit|die)$|\.(json|send|end|write|text)$|(respond|reply|send_?json)\w*$/i;
+const PARSES = /^(JSON\.parse|json\.(loads|dumps)|json_decode|URL|int|float)$/;
 const TRACES = /format_exc|exc_info/;
 
 function rescuesIn(module: Module): Rescue[] {
-  const catches = module.nodes.filter(({ kind, type }) => kind === "catch" && BROAD.test(type));
+  const catches = every(module, "catch").filter(({ type }) => BROAD.test(type));
   const statements = catches.map((at) => {
     const guarded = at.parent?.kids[0] ?? at;
     return { at, guarded, handler: at, error: variableOf(at)?.reads ?? [], values: valuesGiven(at, guarded) };
   });
-  const promises = callsIn(module).flatMap((at) => {
+  const promises = every(module, "call").flatMap((at) => {
     const [handler] = isCall(at, /\.catch$/) ? kidsOf(at, "function") : [];
     const guarded = receiverOf(at);
     if (!handler || !guarded) return [];
@@ -55,13 +59,17 @@ function valuesGiven(at: Node, guarded: Node): Node[] {
   const own = (node: Node): Node[] => runBy(node).filter(({ scope }) => scope === at.scope);
   const returns = own(at).filter(({ kind }) => kind === "return");
   if (returns.length > 0) return returns.map((node) => node.kids[0] ?? node);
+  const messages = own(at).flatMap((node) => toolResultIn(node) ?? []);
+  if (messages.length > 0) return messages;
   const replaces = (node: Node): boolean => variableOf(node)?.writes.some((write) => contains(guarded, write)) ?? false;
   const assigned = own(at).filter((node) => node.kind === "assign" && replaces(node));
+  const bodies = own(at).filter(({ kind, kids }) => kind === "assign" && pathOf(kids[0]) === "ctx.body");
+  assigned.push(...bodies);
   if (assigned.length > 0) return assigned.flatMap(({ kids }) => kids.slice(1));
   if (!own(guarded).some(({ kind }) => kind === "return")) return [];
   // The handler falls through, to a last `return` or to the end of the function.
-  const body = at.scope.kids.at(-1);
-  const rest = body?.kids.filter(({ order }) => order > at.order) ?? [];
+  const blocks = ancestors(at).filter(({ kind, scope }) => kind === "block" && scope === at.scope);
+  const rest = blocks.flatMap(({ kids }) => kids.filter(({ order }) => order > at.order));
   if (rest.length === 0) return [at];
   return rest[0]?.kind === "return" ? rest[0].kids : [];
 }
@@ -83,6 +91,7 @@ function isBland(value: Node, { error }: Rescue): boolean {
   const isJsonError = ({ kind, name }: Node): boolean => kind === "text" && /^\{+\s*\\?"error/.test(name);
   if (parts.some((part) => error.includes(part) || marksFailure(part) || isJsonError(part) || TRACES.test(part.name)))
     return false;
+  if (passedOn([value]).some(({ kind }) => kind === "param")) return false;
   if (value.kind === "list" && value.kids.length === 2 && isLiteral(value.kids[0], /false/)) return false;
   return (
     !within(value).some(
@@ -97,7 +106,10 @@ function isInTool(rescue: Rescue, results: ReadonlySet<Node>, tools: ReadonlySet
     at.kind === "call"
       ? results.has(at)
       : results.has(value) || (/^(catch|return)$/.test(value.kind) && tools.has(at.scope));
-  return values.some((value) => isResult(value) && isBland(value, rescue));
+  const calls = callsRunBy(rescue.guarded);
+  // Around a parser alone, every error means the same thing.
+  if (calls.length > 0 && calls.every(({ name }) => PARSES.test(name))) return false;
+  return values.some(isResult) && values.every((value) => isBland(value, rescue));
 }
 
 /** Whether a failed model call is answered as a success. */

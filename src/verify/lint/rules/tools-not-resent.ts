@@ -4,8 +4,9 @@ import { isModelCall, leadsToModel, modelCallsFrom, modelWorkIn, TOOLS_KEY } fro
 import { isOff, optionsOf, optionValues, ownOptions, setupOf } from "../facts/options.ts";
 import { toolResultsOf } from "../facts/tools.ts";
 import { valuesOf } from "../facts/values.ts";
+import { variableOf } from "../facts/variables.ts";
 import type { Program } from "../syntax/tree.ts";
-import { ancestors, argumentsOf, contains, isCall, type Node, within } from "../syntax/tree.ts";
+import { ancestors, argumentsOf, closest, contains, isCall, type Node, within } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 /** Undefined when the source does not say. */
@@ -42,6 +43,26 @@ function passesTools(call: Node): boolean | undefined {
   return tools.length > 0 ? !tools.every(isCallersChoice) : offersTools(only);
 }
 
+/** Whether the tools hang on a condition that changes from round to round, as in `round === 0 ? tools : undefined`. */
+function dropsToolsLater(call: Node): boolean {
+  const loop = closest(call, "loop");
+  const changes = (node: Node): boolean =>
+    !/tools/i.test(node.name) && (variableOf(node)?.writes.some((write) => contains(loop, write)) ?? false);
+  const offers = optionValues(ownOptions(call), TOOLS_KEY);
+  return (
+    offers.length === 1 &&
+    offers.some((tools) => {
+      const choices = [
+        ...(tools.kind === "if" && tools.kids.slice(1).some(isOff) ? [tools] : []),
+        ...ancestors(tools).filter((above) => !contains(above, call)),
+      ];
+      return choices.some(
+        (choice) => choice.kind === "if" && contains(loop, choice) && within(choice.kids[0]).some(changes),
+      );
+    })
+  );
+}
+
 /** The model calls that a tool's result is sent with, each as the outermost call that is given the history. */
 function callsAfter(message: Node): Node[] {
   const flow = flowOf(message, { endsAt: (node) => leadsToModel(node) }).filter(leadsToModel);
@@ -60,6 +81,10 @@ export const toolsNotResent: Check = {
     return toolResultsOf(program)
       .flatMap(callsAfter)
       .flatMap((call) => {
+        if (dropsToolsLater(call))
+          return [
+            { at: call, message: "This call sends the tools in some rounds, and tool results without them in others." },
+          ];
         if (offersTools(call) !== false) return [];
         const others = [hostOf(call), ...callersOf(hostOf(call)).map(hostOf)].flatMap(modelWorkIn);
         if (!others.some((other) => other !== call && offersTools(other))) return [];

@@ -1,36 +1,42 @@
-import { hostOf } from "../facts/calls.ts";
 import { ingredientsOf } from "../facts/flow.ts";
 import { isRetry, type Loop, modelLoopsOf } from "../facts/loops.ts";
-import { isModelCall, leadsToModel } from "../facts/models.ts";
+import { leadsToModel } from "../facts/models.ts";
+import { variableOf } from "../facts/variables.ts";
 import { outputOf, writesOf } from "../facts/writes.ts";
 import type { Program } from "../syntax/tree.ts";
-import { argumentsOf, contains, type Node } from "../syntax/tree.ts";
+import { argumentsOf, contains, type Node, within } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 const COMPARES =
-  /compar|consisten|reconcil|agree|aggregat|consensus|conflict|unif(y|orm)|harmoni|vote|(^|\.)(Set|set|Counter|array_unique|unique)$/;
+  /compar|consisten|reconcil|agree|aggregat|consensus|conflict|unif(y|orm)|harmoni|vote|^(set|Counter|array_unique)$|\.unique$/i;
 
-/** Whether the calls share something that a model wrote before the loop, such as an agreed wording. */
-function sharesAnswer({ body, collection, work }: Loop): boolean {
-  const inputs = ingredientsOf(work.flatMap(argumentsOf), (node) => node === collection);
-  return inputs.some((node) => node !== collection && !contains(body, node) && isModelCall(node) && !isOwn(node, work));
+/** Whether each turn takes an item of its own, as against a turn of a conversation or another try. */
+function fansOut(loop: Loop): boolean {
+  const { at, collection, work } = loop;
+  if (isRetry(loop)) return false;
+  if (collection && collection.name !== "range") return true;
+  const counters = within(at.kids[0]).map(variableOf).filter(Boolean);
+  const inputs = ingredientsOf(work.flatMap(argumentsOf), (node) => !contains(at, node));
+  return inputs.some(({ kind, kids }) => kind === "index" && counters.includes(variableOf(kids[1])));
 }
 
-function isOwn(call: Node, work: readonly Node[]): boolean {
-  return work.includes(call);
-}
-
-function isCompared({ body }: Loop, output: readonly Node[]): boolean {
-  const isCompare = (node: Node | undefined): boolean =>
-    node?.kind === "call" && (COMPARES.test(node.name) || COMPARES.test(node.name.toLowerCase()));
-  return output.some(
-    (node) =>
-      isCompare(node.parent) ||
-      (node.parent?.kind === "call" &&
-        leadsToModel(node.parent) &&
-        !contains(body, node) &&
-        hostOf(node) === hostOf(body)),
+/** Whether the calls are given what a model wrote outside the loop, such as an agreed wording. */
+function sharesAnswer({ at, collection, work }: Loop): boolean {
+  const isAnswer = (node: Node): boolean => node.kind === "call" && !contains(at, node) && leadsToModel(node);
+  return ingredientsOf(work.flatMap(argumentsOf), (node) => node === collection || node.kind === "param" || leadsToModel(node)).some(
+    isAnswer,
   );
+}
+
+function isCompared({ at }: Loop, output: readonly Node[]): boolean {
+  return output.some(({ parent }) => {
+    if (parent?.kind === "op")
+      return /^[!=]==?$/.test(parent.name) && parent.kids.every(({ kind }) => kind !== "text" && kind !== "literal");
+    if (parent?.kind !== "call") return false;
+    return (
+      COMPARES.test(parent.name) || (leadsToModel(parent) && parent.module === at.module && parent.order > at.last)
+    );
+  });
 }
 
 export const unaggregatedFanOut: Check = {
@@ -41,12 +47,7 @@ export const unaggregatedFanOut: Check = {
   fix: "Collect the outputs and compare them before writing any, or settle the shared wording in one call first.",
   find(program: Program): Found[] {
     return modelLoopsOf(program).flatMap((loop) => {
-      if (
-        !loop.collection ||
-        isRetry(loop) ||
-        (/^range$/.test(loop.collection.name) && !/len|count/.test(loop.collection.kids.at(-1)?.name ?? ""))
-      )
-        return [];
+      if (!fansOut(loop)) return [];
       const output = loop.work.flatMap(outputOf);
       if (writesOf(output).length === 0 || isCompared(loop, output) || sharesAnswer(loop)) return [];
       return [

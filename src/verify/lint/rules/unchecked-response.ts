@@ -1,4 +1,4 @@
-import { callsIn, hostOf } from "../facts/calls.ts";
+import { callbacksOf, hostOf, isLog } from "../facts/calls.ts";
 import { flowOf } from "../facts/flow.ts";
 import { clientOf, type HttpClient } from "../facts/http.ts";
 import { isModelCall } from "../facts/models.ts";
@@ -6,14 +6,13 @@ import { isOff, option, optionsOf, optionValues } from "../facts/options.ts";
 import { toolFunctionsOf, toolResultIn } from "../facts/tools.ts";
 import { variableOf } from "../facts/variables.ts";
 import type { Program } from "../syntax/tree.ts";
-import { ancestors, fieldOf, isCall, isTested, keyOf, type Node } from "../syntax/tree.ts";
+import { ancestors, every, fieldOf, isCall, isTested, keyOf, kidsOf, type Node } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 const STATUS =
   /^(ok|status|status_?code|raise_for_status|is_(success|error)|(is)?successful|failed|throw(If|Unless)?|getStatusCode|(client|server)Error|isError|errors?|success|error_?(code|message)|errcode|code|getcode)$/i;
 const CHECKS =
   /(^|\.)_?(check|assert|ensure|raise|verify|validate|expect)\w*$|response_code$|(?<!JSON|json|url|Date)\.(parse|safeParse|model_validate(_json)?)$/;
-const LOGS = /^(print|console\.\w+|error_log)$|(^|\.)_?log(ger|ging)?\.\w+$/i;
 /** Only a model's reply has these, and that is not the data which this rule is about. */
 const NOT_DATA = /^(choices|candidates|headers|url|cookies|access_token|embeddings?)$/;
 
@@ -37,17 +36,14 @@ function readsStatusAside(call: Node): boolean {
   const headers =
     call.name === "file_get_contents" &&
     call.module.nodes.some(({ name }) => /http_(get_last_)?response_header/.test(name));
-  return headers || (asides ?? []).some(({ parent }) => !/CONTENT_TYPE|URL|TIME/.test(parent?.kids[2]?.name ?? ""));
+  return headers || (asides ?? []).some(({ parent }) => !/_(CONTENT_TYPE|URL|TIME)$/.test(parent?.kids[2]?.name ?? ""));
 }
 
 function isCheck(node: Node): boolean {
   const isLookUp =
     node.parent?.kind === "op" && /in$/.test(node.parent.name) && STATUS.test(node.parent.kids[0]?.name ?? "");
   if (isLookUp || isCall(node, CHECKS)) return true;
-  return (
-    STATUS.test(keyOf(node) ?? "") &&
-    !ancestors(node).some((above) => above.scope === node.scope && isCall(above, LOGS))
-  );
+  return STATUS.test(keyOf(node) ?? "") && !ancestors(node).some((above) => above.scope === node.scope && isLog(above));
 }
 
 function isGivenToChecked(node: Node): boolean {
@@ -61,7 +57,9 @@ function destinationOf(flow: readonly Node[], tools: ReadonlySet<Node>): string 
     return "a tool's result";
   const isMessage = (node: Node): boolean =>
     node.kind === "object" && /^(user|system)$/.test(fieldOf(node, /^role$/)?.name ?? "");
-  return flow.slice(1).some((node) => isModelCall(node) || isMessage(node)) ? "a prompt" : undefined;
+  return flow.some((node) => (isModelCall(node) && node.kids.some((kid) => flow.includes(kid))) || isMessage(node))
+    ? "a prompt"
+    : undefined;
 }
 
 export const uncheckedResponse: Check = {
@@ -71,25 +69,25 @@ export const uncheckedResponse: Check = {
   why: "A model takes an error page for data, and writes a confident answer from it.",
   fix: "Check the status and throw when it is not a success, or wrap the tool in checked().",
   find(program: Program): Found[] {
-    return program.modules
-      .flatMap((module) => callsIn(module))
-      .flatMap((call) => {
-        const client = clientOf(call);
-        if (!client || isModelCall(call) || throwsOnStatus(call, client) || readsStatusAside(call)) return [];
-        const endsAt = (node: Node): boolean =>
-          isModelCall(node) || clientOf(node) !== undefined || NOT_DATA.test(keyOf(node) ?? "");
-        const flow = flowOf(call, { endsAt });
-        const destination = destinationOf(flow, toolFunctionsOf(program));
-        if (!destination || flow.some(isCheck) || flow.some((node) => node.kind === "return" && isGivenToChecked(node)))
-          return [];
-        // `file_get_contents` gives false for a bad status, and a response of `requests` is falsy.
-        const failsFalsy = call.name === "file_get_contents" && !option(call, /^ignore_errors$/);
-        const tests = (node: Node): boolean =>
-          (isTested(node) && node.parent?.kind !== "member") || node.parent?.kids[1]?.kind === "throw";
-        if ((failsFalsy || call.module.family === "python") && flowOf(call, { exact: true }).some(tests)) return [];
-        return [
-          { at: call, message: `The body of this response reaches ${destination}, and its status is never checked.` },
-        ];
-      });
+    return every(program, "call").flatMap((call) => {
+      const client = clientOf(call);
+      if (!client || isModelCall(call) || throwsOnStatus(call, client) || readsStatusAside(call)) return [];
+      const endsAt = (node: Node): boolean =>
+        isModelCall(node) || clientOf(node) !== undefined || NOT_DATA.test(keyOf(node) ?? "");
+      // Node's own client hands the response to a callback.
+      const responses = [call, ...callbacksOf(call).flatMap((callback) => kidsOf(callback, "param"))];
+      const flow = responses.flatMap((response) => flowOf(response, { endsAt }));
+      const destination = destinationOf(flow, toolFunctionsOf(program));
+      if (!destination || flow.some(isCheck) || flow.some((node) => node.kind === "return" && isGivenToChecked(node)))
+        return [];
+      // `file_get_contents` gives false for a bad status, and a response of `requests` is falsy.
+      const failsFalsy = call.name === "file_get_contents" && !option(call, /^ignore_errors$/);
+      const tests = (node: Node): boolean =>
+        (isTested(node) && node.parent?.kind !== "member") || node.parent?.kids[1]?.kind === "throw";
+      if ((failsFalsy || call.module.family === "python") && flowOf(call, { exact: true }).some(tests)) return [];
+      return [
+        { at: call, message: `The body of this response reaches ${destination}, and its status is never checked.` },
+      ];
+    });
   },
 };

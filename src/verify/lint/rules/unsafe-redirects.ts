@@ -43,7 +43,11 @@ function isAddressCheck(node: Node): boolean {
   if (isCall(node, CHECKS_ADDRESS)) return true;
   if (node.kind === "literal" || node.kind === "text")
     return /169\\?\.254|192\\?\.168|^localhost$|^127\./.test(node.name) && isTested(node);
-  const isHost = (part: Node): boolean => /^(host(name)?|netloc|PHP_URL_HOST)$/.test(keyOf(part) ?? part.name);
+  // To ask only whether there is a host checks nothing.
+  const isHost = (part: Node): boolean =>
+    /^(host(name)?|netloc|PHP_URL_HOST)$/.test(keyOf(part) ?? part.name) &&
+    !/^(if|list)$/.test(part.parent?.kind ?? "") &&
+    !/^(!|and|or|&&|\|\||bool)$/.test(part.parent?.name ?? "");
   return (
     node.kind === "if" &&
     node.kids[0] !== undefined &&
@@ -65,7 +69,11 @@ function faultOf(call: Node, client: HttpClient, tool: Node): string | undefined
       ? "The address is checked once, and this call then follows redirects to anywhere."
       : undefined;
   }
-  if (!nodes.some(({ name }) => /^location\b|next_request|^next$|redirect_url/i.test(name.replace(/^\W+/, "")))) {
+  if (
+    !nodes.some(({ name }) =>
+      /^location\b|next_request|^next$|redirect_?(url|location)/i.test(name.replace(/^\W+/, "")),
+    )
+  ) {
     return stated === false || checks.length > 0
       ? "This call refuses every redirect, so most ordinary pages fail."
       : undefined;

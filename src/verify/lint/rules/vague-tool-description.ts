@@ -12,7 +12,7 @@ const INPUTS = [
 const STATES_LIMIT =
   /\b(not|never|only|cannot|avoid|instead|unless|except|no|rather than|limited to|must (be|come|start))\b|n\\?['’]t\b/i;
 const CALLS_ITSELF_REQUIRED =
-  /\b(required|mandatory|essential) (for|before|when(ever)?|to (answer|research)|tool|step|on every)\b|(^|[.!] )\W*(required|mandatory)\s*[:.!,-]|\b(this( tool)?|it|use) is (required|mandatory)|\b(always|must( always)?) (use|call) (this|it)\b|\bmust (always )?be (used|called) (for|on) (all|any|every)/i;
+  /\b(required|mandatory|essential) (for|before|when(ever)?|to (answer|research)|tool|step|on every)\b|(^|[.!] )\W*(required|mandatory)\s*[:.!,-]|\b(this( tool)?|it|use) is (required|mandatory)|\b(always|must( always)?) (use|call) (this|it)\b(?!( tool)? before (execut|runn|call|us)ing)|\bmust (always )?be (used|called) (for|on) (all|any|every)/i;
 
 export const vagueToolDescription: Check = {
   id: "vague-tool-description",
@@ -37,7 +37,7 @@ export const vagueToolDescription: Check = {
       const isUnsure =
         input !== "URL" ||
         description.includes("{}") ||
-        !/fetch|read|brows|scrap|visit|open|crawl|web|page|get|download|retriev/i.test(`${tool.name} ${summary}`);
+        !/fetch|read|brows|scrap|visit|opens?\b|crawl|web|page|download|retriev/i.test(`${tool.name} ${summary}`);
       return [
         { at, isUnsure, message: `${name} takes a ${input}, and its description says nothing of what it is not for.` },
       ];

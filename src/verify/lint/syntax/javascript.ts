@@ -9,6 +9,7 @@ import {
   type Grammar,
   increment,
   literal,
+  memberAccess,
   nothing,
   operation,
   subscript,
@@ -86,10 +87,7 @@ export const JAVASCRIPT: Grammar = {
         .namedChildren()
         .map((piece) => (piece.kind() === "template_substitution" ? translator.one(piece) : piece.text())),
     ),
-  member_expression(source, translator) {
-    const [object, property] = translator.all(source);
-    return new Node("member", property?.name, [object]);
-  },
+  member_expression: memberAccess((identifier) => new Node("name", identifier)),
   subscript_expression: subscript,
   ...forKinds("call_expression new_expression", (source, translator) => {
     const [callee, values] = translator.all(source);
@@ -163,7 +161,7 @@ export const JAVASCRIPT: Grammar = {
   catch_clause: (source, translator) =>
     new Node("catch", textOf(source, "parameter"), [translator.field(source, "body")]),
   ...forKinds("return_statement yield_expression", as("return")),
-  throw_statement: as("throw"),
+  throw_statement: () => new Node("throw"),
   break_statement: () => new Node("break"),
   import_statement: imports,
   ...forKinds("import_specifier export_specifier", (source, translator) => {

@@ -180,7 +180,7 @@ export const PHP: Grammar = {
   catch_clause: (source, translator) =>
     typed(new Node("catch", textOf(source, "name"), [translator.field(source, "body")]), textOf(source, "type")),
   ...forKinds("return_statement yield_expression", as("return")),
-  throw_expression: as("throw"),
+  throw_expression: () => new Node("throw"),
   break_statement: () => new Node("break"),
   ...forKinds("echo_statement print_intrinsic", builtIn("echo")),
   exit_statement: builtIn("exit"),

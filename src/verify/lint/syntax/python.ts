@@ -8,6 +8,7 @@ import {
   type Grammar,
   literal,
   located,
+  memberAccess,
   nothing,
   operation,
   subscript,
@@ -87,15 +88,7 @@ export const PYTHON: Grammar = {
       parts.flatMap((part) => part.kids),
     );
   },
-  attribute(source, translator) {
-    const written = source.text();
-    // Most are plain dotted names, which need no more questions to the parser.
-    if (/^\w+(\.\w+){1,20}$/.test(written)) {
-      const [first = "", ...rest] = written.split(".");
-      return rest.reduce((object, key) => new Node("member", key, [object]), name(first));
-    }
-    return new Node("member", textOf(source, "attribute"), [translator.field(source, "object")]);
-  },
+  attribute: memberAccess(name),
   subscript,
   slice(source, translator) {
     const [from = "", to = ""] = source.text().split(":");
@@ -113,7 +106,8 @@ export const PYTHON: Grammar = {
     return field(key, value);
   }),
   ...forKinds("list_splat dictionary_splat list_splat_pattern dictionary_splat_pattern", as("spread")),
-  ...forKinds("list_comprehension set_comprehension dictionary_comprehension generator_expression", comprehension),
+  ...forKinds("list_comprehension dictionary_comprehension generator_expression", comprehension),
+  set_comprehension: (source, translator) => call(name("set"), [comprehension(source, translator)]),
   ...forKinds("binary_operator boolean_operator unary_operator", operation),
   comparison_operator: (source, translator) => new Node("op", textOf(source, "operators"), translator.all(source)),
   not_operator: as("op", "!"),
@@ -171,7 +165,7 @@ export const PYTHON: Grammar = {
     return typed(new Node("catch", variable, [translator.one(parts.at(-1))]), caught);
   },
   ...forKinds("return_statement yield", as("return")),
-  raise_statement: as("throw"),
+  raise_statement: () => new Node("throw"),
   break_statement: () => new Node("break"),
   ...forKinds("import_statement import_from_statement", imports),
 };

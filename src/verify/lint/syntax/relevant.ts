@@ -1,41 +1,52 @@
-import { posix } from "node:path";
+import { basename } from "node:path";
+import { Files } from "./files.ts";
 
-/** A file with none of these words neither calls a model nor declares a tool. */
-const MODEL_WORDS =
-  /openai|anthropic|claude|gemini|genai|generative|ollama|llm|lang(chain|graph)|mistral|bedrock|groq|prism\b|crewai|pydantic_ai|mastra|failloud|\bmcp|gpt-|completion|["']ai["']|(generate|stream)(Text|Object|_?Content)|(?<!user.|user)agent|tool(?!tip|bar|kit|chain)|input_?schema|["']parameters["']|\bmessages\b|\bmodel["']?\s*(:|=)/i;
-const IMPORTS = /(?:\bfrom|\bimport|\brequire(?:_once)?|\binclude(?:_once)?|^use)\b[^\n]{0,200}/gm;
+/** A file with none of these calls no model. */
+const CALLS_MODEL =
+  /completion|(generate|stream)(Text|Object|_?Content)|ollama|prism\b|kickoff|invoke_model|converse|\b(messages|responses|chat)\b(\.|\(|["']?\s*[:=,])|send_?message|\/api\/generate|v1\/(messages|responses)|\.a?invoke\(|(llm|chain|model)\.a?(predict|stream|batch|call|run|generate|complete|ask)|(?<!user.|user)agent/i;
+/** A file with none of these declares no tool and names no model. */
+const DECLARES =
+  /tool(?!tip|bar|chain)|input_?schema|FunctionDeclaration|\bparameters["']?\s*(:|=>)\s*[{[z]|guardOutput|Chat[A-Z]\w+\(|model\w*["']?\s*(:\s*\w+\s*)?(:|=>?|,)\s*["'`]|\b(gpt|claude|gemini)-/i;
+const JS_IMPORT = /\b(?:from|import|require)\s*\(?\s*["']([^"'\n]{1,200})["']/g;
+const PYTHON_IMPORT = /^[ \t]*(?:from ([\w.]+) import (\([^()]*\)|.*)|import ([\w.]+))/gm;
 
 interface Text {
   path: string;
   text: string;
 }
 
-/** The name by which other files would refer to a file. */
-function nameOf(path: string): string {
-  const { dir, name } = posix.parse(path.replaceAll("\\", "/"));
-  return name === "index" || name === "__init__" ? posix.basename(dir) : name;
+function specifiersIn({ path, text }: Text): string[] {
+  if (!path.endsWith(".py")) return [...text.matchAll(JS_IMPORT)].map(([, written = ""]) => written);
+  return [...text.matchAll(PYTHON_IMPORT)].flatMap(([, from, names = "", whole = ""]) => {
+    // What is imported from a package may be a module of it.
+    const modules = (names.match(/\b[a-z_]\w*/g) ?? []).map((name) => `${from?.replace(/(\w)$/, "$1.")}${name}`);
+    return from ? [from, ...modules] : [whole];
+  });
 }
 
-function namesUsedBy({ path, text }: Text): Set<string> {
-  // PHP loads a class of the same namespace with no import.
-  const classes = path.endsWith(".php") ? (text.match(/\b[A-Z]\w+/g) ?? []) : [];
-  return new Set([...classes, ...(text.match(IMPORTS) ?? []).flatMap((line) => line.match(/[\w-]+/g) ?? [])]);
-}
-
-/** The sources worth analysing: those that speak of models, those that import them, and those that these import. */
+/** The sources worth analysing: those that may lead to a model or declare a tool, and those that they import. */
 export function relevant<T extends Text>(sources: readonly T[], modelFunctions: readonly string[]): Set<T> {
-  const own = modelFunctions.map((name) => /\w*(?=\W*$)/.exec(name)?.[0] ?? name);
+  const own = modelFunctions.map((name) => /\w+(?=\W*$)/.exec(name)?.[0] ?? name);
   const found = new Set(
-    sources.filter(({ text }) => MODEL_WORDS.test(text) || own.some((name) => text.includes(name))),
+    sources.filter(({ text }) => CALLS_MODEL.test(text) || own.some((name) => text.includes(name))),
   );
-  if (found.size === 0 || found.size === sources.length) return found;
-  const uses = new Map(sources.map((source) => [source, namesUsedBy(source)]));
-  for (let known = 0; known < found.size; ) {
-    known = found.size;
-    const names = new Set([...found].map(({ path }) => nameOf(path)));
-    for (const [source, used] of uses)
-      if (!found.has(source) && [...used].some((name) => names.has(name))) found.add(source);
+  if (found.size === sources.length) return found;
+
+  const files = new Files(sources);
+  const phpFiles = new Map(
+    sources.filter(({ path }) => path.endsWith(".php")).map((file) => [basename(file.path, ".php"), file]),
+  );
+  const imports = new Map<T, T[]>();
+  const importers = new Map<T, T[]>(sources.map((source) => [source, []]));
+  for (const source of sources) {
+    // A PHP file is named in a `require`, or after the class that it holds.
+    const used = source.path.endsWith(".php")
+      ? [...new Set(source.text.match(/\b[A-Z]\w+|[\w-]+(?=\.php)/g))].flatMap((name) => phpFiles.get(name) ?? [])
+      : specifiersIn(source).flatMap((written) => files.find(source, written) ?? []);
+    imports.set(source, used);
+    for (const file of used) importers.get(file)?.push(source);
   }
-  const imported = new Set([...found].flatMap((source) => [...(uses.get(source) ?? [])]));
-  return new Set(sources.filter((source) => found.has(source) || imported.has(nameOf(source.path))));
+  for (const file of found) for (const importer of importers.get(file) ?? []) found.add(importer);
+  for (const source of sources) if (DECLARES.test(source.text)) found.add(source);
+  return new Set([...found].flatMap((file) => [file, ...(imports.get(file) ?? [])]));
 }

@@ -6,6 +6,8 @@ import { PYTHON } from "./python.ts";
 import { Translator } from "./translator.ts";
 import { type Module, moduleOf, Node, type Program } from "./tree.ts";
 
+const TYPES_ONLY =
+  /^(type_(alias_declaration|annotation|arguments|parameters)|(interface|ambient)_declaration|named_imports|export_clause)$/;
 const GRAMMARS = { js: JAVASCRIPT, python: PYTHON, php: PHP };
 
 /** Throws `TooDeep` for a tree that would overflow the stack. */
@@ -22,6 +24,12 @@ export function translate(program: Program, path: string, language: Language, ro
 /** The line of the first syntax error. The parser marks what it skipped, and leaves an empty node for what it missed. */
 export function syntaxErrorIn(root: SgNode): number | undefined {
   const suspects = root.findAll({ rule: { any: [{ kind: "ERROR" }, { regex: "^$" }] } });
-  const error = suspects.find((node) => node.id() !== root.id());
+  const error = suspects.find((node) => node.id() !== root.id() && !isGrammarGap(node));
   return error && error.range().start.line + 1;
+}
+
+/** The grammar lags behind TypeScript, mostly in types, which no rule reads. It also wants a `!` in sql<Row>`…`. */
+function isGrammarGap(error: SgNode): boolean {
+  if (error.kind() === "!" || /^(type|accessor|defer)$/.test(error.text())) return true;
+  return error.ancestors().some((above) => TYPES_ONLY.test(above.kind() as string));
 }

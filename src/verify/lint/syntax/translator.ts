@@ -6,7 +6,7 @@ export type Translation = (source: SgNode, translator: Translator) => Node | und
 export type Grammar = Record<string, Translation>;
 
 const DEEPEST = 600;
-const LOCATED = new Set<Kind>(["call", "text", "object", "function", "class", "loop", "catch"]);
+const LOCATED = new Set<Kind>(["call", "object", "function", "class", "loop", "catch"]);
 
 export class TooDeep extends Error {}
 
@@ -25,7 +25,7 @@ export class Translator {
     if (++this.#depth > DEEPEST) throw new TooDeep();
     const node = (this.#grammar.get(source.kind() as string) ?? children)(source, this);
     this.#depth--;
-    return node && !node.span && LOCATED.has(node.kind) ? located(node, source) : node;
+    return node && !node.span && needsSpan(node) ? located(node, source) : node;
   }
 
   all(source: SgNode | null | undefined): Node[] {
@@ -69,6 +69,11 @@ export class Translator {
     );
     return new Node("loop", "each", [head, body ?? new Node("block")]);
   }
+}
+
+/** Of strings, only those that could be a model's name are ever pointed at. */
+function needsSpan({ kind, name }: Node): boolean {
+  return kind === "text" ? /^[\w.:/@-]+$/.test(name) : LOCATED.has(kind);
 }
 
 export function located(node: Node, source: SgNode): Node {
@@ -128,6 +133,18 @@ export const literal: Translation = (source) => new Node("literal", source.text(
 
 export const operation: Translation = (source, translator) =>
   new Node("op", textOf(source, "operator"), translator.all(source));
+
+export function memberAccess(name: (identifier: string) => Node): Translation {
+  return (source, translator) => {
+    const written = source.text();
+    // Most are plain dotted names, which need no more questions to the parser.
+    if (/^[\w$]+(\??\.[\w$#]+){1,20}$/.test(written)) {
+      const [first = "", ...rest] = written.split(/\??\./);
+      return rest.reduce((object, key) => new Node("member", key, [object]), name(first));
+    }
+    return new Node("member", /[\w$#]*$/.exec(written.slice(-100))?.[0], [translator.field(source, "object")]);
+  };
+}
 
 export const subscript: Translation = (source, translator) => {
   const [object, key] = translator.all(source);

@@ -52,6 +52,7 @@ export interface Module {
   root: Node;
   /** Every node, parents first. */
   nodes: Node[];
+  byKind: Partial<Record<Kind, Node[]>>;
 }
 
 export class Node {
@@ -73,16 +74,19 @@ export class Node {
   constructor(kind: Kind, name = "", kids: readonly (Node | undefined)[] = []) {
     this.kind = kind;
     this.name = name;
-    this.kids = kids.filter((kid) => kid !== undefined);
+    this.kids = kids.includes(undefined) ? kids.filter((kid) => kid !== undefined) : (kids as Node[]);
   }
 }
 
 export function moduleOf(program: Program, path: string, family: Module["family"], body: Node): Module {
-  const module: Module = { program, path, family, root: new Node("function", "", [body]), nodes: [] };
+  const module: Module = { program, path, family, root: new Node("function", "", [body]), nodes: [], byKind: {} };
   const link = (node: Node, scope: Node): void => {
     node.module = module;
     node.scope = scope;
     node.order = module.nodes.push(node) - 1;
+    const sameKind = module.byKind[node.kind] ?? [];
+    module.byKind[node.kind] = sameKind;
+    sameKind.push(node);
     for (const kid of node.kids) {
       kid.parent = node;
       link(kid, node.kind === "function" ? node : scope);
@@ -91,6 +95,14 @@ export function moduleOf(program: Program, path: string, family: Module["family"
   };
   link(module.root, module.root);
   return module;
+}
+
+/** The nodes of these kinds in a module, or in all of them. */
+export function every(where: Module | Program, ...kinds: Kind[]): Node[] {
+  const modules = "modules" in where ? where.modules : [where];
+  const found: Node[] = [];
+  for (const { byKind } of modules) for (const kind of kinds) for (const node of byKind[kind] ?? []) found.push(node);
+  return found;
 }
 
 /** The node and everything below it. */

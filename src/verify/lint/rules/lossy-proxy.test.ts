@@ -1,0 +1,47 @@
+import { lintCases } from "../../../../test/support/lint-cases.ts";
+
+lintCases("lossy-proxy", {
+  "node's own server.js": `
+    createServer((req, res) => {
+      let raw = "";
+      req.on("data", (chunk) => (raw += chunk));
+      req.on("end", async () => {
+        const { model, messages, temperature } = JSON.parse(raw);
+        const up = await fetch(UP + "/chat/completions", { body: JSON.stringify({ model, messages, temperature }) }); // error
+        res.end(await up.text());
+      });
+    });`,
+  "a list of allowed keys.py": `
+    from flask import request
+    import requests
+    ALLOWED = ("model", "messages", "stream")
+    @app.post("/v1/chat/completions")
+    def forward():
+        body = request.get_json()
+        return requests.post(UP + "/v1/chat/completions", json={k: v for k, v in body.items() if k in ALLOWED}).json() # error`,
+  "http.server.py": `
+    import json, urllib.request
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(10))
+            out = {"model": body.get("model"), "messages": body["messages"], "max_tokens": body.get("max_tokens", 9)}
+            sent = urllib.request.Request(UPSTREAM, data=json.dumps(out).encode())
+            reply = json.load(urllib.request.urlopen(sent)) # error
+            self.answer({"choices": [{"message": reply, "finish_reason": "stop"}]}) # error`,
+  "the whole body with one field changed.ts": `
+    app.post("/v1/chat/completions", async (c) => {
+      const body = await c.req.json();
+      return fetch(UP + "/v1/chat/completions", { body: JSON.stringify({ ...body, model: "m", messages: body.messages }) });
+    });`,
+  "a chat page's own route.ts": `
+    export async function POST(req: Request) {
+      const { messages, model } = await req.json();
+      return streamText({ model: openai(model), system: "Be brief", messages }).toTextStreamResponse();
+    }`,
+  "keys picked by a loop.php": `
+    <?php
+    $in = json_decode(file_get_contents('php://input'), true);
+    $out = [];
+    foreach (['model', 'messages', 'top_p'] as $key) { $out[$key] = $in[$key]; }
+    echo (new GuzzleHttp\\Client())->post(UP . '/chat/completions', ['json' => $out])->getBody(); // error`,
+});

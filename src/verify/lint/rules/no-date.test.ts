@@ -1,0 +1,25 @@
+import { lintCases } from "../../../../test/support/lint-cases.ts";
+
+lintCases("no-date", {
+  "never told.py": `
+    TOOLS = [{"type": "function", "function": {"name": "web_search"}}]
+    started = datetime.now()
+    print(f"Started at {started}")
+    client.chat.completions.create(model="m", tools=TOOLS, messages=[{"role": "system", "content": "You research."}]) # error`,
+  "told by another file": {
+    "prompts.py": `
+      from datetime import date
+      def system():
+          return f"Today is {date.today()}."`,
+    "agent.py": `
+      from prompts import system
+      Agent(instructions=system(), tools=[WebSearchTool()])`,
+  },
+  "hosted search, other tools and runAgent.ts": `
+    await openai.responses.create({ model, tools: [{ type: "web_search" }], input: question }); // error
+    await runAgent({ model, prompt, tools: [webReader()] });
+    function sums() { return generateText({ model, tools: { add }, prompt }); }`,
+  "a clock that only dates the report.js": `
+    const { text } = await generateText({ model, tools: { webSearch }, system: "You research.", prompt }); // error
+    await writeFile("report.md", ´Written on #{new Date()}: #{text}´);`,
+});

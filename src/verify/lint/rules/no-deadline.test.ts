@@ -1,0 +1,45 @@
+import { lintCases } from "../../../../test/support/lint-cases.ts";
+
+lintCases(
+  "no-deadline",
+  {
+    "handlers.ts": `
+    const slow = new OpenAI();
+    const quick = new OpenAI({ timeout: 20_000 });
+    app.post("/a", async () => slow.chat.completions.create({ model, messages })); // error
+    app.post("/b", async () => quick.chat.completions.create({ model, messages }));
+    app.post("/c", async () => slow.chat.completions.create({ model, messages }, { signal: AbortSignal.timeout(60_000) })); // error
+    app.post("/d", async () => {
+      const controller = new AbortController();
+      setTimeout(() => controller.abort(), 25 * 1000);
+      return slow.chat.completions.create({ model, messages }, { signal: controller.signal });
+    });
+    app.post("/e", async () => injected.chat.completions.create({ model, messages })); // warning
+    app.post("/f", async () => runAgent({ model, prompt, budget: { seconds: 20 } }));
+    app.post("/g", async () => runAgent({ model, prompt })); // error
+    await slow.chat.completions.create({ model, messages });`,
+    "wait_for, and the defaults of clients.py": `
+    import asyncio, httpx, requests
+    client = AsyncOpenAI()
+    async def ask():
+        return await client.responses.create(model="m", input="x")
+    @app.post("/a")
+    async def a():
+        return await asyncio.wait_for(ask(), timeout=20)
+    @tool
+    def sales():
+        requests.get(URL) # error
+        requests.get(URL, timeout=None) # error
+        requests.get(URL, timeout=(3, 10))
+        return httpx.get(URL)
+    def unrelated():
+        return requests.get(URL)`,
+    "a page.php": `
+    <?php
+    $ch = curl_init(BASE . '/chat/completions');
+    curl_setopt($ch, CURLOPT_CONNECTTIMEOUT, 5);
+    curl_setopt($ch, CURLOPT_POSTFIELDS, $_POST['body']);
+    echo curl_exec($ch); // error`,
+  },
+  { outerTimeout: 60 },
+);

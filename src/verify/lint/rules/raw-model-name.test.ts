@@ -1,0 +1,20 @@
+import { lintCases } from "../../../../test/support/lint-cases.ts";
+
+lintCases(
+  "raw-model-name",
+  {
+    "in calls, defaults and tables.ts": `
+    const MODELS = { a: "fast", b: "old-name" }; // error
+    const ask = (model = "gpt-4o") => client.chat.completions.create({ model, messages }); // error
+    ask("smart");
+    ask("other"); // error
+    ask(MODELS[kind]);
+    generateText({ model: openai(process.env.MODEL ?? "legacy") }); // error
+    const car = { model: "Beetle" };`,
+    "with a provider before it.py": `
+    import litellm, os
+    litellm.completion(model="openai/fast", messages=[])
+    llm = ChatOpenAI(model=os.getenv("MODEL", "older")) # error`,
+  },
+  { aliases: ["fast", "smart"] },
+);

@@ -1,0 +1,88 @@
+import { lintCases } from "../../../../test/support/lint-cases.ts";
+
+lintCases("swallowed-error", {
+  "functions that a schema names.py": `
+    TOOLS = [{"type": "function", "function": {"name": name}} for name in ()] + [
+        {"type": "function", "function": {"name": "radar"}}, {"type": "function", "function": {"name": "lookup"}},
+        {"type": "function", "function": {"name": "narrow"}}, {"type": "function", "function": {"name": "told"}}]
+    def radar(q):
+        try:
+            return query(q)
+        except Exception: # error
+            log.exception("radar")
+            return f"Radar error for {q}: internal error"
+    def lookup(q):
+        try:
+            return query(q)
+        except: # error
+            pass
+    def narrow(q):
+        try:
+            return query(q)
+        except KeyError:
+            return "No such key"
+    def told(q):
+        try:
+            return query(q)
+        except Exception as error:
+            return f"Failed: {error}"
+    def other():
+        try:
+            return query("")
+        except Exception:
+            return ""`,
+  "in the loop that runs the tools.ts": `
+    for (const call of reply.tool_calls) {
+      let output: string;
+      try {
+        output = await tools[call.function.name](call);
+      } catch { // error
+        output = "internal error";
+      }
+      messages.push({ role: "tool", tool_call_id: call.id, content: output });
+    }`,
+  "a message pushed by the handler.js": `
+    for (const call of reply.tool_calls) {
+      try {
+        messages.push({ role: "tool", content: await run(call) });
+      } catch (error) { // error
+        messages.push({ role: "tool", content: "Tool unavailable" });
+      }
+    }`,
+  "MCP results.ts": `
+    server.registerTool("a", { description: "A" }, async () => {
+      try { return await a(); } catch { return { content: [{ type: "text", text: "Nothing" }] }; } // error
+    });
+    server.registerTool("b", { description: "B" }, async () => {
+      try { return await b(); } catch { return { isError: true, content: [{ type: "text", text: "Failed" }] }; }
+    });
+    server.tool("c", "C", {}, () => c().catch(() => [])); // error`,
+  "a second try is no cover-up.py": `
+    @tool
+    def read(name):
+        try:
+            return fast(name)
+        except Exception:
+            return slow(name)`,
+  "an apology from a helper of a proxy.py": `
+    import requests
+    def forward(body):
+        try:
+            return requests.post(UP + "/chat/completions", json=body).json()["choices"][0]["message"]["content"]
+        except Exception: # error
+            return "Sorry, I could not answer."
+    class Proxy(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.wfile.write(forward(self.rfile.read()))`,
+  "a proxy that answers 200 or 502.js": `
+    http.createServer(async (req, res) => {
+      try {
+        res.end(await (await fetch(UP + "/v1/chat/completions", { body: req })).text());
+      } catch (error) { // error
+        res.writeHead(200).end(JSON.stringify({ choices: [{ message: { content: ´Sorry: #{error.message}´ } }] }));
+      }
+    });
+    app.post("/chat", async (req, res) => {
+      try { res.json(await openai.chat.completions.create(req.body)); } catch { res.status(502).send("The model is down"); }
+    });`,
+});

@@ -1,0 +1,44 @@
+import { lintCases } from "../../../../test/support/lint-cases.ts";
+
+lintCases("tools-not-resent", {
+  "a wrapper that takes the tools.py": `
+    import requests
+    def chat(messages, tools=None):
+        body = {"model": "m", "messages": messages}
+        if tools:
+            body["tools"] = tools
+        return requests.post(BASE + "/chat/completions", json=body).json()["choices"][0]["message"]
+    def run(messages):
+        reply = chat(messages, TOOLS)
+        messages.append({"role": "tool", "content": "1"})
+        return chat(messages) # error
+    def repaired(messages):
+        reply = chat(messages, tools=TOOLS)
+        messages.append({"role": "tool", "content": "1"})
+        return chat(messages, TOOLS)`,
+  "a wrapper that always sends them.js": `
+    const ask = (messages) => client.chat.completions.create({ model, messages, tools });
+    await ask(messages);
+    messages.push({ role: "tool", content: "1" });
+    await ask(messages);`,
+  "a wrapper that takes the body.js": `
+    const post = (body) => fetch(BASE + "/chat/completions", { body: JSON.stringify(body) });
+    await post({ model, messages, tools });
+    messages.push({ role: "tool", content: "1" });
+    await post({ model, messages }); // error`,
+  "shared settings.ts": `
+    const base = { model, tools };
+    await anthropic.messages.create({ ...base, messages });
+    const results = uses.map((use) => ({ type: "tool_result", content: "1" }));
+    await anthropic.messages.create({ ...base, messages: [...messages, { role: "user", content: results }] });
+    await anthropic.messages.create({ model, messages: [...messages, { role: "user", content: results }] }); // error`,
+  "tools in the first round only.py": `
+    for step in range(4):
+        reply = client.chat.completions.create(model="m", messages=messages, tools=TOOLS if step == 0 else None) # error
+        messages.append({"role": "tool", "content": "1"})`,
+  "LangChain.py": `
+    llm = ChatOpenAI()
+    first = llm.bind_tools(tools).invoke(messages)
+    messages.append(ToolMessage("1", tool_call_id="a"))
+    llm.invoke(messages) # error`,
+});

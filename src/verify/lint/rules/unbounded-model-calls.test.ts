@@ -1,0 +1,77 @@
+import { lintCases } from "../../../../test/support/lint-cases.ts";
+
+lintCases(
+  "unbounded-model-calls",
+  {
+    "through methods and callbacks.ts": `
+    class Editor {
+      ask(text: string) { return this.client.responses.create({ model, input: text }); }
+      async all(blocks: string[]) {
+        await Promise.all(blocks.map((block) => this.ask(block))); // error
+        await Promise.all(blocks.slice(0, 40).map((block) => this.ask(block)));
+        for (let i = 0; i < blocks.length; i++) await this.ask(blocks[i]); // error
+        for (let i = 0; i < Math.min(blocks.length, 40); i++) await this.ask(blocks[i]);
+        for (const [i, block] of blocks.entries()) { if (i >= 40) break; await this.ask(block); }
+        for (const tone of ["dry", "warm"]) await this.ask(tone);
+        for (const block of blocks) await budget.call(() => this.ask(block));
+      }
+      async guarded(blocks: string[]) {
+        if (blocks.length > MAX) throw new Error("Too many");
+        for (const block of blocks) await this.ask(block);
+      }
+      async short(blocks: string[]) {
+        for (const block of blocks) { if (block.length < 20) continue; await this.ask(block); } // error
+      }
+    }`,
+    "agent loops.py": `
+    def ask(m):
+        return ollama.chat(model="m", messages=m)
+    def endless(m):
+        rounds = 0
+        while True: # error
+            rounds += 1
+            reply = ask(m)
+            if len(reply.tool_calls) == 0:
+                return reply
+    def counted(m):
+        rounds = 0
+        while rounds < LIMIT:
+            rounds += 1
+            ask(m)
+    def ranged(m):
+        for _ in range(MAX):
+            ask(m)
+    def forever(m):
+        for _ in itertools.count(): # error
+            ask(m)
+    def chat(m):
+        while (line := input("> ")):
+            while ask(m).tool_calls: # error
+                m.append(line)
+    def again(m):
+        return again(m) if ask(m).tool_calls else m # error
+    def deeper(m, depth=0):
+        if depth > 5:
+            raise RuntimeError("deep")
+        return deeper(ask(m), depth + 1)
+    async def together(blocks, pool):
+        await asyncio.gather(*[ask(b) for b in blocks]) # error
+        list(pool.map(ask, blocks)) # error
+        for chunk in ask(blocks):
+            print(chunk)`,
+    "a counter in the function that calls the model.php": `
+    <?php
+    function ask($client, $text) { return $client->chat()->create(['model' => 'm', 'messages' => $text]); }
+    function rewrite($text) { return ask(client(), $text); }
+    function limited($text) { static $calls = 0; if (++$calls > 40) { throw new Exception('limit'); } return rewrite($text); }
+    foreach ($blocks as $block) { rewrite($block); } // error
+    foreach ($blocks as $block) { limited($block); }
+    array_map('rewrite', $blocks); // error
+    array_map('rewrite', array_slice($blocks, 0, 40));
+    do { $reply = rewrite($reply); } while ($reply->toolCalls); // error`,
+    "a function named in the config, and a loop with no model.js": `
+    for (const row of rows) await brain.think(row); // error
+    for (const row of rows) await twilio.messages.create({ to: row, body: "Hello" });`,
+  },
+  { modelFunctions: ["brain.think"] },
+);

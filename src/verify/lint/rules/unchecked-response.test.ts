@@ -1,0 +1,94 @@
+import { lintCases } from "../../../../test/support/lint-cases.ts";
+
+lintCases("unchecked-response", {
+  "through a helper of another file into a prompt": {
+    "lib/http.ts": `
+      export const download = (url: string) => fetch(url).then((res) => res.text()); // error
+      export const unused = async (url: string) => (await fetch(url)).text();`,
+    "main.ts": `
+      import { download } from "./lib/http.js";
+      const sales = await download(URL);
+      await client.chat.completions.create({ model, messages: [{ role: "user", content: ´Sum up: #{sales}´ }] });`,
+  },
+  "a dispatch table, with one tool that checks.py": `
+    import json, requests
+    def weather(city):
+        r = requests.get(URL, params={"q": city}) # error
+        print(r.status_code)
+        return r.json()
+    def sales():
+        r = requests.get(URL)
+        r.raise_for_status()
+        return r.text
+    HANDLERS = {"w": weather, "s": sales}
+    def answer(call, messages):
+        result = HANDLERS[call.function.name](**json.loads(call.function.arguments))
+        messages.append({"role": "tool", "tool_call_id": call.id, "content": json.dumps(result)})`,
+  "aiohttp in a method, and a name that is used twice.py": `
+    import aiohttp
+    class Reporter:
+        async def load(self):
+            async with aiohttp.ClientSession() as session, session.get(self.url) as response: # error
+                self.page = await response.text()
+        async def report(self):
+            response = await self.client.messages.create(model="m", messages=[{"role": "user", "content": "Sum: {}".format(self.page)}])
+            return response.status`,
+  "urllib's error body is not seen, and httpx is checked by a helper.py": `
+    import httpx, litellm
+    from urllib.request import urlopen
+    def ensure(reply):
+        if reply.status_code >= 400:
+            raise RuntimeError("bad")
+    a = urlopen(URL).read()
+    b = httpx.get(URL)
+    ensure(b)
+    litellm.completion(model="m", messages=[{"role": "user", "content": a + b.text}])`,
+  "axios throws unless told not to.js": `
+    const axios = require("axios");
+    async function report() {
+      const { data } = await axios.get(URL);
+      const { data: more } = await axios.get(URL, { validateStatus: () => true }); // error
+      const { data: third } = await axios.get(URL, { validateStatus: (status) => status < 300 });
+      return ollama.chat({ model, messages: [{ role: "user", content: JSON.stringify([data, more, third]) }] });
+    }`,
+  "node's own client.js": `
+    import http from "node:http";
+    const get = (url) => new Promise((resolve) => {
+      http.get(url, (res) => { // error
+        let body = "";
+        res.on("data", (chunk) => { body += chunk; });
+        res.on("end", () => resolve(body));
+      });
+    });
+    await openai.responses.create({ model, input: "Sum up " + (await get(URL)) });`,
+  "several at once.ts": `
+    const [a, b] = await Promise.all([fetch(A), Promise.resolve(1)]); // error
+    const texts = await Promise.all(urls.map(async (url) => (await fetch(url)).text())); // error
+    await generateText({ model, prompt: (await a.text()) + texts.join("") });`,
+  "a tool in checked.ts": `
+    import { checked } from "failloud";
+    const sales = tool({ description: "Sales", inputSchema, execute: checked(async () => fetch(URL)) });`,
+  "a page that is only printed, beside a model call.py": `
+    import requests
+    print(requests.get(URL).text)
+    client.chat.completions.create(model="m", messages=[])`,
+  "a model reached by a general helper.php": `
+    <?php
+    function request(string $url, ?array $body = null): string {
+        $ch = curl_init($url);
+        curl_setopt($ch, CURLOPT_POSTFIELDS, json_encode($body));
+        return curl_exec($ch); // error
+    }
+    $page = request(DASHBOARD);
+    $prompt = <<<TEXT
+      Sum up $page
+      TEXT;
+    echo request(BASE . '/chat/completions', ['model' => 'm', 'messages' => [['role' => 'user', 'content' => $prompt]]]);`,
+  "streams.php": `
+    <?php
+    $a = file_get_contents($url, false, stream_context_create(['http' => ['ignore_errors' => true]])); // error
+    $b = file_get_contents('https://example.test/b');
+    if ($b === false) { exit(1); }
+    $c = file_get_contents('notes.txt');
+    $client->chat()->create(['model' => 'm', 'messages' => [['role' => 'user', 'content' => $a . $b . $c]]]);`,
+});

@@ -1,0 +1,35 @@
+import { lintCases } from "../../../../test/support/lint-cases.ts";
+
+lintCases("unsafe-redirects", {
+  "readers.py": `
+    import requests
+    from urllib.parse import urljoin, urlparse
+    @tool
+    def refuses(url):
+        return requests.get(url, allow_redirects=False).text # error
+    @tool
+    def first_hop(url):
+        if urlparse(url).hostname not in HOSTS:
+            raise ValueError("host")
+        return requests.get(url).text # error
+    @tool
+    def every_hop(url):
+        for _ in range(5):
+            assert_public(url)
+            reply = requests.get(url, allow_redirects=False)
+            if not reply.is_redirect:
+                return reply.text
+            url = urljoin(url, reply.headers["Location"])
+    @tool
+    def before_the_loop(url):
+        assert_public(url)
+        for _ in range(5):
+            reply = requests.get(url, allow_redirects=False) # error
+            url = urljoin(url, reply.headers["Location"])
+    @tool
+    def fixed_host(city):
+        return requests.get(f"https://weather.test/{city}", allow_redirects=False).text`,
+  "through a helper.ts": `
+    const load = (target: URL) => fetch(target, { redirect: "error" }); // error
+    const read = tool({ description: "Reads", inputSchema, execute: ({ url }) => load(new URL(url)) });`,
+});

@@ -1,0 +1,26 @@
+import { lintCases } from "../../../../test/support/lint-cases.ts";
+
+lintCases("vague-tool-description", {
+  "docstrings.py": `
+    @tool
+    def read(url: str): # error
+        """Read a web page."""
+    @tool
+    def search(query: str): # warning
+        """Search the notes."""
+    @tool
+    def demanded(query: str): # error
+        """Required for research. It does not know the news."""
+    @tool
+    def careful(url: str):
+        """Read a page whose URL you were given. It cannot search."""
+    @tool
+    def add(a: int):
+        """Add."""`,
+  "schemas.ts": `
+    const Input = z.object({ pageUrl: z.string() });
+    const a = tool({ description: "Fetch a page. Use it whenever you need facts.", inputSchema: Input }); // error
+    const b = tool({ description: "Fetch a page. " + "Do not use it for search engines.", inputSchema: Input });
+    const c = tool({ description: describe(), inputSchema: Input, execute() {} });
+    const d = { name: "read", description: "REQUIRED for any research task.", parameters: { properties: { url: {} } } }; // error`,
+});
