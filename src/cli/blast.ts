@@ -16,7 +16,7 @@ interface BlastFlags {
 
 const UNITS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
 /** It calls no model, and so must not ask for the secrets of what does. */
-const NOT_NEEDED = ["upstream", "fallbacks", "models", "alerts", "heartbeat", "customRules", "rules"];
+const NOT_NEEDED = ["upstream", "fallbacks", "models", "alerts", "heartbeat", "serve.token", "customRules", "rules"];
 
 export function define(command: Command): void {
   addConfigOption(command)
