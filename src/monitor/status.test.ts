@@ -10,7 +10,7 @@ const WORKING = { ...ROW, lastAnswered: ago(1), lastToolCall: ago(2) };
 const ALERT = { id: "a", title: "Many calls have empty-reply", message: "", since: ago(3) };
 const at = (host: string) => ({ url: new URL(`http://${host}.test`) });
 
-function statusOf(upstreams, { health = {}, alerts = {}, settings = {} } = {}) {
+function statusOf(upstreams, { health = {}, alerts = {}, settings = {}, probes = [] } = {}) {
   const ledger = {
     health: () => ({ reachable: true, queued: 0, lost: 0, ...health }),
     upstreams: async () => upstreams,
@@ -18,6 +18,7 @@ function statusOf(upstreams, { health = {}, alerts = {}, settings = {} } = {}) {
   const sources = {
     ledger,
     alerts: async () => ({ channels: [], firing: [], undelivered: [], ...alerts }),
+    probes: async () => probes,
     settings: { ...DEFAULT_SETTINGS, ...settings },
     upstream: at("main"),
   };
@@ -121,5 +122,23 @@ describe("fallbacks", () => {
       { alias: "chat", upstream: "http://main.test", model: "small" },
       { alias: "chat", upstream: "http://spare.test", model: "chat" },
     ]);
+  });
+});
+
+describe("with probes", () => {
+  const PASSING = { name: "tools", ...ROW, proves: "calls tools", state: "pass", lastProven: ago(1) };
+
+  it.each([
+    [[], [PASSING], "verified", "Working: every probe passes."],
+    [[], [{ ...PASSING, proves: "answers" }], "partial", expect.stringContaining("calls tools")],
+    [[], [{ ...PASSING, state: "pending" }], "stale", expect.anything()],
+    [[WORKING], [{ ...PASSING, state: "pending" }], "partial", "Partly proven: a probe has no result yet."],
+    [[WORKING], [{ ...PASSING, state: "overdue" }], "failing", "Failing: the probe tools is not passing."],
+    [[WORKING], [{ ...PASSING, state: "inconclusive" }], "failing", expect.anything()],
+    [[WORKING], [{ ...PASSING, state: "fail", isFallback: true }], "partial", expect.stringContaining("a fallback")],
+    [[{ ...ROW, lastFailed: ago(5), lastToolsDropped: ago(5) }], [PASSING], "verified", expect.anything()],
+    [[{ ...ROW, lastToolsDropped: ago(0) }], [PASSING], "failing", expect.stringContaining("no longer calls tools")],
+  ])("traffic %j and probes %j are %s", async (upstreams, probes, state, summary) => {
+    expect(await statusOf(upstreams, { probes })).toMatchObject({ state, summary });
   });
 });

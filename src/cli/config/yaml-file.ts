@@ -2,6 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
 import { messageOf, UsageError } from "../../core/errors.ts";
+import { asObject } from "../../core/json.ts";
 import { decodeText } from "../../core/text.ts";
 
 const MAX_BYTES = 2 ** 20;
@@ -29,7 +30,8 @@ export class YamlFile {
 
   /** `${NAME}` in a value is replaced from `env`. A key with no value counts as left out, as do those in `ignored`. */
   parse<T>(schema: z.ZodType<T>, env: NodeJS.ProcessEnv, ignored: string[] = []): T {
-    if (isMap(this.#document.contents)) for (const key of ignored) this.#document.delete(key);
+    for (const path of ignored.map((key) => key.split(".")))
+      if (this.#document.hasIn(path)) this.#document.deleteIn(path);
     visit(this.#document, {
       Alias: (_, node) => {
         if (node.resolve(this.#document)) return;
@@ -56,6 +58,11 @@ export class YamlFile {
       }))
       .sort((a, b) => this.#offsetOf(a.path) - this.#offsetOf(b.path));
     throw new UsageError(errors.map(({ path, message }) => this.errorAt(path, message).message).join("\n"));
+  }
+
+  /** The value of a top-level key as it was written: unchecked, and with no `${NAME}` replaced. Ask before `parse`. */
+  peek(key: string): unknown {
+    return asObject(this.#toJs())[key];
   }
 
   errorAt(path: Path, message: string): UsageError {

@@ -1,0 +1,62 @@
+import { messageOf } from "../../core/errors.ts";
+import { isError } from "../../core/finding.ts";
+import type { Verdict } from "../../core/report.ts";
+import type { Send } from "../../guard/http.ts";
+import { examineHop } from "../../verify/doctor/examine.ts";
+import type { Hop, ProbeId } from "../../verify/doctor/types.ts";
+import { needle } from "../../verify/needle/needle.ts";
+import type { Diagnosis } from "../../verify/needle/types.ts";
+import type { DoctorProbe, NeedleProbe } from "./settings.ts";
+import type { Subject } from "./subjects.ts";
+
+/** How one run went. It quotes no prompt or reply. */
+export interface Outcome {
+  verdict: Verdict;
+  message: string;
+  diagnosis?: Diagnosis;
+  /** What doctor's `tools` probe showed, if anything. */
+  tools?: { works: boolean; message: string };
+}
+
+/** Never rejects. */
+export async function runProbe({ probe, hop }: Subject, send: Send, signal: AbortSignal): Promise<Outcome> {
+  try {
+    return await (hop ? runDoctor(probe, hop, send, signal) : runNeedle(probe, signal));
+  } catch (error) {
+    return { verdict: "inconclusive", message: messageOf(error) };
+  }
+}
+
+async function runNeedle({ needle: settings, timeout }: NeedleProbe, signal: AbortSignal): Promise<Outcome> {
+  const { verdict, diagnosis, items } = await needle(settings, { timeout, signal });
+  const [live, dead] = items.map(({ findings, reason }) => findings.find(isError)?.message ?? reason);
+  const passed = "The agent brought back the planted value, and gave none for the dead target.";
+  return { verdict, diagnosis, message: [live, dead].filter(Boolean).join(" ") || passed };
+}
+
+async function runDoctor({ doctor, timeout }: DoctorProbe, hop: Hop, send: Send, stop: AbortSignal): Promise<Outcome> {
+  const late = AbortSignal.timeout(Math.ceil(timeout * 1000));
+  const signal = AbortSignal.any([stop, late]);
+  // The first two say why a hop is dead, where the others could only be inconclusive.
+  const probes: ProbeId[] = ["reach", "model", ...doctor.probes];
+  const options = { probes, contextTokens: doctor.context, timeout: Math.ceil(timeout), send, signal };
+  const examined = await examineHop(hop, options).catch((error: unknown) => {
+    if (!late.aborted) throw error;
+  });
+  if (!examined) {
+    const message = `It had not answered after ${timeout} s. If it is only slow, raise the probe's \`timeout\`.`;
+    return { verdict: "fail", message };
+  }
+
+  const results = examined.probes.filter(({ probe, verdict }) => doctor.probes.includes(probe) || verdict === "fail");
+  const having = (verdict: Verdict): typeof results => results.filter((result) => result.verdict === verdict);
+  const verdict = (["fail", "inconclusive"] as const).find((each) => having(each).length > 0) ?? "pass";
+  const tools = results.find(({ probe, verdict }) => probe === "tools" && verdict !== "inconclusive");
+  return {
+    verdict,
+    message: having(verdict)
+      .map(({ message }) => message)
+      .join(" "),
+    tools: tools && { works: tools.verdict === "pass", message: tools.message },
+  };
+}

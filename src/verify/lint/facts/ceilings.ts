@@ -1,0 +1,120 @@
+import { contains, isCall, type Node, within } from "../syntax/tree.ts";
+import { callsRunBy, runBy, targetsOf } from "./calls.ts";
+import { isCapped, isCounter, isOrdering } from "./lengths.ts";
+import { isRetry, type Loop, measured } from "./loops.ts";
+import { isModelCall, leadsToModel, waysToModel } from "./models.ts";
+import { option } from "./options.ts";
+import { valuesOf } from "./values.ts";
+import { variableOf } from "./variables.ts";
+
+export const CLOCK = /^(Date|performance)\.now$|(^|\.)(time|monotonic|perf_counter|microtime|hrtime|now)$/;
+const SPENDS = /budget|quota|allowance|(^|\.)spend\w*$/i;
+const WAITS =
+  /^(input|raw_input|prompt|readline|fgets|fscanf|stream_get_line|click\.prompt)$|\.(question|readline|prompt(_async)?|input|recv|receive\w*|accept|b[lr]pop|dequeue|consume|poll)$|(Prompt|Confirm)\.ask$|(queue|inbox)\.get$/i;
+/** Items that arrive over time, each from a person or another system. */
+const ARRIVES =
+  /^(rl|readline|stdin|websocket|ws|socket|consumer|subscription)$|createInterface$|\.(iter_(text|json)|listen|subscribe)$/i;
+
+/** The conditions that can end the loop, in it or in the functions on its way to the model. */
+function exitsOf({ at, body }: Loop): Node[] {
+  const leaves = (node: Node): boolean =>
+    within(node).some(
+      (inner) =>
+        /^(break|return|throw)$/.test(inner.kind) ||
+        isCall(inner, /^(exit|die|abort|sys\.exit)$/) ||
+        leadsToModel(inner),
+    );
+  const helpers = waysToModel(body).flatMap((way) => [way, ...callsRunBy(way).flatMap(targetsOf)]);
+  const guards = [...new Set(helpers)].flatMap(runBy).filter((node) => node.kind === "if" && leaves(node));
+  return [...(at.kind === "loop" && at.name === "while" ? [at] : []), ...guards].flatMap(({ kids }) =>
+    kids.slice(0, 1),
+  );
+}
+
+function limits(condition: Node, loop: Loop): boolean {
+  const { at, body, collection } = loop;
+  const isOwn = contains(body, condition);
+  const outlivesCall = (node: Node): boolean =>
+    isOwn ||
+    variableOf(node)?.owner !== node.scope ||
+    (variableOf(node)?.writes.some(({ type }) => type === "static") ?? false);
+  const grows = (node: Node): boolean =>
+    (isCounter(node) && outlivesCall(node.kind === "assign" ? (node.kids[0] ?? node) : node)) ||
+    isCall(node, CLOCK) ||
+    ((variableOf(measured(node))?.additions.length ?? 0) > 0 && isOwn) ||
+    (at.kind === "call" && !collection && isOwn && valuesOf(node).some(({ kind }) => kind === "param")) ||
+    (node.kind === "member" &&
+      /count|calls|steps?|turns?|iter|rounds?|attempts?|tries|depth|spent|cost/i.test(node.name) &&
+      !/tool_?calls/i.test(node.name));
+  return within(condition).some((test) => {
+    if (SPENDS.test(test.name) || (test.kind === "member" && test.name === "aborted")) return test.kind !== "text";
+    if (test === condition && isCounter(test.name === "!" ? (test.kids[0] ?? test) : test)) return isOwn;
+    if (!isOrdering(test) && !(test.kind === "op" && /^[!=]==?$/.test(test.name))) return false;
+    const [left, right] = test.kids;
+    const isEndOfList = collection !== undefined && measured(right) === collection;
+    const isEmptiness = [left, right].some((side) => measured(side)) && /^[01]$/.test(right?.name ?? "");
+    if (isEndOfList || isEmptiness || test.kids.some(({ kind, name }) => kind === "text" || name === "null"))
+      return false;
+    return within(test)
+      .flatMap((part) => [part, ...valuesOf(part)])
+      .some(grows);
+  });
+}
+
+export function hasCeiling(loop: Loop): boolean {
+  const { at, body, collection } = loop;
+  if (collection && (isCapped(collection) || isRetry(loop)))
+    return !isWorklist(loop) || exitsOf(loop).some((exit) => limits(exit, loop));
+  const calls = [...callsRunBy(body), ...waysToModel(body).flatMap(callsRunBy)];
+  const spends = (call: Node): boolean =>
+    (SPENDS.test(call.name) && call.name.includes(".")) ||
+    /^spend/.test(call.name) ||
+    (isModelCall(call) && sharesBudget(call, at));
+  return calls.some(spends) || exitsOf(loop).some((exit) => limits(exit, loop));
+}
+
+/** A list that grows while the loop goes through it. */
+function isWorklist({ body, collection }: Loop): boolean {
+  return (
+    variableOf(collection)?.additions.some(({ value }) => contains(body, value) && value.parent?.kind === "call") ??
+    false
+  );
+}
+
+/** A `Budget` made outside the loop, or a guarded fetch that has one. */
+function sharesBudget(call: Node, loop: Node): boolean {
+  const budgets = [option(call, /^budget$/), option(call, /^fetch$/)].flatMap((value) =>
+    value ? valuesOf(value) : [],
+  );
+  return budgets.some(
+    (value) =>
+      value.kind !== "object" &&
+      !contains(loop, value) &&
+      (!isCall(value, /guardedFetch/) || option(value, /^budget$/)),
+  );
+}
+
+/** Whether each turn waits for a person, a message or a timer, so that the loop is a service and not one piece of work. */
+export function isPaced({ at, body, collection }: Loop): boolean {
+  if (collection) return [collection, ...valuesOf(collection)].some(({ name }) => ARRIVES.test(name));
+  const isEveryTurn = (node: Node): boolean => {
+    let above = node.parent;
+    while (above && above !== body && above.kind !== "loop" && above.kind !== "catch") above = above.parent;
+    return above === body;
+  };
+  const calls = callsRunBy(body).filter(isEveryTurn);
+  const waits = (call: Node): boolean => WAITS.test(call.name) && !isModelCall(call) && !leadsToModel(call);
+  const helpers = calls
+    .filter((call) => !leadsToModel(call))
+    .flatMap(targetsOf)
+    .flatMap(callsRunBy);
+  const neverEnds =
+    at.kind === "loop" && !runBy(body).some(({ kind, scope }) => scope === at.scope && /^(break|return)$/.test(kind));
+  return (
+    [...calls, ...helpers].some(waits) ||
+    (neverEnds &&
+      !measured(at.kids[0]) &&
+      at.kids[0]?.kind !== "name" &&
+      calls.some(({ name }) => /sleep$|^setTimeout$/.test(name)))
+  );
+}
