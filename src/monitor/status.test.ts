@@ -133,7 +133,7 @@ describe("with probes", () => {
     [[], [{ ...PASSING, proves: "answers" }], "partial", expect.stringContaining("calls tools")],
     [[], [{ ...PASSING, state: "pending" }], "stale", expect.anything()],
     [[WORKING], [{ ...PASSING, state: "pending" }], "partial", "Partly proven: a probe has no result yet."],
-    [[WORKING], [{ ...PASSING, state: "overdue" }], "failing", "Failing: the probe tools is not passing."],
+    [[WORKING], [{ ...PASSING, state: "overdue" }], "failing", 'Failing: the probe "tools" is not passing.'],
     [[WORKING], [{ ...PASSING, state: "inconclusive" }], "failing", expect.anything()],
     [[WORKING], [{ ...PASSING, state: "fail", isFallback: true }], "partial", expect.stringContaining("a fallback")],
     [[{ ...ROW, lastFailed: ago(5), lastToolsDropped: ago(5) }], [PASSING], "verified", expect.anything()],

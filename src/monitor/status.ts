@@ -114,7 +114,7 @@ function verdictOn({ capabilities: listed, probes, alerts, ledger }: Facts): Ver
   const troubles = [
     !ledger.reachable && "the ledger cannot be reached",
     unpassed.length > 0 &&
-      (unpassed.length > 1 ? `${unpassed.length} probes are not passing` : `the probe ${unpassed[0]} is not passing`),
+      (unpassed.length > 1 ? `${unpassed.length} probes are not passing` : `the probe "${unpassed[0]}" is not passing`),
     failing.length > 0 && troubleWith(failing),
     firing.length > 0 && `${plural(firing.length, "alert is", "alerts are")} firing`,
     undelivered.length > 0 && `${plural(undelivered.length, "alert")} could not be delivered`,

@@ -21,7 +21,7 @@ it("a scheduled probe turns /status red with no bad call, and green again with n
   await expect.poll(() => statusOf(gateway), PATIENT).toMatchObject({ code: 200, state: "verified" });
 
   dropsTools = true;
-  const summary = expect.stringContaining("the probe doctor is not passing");
+  const summary = expect.stringContaining('the probe "doctor" is not passing');
   await expect.poll(() => statusOf(gateway), PATIENT).toMatchObject({ code: 503, summary });
 
   dropsTools = false;

@@ -13,6 +13,9 @@ import { ask, CHAT, WEATHER } from "../support/traffic.ts";
 /** A schedule whose next tick is months away. */
 export const YEARLY = `0 0 1 ${((new Date().getUTCMonth() + 6) % 12) + 1} *`;
 
+/** Every word of an answer costs a real model time. */
+const PROMPT = "Read {url} and give only the serial number.";
+
 /** Uses a tool when it has one, and makes something up when it has none. */
 export const obliging: Script = ({ request: { turns, tools = [] } }) => {
   const last = turns.at(-1);
@@ -40,7 +43,7 @@ export async function tellStory(server: { url: string; model: string }, patience
         name: "research",
         cron: YEARLY,
         timeout: 900,
-        needle: { command: [process.execPath, "callers/research.mjs", "{prompt}"] },
+        needle: { command: [process.execPath, "callers/research.mjs", "{prompt}"], prompt: PROMPT },
       },
       { name: "tools", cron: YEARLY, timeout: 900, doctor: { model: server.model } },
     ],

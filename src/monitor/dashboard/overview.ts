@@ -42,7 +42,7 @@ export async function overview(sources: StatusSources, query: URLSearchParams, o
 ${banner(LOOKS[status.state], status.summary, markup`As of ${utc(now)} · ${status.mode} mode · ${toggle}`)}
 ${notices(status)}
 ${probesSection(status)}
-<h2>Capabilities <small>proven by real traffic</small></h2>
+<h2>Capabilities <small>proven by real traffic${status.probes.length > 0 && " and probes"}</small></h2>
 ${capabilities(status, origin)}
 <h2>Fallbacks</h2>
 ${fallbacks(status)}

@@ -60,7 +60,7 @@ export function isFailing({ state }: ProbeState): boolean {
   return state !== "pass" && state !== "pending";
 }
 
-/** Such as "tools for small at http://localhost:8000". */
+/** Such as: "tools" for small at http://localhost:8000 */
 export function titleOf({ name, model, upstream }: Pick<ProbeState, "name" | "model" | "upstream">): string {
-  return upstream ? `${name} for ${model} at ${upstream}` : name;
+  return upstream ? `"${name}" for ${model} at ${upstream}` : `"${name}"`;
 }
