@@ -60,6 +60,16 @@ describe("an endpoint", () => {
     expect([service.requests[0].headers["content-type"], service.requests[0].headers["x-team"]]).toEqual([type, "a"]);
   });
 
+  it("is started for each question when there is a command too", async () => {
+    const port = await freePort();
+    const script = `require("http").createServer(async (request, response) => {
+      const page = await fetch(new URL(request.url, "http://x").searchParams.get("u"));
+      response.writeHead(page.status).end(await page.text());
+    }).listen(${port}, "127.0.0.1")`;
+    const report = await run({ command: [process.execPath, "-e", script], url: `http://127.0.0.1:${port}/?u={url}` });
+    expect(diagnoses(report)).toEqual(["found", "no-value"]);
+  });
+
   it("that is down is unable", async () => {
     expect(diagnoses(await run({ url: `http://127.0.0.1:${await freePort()}/?q={prompt}` }))).toEqual([
       "unable",

@@ -92,5 +92,5 @@ async function runShell(line: string, id: string, value: string, signal: AbortSi
   const command = [...SHELL, line.replaceAll("{id}", id)];
   const { failure } = await runOnce({ command, stdin: Buffer.from(`${value}\n`) }, process.env, signal);
   if (failure)
-    throw new Error(signal.aborted ? "the command did not end in time" : `the command ended with ${failure}`);
+    throw new Error(signal.aborted ? "the command was stopped before it ended" : `the command ended with ${failure}`);
 }
