@@ -11,7 +11,7 @@ import {
   receiverOf,
 } from "../syntax/tree.ts";
 import { addTo, explore, remembered } from "./remembered.ts";
-import { memberOf, valuesOf } from "./values.ts";
+import { memberOf, resultsOf, valuesOf } from "./values.ts";
 import { variableIn } from "./variables.ts";
 
 const CONSTRUCTORS = ["constructor", "__init__", "__construct"];
@@ -43,6 +43,13 @@ export const targetsOf = remembered((call: Node): Node[] => {
   return RUNS_ITS_ARGUMENT.test(call.name) ? callbacksOf(call).filter((fn) => fn.parent !== call) : methodsLike(call);
 }, []);
 
+/** Like `functionsOf`, but for `safely(read)` both `read` and the function that `safely` returns. */
+export function wrappedFunctionsOf(node: Node | undefined): Node[] {
+  const wrappers = (node ? valuesOf(node) : []).filter(({ kind }) => kind === "call");
+  const made = wrappers.flatMap(targetsOf).flatMap(resultsOf).flatMap(functionsOf);
+  return [...functionsOf(node), ...wrappers.flatMap(callbacksOf), ...made];
+}
+
 /** The functions that a call is given. */
 export function callbacksOf(call: Node): Node[] {
   return argumentsOf(call)
@@ -60,7 +67,7 @@ const methodsByName = remembered(({ nodes }: Module) => {
 /** For an object of unknown class, such as `editor`: the method of a class in this file that is named like it. */
 function methodsLike(call: Node): Node[] {
   const object = receiverOf(call)?.name.replace(/[$_]/g, "").toLowerCase();
-  const methods = object ? (methodsByName(call.module).get(lastName(call.name)) ?? []) : [];
+  const methods = object && object.length > 2 ? (methodsByName(call.module).get(lastName(call.name)) ?? []) : [];
   return methods.filter((method) => method !== call.scope && method.parent?.name.toLowerCase().endsWith(object ?? ""));
 }
 

@@ -1,9 +1,9 @@
 import { contains, isCall, type Node, within } from "../syntax/tree.ts";
-import { callsRunBy, runBy, targetsOf } from "./calls.ts";
+import { argumentsFor, callsRunBy, runBy, targetsOf } from "./calls.ts";
 import { isCapped, isCounter, isOrdering } from "./lengths.ts";
 import { isRetry, type Loop, measured } from "./loops.ts";
 import { isModelCall, leadsToModel, waysToModel } from "./models.ts";
-import { option } from "./options.ts";
+import { option, qualifiedName } from "./options.ts";
 import { valuesOf } from "./values.ts";
 import { variableOf } from "./variables.ts";
 
@@ -31,6 +31,21 @@ function exitsOf({ at, body }: Loop): Node[] {
   );
 }
 
+/** A param that the function passes on to itself, less one. */
+function countsDown(node: Node): boolean {
+  return valuesOf(node).some(
+    (param) => param.kind === "param" && argumentsFor(param).some(({ kind, name }) => kind === "op" && name === "-"),
+  );
+}
+
+/** Whether the loop goes through the tool calls of one reply, which are as many as fit into it. */
+function runsTools({ body, collection }: Loop): boolean {
+  const parts = [...within(body), ...valuesOf(collection ?? body).flatMap(within)];
+  return parts.some(
+    ({ kind, name, parent }) => kind === "text" && /^(tool_use|function_call)$/.test(name) && parent?.kind === "op",
+  );
+}
+
 function limits(condition: Node, loop: Loop): boolean {
   const { at, body, collection } = loop;
   const isOwn = contains(body, condition);
@@ -48,7 +63,8 @@ function limits(condition: Node, loop: Loop): boolean {
       !/tool_?calls/i.test(node.name));
   return within(condition).some((test) => {
     if (SPENDS.test(test.name) || (test.kind === "member" && test.name === "aborted")) return test.kind !== "text";
-    if (test === condition && isCounter(test.name === "!" ? (test.kids[0] ?? test) : test)) return isOwn;
+    const subject = test.name === "!" ? (test.kids[0] ?? test) : test;
+    if (test === condition && (isCounter(subject) || countsDown(subject))) return isOwn;
     if (!isOrdering(test) && !(test.kind === "op" && /^[!=]==?$/.test(test.name))) return false;
     const [left, right] = test.kids;
     const isEndOfList = collection !== undefined && measured(right) === collection;
@@ -63,11 +79,12 @@ function limits(condition: Node, loop: Loop): boolean {
 
 export function hasCeiling(loop: Loop): boolean {
   const { at, body, collection } = loop;
-  if (collection && (isCapped(collection) || isRetry(loop)))
+  if (collection && (isCapped(collection) || isRetry(loop) || runsTools(loop)))
     return !isWorklist(loop) || exitsOf(loop).some((exit) => limits(exit, loop));
   const calls = [...callsRunBy(body), ...waysToModel(body).flatMap(callsRunBy)];
   const spends = (call: Node): boolean =>
     (SPENDS.test(call.name) && call.name.includes(".")) ||
+    (call.name.endsWith(".call") && /Budget\./.test(qualifiedName(call))) ||
     /^spend/.test(call.name) ||
     (isModelCall(call) && sharesBudget(call, at));
   return calls.some(spends) || exitsOf(loop).some((exit) => limits(exit, loop));

@@ -4,7 +4,7 @@ import { CLOCK } from "./ceilings.ts";
 import { ingredientsOf, numberOf, sourcesOf } from "./flow.ts";
 import { clientOf } from "./http.ts";
 import { isModelCall, isRunAgent } from "./models.ts";
-import { isOff, optionsOf } from "./options.ts";
+import { isOff, optionsOf, qualifiedName } from "./options.ts";
 import { remembered } from "./remembered.ts";
 import { variableOf } from "./variables.ts";
 
@@ -68,6 +68,12 @@ function ownDeadlines(call: Node): Deadline[] {
   return third && third.kind !== "field" ? [{ seconds: numberOf(third) }] : stated(call);
 }
 
+function limitsTime(wrapper: Node): boolean {
+  if (wrapper.kind !== "call") return false;
+  const isBudget = wrapper.name.endsWith(".call") && /Budget\./.test(qualifiedName(wrapper));
+  return isBudget || [wrapper, ...targetsOf(wrapper).flatMap(callsRunBy)].some(({ name }) => LIMITS_TIME.test(name));
+}
+
 /** Those of the wrappers and `with` blocks around a call. */
 function around(call: Node): Deadline[] {
   const held = call.parent?.kind === "assign" ? (variableOf(call.parent)?.reads ?? []) : [];
@@ -75,12 +81,10 @@ function around(call: Node): Deadline[] {
     if (above.kind === "function") return above.kids.flatMap(({ kind, kids }) => (kind === "decorator" ? kids : []));
     return above.name === "with" ? within(above.kids[0]) : [above];
   });
-  return wrappers
-    .filter((wrapper) => isCall(wrapper, LIMITS_TIME))
-    .map((wrapper) => {
-      const amount = fieldOf(wrapper, /^(timeout|delay)$/) ?? argumentsOf(wrapper).at(-1);
-      return { seconds: secondsIn(amount, call.module.family === "js") ?? timerIn([wrapper])[0]?.seconds };
-    });
+  return wrappers.filter(limitsTime).map((wrapper) => {
+    const amount = fieldOf(wrapper, /^(timeout|delay)$/) ?? argumentsOf(wrapper).at(-1);
+    return { seconds: secondsIn(amount, call.module.family === "js") ?? timerIn([wrapper])[0]?.seconds };
+  });
 }
 
 /** Those that hold for a whole function: a clock that it watches, a budget that it spends from, or a global setting. */

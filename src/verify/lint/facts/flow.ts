@@ -8,7 +8,7 @@ const COMPARES = /^([<>]=?|[!=]==?|!|not|(not )?in|is( not)?|instanceof|typeof|v
 const MEASURES = /(^|\.)(len|count|strlen|isinstance|isset|empty|bool|print|log|echo)$/;
 const HANDS_ON = /\.(then|map|flatMap|forEach|each|on)$/;
 
-export interface FlowOptions {
+interface FlowOptions {
   /** Follow only the value itself, and not what is made from it. */
   exact?: boolean;
   /** The flow reaches such a node, and goes no further. */

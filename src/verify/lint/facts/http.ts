@@ -32,6 +32,7 @@ const CLIENTS: Record<Node["module"]["family"], HttpClient[]> = {
     { sends: sends("httpx(\\.(Async)?Client)?\\.VERB"), timeout: 5 },
     { sends: sends("aiohttp(\\.ClientSession)?\\.VERB"), timeout: 300, followsRedirects: true },
     { sends: sends("urllib\\.request\\.(urlopen|build_opener\\.open)"), throwsOnStatus: true, followsRedirects: true },
+    { sends: sends("http\\.client\\.HTTPS?Connection\\.getresponse") },
     { sends: sends("urllib3(\\.PoolManager)?\\.request"), followsRedirects: true },
   ],
   php: [
@@ -55,7 +56,7 @@ const CLIENTS: Record<Node["module"]["family"], HttpClient[]> = {
 
 /** A quick test on the name as written, which spares most calls the search for their library. */
 const MAY_SEND = new RegExp(
-  `(^|\\.)(${VERB}|\\w*fetch|(url)?open|curl_exec|wp_\\w+|file_get_contents|axios|got|ky|http|api|client)$`,
+  `(^|\\.)(${VERB}|\\w*fetch|(url)?open|curl_exec|getresponse|wp_\\w+|file_get_contents|axios|got|ky|http|api|client)$`,
   "i",
 );
 

@@ -1,11 +1,12 @@
 import { argumentsOf, contains, isCall, type Node, pathOf, receiverOf, within } from "../syntax/tree.ts";
-import { argumentsFor, hostOf, runBy, targetsOf } from "./calls.ts";
+import { argumentsFor, hostOf, paramFor, runBy, targetsOf } from "./calls.ts";
 import { wordsOf } from "./flow.ts";
 import { measured } from "./loops.ts";
+import { leadsToModel } from "./models.ts";
 import { option } from "./options.ts";
 import { remembered } from "./remembered.ts";
 import { isConstant, resultsOf, valuesOf } from "./values.ts";
-import { variableOf } from "./variables.ts";
+import { readsOf, variableOf } from "./variables.ts";
 
 const CAPS = /(^|\.)(take|limit|head|islice|sample|nlargest|nsmallest|most_common|paginate|fetchmany)$/;
 /** These give one item for each of those that they are given, or fewer. */
@@ -25,6 +26,8 @@ export const isCapped = remembered((list: Node): boolean => {
     case "list":
     case "object":
       return list.kids.every(({ kind, kids }) => kind !== "spread" || kids.every(isCapped));
+    case "class":
+      return true;
     case "spread":
       return list.kids.every(isCapped);
     case "slice":
@@ -39,7 +42,9 @@ export const isCapped = remembered((list: Node): boolean => {
       const values = valuesOf(list).filter((value) => value !== list);
       const isUnknown = values.every(({ kind }) => kind === "import");
       // The calls that one reply asks for are as many as fit into it.
-      return isUnknown ? isConstant(list) || /^tool_?calls$/i.test(list.name) : values.every(isCapped);
+      return isUnknown
+        ? isConstant(list) || /^[A-Z][a-z]/.test(list.name) || /^(tool|function)_?calls$/i.test(list.name)
+        : values.every(isCapped);
     }
   }
 }, true);
@@ -85,7 +90,13 @@ function isGuarded(list: Node): boolean {
     (list.kind === "member"
       ? runBy(hostOf(list)).filter((node) => node.name === list.name && pathOf(node) === path)
       : []);
-  return twins.some(({ parent }) => {
+  const checkers = twins.flatMap((twin) => {
+    const call = twin.parent;
+    return call?.kind === "call" && call.parent?.kind === "block" && !leadsToModel(call)
+      ? targetsOf(call).flatMap((target) => paramFor(call, twin, target) ?? [])
+      : [];
+  });
+  return [...twins, ...checkers.flatMap(readsOf)].some(({ parent }) => {
     const length = [parent, parent?.parent].find((node) => measured(node));
     const uses = length?.parent?.kind === "assign" ? (variableOf(length.parent)?.reads ?? []) : [length];
     return uses.some((use) => {

@@ -1,18 +1,22 @@
 import {
+  ancestors,
   argumentsOf,
   every,
   isCall,
+  kidsOf,
   lastName,
   type Module,
   type Node,
   type Program,
   receiverOf,
+  within,
 } from "../syntax/tree.ts";
 import { callersOf, callsRunBy, hostOf, isAwaited, reachOf, targetsOf } from "./calls.ts";
 import { wordsOf } from "./flow.ts";
 import { clientOf, urlOf } from "./http.ts";
 import { option, optionsOf, optionValues, ownOptions, qualifiedName } from "./options.ts";
 import { explore, remembered } from "./remembered.ts";
+import { valuesOf } from "./values.ts";
 
 export const MODEL_ENDPOINT =
   /chat\/completions|v1\/(completions|messages|responses)\b|\/api\/(chat|generate)\b|:(stream)?generateContent/i;
@@ -34,7 +38,7 @@ const RUNS = /^a?(invoke|predict|stream|batch|call|run(_sync|_stream)?|generate|
 const RUNNER_NAME = /(llm|chat_?model|chain|agent|agent_?executor)$/i;
 const RUNNER_CLASS =
   /(^|\.)(Chat(OpenAI|Anthropic|Google\w*|Ollama|Groq|Mistral\w*|Bedrock\w*|Vertex\w*|Cohere|LiteLLM|DeepSeek|XAI)|AzureChatOpenAI|OllamaLLM|init_?chat_?model|LLMChain|AgentExecutor|(Code|ToolCalling|ToolLoop)?Agent|create_?(react_?)?agent|initialize_agent)\./i;
-export const PROMPT_KEY = /^(messages|prompt|input|contents)$/;
+const PROMPT_KEY = /^(messages|prompt|input|contents)$/;
 export const TOOLS_KEY = /^(tools|functions|tool_?config)$/i;
 
 /** Whether the call itself asks a model, through an SDK, a framework, plain HTTP or a function named in the config. */
@@ -67,7 +71,10 @@ function isNamed(path: string, own: string): boolean {
 function isRunner(call: Node): boolean {
   const receiver = receiverOf(call);
   if (!receiver) return false;
-  if (RUNNER_CLASS.test(qualifiedName(call))) return true;
+  const isPipeline = (value: Node): boolean =>
+    (value.name === "|" || isCall(value, /\.pipe$/)) &&
+    within(value).some(({ kind, name }) => kind === "name" && /llm|model|^Chat(?!Prompt)/i.test(name));
+  if (RUNNER_CLASS.test(qualifiedName(call)) || valuesOf(receiver).some(isPipeline)) return true;
   const written = call.name.slice(0, call.name.lastIndexOf(".")).replace(/\.(bind|with)_?\w*$/, "");
   const isLangChain = /invoke$/.test(call.name) && /model|llm/i.test(lastName(written));
   return (
@@ -101,7 +108,21 @@ function isModelRequest(call: Node): boolean {
   const url = wordsOf(urlOf(call));
   if (hasModelBody(call) && option(call, /^messages$/)) return true;
   // A page's own `/api/chat` is a route of its server, and not Ollama.
-  return MODEL_ENDPOINT.test(url) && !url.startsWith("/api/");
+  return (MODEL_ENDPOINT.test(url) && !url.startsWith("/api/")) || isForwarding(call);
+}
+
+/** A request to an upstream whose URL the source does not show, made to answer a route such as `/chat/completions`. */
+function isForwarding(call: Node): boolean {
+  const routes = ancestors(call).flatMap((above) =>
+    above.kind === "call" ? [above] : kidsOf(above, "decorator").flatMap(({ kids }) => kids),
+  );
+  const isUpstream = within(urlOf(call)).some(({ name }) =>
+    /upstream|target|backend|llm|model|ollama|openai/i.test(name),
+  );
+  return (
+    isUpstream &&
+    (routes.some(({ kids }) => MODEL_ENDPOINT.test(wordsOf(kids[1]))) || option(call, /^messages$/) !== undefined)
+  );
 }
 
 /** A call such as `post("/chat/completions", body)`, to a helper that sends whatever it is given. */
@@ -114,14 +135,12 @@ function passesEndpoint(call: Node): boolean {
   return hasEndpoint && reachOf(call).flatMap(callsRunBy).some(clientOf);
 }
 
-export const modelCallsOf = remembered((program: Program) => every(program, "call").filter(isModelCall), []);
-
 /** Model calls, and the calls of functions that lead to one. */
 const leadingCalls = remembered(
   (program: Program) =>
     new Set(
       explore(
-        modelCallsOf(program),
+        every(program, "call").filter(isModelCall),
         (call) => [...callersOf(call.scope), ...callersOf(hostOf(call))].filter(isAwaited),
         Infinity,
       ),

@@ -15,10 +15,10 @@ export interface Options {
 const NONE: Options = { entries: [], unknown: [] };
 /** Keys that hold more of the call's settings. */
 const NESTS =
-  /^(body|json|data|CURLOPT_POSTFIELDS|config|options|http|http_?options|request_?options|model_?settings|transport)$/i;
+  /^(body|json|data|content|CURLOPT_POSTFIELDS|config|options|http|http_?client|http_?options|request_?options|model_?settings|transport)$/i;
 /** Calls that give the keys of their arguments. */
 const REPACKS =
-  /(^|\.)(stringify|dumps|json_encode|dict|array_merge|array_replace|array_filter|assign|structuredClone|deepcopy|Request|stream_context_create|\w*(Config|Options|Settings))$/;
+  /(^|\.)(stringify|dumps|json_encode|dict|array_merge|array_replace|array_filter|assign|structuredClone|deepcopy|Request|stream_context_create|\w*(Config|Options|Settings|Client))$/;
 const HOLDS_OPTIONS = /opt|init|config|params|args|request|payload|body/i;
 
 /** Where an object comes from, step by step: `client.get`, `client`, `httpx.Client()`, `httpx.Client`, `httpx`. */

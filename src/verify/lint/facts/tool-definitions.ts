@@ -13,7 +13,7 @@ import {
   receiverOf,
   within,
 } from "../syntax/tree.ts";
-import { functionsOf } from "./calls.ts";
+import { functionsOf, wrappedFunctionsOf } from "./calls.ts";
 import { wordsOf } from "./flow.ts";
 import { explore, remembered } from "./remembered.ts";
 import { memberOf, valuesOf } from "./values.ts";
@@ -59,7 +59,7 @@ function fromObject(object: Node): ToolDefinition | undefined {
   const description = fieldOf(object, /^description$/);
   const schema = fieldOf(object, SCHEMA_KEY);
   const name = textIn(fieldOf(object, /^name$/));
-  const functions = functionsOf(fieldOf(object, RUN_KEY));
+  const functions = wrappedFunctionsOf(fieldOf(object, RUN_KEY));
   const isFunction = object.parent?.name === "function" || wordsOf(fieldOf(object, /^type$/)) === "function";
   const hasToolSchema =
     fieldOf(object, /^input_?schema$/i) ||
@@ -94,7 +94,7 @@ function fromFactory(call: Node): ToolDefinition | undefined {
   const values = argumentsOf(call);
   const holders = [call, ...kidsOf(call, "object")];
   const setting = (key: RegExp): Node | undefined => holders.map((holder) => fieldOf(holder, key)).find(Boolean);
-  const functions = [setting(RUN_KEY), ...values.filter(({ kind }) => kind !== "field")].flatMap(functionsOf);
+  const functions = [setting(RUN_KEY), ...values.filter(({ kind }) => kind !== "field")].flatMap(wrappedFunctionsOf);
   const [first, second] = kidsOf(call, "text");
   const description = textIn(setting(/^description$/) ?? second) ?? docstringOf(functions[0]);
   if (functions.length === 0 && !description) return undefined;

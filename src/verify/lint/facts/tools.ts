@@ -1,5 +1,5 @@
 import { every, fieldOf, isCall, kidsOf, type Node, type Program } from "../syntax/tree.ts";
-import { functionsOf, targetsOf } from "./calls.ts";
+import { argumentsFor, functionsOf, targetsOf, wrappedFunctionsOf } from "./calls.ts";
 import { wordsOf } from "./flow.ts";
 import { TOOLS_KEY } from "./models.ts";
 import { explore, remembered } from "./remembered.ts";
@@ -84,7 +84,7 @@ function namedFunctions(program: Program): Node[] {
       const isTable =
         value.kind === "object" &&
         /^(available|agent)?tool(s|map|functions|handlers|impls?|registry)$/i.test(target.name.replace(/[$_]/g, ""));
-      if (isTable) return value.kids.flatMap(functionsOf);
+      if (isTable) return value.kids.flatMap(wrappedFunctionsOf);
       return isTool(target.name) ? functionsOf(value) : [];
     });
   });
@@ -98,7 +98,9 @@ export const toolFunctionsOf = remembered((program: Program): Set<Node> => {
     .filter((node) => node.kind === "call")
     .flatMap(targetsOf);
   const defined = toolsOf(program).flatMap(({ functions }) => functions);
-  return new Set([...defined, ...namedFunctions(program), ...dispatched]);
+  const tools = [...defined, ...namedFunctions(program), ...dispatched];
+  const decorators = tools.flatMap((fn) => kidsOf(fn, "decorator")).flatMap(({ kids }) => functionsOf(kids[0]));
+  return new Set([...tools, ...decorators.flatMap(resultsOf).flatMap(functionsOf)]);
 }, new Set<Node>());
 
 /** What a model is told of the tools in a list: their names and descriptions, and the types of hosted ones. */
@@ -106,6 +108,7 @@ export function describeTools(list: Node): string[] {
   const tools = toolsOf(list.module.program);
   const parts = explore([list], (node) => {
     if (node.kind === "function") return [];
+    if (node.kind === "param") return [...argumentsFor(node), ...node.kids];
     const added = variableOf(node)?.additions.map(({ value }) => value) ?? [];
     const inner = node.kind === "call" ? [...node.kids, ...targetsOf(node).flatMap(resultsOf)] : node.kids;
     return /^(name|member)$/.test(node.kind) ? [...valuesOf(node), ...added] : inner;

@@ -12,7 +12,7 @@ import {
 import { remembered } from "./remembered.ts";
 
 /** A local or global name, or a property of `this`. */
-export interface Variable {
+interface Variable {
   /** The function or class that it belongs to. */
   owner: Node;
   /** Assignments, and the param, function, class, field, import or catch that declares it. */

@@ -5,8 +5,7 @@ import { keysOf } from "../facts/options.ts";
 import { toolFunctionsOf } from "../facts/tools.ts";
 import { classesOf } from "../facts/values.ts";
 import { readsOf } from "../facts/variables.ts";
-import type { Program } from "../syntax/tree.ts";
-import { every, isCall, isLiteral, isTested, keyOf, kidsOf, type Node } from "../syntax/tree.ts";
+import { every, isCall, isLiteral, isTested, keyOf, kidsOf, type Node, type Program } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 const FLAG =

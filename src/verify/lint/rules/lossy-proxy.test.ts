@@ -44,4 +44,19 @@ lintCases("lossy-proxy", {
     $out = [];
     foreach (['model', 'messages', 'top_p'] as $key) { $out[$key] = $in[$key]; }
     echo (new GuzzleHttp\\Client())->post(UP . '/chat/completions', ['json' => $out])->getBody(); // error`,
+  "the body changed in place.py": `
+    import httpx
+    @app.post("/v1/chat/completions")
+    async def p(request):
+        body = await request.json()
+        body["model"] = ALIASES.get(body["model"])
+        body["messages"] = [SYSTEM] + body["messages"]
+        async with httpx.AsyncClient(timeout=20) as c:
+            r = await c.post(UP + "/v1/chat/completions", json=body)
+        return Response(r.content, r.status_code)`,
+  "tools taken out.js": `
+    app.post("/v1/chat/completions", async (req, res) => {
+      const { tools, ...rest } = req.body; // error
+      res.json(await openai.chat.completions.create(rest));
+    });`,
 });

@@ -2,11 +2,11 @@ import { reachOf, runBy } from "../facts/calls.ts";
 import { ingredientsOf } from "../facts/flow.ts";
 import { type Handler, handlersOf, isFromRequest, pathsOf } from "../facts/handlers.ts";
 import { clientOf } from "../facts/http.ts";
-import { isModelCall, MODEL_ENDPOINT, modelCallsFrom, TOOLS_KEY } from "../facts/models.ts";
+import { isModelCall, MODEL_ENDPOINT, modelCallsFrom, TOOLS_KEY, waysToModel } from "../facts/models.ts";
 import { optionsOf, optionValues } from "../facts/options.ts";
 import { classesOf, valuesOf } from "../facts/values.ts";
-import type { Program } from "../syntax/tree.ts";
-import { fieldOf, isCall, keyOf, kidsOf, type Node, within } from "../syntax/tree.ts";
+import { readsOf } from "../facts/variables.ts";
+import { closest, fieldOf, isCall, keyOf, kidsOf, type Node, type Program, within } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 const TUNING = /^(model|temperature|max_?(completion_)?tokens|top_?p|stream|stop)$/i;
@@ -47,6 +47,19 @@ function fieldsChosen(call: Node, handler: Handler): number {
   const keys = selected ?? (isSpread ? [] : forwarded);
   if (!keys.includes("messages") || keys.includes("tools") || optionValues(options, TOOLS_KEY).length > 0) return 0;
   return 1 + new Set(keys.filter((key) => TUNING.test(key))).size;
+}
+
+/** `delete body.tools`, `body.pop("tools")`, or `tools` unpacked to a name that is never read. */
+function toolsRemoved(handler: Handler): Node[] {
+  const isDropped = ({ parent }: Node): boolean =>
+    parent?.kind === "block" ||
+    parent?.name === "delete" ||
+    (parent?.name === "let" && parent.parent?.name === "unpack" && readsOf(parent).length === 0);
+  return waysToModel(handler.fn)
+    .flatMap(runBy)
+    .filter(
+      (node) => keyOf(node) === "tools" && isDropped(node) && !closest(node, "if") && isFromRequest(node, handler),
+    );
 }
 
 function madeUpReplies({ fn }: Handler): Node[] {
@@ -91,7 +104,11 @@ export const lossyProxy: Check = {
         at,
         message: "This reply's finish reason is made up, whatever the model's was.",
       }));
-      return [...requests, ...replies];
+      const removals = toolsRemoved(handler).map((at) => ({
+        at,
+        message: "This takes `tools` out of the caller's request.",
+      }));
+      return [...requests, ...replies, ...removals];
     });
   },
 };

@@ -5,8 +5,7 @@ import { isOff, optionsOf, optionValues, ownOptions, setupOf } from "../facts/op
 import { remembered } from "../facts/remembered.ts";
 import { describeTools } from "../facts/tools.ts";
 import { resultsOf } from "../facts/values.ts";
-import type { Program } from "../syntax/tree.ts";
-import { argumentsOf, every, fieldOf, isCall, kidsOf, type Node, pathOf } from "../syntax/tree.ts";
+import { argumentsOf, every, fieldOf, isCall, kidsOf, type Node, type Program, pathOf } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 const MAKES_AGENT = /(^|\.)(\w*Agent|create_?\w*agent|initialize_agent|bind_?tools)$/i;

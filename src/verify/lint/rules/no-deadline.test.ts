@@ -40,6 +40,24 @@ lintCases(
     curl_setopt($ch, CURLOPT_CONNECTTIMEOUT, 5);
     curl_setopt($ch, CURLOPT_POSTFIELDS, $_POST['body']);
     echo curl_exec($ch); // error`,
+    "options for one call.py": `
+    from openai import OpenAI
+    client = OpenAI()
+    @app.post("/x")
+    def v():
+        return client.with_options(timeout=10).chat.completions.create(model="m", messages=[])`,
+    "a time-out on the SDK's HTTP client.py": `
+    import httpx
+    from openai import OpenAI
+    client = OpenAI(http_client=httpx.Client(timeout=10))
+    @app.post("/x")
+    def v():
+        return client.chat.completions.create(model="m", messages=[])`,
+    "a Django view.py": `
+    from django.http import JsonResponse
+    import anthropic
+    def view(request):
+        return JsonResponse(anthropic.Anthropic().messages.create(model="m", messages=[])) # error`,
   },
   { outerTimeout: 60 },
 );

@@ -2,11 +2,14 @@ import { callsRunBy, reachOf, targetsOf } from "../facts/calls.ts";
 import { type Deadline, deadlinesOf } from "../facts/deadlines.ts";
 import { handlersOf, isFromRequest } from "../facts/handlers.ts";
 import { clientOf } from "../facts/http.ts";
-import { isModelCall, modelCallsFrom, waysToModel } from "../facts/models.ts";
+import { isModelCall, isRunAgent, modelCallsFrom, waysToModel } from "../facts/models.ts";
 import { optionsOf, qualifiedName, setupOf } from "../facts/options.ts";
 import { toolFunctionsOf } from "../facts/tools.ts";
 import type { Node, Program } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
+
+/** In seconds. Most proxies wait this long, so a default of a client that is no shorter protects nobody. */
+const USUAL_PATIENCE = 60;
 
 function tooLate(at: Node, deadlines: readonly Deadline[]): Found[] {
   const { outerTimeout } = at.module.program.settings;
@@ -23,11 +26,13 @@ function tooLate(at: Node, deadlines: readonly Deadline[]): Found[] {
 function inHandlers(program: Program): Found[] {
   return handlersOf(program).flatMap((handler) =>
     modelCallsFrom(handler.fn).flatMap((at) => {
-      const deadlines = deadlinesOf(at, waysToModel(handler.fn));
+      const deadlines = deadlinesOf(at, waysToModel(handler.fn)).filter(
+        ({ isDefault, seconds = 0 }) => !isDefault || seconds < USUAL_PATIENCE || isRunAgent(at),
+      );
       if (deadlines.length > 0) return tooLate(at, deadlines);
       // A client that is made elsewhere, or settings that are, may hold a time-out.
       const isClientSeen =
-        setupOf(at).some(({ name }) => !at.name.startsWith(`${name}.`)) ||
+        setupOf(at).some(({ name }) => !at.name.startsWith(`${name}.`) || /(^|\.)([A-Z]\w*|client)$/.test(name)) ||
         /^(ai|litellm|ollama|openai)\.|^(generate|stream)(Text|Object)$/i.test(qualifiedName(at)) ||
         targetsOf(at).length > 0 ||
         clientOf(at) !== undefined;

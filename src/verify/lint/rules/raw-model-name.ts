@@ -2,8 +2,7 @@ import { clip } from "../../../core/text.ts";
 import { sourcesOf } from "../facts/flow.ts";
 import { isModelCall, isRunAgent } from "../facts/models.ts";
 import { optionsOf, optionValues, ownOptions } from "../facts/options.ts";
-import type { Program } from "../syntax/tree.ts";
-import { every, fieldOf, isCall, lastName, type Node, pathOf } from "../syntax/tree.ts";
+import { every, fieldOf, isCall, lastName, type Node, type Program, pathOf } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 const MODEL_KEY = /^(model(_?(name|id))?|llm)$/i;

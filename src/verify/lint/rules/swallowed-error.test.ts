@@ -85,4 +85,37 @@ lintCases("swallowed-error", {
     app.post("/chat", async (req, res) => {
       try { res.json(await openai.chat.completions.create(req.body)); } catch { res.status(502).send("The model is down"); }
     });`,
+  "a decorator around the tool.py": `
+    import contextlib
+    def safe(fn):
+        def wrapper(*a, **k):
+            try:
+                return fn(*a, **k)
+            except Exception: # error
+                return "internal error"
+        return wrapper
+    @tool
+    @safe
+    def radar(c):
+        "Radar"
+        return go(c)`,
+  "a proxy that catches its client's errors.py": `
+    from flask import Flask, request, jsonify
+    import requests
+    def completion(text): return {"choices":[{"message":{"content":text}}]}
+    @app.route("/v1/chat/completions", methods=["POST"])
+    def p():
+        try:
+            r = requests.post(UPSTREAM, json=request.json, timeout=10)
+            r.raise_for_status()
+            return jsonify(r.json())
+        except requests.RequestException: # error
+            return jsonify(completion("Sorry"))`,
+  "a default that stands.ts": `
+    const FALLBACK = "No data";
+    const radar = tool({ description: "Radar", inputSchema, async execute() {
+      let result = FALLBACK;
+      try { result = await query(); } catch {} // error
+      return result;
+    } });`,
 });

@@ -1,78 +1,20 @@
-import { callsRunBy, hostOf, runBy, targetsOf } from "../facts/calls.ts";
+import { callsRunBy, hostOf, targetsOf } from "../facts/calls.ts";
 import { ingredientsOf } from "../facts/flow.ts";
 import { handlersOf } from "../facts/handlers.ts";
 import { leadsToModel, modelWorkIn, waysToModel } from "../facts/models.ts";
+import { type Rescue, rescuesIn } from "../facts/rescues.ts";
 import { passedOn, toolFunctionsOf, toolResultIn, toolResultsOf } from "../facts/tools.ts";
-import { resultsOf } from "../facts/values.ts";
-import { variableOf } from "../facts/variables.ts";
-import type { Program } from "../syntax/tree.ts";
-import {
-  ancestors,
-  argumentsOf,
-  contains,
-  every,
-  isCall,
-  isLiteral,
-  kidsOf,
-  type Module,
-  type Node,
-  pathOf,
-  receiverOf,
-  within,
-} from "../syntax/tree.ts";
+import { resultsOf, valuesOf } from "../facts/values.ts";
+import { argumentsOf, isCall, isLiteral, type Node, type Program, within } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
-/** A `catch` that takes every error, or a promise's `.catch(…)`. */
-interface Rescue {
-  at: Node;
-  guarded: Node;
-  handler: Node;
-  /** The nodes that hold the error. */
-  error: Node[];
-  /** What the handler gives in place of the result. */
-  values: Node[];
-}
-
 const BROAD = /^$|(^|[\s(|,\\])(Exception|BaseException|Throwable)\b/;
+/** Around a model call, these are as broad. */
+const UPSTREAM_ERROR = /RequestException|GuzzleException|(HTTP|URL|API|APIStatus|OpenAI|Client|Request)Error/;
 const RESPONDS = /^(echo|exit|die)$|\.(json|send|end|write|text)$|(respond|reply|send_?json)\w*$/i;
 const PARSES = /^(JSON\.parse|json\.(loads|dumps)|json_decode|URL|int|float)$/;
+const PACKS = /json|stringify|dumps|^(str|String|dict|list)$|^[A-Z]\w*$/;
 const TRACES = /format_exc|exc_info/;
-
-function rescuesIn(module: Module): Rescue[] {
-  const catches = every(module, "catch").filter(({ type }) => BROAD.test(type));
-  const statements = catches.map((at) => {
-    const guarded = at.parent?.kids[0] ?? at;
-    return { at, guarded, handler: at, error: variableOf(at)?.reads ?? [], values: valuesGiven(at, guarded) };
-  });
-  const promises = every(module, "call").flatMap((at) => {
-    const [handler] = isCall(at, /\.catch$/) ? kidsOf(at, "function") : [];
-    const guarded = receiverOf(at);
-    if (!handler || !guarded) return [];
-    return [
-      { at, guarded, handler, error: variableOf(kidsOf(handler, "param")[0])?.reads ?? [], values: resultsOf(handler) },
-    ];
-  });
-  return [...statements, ...promises].filter(({ handler }) => !within(handler).some(({ kind }) => kind === "throw"));
-}
-
-function valuesGiven(at: Node, guarded: Node): Node[] {
-  const own = (node: Node): Node[] => runBy(node).filter(({ scope }) => scope === at.scope);
-  const returns = own(at).filter(({ kind }) => kind === "return");
-  if (returns.length > 0) return returns.map((node) => node.kids[0] ?? node);
-  const messages = own(at).flatMap((node) => toolResultIn(node) ?? []);
-  if (messages.length > 0) return messages;
-  const replaces = (node: Node): boolean => variableOf(node)?.writes.some((write) => contains(guarded, write)) ?? false;
-  const assigned = own(at).filter((node) => node.kind === "assign" && replaces(node));
-  const bodies = own(at).filter(({ kind, kids }) => kind === "assign" && pathOf(kids[0]) === "ctx.body");
-  assigned.push(...bodies);
-  if (assigned.length > 0) return assigned.flatMap(({ kids }) => kids.slice(1));
-  if (!own(guarded).some(({ kind }) => kind === "return")) return [];
-  // The handler falls through, to a last `return` or to the end of the function.
-  const blocks = ancestors(at).filter(({ kind, scope }) => kind === "block" && scope === at.scope);
-  const rest = blocks.flatMap(({ kids }) => kids.filter(({ order }) => order > at.order));
-  if (rest.length === 0) return [at];
-  return rest[0]?.kind === "return" ? rest[0].kids : [];
-}
 
 function marksFailure(node: Node): boolean {
   const [value] = node.kids;
@@ -93,11 +35,8 @@ function isBland(value: Node, { error }: Rescue): boolean {
     return false;
   if (passedOn([value]).some(({ kind }) => kind === "param")) return false;
   if (value.kind === "list" && value.kids.length === 2 && isLiteral(value.kids[0], /false/)) return false;
-  return (
-    !within(value).some(
-      (part) => part.kind === "call" && !/json|stringify|dumps|^(str|String|dict|list)$|^[A-Z]\w*$/.test(part.name),
-    ) && parts.some(({ kind }) => /^(text|literal|list|object|return)$/.test(kind))
-  );
+  const triesAgain = within(value).some(({ kind, name }) => kind === "call" && !PACKS.test(name));
+  return !triesAgain && parts.some(({ kind }) => /^(text|literal|list|object|return)$/.test(kind));
 }
 
 function isInTool(rescue: Rescue, results: ReadonlySet<Node>, tools: ReadonlySet<Node>): boolean {
@@ -105,7 +44,10 @@ function isInTool(rescue: Rescue, results: ReadonlySet<Node>, tools: ReadonlySet
   const isResult = (value: Node): boolean =>
     at.kind === "call"
       ? results.has(at)
-      : results.has(value) || (/^(catch|return)$/.test(value.kind) && tools.has(at.scope));
+      : results.has(value) ||
+        (value.parent?.kind === "assign" && tools.has(at.scope) && valuesOf(value).some((one) => results.has(one))) ||
+        (/^(catch|return)$/.test(value.kind) && tools.has(at.scope));
+  if (!BROAD.test(at.type)) return false;
   const calls = callsRunBy(rescue.guarded);
   // Around a parser alone, every error means the same thing.
   if (calls.length > 0 && calls.every(({ name }) => PARSES.test(name))) return false;
@@ -115,6 +57,7 @@ function isInTool(rescue: Rescue, results: ReadonlySet<Node>, tools: ReadonlySet
 /** Whether a failed model call is answered as a success. */
 function isInProxy(rescue: Rescue, handlerWays: ReadonlySet<Node>): boolean {
   const { at, guarded, handler, values } = rescue;
+  if (!BROAD.test(at.type) && !UPSTREAM_ERROR.test(at.type)) return false;
   if (modelWorkIn(guarded).length === 0 || modelWorkIn(handler).length > 0) return false;
   const sent = callsRunBy(handler).filter((call) => RESPONDS.test(call.name) || targetsOf(call).length > 0);
   const parts = [...within(handler), ...ingredientsOf([...values, ...sent], ({ kind }) => kind === "param")];

@@ -41,4 +41,22 @@ lintCases("tools-not-resent", {
     first = llm.bind_tools(tools).invoke(messages)
     messages.append(ToolMessage("1", tool_call_id="a"))
     llm.invoke(messages) # error`,
+  "methods that share the history.py": `
+    class A:
+        def first(self): return self.c.chat.completions.create(model="m", messages=self.m, tools=T)
+        def final(self): return self.c.chat.completions.create(model="m", messages=self.m) # error
+        def run(self):
+            self.first()
+            self.m.append({"role":"tool","content":"1"})
+            return self.final()`,
+  "keyword arguments that are passed on.py": `
+    def chat(messages, **kw): return client.chat.completions.create(model="m", messages=messages, **kw)
+    chat(m, tools=T)
+    m.append({"role":"tool","content":"1"})
+    chat(m, tools=T)`,
+  "keyword arguments that are left out.py": `
+    def chat(messages, **kw): return client.chat.completions.create(model="m", messages=messages, **kw)
+    chat(m, tools=T)
+    m += [{"role":"tool","content":"1"}]
+    chat(m) # error`,
 });

@@ -5,8 +5,7 @@ import { isOff, optionsOf, optionValues, ownOptions, setupOf } from "../facts/op
 import { toolResultsOf } from "../facts/tools.ts";
 import { valuesOf } from "../facts/values.ts";
 import { variableOf } from "../facts/variables.ts";
-import type { Program } from "../syntax/tree.ts";
-import { ancestors, argumentsOf, closest, contains, isCall, type Node, within } from "../syntax/tree.ts";
+import { ancestors, argumentsOf, closest, contains, isCall, type Node, type Program, within } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 /** Undefined when the source does not say. */
@@ -40,7 +39,12 @@ function passesTools(call: Node): boolean | undefined {
               (source.kids.every(isOff) ||
                 argumentsOf(call).some((passed) => paramFor(call, passed, source.scope) === source)),
           );
-  return tools.length > 0 ? !tools.every(isCallersChoice) : offersTools(only);
+  if (tools.length > 0) return !tools.every(isCallersChoice);
+  // The wrapper's `**kwargs` hold only what this call names.
+  const { unknown } = optionsOf(only);
+  return unknown.length > 0 && unknown.every(({ kind, scope }) => kind === "param" && targetsOf(call).includes(scope))
+    ? false
+    : offersTools(only);
 }
 
 /** Whether the tools hang on a condition that changes from round to round, as in `round === 0 ? tools : undefined`. */
@@ -65,7 +69,10 @@ function dropsToolsLater(call: Node): boolean {
 
 /** The model calls that a tool's result is sent with, each as the outermost call that is given the history. */
 function callsAfter(message: Node): Node[] {
-  const flow = flowOf(message, { endsAt: (node) => leadsToModel(node) }).filter(leadsToModel);
+  // A history that is quoted in some text is no longer a history.
+  const isQuote = ({ kind, kids }: Node): boolean =>
+    kind === "text" || (kind === "op" && kids.some((kid) => kid.kind === "text"));
+  const flow = flowOf(message, { endsAt: (node) => leadsToModel(node) || isQuote(node) }).filter(leadsToModel);
   const repeats = (call: Node): boolean =>
     ancestors(call).some((above) => above.kind === "loop" && contains(above, message));
   return flow.filter((call) => hostOf(call) !== hostOf(message) || call.last >= message.order || repeats(call));

@@ -3,8 +3,7 @@ import { isRetry, type Loop, modelLoopsOf } from "../facts/loops.ts";
 import { leadsToModel } from "../facts/models.ts";
 import { variableOf } from "../facts/variables.ts";
 import { outputOf, writesOf } from "../facts/writes.ts";
-import type { Program } from "../syntax/tree.ts";
-import { argumentsOf, contains, type Node, within } from "../syntax/tree.ts";
+import { argumentsOf, contains, type Node, type Program, within } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 const COMPARES =
@@ -23,9 +22,10 @@ function fansOut(loop: Loop): boolean {
 /** Whether the calls are given what a model wrote outside the loop, such as an agreed wording. */
 function sharesAnswer({ at, collection, work }: Loop): boolean {
   const isAnswer = (node: Node): boolean => node.kind === "call" && !contains(at, node) && leadsToModel(node);
-  return ingredientsOf(work.flatMap(argumentsOf), (node) => node === collection || node.kind === "param" || leadsToModel(node)).some(
-    isAnswer,
-  );
+  return ingredientsOf(
+    work.flatMap(argumentsOf),
+    (node) => node === collection || node.kind === "param" || leadsToModel(node),
+  ).some(isAnswer);
 }
 
 function isCompared({ at }: Loop, output: readonly Node[]): boolean {

@@ -72,6 +72,62 @@ lintCases(
     "a function named in the config, and a loop with no model.js": `
     for (const row of rows) await brain.think(row); // error
     for (const row of rows) await twilio.messages.create({ to: row, body: "Hello" });`,
+    "other ceilings.py": `
+    import time
+    class Limiter:
+        def take(self):
+            self.left -= 1
+            if self.left < 0: raise RuntimeError()
+    def run(blocks, limiter):
+        for b in blocks:
+            limiter.take()
+            client.chat.completions.create(model="m", messages=b)
+    def run2(blocks):
+        for b, _ in zip(blocks, range(40)):
+            client.chat.completions.create(model="m", messages=b)
+    def run3(blocks):
+        blocks = blocks[:MAX]
+        for b in blocks:
+            client.chat.completions.create(model="m", messages=b)
+    def run4(blocks):
+        left = 40
+        while left:
+            left -= 1
+            client.chat.completions.create(model="m", messages=b)
+    def run5(blocks):
+        assert len(blocks) <= 40
+        return [client.chat.completions.create(model="m", messages=b) for b in blocks if b]
+    def run6(blocks):
+        out = []
+        for b in blocks:
+            if len(out) == MAX: break
+            out.append(client.chat.completions.create(model="m", messages=b))
+    def run7(page):
+        check_size(page.blocks)
+        for b in page.blocks: client.chat.completions.create(model="m", messages=b)
+    def check_size(items):
+        if len(items) > 40: raise ValueError()
+    def run8():
+        for lang in Language: client.chat.completions.create(model="m", messages=lang)
+    def run9(m):
+        while True:
+            q = input()
+            if q == "exit": break
+            for _ in range(5): client.chat.completions.create(model="m", messages=m)`,
+    "a counter that ends nothing.py": `
+    def run(blocks):
+        for i, b in enumerate(blocks): # error
+            if i % 10 == 0: print(i)
+            if i > 0: time.sleep(1)
+            try:
+                client.chat.completions.create(model="m", messages=b)
+            except Exception: raise`,
+    "an index that runs to the end.py": `
+    def go(blocks):
+        i = 0
+        while i < len(blocks): # error
+            litellm.completion(model="m", messages=blocks[i])
+            i += 1`,
   },
   { modelFunctions: ["brain.think"] },
 );

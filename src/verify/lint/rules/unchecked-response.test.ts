@@ -91,4 +91,33 @@ lintCases("unchecked-response", {
     if ($b === false) { exit(1); }
     $c = file_get_contents('notes.txt');
     $client->chat()->create(['model' => 'm', 'messages' => [['role' => 'user', 'content' => $a . $b . $c]]]);`,
+  "a LangChain pipeline.py": `
+    import requests
+    from langchain_core.prompts import ChatPromptTemplate
+    from langchain_openai import ChatOpenAI
+    pipeline = ChatPromptTemplate.from_template("Sum {d}") | ChatOpenAI() | StrOutputParser()
+    pipeline.invoke({"d": requests.get(U, timeout=3).text}) # error`,
+  "the body of urllib's error.py": `
+    import urllib.request, urllib.error
+    from openai import OpenAI
+    try:
+        body = urllib.request.urlopen(U, timeout=3).read().decode() # error
+    except urllib.error.HTTPError as e:
+        body = e.read().decode()
+    OpenAI().chat.completions.create(model="m", messages=[{"role":"user","content":body}])`,
+  "http.client.py": `
+    import http.client, anthropic
+    c = http.client.HTTPConnection("h", timeout=3)
+    c.request("GET", "/")
+    body = c.getresponse().read() # error
+    anthropic.Anthropic().messages.create(model="m", messages=[{"role":"user","content":"x %s" % body}])`,
+  "a match on the status.py": `
+    import requests
+    @tool
+    def sales():
+        """Sales"""
+        r = requests.get(U, timeout=3)
+        match r.status_code:
+            case 200: return r.text
+        raise RuntimeError()`,
 });

@@ -4,9 +4,20 @@ import { clientOf, type HttpClient } from "../facts/http.ts";
 import { isModelCall } from "../facts/models.ts";
 import { isOff, option, optionsOf, optionValues } from "../facts/options.ts";
 import { toolFunctionsOf, toolResultIn } from "../facts/tools.ts";
+import { valuesOf } from "../facts/values.ts";
 import { variableOf } from "../facts/variables.ts";
-import type { Program } from "../syntax/tree.ts";
-import { ancestors, every, fieldOf, isCall, isTested, keyOf, kidsOf, type Node } from "../syntax/tree.ts";
+import {
+  ancestors,
+  closest,
+  every,
+  fieldOf,
+  isCall,
+  isTested,
+  keyOf,
+  kidsOf,
+  type Node,
+  type Program,
+} from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 const STATUS =
@@ -39,11 +50,31 @@ function readsStatusAside(call: Node): boolean {
   return headers || (asides ?? []).some(({ parent }) => !/_(CONTENT_TYPE|URL|TIME)$/.test(parent?.kids[2]?.name ?? ""));
 }
 
+/** Node's own client hands the response to a callback, and one that throws keeps the body of a failure in its error. */
+function responsesOf(call: Node, throws: boolean): Node[] {
+  if (!throws) return [call, ...callbacksOf(call).flatMap((callback) => kidsOf(callback, "param"))];
+  const errors = kidsOf(closest(call, "try") ?? call, "catch").flatMap((handler) => variableOf(handler)?.reads ?? []);
+  const isLookedAt = errors.some(({ parent }) =>
+    [parent, parent?.parent].some((access) => STATUS.test(access?.name ?? "")),
+  );
+  return isLookedAt
+    ? []
+    : errors.flatMap(({ parent }) => (parent && /^(read|response|getResponse)$/.test(parent.name) ? [parent] : []));
+}
+
 function isCheck(node: Node): boolean {
   const isLookUp =
     node.parent?.kind === "op" && /in$/.test(node.parent.name) && STATUS.test(node.parent.kids[0]?.name ?? "");
   if (isLookUp || isCall(node, CHECKS)) return true;
-  return STATUS.test(keyOf(node) ?? "") && !ancestors(node).some((above) => above.scope === node.scope && isLog(above));
+  // A body's own `status` that is only copied on says nothing of the request.
+  const isCopied =
+    node.parent?.kind === "field" &&
+    valuesOf(node.kids[0] ?? node).some((body) => isCall(body, /(json|loads|json_decode)$/));
+  return (
+    STATUS.test(keyOf(node) ?? "") &&
+    !isCopied &&
+    !ancestors(node).some((above) => above.scope === node.scope && isLog(above))
+  );
 }
 
 function isGivenToChecked(node: Node): boolean {
@@ -71,13 +102,12 @@ export const uncheckedResponse: Check = {
   find(program: Program): Found[] {
     return every(program, "call").flatMap((call) => {
       const client = clientOf(call);
-      if (!client || isModelCall(call) || throwsOnStatus(call, client) || readsStatusAside(call)) return [];
+      if (!client || isModelCall(call) || readsStatusAside(call)) return [];
+      const throws = throwsOnStatus(call, client);
       const endsAt = (node: Node): boolean =>
         isModelCall(node) || clientOf(node) !== undefined || NOT_DATA.test(keyOf(node) ?? "");
-      // Node's own client hands the response to a callback.
-      const responses = [call, ...callbacksOf(call).flatMap((callback) => kidsOf(callback, "param"))];
-      const flow = responses.flatMap((response) => flowOf(response, { endsAt }));
-      const destination = destinationOf(flow, toolFunctionsOf(program));
+      const flow = responsesOf(call, throws).flatMap((response) => flowOf(response, { endsAt }));
+      const destination = destinationOf(flow, throws ? new Set() : toolFunctionsOf(program));
       if (!destination || flow.some(isCheck) || flow.some((node) => node.kind === "return" && isGivenToChecked(node)))
         return [];
       // `file_get_contents` gives false for a bad status, and a response of `requests` is falsy.

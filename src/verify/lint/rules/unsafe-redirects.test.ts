@@ -32,4 +32,13 @@ lintCases("unsafe-redirects", {
   "through a helper.ts": `
     const load = (target: URL) => fetch(target, { redirect: "error" }); // error
     const read = tool({ description: "Reads", inputSchema, execute: ({ url }) => load(new URL(url)) });`,
+  "an opener that refuses.py": `
+    import urllib.request
+    class NoRedirect(urllib.request.HTTPRedirectHandler):
+        def redirect_request(self, *a): return None
+    opener = urllib.request.build_opener(NoRedirect)
+    @tool
+    def read(url):
+        "Read. Not for search."
+        return opener.open(url, timeout=3).read() # error`,
 });

@@ -1,12 +1,20 @@
 import { argumentsFor, callsRunBy, reachOf, runBy } from "../facts/calls.ts";
 import { ingredientsOf } from "../facts/flow.ts";
 import { clientOf, type HttpClient, urlOf } from "../facts/http.ts";
-import { isOff, option, optionsOf, optionValues } from "../facts/options.ts";
+import { isOff, option, optionsOf, optionValues, setupOf } from "../facts/options.ts";
 import { explore } from "../facts/remembered.ts";
 import { toolFunctionsOf } from "../facts/tools.ts";
-import { valuesOf } from "../facts/values.ts";
-import type { Program } from "../syntax/tree.ts";
-import { ancestors, isCall, isTested, keyOf, type Node, receiverOf } from "../syntax/tree.ts";
+import { classesOf, memberOf, resultsOf, valuesOf } from "../facts/values.ts";
+import {
+  ancestors,
+  argumentsOf,
+  isCall,
+  isTested,
+  keyOf,
+  type Node,
+  type Program,
+  receiverOf,
+} from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 const FOLLOWS =
@@ -32,7 +40,10 @@ function isChosenByModel(call: Node, tool: Node): boolean {
 
 /** Undefined when the call leaves it to the client. */
 function saysToFollow(call: Node): boolean | undefined {
-  if (/withoutRedirecting/.test(call.name)) return false;
+  const handlers = setupOf(call).flatMap(argumentsOf).flatMap(valuesOf).flatMap(classesOf);
+  const overrides = handlers.flatMap((handler) => memberOf(handler, "redirect_request"));
+  if (overrides.some((override) => resultsOf(override).every(isOff)) || /withoutRedirecting/.test(call.name))
+    return false;
   const values = optionValues(optionsOf(call), FOLLOWS);
   const refuses = (value: Node): boolean =>
     isOff(value) || valuesOf(value).some(({ kind, name }) => kind === "text" && name !== "follow");

@@ -2,8 +2,7 @@ import { reachOf, runBy } from "../facts/calls.ts";
 import { handlersOf } from "../facts/handlers.ts";
 import { modelWorkIn, waysToModel } from "../facts/models.ts";
 import { outputOf, writesOf } from "../facts/writes.ts";
-import type { Program } from "../syntax/tree.ts";
-import { within } from "../syntax/tree.ts";
+import { type Program, within } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 const SAFEGUARD =

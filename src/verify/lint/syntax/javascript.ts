@@ -9,6 +9,7 @@ import {
   type Grammar,
   increment,
   literal,
+  located,
   memberAccess,
   nothing,
   operation,
@@ -126,7 +127,8 @@ export const JAVASCRIPT: Grammar = {
   update_expression: increment,
   variable_declarator(source, translator) {
     const [target, value] = translator.all(source);
-    return translator.assign("let", target, value ?? new Node("op", "unset"));
+    const assignment = translator.assign("let", target, value ?? new Node("op", "unset"));
+    return assignment?.name === "unpack" ? located(assignment, source) : assignment;
   },
   ...forKinds("assignment_expression augmented_assignment_expression", (source, translator) => {
     const [target, value] = translator.all(source);
