@@ -1,4 +1,6 @@
 // Whatever the page and whatever the new text, only the text of the chosen passage changes.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { Parser } from "htmlparser2";
 import { describe, expect, it } from "vitest";
@@ -6,8 +8,10 @@ import { tidy } from "../../src/changes/files/atom.ts";
 import { fileTarget } from "../../src/changes/files/file-target.ts";
 import { folderWith } from "../support/cli.ts";
 import { htmlPage, markdownPage, PROTECT, rewording, textPage } from "../support/generated-pages.ts";
+import { editing, propose, site } from "./support.ts";
 
 const RUNS = 400;
+const WHOLE_RUNS = 60;
 
 /** A page as the tree builder sees it, which the target does not use. */
 function parsed(page: string) {
@@ -58,5 +62,51 @@ describe.each([
     fc.assert(property, { numRuns: RUNS });
     // Refusing everything would be safe too.
     expect(written).toBeGreaterThan(RUNS * 0.6);
+  });
+});
+
+describe("a generated file, from request to undo", () => {
+  it("keeps every byte outside the approved ranges, and gets all of them back", async () => {
+    let edit: (line: string) => string;
+    const { root, write, open } = await site(
+      {},
+      editing((line) => edit(line)),
+    );
+    const target = fileTarget(root, { protect: PROTECT });
+    const changes = await open({ target });
+    const pages = fc.oneof(htmlPage, htmlPage, markdownPage, textPage);
+    let applied = 0;
+    const property = fc.asyncProperty(pages, rewording, async ({ name, source }, reword) => {
+      const [before, read] = [Buffer.from(source), () => readFileSync(join(root, name))];
+      const match = target
+        .passages(name, before)
+        .map(({ text }) => text)
+        .filter((_, index) => index % 2 === 0);
+      if (match.length === 0) return;
+      write(name, source);
+      edit = (line) => tidy(reword(line));
+      // A model's markup is turned down, unless the request has it too.
+      const instruction = `Reword ${match.map(edit).join(" ")}`.slice(0, 2000);
+      const change = await propose(changes, { instruction, documents: [name], match, agree: false });
+      expect(read()).toEqual(before);
+      if (change.status !== "proposed") return;
+      expect((await changes.approve(change.id, change.digest)).status).toBe("applied");
+      applied++;
+
+      const after = read();
+      const [was, is] = [target.passages(name, before), target.passages(name, after)];
+      const approved = was.map((passage) => change.edits.some(({ start }) => start === passage.start));
+      expect(is.map(({ text }) => text)).toEqual(was.map(({ text }, index) => (approved[index] ? edit(text) : text)));
+      const ends = [0, ...change.edits.flatMap(({ start, end }) => [start, end]), before.length];
+      const outside = ends.flatMap((at, index) => (index % 2 ? [] : before.toString("hex", at, ends[index + 1])));
+      expect(after.toString("hex")).toMatch(new RegExp(`^${outside.join("(?:..)+")}$`));
+      if (name.endsWith(".html")) expect(parsed(String(after)).markup).toEqual(parsed(source).markup);
+
+      const undo = await changes.undo(change.id);
+      expect((await changes.approve(undo.id, undo.digest)).status).toBe("applied");
+      expect(read()).toEqual(before);
+    });
+    await fc.assert(property, { numRuns: WHOLE_RUNS });
+    expect(applied).toBeGreaterThan(WHOLE_RUNS * 0.25);
   });
 });

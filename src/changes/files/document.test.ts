@@ -28,7 +28,7 @@ describe("passages", () => {
     ["<p>See https://example.org/a, mail a@example.org or pay &euro;<b>40</b> now", ["See", ", mail", "or pay", "now"]],
     ["<div DATA-PROTECTED><div>a</div><p>b</div>c", ["c"]],
     ["<span data-protected><div></span>a</div>", []],
-    ["<script><!-- <script></script> a --></script>", []],
+    ["<script><!-- --><!-- <script></script> a --></script>", []],
     ["<script><!--\ndocument.write('<script><\\/script>')\n//--></script>a", ["a"]],
     ['a</p title="> b">', ["a"]],
     ["<svg><path/><text>a</text></svg>b<select><option>c</select>d", ["b", "d"]],

@@ -33,7 +33,7 @@ export class Document {
     const isUnicode = charset ? /^utf-?8$/i.test(charset) : format !== html || !isAscii(bytes);
     if (!isUtf8(bytes) || bytes.includes(0) || (!isUnicode && !isAscii(bytes))) {
       throw new UsageError(
-        `${JSON.stringify(name)} is not UTF-8, or declares another encoding. Save and declare it as UTF-8, or name it in \`exclude\`.`,
+        `${JSON.stringify(name)} is not UTF-8, holds zero bytes or declares another encoding. Save and declare it as UTF-8, or name it in \`exclude\`.`,
       );
     }
     this.#format = isUnicode ? format : inAscii(format);

@@ -49,8 +49,8 @@ class HtmlReader implements TokenizerCallbacks {
       for (const atom of literals(this.#source, { start, end }, this.#inHeading)) this.atoms.push(atom);
     } else if (this.#shut.at(-1) === "script") {
       // After `<!--` and `<script`, a browser reads on past the next end tag, and the tokenizer does not.
-      const script = this.#source.slice(start, end);
-      if (script.includes("<!--") && /<script/i.test(script) && !script.includes("-->")) this.stop();
+      const tail = this.#source.slice(start, end).split("-->").at(-1) ?? "";
+      if (tail.includes("<!--") && /<script/i.test(tail)) this.stop();
     }
   }
 

@@ -11,7 +11,7 @@ const TOKEN = new RegExp(
     String.raw`\\\n| {2}\n`,
     String.raw`(?<escape>\\[!-/:-@[-\x60{-~])`,
     String.raw`(?<entity>&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z\d]{2,32});)`,
-    String.raw`(?<ticks>\x60+)(?!\x60).*?(?<!\x60)\k<ticks>(?!\x60)`,
+    String.raw`(?<!\x60)(?<ticks>\x60+)(?!\x60).*?(?<!\x60)\k<ticks>(?!\x60)`,
     String.raw`(?<tag><[a-zA-Z][a-zA-Z\d-]*(?:${ATTRIBUTE})*\s*/?>|</[a-zA-Z][a-zA-Z\d-]*\s*>|<!--(?!-?>).*?-->)`,
     String.raw`\[(?<label>(?!\^)${LABEL}+)\](?:${TARGET}|\[${LABEL}+\])`,
     // Autolinks, images, links around code or images, footnotes, and brackets that may be a link's name.
