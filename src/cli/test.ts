@@ -8,10 +8,10 @@ import { renderTestHtml } from "../report/test-html.ts";
 import { renderTestJunit } from "../report/test-junit.ts";
 import { renderTest } from "../report/test-terminal.ts";
 import { compareWithBaseline, readBaseline } from "../verify/scenarios/baseline.ts";
+import type { SuiteReport } from "../verify/scenarios/items.ts";
 import type { LoadedSuite, Series } from "../verify/scenarios/plan.ts";
 import { runSuites } from "../verify/scenarios/run-suites.ts";
 import { routesOf } from "../verify/scenarios/targets/outside.ts";
-import type { TestReport } from "../verify/scenarios/types.ts";
 import { walk } from "../verify/walk.ts";
 import { loadRuleSettings } from "./config/load.ts";
 import { loadSuite, SUITE_NAME } from "./config/suite-file.ts";
@@ -70,7 +70,7 @@ function findSuites(paths: string[]): string[] {
   return files;
 }
 
-async function runWithProgress(suites: LoadedSuite[], flags: TestFlags): Promise<TestReport> {
+async function runWithProgress(suites: LoadedSuite[], flags: TestFlags): Promise<SuiteReport> {
   const { rules, customRules, tools, loop } = await loadRuleSettings(flags.config);
   const progress = new Progress(1000);
   const counts = { planned: 0, done: 0, failed: 0 };

@@ -2,8 +2,8 @@ import { UsageError } from "../../core/errors.ts";
 import { aBoolean, aCount, fields } from "../../core/options.ts";
 import { DEFAULT_CEILINGS } from "../trials/ceilings.ts";
 import { suiteSchema } from "./format/suite.ts";
+import type { SuiteReport } from "./items.ts";
 import { runSuites, type TestOptions } from "./run-suites.ts";
-import type { TestReport } from "./types.ts";
 
 /** As the flags of `failloud test`. */
 export type SuiteOptions = Partial<Pick<TestOptions, "trials" | "record" | "text" | "maxCalls" | "maxSeconds">>;
@@ -17,7 +17,7 @@ const suiteOptions = fields({
 } satisfies Record<keyof SuiteOptions, unknown>);
 
 /** Runs a suite that was written in TypeScript. */
-export async function runInCode(given: unknown, options: SuiteOptions): Promise<TestReport> {
+export async function runInCode(given: unknown, options: SuiteOptions): Promise<SuiteReport> {
   suiteOptions(options, "runSuite: options");
   const { data: suite, error } = suiteSchema(options.record === true).safeParse(given);
   if (!suite) {

@@ -3,9 +3,12 @@ import { buildReport } from "../../core/report.ts";
 import { plural } from "../../core/text.ts";
 import { RECORD_AGAIN } from "./models/recording.ts";
 import type { LoadedSuite, Series } from "./plan.ts";
-import { summarise } from "./summary.ts";
+import { type Summary, summarise } from "./summary.ts";
 import { nameOf } from "./trial.ts";
 import type { ScenarioItem, TestReport } from "./types.ts";
+
+type SummarisedItem = ScenarioItem & { summary: Summary };
+export type SuiteReport = TestReport<SummarisedItem>;
 
 interface Wishes {
   trials?: number;
@@ -13,7 +16,7 @@ interface Wishes {
   text?: boolean;
 }
 
-export function reportOf(suites: LoadedSuite[], all: Series[], wishes: Wishes): Omit<TestReport, "modelCalls"> {
+export function reportOf(suites: LoadedSuite[], all: Series[], wishes: Wishes): Omit<SuiteReport, "modelCalls"> {
   const isShared = (id: string): boolean => all.filter(({ scenario }) => scenario.id === id).length > 1;
   const items = all.map((series) => {
     const { id } = series.scenario;
@@ -38,7 +41,7 @@ function missingControls({ file = "The suite", scenarios }: LoadedSuite): string
   ];
 }
 
-function itemOf(id: string, series: Series, { trials: asked = 0, text }: Wishes): ScenarioItem {
+function itemOf(id: string, series: Series, { trials: asked = 0, text }: Wishes): SummarisedItem {
   const { suite, scenario, kind, played } = series;
   const trials = played.map(({ trial }) => (text ? trial : { ...trial, text: undefined }));
   const findings = distinct(played.flatMap((each) => each.findings));

@@ -4,10 +4,10 @@ import { Trust } from "../../guard/intercept/trust.ts";
 import type { RuleSettings } from "../../rules/rule.ts";
 import { type Ceilings, type Session, underCeilings } from "../trials/ceilings.ts";
 import { runReset } from "../trials/reset.ts";
-import { reportOf } from "./items.ts";
+import { reportOf, type SuiteReport } from "./items.ts";
 import { type LoadedSuite, modelFor, planSuite, type Selection, type Series, saveRecording } from "./plan.ts";
 import { playTrial } from "./trial.ts";
-import type { TestReport, Trial } from "./types.ts";
+import type { Trial } from "./types.ts";
 
 export interface TestOptions extends Selection, Ceilings {
   /** Keeps what was delivered, and the findings' evidence. */
@@ -18,7 +18,7 @@ export interface TestOptions extends Selection, Ceilings {
   onRecorded?(path: string): void;
 }
 
-export async function runSuites(suites: LoadedSuite[], options: TestOptions): Promise<TestReport> {
+export async function runSuites(suites: LoadedSuite[], options: TestOptions): Promise<SuiteReport> {
   const all = suites.flatMap((suite) => planSuite(suite, options));
   if (options.record && !all.some(({ takes }) => takes)) {
     throw new UsageError(

@@ -1,5 +1,4 @@
 import type { Item, Report, Verdict } from "../../core/report.ts";
-import type { Summary } from "./summary.ts";
 
 /** A stage that cannot be seen from outside a target. */
 type Unknown = "unknown";
@@ -47,11 +46,10 @@ export interface ScenarioItem extends Item {
    */
   model: "real" | "scripted" | "replayed" | Unknown;
   trials: Trial[];
-  summary: Summary;
 }
 
 /** `reason` says why it is inconclusive when no item does: a missing control, a ceiling, or no suite at all. */
-export interface TestReport extends Report<ScenarioItem> {
+export interface TestReport<I extends ScenarioItem = ScenarioItem> extends Report<I> {
   /** Requests that went to a real model. */
   modelCalls: number;
 }
