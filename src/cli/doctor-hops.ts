@@ -10,7 +10,7 @@ export interface HopFlags {
   api?: Api[];
 }
 
-export interface GivenHop extends NamedHop {
+interface GivenHop extends NamedHop {
   /** The environment variable that holds its key. */
   variable?: string;
 }

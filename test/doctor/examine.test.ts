@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { APIS } from "../../src/core/exchange.ts";
-import { examineHop, type Hop, type ProbeId } from "../../src/verify/doctor/examine.ts";
+import { examineHop } from "../../src/verify/doctor/examine.ts";
+import type { Hop, ProbeId } from "../../src/verify/doctor/types.ts";
 import { replyOf, type Script } from "../../src/verify/scenarios/scripted-model.ts";
 import { at, model } from "../support/gateway.ts";
 import { never, raw, server } from "../support/traffic.ts";

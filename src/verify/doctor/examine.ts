@@ -11,8 +11,6 @@ import { probeStream, probeTools } from "./probes/tools.ts";
 import { type Contest, contest, echoTurns, type Outcome } from "./trial.ts";
 import { type Hop, type HopResult, NOT_PROBED, PROBES, type ProbeId } from "./types.ts";
 
-export { type Hop, type HopResult, PROBES, type ProbeId, type ProbeResult } from "./types.ts";
-
 export interface ExamineOptions extends LineOptions {
   /** All, when absent. */
   probes?: readonly ProbeId[];

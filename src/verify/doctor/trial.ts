@@ -10,7 +10,7 @@ export interface Defect {
   message: string;
 }
 
-export interface Miss {
+interface Miss {
   answer: Answer;
   /** Damage that a model's lack of skill does not explain. */
   defect?: Defect;
@@ -20,7 +20,7 @@ export interface Miss {
 export type Trial = (line: Line) => Promise<Miss | undefined>;
 
 /** A trial that has only missed so far. If it works one hop further in, this hop has the defect. */
-export interface Doubt extends Defect {
+interface Doubt extends Defect {
   trial: Trial;
   misses: number;
 }

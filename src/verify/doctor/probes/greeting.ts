@@ -7,7 +7,7 @@ import type { Line } from "../line.ts";
 import { echoTurns, failed, type Outcome, passed, shownBy } from "../trial.ts";
 import { type Hop, NOT_PROBED } from "../types.ts";
 
-export interface Greeting {
+interface Greeting {
   reach: Outcome;
   model: Outcome;
 }
