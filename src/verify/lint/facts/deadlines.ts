@@ -1,11 +1,22 @@
-import { ancestors, argumentsOf, fieldOf, isCall, isTested, type Node, pathOf, within } from "../syntax/tree.ts";
+import {
+  ancestors,
+  argumentsOf,
+  fieldOf,
+  isCall,
+  isTested,
+  type Node,
+  pathOf,
+  receiverOf,
+  within,
+} from "../syntax/tree.ts";
 import { callsRunBy, hostOf, reachOf, runBy, targetsOf } from "./calls.ts";
 import { CLOCK } from "./ceilings.ts";
 import { ingredientsOf, numberOf, sourcesOf } from "./flow.ts";
 import { clientOf } from "./http.ts";
 import { isModelCall, isRunAgent } from "./models.ts";
-import { isOff, optionsOf, qualifiedName } from "./options.ts";
+import { isOff, optionsOf, optionValues, qualifiedName } from "./options.ts";
 import { remembered } from "./remembered.ts";
+import { valuesOf } from "./values.ts";
 import { variableOf } from "./variables.ts";
 
 export interface Deadline {
@@ -65,7 +76,13 @@ function stated(call: Node): Deadline[] {
 function ownDeadlines(call: Node): Deadline[] {
   // `urlopen(url, data, timeout)` also takes it by position.
   const third = /urlopen$/.test(call.name) ? call.kids[3] : undefined;
-  return third && third.kind !== "field" ? [{ seconds: numberOf(third) }] : stated(call);
+  if (third && third.kind !== "field") return [{ seconds: numberOf(third) }];
+  // An agent or a chain has the time-out of the model that it is built from.
+  const parts = [
+    ...optionValues(optionsOf(call), /^(model|llm)$/),
+    ...valuesOf(receiverOf(call) ?? call).flatMap(({ kind, kids }) => (kind === "op" ? kids : [])),
+  ];
+  return [call, ...parts.flatMap(sourcesOf).filter(({ kind }) => kind === "call")].flatMap(stated);
 }
 
 function limitsTime(wrapper: Node): boolean {

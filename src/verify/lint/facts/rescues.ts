@@ -29,7 +29,9 @@ export interface Rescue {
 export function rescuesIn(module: Module): Rescue[] {
   const statements = every(module, "catch").map((at) => {
     const guarded = at.parent?.kids[0] ?? at;
-    return { at, guarded, handler: at, error: variableOf(at)?.reads ?? [], values: valuesGiven(at, guarded) };
+    // A handler inside another may tell the first error.
+    const error = [at, ...ancestors(at)].flatMap((one) => (one.kind === "catch" ? (variableOf(one)?.reads ?? []) : []));
+    return { at, guarded, handler: at, error, values: valuesGiven(at, guarded) };
   });
   const promises = every(module, "call").flatMap((at) => {
     const [handler] = isCall(at, /\.catch$/) ? kidsOf(at, "function") : [];

@@ -34,6 +34,15 @@ lintCases(
         return httpx.get(URL)
     def unrelated():
         return requests.get(URL)`,
+    "agents and chains.py": `
+    from langchain.agents import create_agent
+    quick = ChatOpenAI(timeout=10)
+    @app.post("/a")
+    def a(given):
+        (prompt | quick).invoke({})
+        create_agent(model=quick).invoke({})
+        create_agent(model=ChatOpenAI()).invoke({}) # error
+        create_agent(model=given).invoke({}) # warning`,
     "a page.php": `
     <?php
     $ch = curl_init(BASE . '/chat/completions');

@@ -1,15 +1,19 @@
 import { callsRunBy, reachOf, targetsOf } from "../facts/calls.ts";
 import { type Deadline, deadlinesOf } from "../facts/deadlines.ts";
+import { sourcesOf } from "../facts/flow.ts";
 import { handlersOf, isFromRequest } from "../facts/handlers.ts";
 import { clientOf } from "../facts/http.ts";
 import { isModelCall, isRunAgent, modelCallsFrom, waysToModel } from "../facts/models.ts";
-import { optionsOf, qualifiedName, setupOf } from "../facts/options.ts";
+import { optionsOf, optionValues, ownOptions, qualifiedName, setupOf } from "../facts/options.ts";
 import { toolFunctionsOf } from "../facts/tools.ts";
 import type { Node, Program } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 /** In seconds. Most proxies wait this long, so a default of a client that is no shorter protects nobody. */
 const USUAL_PATIENCE = 60;
+const NEEDS_NO_CLIENT =
+  /^(ai|litellm|ollama|openai)\.(?![A-Z])|^(generate|stream)(Text|Object)$|(Facades\.OpenAI|Prism)\./;
+const MAKES_CLIENT = /(^|\.)([A-Z]\w*|client|factory|init_?[cC]hat_?[mM]odel|create_?\w*[aA]gent)$/;
 
 function tooLate(at: Node, deadlines: readonly Deadline[]): Found[] {
   const { outerTimeout } = at.module.program.settings;
@@ -23,6 +27,18 @@ function tooLate(at: Node, deadlines: readonly Deadline[]): Found[] {
   ];
 }
 
+/** A client, or an agent's model, that is made out of sight may have a time-out. */
+function isSetupSeen(call: Node): boolean {
+  if (targetsOf(call).length > 0 || clientOf(call) || NEEDS_NO_CLIENT.test(qualifiedName(call))) return true;
+  const makers = setupOf(call).filter(({ name }) => MAKES_CLIENT.test(name));
+  const models = makers.flatMap((maker) => optionValues(ownOptions(maker), /^(model|llm)$/)).flatMap(sourcesOf);
+  const isAgent = makers.some(({ name }) => /agent|chain/i.test(name));
+  const hidesModel =
+    makers.some((maker) => ownOptions(maker).unknown.length > 0) ||
+    models.some(({ kind }) => kind !== "text" && kind !== "call");
+  return makers.length > 0 && !(isAgent && hidesModel);
+}
+
 function inHandlers(program: Program): Found[] {
   return handlersOf(program).flatMap((handler) =>
     modelCallsFrom(handler.fn).flatMap((at) => {
@@ -30,13 +46,7 @@ function inHandlers(program: Program): Found[] {
         ({ isDefault, seconds = 0 }) => !isDefault || seconds < USUAL_PATIENCE || isRunAgent(at),
       );
       if (deadlines.length > 0) return tooLate(at, deadlines);
-      // A client that is made elsewhere, or settings that are, may hold a time-out.
-      const isClientSeen =
-        setupOf(at).some(({ name }) => !at.name.startsWith(`${name}.`) || /(^|\.)([A-Z]\w*|client)$/.test(name)) ||
-        /^(ai|litellm|ollama|openai)\.|^(generate|stream)(Text|Object)$/i.test(qualifiedName(at)) ||
-        targetsOf(at).length > 0 ||
-        clientOf(at) !== undefined;
-      const isUnsure = !isClientSeen || optionsOf(at).unknown.some((value) => !isFromRequest(value, handler));
+      const isUnsure = !isSetupSeen(at) || optionsOf(at).unknown.some((value) => !isFromRequest(value, handler));
       return [{ at, isUnsure, message: "This model call runs inside a web request, and has no deadline." }];
     }),
   );

@@ -49,6 +49,12 @@ lintCases("swallowed-error", {
         messages.push({ role: "tool", content: "Tool unavailable" });
       }
     }`,
+  "a result that is flagged beside its content.py": `
+    for use in uses:
+        try:
+            results.append({"type": "tool_result", "content": run(use)})
+        except Exception:
+            results.append({"type": "tool_result", "content": "The tool failed", "is_error": True})`,
   "MCP results.ts": `
     server.registerTool("a", { description: "A" }, async () => {
       try { return await a(); } catch { return { content: [{ type: "text", text: "Nothing" }] }; } // error

@@ -5,7 +5,7 @@ import { leadsToModel, modelWorkIn, waysToModel } from "../facts/models.ts";
 import { type Rescue, rescuesIn } from "../facts/rescues.ts";
 import { passedOn, toolFunctionsOf, toolResultIn, toolResultsOf } from "../facts/tools.ts";
 import { resultsOf, valuesOf } from "../facts/values.ts";
-import { argumentsOf, isCall, isLiteral, type Node, type Program, within } from "../syntax/tree.ts";
+import { argumentsOf, isCall, isLiteral, type Node, type Program, pathOf, within } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 const BROAD = /^$|(^|[\s(|,\\])(Exception|BaseException|Throwable)\b/;
@@ -24,6 +24,12 @@ function marksFailure(node: Node): boolean {
   if (/^(ok|success)$/i.test(node.name)) return !isLiteral(value, /true/);
   if (/^(status|state|type|outcome)$/.test(node.name)) return /err|fail/i.test(value?.name ?? "");
   return /^(is_?error|errors?|failed|failure)$/i.test(node.name) && !isLiteral(value, /false|null/);
+}
+
+/** `is_error: true` beside the content, or `failed = True` for the code that follows. */
+function raisesFlag({ kind, name, kids }: Node): boolean {
+  const label = kind === "assign" ? pathOf(kids[0]) : kind === "field" ? name : "";
+  return /error$|failed$/i.test(label) && isLiteral(kids.at(-1), /true/);
 }
 
 /** Whether a value neither tells the cause nor is marked as a failure, and is no second try either. */
@@ -47,7 +53,7 @@ function isInTool(rescue: Rescue, results: ReadonlySet<Node>, tools: ReadonlySet
       : results.has(value) ||
         (value.parent?.kind === "assign" && tools.has(at.scope) && valuesOf(value).some((one) => results.has(one))) ||
         (/^(catch|return)$/.test(value.kind) && tools.has(at.scope));
-  if (!BROAD.test(at.type)) return false;
+  if (!BROAD.test(at.type) || within(rescue.handler).some(raisesFlag)) return false;
   const calls = callsRunBy(rescue.guarded);
   // Around a parser alone, every error means the same thing.
   if (calls.length > 0 && calls.every(({ name }) => PARSES.test(name))) return false;

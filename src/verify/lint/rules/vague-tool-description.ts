@@ -9,6 +9,8 @@ const INPUTS = [
   ["path", /(^|_)(file_?)?paths?$|[a-z]Paths?$|^file_?name$/i],
   ["query", /(^|_)(query|q|sql)$|[a-z]Query$/],
 ] as const;
+/** These say how to reach a service, and not what to read. */
+const SETTING = /^(base|api|connect|callback|webhook|proxy|redirect)_?ur[li]$/i;
 const STATES_LIMIT =
   /\b(not|never|only|cannot|avoid|instead|unless|except|no|rather than|limited to|must (be|come|start))\b|n\\?['’]t\b/i;
 const CALLS_ITSELF_REQUIRED =
@@ -23,7 +25,8 @@ export const vagueToolDescription: Check = {
   find(program: Program): Found[] {
     return toolsOf(program).flatMap((tool) => {
       const { at, description } = tool;
-      const { names, words } = parametersOf(tool);
+      const { names: all, words } = parametersOf(tool);
+      const names = all.filter((name) => !SETTING.test(name));
       const [input] = INPUTS.find(([, pattern]) => names.some((name) => pattern.test(name))) ?? [];
       if (!input || description === undefined) return [];
       const name = `The tool ${clip(tool.name, 64)}`.trim();
@@ -36,6 +39,7 @@ export const vagueToolDescription: Check = {
       // A made-up URL fetches a page that looks like a result. A made-up path or query mostly fails in plain sight.
       const isUnsure =
         input !== "URL" ||
+        names.includes("uri") ||
         description.includes("{}") ||
         !/fetch|read|brows|scrap|visit|opens?\b|crawl|web|page|download|retriev/i.test(`${tool.name} ${summary}`);
       return [
