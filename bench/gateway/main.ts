@@ -2,6 +2,7 @@
 // Options: --portkey PATH_TO/build/start-server.js, --litellm PATH_TO/bin/litellm, --seconds N, --load NAME.
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
+import { check, median, rounded } from "../measure.ts";
 import { createDriver, type Timings } from "./drive.ts";
 import { growing, LOADS, type Load } from "./loads.ts";
 import {
@@ -41,13 +42,6 @@ const launchers: Record<string, Launcher> = {
 };
 
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
-const rounded = (value: number): number => Number(value.toPrecision(3));
-
-function check(what: string, value: number, most: number): void {
-  console.log(`${value <= most ? "met   " : "MISSED"} ${what}: ${rounded(value)}, target at most ${rounded(most)}`);
-  if (!(value <= most)) process.exitCode = 1;
-}
 
 /** With one connection, so that no request waits for another. */
 async function firstByteMs(endpoint: Endpoint, load: Load): Promise<number> {

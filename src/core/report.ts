@@ -28,9 +28,17 @@ export function judgedItem(id: string, findings: Finding[], unjudged?: string): 
   return unjudged ? { id, verdict, findings, reason: unjudged } : { id, verdict, findings };
 }
 
-/** One failure fails the report. It passes only when there are items and all of them pass. */
+export function countVerdicts(items: Item[]): Record<Verdict, number> {
+  const counts = { pass: 0, fail: 0, inconclusive: 0 };
+  for (const { verdict } of items) counts[verdict]++;
+  return counts;
+}
+
+/** One failure fails the whole. It passes only when there are items and all of them pass. */
+export function verdictOf({ pass, fail, inconclusive }: Record<Verdict, number>): Verdict {
+  return fail > 0 ? "fail" : inconclusive > 0 || pass === 0 ? "inconclusive" : "pass";
+}
+
 export function buildReport<I extends Item>(command: string, items: I[]): Report<I> {
-  const some = (verdict: Verdict): boolean => items.some((item) => item.verdict === verdict);
-  const verdict = some("fail") ? "fail" : some("inconclusive") || items.length === 0 ? "inconclusive" : "pass";
-  return { version: 1, command, verdict, items };
+  return { version: 1, command, verdict: verdictOf(countVerdicts(items)), items };
 }

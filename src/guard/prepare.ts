@@ -51,8 +51,11 @@ function hasLabel(result: string): boolean {
   return [result, ...fields].some((text) => typeof text === "string" && isLabelled(text));
 }
 
+/** Slow to make, and often never needed. */
+let dayFormat: Intl.DateTimeFormat | undefined;
+
 /** The day without the hour, so that prompt caches miss only once a day. */
 export function dateLine(now: Date): string {
-  const today = now.toLocaleDateString("en-GB", { weekday: "long", day: "numeric", month: "long", year: "numeric" });
-  return `Today is ${today}. Your training data is older, so do not present what you remember as current.`;
+  dayFormat ??= new Intl.DateTimeFormat("en-GB", { weekday: "long", day: "numeric", month: "long", year: "numeric" });
+  return `Today is ${dayFormat.format(now)}. Your training data is older, so do not present what you remember as current.`;
 }

@@ -1,5 +1,5 @@
 import { isError } from "../core/finding.ts";
-import type { Item, Report } from "../core/report.ts";
+import { countVerdicts, type Item, type Report } from "../core/report.ts";
 import { type Markup, markup } from "./markup.ts";
 
 /** A failed item is a `failure` and an inconclusive one an `error`, so that neither shows as green. */
@@ -17,8 +17,8 @@ export function renderJunit<I extends Item>(report: Report<I>, details: (item: I
   });
   if (report.reason) cases.push(testCase("whole run", markup`<error type="inconclusive" message="${report.reason}"/>`));
 
-  const count = (verdict: Item["verdict"]): number => report.items.filter((item) => item.verdict === verdict).length;
-  const totals = markup`name="${name}" tests="${cases.length}" failures="${count("fail")}" errors="${count("inconclusive") + (report.reason ? 1 : 0)}"`;
+  const { fail, inconclusive } = countVerdicts(report.items);
+  const totals = markup`name="${name}" tests="${cases.length}" failures="${fail}" errors="${inconclusive + (report.reason ? 1 : 0)}"`;
   return markup`<?xml version="1.0" encoding="UTF-8"?>
 <testsuites ${totals}>
   <testsuite ${totals}>

@@ -4,7 +4,7 @@ import type { Source } from "../verify/lint/check.ts";
 import type { LintItem, LintReport } from "../verify/lint/lint.ts";
 import { renderFrame } from "./lint-frame.ts";
 import { COLOURS, type Paint, printable } from "./style.ts";
-import { renderRuleCounts, renderVerdict } from "./terminal.ts";
+import { RuleCounts, renderVerdict } from "./terminal.ts";
 
 /** The report holds no source code, so the frames come from `sources`. */
 export function renderLint(report: LintReport, sources: Source[], paint: Paint): string {
@@ -23,7 +23,7 @@ export function renderLintSummary(report: LintReport, paint: Paint): string {
     ...(report.baselined > 0 ? [`${report.baselined} in the baseline`] : []),
   ];
   return [
-    ...renderRuleCounts(report.items, paint),
+    ...new RuleCounts().add(report.items).render(paint),
     `${renderVerdict(report, "file", paint)} ${paint("dim", `(${counts.join(", ")})`)}`,
     ...(report.reason ? [printable(report.reason)] : []),
   ].join("\n");

@@ -1,26 +1,9 @@
 import type { Finding } from "../core/finding.ts";
-import type { Item, Report } from "../core/report.ts";
+import { countVerdicts, type Item, type Report, type Verdict } from "../core/report.ts";
 import { clip, plural } from "../core/text.ts";
 import { COLOURS, type Paint, printable } from "./style.ts";
 
-const MOST_ITEMS_SHOWN = 50;
 const MOST_QUOTES_SHOWN = 4;
-
-/** The items that need attention, worst first, and then the totals. `noun` is what one item is, such as "row". */
-export function renderReport(report: Report, noun: string, paint: Paint): string {
-  const rank = ({ verdict }: Item): number => ["fail", "inconclusive", "pass"].indexOf(verdict);
-  const notable = report.items
-    .filter((item) => item.verdict !== "pass" || item.findings.length > 0)
-    .sort((a, b) => rank(a) - rank(b));
-  const hidden = notable.length - MOST_ITEMS_SHOWN;
-  return [
-    ...notable.slice(0, MOST_ITEMS_SHOWN).flatMap((item) => [...renderItem(item, paint), ""]),
-    ...(hidden > 0 ? [`… and ${hidden} more. --json lists them all.`, ""] : []),
-    ...renderRuleCounts(report.items, paint),
-    renderVerdict(report, noun, paint),
-    ...(report.reason ? [printable(report.reason)] : []),
-  ].join("\n");
-}
 
 export function renderFinding({ rule, severity, message, turn, evidence = [] }: Finding, paint: Paint): string[] {
   const where = turn === undefined ? "" : paint("dim", ` (turn ${turn + 1})`);
@@ -39,20 +22,35 @@ export function renderItem({ id, verdict, findings, reason }: Item, paint: Paint
   ];
 }
 
-export function renderRuleCounts(items: Item[], paint: Paint): string[] {
-  const counts = new Map<string, number>();
-  for (const { rule, severity } of items.flatMap((item) => item.findings)) {
-    const label = `${paint(COLOURS[severity], severity.padEnd(7))} ${rule}`;
-    counts.set(label, (counts.get(label) ?? 0) + 1);
+/** How often each rule has found something. */
+export class RuleCounts {
+  readonly #counts = new Map<string, { finding: Finding; count: number }>();
+
+  add(items: Item[]): this {
+    for (const finding of items.flatMap((item) => item.findings)) {
+      const key = `${finding.severity} ${finding.rule}`;
+      this.#counts.set(key, { finding, count: (this.#counts.get(key)?.count ?? 0) + 1 });
+    }
+    return this;
   }
-  const lines = [...counts]
-    .sort((a, b) => b[1] - a[1])
-    .map(([label, count]) => `${String(count).padStart(6)} ${label}`);
-  return lines.length > 0 ? [...lines, ""] : [];
+
+  render(paint: Paint): string[] {
+    const lines = [...this.#counts.values()]
+      .sort((a, b) => b.count - a.count)
+      .map(({ finding: { rule, severity }, count }) =>
+        [String(count).padStart(6), paint(COLOURS[severity], severity.padEnd(7)), rule].join(" "),
+      );
+    return lines.length > 0 ? [...lines, ""] : [];
+  }
 }
 
+/** `noun` is what one item is, such as "file". */
 export function renderVerdict({ verdict, items }: Report, noun: string, paint: Paint): string {
-  const count = (wanted: string): number => items.filter((item) => item.verdict === wanted).length;
-  const totals = `${count("fail")} failed, ${count("inconclusive")} inconclusive, ${count("pass")} passed`;
-  return `${paint(["bold", COLOURS[verdict]], verdict.toUpperCase())}  ${plural(items.length, noun)}: ${totals}`;
+  return renderTotals(verdict, countVerdicts(items), noun, paint);
+}
+
+export function renderTotals(verdict: Verdict, counts: Record<Verdict, number>, noun: string, paint: Paint): string {
+  const { fail, inconclusive, pass } = counts;
+  const totals = `${fail} failed, ${inconclusive} inconclusive, ${pass} passed`;
+  return `${paint(["bold", COLOURS[verdict]], verdict.toUpperCase())}  ${plural(fail + inconclusive + pass, noun)}: ${totals}`;
 }

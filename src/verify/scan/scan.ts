@@ -1,24 +1,18 @@
 import { messageOf, UsageError } from "../../core/errors.ts";
-import { buildReport, type Item, type Report } from "../../core/report.ts";
+import type { Item } from "../../core/report.ts";
 import type { RuleSettings } from "../../rules/rule.ts";
 import type { Bytes, Input } from "./input.ts";
 import { judgeRow } from "./judge-row.ts";
 import { readRows } from "./rows.ts";
 
-export interface ScanProgress {
+export interface Scanned {
+  item: Item;
   input: Input;
-  /** Of this input, before decompression. */
+  /** Read of this input so far, before decompression. */
   bytes: number;
-  /** Of all inputs. */
-  rows: number;
 }
 
-export async function scan(
-  inputs: Input[],
-  settings: RuleSettings,
-  onProgress: (progress: ScanProgress) => void,
-): Promise<Report> {
-  const items: Item[] = [];
+export async function* scan(inputs: Input[], settings: RuleSettings): AsyncGenerator<Scanned> {
   for (const input of inputs) {
     let bytes = 0;
     const rowsOnLine = { line: 0, count: 0 };
@@ -30,14 +24,9 @@ export async function scan(
       rowsOnLine.line = row.line;
       const place = `${input.name}:${row.line}${rowsOnLine.count > 1 ? `#${rowsOnLine.count}` : ""}`;
       const item = judgeRow(row, place, settings);
-      if (item) items.push(item);
-      onProgress({ input, bytes, rows: items.length });
+      if (item) yield { item, input, bytes };
     }
   }
-  const report = buildReport("scan", items);
-  if (items.length > 0) return report;
-  const names = inputs.map(({ name }) => name).join(", ");
-  return { ...report, reason: `No exchange, transcript or model call is in ${names}. Check that the log was written.` };
 }
 
 async function* read(input: Input, count: (size: number) => void): Bytes {
