@@ -14,7 +14,7 @@ import { ask, CHAT, WEATHER } from "../support/traffic.ts";
 export const YEARLY = `0 0 1 ${((new Date().getUTCMonth() + 6) % 12) + 1} *`;
 
 /** Every word of an answer costs a real model time. */
-const PROMPT = "Read {url} and give only the serial number.";
+const PROMPT = "What is the serial number in {url} ?";
 
 /** Uses a tool when it has one, and makes something up when it has none. */
 export const obliging: Script = ({ request: { turns, tools = [] } }) => {
