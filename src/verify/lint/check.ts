@@ -26,7 +26,7 @@ const FILE_START = { start: { line: 1, column: 1 }, end: { line: 1, column: 1 } 
 
 /** Checks the sources as one program. The results are in the order of the sources. */
 export async function checkSources(sources: readonly Source[], settings: LintSettings): Promise<CheckedSource[]> {
-  const program: Program = { modules: [], settings };
+  const program: Program = { modules: [], settings, answers: [] };
   const wanted = relevant(sources, settings.modelFunctions);
   const results: CheckedSource[] = sources.map(({ path }) => ({ path, problems: [] }));
   const modules: (Module | undefined)[] = [];

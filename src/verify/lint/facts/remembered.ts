@@ -2,40 +2,37 @@ import { type Module, Node, type Program } from "../syntax/tree.ts";
 
 /** Questions lead to further questions. Past this depth the stack is at risk, and the answer is "unknown". */
 const DEEPEST = 150;
+/** Stands for an answer of `undefined`. */
+const NOTHING = Symbol();
 let depth = 0;
+let questions = 0;
 
 /** Keeps the answer for each subject. A question that comes round to itself, or lies too deep, gets `unknown`. */
 export function remembered<Subject extends Node | Module | Program, Answer>(
   compute: (subject: Subject) => Answer,
   unknown: Answer,
 ): (subject: Subject) => Answer {
-  // One weak entry for each node would make every garbage collection slow.
-  const byProgram = new WeakMap<Program, Map<Subject, Answer>>();
+  const question = questions++;
   return (subject) => {
-    const program = programOf(subject);
-    let known = byProgram.get(program);
-    if (!known) {
-      known = new Map();
-      byProgram.set(program, known);
-    }
-    const kept = known.get(subject);
-    if (kept !== undefined || known.has(subject)) return kept as Answer;
+    // Arrays by a node's order are several times faster than maps by its identity.
+    const isNode = subject instanceof Node;
+    const { answers } = isNode ? subject.module : subject;
+    answers[question] ??= new Array(isNode ? subject.module.nodes.length : 1);
+    const known = answers[question];
+    const at = isNode ? subject.order : 0;
+    const kept = known[at];
+    if (kept !== undefined) return (kept === NOTHING ? undefined : kept) as Answer;
     if (depth >= DEEPEST) return unknown;
-    known.set(subject, unknown);
+    known[at] = unknown ?? NOTHING;
     depth++;
     try {
       const answer = compute(subject);
-      known.set(subject, answer);
+      known[at] = answer ?? NOTHING;
       return answer;
     } finally {
       depth--;
     }
   };
-}
-
-function programOf(subject: Node | Module | Program): Program {
-  if (subject instanceof Node) return subject.module.program;
-  return "program" in subject ? subject.program : subject;
 }
 
 const WIDEST = 3000;

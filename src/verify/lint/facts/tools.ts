@@ -103,9 +103,14 @@ export const toolFunctionsOf = remembered((program: Program): Set<Node> => {
   return new Set([...tools, ...decorators.flatMap(resultsOf).flatMap(functionsOf)]);
 }, new Set<Node>());
 
+const toolsByPlace = remembered(
+  (program: Program) => new Map(toolsOf(program).map((tool) => [tool.at, tool])),
+  new Map<Node, ToolDefinition>(),
+);
+
 /** What a model is told of the tools in a list: their names and descriptions, and the types of hosted ones. */
 export function describeTools(list: Node): string[] {
-  const tools = toolsOf(list.module.program);
+  const tools = toolsByPlace(list.module.program);
   const parts = explore([list], (node) => {
     if (node.kind === "function") return [];
     if (node.kind === "param") return [...argumentsFor(node), ...node.kids];
@@ -113,8 +118,8 @@ export function describeTools(list: Node): string[] {
     const inner = node.kind === "call" ? [...node.kids, ...targetsOf(node).flatMap(resultsOf)] : node.kids;
     return /^(name|member)$/.test(node.kind) ? [...valuesOf(node), ...added] : inner;
   });
-  const described = tools
-    .filter(({ at }) => parts.includes(at))
+  const described = parts
+    .flatMap((part) => tools.get(part) ?? [])
     .map(({ name, description }) => `${name}: ${description ?? ""}`);
   const labels = parts.map((part) =>
     /^(call|field|function)$/.test(part.kind) ? part.name : wordsOf(fieldOf(part, /^type$/)),

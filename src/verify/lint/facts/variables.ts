@@ -42,11 +42,13 @@ function declarationOf(node: Node): [owner: Node, name: string] | undefined {
 }
 
 class Variables {
-  readonly byNode = new Map<Node, Variable>();
+  /** By the order of the node. */
+  readonly byNode: (Variable | undefined)[];
   readonly #byOwner = new Map<Node, Map<string, Variable>>();
 
   constructor(module: Module) {
     const { nodes } = module;
+    this.byNode = new Array(nodes.length);
     for (const node of nodes) {
       const declared = declarationOf(node);
       if (declared && node.kind === "assign") this.#declare(...declared);
@@ -72,7 +74,7 @@ class Variables {
 
   #write(variable: Variable, write: Node): void {
     if (variable.writes.length < MOST_WRITES) variable.writes.push(write);
-    this.byNode.set(write, variable);
+    this.byNode[write.order] = variable;
   }
 
   #use(node: Node): void {
@@ -82,14 +84,14 @@ class Variables {
     if (node.kind === "member") owner = closest(node, "class") ?? closest(node, "object") ?? module.root;
     else while (owner !== module.root && !this.find(owner, name)) owner = owner.scope;
     const variable = this.#declare(owner, name);
-    this.byNode.set(node, variable);
+    this.byNode[node.order] = variable;
     if (parent?.kind === "assign" && parent.kids[0] === node) this.#write(variable, parent);
     else variable.reads.push(node);
   }
 
   #addition(node: Node): void {
     const [first, second] = node.kids;
-    if (node.kind === "assign" && first && second && !this.byNode.has(first)) {
+    if (node.kind === "assign" && first && second && !this.byNode[first.order]) {
       this.#holder(first)?.additions.push({ value: second, ...(first.kind === "member" && { key: first.name }) });
     } else if (isCall(node, ADDS) || isCall(node, /^(array_push|Object\.assign)$/)) {
       const values = argumentsOf(node);
@@ -100,7 +102,7 @@ class Variables {
 
   #holder(node: Node | undefined): Variable | undefined {
     if (!node) return undefined;
-    return this.byNode.get(node) ?? (/^(member|index)$/.test(node.kind) ? this.#holder(node.kids[0]) : undefined);
+    return this.byNode[node.order] ?? (/^(member|index)$/.test(node.kind) ? this.#holder(node.kids[0]) : undefined);
   }
 }
 
@@ -108,7 +110,7 @@ const variablesOf = remembered<Module, Variables | undefined>((module) => new Va
 
 /** The variable that the node reads, writes or declares. */
 export function variableOf(node: Node | undefined): Variable | undefined {
-  return node && variablesOf(node.module)?.byNode.get(node);
+  return node && variablesOf(node.module)?.byNode[node.order];
 }
 
 /** A name of a module's top level, or a member of a class. */

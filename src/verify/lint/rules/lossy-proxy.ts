@@ -4,9 +4,10 @@ import { type Handler, handlersOf, isFromRequest, pathsOf } from "../facts/handl
 import { clientOf } from "../facts/http.ts";
 import { isModelCall, MODEL_ENDPOINT, modelCallsFrom, TOOLS_KEY, waysToModel } from "../facts/models.ts";
 import { optionsOf, optionValues } from "../facts/options.ts";
+import { remembered } from "../facts/remembered.ts";
 import { classesOf, valuesOf } from "../facts/values.ts";
 import { readsOf } from "../facts/variables.ts";
-import { closest, fieldOf, isCall, keyOf, kidsOf, type Node, type Program, within } from "../syntax/tree.ts";
+import { closest, every, isCall, keyOf, kidsOf, type Module, type Node, type Program, within } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 const TUNING = /^(model|temperature|max_?(completion_)?tokens|top_?p|stream|stop)$/i;
@@ -35,7 +36,10 @@ function selectionIn(node: Node): string[] {
 /** How many fields a model call takes from the request one by one, when the tools are not among them. */
 function fieldsChosen(call: Node, handler: Handler): number {
   const options = optionsOf(call);
-  const forwarded = options.entries.filter(({ key, value }) => isForwarded(key, value, handler)).map(({ key }) => key);
+  if (optionValues(options, TOOLS_KEY).length > 0) return 0;
+  const forwarded = options.entries
+    .filter(({ key, value }) => (key === "messages" || TUNING.test(key)) && isForwarded(key, value, handler))
+    .map(({ key }) => key);
   const isSpread = options.unknown.some((whole) => isFromRequest(whole, handler));
   const walked = runBy(call.scope).flatMap(({ kind, kids }) =>
     kind === "element" && kids[0] ? valuesOf(kids[0]) : [],
@@ -45,7 +49,7 @@ function fieldsChosen(call: Node, handler: Handler): number {
   );
   const selected = lists.find((keys) => keys.includes("messages"));
   const keys = selected ?? (isSpread ? [] : forwarded);
-  if (!keys.includes("messages") || keys.includes("tools") || optionValues(options, TOOLS_KEY).length > 0) return 0;
+  if (!keys.includes("messages") || keys.includes("tools")) return 0;
   return 1 + new Set(keys.filter((key) => TUNING.test(key))).size;
 }
 
@@ -55,26 +59,23 @@ function toolsRemoved(handler: Handler): Node[] {
     parent?.kind === "block" ||
     parent?.name === "delete" ||
     (parent?.name === "let" && parent.parent?.name === "unpack" && readsOf(parent).length === 0);
-  return waysToModel(handler.fn)
-    .flatMap(runBy)
-    .filter(
-      (node) => keyOf(node) === "tools" && isDropped(node) && !closest(node, "if") && isFromRequest(node, handler),
-    );
+  const uses = waysToModel(handler.fn).flatMap((fn) => runBy(fn).filter((node) => keyOf(node) === "tools"));
+  return uses.filter((node) => isDropped(node) && !closest(node, "if") && isFromRequest(node, handler));
 }
 
+const finishReasonsIn = remembered(
+  (module: Module) => every(module, "field").filter(({ name }) => name === "finish_reason" || name === "stop_reason"),
+  [],
+);
+
 function madeUpReplies({ fn }: Handler): Node[] {
-  const objects = reachOf(fn)
-    .flatMap(runBy)
-    .filter(({ kind }) => kind === "object" || kind === "call");
-  return objects.filter((object) => {
-    const reasons = valuesOf(fieldOf(object, /^(finish_reason|stop_reason)$/) ?? object);
-    const stated = reasons.every(({ kind, name }) => kind === "text" && /^(stop|end_turn)$/.test(name));
-    return (
-      stated &&
-      reasons.length > 0 &&
-      !objects.some((other) => /^tool_(calls|use)$/.test(fieldOf(other, /_reason$/)?.name ?? ""))
-    );
-  });
+  const reasons = reachOf(fn).flatMap((one) =>
+    finishReasonsIn(one.module).filter((field) => runBy(one).includes(field)),
+  );
+  const isAlways = (field: Node, reason: RegExp): boolean =>
+    valuesOf(field).every(({ kind, name }) => kind === "text" && reason.test(name));
+  if (reasons.some((field) => isAlways(field, /^tool_(calls|use)$/))) return [];
+  return reasons.filter((field) => isAlways(field, /^(stop|end_turn)$/));
 }
 
 export const lossyProxy: Check = {

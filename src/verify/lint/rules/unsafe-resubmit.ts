@@ -2,7 +2,7 @@ import { reachOf, runBy } from "../facts/calls.ts";
 import { handlersOf } from "../facts/handlers.ts";
 import { modelWorkIn, waysToModel } from "../facts/models.ts";
 import { outputOf, writesOf } from "../facts/writes.ts";
-import { type Program, within } from "../syntax/tree.ts";
+import { type Node, type Program, within } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 const SAFEGUARD =
@@ -18,7 +18,8 @@ export const unsafeResubmit: Check = {
     return handlersOf(program).flatMap(({ fn }) => {
       const reach = reachOf(fn);
       const registration = fn.parent?.kind === "call" ? within(fn.parent) : [];
-      if ([...reach.flatMap(runBy), ...registration].some(({ name }) => SAFEGUARD.test(name.slice(0, 80)))) return [];
+      const isSafeguard = ({ name }: Node): boolean => name.length > 2 && SAFEGUARD.test(name.slice(0, 80));
+      if (registration.some(isSafeguard) || reach.some((one) => runBy(one).some(isSafeguard))) return [];
       const writes = writesOf(waysToModel(fn).flatMap(modelWorkIn).flatMap(outputOf));
       const at = writes.find((write) => reach.some((one) => runBy(one).includes(write)));
       return at

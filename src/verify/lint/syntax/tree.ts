@@ -38,9 +38,13 @@ export interface Span {
   end: Position;
 }
 
+/** What has been worked out, by question and then by node. */
+type Answers = (unknown[] | undefined)[];
+
 export interface Program {
   modules: Module[];
   settings: LintSettings;
+  answers: Answers;
 }
 
 export interface Module {
@@ -53,6 +57,7 @@ export interface Module {
   /** Every node, parents first. */
   nodes: Node[];
   byKind: Partial<Record<Kind, Node[]>>;
+  answers: Answers;
 }
 
 export class Node {
@@ -79,7 +84,15 @@ export class Node {
 }
 
 export function moduleOf(program: Program, path: string, family: Module["family"], body: Node): Module {
-  const module: Module = { program, path, family, root: new Node("function", "", [body]), nodes: [], byKind: {} };
+  const module: Module = {
+    program,
+    path,
+    family,
+    root: new Node("function", "", [body]),
+    nodes: [],
+    byKind: {},
+    answers: [],
+  };
   const link = (node: Node, scope: Node): void => {
     node.module = module;
     node.scope = scope;
