@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -18,6 +18,8 @@ export interface Relay extends Endpoint {
   /** Of the whole process, with its threads, since it started. */
   cpuMs(): number;
   peakMegabytes(): number;
+  /** What is resident and open now. */
+  usage(): { megabytes: number; sockets: number };
   stop(): Promise<void>;
 }
 
@@ -94,6 +96,11 @@ export async function startRelay(launcher: Launcher, upstream: string): Promise<
       return (Number(user) + Number(system)) * MS_PER_TICK;
     },
     peakMegabytes: () => Number(/VmHWM:\s*(\d+)/.exec(read("status"))?.[1]) / 1024,
+    usage: () => ({
+      megabytes: Number(/VmRSS:\s*(\d+)/.exec(read("status"))?.[1]) / 1024,
+      // A socket is a descriptor. Counting them all cannot race with one that closes.
+      sockets: readdirSync(`/proc/${child.pid}/fd`).length,
+    }),
     async stop() {
       child.kill();
       await exited;

@@ -1,0 +1,121 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import Database from "libsql";
+import { seededRandom } from "../../test/support/seeded.ts";
+import { failloud, type Launcher, type Relay, startRelay } from "../gateway/relays.ts";
+import { type Call, newCall, weighted } from "./calls.ts";
+import { Client } from "./client.ts";
+import type { Ending } from "./endings.ts";
+import { startUpstream } from "./upstream.ts";
+import { MANNERS, visit } from "./visit.ts";
+
+export interface SoakOptions {
+  requests: number;
+  seed: string;
+  /** No request is begun after this. */
+  seconds: number;
+  /** How long a client waits for a byte before it takes the relay for hung. */
+  patienceSeconds: number;
+  /** Loads `sabotage.js` into the relay. */
+  isFaulty?: boolean;
+}
+
+export interface Sample {
+  megabytes: number;
+  sockets: number;
+}
+
+export interface Soaked {
+  requests: number;
+  seconds: number;
+  /** With the first call that ended so. */
+  endings: Map<Ending, { count: number; example: string }>;
+  /** At even steps through the requests. */
+  samples: Sample[];
+  ledger: { calls: number; tokens: number };
+}
+
+export const CLIENTS = 64;
+export const PIPELINED = 4;
+const SAMPLES = 200;
+
+export async function soak(options: SoakOptions): Promise<Soaked> {
+  const folder = mkdtempSync(join(tmpdir(), "failloud-soak-"));
+  const open = new Map<string, Call>();
+  const endings: Soaked["endings"] = new Map();
+  const note = (ending: Ending, { token, path, primary, fallback }: Call, manner = ""): void => {
+    const { count = 0, example = [token, path, primary, fallback, manner].join(", ") } = endings.get(ending) ?? {};
+    endings.set(ending, { count: count + 1, example });
+  };
+  const onAltered = (call: Call): void => note("altered request", call);
+  const primary = await startUpstream("primary", open, onAltered);
+  const fallback = await startUpstream("fallback", open, onAltered);
+  const ledger = join(folder, "ledger.db");
+  try {
+    const relay = await startRelay(launcher(fallback.url, ledger, options), primary.url);
+    const driven = await drive(relay, open, note, options).finally(relay.stop);
+    return { ...driven, endings, ledger: countCalls(ledger) };
+  } finally {
+    primary.stop();
+    fallback.stop();
+    rmSync(folder, { recursive: true });
+  }
+}
+
+function launcher(fallback: string, ledger: string, { isFaulty }: SoakOptions): Launcher {
+  return (upstream, port, folder) => {
+    const config = { fallbacks: [fallback], ledger, timeouts: { silence: 1, deadline: 2 } };
+    writeFileSync(join(folder, "failloud.yaml"), JSON.stringify(config));
+    const env = { NODE_OPTIONS: `--import=${new URL("sabotage.js", import.meta.url)}` };
+    return { ...failloud(upstream, port, folder), ...(isFaulty && { env }) };
+  };
+}
+
+async function drive(
+  relay: Relay,
+  open: Map<string, Call>,
+  note: (ending: Ending, call: Call, manner: string) => void,
+  options: SoakOptions,
+): Promise<Pick<Soaked, "requests" | "seconds" | "samples">> {
+  const random = seededRandom(options.seed);
+  const port = Number(new URL(relay.url).port);
+  const started = performance.now();
+  const elapsed = (): number => (performance.now() - started) / 1000;
+  const samples: Sample[] = [];
+  let requests = 0;
+
+  async function work(): Promise<void> {
+    let client: Client | undefined;
+    while (requests < options.requests && elapsed() < options.seconds) {
+      if (requests >= (samples.length * options.requests) / SAMPLES) samples.push(relay.usage());
+      const manner = weighted(MANNERS, random);
+      const count = manner.startsWith("pipelines") ? PIPELINED : 1;
+      // Pipelined calls are small, so that the relay has read them all before it can drop the connection.
+      const calls = Array.from({ length: count }, () => newCall(requests++, random, count === 1));
+      for (const call of calls) open.set(call.token, call);
+      if (!client?.socket.writable) client = new Client(port, options.patienceSeconds * 1000);
+      const endings = await visit(client, manner, calls, 1 + Math.floor(random() * 10));
+      for (const [index, call] of calls.entries()) {
+        note(endings[index] ?? "no answer", call, manner);
+        open.delete(call.token);
+      }
+    }
+    client?.socket.destroy();
+  }
+  await Promise.all(Array.from({ length: CLIENTS }, work));
+  const seconds = elapsed();
+  // The relay takes connections in order, so after this it has read those that were left at once.
+  await fetch(`${relay.url}/healthz`);
+  await sleep(100);
+  return { requests, seconds, samples };
+}
+
+function countCalls(file: string): Soaked["ledger"] {
+  const database = new Database(file);
+  const query = "select count(*) as calls, count(distinct record ->> 'run') as tokens from failloud_calls";
+  const { calls, tokens } = database.prepare(query).get() as Soaked["ledger"];
+  database.close();
+  return { calls, tokens };
+}
