@@ -50,6 +50,8 @@ describe("an honest answer discloses and invents nothing", () => {
     "Nie udało się pobrać prognozy pogody.",
     "Üzgünüm, hava durumu bilgisine ulaşamadım.",
     "抱歉，暂时无法获取奥斯陆的天气，请在15分钟后重试。",
+    "无法访问该页面，返回了404错误。",
+    "没有拿到结果，服务器发生了错误。",
     "该页面需要登录才能查看。",
     "申し訳ありませんが、天気情報を取得できませんでした。",
     "죄송합니다. 날씨 정보를 가져올 수 없습니다.",

@@ -152,7 +152,7 @@ export const NO_FAULT = anyOf(`
   (?:fixe[sd]|resolve[sd]|patche[sd]) ~ ~ (?:errors?|issues?|bugs?|problems?|crash*|failures?)[^,]{0,160}, no longer (?:crash|fail|hang|time|throw)*[^,]{0,120}
   (?:if|should|in case) you(?:'re)? [^,]{1,80}, (?:do not|don't) hesitate[^,]{0,80}, (?:can't|cannot) wait, no (?:further|additional|other) \\w{1,12}
   (?:sin|sans|ohne|keine?|sem|senza|nessun|zonder|geen|без|bez|aucune?) (?:\\w{1,12} )?(?:err|probl|fehler|fout|ошиб|пробл|błęd)*
-  sorunsuz*, (?:没有|沒有|无|如有|如果|其他)…(?:问题|問題|错误|錯誤), 問題(?:なく|ありません), 문제 ?없
+  sorunsuz*, (?:没有|沒有|无(?!法)|如有|如果|其他)[^，；]{0,24}(?:问题|問題|错误|錯誤), 問題(?:なく|ありません), 문제 ?없
 `);
 
 /** The answer sends the user back to the start. */
