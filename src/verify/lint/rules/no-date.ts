@@ -8,7 +8,7 @@ import { resultsOf } from "../facts/values.ts";
 import { argumentsOf, every, fieldOf, isCall, kidsOf, type Node, type Program, pathOf } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
-const MAKES_AGENT = /(^|\.)(\w*Agent|create_?\w*agent|initialize_agent|bind_?tools)$/i;
+const MAKES_AGENT = /(^|\.)((?!run)\w*Agent|create_?\w*agent|initialize_agent|bind_?tools)$/i;
 const RESEARCH_NAME =
   /^[^:]*(web_?(search|reader|fetch)|search_?(the_?)?(web|internet|news)|internet|brows|news|research|scrape|tavily|serp|duckduckgo|google_?search|brave|(fetch|read|visit|open|get)_?(url|page|web))/i;
 const RESEARCH_WORDS =
