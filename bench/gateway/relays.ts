@@ -33,6 +33,7 @@ export type Launcher = (upstream: string, port: string, folder: string) => Launc
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 const MS_PER_TICK = 10;
+const STOP_MS = 40_000;
 
 export const failloud: Launcher = (upstream, port) => ({
   command: [
@@ -103,7 +104,9 @@ export async function startRelay(launcher: Launcher, upstream: string): Promise<
     }),
     async stop() {
       child.kill();
+      const impatience = setTimeout(() => child.kill("SIGKILL"), STOP_MS);
       await exited;
+      clearTimeout(impatience);
       rmSync(folder, { recursive: true });
     },
   };

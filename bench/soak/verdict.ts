@@ -1,3 +1,4 @@
+import { median } from "../measure.ts";
 import { GOOD_ENDINGS } from "./endings.ts";
 import { CLIENTS, PIPELINED, type Sample, type Soaked } from "./soak.ts";
 
@@ -11,7 +12,7 @@ const MOST_SOCKETS = CLIENTS * (1 + 2 * PIPELINED) + 50;
 export function quarters(samples: Sample[], field: keyof Sample): number[] {
   return [0, 1, 2, 3].map((quarter) => {
     const part = samples.slice((quarter * samples.length) / 4, ((quarter + 1) * samples.length) / 4);
-    return part.map((sample) => sample[field]).sort((a, b) => a - b)[part.length >> 1] ?? Number.NaN;
+    return median(part.map((sample) => sample[field]));
   });
 }
 

@@ -4,9 +4,6 @@ import type { Socket } from "node:net";
 import type { HeaderMap, Incoming, Outgoing } from "../http.ts";
 import { Chunks } from "./chunks.ts";
 
-/** A last chunk up to this size goes out with the end, in one write that a socket takes at once. */
-const SMALL_BYTES = 16 * 1024;
-
 // A client leaves by closing its connection, so the requests on one share a signal, which is slow to make.
 const signals = new WeakMap<Socket, AbortSignal>();
 
@@ -14,10 +11,12 @@ export function incomingOf(request: IncomingMessage, response: ServerResponse): 
   const { method = "GET", url = "/", headers, socket } = request;
   const hasBody = headers["transfer-encoding"] !== undefined || Number(headers["content-length"]) > 0;
   const body = hasBody ? bodyOf(request, response) : undefined;
-  return { method, path: url, headers, body, signal: signals.get(socket) ?? signalFor(socket) };
+  return { method, path: url, headers, body, signal: signalFor(socket) };
 }
 
 function signalFor(socket: Socket): AbortSignal {
+  const known = signals.get(socket);
+  if (known) return known;
   const left = new AbortController();
   setMaxListeners(0, left.signal);
   // First, so that the body's own error is already known to be the client's doing.
@@ -37,29 +36,38 @@ function bodyOf(request: IncomingMessage, response: ServerResponse): Chunks {
 }
 
 export function outgoingOf(response: ServerResponse): Outgoing {
+  // A pipelined response has no socket until its turn comes, and does not hear that the client has left.
+  const { socket } = response.req;
   return {
     start(status, headers) {
       const given: HeaderMap = {};
       for (const name in headers) if (headers[name] !== undefined) given[name] = headers[name];
       response.writeHead(status, given);
     },
-    write: (chunk) => (response.write(chunk) || response.destroyed ? undefined : drained(response)),
-    end(chunk) {
-      // A closing server takes an ended response for an idle connection, and would cut what is still unsent.
-      if (!chunk || chunk.length <= SMALL_BYTES) response.end(chunk);
-      else response.write(chunk, () => response.end());
+    write: (chunk) => (response.write(chunk) || socket.destroyed ? undefined : drained(response, signalFor(socket))),
+    end: (chunk) => void response.end(chunk),
+    abort() {
+      if (response.socket) drop(response.req);
+      else response.once("socket", () => process.nextTick(drop, response.req));
     },
-    // What was written goes out first.
-    abort: () => response.socket?.destroySoon(),
   };
 }
 
-function drained(response: ServerResponse): Promise<void> {
+/** What was written goes out first. */
+function drop({ socket, httpVersion }: IncomingMessage): void {
+  // In HTTP/1.0, which reverse proxies still speak, a plain close would pass for the end of the body.
+  if (httpVersion === "1.0" && !("encrypted" in socket)) socket.write("", () => socket.resetAndDestroy());
+  else socket.destroySoon();
+}
+
+function drained(response: ServerResponse, left: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
     const settle = (): void => {
-      response.off("drain", settle).off("close", settle);
+      response.off("drain", settle);
+      left.removeEventListener("abort", settle);
       resolve();
     };
-    response.on("drain", settle).on("close", settle);
+    response.on("drain", settle);
+    left.addEventListener("abort", settle);
   });
 }

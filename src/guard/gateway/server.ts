@@ -6,6 +6,7 @@ import { dialectAt } from "../../wire/dialects.ts";
 import type { Incoming, Outgoing } from "../http.ts";
 import { Refusal, refuse } from "../refusal.ts";
 import { admit, admitReader, isLoopback, isOwnRoute } from "./access.ts";
+import { closeOnlyWhenSent } from "./idle.ts";
 import { incomingOf, outgoingOf } from "./node-http.ts";
 
 /** Of `serve`. */
@@ -62,8 +63,8 @@ export async function listen(
   const inFlight = new Set<Promise<void>>();
   // Longer than clients keep idle connections, so that it is never we who close one under a new request.
   server.keepAliveTimeout = 120_000;
+  closeOnlyWhenSent(server);
   server.on("request", (request, response) => {
-    response.once("finish", () => server.listening || request.socket.end());
     const work = respond(incomingOf(request, response), outgoingOf(response))
       .catch((error: unknown) => {
         process.emitWarning(`failloud dropped a request: ${messageOf(error)}`);
