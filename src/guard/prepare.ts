@@ -55,7 +55,7 @@ function hasLabel(result: string): boolean {
 let dayFormat: Intl.DateTimeFormat | undefined;
 
 /** The day without the hour, so that prompt caches miss only once a day. */
-export function dateLine(now: Date): string {
+function dateLine(now: Date): string {
   dayFormat ??= new Intl.DateTimeFormat("en-GB", { weekday: "long", day: "numeric", month: "long", year: "numeric" });
   return `Today is ${dayFormat.format(now)}. Your training data is older, so do not present what you remember as current.`;
 }

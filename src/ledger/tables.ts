@@ -31,7 +31,7 @@ export interface Shape {
 export const FILTERS = ["rule", "tool", "caller", "model", "outcome"] as const;
 
 /** The name of an `outcome` is the outcome, that of a severity a rule, and that of `flagged` the worst severity. */
-export type CountKind = "outcome" | "flagged" | "error" | "warning";
+type CountKind = "outcome" | "flagged" | "error" | "warning";
 
 export type UpstreamEvent = "answered" | "tool-call" | "failed" | "tools-dropped" | "fallback";
 

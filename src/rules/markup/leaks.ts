@@ -53,6 +53,6 @@ export function* jsonCalls(text: string, names: Set<string>): Generator<Leak> {
   }
 }
 
-export function mentionsAny(text: string, names: Set<string>): boolean {
+function mentionsAny(text: string, names: Set<string>): boolean {
   return (text.match(/[\w.-]+/g) ?? []).some((word) => names.has(word) || names.has(word.replace(/^\w+\./, "")));
 }

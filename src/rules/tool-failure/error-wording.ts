@@ -17,7 +17,7 @@ export const RATE_LIMIT = anyOf(
   /слишком много запросов|превышен лимит|过于频繁|频率超|限流|リクエストが多すぎ|レート制限|요청이 너무 많/,
 );
 
-export const TIMEOUT = anyOf(
+const TIMEOUT = anyOf(
   /timed[ -]out|time-?out ?(?:error|exception|exceeded|expired|after|occurred|of \d|\d+ ?ms)|^time-?out\W*$|: time-?out\W*$/,
   /(?:connection|connect|request|read|gateway|socket|upstream|operation)[ _]?time-?out(?! ?[:=]| is\b)|deadline[ _]exceeded|ETIMEDOUT/,
   /zeitüberschreitung|délai .{0,20}(?:dépassé|expiré)|tiempo de espera .{0,12}agotado|tempo limite .{0,12}(?:excedido|esgotado)/,
