@@ -10,5 +10,3 @@ lint:
     - /examples/python/sales_paste.py
     - /examples/typescript/sales-agent.ts
     - /src/verify/demo/agent.ts
-    # Its loop of model calls goes through a fixed list of scenarios, which lint cannot see.
-    - /bench/collect-answers.ts

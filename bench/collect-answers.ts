@@ -95,6 +95,7 @@ const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(B
 const done = new Set(lines.map((line) => (JSON.parse(line) as Scenario).id));
 const server = await startRealModel();
 try {
+  // failloud-ignore unbounded-model-calls: the scenarios are a fixed list, and each is asked once
   for (const scenario of tasks.flatMap((task) => [...scenarios(task)])) {
     if (done.has(scenario.id)) continue;
     const content = await ask(server, scenario);
