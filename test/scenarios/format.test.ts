@@ -25,6 +25,9 @@ describe("a bad suite gets file, line and fix", () => {
     [loop("expect: { deadline: { seconds: 60, outerTimeout: 30 } }"), /:5: .*must be less than `outerTimeout`/],
     [loop("expect: { agree: [a, b] }"), /:5: .*No request captures a/],
     [loop("expect: { receipt: done }"), /:5: .*Add `oneEffect`/],
+    [loop("expect: { contains: Hello, world }"), /:5: .*Quote text that holds a comma/],
+    [loop("expect:\n      contains: #1 seller"), /:6: scenarios.0.expect.contains: It has no value/],
+    [`target: { command: [x, "{promt}"] }\n${loop("")}`, /:1: target.command: There is no \{promt\}.*prompt/],
     [loop("control: negative"), /:5: .*Add `failsWith`/],
     [loop("faults: { get_sales: broken }"), /:5: .*one of: http-500/],
     [loop("fixtures: { get_sales: 1 }"), /:5: .*There is no such tool/],
@@ -43,6 +46,11 @@ describe("a bad suite gets file, line and fix", () => {
     [service("script: [Hi]\n    requests: [{ get: / }]"), /:4: .*Add `command` or `gatewayPort`/],
   ])("case %#", (yaml, message) => {
     expect(() => load(yaml)).toThrow(message);
+  });
+
+  it("finds nothing wrong in the suite that init suggests for an agent", () => {
+    const suggested = /^#target:\n(?:#.*\n)+/m.exec(suiteTemplate(""))[0].replace(/^#/gm, "");
+    expect(load(suggested).scenarios.map(({ control }) => control)).toEqual(["positive", "negative"]);
   });
 
   it("asks for the model's key only when it is to record", () => {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { asObject } from "../../core/json.ts";
 import { suiteSchema } from "../../verify/scenarios/format/suite.ts";
 import type { LoadedSuite } from "../../verify/scenarios/plan.ts";
 import { YamlFile } from "./yaml-file.ts";
@@ -11,5 +12,17 @@ const REAL_ONLY = ["model.url", "model.key", "model.headers"];
 export function loadSuite(file: string, record: boolean): LoadedSuite {
   const { recording } = new YamlFile(file).parse(z.looseObject({}), process.env, ["model"]);
   const ignored = recording && !record ? REAL_ONLY : [];
-  return { ...new YamlFile(file).parse(suiteSchema(record), process.env, ignored), file };
+  const yaml = new YamlFile(file);
+  refuseEmptyExpectations(yaml);
+  return { ...yaml.parse(suiteSchema(record), process.env, ignored), file };
+}
+
+/** Any other key with no value counts as left out. One of these would pass with nothing checked. */
+function refuseEmptyExpectations(yaml: YamlFile): void {
+  for (const [index, scenario] of [yaml.peek("scenarios")].flat().entries()) {
+    const empty = Object.entries(asObject(asObject(scenario).expect)).find(([, value]) => value === null);
+    if (!empty) continue;
+    const fix = "Quote text that starts with #, or remove the key.";
+    throw yaml.errorAt(["scenarios", index, "expect", empty[0]], `It has no value, so it would check nothing. ${fix}`);
+  }
 }

@@ -6,6 +6,8 @@ import { asObject } from "../../core/json.ts";
 import { decodeText } from "../../core/text.ts";
 
 const MAX_BYTES = 2 ** 20;
+/** The parser's messages for these quote the file. */
+const QUOTING = /BAD_DIRECTIVE|BAD_DQ_ESCAPE|TAG_RESOLVE_FAILED|UNEXPECTED_TOKEN/;
 
 type Path = readonly PropertyKey[];
 
@@ -24,7 +26,8 @@ export class YamlFile {
         error.code === "DUPLICATE_KEY"
           ? "Remove one of them"
           : "Indent with spaces, and quote values that hold : # or {";
-      throw this.#errorAt(error.pos[0], `This is not valid YAML: ${error.message}. ${fix}.`);
+      const problem = QUOTING.test(error.code) ? error.code.toLowerCase().replaceAll("_", " ") : error.message;
+      throw this.#errorAt(error.pos[0], `This is not valid YAML: ${problem}. ${fix}.`);
     }
   }
 
@@ -37,7 +40,14 @@ export class YamlFile {
         if (node.resolve(this.#document)) return;
         throw this.#errorAt(node.range?.[0], "A value that starts with * must name one of the anchors (&). Quote it.");
       },
-      Pair: (_, { value }) => (value === null || (isScalar(value) && value.value === null) ? visit.REMOVE : undefined),
+      Pair: (_, { key, value }) => {
+        if (value !== null) return isScalar(value) && value.value === null ? visit.REMOVE : undefined;
+        const offset = isNode(key) ? key.range?.[0] : undefined;
+        throw this.#errorAt(
+          offset,
+          "Within { }, this is a key with no value. Quote text that holds a comma or braces.",
+        );
+      },
       Scalar: (key, node) => {
         if (key === "key" || typeof node.value !== "string") return;
         node.value = node.value.replace(/\$\{(\w+)\}/g, (_, name: string) => {

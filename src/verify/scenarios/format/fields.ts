@@ -13,7 +13,7 @@ type AgentFunction = (
     modelUrl: string;
     signal: AbortSignal;
   },
-) => string | undefined | Promise<string | undefined>;
+) => string | null | undefined | Promise<string | null | undefined>;
 
 const target = z
   .strictObject({

@@ -7,6 +7,8 @@ import type { Scenario, Step } from "./scenario.ts";
 type Path = (string | number)[];
 type Mistake = [path: Path, message: string];
 
+/** What every scenario has to fill in. */
+const GIVEN = ["prompt", "system", "history"];
 const LOOP_ONLY = "Only failloud's own loop uses this, and a target has its own. Remove it, or remove `target`.";
 const BLACK_BOX = "The service's model calls do not pass failloud. Add `command` or `gatewayPort` under `target`.";
 
@@ -57,7 +59,10 @@ export function mistakesIn(suite: SuiteFields, scenarios: Scenario[], isReplayed
 
 function inTarget(target: Target): Mistake[] {
   const { command, url, gatewayPort } = target;
+  // Braces within a longer word may be code.
+  const mistyped = command?.find((word) => /^\{\w+\}$/.test(word) && !GIVEN.includes(word.slice(1, -1)));
   return [
+    ...when(mistyped, ["command"], `There is no ${mistyped} to fill in. Use one of: ${GIVEN.join(", ")}.`),
     ...when(!command && !url && !target.function, [], "Give it a `command`, a `url`, or both."),
     ...when(target.function && (command ?? url), ["function"], "It cannot go with `command` or `url`. Keep one."),
     ...when(gatewayPort && (command || !url), ["gatewayPort"], "It is for a `url` with no `command`. Remove it."),
@@ -173,7 +178,7 @@ function inRequests({ requests = [], expect: { oneEffect, receipt, agree = [] } 
 }
 
 function inStep({ get, post, form, json, headers }: Step, captured: string[]): Mistake[] {
-  const known = ["prompt", "system", "history", ...captured];
+  const known = [...GIVEN, ...captured];
   const unknown = placeholdersIn([get, post, form, json, headers]).find((name) => !known.includes(name));
   return [
     ...when(!get === !post, [], "A request has either `get: PATH` or `post: PATH`. Start each with its own `-`."),
