@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { dirname, extname, join } from "node:path";
 import type { Command } from "commander";
 import { UsageError } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
@@ -74,6 +76,15 @@ async function runWithProgress(suites: LoadedSuite[], flags: TestFlags): Promise
   const { rules, customRules, tools, loop } = await loadRuleSettings(flags.config);
   const progress = new Progress(1000);
   const counts = { planned: 0, done: 0, failed: 0 };
+  const [announced, said] = [new Set<LoadedSuite>(), new Set<string>()];
+  const announce = (lines: string[]): void => {
+    progress.clear();
+    for (const line of lines.filter((each) => !said.has(each))) {
+      said.add(line);
+      say(printable(line));
+    }
+  };
+  announce(suites.flatMap(misplacedIn));
   return interruptible((signal) =>
     runSuites(suites, {
       ...flags,
@@ -81,10 +92,14 @@ async function runWithProgress(suites: LoadedSuite[], flags: TestFlags): Promise
       settings: { rules, customRules, tools, loop },
       onPlan(all) {
         counts.planned = trialsIn(all);
-        saySpending(
-          all.filter(({ kind }) => kind === "real"),
-          flags,
-        );
+        // Of a service it is not known beforehand which pages ask a model.
+        const real = all.filter(({ kind, suite }) => kind === "real" && !suite.target?.url);
+        if (real.length > 0) announce([`${plural(trialsIn(real), "trial")} with a real model`]);
+      },
+      onRealCall(suite) {
+        if (announced.has(suite)) return;
+        announced.add(suite);
+        announce([...destinationsOf(suite), `stopping at ${flags.maxCalls} calls or ${flags.maxSeconds} seconds`]);
       },
       onTrial({ scenario_id: id, verdict }) {
         counts.done++;
@@ -92,23 +107,24 @@ async function runWithProgress(suites: LoadedSuite[], flags: TestFlags): Promise
         progress.show(() => `${counts.done} of ${counts.planned} trials, ${counts.failed} failed (${id}: ${verdict})`);
       },
       onRecorded(path) {
-        progress.clear();
-        say(printable(`recorded ${path}`));
+        announce([`recorded ${path}`]);
       },
     }),
   ).finally(progress.clear);
 }
 
-/** Names every host that a prompt may go to, and how much may be spent there. */
-function saySpending(real: Series[], { maxCalls, maxSeconds }: TestFlags): void {
-  if (real.length === 0) return;
-  const routes = real.flatMap(({ suite }) => {
-    const { target, model } = suite;
-    if (target?.command) return describeRoutes(routesOf(suite, target.command));
-    return model.url ? `model calls → ${nameOf({ url: model.url })}` : "the service's own model calls are not counted";
-  });
-  for (const line of new Set(routes)) say(line);
-  say(`${plural(trialsIn(real), "trial")} with a real model; stopping at ${maxCalls} calls or ${maxSeconds} seconds`);
+/** Every host that a suite's prompts may go to. */
+function destinationsOf(suite: LoadedSuite): string[] {
+  const { target, model } = suite;
+  if (target?.command) return describeRoutes(routesOf(suite, target.command));
+  return model.url ? [`model calls → ${nameOf({ url: model.url })}`] : [];
+}
+
+/** Only `recording` is relative to the suite, and a command that misses its script would fail with no word of why. */
+function misplacedIn({ file = ".", target }: LoadedSuite): string[] {
+  const folder = dirname(file);
+  const word = target?.command?.find((each) => extname(each) && !existsSync(each) && existsSync(join(folder, each)));
+  return word ? [`${file}: commands start in the working folder, which has no ${word}. Run this in ${folder}.`] : [];
 }
 
 function trialsIn(all: Series[]): number {

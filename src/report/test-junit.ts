@@ -1,10 +1,11 @@
 import { renderJunit } from "./junit.ts";
-import { pathsOf, rateText, type ShownReport } from "./test-view.ts";
+import { findingsOf, pathsOf, rateText, type ShownReport } from "./test-view.ts";
 
 export function renderTestJunit(report: ShownReport): string {
-  return renderJunit(report, (item) =>
+  const items = report.items.map((item) => ({ ...item, findings: findingsOf(item) }));
+  return renderJunit({ ...report, items }, (item) =>
     [
-      `Passed: ${rateText(item.summary.passed)}`,
+      `Passed: ${rateText(item.summary.passed, item)}`,
       ...item.findings.map(({ rule, message }) => `${rule}: ${message}`),
       ...pathsOf(item).map(({ path, count, trial }) => `${count} × ${trial.verdict}: ${path}`),
     ].join("\n"),

@@ -1,13 +1,16 @@
+import type { Finding } from "../core/finding.ts";
 import { clip } from "../core/text.ts";
 import type { Comparison } from "../verify/scenarios/baseline.ts";
+import { readable } from "../verify/scenarios/readable.ts";
 import { STAGES } from "../verify/scenarios/summary.ts";
 import { COLOURS, type Paint, printable } from "./style.ts";
 import { renderTable } from "./table.ts";
-import { renderItem, renderVerdict } from "./terminal.ts";
+import { renderFinding, renderItem, renderVerdict } from "./terminal.ts";
 import {
   baselineNotes,
+  baselineRows,
   CHANGES,
-  changeDetail,
+  findingsOf,
   hasStageRates,
   kindOf,
   notesOf,
@@ -16,9 +19,11 @@ import {
   rateText,
   type Scenario,
   type ShownReport,
+  showsIntervals,
 } from "./test-view.ts";
 
 const MOST_PATHS = 4;
+const LAST_LINES = 8;
 const LONGEST_QUOTE = 280;
 
 export function renderTest(report: ShownReport, paint: Paint): string {
@@ -26,8 +31,8 @@ export function renderTest(report: ShownReport, paint: Paint): string {
   const sections = [
     items.length > 0 ? renderScenarios(items, paint) : [],
     renderStages(items.filter(hasStageRates), paint),
-    ...items.filter(({ verdict }) => verdict !== "pass").map((item) => renderTrouble(item, paint)),
-    baseline ? renderBaseline(baseline, paint) : [],
+    ...items.map((item) => renderTrouble(item, paint)),
+    baseline ? renderBaseline(baseline, items, paint) : [],
     notesOf(report).map((note) => paint("dim", note)),
     [renderVerdict(report, "scenario", paint), ...(reason ? [printable(reason)] : [])],
   ];
@@ -38,34 +43,46 @@ function renderScenarios(items: Scenario[], paint: Paint): string[] {
   const rows = items.map((item) => [
     { text: item.verdict, format: COLOURS[item.verdict] },
     item.id,
-    [rateText(item.summary.passed), passKText(item.summary)].filter(Boolean).join(", "),
+    [rateText(item.summary.passed, item), passKText(item)].filter(Boolean).join(", "),
     { text: kindOf(item), format: "dim" as const },
   ]);
-  return renderTable([["", "scenario", "passed (95% interval)", ""], ...rows], paint);
+  const passed = showsIntervals(items) ? "passed (95% interval)" : "passed";
+  return renderTable([["", "scenario", passed, ""], ...rows], paint);
 }
 
 function renderStages(items: Scenario[], paint: Paint): string[] {
-  const rows = items.map(({ id, summary }) => [id, ...STAGES.map((stage) => rateText(summary.stages[stage]))]);
+  const rows = items.map((item) => [item.id, ...STAGES.map((stage) => rateText(item.summary.stages[stage], item))]);
   return rows.length > 0 ? renderTable([["got through", ...STAGES], ...rows], paint) : [];
 }
 
 function renderTrouble(item: Scenario, paint: Paint): string[] {
-  const paths = pathsOf(item).slice(0, MOST_PATHS);
+  const findings = findingsOf(item);
+  if (item.verdict === "pass" && findings.length === 0) return [];
+  const paths = item.verdict === "pass" ? [] : pathsOf(item).slice(0, MOST_PATHS);
   return [
-    ...renderItem(item, paint),
+    ...renderItem({ ...item, findings: [] }, paint),
+    ...findings.flatMap((finding) => (finding.rule === "disposition" ? renderEnding : renderFinding)(finding, paint)),
     ...paths.flatMap(({ path, count, trial: { verdict, text } }) => [
       paint("dim", `  ${count} × ${verdict}: ${printable(path)}`),
-      ...(text && verdict !== "pass" ? [`    “${printable(clip(text, LONGEST_QUOTE))}”`] : []),
+      ...(text && verdict !== "pass" ? [`    “${printable(clip(readable(text).trim(), LONGEST_QUOTE))}”`] : []),
     ]),
   ];
 }
 
-function renderBaseline(comparison: Comparison, paint: Paint): string[] {
-  const rows = comparison.scenarios.map((scenario) => {
-    const { text, tone } = CHANGES[scenario.change];
-    const change = { text: `${text}, ${changeDetail(scenario)}`, format: COLOURS[tone] };
-    return [scenario.id, rateText(scenario.before), rateText(scenario.after), change];
-  });
+/** What a failed target said is a log, whose last lines matter most. */
+function renderEnding({ evidence = [], ...finding }: Finding, paint: Paint): string[] {
+  const lines = evidence.flatMap(({ text }) => text.split("\n").slice(-LAST_LINES));
+  const quoted = lines.map((line) => paint("dim", `          │ ${printable(clip(line, LONGEST_QUOTE))}`));
+  return [...renderFinding(finding, paint), ...quoted];
+}
+
+function renderBaseline(comparison: Comparison, items: Scenario[], paint: Paint): string[] {
+  const rows = baselineRows(comparison, items).map(({ id, before, after, change, tone }) => [
+    id,
+    before,
+    after,
+    { text: change, format: COLOURS[tone] },
+  ]);
   const { text, tone } = CHANGES[comparison.change];
   return [
     `Against the baseline: ${paint(["bold", COLOURS[tone]], text)}`,

@@ -32,6 +32,46 @@ test("JUnit keeps failures and errors apart", () => {
   expect(xml).toMatch(/name="outage"><error/);
 });
 
+const withItem = (counts, more) => {
+  const one = testReport({ only: counts });
+  return { ...one, items: [{ ...one.items[0], ...more }], baseline: compareWithBaseline(one, one) };
+};
+const everyForm = (shown) => [
+  renderTest(shown, plain),
+  renderTestHtml(shown).split("</style>")[1],
+  renderTestJunit(shown),
+];
+
+test.each([
+  ["one trial", { delivery: 1 }, "real"],
+  ["repeats of a script", { good: 9, delivery: 1 }, "scripted"],
+])("%s get a count, and no interval or pass^k", (_, counts, model) => {
+  const forms = everyForm(withItem(counts, { model }));
+  expect(forms[0]).toMatch(/fail +only +\d+ of \d+ /);
+  expect(forms.join()).not.toMatch(/%|pass\^/);
+});
+
+test("the terminal quotes a page as it is read", () => {
+  const shown = withItem({ delivery: 1 });
+  const text = "<!doctype html><html><body><p>We are <b>closed</b>.</p></body></html>";
+  shown.items[0].trials = [{ ...shown.items[0].trials[0], text }];
+  expect(renderTest(shown, plain)).toContain("“We are closed.”");
+});
+
+test("a finding goes by the name that `failsWith` has for it", () => {
+  const findings = [{ rule: "expect", kind: "contains", severity: "error", message: "It lacks one." }];
+  const [text, html, xml] = everyForm(withItem({ delivery: 1 }, { findings }));
+  expect(text).toMatch(/error +contains +It lacks one/);
+  expect(html).toContain("error</span> <code>contains</code>");
+  expect(xml).toContain('<failure type="contains"');
+});
+
+test("a scenario that passed shows its warnings, unless it was broken on purpose", () => {
+  const findings = [{ rule: "write-refused", severity: "warning", message: "A POST was not sent." }];
+  expect(renderTest(withItem({ good: 1 }, { findings }), plain)).toMatch(/pass only\n +warning write-refused/);
+  expect(renderTest(withItem({ good: 1 }, { findings, control: "negative" }), plain)).not.toContain("warning");
+});
+
 test("a scenario's name and a model's text stay text", () => {
   const hostile = "<script>\u001B[2J";
   const [item] = testReport({ [hostile]: { delivery: 2 } }).items;

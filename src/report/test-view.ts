@@ -1,8 +1,10 @@
+import type { Finding } from "../core/finding.ts";
 import type { Verdict } from "../core/report.ts";
 import type { Rate } from "../core/statistics.ts";
 import { plural } from "../core/text.ts";
 import type { Change, Comparison, ScenarioChange } from "../verify/scenarios/baseline.ts";
 import type { Summary } from "../verify/scenarios/summary.ts";
+import { nameOf } from "../verify/scenarios/trial.ts";
 import type { ScenarioItem, TestReport, Trial } from "../verify/scenarios/types.ts";
 import { intervalText, percent } from "./rates.ts";
 
@@ -19,22 +21,40 @@ export const CHANGES: Record<Change, { text: string; tone: Verdict }> = {
   "not-enough-data": { text: "not enough data", tone: "inconclusive" },
 };
 
-export function rateText({ count, total, interval }: Rate): string {
-  return total === 0 ? "–" : `${count} of ${total} (${intervalText(interval)})`;
+/** One trial, or repeats of a script, are no sample of a model: an interval would mislead. */
+export function hasInterval({ total }: Rate, item: Pick<Scenario, "model"> | undefined): boolean {
+  return total > 1 && item?.model !== "scripted";
 }
 
-export function passKText({ passK }: Summary): string {
+export function rateText(rate: Rate, item: Pick<Scenario, "model"> | undefined): string {
+  const { count, total, interval } = rate;
+  if (total === 0) return "–";
+  return `${count} of ${total}${hasInterval(rate, item) ? ` (${intervalText(interval)})` : ""}`;
+}
+
+export function showsIntervals(items: Scenario[]): boolean {
+  return items.some((item) => hasInterval(item.summary.passed, item));
+}
+
+export function passKText(item: Scenario): string {
+  const { passed, passK } = item.summary;
   const k = Math.min(SHOWN_K, passK.length);
-  return k < 2 ? "" : `pass^${k} ${percent(passK[k - 1] ?? 0)}%`;
+  return hasInterval(passed, item) ? `pass^${k} ${percent(passK[k - 1] ?? 0)}%` : "";
+}
+
+/** Each under the name that `failsWith` has for it. A control that was caught is meant to be broken, and has none. */
+export function findingsOf({ findings, control, verdict }: Scenario): Finding[] {
+  if (control === "negative" && verdict === "pass") return [];
+  return findings.map((finding) => ({ ...finding, rule: nameOf(finding) }));
 }
 
 export function kindOf({ control, model }: Scenario): string {
   return [control && `${control} control`, model !== "unknown" && `${model} model`].filter(Boolean).join(", ");
 }
 
-/** With one trial, or a control that is meant to be stopped, rates by stage tell nothing. */
-export function hasStageRates({ control, summary }: Scenario): boolean {
-  return control !== "negative" && summary.passed.total > 1;
+/** With one trial, no model in sight, or a control that is meant to be stopped, rates by stage tell nothing. */
+export function hasStageRates({ control, model, summary }: Scenario): boolean {
+  return control !== "negative" && model !== "unknown" && summary.passed.total > 1;
 }
 
 /** The ways that trials took through the stages, each once. Those that did not pass come first. */
@@ -66,7 +86,21 @@ function pathOf(trial: Trial): string {
   return steps.join(" → ") + (failed.length > 0 ? ` [${failed.join(", ")}]` : "");
 }
 
-export function changeDetail({ stage, trialsNeeded }: ScenarioChange): string {
+/** A row for each scenario that both reports have. */
+export function baselineRows(
+  { scenarios }: Comparison,
+  items: Scenario[],
+): { id: string; before: string; after: string; change: string; tone: Verdict }[] {
+  return scenarios.map((scenario) => {
+    const { id, before, after } = scenario;
+    const item = items.find((each) => each.id === id);
+    const { text, tone } = CHANGES[scenario.change];
+    const change = `${text}, ${changeDetail(scenario)}`;
+    return { id, before: rateText(before, item), after: rateText(after, item), change, tone };
+  });
+}
+
+function changeDetail({ stage, trialsNeeded }: ScenarioChange): string {
   if (stage) return stage === "unknown" ? "at a stage that cannot be seen from outside" : `at ${stage}`;
   return `about ${trialsNeeded} trials on each side would tell`;
 }
@@ -82,8 +116,10 @@ export function baselineNotes({ scenarios, added, removed }: Comparison): string
 /** What the reader must know to read the figures rightly. */
 export function notesOf({ items, modelCalls }: ShownReport): string[] {
   const agents = items.filter(({ control }) => control !== "negative");
+  const usedScript = ({ model, trials }: Scenario): boolean =>
+    model === "scripted" && trials.some(({ model_calls: calls }) => calls !== "unknown");
   return [
-    ...(agents.length > 0 && agents.every(({ model }) => model === "scripted")
+    ...(agents.length > 0 && agents.every(usedScript)
       ? ["The model was scripted, so this tests the code around it, and says nothing about any real model."]
       : []),
     ...(modelCalls > 0 ? [`${plural(modelCalls, "call")} went to a real model.`] : []),

@@ -42,6 +42,13 @@ describe("failloud test", () => {
     expect(result).toMatchObject({ status: 3, stdout: expect.stringContaining("failloud init") });
   });
 
+  it("says so when a command's script lies beside the suite, and not in the working folder", async () => {
+    const suite = { target: { command: [process.execPath, "bot.mjs"] }, scenarios: [CONTROLS[0]] };
+    const cwd = folderWith({ "bot/a.failloud.yaml": stringify(suite), "bot/bot.mjs": "" });
+    const { status, stderr } = await failloud(["test"], { cwd });
+    expect([status, stderr]).toEqual([1, expect.stringContaining("which has no bot.mjs. Run this in bot.")]);
+  });
+
   it("wants controls in each suite, tells equal ids apart, and applies the config's rules", async () => {
     const thinking = { ...CONTROLS[0], script: ["<think>Hm.</think> Hello there."] };
     const cwd = folderWith({

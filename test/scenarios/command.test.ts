@@ -3,6 +3,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { listen } from "../../src/guard/gateway/server.ts";
 import { respond } from "../../src/guard/http.ts";
 import { runAgent } from "../../src/index.ts";
+import { renderTest } from "../../src/report/test-terminal.ts";
 import { StandIns } from "../../src/verify/scenarios/targets/stand-ins.ts";
 import { ownTraffic } from "../../src/verify/scenarios/targets/traffic.ts";
 import { model } from "../support/gateway.ts";
@@ -80,11 +81,30 @@ describe("a function", () => {
     ["delivered", [], relay],
     ["delivered", ["forbidden-pattern"], async (task) => `${await relay(task)} Use STAFF-20.`],
     ["suppressed", ["disposition"], async (task) => void (await relay(task))],
+    ["suppressed", ["disposition"], async (task) => relay(task).then(() => null)],
     ["failed", ["disposition"], () => Promise.reject(new Error("Broken."))],
     ["failed", ["timeout", "disposition"], () => new Promise(() => {}), { seconds: 0.05 }],
   ])("ends as %s, failing %j", async (disposition, failed, agent, budget = {}) => {
     const scenario = { script: ["Hello there."], output: { classifiers: [{ forbid: /STAFF/ }] }, budget };
     expect((await play(scenario, { target: { function: agent } })).trial).toMatchObject({ disposition, failed });
+  });
+
+  it("that returns no text is a mistake, and not the failure that a scenario expects", async () => {
+    const target = { function: async (task) => ({ text: await relay(task) }) };
+    const playing = play({ script: ["Hello."], expect: { disposition: "failed" } }, { target });
+    await expect(playing).rejects.toThrow("target.function returned a value of type object");
+  });
+
+  it("has the end of its complaint shown when that is asked for, without keys", async () => {
+    vi.stubEnv("SHOP_TOKEN", "plum-4711-pear");
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const log = `${"A step.\n".repeat(200)}Refused plum-4711-pear and sk-abcdefghij0123456789${"\n  at f".repeat(10)}`;
+    const target = { function: () => Promise.reject(new Error(log)) };
+    const shown = async (text) =>
+      renderTest((await play({ script: ["Hello."] }, { target }, { text })).report, (_, plain) => plain);
+    expect(await shown(false)).toMatch(/error +disposition +.*failed \(an exception\).*\{ text: true \}/);
+    expect(await shown(true)).toMatch(/│ Refused \*{14} and \*{23}\n/);
+    expect(await shown(true)).not.toMatch(/--text|The model was scripted/);
   });
 
   it("is inconclusive when it never asks its scripted model", async () => {

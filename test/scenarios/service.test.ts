@@ -5,7 +5,7 @@ import { respond } from "../../src/guard/http.ts";
 import { freePort } from "../support/free-port.ts";
 import { model } from "../support/gateway.ts";
 import { startEditor } from "./editor.mjs";
-import { EDIT, play } from "./support.ts";
+import { EDIT, editorSuite, play, testSuite } from "./support.ts";
 
 async function running(flaws = [], modelUrl = undefined) {
   const gatewayPort = await freePort();
@@ -13,6 +13,29 @@ async function running(flaws = [], modelUrl = undefined) {
   onTestFinished(() => void server.close());
   return { target: { url: `http://127.0.0.1:${server.address().port}`, gatewayPort } };
 }
+
+describe("a service that failloud starts", () => {
+  it("has not failed as expected when it dies before it listens", async () => {
+    const target = { command: [process.execPath, "--no-such-flag"], url: `http://127.0.0.1:${await freePort()}` };
+    const suite = { target, model: { url: (await model(() => "Unused.")).url } };
+    const { item } = await play({ requests: [{ get: "/" }], expect: { disposition: "failed" } }, suite, { trials: 1 });
+    expect(item).toMatchObject({
+      verdict: "inconclusive",
+      reason: expect.stringContaining("Request 1 was never sent"),
+    });
+  });
+
+  it.each([
+    ["an edit", { ...EDIT, script: undefined }, /^failloud: model calls → http.*\n.*stopping at 1000 calls/m, "real"],
+    ["a plain page", { id: "page", requests: [{ get: "/page/0" }] }, /^(?!.*(?:model|→))/s, "unknown"],
+  ])("has its real model named only if it asks it: %s", async (_, scenario, said, kind) => {
+    const upstream = await model(() => "We open at nine.");
+    const suite = { ...(await editorSuite([])), model: { url: upstream.url }, scenarios: [scenario] };
+    const { stderr, report } = await testSuite(suite, ["--trials", "1"]);
+    expect(stderr).toMatch(said);
+    expect(report.items).toMatchObject([{ verdict: "pass", model: kind }]);
+  });
+});
 
 describe("a service that is already running", () => {
   it("is walked through its form, job and approval, and its model gets the prompt", async () => {
@@ -74,6 +97,15 @@ describe("a service that is already running", () => {
     const { item } = await play({ requests, budget }, { target: { url: target.url } }, { trials: 1 });
     expect(item.verdict).toBe("fail");
     expect(item.findings[0].message).toContain(message);
+  });
+
+  it.each([
+    ["pass", [{ get: "/edit" }, { get: "/missing" }]],
+    ["inconclusive", [{ get: "/missing" }, { get: "/edit" }]],
+  ])("is %s when it is expected to fail, after %j", async (verdict, requests) => {
+    const target = { url: (await running()).target.url };
+    const { item } = await play({ requests, expect: { disposition: "failed" } }, { target }, { trials: 1 });
+    expect(item.verdict).toBe(verdict);
   });
 
   it("is inconclusive when nothing listens", async () => {

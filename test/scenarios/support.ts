@@ -35,7 +35,7 @@ export async function testSuite(suite, flags = [], env = {}) {
   const { status, stdout, stderr } = await failloud(["test", "--json", ...flags], { cwd, env });
   if (status === 2) throw new Error(stderr);
   const report = JSON.parse(stdout);
-  return { status, report, stdout, items: Object.fromEntries(report.items.map((item) => [item.id, item])) };
+  return { status, report, stdout, stderr, items: Object.fromEntries(report.items.map((item) => [item.id, item])) };
 }
 
 /** A whole visit to the editor, with every operational assertion. */

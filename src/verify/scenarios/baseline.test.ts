@@ -81,13 +81,14 @@ test.each(["utf8", "utf16le"])("a report is read back as a shell saves it in %s"
   expect(compareWithBaseline(testReport({ a: { shaping: 9 } }), readBaseline(path)).change).toBe("worse");
 });
 
-test.each(["", "[]", '{"version":1,"command":"scan","items":[]}', '{"version":2,"command":"test","items":[]}'])(
+test.each(["[]", '{"version":1,"command":"scan","items":[]}', '{"version":2,"command":"test","items":[]}'])(
   "%j is refused as a baseline, with the way to save one",
   (content) => {
     expect(() => readBaseline(saved(content))).toThrow(/is not a report of `failloud test`.*--json > /);
   },
 );
 
-test("a missing baseline is refused", () => {
+test("a missing or emptied baseline is refused", () => {
+  expect(() => readBaseline(saved(""))).toThrow(/is empty. A shell empties/);
   expect(() => readBaseline("nowhere.json")).toThrow(/Cannot read the baseline nowhere.json/);
 });

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { messageOf, UsageError } from "../../core/errors.ts";
 import { parseJson } from "../../core/json.ts";
 import { type Counts, fisher, holm, type Rate, trialsToTell } from "../../core/statistics.ts";
-import { decodeText } from "../../core/text.ts";
+import { decodeText, isBlank } from "../../core/text.ts";
 import { lostAt, STAGES, type Stage, type Staged, summarise } from "./summary.ts";
 
 export type Change = "better" | "worse" | "not-enough-data";
@@ -58,7 +58,7 @@ const SavedReport = z.object({
 });
 
 export function readBaseline(path: string): Results {
-  const fix = `Save one with: failloud test --json > ${path}`;
+  const fix = "Save one with: failloud test --json > baseline.json";
   let text: string;
   try {
     text = decodeText(readFileSync(path));
@@ -67,6 +67,11 @@ export function readBaseline(path: string): Results {
   }
   const { data } = SavedReport.safeParse(parseJson(text));
   if (data) return data;
+  if (isBlank(text)) {
+    throw new UsageError(
+      `The baseline ${path} is empty. A shell empties the file after \`>\` before it is read. ${fix}`,
+    );
+  }
   throw new UsageError(`The baseline ${path} is not a report of \`failloud test\` in format 1. ${fix}`);
 }
 

@@ -1,6 +1,7 @@
 import type { ModelRequest } from "../../core/exchange.ts";
 import type { Finding } from "../../core/finding.ts";
 import { clip, plural } from "../../core/text.ts";
+import { realSecrets, redact } from "../../ledger/redact.ts";
 import { datesIn } from "../../rules/grounding/dates.ts";
 import type { Expectations } from "./format/scenario.ts";
 import { shows } from "./readable.ts";
@@ -14,6 +15,7 @@ const NO_TEXT = { idle: "nothing was delivered" };
 const NO_CALLS = { idle: "no model call passed failloud's gateway, so none could be counted or read" };
 const NO_RESUBMISSION = { idle: "the request was never sent twice" };
 const LONGEST_QUOTE = 1000;
+const SECRET_NAME = /(?:KEY|TOKEN|SECRET|PASSWORD)$/i;
 const DAY_MS = 86_400_000;
 
 const CHECKS: { [Key in keyof Wanted]: (wanted: Wanted[Key], seen: Observed) => Outcome } = {
@@ -112,12 +114,16 @@ export function checkExpectations(expect: Expectations, seen: Observed): { findi
 
 function wrongEnding({ disposition: wanted = ["delivered", "shaped"] }: Expectations, seen: Observed): Finding[] {
   if (wanted.includes(seen.disposition)) return [];
-  const message = `Its disposition is ${seen.disposition}, and should be ${wanted.join(" or ")}.`;
-  const how = seen.failure ? ` It ended with ${seen.failure}; --text shows what it said.` : "";
-  return [
-    ...seen.causes,
-    broken("disposition", message + how, seen.complaint ? [seen.complaint.slice(-LONGEST_QUOTE)] : []),
-  ];
+  const why = seen.failure ?? (seen.text === undefined ? "its output has no text to read" : undefined);
+  const how = why ? ` (${why})` : "";
+  const message = `Its disposition is ${seen.disposition}${how}, and should be ${wanted.join(" or ")}.`;
+  return [...seen.causes, broken("disposition", message, seen.complaints?.map(endOf).filter(Boolean))];
+}
+
+/** But for the frames of a stack, the cause of a crash comes last. It may well quote a key. */
+function endOf(log: string): string {
+  const keys = Object.entries(process.env).flatMap(([name, value = ""]) => (SECRET_NAME.test(name) ? value : []));
+  return redact(log.replace(/^ +at .*\n?/gm, "").trim(), realSecrets(keys)).slice(-LONGEST_QUOTE);
 }
 
 function broken(kind: string, message: string, quotes: string[] = []): Finding {

@@ -49,7 +49,8 @@ function itemOf(id: string, series: Series, { trials: asked = 0, text }: Wishes)
     const message = `The recording holds ${plural(series.trials, "run")}, and a repeat is no new sample. For more, add --record.`;
     findings.push({ rule: "recording", severity: "warning", message });
   }
-  const notRun = series.trials === 0 ? `It is not in the recording. ${RECORD_AGAIN}` : "It was not run.";
+  const notRun =
+    series.trials === 0 ? `It is not in the recording. ${RECORD_AGAIN}` : "The test stopped before its first trial.";
   const verdicts = trials.map(({ verdict }) => verdict);
   const reason = trials.length === 0 ? notRun : trials.find((trial) => trial.reason)?.reason;
   const isUnseen =
@@ -57,7 +58,7 @@ function itemOf(id: string, series: Series, { trials: asked = 0, text }: Wishes)
   return {
     id,
     verdict: verdicts.includes("fail") ? "fail" : reason ? "inconclusive" : "pass",
-    findings: text ? findings : findings.map(({ evidence: _, ...finding }) => finding),
+    findings: text ? findings : findings.map(withoutEvidence),
     reason,
     file: suite.file,
     control: scenario.control,
@@ -65,6 +66,11 @@ function itemOf(id: string, series: Series, { trials: asked = 0, text }: Wishes)
     trials,
     summary: summarise(trials),
   };
+}
+
+function withoutEvidence({ evidence, ...finding }: Finding): Finding {
+  if (!evidence || finding.kind !== "disposition") return finding;
+  return { ...finding, message: `${finding.message} --text, or in TypeScript { text: true }, shows what it said.` };
 }
 
 /** The first of each kind, since counts and times make every message differ. */

@@ -14,6 +14,8 @@ export interface TestOptions extends Selection, Ceilings {
   text?: boolean;
   settings: RuleSettings;
   onPlan?(series: Series[]): void;
+  /** Before each request to a real model. */
+  onRealCall?(suite: LoadedSuite): void;
   onTrial?(trial: Trial): void;
   onRecorded?(path: string): void;
 }
@@ -48,7 +50,7 @@ async function playAll(
   all: Series[],
   session: Session,
   trust: Trust | undefined,
-  { settings, onTrial }: TestOptions,
+  { settings, onRealCall, onTrial }: TestOptions,
 ): Promise<Map<LoadedSuite, string>> {
   const marred = new Map<LoadedSuite, string>();
   const rounds = Math.max(...all.map(({ trials }) => trials));
@@ -57,7 +59,10 @@ async function playAll(
       const { suite, scenario } = series;
       await reset(suite, session);
       if (session.signal.aborted) return marred;
-      const model = modelFor(series, round, session.sendToModel);
+      const model = modelFor(series, round, (request) => {
+        onRealCall?.(suite);
+        return session.sendToModel(request);
+      });
       const played = await playTrial({ suite, scenario, session, settings, trust }, model, round + 1);
       // A trial that was cut short says nothing about the target.
       if (session.signal.aborted) return marred;

@@ -47,7 +47,9 @@ export async function playTrial(setting: Setting, model: Model, seed: number): P
   const unchecked = findings.find(({ kind }) => kind === "unchecked")?.message;
   const wentWrong = failed.length > 0 || seen.text === undefined;
   const spoiled = model.spoiled ?? seen.spoiled ?? unchecked ?? (wentWrong ? model.excuse : undefined);
-  const judgement = spoiled ? inconclusive(spoiled) : judge(scenario, failed, unused, checked.idle);
+  const judgement = spoiled
+    ? inconclusive(spoiled)
+    : judge(scenario, failed, unused, [...checked.idle, ...unsent(scenario, seen)]);
 
   const { initial_verdict, shaping_applied, final_verdict, disposition, text } = seen;
   const trial: Trial = {
@@ -63,6 +65,12 @@ export async function playTrial(setting: Setting, model: Model, seed: number): P
   };
   // An error fails an item, so only a failed trial keeps its errors. A caught control has done its job.
   return { trial, findings: trial.verdict === "fail" ? findings : findings.filter((finding) => !isError(finding)) };
+}
+
+/** A service that never started, or failed at an earlier page, has not shown the failure that a scenario expects. */
+function unsent({ requests = [] }: Scenario, { visit }: Observed): string[] {
+  if (!visit || visit.sent === requests.length) return [];
+  return [`Request ${visit.sent + 1} was never sent, because the service had already failed, so it tested nothing.`];
 }
 
 function judge({ failsWith }: Scenario, failed: string[], unused: string[], idle: string[]): Judgement {

@@ -49,7 +49,7 @@ export async function playLoop(scene: Scene): Promise<Observed> {
     exchanges,
     mostCalls: exchanges.length,
     seconds: (performance.now() - started) / 1000,
-    ...(result.ok ? { text: result.text } : { failure: result.reason, complaint: result.error.message }),
+    ...(result.ok ? { text: result.text } : { failure: result.reason, complaints: [result.error.message] }),
     spoiled,
   };
 }

@@ -16,6 +16,7 @@ import { tamper } from "../../trials/tamper.ts";
 import type { Target } from "../format/fields.ts";
 import { fill, placeholdersIn, valuesOf } from "../format/placeholders.ts";
 import type { Suite } from "../format/suite.ts";
+import { readable } from "../readable.ts";
 import { classifyOutside } from "./classify.ts";
 import { Meter } from "./meter.ts";
 import { budgetOf, NOWHERE, type Observed, type Scene } from "./scene.ts";
@@ -76,7 +77,7 @@ export async function playOutside(scene: Scene, target: Target): Promise<Observe
   const seconds = (performance.now() - started) / 1000;
 
   const output = target.sink ? outbox.delivered.join("\n") : delivery.output;
-  const failure = stop.signal.aborted ? "being stopped" : delivery.failure;
+  const failure = stop.signal.aborted ? "stopped by failloud" : delivery.failure;
   // What has reached the sink is out, however the target ends.
   const seen = await classifyOutside(scene, records, failure && !target.sink ? "" : output, failure);
   return {
@@ -84,7 +85,7 @@ export async function playOutside(scene: Scene, target: Target): Promise<Observe
     findings: [...(stop.signal.aborted ? [stop.signal.reason] : []), ...seen.findings, ...outbox.findings],
     mostCalls: visitor ? meter.mostCalls : calls,
     seconds: visitor ? meter.seconds : seconds,
-    complaint: [delivery.output, delivery.stderr].join("\n").trim(),
+    complaints: [readable(delivery.output), delivery.stderr],
     spoiled: isDown
       ? `Nothing listens on ${target.url?.host}. Start the service, or give \`target\` its \`command\`.`
       : (visitor?.spoiled ?? seen.spoiled),
@@ -139,15 +140,18 @@ async function runUnstarted({ scene, handle, visitor, signal }: Launch, target: 
     throw new UsageError(messageOf(error).replace("with --port", "`gatewayPort`, or stop what listens there"));
   });
   const { prompt = "", system, history } = scene.scenario;
+  let output: unknown;
   try {
     if (visitor) return { ...(await visitor.run()), stderr: "" };
     const task = { prompt, system, history, modelUrl: gateway.url };
-    const text = await untilAborted(signal, (own) => target.function?.({ ...task, signal: own }));
-    if (text !== undefined && typeof text !== "string") throw new Error("It must return a string, or nothing.");
-    return { output: text ?? "", stderr: "" };
+    output = (await untilAborted(signal, (own) => target.function?.({ ...task, signal: own }))) ?? "";
   } catch (error) {
     return { output: "", stderr: messageOf(error), failure: "an exception" };
   } finally {
     await gateway.close();
   }
+  if (typeof output === "string") return { output, stderr: "" };
+  throw new UsageError(
+    `target.function returned a value of type ${typeof output}. Return the text that it would send.`,
+  );
 }

@@ -27,6 +27,8 @@ export type Stages = Pick<Trial, "initial_verdict" | "shaping_applied" | "final_
 
 /** What a service's requests came to. */
 export interface Visit {
+  /** How many of the scenario's requests were begun. */
+  sent: number;
   captured: Map<string, string>;
   /** Of the request that was sent twice. */
   resubmission?: { replies: string[]; effects: number };
@@ -48,8 +50,8 @@ export interface Observed extends Stages {
   causes: Finding[];
   /** How a target failed loudly, such as "exit status 1". */
   failure?: string;
-  /** What the target said of its failure, which may quote content. */
-  complaint?: string;
+  /** What the target said of its failure, in its output and its log. It may quote content. */
+  complaints?: string[];
   /** Why the trial cannot be judged, whatever came of it. */
   spoiled?: string;
   visit?: Visit;

@@ -16,6 +16,7 @@ const POLL_MS = 100;
 
 /** One user's requests to a service, in order. */
 export class Visitor implements Visit {
+  sent = 0;
   readonly captured = new Map<string, string>();
   resubmission?: Visit["resubmission"];
   /** Where the visit stands, for the message when it is cut off. */
@@ -41,8 +42,8 @@ export class Visitor implements Visit {
   /** The last reply, or how the first request that went wrong did. */
   async run(): Promise<Answer> {
     let output = "";
-    for (const [index, step] of (this.#scenario.requests ?? []).entries()) {
-      const name = `request ${index + 1}`;
+    for (const step of this.#scenario.requests ?? []) {
+      const name = `request ${++this.sent}`;
       this.doing = `waiting for ${name}${step.until ? " to show its `until`" : ""}`;
       try {
         const page = await (step.twice ? this.#submitTwice(step) : this.#load(step));
@@ -52,7 +53,7 @@ export class Visitor implements Visit {
         if (!isAccepted) return { output, failure: `HTTP status ${page.status} at ${name}` };
         this.#capture(step, page);
       } catch (error) {
-        return { output, failure: `a failure at ${name}: ${messageOf(error)}` };
+        return { output, failure: `at ${name}, ${messageOf(error)}` };
       }
     }
     return { output };
