@@ -20,8 +20,10 @@ export class StreamGate {
   readonly #markup?: MarkupWatch;
   readonly #holdsAll: boolean;
   readonly #needsCall: boolean;
-  #held: Buffer[] = [];
-  /** How many of the held frames are safe to send. */
+  /** Chunks, since a buffer for each small frame would take many times the stream's size. */
+  readonly #held: Buffer[] = [];
+  /** How many of the held bytes are in frames that have been read, and how many of those are safe to send. */
+  #framed = 0;
   #safe = 0;
   #size = 0;
   #hasText = false;
@@ -53,9 +55,10 @@ export class StreamGate {
   push(chunk: Buffer): void {
     this.#size += chunk.length;
     if (this.#size > MAX_BODY_BYTES) throw new BodyTooLarge();
+    this.#held.push(chunk);
     for (const frame of this.#framer.push(chunk)) {
       this.#read(frame);
-      if (this.#isSafe()) this.#safe = this.#held.length;
+      if (this.#isSafe()) this.#safe = this.#framed;
     }
   }
 
@@ -65,19 +68,25 @@ export class StreamGate {
   }
 
   takeSafe(): Buffer {
-    const safe = this.#held.splice(0, this.#safe);
-    this.#safe = 0;
+    const safe: Buffer[] = [];
+    this.#framed -= this.#safe;
+    for (const chunk of this.#held.splice(0)) {
+      const size = Math.min(chunk.length, this.#safe);
+      this.#safe -= size;
+      if (size > 0) safe.push(size === chunk.length ? chunk : chunk.subarray(0, size));
+      if (size < chunk.length) this.#held.push(chunk.subarray(size));
+    }
     return safe.length === 1 && safe[0] ? safe[0] : Buffer.concat(safe);
   }
 
   /** For a reply that has passed. */
   takeAll(): Buffer {
-    this.#safe = this.#held.length;
+    this.#safe = this.#framed;
     return this.takeSafe();
   }
 
   #read(frame: Frame): void {
-    this.#held.push(frame.bytes);
+    this.#framed += frame.bytes.length;
     if (this.isOver) return;
     const text = this.#reader.read(frame);
     if (text === "") return;

@@ -17,7 +17,12 @@ export function readContent(content: unknown): Content {
 
 /** A string as it is, nothing as "", and anything else as JSON. */
 export function textOf(value: unknown): string {
-  return asString(value) ?? (value === undefined || value === null ? "" : JSON.stringify(value));
+  try {
+    return asString(value) ?? (value === undefined || value === null ? "" : JSON.stringify(value));
+  } catch {
+    // A reply has no limit on nesting, and `JSON.parse` goes deeper than `JSON.stringify` can.
+    return '{"nested":"too deep to be read"}';
+  }
 }
 
 /** A call's arguments for the dialects that carry them as an object. */
@@ -96,7 +101,7 @@ export function readTime(stamp: unknown): number | undefined {
 export function errorIn(body: JsonObject): string | undefined {
   const { error } = body;
   if (typeof error === "string" && error !== "") return error;
-  if (isObject(error) && Object.values(error).some(Boolean)) return asString(error.message) || JSON.stringify(error);
+  if (isObject(error) && Object.values(error).some(Boolean)) return asString(error.message) || textOf(error);
   if (body.object === "error" || body.type === "error") return asString(body.message) || "an error with no message";
   return undefined;
 }

@@ -1,3 +1,6 @@
+import { UsageError } from "../core/errors.ts";
+import { MAX_BODY_BYTES } from "../core/limits.ts";
+
 /** One event of a stream, with the exact bytes that carried it. */
 export interface Frame {
   bytes: Buffer;
@@ -18,6 +21,7 @@ export class Framer {
   readonly #framing: Framing;
   readonly #boundaries: Boundaries;
   #pending: Buffer[] = [];
+  #pendingBytes = 0;
 
   constructor(framing: Framing) {
     this.#framing = framing;
@@ -33,6 +37,12 @@ export class Framer {
       return this.#take();
     });
     if (start < chunk.length) this.#pending.push(chunk.subarray(start));
+    this.#pendingBytes = (start > 0 ? 0 : this.#pendingBytes) + chunk.length - start;
+    if (this.#pendingBytes > MAX_BODY_BYTES) {
+      throw new UsageError(
+        `A message is larger than the limit of ${MAX_BODY_BYTES / 2 ** 20} MB. Send less at a time.`,
+      );
+    }
     return frames;
   }
 

@@ -6,6 +6,8 @@ import type { Dialect, StreamedReply } from "./dialect.ts";
 import { type Frame, Framer, type Framing } from "./frames.ts";
 
 const KEEP_ALIVE = /^\W*(?:ping|keep.?alive|heartbeat)/i;
+/** All the frames of a long stream at once would take many times its size. */
+const STEP_BYTES = 64 * 1024;
 
 /** Reads the body of a success that was not streamed: its text, or the JSON value that a log kept of it. */
 export function readWholeReply(dialect: Dialect, body: unknown): Reply {
@@ -72,7 +74,11 @@ export class StreamReader {
 export function readStreamedReply(dialect: Dialect, framing: Framing, chunks: Iterable<Buffer>): Reply {
   const framer = new Framer(framing);
   const reader = new StreamReader(dialect);
-  for (const chunk of chunks) for (const frame of framer.push(chunk)) reader.read(frame);
+  for (const chunk of chunks) {
+    for (let start = 0; start < chunk.length; start += STEP_BYTES) {
+      for (const frame of framer.push(chunk.subarray(start, start + STEP_BYTES))) reader.read(frame);
+    }
+  }
   for (const frame of framer.end()) reader.read(frame);
   return reader.reply;
 }
