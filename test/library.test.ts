@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { describe, expect, it, onTestFinished } from "vitest";
+import * as changes from "../src/changes.ts";
 import * as library from "../src/index.ts";
 import * as testing from "../src/testing.ts";
 import { startProgram } from "./support/cli.ts";
@@ -15,6 +16,7 @@ describe("the package", () => {
   it("exports these, and each is a promise for good", () => {
     const names = "Budget BudgetExceeded ToolFailure checked guardOutput guardedFetch inspect runAgent webReader";
     expect(Object.keys(library).sort()).toEqual(names.split(" "));
+    expect(Object.keys(changes).sort()).toEqual(["fileTarget", "once", "openChanges"]);
     expect(Object.keys(testing).sort()).toEqual(["runSuite", "startScriptedModel"]);
   });
 
@@ -47,6 +49,8 @@ describe("the package", () => {
         "output-unchecked.ts": `${output}console.log(result.text);`,
         "types.ts": `import type { AgentModel, AgentOptions, AgentResult, AgentTool, BudgetLimits, Contract, Finding,
           GuardedFetchOptions, GuardOutputOptions, OutputResult, Rule, WebReaderOptions } from "failloud";
+          import type { Change, ChangeRequest, Changes, ChangesOptions, Edit, FileTargetOptions, OnceContext,
+          OnceOptions, OnceReceipt, Passage, Receipt, Target } from "failloud/changes";
           import type { ScriptedModel, ScriptedReply, ScriptedRequest } from "failloud/testing";`,
       }),
     );

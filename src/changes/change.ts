@@ -36,6 +36,12 @@ export interface Undone {
   text: string;
 }
 
+/** A document that the change does not cover, or not all of it. */
+export interface Skipped {
+  document: string;
+  reason: string;
+}
+
 /** How proposing ends, other than with a proposal. Nothing was written. */
 export type NoProposal =
   | { status: "question"; question: string }
@@ -50,6 +56,8 @@ export type Change = {
   /** In ISO 8601. */
   created: string;
   modelCalls: number;
+  /** Show it with the diff and the receipt, which speak only of the rest. */
+  skipped: Skipped[];
 } /** Progress counts passages. `total` is 0 until they are selected. */ & (
   | { status: "proposing"; progress: { done: number; total: number } }
   | NoProposal

@@ -58,6 +58,18 @@ describe("once", () => {
     expect((await refund({ ...ORDER, euros: 4 })).status).toBe("unknown");
   });
 
+  it.each([
+    ["resolves to false", async () => false, "unknown"],
+    ["throws", (error) => error.response.status === 402, "unknown"],
+    ["resolves to true", async () => true, "applied"],
+  ])("passes the effect's error on, and waits for an isRefusal that %s", async (_, isRefusal, status) => {
+    const { effect, refundWith } = setUp();
+    const [refund, error] = [refundWith({ isRefusal }), new Error("No answer.")];
+    effect.mockRejectedValueOnce(error);
+    await expect(refund(ORDER)).rejects.toBe(error);
+    expect((await refund(ORDER)).status).toBe(status);
+  });
+
   it("stays unknown until reconcile gives a clear answer", async () => {
     const { effect, refund, refundWith } = setUp();
     effect.mockImplementationOnce(timeOut);

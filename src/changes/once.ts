@@ -27,7 +27,7 @@ export interface OnceOptions<Input, Result> {
     context: OnceContext & { started: string },
   ): Reconciled<Result> | PromiseLike<Reconciled<Result>>;
   /** Whether an error proves that nothing happened, so that the key may be used again. */
-  isRefusal?(error: unknown): boolean;
+  isRefusal?(error: unknown): boolean | PromiseLike<boolean>;
   /** A `postgres://` URL, or the path of a SQLite file. By default `.failloud/ledger.db`. */
   ledger?: string;
 }
@@ -63,6 +63,15 @@ export function once<Input, Result>(
   const store = stores.get(place) ?? openStore(ledger);
   stores.set(place, store);
 
+  /** A test that throws proves nothing, and must not hide the effect's own error. */
+  async function isRefused(error: unknown): Promise<boolean> {
+    try {
+      return (await isRefusal?.(error)) ?? false;
+    } catch {
+      return false;
+    }
+  }
+
   return async (input, given = {}) => {
     if (!isObject(given)) throw new UsageError(`once: ${name} takes one input. Put its values in one object.`);
     const context = { ...given, idempotencyKey: idempotencyKeyOf(name, options.key(input)) };
@@ -92,7 +101,7 @@ export function once<Input, Result>(
         const message = `${name} was applied, but the ledger cannot be reached. Until it can, a repeat may get "unknown".`;
         return { ...first, message, result };
       } catch (error) {
-        if (isRefusal?.(error)) await forget(store, row, begun);
+        if (await isRefused(error)) await forget(store, row, begun);
         throw error;
       }
     }

@@ -1,6 +1,6 @@
 import { UsageError } from "../core/errors.ts";
 import type { StateEntry } from "../ledger/ledger.ts";
-import type { Applied, ChangeRequest, NoProposal } from "./change.ts";
+import type { Applied, ChangeRequest, NoProposal, Skipped } from "./change.ts";
 import { type Lease, withLease } from "./lease.ts";
 import type { Plan } from "./plan.ts";
 import type { Job } from "./propose/job.ts";
@@ -15,6 +15,7 @@ export interface ChangeRecord {
   created: string;
   spent: { calls: number; seconds: number };
   stage: { status: "proposing"; job?: Job } | NoProposal | { status: "proposed"; plan: Plan };
+  skipped?: Skipped[];
   /** `applied` and `rejected` are final. After the others, it may be approved again. */
   decision?: Applied | ReceiptOf<"rejected"> | ReceiptOf<"stale" | "failed">;
 }

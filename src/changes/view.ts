@@ -24,8 +24,8 @@ export async function viewsOf(records: Records, stored: ChangeRecord[]): Promise
   });
 }
 
-function viewOf({ id, request, created, spent, stage }: ChangeRecord, receipt?: Receipt): Change {
-  const common = { id, instruction: request.instruction, created, modelCalls: spent.calls };
+function viewOf({ id, request, created, spent, stage, skipped = [] }: ChangeRecord, receipt?: Receipt): Change {
+  const common = { id, instruction: request.instruction, created, modelCalls: spent.calls, skipped };
   if (receipt)
     return { ...common, status: "decided", receipt, ...(stage.status === "proposed" && proposalOf(stage.plan)) };
   if (stage.status === "proposing") return { ...common, status: "proposing", progress: progressOf(stage.job) };

@@ -3,7 +3,7 @@ import { openChanges } from "../../src/changes.ts";
 import { respond } from "../../src/guard/http.ts";
 import { Budget } from "../../src/index.ts";
 import { never } from "../support/traffic.ts";
-import { apply, CLUB, editing, linesIn, MOVE, moved, page, promptIn, propose, site } from "./support.ts";
+import { apply, CLUB, editing, linesIn, MOVE, moved, newLedger, page, promptIn, propose, site } from "./support.ts";
 
 /** `count` different passages. 40 fit in a call. */
 const many = (count) => ({
@@ -40,6 +40,32 @@ describe("a request", () => {
       `Request: ${MOVE}\n\n1: We train on Tuesday.\n2: The bar opens on Tuesday.`,
     ]);
     expect(edits.map(({ document }) => document)).toEqual(["a.html", "b.html", "c.html"]);
+  });
+
+  it("leaves out a file that cannot be read, and names it before and after approval", async () => {
+    const club = await site({ ...CLUB, "big.md": "a".repeat(2 ** 20 + 1) });
+    club.write("latin.txt", Buffer.from("Café on Tuesday", "latin1"));
+    const changes = await club.open();
+    const skipped = [
+      { document: "big.md", reason: expect.stringContaining("larger than 1 MiB") },
+      { document: "latin.txt", reason: expect.stringContaining("not UTF-8") },
+    ];
+    const change = await apply(changes);
+    expect(change).toMatchObject({ skipped, edits: [{}, {}], receipt: { status: "applied" } });
+    expect(await changes.get(change.id)).toMatchObject({ status: "decided", skipped });
+    expect(await propose(changes)).toMatchObject({ status: "unchanged", skipped });
+    expect(await propose(changes, `${MOVE} in a.html and latin.txt`)).toMatchObject({
+      status: "failed",
+      message: expect.stringContaining("not UTF-8"),
+    });
+  });
+
+  it("fails when no document can be read", async () => {
+    const club = await site(CLUB, never, { wrap: () => ({ read: () => Promise.reject(new Error("Disk gone.")) }) });
+    expect(await propose(await club.open())).toMatchObject({
+      status: "failed",
+      message: expect.stringContaining("Disk gone"),
+    });
   });
 
   it("is refused when it is wrong", async () => {
@@ -106,6 +132,14 @@ describe("the model's reply", () => {
     expect(club.files()).toEqual(ONE);
   });
 
+  it.each([
+    ["$60 a month, or $600 a year.", "failed"],
+    ["$60 a month, or $500 a year.", "proposed"],
+  ])("may change no other figure than the quoted one: %s", async (reply, status) => {
+    const club = await site({ "a.md": "$50 a month, or $500 a year." }, () => `1: ${reply}`);
+    expect((await propose(await club.open(), 'change "$50" to "$60"')).status).toBe(status);
+  });
+
   it("is a failure that does not repeat the key, when the server refuses", async () => {
     const club = await site(ONE, () => (outgoing) => respond(outgoing, 401, {}, Buffer.from("open-sesame is wrong")));
     const change = await propose(await club.open({ model: { ...club.options.model, key: "open-sesame" } }));
@@ -154,8 +188,9 @@ describe("the model's reply", () => {
 
 describe("the budget", () => {
   it("is not renewed by a restart, and answered parts are not asked again", async () => {
-    const club = await site(many(45), (call) => (linesIn(call).length === 40 ? editing(moved)(call) : never(call)));
-    const options = { budget: { calls: 3 } };
+    const files = { ...many(45), "b.txt": "\0" };
+    const club = await site(files, (call) => (linesIn(call).length === 40 ? editing(moved)(call) : never(call)));
+    const options = { budget: { calls: 3 }, ledger: await newLedger() };
     let id: string;
     for (const calls of [2, 3]) {
       const changes = await club.open(options);
@@ -165,7 +200,7 @@ describe("the budget", () => {
       await changes.close();
     }
     const change = await (await club.open(options)).wait(id);
-    expect(change).toMatchObject({ status: "over-budget", modelCalls: 3 });
+    expect(change).toMatchObject({ status: "over-budget", modelCalls: 3, skipped: [{ document: "b.txt" }] });
     expect(change.undone.map(({ text }) => text)).toEqual(linesIn(club.calls[2]));
     expect(club.calls.map((call) => linesIn(call).length)).toEqual([40, 5, 5]);
   });

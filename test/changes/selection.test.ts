@@ -36,6 +36,15 @@ describe("selection", () => {
     ['change "Tuesday" to "Friday" on the home page', [TUESDAYS[1]]],
     ['In about/index.html, change "Tuesday" to "Friday".', [TUESDAYS[0]]],
     ['change "Tuesday" to "Friday" in "index.html"', [TUESDAYS[1]]],
+    ['change "Tuesday" to "Friday" except in about/index.html', [TUESDAYS[1]]],
+    ['change "Tuesday" to "Friday" everywhere, but not on the fees or home pages', [TUESDAYS[0]]],
+    ['change "Tuesday" to "Friday" on all pages but the home page', [TUESDAYS[0]]],
+    ['change "Tuesday" to "Friday". Leave fees.html and "index.html" alone.', [TUESDAYS[0]]],
+    [`Don't touch the home page, and change "Tuesday" to "Friday"`, [TUESDAYS[0]]],
+    ['change "Tuesday" to "Friday" on the home page, not the about page', [TUESDAYS[1]]],
+    ['change "Tuesday" to "Friday", but only on the home page', [TUESDAYS[1]]],
+    ['the home page should not mention "Tuesday"', [TUESDAYS[1]]],
+    ["proofread, except the home, fees, about and summer camp pages", PRIVACY],
     ['fix the line that says "we train"', [TUESDAYS[1]]],
     ["move training to Wednesday", [TUESDAYS[1]]],
     ["reword the note about cancelling", [TUESDAYS[0]]],
@@ -68,6 +77,23 @@ describe("selection", () => {
     expect((await selected("make the refund policy identical", files)).documents).toHaveLength(4);
   });
 
+  it("names the documents in which a replaced phrase stays", async () => {
+    const files = {
+      "alt.html": page('<img alt="Acme Ltd"><p>Call Acme Ltd.</p>'),
+      "front.md": "---\ntitle: Acme Ltd\n---\nHello.\n",
+      "plain.html": page("<p>Call Acme <b>Ltd</b>.</p><p>Acme Ltd</p>"),
+      "stray.md": "Acme Ltd sells [x\n",
+    };
+    const { skipped, isSubstitution } = await selected('change "Acme Ltd" to "Bolt" except in stray.md', files);
+    const reason = expect.stringContaining('"Acme Ltd" stays');
+    expect(skipped).toEqual(["alt.html", "front.md"].map((document) => ({ document, reason })));
+    expect(isSubstitution).toBe(true);
+    expect(await selected('change "sells" to "buys"', files)).toMatchObject({
+      status: "unchanged",
+      skipped: [{ document: "stray.md" }],
+    });
+  });
+
   it("does not make whole sentences agree when the request gives the word", async () => {
     expect(await selected('be consistent: change "Tuesday" to "Friday"')).toMatchObject({ agree: false });
   });
@@ -86,7 +112,7 @@ describe("selection", () => {
     ["make the refund policy read the same on both of these two pages", "3 documents"],
     ["make the refund policy read the same on the fees, about and home pages", "found in index.html"],
   ])("asks about %j", async (request, words) => {
-    expect(await selected(request)).toEqual({ status: "question", question: expect.stringContaining(words) });
+    expect(await selected(request)).toMatchObject({ status: "question", question: expect.stringContaining(words) });
   });
 
   it.each([

@@ -8,7 +8,7 @@ export function changePage(change: Change, visit: Visit): string {
   const { label, tone } = stateOf(change);
   const content = html`<h1>${change.instruction}</h1>
     <section class="notice ${tone}" role="status"><h2>${label}</h2><p>${messageOf(change)}</p></section>
-    ${detailsOf(change, visit)}
+    ${skippedView(change)} ${detailsOf(change, visit)}
     <p class="hint">Model calls: ${change.modelCalls}</p>`;
   return layout(label, visit, content);
 }
@@ -26,6 +26,13 @@ function messageOf(change: Change): string {
     default:
       return change.message;
   }
+}
+
+/** "Live" speaks only of the edits, so what they do not cover is shown in every state. */
+function skippedView({ skipped }: Change): Html {
+  if (skipped.length === 0) return html``;
+  const items = skipped.map(({ document, reason }) => html`<li><b>${document}</b>: ${reason}</li>`);
+  return html`<section class="notice warning"><h2>Not covered</h2><ul>${items}</ul></section>`;
 }
 
 function detailsOf(change: Change, visit: Visit): Html {

@@ -27,17 +27,12 @@ export function problemWith(text: string, sources: string[], instruction: string
     const isReplaced = countOf(phrase, text) < countOf(phrase, before);
     if (wording !== null && isReplaced && countOf(wording, text) === 0) return "a line did not use the decided wording";
     if (!rules.isSubstitution || wording === null || countOf(phrase, before) === 0) continue;
-    if (
-      wordsChanged(
-        before.replace(patternOf(phrase), () => wording),
-        text,
-      ) > SPARE_WORDS
-    ) {
-      return "a line had other changes than the one requested";
-    }
+    const expected = before.replace(patternOf(phrase), () => wording);
+    if (wordsChanged(expected, text) > SPARE_WORDS) return "a line had other changes than the one requested";
     // Whether "news" is the plural of "new" is left to the model.
     if (patternOf(phrase, false).test(text) && countOf(phrase, wording) === 0)
       return "a line still had the old wording";
+    if (figuresIn(text) !== figuresIn(expected)) return "a line had another figure changed";
   }
   return undefined;
 }
@@ -49,6 +44,10 @@ export function wordingIn(before: string, after: string, phrase: string): string
     return undefined;
   const wording = after.slice(opening.length, after.length - ending.length);
   return before === after || !/\S/.test(wording) ? undefined : wording;
+}
+
+function figuresIn(text: string): string {
+  return text.match(FIGURE)?.join(" ") ?? "";
 }
 
 function wordsChanged(before: string, after: string): number {

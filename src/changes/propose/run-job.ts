@@ -7,6 +7,7 @@ import type { ChangesOptions } from "../options.ts";
 import { planOf } from "../plan.ts";
 import { type ChangeRecord, isProposing, type Records } from "../records.ts";
 import { select } from "../select/select.ts";
+import type { Selection } from "../select/selection.ts";
 import { drafterFor } from "./drafter.ts";
 import { type Job, progressOf } from "./job.ts";
 import { answerAll, type Proposing } from "./propose.ts";
@@ -25,6 +26,7 @@ export function runJob(records: Records, id: string, options: ChangesOptions, cl
       const record = await records.get(id);
       if (!isProposing(record)) return;
       const spending = new Spending(options.budget, record.spent);
+      let { skipped } = record;
       const rejected = new AbortController();
       const signal = AbortSignal.any([closing, rejected.signal]);
       let latest: Promise<unknown> = Promise.resolve();
@@ -33,7 +35,7 @@ export function runJob(records: Records, id: string, options: ChangesOptions, cl
       function store(stage?: Stage): Promise<void> {
         const write = latest.then(async () => {
           await lease.confirm();
-          const { decision } = await records.update(id, { spent: spending.spent, ...(stage && { stage }) });
+          const { decision } = await records.update(id, { spent: spending.spent, ...(stage && { stage, skipped }) });
           if (decision) rejected.abort();
         });
         latest = write.catch(() => {});
@@ -43,7 +45,14 @@ export function runJob(records: Records, id: string, options: ChangesOptions, cl
       const ticks = setInterval(() => store().catch(() => {}), TICK_MS).unref();
       const save = (job: Job): Promise<void> => store({ status: "proposing", job });
       const proposing = { instruction: record.request.instruction, model: options.model, spending, signal, save };
-      const stage = await propose(records, record, proposing).catch((error: unknown): Stage | undefined =>
+      async function run(): Promise<Stage> {
+        if (record.stage.status === "proposing" && record.stage.job)
+          return propose(records, record.stage.job, proposing);
+        const { skipped: found, ...selection } = await selectInTime(records, record, proposing);
+        skipped = found;
+        return "status" in selection ? selection : propose(records, await newJob(records, selection), proposing);
+      }
+      const stage = await run().catch((error: unknown): Stage | undefined =>
         signal.aborted ? undefined : { status: "failed", message: `No proposal could be made. ${messageOf(error)}` },
       );
       clearInterval(ticks);
@@ -53,10 +62,7 @@ export function runJob(records: Records, id: string, options: ChangesOptions, cl
   );
 }
 
-async function propose(records: Records, record: ChangeRecord, proposing: Omit<Proposing, "refusal">): Promise<Stage> {
-  const stored = record.stage.status === "proposing" ? record.stage.job : undefined;
-  const job = stored ?? (await newJob(records, record, proposing));
-  if ("status" in job) return job;
+async function propose(records: Records, job: Job, proposing: Omit<Proposing, "refusal">): Promise<Stage> {
   const drafter = await drafterFor(records, job);
   const answered = await answerAll(job, { ...proposing, refusal: drafter.refusal });
   if ("status" in answered) return answered;
@@ -66,18 +72,20 @@ async function propose(records: Records, record: ChangeRecord, proposing: Omit<P
   return { status: "unchanged", message };
 }
 
-async function newJob(
+function selectInTime(
   records: Records,
   { request }: ChangeRecord,
   { spending, signal }: Pick<Proposing, "spending" | "signal">,
-): Promise<Job | NoProposal> {
+): ReturnType<typeof select> {
   const inTime = AbortSignal.any([signal, spending.budget.signal]);
-  const selection = await untilAborted(inTime, () => select(records.target, request)).catch((error: unknown) => {
+  return untilAborted(inTime, () => select(records.target, request)).catch((error: unknown) => {
     if (!(error instanceof BudgetExceeded)) throw error;
     const message = "The time was used up before the documents had been read, so nothing is proposed.";
     return { status: "over-budget", message, undone: [] } satisfies NoProposal;
   });
-  if ("status" in selection) return selection;
+}
+
+async function newJob(records: Records, selection: Selection): Promise<Job> {
   const job: Job = { ...selection, documents: [], answers: [] };
   for (const { document, bytes, passages } of selection.documents) {
     job.documents.push({ document, hash: await records.keep(bytes), passages });

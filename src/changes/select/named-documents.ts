@@ -2,6 +2,8 @@ import { QUOTED } from "./instruction.ts";
 
 export interface Named {
   documents: string[];
+  /** Those that it says to leave alone. */
+  excluded: string[];
   /** Names that fit no document. */
   unknown: string[];
   /** The instruction without the names, which are no key words. */
@@ -11,17 +13,30 @@ export interface Named {
 const FILE_NAME = /^\/?[\p{L}\p{N}_./-]+\.(?:html?|md|markdown|txt)$/iu;
 /** "the fees page", or "the about, fees and contact pages". */
 const PAGE_LIST =
-  /\b(?:the|our) ((?:(?!(?:the|our|on|in|of|for|to|from|across|every|all|each) )[\p{L}\p{N}'’&-]+,? (?:(?<=and |, )the )?){0,12}?(?:[\p{L}\p{N}'’&-]+ |home))pages?\b/giu;
+  /\b(?:the|our) ((?:(?!(?:the|our|on|in|of|for|to|from|across|every|all|each) )[\p{L}\p{N}'’&-]+,? (?:(?<=and |or |, )the )?){0,12}?(?:[\p{L}\p{N}'’&-]+ |home))pages?\b/giu;
 const NO_NAME = /^(?:\d+|two|three|four|five|six|seven|eight|nine|ten|other|same|whole|entire|following|web)\b/;
+/** Where a name stood, with its number. */
+const NAME = /\uFFFC(\d+)\uFFFC/g;
+const LEAVES_OUT = [
+  "except(?:ing)?|excluding|exclude|apart from|other than|with the exception of|leav(?:e|ing)(?: out)?",
+  "skip(?:ping)?|ignor(?:e|ing)|not|never|(?<=(?:all|everywhere|everything|pages?|files?|documents?|site) )but",
+  "(?:do not|don['’]t|never|without) (?:touch|chang|edit)(?:e|ing)?(?: it| anything)?",
+].join("|");
+const PLACE = `(?:(?:on|in|for|from|the) )*${NAME.source}`;
+/** "except in a.html and on the fees page", or "but leave a.html alone". */
+const EXCLUSION = new RegExp(
+  String.raw`\b(?:but )?(?:${LEAVES_OUT}):? ${PLACE}(?:(?:,? (?:and|n?or)|,) ${PLACE})*(?: (?:alone|untouched|unchanged|as it is))?`,
+  "gi",
+);
 
 /** The documents that an instruction names, by file name or as "the … page". */
-export function namedIn(instruction: string, all: string[]): Named {
-  const documents = new Set<string>();
+export function namedIn(given: string, all: string[]): Named {
+  const instruction = given.replace(/[\s\uFFFC]+/g, " ");
+  const mentions: string[][] = [];
   const unknown: string[] = [];
   const take = (name: string, found: string[]): string => {
     if (found.length === 0) unknown.push(name);
-    for (const document of found) documents.add(document);
-    return "";
+    return `\uFFFC${mentions.push(found) - 1}\uFFFC`;
   };
   const byPath = (path: string): string[] => {
     const name = path.replace(/^\.?\//, "");
@@ -37,11 +52,10 @@ export function namedIn(instruction: string, all: string[]): Named {
       .replace(PAGE_LIST, (whole, list: string) => {
         const names = list
           .toLowerCase()
-          .split(/,|\band\b|&/)
+          .split(/,|\b(?:and|or)\b|&/)
           .map((name) => name.replace(/\bthe\b/, "").trim());
         if (names.some((name) => NO_NAME.test(name))) return whole;
-        for (const name of names.filter(Boolean)) take(name, byTitle(name, all));
-        return "";
+        return names.flatMap((name) => (name ? take(name, byTitle(name, all)) : [])).join(", ");
       });
 
   let rest = "";
@@ -53,7 +67,13 @@ export function namedIn(instruction: string, all: string[]): Named {
     position = index + quotation.length;
   }
   rest += inProse(instruction.slice(position));
-  return { documents: [...documents], unknown, rest };
+
+  const documentsIn = (text: string): string[] =>
+    [...text.matchAll(NAME)].flatMap(([, index]) => mentions[Number(index)] ?? []);
+  const excluded = (rest.match(EXCLUSION) ?? []).flatMap(documentsIn);
+  rest = rest.replace(EXCLUSION, "");
+  const withoutNames = rest.replace(new RegExp(`${NAME.source}(?:, ${NAME.source})*`, "g"), "");
+  return { documents: documentsIn(rest), excluded, unknown, rest: withoutNames };
 }
 
 /** Those whose file name is the title, or else those whose file name holds it. */

@@ -1,51 +1,61 @@
 import { plural } from "../../core/text.ts";
-import type { ChangeRequest, NoProposal } from "../change.ts";
+import type { ChangeRequest, NoProposal, Skipped } from "../change.ts";
 import { namesOf } from "../documents.ts";
 import type { Passage, Target } from "../target.ts";
 import { type Instruction, readInstruction } from "./instruction.ts";
 import { namedIn } from "./named-documents.ts";
 import { oneInEach } from "./one-in-each.ts";
+import { outOfReach, readAll } from "./read-all.ts";
 import type { Found, Selection } from "./selection.ts";
 import { countOf, patternOf, stemsOf } from "./words.ts";
 
 const ask = (question: string): NoProposal => ({ status: "question", question });
 
 /** Finds the passages that a request is about. No model has a say in it. */
-export async function select(target: Target, request: ChangeRequest): Promise<Selection | NoProposal> {
+export async function select(
+  target: Target,
+  request: ChangeRequest,
+): Promise<(Selection | NoProposal) & { skipped?: Skipped[] }> {
   const all = await target.list();
   const named = namedIn(request.instruction, all);
   const unknown = request.documents?.filter((document) => !all.includes(document)) ?? named.unknown;
   if (unknown.length > 0) return ask(`No document has the name ${namesOf(unknown)}. Which file do you mean?`);
   const scope = [...new Set(request.documents ?? named.documents)];
+  const excluded = request.documents ? [] : named.excluded;
 
   const instruction = readInstruction(named.rest);
-  const { phrases, keyWords, isSubstitution, pageCount } = instruction;
+  const { phrases, keyWords, isEverywhere } = instruction;
+  const replaced = phrases.flatMap(([phrase, wording]) => (wording === null ? [] : phrase));
   // Where the request itself gives the new wording of a phrase, the sentences around it need not agree.
-  const agree = request.agree ?? (instruction.agree && phrases.every(([, wording]) => wording === null));
-  const hasPhrases = request.match !== undefined || phrases.length > 0;
-  if (!hasPhrases && keyWords.length === 0 && (agree || (scope.length === 0 && !instruction.isEverywhere))) {
+  const agree = request.agree ?? (instruction.agree && replaced.length === 0);
+  const hasSubject = request.match !== undefined || phrases.length > 0 || keyWords.length > 0;
+  const hasPlace = scope.length > 0 || excluded.length > 0 || isEverywhere;
+  if (!hasSubject && (agree || !hasPlace)) {
     return ask("Which text do you mean? Quote some of it, or name its subject or its page.");
   }
 
-  const read = await readAll(target, scope.length > 0 ? scope : all);
-  const matching = request.match
-    ? keep(read, holding(request.match, false))
-    : phrases.length > 0
-      ? keep(
-          read,
-          holding(
-            phrases.map(([phrase]) => phrase),
-            phrases.every(([, wording]) => wording === null),
-          ),
-        )
-      : byKeyWords(read, instruction);
+  const names = (scope.length > 0 ? scope : all).filter((document) => !excluded.includes(document));
+  const { read, unreadable } = await readAll(target, names, scope.length > 0);
+  const skipped = [...unreadable, ...outOfReach(read, replaced)];
+  return { ...choose(read, { ...instruction, agree }, request.match, scope), skipped };
+}
+
+function choose(
+  read: Found[],
+  instruction: Instruction,
+  match: string[] | undefined,
+  scope: string[],
+): Selection | NoProposal {
+  const { phrases, agree, isSubstitution, pageCount } = instruction;
+  const wanted = match ?? phrases.map(([phrase]) => phrase);
+  const orUnder = !match && phrases.every(([, wording]) => wording === null);
+  const matching = wanted.length > 0 ? keep(read, holding(wanted, orUnder)) : byKeyWords(read, instruction);
   if (matching.length === 0) {
     const message = `No text that may be edited matches this request, in ${plural(read.length, "document")}. Quote it as the page has it.`;
     return { status: "unchanged", message };
   }
 
-  const documents =
-    agree && !request.match ? oneInEach(matching, read, hitsOf(instruction), scope.length > 0) : matching;
+  const documents = agree && !match ? oneInEach(matching, read, hitsOf(instruction), scope.length > 0) : matching;
   if (typeof documents === "string") return ask(documents);
   const names = documents.map(({ document }) => document);
   const without = agree ? scope.filter((document) => !names.includes(document)) : [];
@@ -56,15 +66,6 @@ export async function select(target: Target, request: ChangeRequest): Promise<Se
     );
   }
   return { documents, agree, wordings: phrases, isSubstitution };
-}
-
-async function readAll(target: Target, names: string[]): Promise<Found[]> {
-  const found: Found[] = [];
-  for (const document of names) {
-    const bytes = await target.read(document);
-    if (bytes) found.push({ document, bytes, passages: target.passages(document, bytes) });
-  }
-  return found;
 }
 
 function keep(documents: Found[], isWanted: (passage: Passage) => boolean): Found[] {
