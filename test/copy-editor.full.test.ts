@@ -1,39 +1,53 @@
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Browser } from "playwright-core";
+import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { writeSite } from "../examples/copy-editor/site.ts";
 import { standIn } from "../examples/copy-editor/stand-in.ts";
 import { startScriptedModel } from "../src/testing.ts";
 import { launchChromium } from "./support/browser.ts";
-import { folderWith, ROOT, startProgram } from "./support/cli.ts";
+import { ROOT } from "./support/cli.ts";
 import { page as served, webSite } from "./support/web-site.ts";
 
 const SWAP = 'Change "Tuesday" to "Wednesday"';
 
-let browser: Browser;
-beforeAll(async () => {
-  browser = await launchChromium();
-});
-afterAll(() => browser.close());
-
-async function openEditor(env = {}) {
-  const folder = folderWith();
+async function startEditor(env = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "failloud-test-"));
   const args = ["--import", "tsx", "examples/copy-editor/main.ts", "--port", "0", "--folder", folder];
-  const { child, done } = startProgram(process.execPath, args, { cwd: ROOT, env });
-  const [line] = await Promise.race([once(child.stdout, "data"), done.then(({ stderr }) => Promise.reject(stderr))]);
-  const url = line.trim();
-  const context = await browser.newContext();
-  onTestFinished(() => context.close());
-  const page = await context.newPage();
+  const child = spawn(process.execPath, args, { cwd: ROOT, env, stdio: ["ignore", "pipe", "inherit"] });
+  const closed = once(child, "close");
+  const [line] = await Promise.race([once(child.stdout, "data"), closed.then(() => Promise.reject("It ended."))]);
+  async function stop() {
+    child.kill();
+    await closed;
+    rmSync(folder, { recursive: true });
+  }
+  return { url: String(line).trim(), folder, stop };
+}
+
+let browser: Browser;
+let page: Page;
+let shared: Awaited<ReturnType<typeof startEditor>>;
+beforeAll(async () => {
+  [browser, shared] = await Promise.all([launchChromium(), startEditor()]);
+  page = await (await browser.newContext()).newPage();
+});
+afterAll(() => Promise.all([browser.close(), shared.stop()]));
+
+/** Its front page, with the site as it is at first. */
+async function openEditor({ url, folder } = shared) {
+  rmSync(join(folder, "site"), { recursive: true });
+  writeSite(join(folder, "site"));
   await page.goto(url);
 
   const pathOf = (name: string) => join(folder, "site", name);
   const press = (name: string, on = page) => on.getByRole("button", { name, exact: true }).click();
   return {
     url,
-    page,
     press,
     pathOf,
     site: () => Object.fromEntries(readdirSync(pathOf("")).map((name) => [name, readFileSync(pathOf(name), "utf8")])),
@@ -47,7 +61,7 @@ async function openEditor(env = {}) {
 
 describe("the example copy editor, in Chromium", () => {
   it("asks a question, says that a change is live after a refresh or a second approval, and undoes it", async () => {
-    const { page, ask, press, says, site, pathOf } = await openEditor();
+    const { ask, press, says, site, pathOf } = await openEditor();
     const before = site();
     expect(Object.keys(before)).toHaveLength(40);
     await ask("Move <b>club night</b>");
@@ -80,10 +94,12 @@ describe("the example copy editor, in Chromium", () => {
     await says("has been undone", olderTab);
   });
 
-  it("says stale after an outside edit and shows it, and writes nothing for a rejected change", async () => {
-    const { page, ask, press, says, site, pathOf } = await openEditor();
+  it("names a page that it left out, shows an outside edit as stale, and writes nothing for a rejected change", async () => {
+    const { ask, press, says, site, pathOf } = await openEditor();
+    writeFileSync(pathOf("old.html"), Buffer.from("<p>Café on Tuesday", "latin1"));
     await ask(SWAP);
     await says("To review");
+    expect(await page.locator("section", { hasText: "Not covered" }).textContent()).toContain("old.html");
     writeFileSync(pathOf("index.html"), site()["index.html"].replace("always tea", "always soup"));
     const edited = site();
     await press("Approve");
@@ -103,18 +119,20 @@ describe("the example copy editor, in Chromium", () => {
     });
     const model = await startScriptedModel((request) => mayAnswer.then(() => standIn(request)));
     onTestFinished(model.close);
-    const { url, page, ask, press, says } = await openEditor({ OPENAI_BASE_URL: `${model.url}/v1`, MODEL: "small" });
+    const editor = await startEditor({ OPENAI_BASE_URL: `${model.url}/v1`, MODEL: "small" });
+    onTestFinished(editor.stop);
+    const { url, ask, press, says } = await openEditor(editor);
     async function policies() {
-      const tab = await page.context().newPage();
       const texts = new Set();
       for (const name of ["membership", "courses", "regatta"]) {
-        await tab.goto(`${url}/site/${name}.html`);
-        texts.add(await tab.locator("h2 + p").innerText());
+        await page.goto(`${url}/site/${name}.html`);
+        texts.add(await page.locator("h2 + p").innerText());
       }
       return [...texts];
     }
     expect(await policies()).toHaveLength(3);
 
+    await page.goto(url);
     await ask("make the refund policy read the same on these three pages");
     await page.getByText("0 of 3 passages").waitFor();
     letAnswer();
@@ -126,7 +144,7 @@ describe("the example copy editor, in Chromium", () => {
   });
 
   it("refuses a form from another origin or without its token, and another host's name", async () => {
-    const { url, page, ask, says, site } = await openEditor();
+    const { url, ask, says, site } = await openEditor();
     const before = site();
     await ask(SWAP);
     await says("To review");

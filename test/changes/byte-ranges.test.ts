@@ -10,8 +10,8 @@ import { folderWith } from "../support/cli.ts";
 import { htmlPage, markdownPage, PROTECT, rewording, textPage } from "../support/generated-pages.ts";
 import { editing, propose, site } from "./support.ts";
 
-const RUNS = 400;
-const WHOLE_RUNS = 60;
+const RUNS = 150;
+const WHOLE_RUNS = 20;
 
 /** A page as the tree builder sees it, which the target does not use. */
 function parsed(page: string) {

@@ -1,5 +1,6 @@
 // Runs one change many times over, each in its own folder and each frozen at another step. The test then kills this
-// process, which to each of the runs is a crash at its own step.
+// process, which to each of the runs is a crash at its own step. Only steps leave a trace, so a crash before one is
+// also a crash after the last.
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { openChangesOn } from "../../dist/changes/open-changes.js";
@@ -29,10 +30,8 @@ function run(stop) {
       if (isCounting && state.points.push(label) === stop) await new Promise(() => resolve(state));
     }
     async function step(label, work) {
-      await point(`before ${label}`);
-      const result = await work();
-      await point(`after ${label}`);
-      return result;
+      await point(label);
+      return work();
     }
     stepsByModel.set(name, step);
     const real = fileTarget(root);
@@ -53,7 +52,9 @@ function run(stop) {
       const changes = await openChangesOn(stepped, options);
       const { id, digest } = await changes.wait((await changes.request(request)).id);
       isCounting = true;
-      return { ...state, receipt: await changes.approve(id, digest) };
+      const receipt = await changes.approve(id, digest);
+      await point("receipt");
+      return { ...state, receipt };
     }
     wholeChange().then(resolve, reject);
   });

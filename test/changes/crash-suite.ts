@@ -7,10 +7,11 @@ import { fileTarget } from "../../src/changes.ts";
 import { folderWith, ROOT, startProgram } from "../support/cli.ts";
 import { CLUB, CLUB_MOVED, editing, MOVE, moved, page, propose, site } from "./support.ts";
 
-/** Long enough to need two model calls. */
-const long = (word) => page(`<p>On Tuesday ${`${word} `.repeat(300)}again.</p>\n<p>Welcome.</p>`);
-const OLD = { "a.html": long("swim"), "b.html": long("dive"), "c.html": page("<p>Tuesday is quiet.</p>") };
-const NEW = Object.fromEntries(Object.entries(OLD).map(([name, content]) => [name, moved(content)]));
+const OLD = { ...CLUB, "c.html": page("<p>Tuesday is quiet.</p>") };
+/** Its last passage needs a model call of its own. */
+const LONG = { ...OLD, "c.html": page(`<p>Tuesday is ${"very".repeat(590)} quiet.</p>`) };
+const allMoved = (files) => Object.fromEntries(Object.entries(files).map(([name, content]) => [name, moved(content)]));
+const NEW = allMoved(OLD);
 const REQUEST = { instruction: MOVE, key: "form-1" };
 const OUTSIDER = "<p>Somebody else wrote this.</p>\n";
 
@@ -66,8 +67,8 @@ export function crashSuite(ledger: () => Promise<string>) {
   });
 
   /** Kills a process at every step of a change, and calls `check` on what each of those crashes left. */
-  async function afterEveryCrash(more, check) {
-    const club = await site(OLD, editing(moved), { ledger });
+  async function afterEveryCrash({ old = OLD, ...more }, check) {
+    const club = await site(old, editing(moved), { ledger });
     const { url } = club.options.model;
     const argument = { ledger: club.options.ledger, url, template: club.root, folder: folderWith(), request: REQUEST };
     const { child, firstLine, done } = start("child-crash.mjs", { ...argument, ...more });
@@ -87,7 +88,8 @@ export function crashSuite(ledger: () => Promise<string>) {
         const replace = (document, ...rest) => writes.push(document) && real.replace(document, ...rest);
         const options = { target: { ...real, replace }, model: { url, name }, budget: { seconds: 600 } };
         return check({
-          where: `step ${points.length}, ${points.at(-1)}`,
+          where: `before step ${points.length}, ${points.at(-1)}`,
+          old,
           root,
           writes,
           restart: () => openChangesOn(store, options),
@@ -103,27 +105,27 @@ export function crashSuite(ledger: () => Promise<string>) {
   }
 
   /** After a restart the change is whole or absent, and approving it says which. */
-  async function wholeOrAbsent({ where, restart, files }) {
+  async function wholeOrAbsent({ where, old, restart, files }) {
     const changes = await restart();
     const found = files();
-    expect([OLD, NEW], where).toContainEqual(found);
+    expect([old, allMoved(old)], where).toContainEqual(found);
     const wasLive = found["a.html"] === NEW["a.html"];
     const { id } = await changes.request(REQUEST);
     const change = await changes.wait(id);
     expect(change.receipt?.status === "already-applied", where).toBe(wasLive);
     const { status } = await changes.approve(id, change.digest);
-    expect([status, files()], where).toEqual([wasLive ? "already-applied" : "applied", NEW]);
+    expect([status, files()], where).toEqual([wasLive ? "already-applied" : "applied", allMoved(old)]);
     return { status, change };
   }
 
   it("survives SIGKILL before and after every database write, model call and file write", async () => {
-    const { whole, outcomes } = await afterEveryCrash({}, async (crash) => {
+    const { whole, outcomes } = await afterEveryCrash({ old: LONG }, async (crash) => {
       const { where, writes, calls, last, previous } = crash;
       const { status, change } = await wholeOrAbsent(crash);
       expect(writes, where).toEqual(Object.keys(OLD));
       // Only an answer that was not stored yet is asked for again, and no call goes uncounted.
       expect(calls(), where).toBeLessThanOrEqual(3);
-      if ([last, previous].some((point) => point?.endsWith("file")) || last === "before model") {
+      if ([last, previous].includes("file") || last === "model") {
         expect(calls(), where).toBe(2);
       }
       expect(change.modelCalls, where).toBeGreaterThanOrEqual(calls());
@@ -131,7 +133,7 @@ export function crashSuite(ledger: () => Promise<string>) {
     });
     expect(whole.receipt.status).toBe("applied");
     const count = (label) => whole.points.filter((point) => point === label).length;
-    expect([count("after model"), count("after file"), count("after database") > 10]).toEqual([2, 3, true]);
+    expect([count("model"), count("file"), count("database") > 10]).toEqual([2, 3, true]);
     expect(outcomes).toEqual(["already-applied", "applied"]);
   });
 

@@ -1,6 +1,9 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
+import { afterAll, onTestFinished } from "vitest";
+import { openChangesOn } from "../../src/changes/open-changes.ts";
+import { openStore } from "../../src/changes/store.ts";
 import { fileTarget, openChanges } from "../../src/changes.ts";
 import { folderWith } from "../support/cli.ts";
 import { model } from "../support/gateway.ts";
@@ -27,11 +30,17 @@ export const editing = (edit) => (call) =>
 
 export const newLedger = async () => join(folderWith(), "ledger.db");
 
+// Opening a ledger costs more than most tests do, so a file's tests share one. Each has a target of its own in it.
+const sharedFolder = mkdtempSync(join(tmpdir(), "failloud-test-"));
+const SHARED_LEDGER = join(sharedFolder, "ledger.db");
+const sharedStore = openStore(SHARED_LEDGER);
+afterAll(() => sharedStore.close().then(() => rmSync(sharedFolder, { recursive: true })));
+
 /** A folder of pages with a scripted model. `wrap` may replace methods of the target. */
 export async function site(
   files = CLUB,
   script = editing(moved),
-  { ledger = newLedger, wrap = () => ({}), ...more } = {},
+  { ledger = async () => SHARED_LEDGER, wrap = () => ({}), ...more } = {},
 ) {
   const root = folderWith(files);
   const { url, calls } = await model(script);
@@ -53,7 +62,10 @@ export async function site(
     edit: (name, from, to) => write(name, read(name).replace(from, to)),
     files: () => Object.fromEntries(readdirSync(root).flatMap((name) => (name in files ? [[name, read(name)]] : []))),
     async open(overrides = {}) {
-      const changes = await openChanges({ ...options, ...overrides });
+      const given = { ...options, ...overrides };
+      const changes = await (given.ledger === SHARED_LEDGER
+        ? openChangesOn({ ...sharedStore, close: async () => {} }, given)
+        : openChanges(given));
       onTestFinished(changes.close);
       return changes;
     },
