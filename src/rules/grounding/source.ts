@@ -50,6 +50,18 @@ function lazy<T extends NonNullable<unknown>>(build: () => T): () => T {
   };
 }
 
+/** For a part many times larger than the text by which the memo counts. It is built again after a full collection. */
+function weak<T extends object>(build: () => T): () => T {
+  let held: WeakRef<T> | undefined;
+  return () => {
+    const known = held?.deref();
+    if (known) return known;
+    const value = build();
+    held = new WeakRef(value);
+    return value;
+  };
+}
+
 function lazyIndex(raw: string): Source {
   const text = lazy(() => plainSource(raw));
   const numbers = lazy(() => sortedNumbers(text()));
@@ -62,7 +74,7 @@ function lazyIndex(raw: string): Source {
     columns: lazy(() => columnsOf(text())),
     listLengths: lazy(() => listLengths(text())),
     calendar: lazy(() => new Calendar(text())),
-    substrings: lazy(() => new Substrings(text())),
+    substrings: weak(() => new Substrings(text())),
     numbersIn(unit) {
       const found =
         byUnit.get(unit) ??

@@ -45,6 +45,6 @@ function failureOf(turn: Judged, { tools }: RuleSettings): Failure | undefined {
   if (fits(own)) return own.failure;
   const judgement = { facts, failure: role === "tool" ? classifyResult(turn, contract) : pastedFailure(turn) };
   byTurn.set(turn, judgement);
-  byText.set(text, judgement, text.length + (call?.arguments.length ?? 0));
+  byText.set(text, judgement, text.length + (name?.length ?? 0) + (call?.arguments.length ?? 0));
   return judgement.failure;
 }
