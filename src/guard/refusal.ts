@@ -1,5 +1,6 @@
 import type { Finding } from "../core/finding.ts";
 import { clip } from "../core/text.ts";
+import { redact } from "../ledger/redact.ts";
 import type { Dialect, WireError } from "../wire/dialect.ts";
 import { DIALECTS } from "../wire/dialects.ts";
 import { type HeaderMap, type Outgoing, respond } from "./http.ts";
@@ -20,7 +21,9 @@ export class Refusal extends Error implements WireError {
   readonly summary: string;
 
   constructor(status: number, code: string, text: string, { mayRetry = false, upstreamSaid }: RefusalOptions = {}) {
-    super(`failloud: ${code}: ${text}${upstreamSaid ? ` It said: ${clip(upstreamSaid, 500)}` : ""}`);
+    // A key that straddles the cut must be seen whole.
+    const quote = upstreamSaid ? ` It said: ${clip(redact(upstreamSaid.slice(0, 1500), []), 500)}` : "";
+    super(`failloud: ${code}: ${text}${quote}`);
     this.status = status;
     this.code = code;
     this.mayRetry = mayRetry;
