@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { PROBES } from "../../src/verify/doctor/types.ts";
-import { deadServer } from "../support/traffic.ts";
-import { changeReply, SABOTAGES, sabotageNamed } from "./sabotage.ts";
+import { deadServer, server } from "../support/traffic.ts";
+import { changeReply, coverErrors, SABOTAGES, sabotageNamed, success } from "./sabotage.ts";
 import {
   chain,
   competent,
@@ -9,10 +9,12 @@ import {
   doctor,
   errorsOf,
   flaky,
+  type Mind,
   MODEL,
   modelServer,
   noUsage,
   proxy,
+  refusal,
   type Sabotage,
   type Usage,
   verdictsOf,
@@ -26,7 +28,8 @@ describe.each(SABOTAGES)("a hop that %s", (_, error, sabotage, needsCounts) => {
 
   it.each([0, 1, 2])("is blamed at position %i of three", async (position) => {
     const urls = await chain(await modelServer(), { [position]: sabotage });
-    const report = await doctor(urls);
+    // In the middle, a stray blame by another probe would show on either side, so all run only there.
+    const report = await doctor(urls, position === 1 ? {} : { probes });
     expect(blamed(errorsOf(report))).toEqual([position]);
     expect(errorsOf(report)[position]).toContain(error);
     expect(report.culprit?.id).toBe(urls[position]);
@@ -112,6 +115,10 @@ it.each([
   "drops tool results",
   "cuts long messages",
   "apologises under 200",
+  "chats under 200, with invented counts",
+  "answers streams with JSON",
+  "ends streams early",
+  "refuses tools",
 ])("a weak model does not hide a hop that %s", async (name) => {
   const urls = await chain(await modelServer(weak), { 1: sabotageNamed(name) });
   const report = await doctor(urls);
@@ -120,7 +127,10 @@ it.each([
 });
 
 it("a flaky model with no counts does not hide a hop that drops tools", async () => {
-  const urls = await chain(await modelServer(flaky(2), noUsage), { 1: sabotageNamed("drops tools") });
+  // Only requests with tools move it on, or taking turns with the suspect could put every miss on the control.
+  const withTools = flaky(2);
+  const mind: Mind = (request) => (request.tools?.length ? withTools : weak)(request);
+  const urls = await chain(await modelServer(mind, noUsage), { 1: sabotageNamed("drops tools") });
   expect(errorsOf(await doctor(urls, { probes: ["tools"] }))).toEqual([[], ["tools tools-dropped"], []]);
 });
 
@@ -133,11 +143,11 @@ it("counts that a proxy makes up from the incoming request do not clear it", asy
 });
 
 it("a hop that crashes on every stream is blamed", async () => {
-  const server = await modelServer();
-  const crashes = await proxy(server, (body, forward) =>
+  const sound = await modelServer();
+  const crashes = await proxy(sound, (body, forward) =>
     body.stream ? { status: 500, type: "text/plain", text: "" } : forward(body),
   );
-  expect(errorsOf(await doctor([crashes.url, server.url], { probes: ["stream"] }))).toEqual([
+  expect(errorsOf(await doctor([crashes.url, sound.url], { probes: ["stream"] }))).toEqual([
     ["stream request-refused"],
     [],
   ]);
@@ -158,4 +168,38 @@ it("a hop is not called the culprit while the one behind it cannot be probed", a
   const report = await doctor([url, (await deadServer()).url], { probes: ["tools"] });
   expect(report.summary).not.toContain("The culprit is");
   expect(report.items[0]?.findings[0]?.message).toContain("may also lie behind this hop");
+});
+
+describe("a proxy that covers an outage in words of its own", () => {
+  const covers = coverErrors((body) => success(body, { text: "Our hamsters are napping.", finish: "stop" }));
+  const overOutage = async () => (await proxy(await server(refusal(503, "Down.")), covers)).url;
+
+  it("does not pass alone, even for reach", async () => {
+    const report = await doctor([await overOutage()], { probes: ["reach"] });
+    expect(verdictsOf(report)).toEqual({ reach: "inconclusive", model: "inconclusive" });
+    expect(report.summary).toContain("add the URL of a hop further in");
+  });
+
+  it("is blamed for hiding it, and the dead hop for the outage", async () => {
+    const dead = await deadServer();
+    const report = await doctor([await overOutage(), dead.url]);
+    expect(errorsOf(report)).toEqual([["errors error-in-success"], ["reach upstream-unreachable"]]);
+    expect(report.summary).toMatch(new RegExp(`^The culprit is ${dead.url},.* hides that failure under status 200.$`));
+  });
+
+  it("is blamed when the model behind it answers", async () => {
+    const report = await doctor([await overOutage(), (await modelServer(weak, noUsage)).url], { probes: ["reach"] });
+    expect(errorsOf(report)).toEqual([["reach error-in-success"], []]);
+  });
+});
+
+it("hops that are given inside out are pointed out", async () => {
+  const urls = await chain(await modelServer(), { 0: sabotageNamed("drops tools") });
+  expect((await doctor(urls.toReversed(), { probes: ["tools"] })).summary).toContain("go outermost first");
+  expect((await doctor(urls, { probes: ["tools"] })).summary).not.toContain("go outermost first");
+});
+
+it("a plain port that is asked for TLS is named as that", async () => {
+  const { items } = await doctor([(await modelServer()).url.replace("http", "https")]);
+  expect(items[0]?.findings[0]?.message).toBe("The hop does not speak TLS. Begin its URL with http://.");
 });

@@ -14,7 +14,7 @@ const error = (status: number, message: string): Passing => ({
   text: JSON.stringify({ error: { message } }),
 });
 
-function success(body: JsonObject, reply: Partial<Reply>): Passing {
+export function success(body: JsonObject, reply: Partial<Reply>): Passing {
   const request = { model: MODEL, stream: body.stream === true } as ModelRequest;
   const { contentType, frames } = renderReply(CHAT, request, { ...blankReply(), ...reply });
   return { status: 200, type: contentType, text: frames.join("") };
@@ -46,7 +46,7 @@ const changeStreamedArguments = (change: (json: string) => string) =>
     stream ? { calls: calls.map((call) => ({ ...call, arguments: change(call.arguments) })) } : {},
   );
 
-const coverErrors =
+export const coverErrors =
   (cover: (body: JsonObject, passing: Passing) => Passing): Sabotage =>
   async (body, forward) => {
     const passing = await forward(body);

@@ -3,7 +3,7 @@ import { buildReport, judgedItem, type Verdict } from "../../core/report.ts";
 import { clip } from "../../core/text.ts";
 import { realSecrets, redact, withPieces } from "../../ledger/redact.ts";
 import { complaintOf, type Sent, unlessNoReply } from "./answer.ts";
-import { type Examination, type ExamineOptions, examine, resultOf } from "./examine.ts";
+import { blameCover, type Examination, type ExamineOptions, examine, resultOf } from "./examine.ts";
 import { contest, type Outcome, passed, TRIES } from "./trial.ts";
 import type { DoctorReport, Hop, HopItem, ProbeId } from "./types.ts";
 
@@ -34,6 +34,7 @@ export async function diagnose(
       onProbe?.(hop, probe);
       examined.outcomes.set(probe, await settle(outcome, probe, examined, chain));
     }
+    blameCover(examined.outcomes);
     chain.unshift(examined);
   }
   const secrets = withPieces(
@@ -73,7 +74,13 @@ function failsAt(hops: Examined[], probe: ProbeId): Examined | undefined {
 /** Whether the next hop is known to be sound in this respect, which leaves only the one before it. */
 function isClearBehind([next]: Examined[], probe: ProbeId, rule?: string): boolean {
   const outcome = next?.outcomes.get(probe);
-  return outcome?.verdict === "pass" || (rule === "tools-dropped" && outcome?.hasArrived === true);
+  if (!outcome?.doubt || outcome.verdict !== "inconclusive") return outcome?.verdict === "pass";
+  // It was tried as often, and the model's weakness left something else in doubt than this damage.
+  return outcome.doubt.rule !== rule || (rule === "tools-dropped" && outcome.hasArrived === true);
+}
+
+function coversOutage({ outcomes }: Examined, behind: Examined[]): boolean {
+  return outcomes.get("reach")?.rule === "error-in-success" && failsAt(behind, "reach") !== undefined;
 }
 
 function itemOf(examined: Examined, behind: Examined[], secrets: string[]): HopItem {
@@ -85,7 +92,8 @@ function itemOf(examined: Examined, behind: Examined[], secrets: string[]): HopI
     if (source || verdict === "inconclusive") open.push(probe);
     if (!rule) continue;
     const said = shown?.answer && (shown.answer.reply.text || complaintOf(shown.answer));
-    const isUnplaced = verdict === "fail" && behind.length > 0 && !isClearBehind(behind, probe, rule);
+    const isPlaced = behind.length === 0 || isClearBehind(behind, probe, rule) || coversOutage(examined, behind);
+    const isUnplaced = verdict === "fail" && !isPlaced;
     const caveat = source
       ? ` This also fails behind it, at ${source.hop.id}, so mend that first.`
       : isUnplaced
@@ -112,7 +120,10 @@ function conclude(chain: Examined[], verdict: Verdict): Pick<DoctorReport, "culp
   const blamed = chain.flatMap((_, index) => blameOf(chain, index) ?? []).reverse();
   if (blamed[0]) return { summary: blamed.map(({ sentence }) => sentence).join(" "), culprit: blamed[0].culprit };
   if (verdict === "pass") return { summary: "Every probe passed." };
-  return { summary: "No hop is to blame, but some probes could not be judged." };
+  const open = chain.flatMap(({ outcomes }) => [...outcomes].filter(([, each]) => each.verdict === "inconclusive"));
+  const isBlind = open.some(([, { doubt, hasArrived }]) => doubt && !hasArrived);
+  const advice = isBlind ? " To see more, add the URL of a hop further in, try a stronger model, or use --echo." : "";
+  return { summary: `No hop could be blamed, but some probes could not be judged.${advice}` };
 }
 
 /** `undefined` for a hop that fails nothing, or only what also fails behind it. */
@@ -124,16 +135,19 @@ function blameOf(chain: Examined[], index: number): (Pick<DoctorReport, "culprit
   const [probe, { rule, shown }] = own[0];
   const culprit = shown && { id: hop.id, probe, curl: hop.curl(shown.sent) };
   const fails = `fails ${new Intl.ListFormat("en").format(own.map(([id]) => id))}`;
+  const passesBefore = (id: ProbeId): boolean => chain[index - 1]?.outcomes.get(id)?.verdict === "pass";
 
-  if (GREETING.includes(probe) && chain[index - 1]?.outcomes.get("model")?.verdict === "pass") {
+  if (coversOutage(examined, behind)) return { culprit, sentence: `${hop.id} hides that failure under status 200.` };
+  if (GREETING.includes(probe) && passesBefore("model")) {
     const advice = "check the URL, key and model given for it";
     return { culprit, sentence: `${hop.id} ${fails} from here, though the hop before it answers: ${advice}.` };
   }
-  if (behind.length === 0) {
-    return { culprit, sentence: `The culprit is ${hop.id}, or something that it calls: it ${fails}.` };
-  }
-  const sentence = isClearBehind(behind, probe, rule)
-    ? `The culprit is ${hop.id}: it ${fails}, and the hop behind it does not.`
-    : `${hop.id} ${fails}, but the hop behind it could not be cleared, so the cause may lie in either.`;
-  return { culprit, sentence };
+  const sentence =
+    behind.length === 0
+      ? `The culprit is ${hop.id}, or something that it calls: it ${fails}.`
+      : isClearBehind(behind, probe, rule)
+        ? `The culprit is ${hop.id}: it ${fails}, and the hop behind it does not.`
+        : `${hop.id} ${fails}, but the hop behind it could not be cleared, so the cause may lie in either.`;
+  const order = passesBefore(probe) ? " The hop before it passes, so check that the URLs go outermost first." : "";
+  return { culprit, sentence: sentence + order };
 }

@@ -57,13 +57,18 @@ export async function examine(
   for (const [probe, , run] of STEPS.filter(([id]) => probes.includes(id))) {
     onProbe?.(probe);
     const lacksTools = NEED_TOOLS.includes(probe) && outcomes.get("tools")?.verdict === "fail";
-    // An error under 200 is the fault of this hop, even if the error itself came from behind it.
-    if (probe === "errors" && reach.rule === "error-in-success") outcomes.set(probe, reach);
-    else if (obstacle) outcomes.set(probe, { verdict: "inconclusive", message: `${NOT_PROBED} ${obstacle.message}` });
+    if (obstacle) outcomes.set(probe, { verdict: "inconclusive", message: `${NOT_PROBED} ${obstacle.message}` });
     else if (lacksTools) outcomes.set(probe, NO_TOOLS);
     else outcomes.set(probe, await persist(line, () => run(line, contextTokens)));
   }
+  blameCover(outcomes);
   return { line, outcomes };
+}
+
+/** An error under 200 is the fault of this hop, even if the error itself came from behind it. */
+export function blameCover(outcomes: Examination["outcomes"]): void {
+  const reach = outcomes.get("reach");
+  if (reach?.rule === "error-in-success" && outcomes.has("errors")) outcomes.set("errors", reach);
 }
 
 const NO_TOOLS: Outcome = { verdict: "inconclusive", message: `${NOT_PROBED} It needs tools, which fail here.` };

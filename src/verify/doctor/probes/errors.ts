@@ -21,10 +21,21 @@ interface Echo {
 const MESSAGES: Partial<Record<Api, string>> = { "openai-responses": "input", gemini: "contents" };
 const SETTINGS: Partial<Record<Api, JsonPath>> = { "ollama-chat": ["options"], gemini: ["generationConfig"] };
 
+function messagesPath(api: Api): JsonPath {
+  return [MESSAGES[api] ?? "messages"];
+}
+
+/** Leaves a request with nothing that a model could answer. */
+export function noMessages(api: Api): Partial<Question> {
+  return edit({ op: "set", path: messagesPath(api), value: 1 });
+}
+
+function edit(made: Edit): Partial<Question> {
+  return { amend: [() => [made]] };
+}
+
 /** Several, since a server may rightly overlook one, and a proxy may refuse one itself and hide the others. */
 function provocations(api: Api): Provocation[] {
-  const edit = (made: Edit): Partial<Question> => ({ amend: [() => [made]] });
-  const messages = [MESSAGES[api] ?? "messages"];
   const message = { role: "nobody", content: 1, parts: 1 };
   return [
     { name: "an unknown model", change: { model: `no-such-model-${freshCode().toLowerCase()}` } },
@@ -34,9 +45,9 @@ function provocations(api: Api): Provocation[] {
     },
     {
       name: "an invalid message",
-      change: edit({ op: "extend", path: messages, at: "start", value: [message] }),
+      change: edit({ op: "extend", path: messagesPath(api), at: "start", value: [message] }),
     },
-    { name: "no messages", change: edit({ op: "set", path: messages, value: 1 }) },
+    { name: "no messages", change: noMessages(api) },
   ];
 }
 
@@ -91,9 +102,12 @@ async function hidesError(line: Line, echo: Echo, provoke: () => Promise<Echo | 
   const again = await provoke();
   if (!again || again.hasCode) return false;
   if (signs(echo.answer) && signs(again.answer)) return true;
-  if (!control.hasCode || !echo.answer.sent.body.includes(echo.code)) return false;
+  if (!echo.answer.sent.body.includes(echo.code)) return false;
 
-  const missed = (seen: Echo | undefined): boolean => seen?.hasCode === false;
+  // Of a model that cannot repeat a code, all that shows is that its words are not the cover's.
+  const missed = (seen: Echo | undefined): boolean =>
+    control.hasCode ? seen?.hasCode === false : seen?.answer.reply.text === reply.text;
+  if (!missed(again) || missed(control)) return false;
   const result = await contest(
     async () => missed(await provoke()),
     async () => missed(await valid()),

@@ -1,11 +1,13 @@
 import { APIS, type Api } from "../../../core/exchange.ts";
+import { isSuccess } from "../../../guard/http.ts";
 import { errorInSuccess } from "../../../rules/error-in-success.ts";
 import { hasSubstance } from "../../../rules/reply/substance.ts";
 import { dialectAt } from "../../../wire/dialects.ts";
-import { type Answer, complaintOf, NoReply } from "../answer.ts";
-import type { Line } from "../line.ts";
-import { echoTurns, failed, type Outcome, passed, shownBy } from "../trial.ts";
+import { type Answer, complaintOf, NoReply, unlessNoReply } from "../answer.ts";
+import type { Line, Question } from "../line.ts";
+import { echoTurns, failed, freshCode, mentions, type Outcome, passed, shownBy, type Trial } from "../trial.ts";
 import { type Hop, NOT_PROBED } from "../types.ts";
+import { noMessages } from "./errors.ts";
 
 interface Greeting {
   reach: Outcome;
@@ -21,6 +23,7 @@ const [NO_SUCH_PATH, UNCLEAR, CLEAR] = [0, 1, 2];
 const NO_MODEL =
   /\b(?:model|deployment)s?(?:\b|_).{0,160}(?:not[ _]found|not exist|not (?:a |an )?(?:available|configured|supported|allowed|valid)|no access)|(?:unknown|invalid|unsupported|no such|not allowed to access|have access to) (?:model|alias|deployment)/is;
 const NOT_ASKED: Outcome = { verdict: "inconclusive", message: `${NOT_PROBED} The hop gave no reply.` };
+const PASS_ERRORS_ON = "Make the hop pass errors on with their status, and then look for the error behind it.";
 
 /** Finds the hop's dialect, leaves `line` set to it, and tells whether the hop and its model answer. */
 export async function greet(line: Line): Promise<Greeting> {
@@ -49,16 +52,19 @@ function likelyApis({ url, api }: Hop): Api[] {
 }
 
 async function greetOnce(line: Line, isLastTry = false): Promise<Attempt> {
-  const answer = await line.ask({ turns: echoTurns() }).catch((error) => {
+  const code = freshCode();
+  const answer = await line.ask({ turns: echoTurns(code) }).catch((error) => {
     if (error instanceof NoReply) return error;
     throw error;
   });
   // One bad moment of a hop, or of one behind it, must not end the examination.
   const mayPass = answer instanceof NoReply ? answer.isCrash : hidesError(answer);
   if (mayPass && !isLastTry) return greetOnce(line, true);
-  if (!(answer instanceof NoReply)) return judgeSuccess(answer);
+  if (!(answer instanceof NoReply)) return judgeSuccess(answer, line, code);
   if (answer.answer) return judgeError(answer.answer, line.hop);
-  const message = `The hop does not answer: ${answer.message}. Check that it is running, and its address.`;
+  const message = /wrong version number/i.test(answer.message)
+    ? "The hop does not speak TLS. Begin its URL with http://."
+    : `The hop does not answer: ${answer.message}. Check that it is running, and its address.`;
   const reach: Outcome = { verdict: "fail", rule: "upstream-unreachable", message, shown: { sent: answer.sent } };
   return { reach, model: NOT_ASKED, rank: CLEAR };
 }
@@ -67,15 +73,42 @@ function hidesError({ request, reply }: Answer): boolean {
   return errorInSuccess.check({ request, reply }, {}).length > 0;
 }
 
-function judgeSuccess(answer: Answer): Attempt {
+async function judgeSuccess(answer: Answer, line: Line, code: string): Promise<Attempt> {
   const { reply, sent, text } = answer;
   if (/^\s*</.test(text) || !(reply.error || reply.finish || hasSubstance(reply))) return noSuchPath(answer);
   if (hidesError(answer)) {
-    const message =
-      "A plain request got an error or a stock apology under status 200. Make the hop pass errors on with their status, and then look for the error behind it.";
+    const message = `A plain request got an error or a stock apology under status 200. ${PASS_ERRORS_ON}`;
     return { reach: failed({ rule: "error-in-success", message }, answer), model: NOT_ASKED, rank: UNCLEAR };
   }
+  if (!mentions(reply, code) && (await isStock(answer, line))) {
+    return { reach: doubtedStock(answer), model: NOT_ASKED, rank: CLEAR };
+  }
   return { reach: passed(`It answers in ${sent.api}.`), model: passed("The model's name is accepted."), rank: CLEAR };
+}
+
+/** A proxy's cover for an outage may be worded in any way, but it is the same whatever is asked. */
+async function isStock({ reply }: Answer, line: Line): Promise<boolean> {
+  const getsSame = async (change: Partial<Question>): Promise<boolean> => {
+    const other = await line.askOnce({ turns: echoTurns(), ...change }).catch(unlessNoReply);
+    return other !== undefined && isSuccess(other.status) && other.reply.text === reply.text;
+  };
+  return !reply.inputTokens && !reply.outputTokens && (await getsSame({})) && getsSame(noMessages(line.api));
+}
+
+/** A stand-in for a model does the same, so only what is seen further in convicts it. */
+function doubtedStock(answer: Answer): Outcome {
+  const seen =
+    "Every request gets the same words under status 200, even one with no messages, and no tokens are counted.";
+  const trial: Trial = async (line) => {
+    const other = await line.ask({ turns: echoTurns() });
+    return other.reply.text === answer.reply.text ? { answer: other } : undefined;
+  };
+  return {
+    verdict: "inconclusive",
+    message: `${seen} Look in the hop's log: this may be its cover for an error.`,
+    shown: shownBy(answer),
+    doubt: { trial, misses: 2, rule: "error-in-success", message: `${seen} ${PASS_ERRORS_ON}` },
+  };
 }
 
 function judgeError(answer: Answer, hop: Hop): Attempt {
@@ -92,7 +125,9 @@ function judgeError(answer: Answer, hop: Hop): Attempt {
     return { reach: passed(`It answers in ${sent.api}.`), model, rank: CLEAR };
   }
   if (status === 401 || status === 403 || /api[ _-]?key/i.test(complaint)) {
-    const advice = hop.key ? "Check this hop's key, and the one that it uses itself." : "No key was given for it.";
+    const advice = hop.key
+      ? "Check this hop's key, and the one that it uses itself."
+      : "It was given no key: name one with --key-env, or with `key` in the config.";
     return unreachable("key-refused", `Access is refused with status ${status}. ${advice}`, UNCLEAR);
   }
   if (status === 429) {
