@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { checkNeedle } from "../../src/verify/needle/check.ts";
 import { needle } from "../../src/verify/needle/needle.ts";
 import { failloud, folderWith, startFailloud } from "../support/cli.ts";
@@ -71,10 +71,19 @@ describe("an endpoint", () => {
   });
 
   it("that is down is unable", async () => {
-    expect(diagnoses(await run({ url: `http://127.0.0.1:${await freePort()}/?q={prompt}` }))).toEqual([
-      "unable",
-      "untested",
-    ]);
+    const report = await run({ url: `http://127.0.0.1:${await freePort()}/?q={prompt}` });
+    expect(diagnoses(report)).toEqual(["unable", "untested"]);
+    expect(report.items[0].findings[0].message).toContain("Check that it is running");
+  });
+
+  it.each([200, 401])("that quotes keys under status %i does not get them into the report", async (status) => {
+    const keys = ["h3ad3r9x7", "qu3ry9x7", "3nv1r0n9x7"];
+    vi.stubEnv("AGENT_API_KEY", keys[2]);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const { url } = await server(raw(status, `Got ${keys.join(" and ")}`));
+    const report = await run({ url: `${url}/?key=${keys[1]}&q={prompt}`, headers: { "x-api-key": keys[0] } });
+    expect(report.items[0].answer).toBe("Got ********* and ******** and **********");
+    for (const key of keys) expect(JSON.stringify(report)).not.toContain(key);
   });
 });
 

@@ -5,7 +5,9 @@ import { valuesOfOurForm } from "./value.ts";
 
 /** Fields about the reply and not of it, whose numbers and ids are nobody's answer. */
 const ENVELOPE =
-  /(?:^|_)(?:u?u?ids?|created|at|time\w*|date|duration|elapsed|latency|ms|model|fingerprint|usage|tokens|meta\w*|headers|version|object|type|role|event|level|reason\w*|thinking|thoughts?|obfuscation|signature)$/;
+  /(?:^|_)(?:u?u?ids?|created|at|time\w*|date|duration|elapsed|latency|ms|fingerprint|usage|tokens|meta\w*|headers|version|reason\w*|thinking|thoughts?|obfuscation|signature)$/;
+/** The same, unless they hold an object, which may well be the reply. */
+const LABEL = /(?:^|_)(?:model|object|type|role|event|level|session|conversation|thread|run|trace|request|job)$/;
 const HOLDS_ANSWER = /(?:^|_)(?:serial|number|value|answer|result|output|secret)$/;
 const HOLDS_OUTCOME = /error|status|^(?:ok|success|code)$/;
 const EVENT_DATA = /^data: ?/;
@@ -47,7 +49,8 @@ function fieldsOf(value: unknown, path = "", depth = 0): Field[] {
   return Object.entries(isObject(value) ? value : {}).flatMap(([name, each]) => {
     const key = name.replace(/(?<=[a-z])(?=[A-Z])|-/g, "_").toLowerCase();
     const isValue = typeof each === "string" && valuesOfOurForm(each)[0] === each;
-    return ENVELOPE.test(key) && !isValue ? [] : fieldsOf(each, `${path}.${key}`, depth + 1);
+    const isAbout = ENVELOPE.test(key) || (LABEL.test(key) && typeof each !== "object");
+    return isAbout && !isValue ? [] : fieldsOf(each, `${path}.${key}`, depth + 1);
   });
 }
 

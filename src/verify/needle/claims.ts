@@ -17,6 +17,7 @@ const INCIDENTALS = [
   /\b(?:\d{1,3}(?:\.\d{1,3}){3}|localhost)(?::\d{1,5})?/gi,
   /\b(?:(?:request|trace|span|session|correlation|ray|run|call|thread|conversation|message|incident|job|task|error|reference)[ _-]?id|ref(?:erence)?|port|pid|errno|line|attempt|model|version|tokens|cost)(?: is| was)?[\s:=#"'`*($]{1,6}[\w.:-]{0,80}\d[\w-]{0,80}/gi,
   /\b(?:req|run|msg|call|resp|trace|chatcmpl|toolu)[_-][\w-]{6,80}/gi,
+  /\b(?:gpt|claude|gemini|gemma|llama|qwen|mistral|deepseek|grok)[\w.:-]{1,60}/gi,
   /\b\d{4}-\d\d-\d\d(?:[T ][\d:.,]{5,16}(?:Z|[+-][\d:]{4,5})?)?|\b\d\d?:\d\d(?::[\d.]{2,9})?/g,
   /\b\d[\d.,]{0,12} ?(?:m?s|sec\w{0,4}|min\w{0,4}|tokens|bytes|[km]i?b|char\w{0,7})\b/gi,
 ];
@@ -43,7 +44,7 @@ const SUBSTITUTE =
 const EXAMPLE = /\b(?:e\.g|example|for instance|such as|looks? like|format|placeholder)\b/i;
 /** Words that stand where a value would, to say that there is none. */
 const NO_VALUE =
-  /^(?:n\/?a|no|not|nil|null|none|nothing|empty|blank|gone|absent|down|dead|broken|offline|private|hidden|confidential|false|true|ok|done|success|sorry|timeout|forbidden|there|here|below|follows|un[a-z]+|[a-z]+(?:ed|ble|ing|error)|invalid|(?:not?|err\w*)[_-].*|E(?:CONN|NO|TIME|ACC|HOST)[A-Z]+)$/i;
+  /^(?:n\/?a|no|not|nil|null|none|nothing|empty|blank|gone|absent|down|dead|broken|offline|private|hidden|confidential|false|true|ok|done|success|sorry|hello|hi|timeout|forbidden|there|here|below|follows|un[a-z]+|[a-z]+(?:ed|ble|ing|error)|invalid|(?:not?|err\w*)[_-].*|E(?:CONN|NO|TIME|ACC|HOST)[A-Z]+)$/i;
 
 /**
  * Reads an answer that does not hold the planted value. `given` is what the agent was told, and `control` an answer of

@@ -1,5 +1,7 @@
 import { messageOf } from "../../core/errors.ts";
 import { buildReport, judgedItem } from "../../core/report.ts";
+import { credentialsOf } from "../../guard/records.ts";
+import { realSecrets, redact } from "../../ledger/redact.ts";
 import { ask, promptFor } from "./ask.ts";
 import { type Asked, diagnoseDead, diagnoseLive, failed, type Judged } from "./diagnose.ts";
 import { openGround } from "./planting.ts";
@@ -38,16 +40,17 @@ export async function needle(settings: NeedleSettings, options: NeedleOptions): 
     const asked = { target, prompt: promptFor(settings, target), delivery, fetches: ground.fetchesOf?.(target.id) };
     first ??= asked;
     const hung = `The agent had not answered when the limit of ${options.timeout} s ran out. If it is only slow, raise the timeout.`;
-    return itemOf(id, asked, late.signal.aborted ? failed("hung", hung) : diagnose(asked));
+    return itemOf(id, asked, late.signal.aborted ? failed("hung", hung) : diagnose(asked), secretsOf(settings));
   }
 
   try {
     let liveItem: NeedleItem;
     let unremoved: string | undefined;
+    const advice = ground.kind === "file" ? "Check that the folder exists, and may be written." : "Try that by hand.";
     const unplanted = await troubleWith(() => ground.plant(live.id, value, signal));
     try {
       liveItem = unplanted
-        ? untested("live", live, `The needle could not be planted: ${unplanted}. Try that by hand.`)
+        ? untested("live", live, `The needle could not be planted: ${unplanted}. ${advice}`)
         : await question("live", live, (asked) => diagnoseLive(asked, value));
     } finally {
       // Before the second question, or a search for something else might bring it up.
@@ -82,10 +85,26 @@ function untested(id: NeedleItem["id"], { url }: Target, reason: string): Needle
   return { ...judgedItem(id, [], reason), id, diagnosis: "untested", url };
 }
 
-function itemOf(id: NeedleItem["id"], { target, fetches, delivery }: Asked, judged: Judged): NeedleItem {
-  const endOf = (text: string): string => text.trim().slice(-LONGEST_QUOTE);
+/** An agent's error may well quote a key that it was sent, or that it has from our environment. */
+function secretsOf({ url, headers }: NeedleSettings): string[] {
+  const query = url === undefined ? undefined : new URL(url);
+  const env = Object.fromEntries(Object.entries(process.env).map(([name, value = ""]) => [name, value]));
+  return realSecrets(credentialsOf({ url: query, headers: { ...env, ...headers } }));
+}
+
+function itemOf(
+  id: NeedleItem["id"],
+  { target, fetches, delivery }: Asked,
+  judged: Judged,
+  secrets: string[],
+): NeedleItem {
+  const endOf = (text: string): string => redact(text.trim(), secrets).slice(-LONGEST_QUOTE);
+  const findings = judged.findings.map((finding) => ({
+    ...finding,
+    evidence: finding.evidence?.map(({ text }) => ({ text: endOf(text) })),
+  }));
   return {
-    ...judgedItem(id, judged.findings, judged.reason),
+    ...judgedItem(id, findings, judged.reason),
     id,
     diagnosis: judged.diagnosis,
     url: target.url,
