@@ -35,8 +35,11 @@ export function withProbes(activity: UpstreamActivity, probes: ProbeState[]): Up
   const latest = (time: number | undefined, proofs: ProbeState[]): number | undefined =>
     Math.max(time ?? 0, ...proofs.map(({ lastProven = 0 }) => lastProven)) || undefined;
   const withTools = own.filter(({ proves }) => proves === "calls tools");
+  const losses = own.map(({ isLeftOut, lastRun = 0 }) => (isLeftOut ? lastRun : 0));
   return {
     ...activity,
+    // The canary keeps calls with tools away, so no traffic will disprove what earlier traffic proved.
+    lastToolsDropped: Math.max(activity.lastToolsDropped ?? 0, ...losses) || undefined,
     lastAnswered: latest(activity.lastAnswered, own),
     lastToolCall: latest(activity.lastToolCall, withTools),
   };

@@ -138,6 +138,12 @@ describe("with probes", () => {
     [[WORKING], [{ ...PASSING, state: "fail", isFallback: true }], "partial", expect.stringContaining("a fallback")],
     [[{ ...ROW, lastFailed: ago(5), lastToolsDropped: ago(5) }], [PASSING], "verified", expect.anything()],
     [[{ ...ROW, lastToolsDropped: ago(0) }], [PASSING], "failing", expect.stringContaining("no longer calls tools")],
+    [
+      [WORKING],
+      [{ ...PASSING, state: "fail", isLeftOut: true, lastRun: ago(0) }],
+      "failing",
+      expect.stringContaining("no longer calls tools"),
+    ],
   ])("traffic %j and probes %j are %s", async (upstreams, probes, state, summary) => {
     expect(await statusOf(upstreams, { probes })).toMatchObject({ state, summary });
   });
