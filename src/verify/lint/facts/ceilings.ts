@@ -15,6 +15,9 @@ const WAITS =
 const ARRIVES =
   /^(rl|readline|stdin|websocket|ws|socket|consumer|subscription)$|createInterface$|\.(iter_(text|json)|listen|subscribe)$/i;
 
+/** Lists that a programmer puts together. */
+const OWN_PARTS = /(^|_)(tasks|steps|stages|agents|workers|members|participants|evaluators|metrics|guardrails|tools)$/;
+
 /** The conditions that can end the loop, in it or in the functions on its way to the model. */
 function exitsOf({ at, body }: Loop): Node[] {
   const leaves = (node: Node): boolean =>
@@ -88,6 +91,13 @@ export function hasCeiling(loop: Loop): boolean {
     /^spend/.test(call.name) ||
     (isModelCall(call) && sharesBudget(call, at));
   return calls.some(spends) || exitsOf(loop).some((exit) => limits(exit, loop));
+}
+
+/** Whether the program, and not its input, may set the number of turns: its own steps, or an iterator's. */
+export function mayEndItself({ at, collection }: Loop): boolean {
+  if (collection) return within(collection).some((part) => part.kind === "member" && OWN_PARTS.test(part.name));
+  const tested = at.kind === "loop" ? within(at.kids[0]) : [];
+  return tested.flatMap(valuesOf).some((value) => isCall(value, /(^|\.)a?next$/));
 }
 
 /** A list that grows while the loop goes through it. */

@@ -1,6 +1,7 @@
 import {
   ancestors,
   argumentsOf,
+  closest,
   fieldOf,
   isCall,
   isTested,
@@ -9,14 +10,14 @@ import {
   receiverOf,
   within,
 } from "../syntax/tree.ts";
-import { callsRunBy, hostOf, reachOf, runBy, targetsOf } from "./calls.ts";
+import { callsRunBy, hostOf, runBy, targetsOf } from "./calls.ts";
 import { CLOCK } from "./ceilings.ts";
 import { ingredientsOf, numberOf, sourcesOf } from "./flow.ts";
 import { clientOf } from "./http.ts";
-import { isModelCall, isRunAgent } from "./models.ts";
+import { callsBehind, isModelCall, isRunAgent } from "./models.ts";
 import { isOff, optionsOf, optionValues, qualifiedName } from "./options.ts";
 import { remembered } from "./remembered.ts";
-import { valuesOf } from "./values.ts";
+import { lineOf, valuesOf } from "./values.ts";
 import { variableOf } from "./variables.ts";
 
 export interface Deadline {
@@ -88,6 +89,7 @@ function ownDeadlines(call: Node): Deadline[] {
 function limitsTime(wrapper: Node): boolean {
   if (wrapper.kind !== "call") return false;
   const isBudget = wrapper.name.endsWith(".call") && /Budget\./.test(qualifiedName(wrapper));
+  if (wrapper.parent?.kind === "decorator" && fieldOf(wrapper, TIMEOUT_KEY)) return true;
   return isBudget || [wrapper, ...targetsOf(wrapper).flatMap(callsRunBy)].some(({ name }) => LIMITS_TIME.test(name));
 }
 
@@ -119,15 +121,24 @@ const throughout = remembered(
   [],
 );
 
+const timesMethods = remembered(
+  (base: Node) => within(base).some(({ kind, name }) => kind === "call" && LIMITS_TIME.test(name)),
+  false,
+);
+
+/** Whether a method's base class puts a time-out on something, which may be this method. */
+export function mayInheritDeadline(method: Node): boolean {
+  const owner = closest(method, "class");
+  return owner !== undefined && lineOf(owner).slice(1).some(timesMethods);
+}
+
 /** The deadlines on a call, given the functions that lead to it. */
 export function deadlinesOf(call: Node, way: readonly Node[]): Deadline[] {
   const outerCalls = way.flatMap(callsRunBy).filter((outer) => targetsOf(outer).some((target) => way.includes(target)));
   const found = [
     ...ownDeadlines(call),
     // The user's own function may set one on the request that it makes.
-    ...targetsOf(call)
-      .flatMap(reachOf)
-      .flatMap(callsRunBy)
+    ...callsBehind(call)
       .filter((inner) => clientOf(inner) || isModelCall(inner))
       .flatMap((inner) => ownDeadlines(inner)),
     ...[call, ...outerCalls].flatMap(around),

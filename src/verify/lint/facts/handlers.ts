@@ -13,7 +13,7 @@ import {
 import { functionsOf, hostOf, runBy } from "./calls.ts";
 import { ingredientsOf, wordsOf } from "./flow.ts";
 import { clientOf } from "./http.ts";
-import { isModelCall, modelWorkIn } from "./models.ts";
+import { isModelCall, modelWorkIn, waysToModel } from "./models.ts";
 import { remembered } from "./remembered.ts";
 
 /** A function that answers a web request, or the top level of a PHP page. */
@@ -27,6 +27,7 @@ const ROUTES =
   /(^|\.)(get|post|put|patch|delete|all|any|route|api_route|add_(get|post|route|url_rule|api_route)|api_view|require_POST|require_http_methods|csrf_exempt)$/i;
 const SERVES = /(^|\.)(createServer|serve|onRequest|defineEventHandler|register_rest_route)$/;
 const HANDLER_NAME = /^(do_)?(GET|POST|PUT|PATCH|DELETE)$|^lambda_handler$/;
+const PASSES_ON = /proxy|^(forward|relay|handle)/i;
 const WEB_LIBRARY = /^(django|rest_framework|aiohttp|starlette|fastapi|sanic|flask|tornado|quart)/;
 const PHP_INPUT = /^(\$_(POST|GET|REQUEST|FILES)|php:\/\/input|REQUEST_METHOD|INPUT_(POST|GET))$/;
 
@@ -66,7 +67,8 @@ function takesRequest(fn: Node): boolean {
   const owner = fn.parent?.kind === "class" ? fn.parent : undefined;
   if (fn.module.family === "js") {
     return (
-      /^_?(req|request),(res|response|reply)\b/.test(names) || (fn.name === "fetch" && /^req(uest)?,env/.test(names))
+      /^_?(req|request),(res|response|reply)\b/.test(names) ||
+      (fn.name === "fetch" && /^req(uest)?(,env|$)/.test(names))
     );
   }
   if (fn.module.family === "php") {
@@ -75,7 +77,7 @@ function takesRequest(fn: Node): boolean {
   }
   const isView =
     /^request\b/.test(names) || (/^(get|post|put)$/.test(fn.name) && /View|Resource|Handler/.test(owner?.type ?? ""));
-  return isView && importsWeb(fn.module);
+  return isView && (importsWeb(fn.module) || runBy(fn).some((node) => /^request\.(GET|POST)$/.test(pathOf(node))));
 }
 
 const importsWeb = remembered(
@@ -100,6 +102,21 @@ export const handlersOf = remembered(({ modules }: Program): Handler[] => {
   for (const { fn, route } of modules.flatMap(handlersIn))
     routes.set(fn, `${routes.get(fn) ?? fn.module.path} ${route}`);
   return [...routes].filter(([fn]) => modelWorkIn(fn).length > 0).map(([fn, route]) => ({ fn, route }));
+}, []);
+
+/** The handlers, and the functions that are named for passing a request on, whose server may be out of sight. */
+export const proxiesOf = remembered((program: Program): Handler[] => {
+  const handlers = handlersOf(program);
+  const served = new Set(handlers.flatMap(({ fn }) => waysToModel(fn)));
+  const others = every(program, "function").filter(
+    (fn) =>
+      PASSES_ON.test(fn.name) &&
+      fn.parent?.kind !== "class" &&
+      /^\$?(req|request|body|payload)/.test(kidsOf(fn, "param")[0]?.name ?? "") &&
+      !served.has(fn) &&
+      modelWorkIn(fn).length > 0,
+  );
+  return [...handlers, ...others.map((fn) => ({ fn, route: `${fn.module.path} ${fn.name}` }))];
 }, []);
 
 /** Whether a value is taken from the request that the handler answers. */

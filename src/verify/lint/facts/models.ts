@@ -38,6 +38,9 @@ const RUNS = /^a?(invoke|predict|stream|batch|call|run(_sync|_stream)?|generate|
 const RUNNER_NAME = /(llm|chat_?model|chain|agent|agent_?executor)$/i;
 const RUNNER_CLASS =
   /(^|\.)(Chat(OpenAI|Anthropic|Google\w*|Ollama|Groq|Mistral\w*|Bedrock\w*|Vertex\w*|Cohere|LiteLLM|DeepSeek|XAI)|AzureChatOpenAI|OllamaLLM|init_?chat_?model|LLMChain|AgentExecutor|(Code|ToolCalling|ToolLoop)?Agent|create_?(react_?)?agent|initialize_agent)\./i;
+/** What people call their own function for it. `runModel` and `queryModel` are as often about something else. */
+const HELPER =
+  /^_?((ask|call|prompt)_?(the_?)?model|(ask|call|query|prompt|invoke|run|send_?to|chat_?with)_?(the_?)?(llm|(chat)?gpt|claude|openai|gemini|ollama)|(ask|call)_?ai|llm_?(call|chat|complete|ask|generate))(_?(api|a?sync))?$/i;
 const PROMPT_KEY = /^(messages|prompt|input|contents)$/;
 export const TOOLS_KEY = /^(tools|functions|tool_?config)$/i;
 
@@ -48,6 +51,7 @@ export const isModelCall = remembered((call: Node): boolean => {
   if (module.program.settings.modelFunctions.some((own) => isNamed(name, own))) return true;
   if (/embed/i.test(call.scope.name)) return false;
   if (clientOf(call)) return isModelRequest(call);
+  if (isHelperCall(call)) return true;
   if (targetsOf(call).length > 0) return passesEndpoint(call);
   if (!ASKING_WORD.test(lastName(name))) return false;
   if (SURELY.test(name) || IN_LIBRARY.test(qualifiedName(call))) return true;
@@ -59,6 +63,16 @@ export const isModelCall = remembered((call: Node): boolean => {
   }
   return RUNS.test(method) && isRunner(call);
 }, false);
+
+/** A call such as `askLlm(prompt)`, where only the name says that it asks a model. */
+export function isHelperCall(call: Node): boolean {
+  return call.kids.length > 1 && HELPER.test(lastName(call.name)) && !callsBehind(call).some(isModelCall);
+}
+
+/** The calls that the user's own function makes, directly or not. */
+export function callsBehind(call: Node): Node[] {
+  return targetsOf(call).flatMap(reachOf).flatMap(callsRunBy);
+}
 
 function isNamed(path: string, own: string): boolean {
   const wanted = own
@@ -119,10 +133,10 @@ function isForwarding(call: Node): boolean {
   const isUpstream = within(urlOf(call)).some(({ name }) =>
     /upstream|target|backend|llm|model|ollama|openai/i.test(name),
   );
-  return (
-    isUpstream &&
-    (routes.some(({ kids }) => MODEL_ENDPOINT.test(wordsOf(kids[1]))) || option(call, /^messages$/) !== undefined)
-  );
+  const passesBody = within(call).some(({ kind, name }) => /^(name|member)$/.test(kind) && name === "body");
+  if (!routes.some(({ kids }) => MODEL_ENDPOINT.test(wordsOf(kids[1]))))
+    return isUpstream && option(call, /^messages$/) !== undefined;
+  return isUpstream || (passesBody && wordsOf(urlOf(call)) === "");
 }
 
 /** A call such as `post("/chat/completions", body)`, to a helper that sends whatever it is given. */

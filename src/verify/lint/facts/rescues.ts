@@ -52,7 +52,7 @@ function valuesGiven(at: Node, guarded: Node): Node[] {
   if (messages.length > 0) return messages;
   const replaces = (node: Node): boolean => variableOf(node)?.writes.some((write) => contains(guarded, write)) ?? false;
   const assigned = own(at).filter(
-    (node) => node.kind === "assign" && (replaces(node) || pathOf(node.kids[0]) === "ctx.body"),
+    (node) => node.kind === "assign" && node.name !== "+=" && (replaces(node) || pathOf(node.kids[0]) === "ctx.body"),
   );
   if (assigned.length > 0) return assigned.flatMap(({ kids }) => kids.slice(1));
   if (!own(guarded).some(({ kind }) => kind === "return")) {

@@ -61,6 +61,8 @@ export const toolsOf = remembered((program: Program): ToolDefinition[] => {
   ];
 }, []);
 
+const DISPATCHER = /^_?(execute|run|call|dispatch|handle|invoke)_?tool(_?call)?$/i;
+
 function plain(name: string): string {
   return name
     .replace(/[$_-]/g, "")
@@ -68,7 +70,7 @@ function plain(name: string): string {
     .replace(/^tool|tool$/, "");
 }
 
-/** Functions that a schema names, or that a table holds under a schema's name or calls its tools. */
+/** Functions that a schema names, dispatchers beside a schema, and the functions in a table of tools. */
 function namedFunctions(program: Program): Node[] {
   const schemas = definitionsOf(program).filter(({ functions }) => functions.length === 0);
   const everywhere = new Set(schemas.map(({ name }) => plain(name)).filter(Boolean));
@@ -79,6 +81,7 @@ function namedFunctions(program: Program): Node[] {
       everywhere.size > 0 && everywhere.has(plain(name)) && (own.has(plain(name)) || /[a-z][_A-Z]/.test(name));
     return every(module, "function", "field", "assign").flatMap((node) => {
       const [target, value] = node.kids;
+      if (node.kind === "function" && own.size > 0 && DISPATCHER.test(node.name)) return [node];
       if (node.kind === "function" || node.kind === "field") return isTool(node.name) ? functionsOf(node) : [];
       if (node.kind !== "assign" || !target || !value) return [];
       const isTable =

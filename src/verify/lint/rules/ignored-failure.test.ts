@@ -1,6 +1,9 @@
 import { lintCases } from "../../../../test/support/lint-cases.ts";
 
 lintCases("ignored-failure", {
+  "an agent whose model is out of sight.js": `
+    function runAgent(task) { return task ? { ok: true, text: work(task) } : { ok: false, text: "No task" }; }
+    console.log(runAgent(task).text); // error`,
   "runAgent.ts": `
     const { text } = await runAgent(options); // error
     console.log(text);

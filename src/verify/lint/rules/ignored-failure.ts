@@ -10,6 +10,7 @@ import type { Check, Found } from "./found.ts";
 
 const FLAG =
   /^\$?((is_?|has_?|had_?)?(ok|success(ful)?|succeeded|failed|failure)|(is|has|had)_?error|\w+_?(failed|ok))$/;
+const RUNS_AGENT = /(run|ask|call)_?agent$|agent\.run$/i;
 const TELLS_OUTCOME = /^(errors?|reason|status|disposition|finalVerdict)$|unwrap|raise|throw/i;
 const TEXT = /^(text|content|summary|output|answer|reply|message|result|report|response|body|data|value|\d)$|text$/i;
 
@@ -26,7 +27,11 @@ function flagOf(call: Node): string | undefined {
       ? "isError"
       : undefined;
   }
-  if (!leadsToModel(call) && !targets.some((target) => toolFunctionsOf(call.module.program).has(target)))
+  if (
+    !leadsToModel(call) &&
+    !RUNS_AGENT.test(call.name) &&
+    !targets.some((target) => toolFunctionsOf(call.module.program).has(target))
+  )
     return undefined;
   const results = sourcesOf(call);
   const fields = results

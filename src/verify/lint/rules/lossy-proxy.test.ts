@@ -1,6 +1,11 @@
 import { lintCases } from "../../../../test/support/lint-cases.ts";
 
 lintCases("lossy-proxy", {
+  "a function whose server is out of sight.js": `
+    export function forward(body) {
+      return openai.chat.completions.create({ model: body.model, messages: body.messages, stream: body.stream }); // error
+    }
+    export const summarise = (body) => openai.chat.completions.create({ model: body.model, messages: body.messages });`,
   "node's own server.js": `
     createServer((req, res) => {
       let raw = "";

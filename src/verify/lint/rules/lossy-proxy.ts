@@ -1,6 +1,6 @@
 import { reachOf, runBy } from "../facts/calls.ts";
 import { ingredientsOf } from "../facts/flow.ts";
-import { type Handler, handlersOf, isFromRequest, pathsOf } from "../facts/handlers.ts";
+import { type Handler, isFromRequest, pathsOf, proxiesOf } from "../facts/handlers.ts";
 import { clientOf } from "../facts/http.ts";
 import { isModelCall, MODEL_ENDPOINT, modelCallsFrom, TOOLS_KEY, waysToModel } from "../facts/models.ts";
 import { optionsOf, optionValues } from "../facts/options.ts";
@@ -85,7 +85,7 @@ export const lossyProxy: Check = {
   why: "Tools and tool calls vanish on the way, every reply is still a 200, and the model invents what it could not fetch.",
   fix: "Forward the whole body and change only the fields that you must. Return the upstream's reply and status as they came.",
   find(program: Program): Found[] {
-    return handlersOf(program).flatMap((handler) => {
+    return proxiesOf(program).flatMap((handler) => {
       const paths = pathsOf(handler);
       const isProxy = MODEL_ENDPOINT.test(paths.replaceAll("/api/", "/")) || PROXY.test(paths.replace(/^\S*\//, ""));
       const requests = modelCallsFrom(handler.fn).flatMap((at) => {

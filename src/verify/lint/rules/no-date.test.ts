@@ -1,6 +1,10 @@
 import { lintCases } from "../../../../test/support/lint-cases.ts";
 
 lintCases("no-date", {
+  "a helper from elsewhere.js": `
+    const tools = [{ type: "function", function: { name: "web_search" } }];
+    function undated() { return callModel([{ role: "system", content: "You research." }], tools); } // error
+    function dated() { return callModel([{ role: "system", content: ´It is #{new Date()}´ }], tools); }`,
   "never told.py": `
     TOOLS = [{"type": "function", "function": {"name": "web_search"}}]
     started = datetime.now()

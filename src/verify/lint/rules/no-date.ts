@@ -1,6 +1,6 @@
 import { functionsOf } from "../facts/calls.ts";
 import { flowOf, ingredientsOf, sourcesOf } from "../facts/flow.ts";
-import { isModelCall, isRunAgent, TOOLS_KEY } from "../facts/models.ts";
+import { isHelperCall, isModelCall, isRunAgent, TOOLS_KEY } from "../facts/models.ts";
 import { isOff, optionsOf, optionValues, ownOptions, setupOf } from "../facts/options.ts";
 import { remembered } from "../facts/remembered.ts";
 import { describeTools } from "../facts/tools.ts";
@@ -20,9 +20,9 @@ const PROMPT = /^(messages|prompt|input|contents|system\w*|instructions|backstor
 
 function toolsGiven(call: Node): Node[] {
   if (isRunAgent(call)) return [];
-  if (isModelCall(call))
+  if (isModelCall(call) && !isHelperCall(call))
     return optionValues(call.module.family === "php" ? optionsOf(call) : ownOptions(call), TOOLS_KEY);
-  if (!isCall(call, MAKES_AGENT)) return [];
+  if (!isCall(call, MAKES_AGENT) && !isHelperCall(call)) return [];
   const named = optionValues(ownOptions(call), TOOLS_KEY);
   return named.length > 0
     ? named

@@ -70,3 +70,21 @@ lintCases(
   },
   { outerTimeout: 60 },
 );
+
+lintCases("no-deadline", {
+  "a time-out from a base class or a decorator.py": `
+    import requests
+    class Kit:
+        def __init_subclass__(cls):
+            cls.rates = with_timeout(cls.rates)
+    class Bank(Kit):
+        @tool
+        def rates(self):
+            return requests.get(RATES) # warning
+    @function_tool(timeout=5)
+    def prices():
+        return requests.get(PRICES)`,
+  "a view with no imports, and a helper that may have a time-out.py": `
+    def answer(request):
+        return ask_llm(request.POST["q"]) # warning`,
+});

@@ -1,9 +1,9 @@
 import { callsRunBy, reachOf, targetsOf } from "../facts/calls.ts";
-import { type Deadline, deadlinesOf } from "../facts/deadlines.ts";
+import { type Deadline, deadlinesOf, mayInheritDeadline } from "../facts/deadlines.ts";
 import { sourcesOf } from "../facts/flow.ts";
 import { handlersOf, isFromRequest } from "../facts/handlers.ts";
 import { clientOf } from "../facts/http.ts";
-import { isModelCall, isRunAgent, modelCallsFrom, waysToModel } from "../facts/models.ts";
+import { callsBehind, isHelperCall, isModelCall, isRunAgent, modelCallsFrom, waysToModel } from "../facts/models.ts";
 import { optionsOf, optionValues, ownOptions, qualifiedName, setupOf } from "../facts/options.ts";
 import { toolFunctionsOf } from "../facts/tools.ts";
 import type { Node, Program } from "../syntax/tree.ts";
@@ -29,6 +29,7 @@ function tooLate(at: Node, deadlines: readonly Deadline[]): Found[] {
 
 /** A client, or an agent's model, that is made out of sight may have a time-out. */
 function isSetupSeen(call: Node): boolean {
+  if (isHelperCall(call)) return callsBehind(call).some(clientOf);
   if (targetsOf(call).length > 0 || clientOf(call) || NEEDS_NO_CLIENT.test(qualifiedName(call))) return true;
   const makers = setupOf(call).filter(({ name }) => MAKES_CLIENT.test(name));
   const models = makers.flatMap((maker) => optionValues(ownOptions(maker), /^(model|llm)$/)).flatMap(sourcesOf);
@@ -60,7 +61,10 @@ function inTools(program: Program): Found[] {
       const deadlines = deadlinesOf(at, functions);
       if (deadlines.length > 0) return deadlines.some(({ isDefault }) => isDefault) ? [] : tooLate(at, deadlines);
       if (optionsOf(at).unknown.some(({ parent }) => parent?.kind !== "field")) return [];
-      return [{ at, message: "This HTTP call of a tool has no time-out, and its client has none by default." }];
+      const isUnsure = mayInheritDeadline(tool);
+      return [
+        { at, isUnsure, message: "This HTTP call of a tool has no time-out, and its client has none by default." },
+      ];
     });
   });
 }

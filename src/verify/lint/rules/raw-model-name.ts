@@ -1,8 +1,8 @@
 import { clip } from "../../../core/text.ts";
 import { sourcesOf } from "../facts/flow.ts";
-import { isModelCall, isRunAgent } from "../facts/models.ts";
+import { isHelperCall, isModelCall, isRunAgent } from "../facts/models.ts";
 import { optionsOf, optionValues, ownOptions } from "../facts/options.ts";
-import { every, fieldOf, isCall, lastName, type Node, type Program, pathOf } from "../syntax/tree.ts";
+import { argumentsOf, every, fieldOf, isCall, lastName, type Node, type Program, pathOf } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 const MODEL_KEY = /^(model(_?(name|id))?|llm)$/i;
@@ -18,7 +18,10 @@ function namesGiven(call: Node): Node[] {
     return optionValues(ownOptions(call), MODEL_KEY)
       .flatMap(sourcesOf)
       .flatMap((model) => fieldOf(model, /^name$/) ?? []);
-  if (isModelCall(call)) return optionValues(optionsOf(call), MODEL_KEY);
+  if (isModelCall(call)) {
+    const unnamed = isHelperCall(call) ? argumentsOf(call).flatMap(sourcesOf) : [];
+    return [...optionValues(optionsOf(call), MODEL_KEY), ...unnamed.filter(({ name }) => WELL_KNOWN.test(name))];
+  }
   if (isCall(call, TAKES_NAME) && call.kids[1]?.kind !== "field") return call.kids.slice(1, 2);
   return isCall(call, MAKES_MODEL) && /chat|llm|openai/i.test(call.name)
     ? optionValues(ownOptions(call), MODEL_KEY)

@@ -1,6 +1,34 @@
 import { lintCases } from "../../../../test/support/lint-cases.ts";
 
 lintCases("swallowed-error", {
+  "a dispatcher beside a schema.js": `
+    const tools = [{ type: "function", function: { name: "radar" } }];
+    async function executeTool(name, input) {
+      try { return await table[name](input); } catch { return "Internal error"; } // error
+    }`,
+  "a worker, and an upstream with any name.js": `
+    export default { async fetch(request) {
+      try { return await callModel(request); } catch { return new Response("So sorry about that"); } // error
+    } };
+    app.post("/v1/chat/completions", async (req, res) => {
+      try { res.json(await fetch(BEHIND, { body: req.body })); } catch { res.json({ choices: [] }); } // error
+    });`,
+  "only a part of the result is lost.py": `
+    @tool
+    def status():
+        note = "Running. "
+        try:
+            note += disk()
+        except Exception:
+            note += "Disk unknown."
+        return note
+    @tool
+    def click(button):
+        done = press(button)
+        try:
+            return {"result": done, "picture": shoot()}
+        except Exception: # warning
+            return {"result": done, "picture": ""}`,
   "functions that a schema names.py": `
     TOOLS = [{"type": "function", "function": {"name": name}} for name in ()] + [
         {"type": "function", "function": {"name": "radar"}}, {"type": "function", "function": {"name": "lookup"}},

@@ -5,6 +5,7 @@ import { leadsToModel, modelWorkIn, waysToModel } from "../facts/models.ts";
 import { type Rescue, rescuesIn } from "../facts/rescues.ts";
 import { passedOn, toolFunctionsOf, toolResultIn, toolResultsOf } from "../facts/tools.ts";
 import { resultsOf, valuesOf } from "../facts/values.ts";
+import { variableOf } from "../facts/variables.ts";
 import { argumentsOf, isCall, isLiteral, type Node, type Program, pathOf, within } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
@@ -43,6 +44,18 @@ function isBland(value: Node, { error }: Rescue): boolean {
   if (value.kind === "list" && value.kids.length === 2 && isLiteral(value.kids[0], /false/)) return false;
   const triesAgain = within(value).some(({ kind, name }) => kind === "call" && !PACKS.test(name));
   return !triesAgain && parts.some(({ kind }) => /^(text|literal|list|object|return)$/.test(kind));
+}
+
+/** Whether the value still holds what the tool did before the `try`, so that only a part of its result is lost. */
+function keepsEarlierWork(value: Node, { at, guarded }: Rescue): boolean {
+  const isEarlier = ({ kind, scope, order }: Node): boolean =>
+    kind === "assign" && scope === at.scope && order < guarded.order;
+  return (
+    value.kind === "object" &&
+    value.kids.some(
+      ({ name, kids }) => /^(result|output|content|data)s?$/.test(name) && variableOf(kids[0])?.writes.every(isEarlier),
+    )
+  );
 }
 
 function isInTool(rescue: Rescue, results: ReadonlySet<Node>, tools: ReadonlySet<Node>): boolean {
@@ -96,8 +109,13 @@ export const swallowedError: Check = {
     return program.modules.flatMap(rescuesIn).flatMap((rescue) => {
       const { at } = rescue;
       if (isInTool(rescue, results, tools)) {
+        const isUnsure = rescue.values.some((value) => keepsEarlierWork(value, rescue));
         return [
-          { at, message: "This catches every error of a tool, and gives the model a result that hides the cause." },
+          {
+            at,
+            isUnsure,
+            message: "This catches every error of a tool, and gives the model a result that hides the cause.",
+          },
         ];
       }
       return isInProxy(rescue, handlerWays)

@@ -1,6 +1,15 @@
 import { lintCases } from "../../../../test/support/lint-cases.ts";
 
 lintCases("tools-not-resent", {
+  "a helper from elsewhere.py": `
+    def forgets(history):
+        call_model(history, tools=TOOLS)
+        history.append({"role": "tool", "content": "4"})
+        return call_model(history) # error
+    def remembers(history):
+        call_model(history, tools=TOOLS)
+        history.append({"role": "tool", "content": "4"})
+        return call_model(history, TOOLS)`,
   "a wrapper that takes the tools.py": `
     import requests
     def chat(messages, tools=None):

@@ -1,6 +1,6 @@
 import { callersOf, hostOf, paramFor, targetsOf } from "../facts/calls.ts";
 import { flowOf } from "../facts/flow.ts";
-import { isModelCall, leadsToModel, modelCallsFrom, modelWorkIn, TOOLS_KEY } from "../facts/models.ts";
+import { isHelperCall, isModelCall, leadsToModel, modelCallsFrom, modelWorkIn, TOOLS_KEY } from "../facts/models.ts";
 import { isOff, optionsOf, optionValues, ownOptions, setupOf } from "../facts/options.ts";
 import { toolResultsOf } from "../facts/tools.ts";
 import { valuesOf } from "../facts/values.ts";
@@ -11,6 +11,7 @@ import type { Check, Found } from "./found.ts";
 /** Undefined when the source does not say. */
 function offersTools(call: Node): boolean | undefined {
   if (!isModelCall(call)) return passesTools(call);
+  if (isHelperCall(call) && passesTools(call)) return true;
   const options = optionsOf(call);
   if (setupOf(call).some((step) => isCall(step, /bind_?tools$/i))) return true;
   if (optionValues(options, TOOLS_KEY).some((tools) => !isOff(tools))) return true;
@@ -26,7 +27,7 @@ function passesTools(call: Node): boolean | undefined {
     return true;
   const inner = modelCallsFrom(call);
   const [only] = inner;
-  if (!only || inner.length > 1 || given.some(({ kind }) => kind === "spread")) return undefined;
+  if (!only || only === call || inner.length > 1 || given.some(({ kind }) => kind === "spread")) return undefined;
   const tools = optionValues(optionsOf(only), TOOLS_KEY);
   const isCallersChoice = (value: Node): boolean =>
     !targetsOf(call).some((target) => contains(target, value)) && !contains(only.scope, value)

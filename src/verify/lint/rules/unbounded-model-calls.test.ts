@@ -131,3 +131,27 @@ lintCases(
   },
   { modelFunctions: ["brain.think"] },
 );
+
+lintCases("unbounded-model-calls", {
+  "a helper that is known only by its name.js": `
+    import { callModel, saveModel } from "./elsewhere.js";
+    blocks.map((block) => callModel(block)); // error
+    cars.map((car) => saveModel(car));`,
+  "a helper whose body shows no model.py": `
+    def ask_llm(prompt):
+        return backend.send(prompt)
+    for block in blocks: # error
+        ask_llm(block)
+    for row in rows:
+        run_model(row)`,
+  "a method of a model, in a file with no other sign of one.php": `
+    <?php
+    foreach ($blocks as $block) { $this->llm->complete($block); } // error`,
+  "turns that the program sets.py": `
+    def work(team, plan):
+        for task in team.tasks: # warning
+            ask_llm(task)
+        step = next(plan, None)
+        while step is not None: # warning
+            step = plan.send(ask_llm(step))`,
+});

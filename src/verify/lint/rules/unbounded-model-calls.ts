@@ -1,4 +1,4 @@
-import { hasCeiling, isPaced } from "../facts/ceilings.ts";
+import { hasCeiling, isPaced, mayEndItself } from "../facts/ceilings.ts";
 import { modelLoopsOf } from "../facts/loops.ts";
 import type { Program } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
@@ -12,11 +12,13 @@ export const unboundedModelCalls: Check = {
   find(program: Program): Found[] {
     return modelLoopsOf(program)
       .filter((loop) => !hasCeiling(loop) && !isPaced(loop))
-      .map(({ at, collection }) => {
+      .map((loop) => {
+        const { at, collection } = loop;
+        const isUnsure = mayEndItself(loop);
         if (collection)
-          return { at, message: "This calls a model for every item, and nothing limits how many there are." };
+          return { at, isUnsure, message: "This calls a model for every item, and nothing limits how many there are." };
         const what = at.kind === "loop" ? "loop" : "recursion";
-        return { at, message: `This ${what} calls a model, and nothing limits how often.` };
+        return { at, isUnsure, message: `This ${what} calls a model, and nothing limits how often.` };
       });
   },
 };

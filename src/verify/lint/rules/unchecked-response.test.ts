@@ -1,6 +1,11 @@
 import { lintCases } from "../../../../test/support/lint-cases.ts";
 
 lintCases("unchecked-response", {
+  "a body for a helper from elsewhere.py": `
+    import requests
+    from helpers import ask_llm
+    page = requests.get(DASHBOARD) # error
+    ask_llm("Summarise " + page.text)`,
   "through a helper of another file into a prompt": {
     "lib/http.ts": `
       export const download = (url: string) => fetch(url).then((res) => res.text()); // error
