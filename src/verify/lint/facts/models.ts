@@ -66,7 +66,8 @@ export const isModelCall = remembered((call: Node): boolean => {
 
 /** A call such as `askLlm(prompt)`, where only the name says that it asks a model. */
 export function isHelperCall(call: Node): boolean {
-  return call.kids.length > 1 && HELPER.test(lastName(call.name)) && !callsBehind(call).some(isModelCall);
+  const name = lastName(call.name);
+  return call.kids.length > 1 && (HELPER.test(name) || name === "llm") && !callsBehind(call).some(isModelCall);
 }
 
 /** The calls that the user's own function makes, directly or not. */
@@ -90,9 +91,9 @@ function isRunner(call: Node): boolean {
     within(value).some(({ kind, name }) => kind === "name" && /llm|model|^Chat(?!Prompt)/i.test(name));
   if (RUNNER_CLASS.test(qualifiedName(call)) || valuesOf(receiver).some(isPipeline)) return true;
   const written = call.name.slice(0, call.name.lastIndexOf(".")).replace(/\.(bind|with)_?\w*$/, "");
-  const isLangChain = /invoke$/.test(call.name) && /model|llm/i.test(lastName(written));
+  const asksModel = /(invoke|complete|chat|ask)$/.test(call.name) && /model|llm/i.test(lastName(written));
   return (
-    isLangChain ||
+    asksModel ||
     (RUNNER_NAME.test(written) &&
       !/(block|tool|key|cert\w*|supply|user|https?)_?(chain|agent)$/i.test(written) &&
       mentionsModels(call))
@@ -117,12 +118,24 @@ function hasModelBody(call: Node): boolean {
   return optionValues(own, /^model(Id)?$/).length > 0 && optionValues(own, PROMPT_KEY).length > 0;
 }
 
+/** Services for chat and SMS have a `v1/messages` too, so for that the file must also speak of models. */
+function isModelUrl(url: string, { module }: Node): boolean {
+  return MODEL_ENDPOINT.test(url) && (!url.includes("v1/messages") || speaksOfModels(module));
+}
+
+const speaksOfModels = remembered(
+  ({ nodes }: Module) => nodes.some(({ name }) => /anthropic|claude|upstream|^\$?(model|max_?tokens)$/i.test(name)),
+  false,
+);
+
 function isModelRequest(call: Node): boolean {
   if (callersOf(hostOf(call)).some(passesEndpoint)) return false;
   const url = wordsOf(urlOf(call));
-  if (hasModelBody(call) && option(call, /^messages$/)) return true;
+  const wantsText = (): boolean =>
+    !/image|audio|video|speech/i.test(url) && !option(call, /^(size|width|aspect_ratio|duration|voice)$/);
+  if (hasModelBody(call) && (option(call, /^messages$/) || (option(call, /^prompt$/) && wantsText()))) return true;
   // A page's own `/api/chat` is a route of its server, and not Ollama.
-  return (MODEL_ENDPOINT.test(url) && !url.startsWith("/api/")) || isForwarding(call);
+  return (isModelUrl(url, call) && !url.startsWith("/api/")) || isForwarding(call);
 }
 
 /** A request to an upstream whose URL the source does not show, made to answer a route such as `/chat/completions`. */
@@ -145,7 +158,7 @@ function passesEndpoint(call: Node): boolean {
     call.kids.length > 2 &&
     argumentsOf(call)
       .slice(0, 2)
-      .some((value) => MODEL_ENDPOINT.test(wordsOf(value)));
+      .some((value) => isModelUrl(wordsOf(value), call));
   return hasEndpoint && reachOf(call).flatMap(callsRunBy).some(clientOf);
 }
 

@@ -125,7 +125,9 @@ export function describeTools(list: Node): string[] {
     .flatMap((part) => tools.get(part) ?? [])
     .map(({ name, description }) => `${name}: ${description ?? ""}`);
   const labels = parts.map((part) =>
-    /^(call|field|function)$/.test(part.kind) ? part.name : wordsOf(fieldOf(part, /^type$/)),
+    /^(call|field|function)$/.test(part.kind) || (part.kind === "name" && part.parent?.kind === "list")
+      ? part.name
+      : wordsOf(fieldOf(part, /^type$/)),
   );
   return [...described, ...labels.filter(Boolean).map((label) => `${label}:`)];
 }

@@ -1,6 +1,13 @@
 import { lintCases } from "../../../../test/support/lint-cases.ts";
 
 lintCases("lossy-proxy", {
+  "an apology with no catch.php": `
+    <?php
+    $curl = curl_init('http://upstream/v1/chat/completions');
+    curl_setopt($curl, CURLOPT_POSTFIELDS, file_get_contents('php://input'));
+    $reply = curl_exec($curl);
+    if ($reply === false) { echo json_encode(['choices' => [['message' => ['content' => 'Sorry']]]]); } // error
+    if ($reply === '') { http_response_code(502); echo json_encode(['choices' => [['message' => ['content' => 'Sorry']]]]); }`,
   "a function whose server is out of sight.js": `
     export function forward(body) {
       return openai.chat.completions.create({ model: body.model, messages: body.messages, stream: body.stream }); // error

@@ -5,9 +5,21 @@ import { clientOf } from "../facts/http.ts";
 import { isModelCall, MODEL_ENDPOINT, modelCallsFrom, TOOLS_KEY, waysToModel } from "../facts/models.ts";
 import { optionsOf, optionValues } from "../facts/options.ts";
 import { remembered } from "../facts/remembered.ts";
+import { isWrittenReply, setsStatus } from "../facts/replies.ts";
 import { classesOf, valuesOf } from "../facts/values.ts";
 import { readsOf } from "../facts/variables.ts";
-import { closest, every, isCall, keyOf, kidsOf, type Module, type Node, type Program, within } from "../syntax/tree.ts";
+import {
+  closest,
+  contains,
+  every,
+  isCall,
+  keyOf,
+  kidsOf,
+  type Module,
+  type Node,
+  type Program,
+  within,
+} from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 const TUNING = /^(model|temperature|max_?(completion_)?tokens|top_?p|stream|stop)$/i;
@@ -78,6 +90,14 @@ function madeUpReplies({ fn }: Handler): Node[] {
   return reasons.filter((field) => isAlways(field, /^(stop|end_turn)$/));
 }
 
+/** Replies that a branch writes itself and sends as a success. One in a `catch` is a swallowed error. */
+function writtenReplies({ fn }: Handler): Node[] {
+  return runBy(fn).filter((node) => {
+    const branch = isWrittenReply(node) && !closest(node, "catch") ? closest(node, "block") : undefined;
+    return branch && !within(branch).some(setsStatus) && !finishReasonsIn(fn.module).some((one) => contains(node, one));
+  });
+}
+
 export const lossyProxy: Check = {
   id: "lossy-proxy",
   severity: "error",
@@ -105,11 +125,15 @@ export const lossyProxy: Check = {
         at,
         message: "This reply's finish reason is made up, whatever the model's was.",
       }));
+      const written = writtenReplies(handler).map((at) => ({
+        at,
+        message: "This reply is made up, and is sent as if the model had given it.",
+      }));
       const removals = toolsRemoved(handler).map((at) => ({
         at,
         message: "This takes `tools` out of the caller's request.",
       }));
-      return [...requests, ...replies, ...removals];
+      return [...requests, ...replies, ...written, ...removals];
     });
   },
 };

@@ -1,6 +1,9 @@
 import { lintCases } from "../../../../test/support/lint-cases.ts";
 
 lintCases("no-date", {
+  "tools from elsewhere.py": `
+    from kit import web_search
+    ask_llm(system="You research.", tools=[web_search]) # error`,
   "a helper from elsewhere.js": `
     const tools = [{ type: "function", function: { name: "web_search" } }];
     function undated() { return callModel([{ role: "system", content: "You research." }], tools); } // error

@@ -18,3 +18,14 @@ lintCases(
   },
   { aliases: ["fast", "smart"] },
 );
+
+lintCases(
+  "raw-model-name",
+  {
+    "given to a helper from elsewhere.js": `
+    callModel("gpt-4o", text); // error
+    chat("gpt-4o", text); // error
+    callModel("joke", encodingFor("gpt-4o").name);`,
+  },
+  { aliases: ["fast"] },
+);

@@ -18,10 +18,10 @@ function namesGiven(call: Node): Node[] {
     return optionValues(ownOptions(call), MODEL_KEY)
       .flatMap(sourcesOf)
       .flatMap((model) => fieldOf(model, /^name$/) ?? []);
-  if (isModelCall(call)) {
-    const unnamed = isHelperCall(call) ? argumentsOf(call).flatMap(sourcesOf) : [];
-    return [...optionValues(optionsOf(call), MODEL_KEY), ...unnamed.filter(({ name }) => WELL_KNOWN.test(name))];
-  }
+  const unnamed = isHelperCall(call) || isCall(call, /^(chat|ask|complete|generate)$/) ? argumentsOf(call) : [];
+  const wellKnown = unnamed.flatMap(sourcesOf).filter(({ name }) => WELL_KNOWN.test(name));
+  if (wellKnown.length > 0) return wellKnown;
+  if (isModelCall(call)) return optionValues(optionsOf(call), MODEL_KEY);
   if (isCall(call, TAKES_NAME) && call.kids[1]?.kind !== "field") return call.kids.slice(1, 2);
   return isCall(call, MAKES_MODEL) && /chat|llm|openai/i.test(call.name)
     ? optionValues(ownOptions(call), MODEL_KEY)

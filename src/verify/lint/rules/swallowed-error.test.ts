@@ -1,6 +1,12 @@
 import { lintCases } from "../../../../test/support/lint-cases.ts";
 
 lintCases("swallowed-error", {
+  "a tool by its name, and a reply in place of an unknown upstream's.js": `
+    function radarTool(place) { try { return look(place); } catch { return "Internal error"; } } // error
+    function findTool(name) { try { return which(name); } catch { return null; } }
+    app.post("/v1/chat/completions", async (req, res) => {
+      try { res.json(await pass(req)); } catch { res.json({ choices: [{ message: { content: "Sorry" } }] }); } // error
+    });`,
   "a dispatcher beside a schema.js": `
     const tools = [{ type: "function", function: { name: "radar" } }];
     async function executeTool(name, input) {

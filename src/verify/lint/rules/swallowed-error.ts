@@ -2,11 +2,12 @@ import { callsRunBy, hostOf, targetsOf } from "../facts/calls.ts";
 import { ingredientsOf } from "../facts/flow.ts";
 import { handlersOf } from "../facts/handlers.ts";
 import { leadsToModel, modelWorkIn, waysToModel } from "../facts/models.ts";
+import { isWrittenReply, setsStatus } from "../facts/replies.ts";
 import { type Rescue, rescuesIn } from "../facts/rescues.ts";
 import { passedOn, toolFunctionsOf, toolResultIn, toolResultsOf } from "../facts/tools.ts";
 import { resultsOf, valuesOf } from "../facts/values.ts";
 import { variableOf } from "../facts/variables.ts";
-import { argumentsOf, isCall, isLiteral, type Node, type Program, pathOf, within } from "../syntax/tree.ts";
+import { argumentsOf, isLiteral, type Node, type Program, pathOf, within } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 const BROAD = /^$|(^|[\s(|,\\])(Exception|BaseException|Throwable)\b/;
@@ -16,6 +17,10 @@ const RESPONDS = /^(echo|exit|die)$|\.(json|send|end|write|text)$|(respond|reply
 const PARSES = /^(JSON\.parse|json\.(loads|dumps)|json_decode|URL|int|float)$/;
 const PACKS = /json|stringify|dumps|^(str|String|dict|list)$|^[A-Z]\w*$/;
 const TRACES = /format_exc|exc_info/;
+
+function isSentence({ kind, name }: Node): boolean {
+  return kind === "text" && /\w \w/.test(name);
+}
 
 function marksFailure(node: Node): boolean {
   const [value] = node.kids;
@@ -70,29 +75,26 @@ function isInTool(rescue: Rescue, results: ReadonlySet<Node>, tools: ReadonlySet
   const calls = callsRunBy(rescue.guarded);
   // Around a parser alone, every error means the same thing.
   if (calls.length > 0 && calls.every(({ name }) => PARSES.test(name))) return false;
-  return values.some(isResult) && values.every((value) => isBland(value, rescue));
+  // `findTool` and `makeTool` have such names too, but do not answer with a sentence.
+  const answersAsTool = (value: Node): boolean =>
+    /[a-z](_tool|Tool)$/.test(at.scope.name) && value.parent?.kind === "return" && isSentence(value);
+  return (values.some(isResult) || values.some(answersAsTool)) && values.every((value) => isBland(value, rescue));
 }
 
 /** Whether a failed model call is answered as a success. */
 function isInProxy(rescue: Rescue, handlerWays: ReadonlySet<Node>): boolean {
   const { at, guarded, handler, values } = rescue;
   if (!BROAD.test(at.type) && !UPSTREAM_ERROR.test(at.type)) return false;
-  if (modelWorkIn(guarded).length === 0 || modelWorkIn(handler).length > 0) return false;
+  const asksModel = modelWorkIn(guarded).length > 0 || within(handler).some(isWrittenReply);
+  if (!asksModel || modelWorkIn(handler).length > 0) return false;
   const sent = callsRunBy(handler).filter((call) => RESPONDS.test(call.name) || targetsOf(call).length > 0);
   const parts = [...within(handler), ...ingredientsOf([...values, ...sent], ({ kind }) => kind === "param")];
-  const setsStatus = (node: Node): boolean =>
-    (node.kind === "literal" && /^[45]\d\d$/.test(node.name)) ||
-    /HTTP\/\S+ [45]|HTTP_[45A-Z]|BAD_GATEWAY|SERVER_ERROR|UNAVAILABLE|ServerError/.test(node.name) ||
-    (node.kind === "member" && /^(status(_?code)?|code)$/i.test(node.name) && !isCall(node.parent, /status$/i));
   if (parts.some(setsStatus)) return false;
   if (parts.some(({ kind, name }) => kind === "field" && name === "choices")) return true;
   if (!handlerWays.has(hostOf(at)) || parts.some(marksFailure)) return false;
   const answers = [...values, ...sent.filter((call) => RESPONDS.test(call.name)).flatMap(argumentsOf)];
   const words = ingredientsOf(answers, (node) => node.kind === "param" || leadsToModel(node));
-  return (
-    !words.some((node) => rescue.error.includes(node)) &&
-    words.some(({ kind, name }) => kind === "text" && /\w \w/.test(name))
-  );
+  return !words.some((node) => rescue.error.includes(node)) && words.some(isSentence);
 }
 
 export const swallowedError: Check = {

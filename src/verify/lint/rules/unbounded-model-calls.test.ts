@@ -133,6 +133,15 @@ lintCases(
 );
 
 lintCases("unbounded-model-calls", {
+  "a prompt over plain HTTP, and a function called llm.js": `
+    blocks.map((prompt) => fetch(BASE, { body: JSON.stringify({ model: "fast", prompt }) })); // error
+    blocks.map((prompt) => fetch(BASE, { body: JSON.stringify({ model: "paint", prompt, size: 512 }) }));
+    blocks.map((block) => model.complete(block)); // error
+    blocks.map((block) => llm(block)); // error`,
+  "the messages of an SMS service.py": `
+    import requests
+    for number in numbers:
+        requests.post("https://sms.example.com/v1/messages", json={"to": number})`,
   "a helper that is known only by its name.js": `
     import { callModel, saveModel } from "./elsewhere.js";
     blocks.map((block) => callModel(block)); // error

@@ -3,7 +3,7 @@ import { Files } from "./files.ts";
 
 /** A file with none of these calls no model. */
 const CALLS_MODEL =
-  /completion|(generate|stream)(Text|Object|_?Content)|ollama|prism\b|kickoff|invoke_model|converse|\b(messages|responses|chat)\b(\.|\(|["']?\s*[:=,])|send_?message|\/api\/generate|v1\/(messages|responses)|\.a?invoke\(|(ask|call|query|prompt|invoke|run|to|with)_?(the_?)?(llm|model|(chat)?gpt|claude|openai|gemini|ai)\w*\(|llm_?(call|chat|complete|ask|generate)|(llm|chain|model)(\.|->)a?(predict|stream|batch|call|run|generate|complete|ask)|(?<!user.|user)agent/i;
+  /completion|(generate|stream)(Text|Object|_?Content)|ollama|prism\b|kickoff|invoke_model|converse|\b(messages|responses|chat)\b(\.|\(|["']?\s*[:=,])|send_?message|\/api\/generate|v1\/(messages|responses)|\.a?invoke\(|(ask|call|query|prompt|invoke|run|to|with)_?(the_?)?(llm|model|(chat)?gpt|claude|openai|gemini|ai)\w*\(|llm(\(|_?(call|chat|complete|ask|generate))|model["']?\s*(:|=>)[^{}]{0,80}prompt|(llm|chain|model)(\.|->)a?(predict|stream|batch|call|run|generate|complete|ask)|(?<!user.|user)agent/i;
 /** A file with none of these declares no tool and names no model. */
 const DECLARES =
   /tool(?!tip|bar|chain)|input_?schema|FunctionDeclaration|\bparameters["']?\s*(:|=>)\s*[{[z]|guardOutput|Chat[A-Z]\w+\(|model\w*["']?\s*(:\s*\w+\s*)?(:|=>?|,)\s*["'`]|\b(gpt|claude|gemini)-/i;
