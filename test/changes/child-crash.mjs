@@ -43,7 +43,11 @@ function run(stop) {
       });
     const stepped = {
       ...store,
-      set: (...args) => step("database", () => store.set(...args)),
+      // Renewing a lease stores what was there, so it is no step.
+      set: (key, value, version) =>
+        key.startsWith("lease/") && version !== undefined
+          ? store.set(key, value, version)
+          : step("database", () => store.set(key, value, version)),
       delete: (...args) => step("database", () => store.delete(...args)),
     };
 

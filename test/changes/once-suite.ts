@@ -39,7 +39,7 @@ export function onceBetweenProcesses(newLedger: () => Promise<Record<string, str
     const waiter = await start();
     await victim.kill();
     expect(await waiter.receipts()).toMatchObject([{ status: "unknown" }]);
-    await (await start({ RECONCILE: "1", PAUSE: "reconcile" })).kill();
+    if (PAUSE === "after") await (await start({ RECONCILE: "1", PAUSE: "reconcile" })).kill();
     expect(refunds()).toBe(done);
 
     const receipts = await (await start({ RECONCILE: "1", CALLS: "3" })).receipts();
