@@ -1,9 +1,8 @@
 import type { SgNode } from "@ast-grep/napi";
+import { call, field, text } from "./build.ts";
 import {
   as,
   branch,
-  call,
-  field,
   forKinds,
   forLoop,
   type Grammar,
@@ -16,19 +15,20 @@ import {
   subscript,
   type Translation,
   type Translator,
-  text,
   textOf,
   typed,
   whileLoop,
 } from "./translator.ts";
 import { kidsOf, Node, pathOf } from "./tree.ts";
 
-const name: Translation = (source) => new Node("name", source.text());
+function name(source: SgNode): Node {
+  return new Node("name", source.text());
+}
 
 const aFunction: Translation = (source, translator) => {
-  const single = translator.field(source, "parameter");
+  const list = source.field("parameters");
   const unpacked: (Node | undefined)[] = [];
-  const params = (single ? [single] : translator.all(source.field("parameters"))).map((written) => {
+  const params = (list ? translator.all(list) : source.fieldChildren("parameter").map(name)).map((written) => {
     const [target, fallback] = written.kind === "assign" ? written.kids : [written];
     const plain = target?.kind === "spread" ? target.kids[0] : target;
     const param = new Node("param", plain?.kind === "name" ? plain.name : translator.temporary(), [fallback]);
@@ -118,6 +118,8 @@ export const JAVASCRIPT: Grammar = {
   },
   assignment_pattern: as("assign", "="),
   ...forKinds("required_parameter optional_parameter", (source, translator) => {
+    const [, plain, type = ""] = /^([\w$]+)(?:: ([\w.[\]]+))?$/.exec(source.text()) ?? [];
+    if (plain) return typed(new Node("name", plain), type);
     const param = new Node("assign", "=", [translator.field(source, "pattern"), translator.field(source, "value")]);
     return typed(param, textOf(source, "type").replace(/^:\s*/, ""));
   }),

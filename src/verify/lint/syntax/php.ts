@@ -1,8 +1,7 @@
+import { call, field, text } from "./build.ts";
 import {
   as,
   branch,
-  call,
-  field,
   forKinds,
   forLoop,
   type Grammar,
@@ -12,7 +11,6 @@ import {
   operation,
   subscript,
   type Translation,
-  text,
   textOf,
   typed,
   whileLoop,

@@ -1,9 +1,8 @@
 import type { SgNode } from "@ast-grep/napi";
+import { call, field, text } from "./build.ts";
 import {
   as,
   branch,
-  call,
-  field,
   forKinds,
   type Grammar,
   literal,
@@ -14,7 +13,6 @@ import {
   subscript,
   type Translation,
   type Translator,
-  text,
   textOf,
   typed,
   whileLoop,

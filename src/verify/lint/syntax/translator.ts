@@ -1,31 +1,42 @@
 import type { SgNode } from "@ast-grep/napi";
-import { type Kind, Node, pathOf } from "./tree.ts";
+import { indexed, isPointedAt } from "./build.ts";
+import type { Dialect } from "./dialects.ts";
+import { PlainReader } from "./plain.ts";
+import { type Kind, Node } from "./tree.ts";
 
 export type Translation = (source: SgNode, translator: Translator) => Node | undefined;
 /** By the parser's kind of node. A kind that is not listed stands for its children. */
 export type Grammar = Record<string, Translation>;
 
 const DEEPEST = 600;
-const LOCATED = new Set<Kind>(["call", "object", "function", "class", "loop", "catch"]);
 
 export class TooDeep extends Error {}
 
 /** Builds the neutral tree. Each question to the parser costs a microsecond or more, so it asks few. */
 export class Translator {
   readonly #grammar: Map<string, Translation>;
+  readonly #plainKinds: Dialect["kinds"];
+  readonly #plain: PlainReader;
   #depth = 0;
   #temporaries = 0;
 
-  constructor(grammar: Grammar) {
+  constructor(grammar: Grammar, dialect: Dialect, text: string) {
+    this.#plainKinds = dialect.kinds;
+    this.#plain = new PlainReader(text, dialect);
     this.#grammar = new Map(Object.entries(grammar));
   }
 
   one(source: SgNode | null | undefined): Node | undefined {
     if (!source) return undefined;
     if (++this.#depth > DEEPEST) throw new TooDeep();
-    const node = (this.#grammar.get(source.kind() as string) ?? children)(source, this);
+    const kind = source.kind() as string;
+    const range = this.#plainKinds.has(kind) ? source.range() : undefined;
+    const plain = range && this.#plain.read(range.start.index, range.end.index);
+    const node = plain ?? (this.#grammar.get(kind) ?? children)(source, this);
     this.#depth--;
-    return node && !node.span && needsSpan(node) ? located(node, source) : node;
+    if (!node || node.end > 0 || !isPointedAt(node)) return node;
+    const { start, end } = range ?? source.range();
+    return node.locate(start.index, end.index);
   }
 
   all(source: SgNode | null | undefined): Node[] {
@@ -71,18 +82,9 @@ export class Translator {
   }
 }
 
-/** Of strings, only those that could be a model's name are ever pointed at. */
-function needsSpan({ kind, name }: Node): boolean {
-  return kind === "text" ? /^[\w.:/@-]+$/.test(name) : LOCATED.has(kind);
-}
-
 export function located(node: Node, source: SgNode): Node {
   const { start, end } = source.range();
-  node.span = {
-    start: { line: start.line + 1, column: start.column + 1 },
-    end: { line: end.line + 1, column: end.column + 1 },
-  };
-  return node;
+  return node.locate(start.index, end.index);
 }
 
 const children: Translation = (source, translator) => {
@@ -108,25 +110,6 @@ export function typed(node: Node, type: string): Node {
   return node;
 }
 
-export function call(callee: Node | undefined, values: readonly (Node | undefined)[]): Node {
-  return new Node("call", pathOf(callee), [callee ?? new Node("name"), ...values]);
-}
-
-export function field(key: Node | undefined, value: Node | undefined): Node {
-  const name = key?.kind === "text" || key?.kind === "literal" ? key.name : pathOf(key);
-  return new Node("field", name, [value ?? new Node("literal", "null")]);
-}
-
-/** A string from its pieces: the plain ones as they are, and nodes for the holes. */
-export function text(pieces: readonly (string | Node | undefined)[]): Node {
-  const words = pieces.map((piece) => (typeof piece === "string" ? piece : "{}")).join("");
-  return new Node(
-    "text",
-    words,
-    pieces.filter((piece) => typeof piece !== "string"),
-  );
-}
-
 export const nothing: Translation = () => undefined;
 
 export const literal: Translation = (source) => new Node("literal", source.text().toLowerCase().replaceAll("_", ""));
@@ -148,9 +131,7 @@ export function memberAccess(name: (identifier: string) => Node): Translation {
 
 export const subscript: Translation = (source, translator) => {
   const [object, key] = translator.all(source);
-  if (key?.kind === "slice") return new Node("slice", "", [object, key.kids[0]]);
-  const isFixed = key?.kind === "literal" || (key?.kind === "text" && key.kids.length === 0);
-  return isFixed ? new Node("member", key.name, [object]) : new Node("index", "", [object, key]);
+  return indexed(object, key);
 };
 
 export const increment: Translation = (source, translator) =>

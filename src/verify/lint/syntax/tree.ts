@@ -1,4 +1,4 @@
-import type { LintSettings, Position } from "../rule.ts";
+import type { LintSettings } from "../rule.ts";
 
 /**
  * The one tree that every language is translated to. What `name` and `kids` hold:
@@ -33,11 +33,6 @@ export type Kind =
   | ("spread" | "op" | "assign" | "import" | "function" | "param" | "decorator" | "class" | "block" | "if" | "loop")
   | ("try" | "catch" | "return" | "throw" | "break");
 
-export interface Span {
-  start: Position;
-  end: Position;
-}
-
 /** What has been worked out, by question and then by node. */
 type Answers = (unknown[] | undefined)[];
 
@@ -66,8 +61,9 @@ export class Node {
   readonly kids: Node[];
   /** As written: the type of a param or field, the bases of a class, or what a catch catches. */
   type = "";
-  /** Only the kinds that problems point at have one, since each costs a call into the parser. */
-  span: Span | undefined;
+  /** Offsets in the text. Only what a problem may point at has them, since they cost a call into the parser. */
+  start = 0;
+  end = 0;
   parent: Node | undefined;
   /** The function around it. The root is its own. */
   scope: Node = this;
@@ -80,6 +76,12 @@ export class Node {
     this.kind = kind;
     this.name = name;
     this.kids = kids.includes(undefined) ? kids.filter((kid) => kid !== undefined) : (kids as Node[]);
+  }
+
+  locate(start: number, end: number): this {
+    this.start = start;
+    this.end = end;
+    return this;
   }
 }
 

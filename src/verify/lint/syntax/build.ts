@@ -1,0 +1,34 @@
+import { type Kind, Node, pathOf } from "./tree.ts";
+
+const POINTED_AT = new Set<Kind>(["call", "object", "function", "class", "loop", "catch"]);
+
+/** Whether a problem may point at the node. Of strings, only those that could be a model's name. */
+export function isPointedAt({ kind, name }: Node): boolean {
+  return kind === "text" ? /^[\w.:/@-]+$/.test(name) : POINTED_AT.has(kind);
+}
+
+/** `object[key]`. */
+export function indexed(object: Node | undefined, key: Node | undefined): Node {
+  if (key?.kind === "slice") return new Node("slice", "", [object, key.kids[0]]);
+  const isFixed = key?.kind === "literal" || (key?.kind === "text" && key.kids.length === 0);
+  return isFixed ? new Node("member", key.name, [object]) : new Node("index", "", [object, key]);
+}
+
+export function call(callee: Node | undefined, values: readonly (Node | undefined)[]): Node {
+  return new Node("call", pathOf(callee), [callee ?? new Node("name"), ...values]);
+}
+
+export function field(key: Node | undefined, value: Node | undefined): Node {
+  const name = key?.kind === "text" || key?.kind === "literal" ? key.name : pathOf(key);
+  return new Node("field", name, [value ?? new Node("literal", "null")]);
+}
+
+/** A string from its pieces: the plain ones as they are, and nodes for the holes. */
+export function text(pieces: readonly (string | Node | undefined)[]): Node {
+  const words = pieces.map((piece) => (typeof piece === "string" ? piece : "{}")).join("");
+  return new Node(
+    "text",
+    words,
+    pieces.filter((piece) => typeof piece !== "string"),
+  );
+}
