@@ -22,7 +22,7 @@ export function failingProbe(states: () => Promise<ProbeState[]>): Condition {
           probe.isLeftOut && "Calls with tools skip this upstream until it passes.",
           probe.isFallback && "It is a fallback, so mend it before it is needed.",
         ];
-        const title = `The probe ${titleOf(probe)} is not passing`;
+        const title = `The probe ${titleOf(probe)} is failing`;
         return [{ id, title, message: message.filter(Boolean).join(" "), isWarning: probe.isFallback }];
       });
     },
