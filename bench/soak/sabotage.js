@@ -1,7 +1,8 @@
 // @ts-check
 // Loaded into `serve` by `npm run soak -- --faulty`, to show that each of the soak's checks can fail.
-import { createSocket } from "node:dgram";
+import { openSync } from "node:fs";
 import { Server } from "node:http";
+import { devNull } from "node:os";
 
 /** @type {((response: import("node:http").ServerResponse, earlier: unknown) => unknown)[]} */
 const FAULTS = [
@@ -22,7 +23,7 @@ Server.prototype.emit = new Proxy(Server.prototype.emit, {
     const [event, request, response] = args;
     if (event !== "request" || request.method !== "POST") return Reflect.apply(emit, server, args);
     hoard.push(Buffer.alloc(1000, 1));
-    if (++count % 200 === 0) hoard.push(createSocket("udp4").bind(0, "127.0.0.1").unref());
+    if (++count === 50) hoard.push(...Array.from({ length: 700 }, () => openSync(devNull, "r")));
     // Forty in every 20,000. They never reach the policy, so the ledger misses them too.
     const isDue = count % 20_000 > 100 && count % 20_000 <= 140;
     if (isDue) return FAULTS[count % FAULTS.length]?.(response, earlier);

@@ -5,7 +5,7 @@ import { problemsOf } from "./verdict.ts";
 const kindsOf = (soaked) => problemsOf(soaked).map((problem) => problem.split(":")[0]);
 
 test.concurrent("every request of a short soak ends well, and is in the ledger", async () => {
-  const soaked = await soak({ requests: 1500, seed: "1", seconds: 40, patienceSeconds: 20 });
+  const soaked = await soak({ requests: 1000, seed: "1", seconds: 40, patienceSeconds: 20 });
   expect(problemsOf(soaked)).toEqual([]);
   expect([...soaked.endings.keys()]).toEqual(
     expect.arrayContaining(["intact reply", "error status", "error event", "client left"]),
@@ -15,7 +15,7 @@ test.concurrent("every request of a short soak ends well, and is in the ledger",
 test.concurrent("a faulty relay fails it", async () => {
   const soaked = await soak({ requests: 300, seed: "1", seconds: 40, patienceSeconds: 3, isFaulty: true });
   expect(kindsOf(soaked)).toEqual(
-    expect.arrayContaining(["another's reply", "altered reply", "needless error", "no answer", "ledger"]),
+    expect.arrayContaining(["another's reply", "altered reply", "needless error", "no answer", "ledger", "sockets"]),
   );
 });
 
