@@ -1,4 +1,5 @@
 import {
+  ancestors,
   argumentsOf,
   contains,
   every,
@@ -9,9 +10,10 @@ import {
   receiverOf,
   within,
 } from "../syntax/tree.ts";
-import { callbacksOf, callersOf, callsRunBy, hostOf, targetsOf } from "./calls.ts";
+import { argumentsFor, callbacksOf, callersOf, callsRunBy, hostOf, targetsOf } from "./calls.ts";
 import { isModelCall, leadsToModel, modelWorkIn } from "./models.ts";
 import { remembered } from "./remembered.ts";
+import { valuesOf } from "./values.ts";
 
 /** Anything that repeats model calls: a loop, a `map` and its kin, or recursion. */
 export interface Loop {
@@ -55,9 +57,21 @@ function fromCall(call: Node): Loop[] {
   return callbacksOf(call).map((body) => ({ at: call, body, collection, work: modelWorkIn(body) }));
 }
 
+/** Whether a call such as `run("plan")` stands under `if (step === "all")`, and so does not come back here. */
+function picksOtherBranch(call: Node): boolean {
+  const tests = ancestors(call).flatMap(({ kind, kids }) =>
+    kind === "if" && contains(kids[1], call) ? kids.slice(0, 1) : [],
+  );
+  return tests.some(({ name, kids: [subject, wanted] }) => {
+    if (!/^===?$/.test(name) || !subject || wanted?.kind !== "text") return false;
+    const given = valuesOf(subject).flatMap((param) => (param.kind === "param" ? argumentsFor(param) : []));
+    return given.some((value) => contains(call, value) && value.kind === "text" && value.name !== wanted.name);
+  });
+}
+
 /** A call that leads back to its own function, at once or through one other. */
 function fromRecursion(call: Node): Loop[] {
-  if (isModelCall(call)) return [];
+  if (isModelCall(call) || picksOtherBranch(call)) return [];
   const host = hostOf(call);
   const comesBack = (target: Node): boolean =>
     target === host || (target.order < host.order && callersOf(host).some((caller) => contains(target, caller)));

@@ -1,6 +1,11 @@
 import { lintCases } from "../../../../test/support/lint-cases.ts";
 
 lintCases("swallowed-error", {
+  "text that does not parse.js": `
+    tool({ execute: async ({ id }) => {
+      const text = (await load(id)) + " ";
+      try { return pretty(JSON.parse(text)); } catch { return text; }
+    } });`,
   "a tool by its name, and a reply in place of an unknown upstream's.js": `
     function radarTool(place) { try { return look(place); } catch { return "Internal error"; } } // error
     function findTool(name) { try { return which(name); } catch { return null; } }

@@ -78,6 +78,9 @@ function isInTool(rescue: Rescue, results: ReadonlySet<Node>, tools: ReadonlySet
   // `findTool` and `makeTool` have such names too, but do not answer with a sentence.
   const answersAsTool = (value: Node): boolean =>
     /[a-z](_tool|Tool)$/.test(at.scope.name) && value.parent?.kind === "return" && isSentence(value);
+  // Text that does not parse is given as it came.
+  const parsed = calls.flatMap((call) => (PARSES.test(call.name) ? (variableOf(call.kids[1]) ?? []) : []));
+  if (values.some((value) => parsed.some((text) => text === variableOf(value)))) return false;
   return (values.some(isResult) || values.some(answersAsTool)) && values.every((value) => isBland(value, rescue));
 }
 

@@ -133,11 +133,25 @@ lintCases(
 );
 
 lintCases("unbounded-model-calls", {
+  "a function that calls another of its own branches.py": `
+    def act(step):
+        if step == "plan":
+            return ask_llm("Plan")
+        elif step == "all":
+            return act(step="plan")
+        elif step == "again":
+            return act("again") # error`,
   "a prompt over plain HTTP, and a function called llm.js": `
     blocks.map((prompt) => fetch(BASE, { body: JSON.stringify({ model: "fast", prompt }) })); // error
     blocks.map((prompt) => fetch(BASE, { body: JSON.stringify({ model: "paint", prompt, size: 512 }) }));
     blocks.map((block) => model.complete(block)); // error
     blocks.map((block) => llm(block)); // error`,
+  "a function that calls itself for each item.py": `
+    def answer(question):
+        if isinstance(question, list):
+            for one in question: # error
+                answer(one)
+        return ask_llm(question)`,
   "the messages of an SMS service.py": `
     import requests
     for number in numbers:

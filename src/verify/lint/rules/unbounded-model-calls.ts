@@ -1,6 +1,6 @@
 import { hasCeiling, isPaced, mayEndItself } from "../facts/ceilings.ts";
-import { modelLoopsOf } from "../facts/loops.ts";
-import type { Program } from "../syntax/tree.ts";
+import { type Loop, modelLoopsOf } from "../facts/loops.ts";
+import { contains, type Program } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
 export const unboundedModelCalls: Check = {
@@ -10,8 +10,12 @@ export const unboundedModelCalls: Check = {
   why: "One large input, or a model that never stops asking for tools, makes hundreds of calls.",
   fix: "Count the calls and stop at a limit, cap the list, or spend from a Budget.",
   find(program: Program): Found[] {
-    return modelLoopsOf(program)
-      .filter((loop) => !hasCeiling(loop) && !isPaced(loop))
+    const loops = modelLoopsOf(program).filter((loop) => !hasCeiling(loop) && !isPaced(loop));
+    // A function that calls itself for each item of a list has one fault, which is the loop.
+    const isPartOfLoop = ({ at, collection }: Loop): boolean =>
+      at.kind === "call" && !collection && loops.some((other) => other.collection && contains(other.body, at));
+    return loops
+      .filter((loop) => !isPartOfLoop(loop))
       .map((loop) => {
         const { at, collection } = loop;
         const isUnsure = mayEndItself(loop);

@@ -1,6 +1,18 @@
 import { lintCases } from "../../../../test/support/lint-cases.ts";
 
 lintCases("unchecked-response", {
+  "a key of the body as the sign of success.py": `
+    import requests
+    @tool
+    def order():
+        body = requests.post(SHOP).json() # warning
+        if "number" not in body:
+            raise ValueError("No order")
+        return body
+    @tool
+    def stock():
+        body = requests.get(SHOP).json() # error
+        return body["items"] if "items" in body else []`,
   "a body for a helper from elsewhere.py": `
     import requests
     from helpers import ask_llm

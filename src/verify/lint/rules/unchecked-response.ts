@@ -17,6 +17,7 @@ import {
   kidsOf,
   type Node,
   type Program,
+  within,
 } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
@@ -77,6 +78,12 @@ function isCheck(node: Node): boolean {
   );
 }
 
+/** Whether the code after a test raises or returns an error. */
+function reportsFailure(test: Node): boolean {
+  const rest = within(closest(test, "block")).filter(({ order }) => order > test.order);
+  return rest.some(({ kind, name }) => kind === "throw" || (kind === "field" && name === "error"));
+}
+
 function isGivenToChecked(node: Node): boolean {
   const fn = hostOf(node);
   const uses = [node, ...(variableOf(fn)?.reads ?? []), ...(variableOf(fn.parent)?.reads ?? [])];
@@ -115,8 +122,20 @@ export const uncheckedResponse: Check = {
       const tests = (node: Node): boolean =>
         (isTested(node) && node.parent?.kind !== "member") || node.parent?.kids[1]?.kind === "throw";
       if ((failsFalsy || call.module.family === "python") && flowOf(call, { exact: true }).some(tests)) return [];
+      // To ask whether the body has a key, as in `if "id" in body`, may be a check of its own.
+      const isUnsure = flow.some(
+        ({ parent }) =>
+          parent?.kind === "op" &&
+          /^(not )?in$/.test(parent.name) &&
+          parent.kids[0]?.kind === "text" &&
+          reportsFailure(parent),
+      );
       return [
-        { at: call, message: `The body of this response reaches ${destination}, and its status is never checked.` },
+        {
+          at: call,
+          isUnsure,
+          message: `The body of this response reaches ${destination}, and its status is never checked.`,
+        },
       ];
     });
   },

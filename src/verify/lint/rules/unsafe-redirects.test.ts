@@ -1,6 +1,14 @@
 import { lintCases } from "../../../../test/support/lint-cases.ts";
 
 lintCases("unsafe-redirects", {
+  "a host that only names an entry.py": `
+    import requests
+    @tool
+    def read(url: str):
+        entry = f"page-{urlparse(url).netloc}"
+        if entry in seen:
+            return seen[entry]
+        return requests.get(url).text`,
   "readers.py": `
     import requests
     from urllib.parse import urljoin, urlparse

@@ -59,11 +59,9 @@ function isAddressCheck(node: Node): boolean {
     /^(host(name)?|netloc|PHP_URL_HOST)$/.test(keyOf(part) ?? part.name) &&
     !/^(if|list)$/.test(part.parent?.kind ?? "") &&
     !/^(!|and|or|&&|\|\||bool)$/.test(part.parent?.name ?? "");
-  return (
-    node.kind === "if" &&
-    node.kids[0] !== undefined &&
-    ingredientsOf([node.kids[0]], ({ kind }) => kind === "param").some(isHost)
-  );
+  // A host that is written into a label, such as the key of a cache, is not what is checked.
+  const endsSearch = ({ kind, name }: Node): boolean => kind === "param" || (kind === "text" && !name.includes("://"));
+  return node.kind === "if" && node.kids[0] !== undefined && ingredientsOf([node.kids[0]], endsSearch).some(isHost);
 }
 
 function faultOf(call: Node, client: HttpClient, tool: Node): string | undefined {

@@ -15,6 +15,18 @@ lintCases("vague-tool-description", {
     def careful(url: str):
         """Read a page whose URL you were given. It cannot search."""
     @tool
+    def picture(path: str): # warning
+        """Gives a picture in the format required for printing."""
+    @tool
+    def edit(path: str, text: str): # warning
+        """Edits a file.
+
+        1. Parameters:
+           text: required for an insert"""
+    @tool
+    def trigger(url: str): # warning
+        """Calls a webhook that is already set up."""
+    @tool
     def add(a: int):
         """Add."""`,
   "schemas.ts": `

@@ -16,6 +16,9 @@ const STATES_LIMIT =
 const CALLS_ITSELF_REQUIRED =
   /\b(required|mandatory|essential) (for|before|when(ever)?|to (answer|research)|tool|step|on every)\b|(^|[.!] )\W*(required|mandatory)\s*[:.!,-]|\b(this( tool)?|it|use) is (required|mandatory)|\b(always|must( always)?) (use|call) (this|it)\b(?!( tool)? before (execut|runn|call|us)ing)|\bmust (always )?be (used|called) (for|on) (all|any|every)/i;
 
+const OTHERWISE_REQUIRED =
+  /\b(not|never|format|fields?|param(eter)?s?|arguments?|information|data|key|\w+_(id|key|text))\W+((is|are) )?(required|mandatory)/gi;
+
 export const vagueToolDescription: Check = {
   id: "vague-tool-description",
   severity: "error",
@@ -31,8 +34,8 @@ export const vagueToolDescription: Check = {
       if (!input || description === undefined) return [];
       const name = `The tool ${clip(tool.name, 64)}`.trim();
       // A docstring goes on to its arguments, which may well be required.
-      const [summary = ""] = description.split(/\n\s*(?:Args|Arguments|Parameters|:param)\b/);
-      if (CALLS_ITSELF_REQUIRED.test(summary.trim().replace(/\b(not|never) (required|mandatory)/gi, ""))) {
+      const [summary = ""] = description.split(/\n[\s\d.*#]*(?:Args|Arguments|(?:Required )?Parameters|:param)\b/);
+      if (CALLS_ITSELF_REQUIRED.test(summary.trim().replace(OTHERWISE_REQUIRED, ""))) {
         return [{ at, message: `${name} takes a ${input}, and its description calls it required.` }];
       }
       if (STATES_LIMIT.test(`${description} ${words}`)) return [];
@@ -41,7 +44,9 @@ export const vagueToolDescription: Check = {
         input !== "URL" ||
         names.includes("uri") ||
         description.includes("{}") ||
-        !/fetch|read|brows|scrap|visit|opens?\b|crawl|web|page|download|retriev/i.test(`${tool.name} ${summary}`);
+        !/fetch|(?<!th|sp)read(?!y)|brows|scrap|visit|opens?\b|crawl|web(?!hook)|page|download|retriev/i.test(
+          `${tool.name} ${summary}`,
+        );
       return [
         { at, isUnsure, message: `${name} takes a ${input}, and its description says nothing of what it is not for.` },
       ];
