@@ -18,6 +18,8 @@ export interface Dialect {
   member: RegExp;
   /** What names an argument or an item, with the name as the group. */
   label: RegExp;
+  /** What starts a function that is one expression, with its params as the group. */
+  callback?: RegExp;
   /** What stands between any other key and its value. */
   arrow: string;
   /** The name of an assignment that has no keyword. */
@@ -58,6 +60,7 @@ export const DIALECTS: Record<Module["family"], Dialect> = {
     operator: /(?<= )([-+*/%]|[<>]=?|[!=]==?|&&|\|\||\?\?) /y,
     member: /\??\.([A-Za-z_$][\w$]*)/y,
     label: /([A-Za-z_$][\w$]*):/y,
+    callback: /\(([\w$]+(?:, [\w$]+)*)\) =>\s*(?![\s{])/y,
     arrow: ":",
     assignment: "=",
     hasShorthand: true,

@@ -17,6 +17,7 @@ const CASES = [
       "this.seen[key] = new a.Set([undefined, 'it\\'s', rows[0], rows['é😀']]).add(x,);",
       `return \`a \${b.c} \${d(\`e\`)}\`;`,
       "f(!a.ok && b, (await g()).json(), n >= 3);",
+      "rows.sort((a, b) => b.n - a.n).map((row) => ({ row }));",
       "a\n  .b(1)\n  .c;",
     ],
     other: [
@@ -26,6 +27,8 @@ const CASES = [
       "f<A, B>(c);",
       "f({ [key]: 1 }, ...rest);",
       "f(async (a) => a, typeof (b), 0x1F, 1_000, /* note */ c);",
+      "f((a) => { a });",
+      "f((a) => a + b * c);",
       "a + b * c;",
       "a == b == c;",
       "x = new A;",

@@ -137,12 +137,21 @@ export class PlainReader {
   }
 
   #item(): Node | undefined {
+    const start = this.#at;
+    const params = this.#dialect.callback && this.#match(this.#dialect.callback);
+    if (params) return this.#callback(params.split(", "))?.locate(start, this.#tokenEnd);
     const label = this.#match(this.#dialect.label);
     const key = label ? new Node("name", label) : this.#expression();
     if (!key || !(label || this.#take(this.#dialect.arrow))) return key;
     // In JavaScript, brackets around a key are not a list.
     const value = key.kind === "list" ? undefined : this.#expression();
     return value && field(key, value);
+  }
+
+  #callback(names: string[]): Node | undefined {
+    const result = this.#expression();
+    const body = result && new Node("block", "", [new Node("return", "", [result])]);
+    return body && new Node("function", "", [...names.map((name) => new Node("param", name)), body]);
   }
 
   #take(token: string): boolean {

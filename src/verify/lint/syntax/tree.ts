@@ -75,7 +75,8 @@ export class Node {
   constructor(kind: Kind, name = "", kids: readonly (Node | undefined)[] = []) {
     this.kind = kind;
     this.name = name;
-    this.kids = kids.includes(undefined) ? kids.filter((kid) => kid !== undefined) : (kids as Node[]);
+    // An array that was grown has room for 17, and its copy has none to spare. That halves the size of the tree.
+    this.kids = (kids.includes(undefined) ? kids.filter((kid) => kid !== undefined) : kids).slice() as Node[];
   }
 
   locate(start: number, end: number): this {
