@@ -28,7 +28,9 @@ function exitsOf({ at, body }: Loop): Node[] {
         leadsToModel(inner),
     );
   const helpers = waysToModel(body).flatMap((way) => [way, ...callsRunBy(way).flatMap(targetsOf)]);
-  const guards = [...new Set(helpers)].flatMap(runBy).filter((node) => node.kind === "if" && leaves(node));
+  const guards = [...new Set(helpers)].flatMap((one) =>
+    runBy(one).filter((node) => node.kind === "if" && leaves(node)),
+  );
   return [...(at.kind === "loop" && at.name === "while" ? [at] : []), ...guards].flatMap(({ kids }) =>
     kids.slice(0, 1),
   );

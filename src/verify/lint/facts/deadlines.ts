@@ -5,6 +5,7 @@ import {
   fieldOf,
   isCall,
   isTested,
+  kidsOf,
   type Node,
   pathOf,
   receiverOf,
@@ -93,14 +94,18 @@ function limitsTime(wrapper: Node): boolean {
   return isBudget || [wrapper, ...targetsOf(wrapper).flatMap(callsRunBy)].some(({ name }) => LIMITS_TIME.test(name));
 }
 
+/** The calls that put a deadline on what is inside the node: itself, its decorators, or the head of its `with`. */
+const limitersAt = remembered((node: Node): Node[] => {
+  if (node.kind === "function") return kidsOf(node, "decorator").flatMap(({ kids }) => kids.filter(limitsTime));
+  return (node.name === "with" ? within(node.kids[0]) : [node]).filter(limitsTime);
+}, []);
+
 /** Those of the wrappers and `with` blocks around a call. */
 function around(call: Node): Deadline[] {
   const held = call.parent?.kind === "assign" ? (variableOf(call.parent)?.reads ?? []) : [];
-  const wrappers = [call, ...held].flatMap(ancestors).flatMap((above) => {
-    if (above.kind === "function") return above.kids.flatMap(({ kind, kids }) => (kind === "decorator" ? kids : []));
-    return above.name === "with" ? within(above.kids[0]) : [above];
-  });
-  return wrappers.filter(limitsTime).map((wrapper) => {
+  const wrappers: Node[] = [];
+  for (const node of [call, ...held]) for (const above of ancestors(node)) wrappers.push(...limitersAt(above));
+  return wrappers.map((wrapper) => {
     const amount = fieldOf(wrapper, /^(timeout|delay)$/) ?? argumentsOf(wrapper).at(-1);
     return { seconds: secondsIn(amount, call.module.family === "js") ?? timerIn([wrapper])[0]?.seconds };
   });

@@ -125,7 +125,10 @@ export function wordsOf(node: Node | undefined): string {
     );
     return isTidied ? [receiverOf(piece), ...argumentsOf(piece)] : valuesOf(piece);
   });
-  return pieces.flatMap(({ kind, name }) => (kind === "text" ? [name] : [])).join(" ");
+  return pieces
+    .filter(({ kind }) => kind === "text")
+    .map(({ name }) => name)
+    .join(" ");
 }
 
 /** The number that an expression comes to, when the source says. */

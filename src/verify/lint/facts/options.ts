@@ -131,7 +131,7 @@ export const optionsOf = remembered((call: Node): Options => {
 
 /** The values of the keys that match. */
 export function optionValues({ entries }: Options, key: RegExp): Node[] {
-  return entries.flatMap((entry) => (key.test(entry.key) ? [entry.value] : []));
+  return entries.filter((entry) => key.test(entry.key)).map(({ value }) => value);
 }
 
 export function option(call: Node, key: RegExp): Node | undefined {

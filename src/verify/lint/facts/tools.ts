@@ -43,7 +43,9 @@ export function passedOn(start: readonly Node[]): Node[] {
 const listedFunctions = remembered((program: Program): Node[] => {
   const lists = every(program, "call").flatMap((call) => {
     if (isCall(call, /\.bind_?tools$/i)) return call.kids.slice(1, 2);
-    return [call, ...kidsOf(call, "object")].flatMap((holder) => fieldOf(holder, TOOLS_KEY) ?? []);
+    return [call, ...kidsOf(call, "object")]
+      .map((holder) => fieldOf(holder, TOOLS_KEY))
+      .filter((list) => list !== undefined);
   });
   const listed = lists.flatMap(valuesOf).flatMap((list) => (/^(list|object)$/.test(list.kind) ? list.kids : []));
   const items = [...listed, ...lists.flatMap((list) => variableOf(list)?.additions.map(({ value }) => value) ?? [])];

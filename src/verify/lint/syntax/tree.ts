@@ -75,7 +75,7 @@ export class Node {
   constructor(kind: Kind, name = "", kids: readonly (Node | undefined)[] = []) {
     this.kind = kind;
     this.name = name;
-    // An array that was grown has room for 17, and its copy has none to spare. That halves the size of the tree.
+    // An array that was grown has room for 16 more items, and its copy has none.
     this.kids = (kids.includes(undefined) ? kids.filter((kid) => kid !== undefined) : kids).slice() as Node[];
   }
 
@@ -100,9 +100,9 @@ export function moduleOf(program: Program, path: string, family: Module["family"
     node.module = module;
     node.scope = scope;
     node.order = module.nodes.push(node) - 1;
-    const sameKind = module.byKind[node.kind] ?? [];
-    module.byKind[node.kind] = sameKind;
-    sameKind.push(node);
+    const sameKind = module.byKind[node.kind];
+    if (sameKind) sameKind.push(node);
+    else module.byKind[node.kind] = [node];
     for (const kid of node.kids) {
       kid.parent = node;
       link(kid, node.kind === "function" ? node : scope);
