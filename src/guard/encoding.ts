@@ -4,10 +4,12 @@ import { collect, type HeaderMap, headerOf, type UpstreamResponse } from "./http
 
 type Body = UpstreamResponse["body"];
 
-// Node has zstd from 22.15 on.
-const { createZstdDecompress } = zlib as { createZstdDecompress?: () => Transform };
+type Decoder = (options: { chunkSize?: number }) => Transform;
 
-const DECODERS = new Map<string, (() => Transform) | undefined>([
+// Node has zstd from 22.15 on.
+const { createZstdDecompress } = zlib as { createZstdDecompress?: Decoder };
+
+const DECODERS = new Map<string, Decoder | undefined>([
   ["gzip", zlib.createUnzip],
   ["x-gzip", zlib.createUnzip],
   ["deflate", zlib.createUnzip],
@@ -24,17 +26,19 @@ export function isDecodable(headers: HeaderMap): boolean {
   return codingsOf(headers).every((coding) => DECODERS.get(coding));
 }
 
-export function decodeStream(headers: HeaderMap, body: Body): Body {
+export function decodeStream(headers: HeaderMap, body: Body, chunkSize?: number): Body {
   return codingsOf(headers).reduceRight((encoded, coding) => {
     const decoder = DECODERS.get(coding);
     if (!decoder) throw new Error(`cannot decode ${coding}`);
     // The reader sees any failure through the decoder, which `pipeline` destroys with it.
-    return pipeline(Readable.from(encoded), decoder(), () => {});
+    return pipeline(Readable.from(encoded), decoder({ chunkSize }), () => {});
   }, body);
 }
 
 export async function decode(headers: HeaderMap, body: Buffer): Promise<Buffer> {
-  return headers["content-encoding"] && body.length > 0 ? collect(decodeStream(headers, [body])) : body;
+  if (!headers["content-encoding"] || body.length === 0) return body;
+  // Each chunk waits for a turn of the event loop, and on a busy gateway hundreds of turns take many seconds.
+  return collect(decodeStream(headers, [body], Math.min(64 * body.length, 2 ** 20)));
 }
 
 /** An `Accept-Encoding` without what we could not read, so that no reply escapes judging. Usually it is unchanged. */
