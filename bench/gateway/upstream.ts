@@ -8,11 +8,12 @@ const CHUNKS = 200;
 const GAP_MS = Number(process.argv[2] ?? 5);
 const COMMON = { id: "chatcmpl-bench", created: Math.floor(Date.now() / 1000), model: "bench-model" };
 
-function answer(messages: { role: string }[], hasTools: boolean): object {
+function answer(messages: { role: string; content: string | null }[], hasTools: boolean): object {
   const rounds = (messages.length - 1 - messages.findLastIndex(({ role }) => role === "user")) / 2;
   if (!hasTools || rounds >= 4) {
-    // A figure and a name make the rules search the tools' results.
-    const content = `${prose(400)}${hasTools ? " In all there were 4,210 orders for Northern Supplies." : ""}`;
+    // A figure from the latest result makes the rules search the whole conversation for it.
+    const figure = hasTools && messages.at(-1)?.content?.match(/\d+/g)?.at(-1);
+    const content = `${prose(400)}${figure ? ` The count was ${figure} in all.` : ""}`;
     return { message: { role: "assistant", content }, finish_reason: "stop" };
   }
   const call = { name: "look_up_3", arguments: JSON.stringify({ query: words(4), limit: 10 }) };

@@ -67,5 +67,5 @@ export interface Attempt {
 export type Recorder = (record: CallRecord) => void;
 
 export function allFindings({ findings, attempts }: Pick<CallRecord, "findings" | "attempts">): Finding[] {
-  return [...findings, ...attempts.flatMap((attempt) => attempt.findings)];
+  return findings.concat(...attempts.map((attempt) => attempt.findings));
 }

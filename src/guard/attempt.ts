@@ -59,6 +59,6 @@ async function deliverWhole(call: Call, connection: Connection, response: Upstre
   connection.attempt.findings = await judge(call, connection.target, reply);
   const finding = connection.attempt.findings.find(isError);
   if (finding) return { is: "rejected", refusal: refusalFor(finding, 502, reply.error), finding, reply };
-  respond(call.outgoing, response.status, { ...response.headers, ...reportHeaders(call.record) }, body);
+  respond(call.outgoing, response.status, Object.assign({}, response.headers, reportHeaders(call.record)), body);
   return { is: "delivered" };
 }

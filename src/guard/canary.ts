@@ -20,7 +20,7 @@ export function withWorkingTools({ request, record }: Call, chain: Target[], can
   const working = chain.flatMap((target) => {
     const [upstream, model] = [nameOf(target), target.model ?? request.model];
     const proof = canary(upstream, model);
-    if (proof?.works !== false) return [{ ...target, toolsProven: proof?.time }];
+    if (proof?.works !== false) return [{ toolsProven: proof?.time, ...target }];
     const reason = `It failed the scheduled tools probe at ${new Date(proof.time).toISOString()}. ${proof.message}`;
     record.skipped = [...(record.skipped ?? []), { upstream, model, reason }];
     return [];

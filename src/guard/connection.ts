@@ -49,7 +49,7 @@ export class Connection {
 
   async send(request: Omit<UpstreamRequest, "signal">): Promise<UpstreamResponse> {
     this.#passage.incoming.signal.throwIfAborted();
-    const response = await this.#passage.send({ ...request, signal: this.#controller.signal });
+    const response = await this.#passage.send({ signal: this.#controller.signal, ...request });
     this.attempt.status = response.status;
     return this.#silence ? { ...response, body: this.#listen(response.body) } : response;
   }

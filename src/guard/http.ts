@@ -98,6 +98,6 @@ export async function collect(body: Incoming["body"] = []): Promise<Buffer> {
 }
 
 export function respond(outgoing: Outgoing, status: number, headers: HeaderMap, body: Buffer): void {
-  outgoing.start(status, { ...endToEnd(headers), "content-length": String(body.length) });
+  outgoing.start(status, Object.assign(endToEnd(headers), { "content-length": String(body.length) }));
   outgoing.end(body);
 }

@@ -48,17 +48,15 @@ export function createPolicy(settings: GuardSettings, options: PolicyOptions): H
       return relayUnjudged(passage, primary, read, `The body is not a request of the ${dialect.api} API.`);
     }
     const { request } = read;
-    Object.assign(record, {
-      model: request.model,
-      toolsSent: request.tools?.length ?? 0,
-      stream: request.stream,
-      exchange: { request, time: record.time },
-    });
+    record.model = request.model;
+    record.toolsSent = request.tools?.length ?? 0;
+    record.stream = request.stream;
+    record.exchange = { request, time: record.time };
     const chain = chainFor(settings, primary, dialect.api, request.model);
 
     const left = budgets && record.run !== undefined ? await budgets.spend(record.run) : Infinity;
     const seconds = Math.min(settings.timeouts.deadline, typeof left === "number" ? left : 0);
-    const call: Call = { ...passage, ...read, dialect, probe, edits: [], deadline: performance.now() + seconds * 1000 };
+    const call: Call = { dialect, probe, edits: [], deadline: performance.now() + seconds * 1000, ...passage, ...read };
     prepare(call);
     if (typeof left !== "number") {
       record.findings.push(left);
@@ -73,7 +71,8 @@ export function createPolicy(settings: GuardSettings, options: PolicyOptions): H
     const isPost = incoming.method === "POST";
     const dialect = dialectOf(incoming);
     const record = openRecord(incoming, dialect?.api, options);
-    record.secrets = () => secretsOf(incoming, primary, settings);
+    let secrets: string[] | undefined;
+    record.secrets = () => (secrets ??= secretsOf(incoming, primary, settings));
     const passage = { incoming, outgoing, send: options.send, settings, record };
     const isModelCall = dialect || (isPost && OTHER_MODEL_CALL.test(withoutQuery(incoming.path)));
     const ending = await (dialect

@@ -34,11 +34,13 @@ export function openRecord({ headers }: Incoming, api: Api | undefined, defaults
 }
 
 export function closeRecord(record: OpenRecord, ending: Ending, milliseconds: number): CallRecord {
-  const total = (field: "inputTokens" | "outputTokens"): number | undefined => {
-    const counts = record.attempts.flatMap((attempt) => attempt[field] ?? []);
-    return counts.length > 0 ? counts.reduce((sum, count) => sum + count) : undefined;
-  };
-  return { ...record, ...ending, milliseconds, inputTokens: total("inputTokens"), outputTokens: total("outputTokens") };
+  const total = (field: "inputTokens" | "outputTokens"): number | undefined =>
+    record.attempts.reduce<number | undefined>(
+      (sum, { [field]: count }) => (count === undefined ? sum : (sum ?? 0) + count),
+      undefined,
+    );
+  const totals = { milliseconds, inputTokens: total("inputTokens"), outputTokens: total("outputTokens") };
+  return Object.assign(record, ending, totals);
 }
 
 /** The caller's credentials, and those of every upstream that the call could have gone to. */
@@ -47,24 +49,27 @@ export function secretsOf(
   primary: Upstream | undefined,
   settings: GuardSettings,
 ): string[] {
-  const upstreams = [primary ?? {}, ...settings.fallbacks, ...Object.values(settings.models ?? {}).flat()];
-  const query = Object.fromEntries(new URLSearchParams(path.slice(withoutQuery(path).length)));
-  return [...secretValues(headers), ...secretValues(query), ...upstreams.flatMap(credentialsOf)].filter(Boolean);
+  const secrets = secretValues(Object.entries(headers));
+  if (path.includes("?")) secrets.push(...secretValues(new URLSearchParams(path.slice(withoutQuery(path).length))));
+  for (const chain of [[primary ?? {}], settings.fallbacks, ...Object.values(settings.models ?? {})]) {
+    for (const upstream of chain) secrets.push(...credentialsOf(upstream));
+  }
+  return secrets;
 }
 
 /** Of an upstream, or of anything else that has a URL. */
 export function credentialsOf({ key, url, headers = {} }: Partial<Upstream>): string[] {
-  return [
-    key,
-    url && querystring.unescape(url.password || url.username),
-    ...secretValues({ ...Object.fromEntries(url?.searchParams ?? []), ...headers }),
-  ].flatMap((secret) => secret || []);
+  const login = url?.password || url?.username;
+  const fields = [...(url?.search ? url.searchParams : []), ...Object.entries(headers)];
+  return [key ?? "", login ? querystring.unescape(login) : "", ...secretValues(fields)].filter(Boolean);
 }
 
-function secretValues(fields: HeaderMap): string[] {
-  return Object.entries(fields)
-    .flatMap(([name, value]) => (SECRET_NAME.test(name) ? (value ?? []) : []))
-    .map((value) => value.replace(/^(?:bearer|basic) +/i, ""));
+function secretValues(fields: Iterable<[string, HeaderMap[string]]>): string[] {
+  const values: string[] = [];
+  for (const [name, value = []] of fields) {
+    if (SECRET_NAME.test(name)) values.push(...(typeof value === "string" ? [value] : value));
+  }
+  return values.map((value) => value.replace(/^(?:bearer|basic) +/i, "")).filter(Boolean);
 }
 
 /** "OpenAI/Python 2.1.0" gives "OpenAI/Python", and "curl/8.5.0" gives "curl". */

@@ -13,11 +13,11 @@ export function chainFor(settings: GuardSettings, primary: Upstream | undefined,
   const origin = (primary ?? upstreams[0])?.url.origin;
   return upstreams
     .map((upstream, index) => ({
-      ...upstream,
       isFallback: index > 0,
       // Only the upstream that the caller's path was made for can take it whole.
       isPrimary: upstream.url === primary?.url,
       isTrusted: upstream.url.origin === origin || upstream.forwardKey === true,
+      ...upstream,
     }))
     .filter((target, index) => index === 0 || !api || (target.apis?.includes(api) ?? true));
 }

@@ -21,7 +21,9 @@ const FIXED_FIELDS = new Set(["api", "outcome", "rule", "severity", "role", "too
 const BUILT_IN = new Set(RULES.map((rule) => rule.id));
 const WITHHELD = "Its words may quote content, so they are stored only with `ledger.bodies`.";
 
-export function entryOf({ exchange, secrets, ...call }: CallRecord, bodies: boolean, configured: string[] = []): Entry {
+export function entryOf(whole: CallRecord, bodies: boolean, configured: string[] = []): Entry {
+  const { exchange, secrets } = whole;
+  const call = { ...whole, exchange: undefined, secrets: undefined };
   const keys = realSecrets([...(secrets?.() ?? []), ...configured]);
   const stored = bodies ? call : withoutQuotes(call);
   const record = asItIs(stored, keys) ?? serialise(stored, keys, LONGEST_FIELD, LONGEST_LIST);
@@ -30,6 +32,7 @@ export function entryOf({ exchange, secrets, ...call }: CallRecord, bodies: bool
 
 /** Our own rules keep their quotes in `evidence`. A custom rule or an exception makes no such promise. */
 function withoutQuotes(call: StoredCall): StoredCall {
+  if (!call.reason && call.crashes.length === 0 && allFindings(call).length === 0) return call;
   const plain = ({ evidence, ...finding }: Finding): Finding =>
     BUILT_IN.has(finding.rule) ? finding : { ...finding, message: WITHHELD };
   const foreign = [...allFindings(call).map(({ rule }) => rule), "internal-error"].find(

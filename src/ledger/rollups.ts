@@ -1,4 +1,5 @@
 import { isError } from "../core/finding.ts";
+import { Recent } from "../core/recent.ts";
 import { type Attempt, allFindings } from "../core/record.ts";
 import type { StoredCall } from "./ledger.ts";
 import { digest, FILTERS, HOUR, MINUTE, type Shape, storable, type Tables, type UpstreamEvent } from "./tables.ts";
@@ -6,21 +7,27 @@ import { digest, FILTERS, HOUR, MINUTE, type Shape, storable, type Tables, type 
 /** These fault one request, and say nothing of whether the upstream works. */
 const BAD_REQUEST = [400, 413, 422];
 
+const ids = new Recent<string, string>(1000);
+
 /** Every combination of filters that finds this call. For any one filter, at most one of them matches. */
 export function shapesOf(call: StoredCall): (Shape & { id: string })[] {
-  const pairs = [
-    ["", ""],
-    ...call.attempts.flatMap(({ toolCalls = [] }) => toolCalls.map((tool) => ["", tool])),
-    ...allFindings(call).flatMap(({ rule, tool = "" }) => [
-      [rule, ""],
-      ["", tool],
-      [rule, tool],
-    ]),
-  ];
-  const common = { caller: storable(call.caller), model: storable(call.model), outcome: call.outcome };
-  const shapes = pairs.map(([rule, tool]) => ({ rule: storable(rule), tool: storable(tool), ...common }));
-  const byKey = new Map(shapes.map((shape) => [FILTERS.map((filter) => shape[filter]).join("\n"), shape]));
-  return [...byKey].map(([key, shape]) => ({ ...shape, id: digest(key) }));
+  const [caller, model, outcome] = [storable(call.caller), storable(call.model), call.outcome];
+  const shapes = new Map<string, Shape & { id: string }>();
+  const add = (rule: string, tool: string): void => {
+    const shape = { rule: storable(rule), tool: storable(tool), caller, model, outcome };
+    const key = FILTERS.map((filter) => shape[filter]).join("\n");
+    const id = ids.get(key) ?? digest(key);
+    if (!ids.has(key)) ids.set(key, id);
+    shapes.set(id, { id, ...shape });
+  };
+  add("", "");
+  for (const { toolCalls = [] } of call.attempts) for (const tool of toolCalls) add("", tool);
+  for (const { rule, tool = "" } of allFindings(call)) {
+    add(rule, "");
+    add("", tool);
+    add(rule, tool);
+  }
+  return [...shapes.values()];
 }
 
 /** Hours keep a long range quick to read, and minutes a short one exact. */
@@ -32,9 +39,9 @@ export function countsOf(call: StoredCall): Tables["failloud_counts"][] {
     ...kinds.values(),
   ];
   if (findings.length > 0) counted.push({ kind: "flagged", name: findings.some(isError) ? "error" : "warning" });
-  return [MINUTE, HOUR].flatMap((width) =>
-    counted.map(({ kind, name }) => ({ width, start: call.time - (call.time % width), kind, name, count: 1 })),
-  );
+  const rowsFor = (width: number): Tables["failloud_counts"][] =>
+    counted.map(({ kind, name }) => ({ width, start: call.time - (call.time % width), kind, name, count: 1 }));
+  return [...rowsFor(MINUTE), ...rowsFor(HOUR)];
 }
 
 export function upstreamEventsOf(call: StoredCall): Tables["failloud_upstreams"][] {
@@ -54,7 +61,7 @@ export function upstreamEventsOf(call: StoredCall): Tables["failloud_upstreams"]
       latest: Math.round(attempt.time + attempt.milliseconds),
       detail: storable(failure),
     };
-    return events.filter(([, happened]) => happened).map(([event]) => ({ ...common, event }));
+    return events.filter(([, happened]) => happened).map(([event]) => ({ event, ...common }));
   });
 }
 

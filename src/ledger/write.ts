@@ -2,7 +2,7 @@ import { type RawBuilder, sql } from "kysely";
 import type { Entry } from "./entry.ts";
 import type { StoredCall } from "./ledger.ts";
 import { countsOf, shapesOf, upstreamEventsOf } from "./rollups.ts";
-import { type Db, FILTERS, positionOf, type Tables } from "./tables.ts";
+import { type Db, FILTERS, positionOf, type Shape, type Tables } from "./tables.ts";
 
 /** Both databases limit a statement's parameters. */
 const MOST_ROWS = 2000;
@@ -19,32 +19,32 @@ export async function writeEntries(db: Db, entries: Entry[]): Promise<void> {
     .execute();
   for (const { id } of known) fresh.delete(id);
 
-  const items = [...fresh.values()].map(({ entry, call }) => ({
-    entry,
-    call,
-    position: positionOf(call.time, call.id),
-    shapes: shapesOf(call),
-  }));
-  const calls = items.map(({ entry, call, position }) => ({ id: call.id, position, ...entry }));
-  const postings = items.flatMap(({ shapes, position }) => shapes.map(({ id }) => ({ shape: id, position })));
-  const shapes = items.flatMap(({ shapes, position }) => shapes.map((shape) => ({ ...shape, latest: position })));
-  const names = items.flatMap(({ shapes, call }) =>
-    shapes.flatMap((shape) =>
-      FILTERS.filter((filter) => shape[filter]).map((filter) => ({ filter, name: shape[filter], latest: call.time })),
-    ),
+  const calls: Tables["failloud_calls"][] = [];
+  const postings: Tables["failloud_postings"][] = [];
+  const shapes = new Map<string, { shape: Shape & { id: string }; position: string; time: number }>();
+  const events: Tables["failloud_upstreams"][] = [];
+  const ones: Tables["failloud_counts"][] = [];
+  for (const { entry, call } of fresh.values()) {
+    const position = positionOf(call.time, call.id);
+    calls.push({ id: call.id, position, ...entry });
+    for (const shape of shapesOf(call)) {
+      postings.push({ shape: shape.id, position });
+      if (position > (shapes.get(shape.id)?.position ?? "")) shapes.set(shape.id, { shape, position, time: call.time });
+    }
+    events.push(...upstreamEventsOf(call));
+    ones.push(...countsOf(call));
+  }
+  const latest = [...shapes.values()].map(({ shape, position }) => ({ latest: position, ...shape }));
+  const names = [...shapes.values()].flatMap(({ shape, time }) =>
+    FILTERS.filter((filter) => shape[filter]).map((filter) => ({ filter, name: shape[filter], latest: time })),
   );
-  const events = items.flatMap(({ call }) => upstreamEventsOf(call));
 
   await insert(db, "failloud_calls", calls);
   await insert(db, "failloud_postings", postings);
-  await keepLatest(db, "failloud_shapes", shapes, ["id"]);
+  await keepLatest(db, "failloud_shapes", latest, ["id"]);
   await keepLatest(db, "failloud_names", names, ["filter", "name"]);
   await keepLatest(db, "failloud_upstreams", events, ["upstream", "model", "event"], sql`, detail = excluded.detail`);
-  const counts = merged(
-    items.flatMap(({ call }) => countsOf(call)),
-    ["width", "start", "kind", "name"],
-    (a, b) => ({ ...a, count: a.count + b.count }),
-  );
+  const counts = merged(ones, ["width", "start", "kind", "name"], (a, b) => ({ ...a, count: a.count + b.count }));
   const add = sql`on conflict (width, start, kind, name) do update set count = failloud_counts.count + excluded.count`;
   await insert(db, "failloud_counts", counts, add);
 }

@@ -1,5 +1,5 @@
 import type { Finding } from "../core/finding.ts";
-import type { CallRecord } from "../core/record.ts";
+import { allFindings, type CallRecord } from "../core/record.ts";
 import { clip } from "../core/text.ts";
 import { realSecrets, redact } from "../ledger/redact.ts";
 import { printable } from "../report/style.ts";
@@ -17,6 +17,9 @@ export function tidy(name: string): string {
 export function withoutKeys(record: CallRecord, configured: string[] = []): CallRecord {
   const keys = realSecrets([...(record.secrets?.() ?? []), ...configured]);
   const blank = (name?: string): string | undefined => name && redact(name.slice(0, LONGEST_SEARCHED), keys);
+  const names = [record.model, record.caller, record.run, ...record.attempts.map(({ model }) => model)];
+  for (const { tool } of allFindings(record)) names.push(tool);
+  if (names.every((name) => blank(name) === name)) return record;
   const inFindings = (findings: Finding[]): Finding[] => findings.map((each) => ({ ...each, tool: blank(each.tool) }));
   return {
     ...record,

@@ -61,7 +61,7 @@ export class Conversation {
 
   addResult(callId: string | undefined, result: Omit<ToolResult, "role" | "call">): void {
     const call = (callId ? this.#byId.get(callId) : undefined) ?? this.#nextUnanswered(callId, result.tool);
-    this.turns.push({ role: "tool", ...result, call, tool: call?.name ?? result.tool });
+    this.turns.push(Object.assign({ role: "tool" as const, call }, result, { tool: call?.name ?? result.tool }));
   }
 
   #nextUnanswered(callId: string | undefined, name: string | undefined): ToolCall | undefined {

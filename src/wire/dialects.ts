@@ -15,6 +15,8 @@ export const DIALECTS: Record<Api, Dialect> = {
   gemini,
 };
 
+const ALL = Object.values(DIALECTS);
+
 export function withoutQuery(path: string): string {
   const query = path.indexOf("?");
   return query === -1 ? path : path.slice(0, query);
@@ -23,7 +25,7 @@ export function withoutQuery(path: string): string {
 /** `undefined` for a path that is not a model call: models, embeddings, files. */
 export function dialectAt(path: string): Dialect | undefined {
   const pathname = withoutQuery(path);
-  return Object.values(DIALECTS).find((dialect) => dialect.endpoint.test(pathname));
+  return ALL.find((dialect) => dialect.endpoint.test(pathname));
 }
 
 /** Only a POST is a model call: a GET of the same path lists stored replies. */

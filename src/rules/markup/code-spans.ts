@@ -38,6 +38,8 @@ export interface Located {
 
 /** The matches of a global pattern, each with whether it stands in a code fence or span. */
 export function* locate(text: string, pattern: RegExp): Generator<Located> {
+  // `matchAll` copies its pattern, which for a long one costs more than the search.
+  if (text.search(pattern) === -1) return;
   const code = new CodeSpans();
   let read = 0;
   let count = 0;

@@ -5,6 +5,9 @@ import { isBlank } from "../../core/text.ts";
 
 export const UNCHECKED = "the tool's own schema is invalid, so they could not be checked";
 
+// Resent tools share their schemas.
+const validators = new WeakMap<object, Validator>();
+
 /** What is wrong with a call's arguments, in words that quote none of them. */
 export function argumentProblem(call: ToolCall, tool: Tool | undefined): string | undefined {
   if (call.freeForm) return undefined;
@@ -13,7 +16,9 @@ export function argumentProblem(call: ToolCall, tool: Tool | undefined): string 
   if (!isObject(value)) return "they are not a JSON object";
   if (!isObject(tool?.parameters)) return undefined;
   try {
-    const { errors } = new Validator(portable(tool.parameters), "2020-12").validate(value);
+    const validator = validators.get(tool.parameters) ?? new Validator(portable(tool.parameters), "2020-12");
+    validators.set(tool.parameters, validator);
+    const { errors } = validator.validate(value);
     // The place of a `false` schema is named after the model's own key.
     const last = errors.findLast(({ keyword }) => keyword !== "false");
     return last && `they break the schema at ${last.keywordLocation}`;

@@ -21,6 +21,7 @@ const CONDITION = /\b(?:if|when|unless|never|do not|don't)\b[^.\n]{0,200}/gi;
 const OPENER = /<!doctype html|<html[\s>]|^```\w{0,12}\n|^"""\n?|<([a-z][\w-]{2,30})(?: [^<>]{0,200})?>/gim;
 const DATA_TAG = /context|doc|data|content|page|source|result|article|report|response|observation/i;
 const LEAD_IN = /[:：](?:\s+|(?=[<{]))|\n\n/g;
+const MAY_HOLD_PASTE = /[<:：`"\n]/;
 const MAX_PASTES = 8;
 const NEAR = 300;
 
@@ -33,6 +34,7 @@ interface Paste {
 
 /** An error page, a wall or an error body that a program put into a prompt where the data should be. */
 export function pastedFailure({ role, text }: PromptTurn): Failure | undefined {
+  if (!MAY_HOLD_PASTE.test(text)) return undefined;
   const delimited = delimitedPastes(text);
   const pastes = delimited.length > 0 ? delimited : trailingPastes(text);
   const offered = pastes.filter((paste) => isOfferedAsData(text, paste, pastes, role === "system"));

@@ -35,9 +35,9 @@ function readMessage(message: JsonObject, index: number, conversation: Conversat
     const block = asObject(value);
     if (block.type !== "tool_result") return true;
     conversation.addResult(asString(block.tool_use_id), {
-      ...readContent(block.content),
       flagged: block.is_error === true,
       path: ["messages", index, "content", position],
+      ...readContent(block.content),
     });
     return false;
   });

@@ -31,7 +31,7 @@ export function readRequest(body: JsonObject): ModelRequest | undefined {
 function readInput(item: JsonObject, index: number, conversation: Conversation): void {
   const type = asString(item.type) ?? "message";
   if (type === "function_call_output" || type === "custom_tool_call_output") {
-    conversation.addResult(asString(item.call_id), { ...readContent(item.output), path: ["input", index] });
+    conversation.addResult(asString(item.call_id), { path: ["input", index], ...readContent(item.output) });
   } else if (type.endsWith("_call_output")) {
     // A built-in tool's output has a fixed shape with no room for a label, so it gets no path.
     const hasMedia = type === "computer_call_output";
