@@ -115,6 +115,17 @@ it("is inconclusive when it checked no file, or none for an invariant", async ()
   expect(await json(cwd, "./ap/a.php")).toMatchObject({ status: 0, items: [{ id: "./ap/a.php" }] });
 });
 
+it("leaves out a minified bundle of any name, but not a long prompt or an inline source map", async () => {
+  const { items } = await json(
+    folderWith({
+      "bundle.js": "f();".repeat(2000),
+      "prompt.js": `const prompt = "${"word ".repeat(200)}";`,
+      "mapped.js": `f();\n//# sourceMappingURL=data:${"A".repeat(8000)}`,
+    }),
+  );
+  expect(items.map(({ id }) => id).sort()).toEqual(["mapped.js", "prompt.js"]);
+});
+
 it("passes with a baseline, from any folder", async () => {
   const cwd = folderWith({ "src/a.py": LOOP });
   expect(await json(cwd, "--baseline", "ci/known.json", "--update-baseline")).toMatchObject({ status: 0 });

@@ -6,6 +6,8 @@ import { languageOf } from "./syntax/parse.ts";
 
 const MAX_BYTES = 2 ** 20;
 const NOT_WRITTEN_BY_HAND = /\.min\.[cm]?js$|\.d\.[cm]?ts$/;
+const MINIFIED_LINE = 300;
+const SMALLEST_BUNDLE = 5000;
 const TOOL_SCHEMA = /"(?:parameters|input_schema|inputSchema)"\s*:\s*\{/;
 
 export interface Sources {
@@ -31,6 +33,7 @@ export function readSources(paths: string[], ignore: string[]): Sources {
     try {
       const reason = whyRefused(path);
       const text = reason ? "" : decodeText(readFileSync(path)).replace(/\r\n?/g, "\n");
+      if (!named.has(path) && isMinified(path, text)) continue;
       if (mayBeData && !TOOL_SCHEMA.test(text)) continue;
       if (reason) unread.push({ path, reason });
       else sources.push({ path, text });
@@ -46,6 +49,13 @@ export function matcherOf(patterns: string[]): (path: string, isFolder?: boolean
   // People write ./src, which git would match with nothing.
   const matcher = newPatterns().add(patterns.map((pattern) => pattern.replace(/^(!?)\.\//, "$1/")));
   return (path, isFolder) => patterns.length > 0 && matcher.ignores(pathFrom(".", path) + (isFolder ? "/" : ""));
+}
+
+/** A short file may be one long prompt. An inline source map is one long line in a file that is otherwise readable. */
+function isMinified(path: string, text: string): boolean {
+  if (!/\.[cm]?js$/.test(path)) return false;
+  const code = text.replace(/^\/\/# sourceMappingURL=.*/m, "");
+  return code.length > SMALLEST_BUNDLE && code.length / code.split("\n").length > MINIFIED_LINE;
 }
 
 function whyRefused(path: string): string | undefined {

@@ -1,6 +1,6 @@
-import { contains, isCall, type Node, within } from "../syntax/tree.ts";
+import { contains, isCall, type Node, receiverOf, snakeCase, within } from "../syntax/tree.ts";
 import { argumentsFor, callsRunBy, runBy, targetsOf } from "./calls.ts";
-import { isCapped, isCounter, isOrdering } from "./lengths.ts";
+import { isCapped, isCounter, isMadeFromCapped, isOrdering } from "./lengths.ts";
 import { isRetry, type Loop, measured } from "./loops.ts";
 import { isModelCall, leadsToModel, waysToModel } from "./models.ts";
 import { option, qualifiedName } from "./options.ts";
@@ -17,6 +17,11 @@ const ARRIVES =
 
 /** Lists that a programmer puts together. */
 const OWN_PARTS = /(^|_)(tasks|steps|stages|agents|workers|members|participants|evaluators|metrics|guardrails|tools)$/;
+
+/** Those who are asked, as against what they are asked about. */
+const ASKED = /(^|_)(agent|model|llm|worker|judge|expert)(_name)?s?$/;
+/** One of the calls that a reply asks for, which are as many as fit into it. */
+const TOOL_CALL = /^((tool|function)_)?call$/;
 
 /** The conditions that can end the loop, in it or in the functions on its way to the model. */
 function exitsOf({ at, body }: Loop): Node[] {
@@ -95,11 +100,42 @@ export function hasCeiling(loop: Loop): boolean {
   return calls.some(spends) || exitsOf(loop).some((exit) => limits(exit, loop));
 }
 
-/** Whether the program, and not its input, may set the number of turns: its own steps, or an iterator's. */
-export function mayEndItself({ at, collection }: Loop): boolean {
-  if (collection) return within(collection).some((part) => part.kind === "member" && OWN_PARTS.test(part.name));
+/** Whether the program, and not its input, may set the number of turns: its own steps or agents, or an iterator's. */
+export function mayEndItself(loop: Loop): boolean {
+  const { at, collection } = loop;
+  if (collection)
+    return (
+      within(collection).some((part) => part.kind === "member" && OWN_PARTS.test(part.name)) ||
+      isNotOverData(loop) ||
+      isProvidersBatch(collection) ||
+      isMadeFromCapped(collection)
+    );
   const tested = at.kind === "loop" ? within(at.kids[0]) : [];
   return tested.flatMap(valuesOf).some((value) => isCall(value, /(^|\.)a?next$/));
+}
+
+/** Whether the items are agents or models, which a program is set up with, or the calls of one reply. */
+function isNotOverData({ at, body, collection, work }: Loop): boolean {
+  const item =
+    at.kind === "loop" ? within(at.kids[0]).findLast(({ kind }) => kind === "assign")?.kids[0] : body.kids[0];
+  const lists = within(collection).filter(({ kind, name }) => /^(name|member)$/.test(kind) && name.endsWith("s"));
+  const [itemName = "", ...listNames] = [item, ...lists].map((node) => snakeCase(node?.name ?? ""));
+  return (
+    [itemName, ...listNames].some((name) => ASKED.test(name)) ||
+    (TOOL_CALL.test(itemName) && within(collection).some(({ name }) => /response|reply|message/i.test(name))) ||
+    work.some((call) => isModelCall(call) && item !== undefined && receiverOf(call)?.name === item.name)
+  );
+}
+
+/** The prompts that a framework hands to a model's own class, which must answer every one. */
+function isProvidersBatch(collection: Node): boolean {
+  return valuesOf(collection).some(
+    ({ kind, name, scope }) =>
+      kind === "param" &&
+      /prompts$/.test(name) &&
+      scope.parent?.kind === "class" &&
+      /LLM|Model/.test(scope.parent.type),
+  );
 }
 
 /** A list that grows while the loop goes through it. */

@@ -1,6 +1,6 @@
-import { argumentsOf, contains, isCall, type Node, pathOf, receiverOf, within } from "../syntax/tree.ts";
+import { argumentsOf, closest, contains, isCall, type Node, pathOf, receiverOf, within } from "../syntax/tree.ts";
 import { argumentsFor, hostOf, paramFor, runBy, targetsOf } from "./calls.ts";
-import { wordsOf } from "./flow.ts";
+import { ingredientsOf, wordsOf } from "./flow.ts";
 import { measured } from "./loops.ts";
 import { leadsToModel } from "./models.ts";
 import { option } from "./options.ts";
@@ -48,6 +48,15 @@ export const isCapped = remembered((list: Node): boolean => {
     }
   }
 }, true);
+
+/** Whether a list comes from one that is filled under `if (len(list) < limit)`, by a way that `isCapped` cannot follow. */
+export function isMadeFromCapped(list: Node): boolean {
+  return ingredientsOf([list]).some(({ parent }) => {
+    const filled = parent && isCall(parent, /\.(append|push)$/) ? pathOf(receiverOf(parent)) : "";
+    const condition = parent && filled ? closest(parent, "if")?.kids[0] : undefined;
+    return within(condition).some((test) => test.name === "<" && pathOf(measured(test.kids[0])) === filled);
+  });
+}
 
 function isAddedWithoutLimit(value: Node): boolean {
   let loop = value.parent;
@@ -102,7 +111,14 @@ function isGuarded(list: Node): boolean {
     return uses.some((use) => {
       const comparison = use?.parent;
       const limit = comparison?.kids.find((kid) => kid !== use);
-      return comparison && isOrdering(comparison) && limit && !/^[012]$/.test(limit.name) && !isCounter(limit);
+      const demandsExactly = /^!==?$/.test(comparison?.name ?? "") && limit?.kind === "literal";
+      return (
+        comparison &&
+        (isOrdering(comparison) || demandsExactly) &&
+        limit &&
+        !/^[012]$/.test(limit.name) &&
+        !isCounter(limit)
+      );
     });
   });
 }

@@ -14,6 +14,7 @@ import {
 import { callersOf, callsRunBy, hostOf, isAwaited, reachOf, targetsOf } from "./calls.ts";
 import { wordsOf } from "./flow.ts";
 import { clientOf, urlOf } from "./http.ts";
+import { isAboutModels, mayHidePrompting } from "./model-signs.ts";
 import { option, optionsOf, optionValues, ownOptions, qualifiedName } from "./options.ts";
 import { explore, remembered } from "./remembered.ts";
 import { valuesOf } from "./values.ts";
@@ -37,7 +38,7 @@ const MAY_ASK =
 const RUNS = /^a?(invoke|predict|stream|batch|call|run(_sync|_stream)?|generate|complete|chat|ask|print_response)$/;
 const RUNNER_NAME = /(llm|chat_?model|chain|agent|agent_?executor)$/i;
 const RUNNER_CLASS =
-  /(^|\.)(Chat(OpenAI|Anthropic|Google\w*|Ollama|Groq|Mistral\w*|Bedrock\w*|Vertex\w*|Cohere|LiteLLM|DeepSeek|XAI)|AzureChatOpenAI|OllamaLLM|init_?chat_?model|LLMChain|AgentExecutor|(Code|ToolCalling|ToolLoop)?Agent|create_?(react_?)?agent|initialize_agent)\./i;
+  /(^|\.)(Chat(OpenAI|Anthropic|Google\w*|Ollama|Groq|Mistral\w*|Bedrock\w*|Vertex\w*|Cohere|LiteLLM|DeepSeek|XAI)|AzureChatOpenAI|OllamaLLM|init_?chat_?model|LLMChain|AgentExecutor|(Code|ToolCalling|ToolLoop)Agent|create_?(react_?)?agent|initialize_agent)\./i;
 /** What people call their own function for it. `runModel` and `queryModel` are as often about something else. */
 const HELPER =
   /^_?((ask|call|prompt)_?(the_?)?model|(ask|call|query|prompt|invoke|run|send_?to|chat_?with)_?(the_?)?(llm|(chat)?gpt|claude|openai|gemini|ollama)|(ask|call)_?ai|llm_?(call|chat|complete|ask|generate))(_?(api|a?sync))?$/i;
@@ -67,7 +68,8 @@ export const isModelCall = remembered((call: Node): boolean => {
 /** A call such as `askLlm(prompt)`, where only the name says that it asks a model. */
 export function isHelperCall(call: Node): boolean {
   const name = lastName(call.name);
-  return call.kids.length > 1 && (HELPER.test(name) || name === "llm") && !callsBehind(call).some(isModelCall);
+  if (call.kids.length < 2 || !(HELPER.test(name) || name === "llm")) return false;
+  return (!/model/i.test(name) || mayHidePrompting(call)) && !callsBehind(call).some(isModelCall);
 }
 
 /** The calls that the user's own function makes, directly or not. */
@@ -90,28 +92,16 @@ function isRunner(call: Node): boolean {
     (value.name === "|" || isCall(value, /\.pipe$/)) &&
     within(value).some(({ kind, name }) => kind === "name" && /llm|model|^Chat(?!Prompt)/i.test(name));
   if (RUNNER_CLASS.test(qualifiedName(call)) || valuesOf(receiver).some(isPipeline)) return true;
+  if (/(^|\.)Agent\./.test(qualifiedName(call)) && isAboutModels(call)) return true;
   const written = call.name.slice(0, call.name.lastIndexOf(".")).replace(/\.(bind|with)_?\w*$/, "");
   const asksModel = /(invoke|complete|chat|ask)$/.test(call.name) && /model|llm/i.test(lastName(written));
   return (
     asksModel ||
     (RUNNER_NAME.test(written) &&
       !/(block|tool|key|cert\w*|supply|user|https?)_?(chain|agent)$/i.test(written) &&
-      mentionsModels(call))
+      (/llm|chat_?model/i.test(call.name) || isAboutModels(call)))
   );
 }
-
-/** A chain or an agent can be many things, so the file must also import a library for models. */
-function mentionsModels({ name, module }: Node): boolean {
-  return /llm|model/i.test(name) || importsModels(module);
-}
-
-const importsModels = remembered(
-  (module: Module) =>
-    every(module, "import").some(({ kids }) =>
-      /langchain|langgraph|openai|llm|agents|crewai|pydantic_ai|llama|mastra|agno|^ai$/i.test(kids[0]?.name ?? ""),
-    ),
-  false,
-);
 
 function hasModelBody(call: Node): boolean {
   const own = call.name === "curl_exec" ? optionsOf(call) : ownOptions(call);
@@ -132,7 +122,7 @@ function isModelRequest(call: Node): boolean {
   if (callersOf(hostOf(call)).some(passesEndpoint)) return false;
   const url = wordsOf(urlOf(call));
   const wantsText = (): boolean =>
-    !/image|audio|video|speech/i.test(url) && !option(call, /^(size|width|aspect_ratio|duration|voice)$/);
+    !/image|audio|video|speech|embed/i.test(url) && !option(call, /^(size|width|aspect_ratio|duration|voice)$/);
   if (hasModelBody(call) && (option(call, /^messages$/) || (option(call, /^prompt$/) && wantsText()))) return true;
   // A page's own `/api/chat` is a route of its server, and not Ollama.
   return (isModelUrl(url, call) && !url.startsWith("/api/")) || isForwarding(call);

@@ -14,9 +14,10 @@ import {
   within,
 } from "../syntax/tree.ts";
 import { functionsOf, wrappedFunctionsOf } from "./calls.ts";
-import { wordsOf } from "./flow.ts";
+import { flowOf, wordsOf } from "./flow.ts";
 import { explore, remembered } from "./remembered.ts";
 import { memberOf, valuesOf } from "./values.ts";
+import { readsOf } from "./variables.ts";
 
 /** A tool as the model is told of it. */
 export interface ToolDefinition {
@@ -55,6 +56,17 @@ function labelOf({ parent }: Node): string {
   return parent?.kind === "field" ? parent.name : parent?.kind === "assign" ? lastName(pathOf(parent.kids[0])) : "";
 }
 
+/** The commands of a chat bot or a CLI have a name, a description and a function too, but are not called tools. */
+function isKeptAsTool(object: Node): boolean {
+  const uses = [object, ...(object.parent?.kind === "assign" ? readsOf(object.parent) : [])];
+  const holders = uses.flatMap((use) => [
+    use,
+    use.parent,
+    use.parent?.kind === "field" ? use.parent.parent : undefined,
+  ]);
+  return holders.some((holder) => holder && /tools?$/i.test(labelOf(holder)));
+}
+
 function fromObject(object: Node): ToolDefinition | undefined {
   const description = fieldOf(object, /^description$/);
   const schema = fieldOf(object, SCHEMA_KEY);
@@ -64,13 +76,16 @@ function fromObject(object: Node): ToolDefinition | undefined {
   const hasToolSchema =
     fieldOf(object, /^input_?schema$/i) ||
     (schema && valuesOf(schema).some((value) => fieldOf(value, /^properties$/) || /^z\./.test(value.name)));
-  const isTool = (isFunction && name) || (description && hasToolSchema && (name || functions.length > 0));
+  const isTool =
+    (isFunction && name) ||
+    (description && hasToolSchema && (name || functions.length > 0)) ||
+    (description && name && functions.length > 0 && isKeptAsTool(object));
   if (!isTool || isCall(object.parent, FACTORY) || isCall(object.parent, /createStep|createWorkflow/)) return undefined;
   return {
     at: object,
     name: name ?? labelOf(object),
     description: description ? textIn(description) : "",
-    schema: schema ? [schema] : [],
+    schema: schema ? [schema] : functions.flatMap((fn) => kidsOf(fn, "param")),
     functions,
   };
 }
@@ -169,9 +184,13 @@ export function parametersOf({ schema }: ToolDefinition): { names: string[]; wor
   const parts = explore(schema, (node) =>
     node.kind === "name" ? valuesOf(node) : node.kind === "function" ? [] : node.kids,
   );
-  const names = parts.flatMap(({ kind, name }) =>
-    kind === "param" || kind === "field" ? [name.replace("$", "")] : [],
-  );
+  // In JavaScript a tool is given one object, as in `execute({ url })`.
+  const [input] = schema;
+  const uses = input?.kind === "param" && input.module.family === "js" ? flowOf(input, { exact: true }) : [];
+  const names = [
+    ...parts.flatMap(({ kind, name }) => (kind === "param" || kind === "field" ? [name.replace("$", "")] : [])),
+    ...uses.flatMap(({ parent }) => (parent?.kind === "member" ? [parent.name] : [])),
+  ];
   const texts = parts.flatMap((part) =>
     part.kind === "text" ? within(part).map(({ name }) => name) : part.kind === "param" ? [part.type] : [],
   );

@@ -44,3 +44,41 @@ lintCases("ignored-failure", {
     function parse(tool) { return tool ? { ok: true, text: tool } : { ok: false, text: "" }; }
     console.log(parse("a").text);`,
 });
+
+lintCases("ignored-failure", {
+  "the flag or the whole result is kept for later.py": `
+    def to_row(outcome):
+        row = {"body": outcome.content}
+        row["broken"] = outcome.is_error
+        return row
+    def record(*parts):
+        journal.write(parts)
+    async def copied(session):
+        return to_row(await session.call_tool("tides"))
+    async def stored(session, cache):
+        outcome = await session.call_tool("tides")
+        cache["tides"] = outcome
+        print(outcome.content)
+    async def recorded(session):
+        outcome = await session.call_tool("tides")
+        record("tides", outcome)
+        print(outcome.content)
+    async def dumped(session):
+        outcome = await session.call_tool("tides")
+        print(outcome.content, outcome.model_dump())
+    async def dropped(session, row):
+        outcome = await session.call_tool("tides") # error
+        row["body"] = outcome.content`,
+  "a caller that prints the summary.py": `
+    def run_research_agent(topic):
+        notes, broke = work(topic)
+        return {"failed": broke, "summary": notes}
+    result = run_research_agent("tides") # error
+    print(result["summary"])`,
+  "an agent of a simulation.py": `
+    class Agent:
+        def run(self, field):
+            return {"ok": field.grass > 0, "value": field.grass - 1}
+    agent = Agent()
+    print(agent.run(field)["value"])`,
+});

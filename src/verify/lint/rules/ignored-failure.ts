@@ -1,21 +1,32 @@
-import { isLog, targetsOf } from "../facts/calls.ts";
+import { isLog, paramFor, targetsOf } from "../facts/calls.ts";
 import { flowOf, sourcesOf } from "../facts/flow.ts";
+import { mayHidePrompting } from "../facts/model-signs.ts";
 import { isRunAgent, leadsToModel } from "../facts/models.ts";
 import { keysOf } from "../facts/options.ts";
 import { toolFunctionsOf } from "../facts/tools.ts";
 import { classesOf } from "../facts/values.ts";
-import { readsOf } from "../facts/variables.ts";
-import { every, isCall, isLiteral, isTested, keyOf, kidsOf, type Node, type Program } from "../syntax/tree.ts";
+import { readsOf, variableOf } from "../facts/variables.ts";
+import {
+  every,
+  isCall,
+  isLiteral,
+  isTested,
+  keyOf,
+  kidsOf,
+  type Node,
+  type Program,
+  snakeCase,
+} from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
-const FLAG =
-  /^\$?((is_?|has_?|had_?)?(ok|success(ful)?|succeeded|failed|failure)|(is|has|had)_?error|\w+_?(failed|ok))$/;
-const RUNS_AGENT = /(run|ask|call)_?agent$|agent\.run$/i;
+const FLAG = /^((is_?|has_?|had_?)?(ok|success(ful)?|succeeded|failed|failure)|(is|has|had)_?error|\w+_?(failed|ok))$/;
+const RUNS_AGENT = /(run|ask|call|invoke)\w*agent(_?(loop|a?sync))?$|agent_?loop$/i;
 const TELLS_OUTCOME = /^(errors?|reason|status|disposition|finalVerdict)$|unwrap|raise|throw/i;
+const COPIES = /^(model_dump\w*|to_?(dict|json|array)|dict|_asdict|__dict__)$/i;
 const TEXT = /^(text|content|summary|output|answer|reply|message|result|report|response|body|data|value|\d)$|text$/i;
 
 function isFlag(name: string): boolean {
-  return FLAG.test(name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`));
+  return FLAG.test(snakeCase(name));
 }
 
 /** The name of the flag by which a call's result says that it failed. */
@@ -30,6 +41,7 @@ function flagOf(call: Node): string | undefined {
   if (
     !leadsToModel(call) &&
     !RUNS_AGENT.test(call.name) &&
+    !(/agent\.run$/i.test(call.name) && mayHidePrompting(call)) &&
     !targets.some((target) => toolFunctionsOf(call.module.program).has(target))
   )
     return undefined;
@@ -54,7 +66,19 @@ function flagOf(call: Node): string | undefined {
 
 /** Whether the value of a look-up goes anywhere. One that is unpacked to a name may never be read. */
 function isUsed(access: Node): boolean {
-  return access.parent?.kind !== "assign" || access.parent.name !== "let" || readsOf(access.parent).length > 0;
+  const { parent } = access;
+  const isUnpacked = parent?.kind === "assign" && parent.name === "let" && parent.kids[0]?.kind === "name";
+  return !isUnpacked || readsOf(parent).length > 0;
+}
+
+/** Whether the whole result goes where its flag may be read out of sight. */
+function handsOn(result: Node): boolean {
+  const { parent } = result;
+  if (parent?.kind === "assign") return parent.kids[1] === result && !variableOf(parent);
+  if (parent?.kind === "member") return COPIES.test(parent.name);
+  if (parent?.kind === "call")
+    return !isLog(parent) && !targetsOf(parent).some((target) => paramFor(parent, result, target));
+  return /^(return|field|list|spread|index)$/.test(parent?.kind ?? "");
 }
 
 function ignores(call: Node, flag: string): boolean {
@@ -62,9 +86,6 @@ function ignores(call: Node, flag: string): boolean {
   const holders = flowOf(call, { exact: true, endsAt: ({ kind }) => kind === "return" }).filter(
     ({ kind }) => kind !== "param",
   );
-  const handsOn = ({ parent }: Node): boolean =>
-    /^(return|field|list|spread|index)$/.test(parent?.kind ?? "") ||
-    (parent?.kind === "call" && targetsOf(parent).length === 0 && !isLog(parent));
   const accesses = holders.flatMap(({ parent }) =>
     parent?.kind === "member"
       ? [parent.parent && keyOf(parent.parent) && parent.parent.kind === "call" ? parent.parent : parent]

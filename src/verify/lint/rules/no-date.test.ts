@@ -30,3 +30,23 @@ lintCases("no-date", {
     const { text } = await generateText({ model, tools: { webSearch }, system: "You research.", prompt }); // error
     await writeFile("report.md", ´Written on #{new Date()}: #{text}´);`,
 });
+
+lintCases("no-date", {
+  "instructions that a caller out of sight gives.py": `
+    class Scout:
+        def __init__(self, brief):
+            self.brief = brief
+        def ask(self):
+            turns = [{"role": "system", "content": self.brief}]
+            return client.responses.create(model="m", input=turns, tools=[{"type": "web_search"}]) # warning
+    def wrapped(text):
+        return client.responses.create(model="m", input=text, tools=[{"type": "web_search"}]) # warning
+    def configured():
+        return Agent(instructions=settings.brief, tools=[WebSearchTool()]) # warning
+    def left_to_the_framework(model):
+        return CodeAgent(model=model, tools=[WebSearchTool()]) # warning`,
+  "instructions that a caller in sight gives.py": `
+    def scout(brief):
+        return Agent(instructions=brief, tools=[WebSearchTool()]) # error
+    scout("Follow the news.")`,
+});

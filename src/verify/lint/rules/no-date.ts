@@ -1,4 +1,4 @@
-import { functionsOf } from "../facts/calls.ts";
+import { callersOf, functionsOf } from "../facts/calls.ts";
 import { flowOf, ingredientsOf, sourcesOf } from "../facts/flow.ts";
 import { isHelperCall, isModelCall, isRunAgent, TOOLS_KEY } from "../facts/models.ts";
 import { isOff, optionsOf, optionValues, ownOptions, setupOf } from "../facts/options.ts";
@@ -16,6 +16,7 @@ const RESEARCH_WORDS =
 const CLOCK =
   /^(Date|date|gmdate|now|today|DateTime(Immutable)?|dayjs|moment)$|(^|\.)(today|now|utcnow|strftime|plainDateISO)$/;
 const TELLS_DATE = /^(dateLine|inject_date|add_datetime\w*)$/;
+const INSTRUCTIONS = /^(system\w*|instructions|backstory|goal)$/i;
 const PROMPT = /^(messages|prompt|input|contents|system\w*|instructions|backstory|goal)$/i;
 
 function toolsGiven(call: Node): Node[] {
@@ -68,6 +69,38 @@ function isToldDate(call: Node, tools: readonly string[]): boolean {
   );
 }
 
+function isLoaded(part: Node): boolean {
+  return (
+    isCall(part, /read_?(text|file)|^open$|file_get_contents|load|pull/i) ||
+    (part.kind === "import" && /prompt|instruction/i.test(part.name))
+  );
+}
+
+/** False where a file, a framework or a caller out of sight may put the date in. */
+function showsWholePrompt(call: Node): boolean {
+  const options = optionsOf(call);
+  const prompts = [...optionValues(options, PROMPT), ...(isHelperCall(call) ? argumentsOf(call) : [])];
+  const roleOf = (node: Node): string => (node.kind === "object" && fieldOf(node, /^role$/)?.name) || "";
+  const partsOf = (values: Node[]): Node[] =>
+    ingredientsOf(values, (node) => isModelCall(node) || roleOf(node) === "tool");
+  const parts = partsOf(prompts);
+  const instructions = [
+    ...optionValues(options, INSTRUCTIONS),
+    ...parts.flatMap((part) => (/^(system|developer)$/.test(roleOf(part)) && fieldOf(part, /^content$/)) || []),
+  ];
+  // Beside instructions that we see, the user's question may come from anywhere.
+  const framing = instructions.length > 0 ? instructions : prompts;
+  return (
+    prompts.length > 0 &&
+    !parts.some(isLoaded) &&
+    !partsOf(framing).some(({ kind, scope }) => kind === "param" && callersOf(scope).length === 0) &&
+    !instructions.flatMap(sourcesOf).some(({ kind }) => /^(member|index|import)$/.test(kind)) &&
+    !optionValues(options, /^messages$/)
+      .flatMap(sourcesOf)
+      .some(({ kind }) => kind === "param")
+  );
+}
+
 export const noDate: Check = {
   id: "no-date",
   severity: "error",
@@ -82,20 +115,10 @@ export const noDate: Check = {
     // The calls of one function are one agent.
     return agents
       .filter((call, at) => agents[at - 1]?.scope !== call.scope || !isModelCall(call))
-      .map((at) => {
-        const prompts = optionValues(optionsOf(at), PROMPT);
-        const isHidden = (part: Node): boolean =>
-          isCall(part, /read_?(text|file)|^open$|file_get_contents|load|pull/i) ||
-          (part.kind === "import" && /prompt|instruction/i.test(part.name));
-        const isUnsure =
-          ingredientsOf(
-            prompts,
-            (node) => isModelCall(node) || (node.kind === "object" && fieldOf(node, /^role$/)?.name === "tool"),
-          ).some(isHidden) ||
-          optionValues(optionsOf(at), /^messages$/)
-            .flatMap(sourcesOf)
-            .some(({ kind }) => kind === "param");
-        return { at, isUnsure, message: "This agent has tools for research, and is never told today's date." };
-      });
+      .map((at) => ({
+        at,
+        isUnsure: !showsWholePrompt(at),
+        message: "This agent has tools for research, and is never told today's date.",
+      }));
   },
 };

@@ -164,3 +164,13 @@ lintCases("swallowed-error", {
       return result;
     } });`,
 });
+
+lintCases("swallowed-error", {
+  "a failure flag under another name.js": `
+    tool({ execute() { try { return draw(); } catch { return { isSuccess: false, note: "No chart" }; } } });
+    tool({ execute() { try { return draw(); } catch { return { has_error: true, note: "No chart" }; } } });
+    tool({ execute() { try { return draw(); } catch { return { errorMessage: "No chart" }; } } });
+    tool({ execute() { try { return draw(); } catch { return { exitCode: 1, output: "" }; } } });
+    tool({ execute() { try { return draw(); } catch { return { isSuccess: true, note: "No chart" }; } } }); // error
+    tool({ execute() { try { return draw(); } catch { return { found: false }; } } }); // error`,
+});

@@ -16,6 +16,9 @@ const UPSTREAM_ERROR = /RequestException|GuzzleException|(HTTP|URL|API|APIStatus
 const RESPONDS = /^(echo|exit|die)$|\.(json|send|end|write|text)$|(respond|reply|send_?json)\w*$/i;
 const PARSES = /^(JSON\.parse|json\.(loads|dumps)|json_decode|URL|int|float)$/;
 const PACKS = /json|stringify|dumps|^(str|String|dict|list)$|^[A-Z]\w*$/;
+const SUCCESS_KEY = /^((is|was)_?)?(ok|success(ful)?|succeeded)$/i;
+const FAILURE_KEY =
+  /^((is|has|had)_?)?(err(ors?|ored)?|failed|failure)(_?(message|msg|code|type|text|reason|details?))?$/i;
 const TRACES = /format_exc|exc_info/;
 
 function isSentence({ kind, name }: Node): boolean {
@@ -27,9 +30,10 @@ function marksFailure(node: Node): boolean {
   if (node.kind === "call")
     return /error|fail|abort|redirect|^next$/i.test(node.name) && !/log|console|print/i.test(node.name);
   if (node.kind !== "field") return false;
-  if (/^(ok|success)$/i.test(node.name)) return !isLiteral(value, /true/);
+  if (SUCCESS_KEY.test(node.name)) return !isLiteral(value, /true/);
+  if (/^(exit|return)_?code$/i.test(node.name)) return !isLiteral(value, /^0$/);
   if (/^(status|state|type|outcome)$/.test(node.name)) return /err|fail/i.test(value?.name ?? "");
-  return /^(is_?error|errors?|failed|failure)$/i.test(node.name) && !isLiteral(value, /false|null/);
+  return FAILURE_KEY.test(node.name) && !isLiteral(value, /false|null/);
 }
 
 /** `is_error: true` beside the content, or `failed = True` for the code that follows. */

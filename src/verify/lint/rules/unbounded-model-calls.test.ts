@@ -178,3 +178,83 @@ lintCases("unbounded-model-calls", {
         while step is not None: # warning
             step = plan.send(ask_llm(step))`,
 });
+
+lintCases("unbounded-model-calls", {
+  "a loop through those who are asked.py": `
+    def poll(panel, review_agents, questions):
+        for agent in everyone(panel): # warning
+            ask_llm(agent.brief)
+        for one in review_agents: # warning
+            ask_llm(one.brief)
+        for at in range(0, len(review_agents), 4): # warning
+            ask_llm(review_agents[at])
+        for turn, agent_name in enumerate(panel): # warning
+            ask_llm(agent_name)
+        for call in panel.reply: # warning
+            ask_llm(call)
+        for page in panel.agent.pages: # error
+            ask_llm(page)
+        for question in questions: # error
+            ask_llm(question)`,
+  "a list that its callers cap.py": `
+    def label(samples):
+        return [ask_llm(sample) for sample in samples] # warning
+    def by_topic(posts):
+        groups = defaultdict(list)
+        for post in posts:
+            if len(groups[post.topic]) < PER_TOPIC:
+                groups[post.topic].append(post)
+        return groups
+    def label_first(posts):
+        for topic, samples in by_topic(posts).items():
+            if topic == "news":
+                break
+        label(samples)
+    def rank(finalists):
+        if len(finalists) != 4:
+            raise ValueError("Four are needed")
+        for finalist in finalists:
+            ask_llm(finalist)`,
+  "a provider's batch, and embeddings.py": `
+    import requests
+    class House(BaseLLM):
+        def _generate(self, prompts):
+            return [ask_llm(prompt) for prompt in prompts] # warning
+    for line in lines:
+        requests.post(f"{HOST}/api/embeddings", json={"model": "m", "prompt": line})`,
+  "agents and models of other kinds": {
+    "agents.py": `
+      class Sheep: pass`,
+    "meadow.py": `
+      from agents import Sheep
+      from mesa import Agent
+      def graze(days):
+          agent = Agent(model=meadow)
+          for day in days:
+              agent.run(day)`,
+    "prices.py": `
+      def call_model(text):
+          return classifier.predict([text])
+      def ask_model(rate):
+          return max(0, rate * 1.02)
+      for row in rows:
+          call_model(row)
+          ask_model(row)`,
+  },
+  "agents and helpers that may be a language model's": {
+    "own.py": `
+      from house import Agent
+      helper = Agent(instructions="Be brief.")
+      def call_model(prompt):
+          return backend(prompt)
+      for row in rows: # error
+          helper.run(row)
+      for row in rows: # error
+          call_model(row)`,
+    "library.py": `
+      from agents import Agent
+      def work(agent: Agent, rows):
+          for row in rows: # error
+              agent.run(row)`,
+  },
+});

@@ -138,3 +138,31 @@ lintCases("unchecked-response", {
             case 200: return r.text
         raise RuntimeError()`,
 });
+
+lintCases("unchecked-response", {
+  "a body that must have a key.py": `
+    import requests
+    @tool
+    def subscript():
+        body = requests.get(URL).json() # warning
+        return body["height"]
+    @tool
+    def asked():
+        body = requests.get(URL).json() # warning
+        ticket = body.get("ticket")
+        if ticket is None:
+            return "Error: no ticket was issued"
+        return ticket
+    @tool
+    def polled():
+        body = requests.get(URL).json() # warning
+        if body.get("phase", "") == "lost":
+            return "Failed to finish"
+        return body
+    @tool
+    def shrugged():
+        tides = requests.get(URL).json().get("tides") # error
+        if not tides:
+            return ""
+        return tides`,
+});

@@ -9,6 +9,7 @@ import { variableOf } from "../facts/variables.ts";
 import {
   ancestors,
   closest,
+  contains,
   every,
   fieldOf,
   isCall,
@@ -78,10 +79,27 @@ function isCheck(node: Node): boolean {
   );
 }
 
-/** Whether the code after a test raises or returns an error. */
-function reportsFailure(test: Node): boolean {
-  const rest = within(closest(test, "block")).filter(({ order }) => order > test.order);
-  return rest.some(({ kind, name }) => kind === "throw" || (kind === "field" && name === "error"));
+function tellsFailure({ kind, name }: Node): boolean {
+  return kind === "throw" || (kind === "field" && name === "error") || (kind === "text" && /^(error|fail)/i.test(name));
+}
+
+/** Whether the code fails for a key that the body lacks, which may be a check of its own. */
+function demandsKey(node: Node): boolean {
+  const { parent } = node;
+  if (parent?.kind === "op" && /^(not )?in$/.test(parent.name) && parent.kids[0]?.kind === "text")
+    return within(closest(parent, "block")).some((later) => later.order > parent.order && tellsFailure(later));
+  if (isTested(node) && [node, ...valuesOf(node)].some((value) => value.kind === "call" && keyOf(value)))
+    return within(closest(node, "if")?.kids[1]).some(tellsFailure);
+  // In Python, `body["key"]` raises.
+  const isSubscript = (access: Node | undefined): boolean =>
+    access?.kind === "member" &&
+    !(access.parent?.kind === "call" && access.parent.kids[0] === access) &&
+    ancestors(access).every((above) => above.kind !== "if" || contains(above, node));
+  return (
+    node.module.family === "python" &&
+    isCall(node, /\.(json|loads)$/) &&
+    flowOf(node, { exact: true }).some((body) => isSubscript(body.parent))
+  );
 }
 
 function isGivenToChecked(node: Node): boolean {
@@ -122,18 +140,10 @@ export const uncheckedResponse: Check = {
       const tests = (node: Node): boolean =>
         (isTested(node) && node.parent?.kind !== "member") || node.parent?.kids[1]?.kind === "throw";
       if ((failsFalsy || call.module.family === "python") && flowOf(call, { exact: true }).some(tests)) return [];
-      // To ask whether the body has a key, as in `if "id" in body`, may be a check of its own.
-      const isUnsure = flow.some(
-        ({ parent }) =>
-          parent?.kind === "op" &&
-          /^(not )?in$/.test(parent.name) &&
-          parent.kids[0]?.kind === "text" &&
-          reportsFailure(parent),
-      );
       return [
         {
           at: call,
-          isUnsure,
+          isUnsure: flow.some(demandsKey),
           message: `The body of this response reaches ${destination}, and its status is never checked.`,
         },
       ];

@@ -50,3 +50,18 @@ lintCases("unsafe-redirects", {
         "Read. Not for search."
         return opener.open(url, timeout=3).read() # error`,
 });
+
+lintCases("unsafe-redirects", {
+  "a reader with no schema": {
+    "agent.js": `
+      function readPage(url) { return fetch(url, { redirect: "error" }); } // warning
+      export const answer = (question) => callModel(question, { readPage });`,
+    "uptime.js": `
+      export const toolName = "uptime";
+      export function readPage(url) { return fetch(url, { redirect: "error" }); }`,
+  },
+  "a tool with no schema, and a bot's command.js": `
+    const reader = { name: "read", description: "Reads", execute: (url) => fetch(url, { redirect: "error" }) }; // error
+    const ping = { name: "ping", description: "Pings", execute: (url) => fetch(url, { redirect: "error" }) };
+    start({ tools: [reader], commands: [ping] });`,
+});

@@ -1,6 +1,7 @@
-import { argumentsFor, callsRunBy, reachOf, runBy } from "../facts/calls.ts";
+import { argumentsFor, callersOf, callsRunBy, reachOf, runBy } from "../facts/calls.ts";
 import { ingredientsOf } from "../facts/flow.ts";
 import { clientOf, type HttpClient, urlOf } from "../facts/http.ts";
+import { leadsToModel } from "../facts/models.ts";
 import { isOff, option, optionsOf, optionValues, setupOf } from "../facts/options.ts";
 import { explore } from "../facts/remembered.ts";
 import { toolFunctionsOf } from "../facts/tools.ts";
@@ -8,6 +9,7 @@ import { classesOf, memberOf, resultsOf, valuesOf } from "../facts/values.ts";
 import {
   ancestors,
   argumentsOf,
+  every,
   isCall,
   isTested,
   keyOf,
@@ -24,6 +26,7 @@ const HOOKS =
   /^(beforeRedirect|on_redirect|event_hooks|hooks|dispatcher|https?Agent|agent|lookup|transport|connector|handler|prox(y|ies))$/;
 const CHECKS_ADDRESS =
   /(^|\.)_?((is|assert|ensure|check|validate|verify|require|guard|reject|block|refuse)_?\w*(private|public|safe|allowed|blocked|internal|loopback|host|address|ssrf)\w*|(check|validate|verify|guard|vet)_?url|gethostbynamel?|getaddrinfo|ip_address|dns\.\w+|lookup)$/i;
+const READER = /^_?((read|fetch|visit|browse|scrape)_?(url|(web_?)?page|website)|(web|url|page)_?(reader|fetch))$/i;
 
 /** Whether the whole URL, and so its host, comes from a param of the tool. */
 function isChosenByModel(call: Node, tool: Node): boolean {
@@ -94,6 +97,21 @@ function faultOf(call: Node, client: HttpClient, tool: Node): string | undefined
     : undefined;
 }
 
+function faultsIn(tool: Node): Found[] {
+  return reachOf(tool)
+    .flatMap(callsRunBy)
+    .flatMap((at) => {
+      const client = clientOf(at);
+      const message = client && isChosenByModel(at, tool) ? faultOf(at, client, tool) : undefined;
+      return message ? [{ at, message }] : [];
+    });
+}
+
+/** A function such as `readPage` that no schema names, in a file that asks a model or is used by one that does. */
+function mayBeReader(fn: Node): boolean {
+  return READER.test(fn.name) && [fn, ...callersOf(fn)].some(({ module }) => every(module, "call").some(leadsToModel));
+}
+
 export const unsafeRedirects: Check = {
   id: "unsafe-redirects",
   severity: "error",
@@ -101,14 +119,10 @@ export const unsafeRedirects: Check = {
   why: "A public page can redirect to a private address, while refusing every redirect breaks most ordinary pages.",
   fix: "Follow redirects yourself and check the address of every hop, or use webReader().",
   find(program: Program): Found[] {
-    return [...toolFunctionsOf(program)].flatMap((tool) =>
-      reachOf(tool)
-        .flatMap(callsRunBy)
-        .flatMap((at) => {
-          const client = clientOf(at);
-          const message = client && isChosenByModel(at, tool) ? faultOf(at, client, tool) : undefined;
-          return message ? [{ at, message }] : [];
-        }),
-    );
+    const tools = toolFunctionsOf(program);
+    const readers = every(program, "function").filter((fn) => !tools.has(fn) && mayBeReader(fn));
+    const sure = [...tools].flatMap(faultsIn);
+    const unsure = readers.flatMap(faultsIn).filter(({ at }) => !sure.some((found) => found.at === at));
+    return [...sure, ...unsure.map((found) => ({ ...found, isUnsure: true }))];
   },
 };

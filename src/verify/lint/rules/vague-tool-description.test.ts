@@ -36,3 +36,10 @@ lintCases("vague-tool-description", {
     const c = tool({ description: describe(), inputSchema: Input, execute() {} });
     const d = { name: "read", description: "REQUIRED for any research task.", parameters: { properties: { url: {} } } }; // error`,
 });
+
+lintCases("vague-tool-description", {
+  "a tool with no schema.js": `
+    const pageTool = { name: "page", description: "Required for research.", execute: (url) => load(url) }; // error
+    const siteTool = { name: "site", description: "Required for research.", execute: ({ url }) => load(url) }; // error
+    const command = { name: "open", description: "Opens a web page.", execute: (url) => load(url) };`,
+});

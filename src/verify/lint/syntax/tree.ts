@@ -168,6 +168,14 @@ export function pathOf(node: Node | undefined): string {
   return node?.kind === "call" ? node.name : "";
 }
 
+/** `$reviewAgents` is `review_agents`. */
+export function snakeCase(name: string): string {
+  return name
+    .replace("$", "")
+    .replace(/([a-z])([A-Z])/g, "$1_$2")
+    .toLowerCase();
+}
+
 export function lastName(path: string): string {
   return path.slice(path.lastIndexOf(".") + 1);
 }
