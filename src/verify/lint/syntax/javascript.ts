@@ -93,7 +93,8 @@ export const JAVASCRIPT: Grammar = {
   ...forKinds("call_expression new_expression", (source, translator) => {
     const [callee, values] = translator.all(source);
     const given = values?.kind === "list" ? values.kids : [values];
-    return call(callee, given);
+    // The grammar takes `await (a).b` for a call to `await`.
+    return callee?.kind === "name" && callee.name === "await" ? given[0] : call(callee, given);
   }),
   ...forKinds("arguments array array_pattern", as("list")),
   ...forKinds("object object_pattern", (source, translator) => {

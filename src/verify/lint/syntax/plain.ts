@@ -63,8 +63,7 @@ export class PlainReader {
   }
 
   #chain(): Node | undefined {
-    // The parser takes `await (a).b` for a call, and this must agree with it.
-    if (this.#take("await ") && this.#source[this.#at] === "(") return undefined;
+    this.#take("await ");
     const start = this.#at;
     let awaitsArguments = this.#take("new ");
     let node = this.#atom();
