@@ -174,6 +174,17 @@ export function modelWorkIn(node: Node): Node[] {
   return callsRunBy(node).filter(leadsToModel);
 }
 
+/** Each function on the way may take a branch without a model, so past this many the call is in doubt. */
+const NEAR_FUNCTIONS = 3;
+
+export function isFarFromModel(calls: Node[]): boolean {
+  let reached = calls;
+  for (let passed = 0; passed < NEAR_FUNCTIONS && !reached.some(isModelCall); passed++) {
+    reached = [...new Set(reached.flatMap(targetsOf))].flatMap(modelWorkIn);
+  }
+  return !reached.some(isModelCall);
+}
+
 /** The node, and the functions between it and the model calls that it leads to. */
 export const waysToModel = remembered(
   (node: Node) =>

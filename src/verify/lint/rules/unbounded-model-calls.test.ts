@@ -3,6 +3,15 @@ import { lintCases } from "../../../../test/support/lint-cases.ts";
 lintCases(
   "unbounded-model-calls",
   {
+    "sure through three functions, and no further.py": `
+    def a(text): return client.chat.completions.create(model=MODEL, messages=text)
+    def b(text): return a(text)
+    def c(text): return b(text)
+    def d(text): return c(text)
+    def near(rows):
+        for row in rows: c(row)  # error
+    def far(rows):
+        for row in rows: d(row)  # warning`,
     "through methods and callbacks.ts": `
     class Editor {
       ask(text: string) { return this.client.responses.create({ model, input: text }); }

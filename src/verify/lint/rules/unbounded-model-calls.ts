@@ -1,5 +1,6 @@
 import { hasCeiling, isPaced, mayEndItself } from "../facts/ceilings.ts";
 import { type Loop, modelLoopsOf } from "../facts/loops.ts";
+import { isFarFromModel } from "../facts/models.ts";
 import { contains, type Program } from "../syntax/tree.ts";
 import type { Check, Found } from "./found.ts";
 
@@ -18,7 +19,7 @@ export const unboundedModelCalls: Check = {
       .filter((loop) => !isPartOfLoop(loop))
       .map((loop) => {
         const { at, collection } = loop;
-        const isUnsure = mayEndItself(loop);
+        const isUnsure = mayEndItself(loop) || isFarFromModel(loop.work);
         if (collection)
           return { at, isUnsure, message: "This calls a model for every item, and nothing limits how many there are." };
         const what = at.kind === "loop" ? "loop" : "recursion";
