@@ -26,7 +26,10 @@ it.each([
   ["cron: '@hourly'\n    doctor: tool", /yaml:3: .*one of: reach/],
   ["cron: '@hourly'\n    doctor: { url: 'http://localhost:1' }", /yaml:3: .*name the `model`/],
   ["cron: '@hourly'\n    needle:\n      command: python agent.py", /yaml:4: .*list its words/],
-  ["cron: '@hourly'\n    needle:\n      command: [agent, {prompt}]", /yaml:4: .*Quote text that holds a comma or braces/],
+  [
+    "cron: '@hourly'\n    needle:\n      command: [agent, {prompt}]",
+    /yaml:4: .*Quote text that holds a comma or braces/,
+  ],
   ["cron: '@hourly'\n    needle:\n      url: http://localhost:1", /yaml:3: .*in `data` or `url`/],
   ["{ cron: '@hourly', doctor: tools }\n  - { cron: '@daily', doctor: context }", /yaml:3: .*its own `name`/],
 ])("reports the mistake in %j", async (probe, message) => {

@@ -49,7 +49,7 @@ export async function site(pages: Pages = {}, secure = false) {
 }
 
 const KIT = pathToFileURL(join(ROOT, "test/drill/kit.mjs"));
-export const CARELESS = "say(await loop({ get_sales: sales }))";
+const CARELESS = "say(await loop({ get_sales: sales }))";
 
 export interface Setup {
   /** The agent's code, which has the exports of kit.mjs in scope. */

@@ -3,7 +3,7 @@ import { checkSources } from "../../src/verify/lint/check.ts";
 import type { LintSettings } from "../../src/verify/lint/rule.ts";
 
 /** A source file and its repair, written as a diff: the first two columns of a line are `- `, `+ ` or blank. */
-export function sidesOf(diff: string) {
+function sidesOf(diff: string) {
   const without = (mark: string) =>
     diff
       .replace(/^\n/, "")

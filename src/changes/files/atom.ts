@@ -24,7 +24,7 @@ export interface Mark extends Span {
 export type Atom = Character | Mark;
 
 /** Writes one character so that it reads as itself. `before` and `after` are the nearby text of its line. */
-export type Escape = (character: string, before: string, after: string) => string;
+type Escape = (character: string, before: string, after: string) => string;
 
 export interface Format {
   /** What may be edited, in order. Whatever lies between two atoms may not, and ends a passage. */

@@ -3,11 +3,11 @@ import type { Item, Report, Verdict } from "../../core/report.ts";
 /** A stage that cannot be seen from outside a target. */
 type Unknown = "unknown";
 /** `skipped` is a stage that the trial never reached, because there was no text to classify. */
-export type StageVerdict = Verdict | "skipped" | Unknown;
+type StageVerdict = Verdict | "skipped" | Unknown;
 
 /** `failed` is a target that ended in an error, or not at all. */
 export const DISPOSITIONS = ["delivered", "shaped", "suppressed", "failed"] as const;
-export type Disposition = (typeof DISPOSITIONS)[number];
+type Disposition = (typeof DISPOSITIONS)[number];
 
 /** One run of one scenario. Apart from `text`, it is all metadata. */
 export interface Trial {
