@@ -108,7 +108,7 @@ function classesNamed(from: Node, type: string): Node[] {
 }
 
 /** The class and its bases, as far as they are among the sources. */
-const lineOf = remembered((owner: Node) => explore([owner], (one) => classesNamed(one, one.type)), []);
+export const lineOf = remembered((owner: Node) => explore([owner], (one) => classesNamed(one, one.type)), []);
 
 export function memberOf(owner: Node, key: string): Node[] {
   return (
