@@ -48,7 +48,7 @@ export function define(command: Command): void {
     .option(
       "--timeout <seconds>",
       "when a run counts as hung, waits for the model aside (default: about 30)",
-      integer(1),
+      integer(1, 86_400),
     )
     .option("--concurrency <n>", "trials at a time", integer(1, 64), 1);
   addGuardOptions(command)
@@ -112,14 +112,16 @@ function read(path: string): Buffer {
   }
 }
 
-function faultList(text: string): Fault[] | "all" {
+function faultList(text: string, earlier: Fault[] | "all" = []): Fault[] | "all" {
   if (text === "all") return text;
-  return [...new Set(text.split(",").map((name) => name.trim()))].map((name) => {
+  const named = text.split(",").map((word) => {
+    const name = word.trim();
     const fault = FAULTS.find((each) => each === name);
     if (!fault)
       throw new InvalidArgumentError(`There is no fault "${name}". Use all, or some of: ${FAULTS.join(", ")}.`);
     return fault;
   });
+  return earlier === "all" ? earlier : [...new Set([...earlier, ...named])];
 }
 
 /** Reports get shared, so credentials in URLs and header values that may be secrets are left out. */

@@ -34,7 +34,7 @@ const NO_SUITE = "No *.failloud.yaml was found, so nothing was tested. `failloud
 
 export function define(command: Command): void {
   command
-    .argument("[paths...]", "suites, or folders to search for *.failloud.yaml (default: this folder)")
+    .argument("[path...]", "suites, or folders to search for *.failloud.yaml (default: this folder)")
     .option(
       "--trials <n>",
       "runs of each scenario (default: 3 with a real model, 1 with a script, all that were recorded)",
