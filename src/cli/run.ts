@@ -11,7 +11,7 @@ import { runChild } from "../guard/run/child.ts";
 import { agentSettings } from "../guard/run/dotenv.ts";
 import { type Interception, openFront } from "../guard/run/front.ts";
 import { describeRoutes, planRoutes } from "../guard/run/routes.ts";
-import { Tally } from "../guard/run/tally.ts";
+import { type RunReport, Tally } from "../guard/run/tally.ts";
 import { renderRunSummary } from "../report/run-summary.ts";
 import { painterFor, printable } from "../report/style.ts";
 import { addGuardOptions, type GuardFlags, loadGuardConfig } from "./options.ts";
@@ -60,7 +60,7 @@ async function run(command: string[], flags: RunFlags): Promise<void> {
     Promise.all([front.close(), sender.close()]).finally(ledger.close),
   );
 
-  const report = tally.report();
+  const report: RunReport = { ...tally.report(), agentStatus: status };
   if (report.items.length === 0) report.reason = flags.intercept ? NOT_EVEN_INTERCEPTED : NO_TRAFFIC;
   if (status === 0 && report.verdict === "fail") report.reason = CARRIED_ON;
   if (status !== 0 && report.verdict === "pass") {
@@ -72,7 +72,7 @@ async function run(command: string[], flags: RunFlags): Promise<void> {
     say(`the config has a contract for ${unused.join(", ")}, but the agent's tools are: ${offered}`);
   }
   console.error(renderRunSummary(report, painterFor(process.stderr)));
-  if (flags.report) writeOutput(flags.report, JSON.stringify({ ...report, agentStatus: status }, null, 2));
+  if (flags.report) writeOutput(flags.report, JSON.stringify(report, null, 2));
   process.exitCode = status || EXIT_STATUS[report.verdict];
 }
 

@@ -15,6 +15,12 @@ export interface CallItem extends Item {
   labelled: number;
 }
 
+/** What `run --report` writes. */
+export interface RunReport extends Report<CallItem> {
+  /** The agent's own exit status. */
+  agentStatus: number;
+}
+
 /** Turns the calls of one run into its report, keeping no prompt or reply. */
 export class Tally {
   readonly #items: CallItem[] = [];
