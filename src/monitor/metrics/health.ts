@@ -18,7 +18,7 @@ export function healthMetrics({ ledger, alerts, lostSpans, failedJobs }: Health)
     ["alerts_firing", "Alerts that are firing.", alerts.firing.length],
     ["alerts_undelivered", "Notices that a channel has failed to take.", alerts.undelivered.length],
     ["alerts_checked_timestamp_seconds", "When alerts were last evaluated, or 0.", (alerts.checked ?? 0) / 1000],
-    ["lost_spans_total", "Spans that could not be exported.", lostSpans],
+    ["traces_lost_spans_total", "Spans that could not be exported.", lostSpans],
     ["job_failures_total", "Background jobs that failed, heartbeats included.", failedJobs],
   ];
   return rows
