@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import fc from "fast-check";
@@ -11,7 +10,7 @@ import { MIGRATIONS, type Migration, migrate } from "../../src/ledger/migrations
 import { openLedger, readLedger } from "../../src/ledger/open.ts";
 import { DAY, HOUR, MINUTE } from "../../src/ledger/tables.ts";
 import { ROOT, startProgram } from "../support/cli.ts";
-import { allCalls, attemptOf, callOf, databaseAt, ledgerAt, NOON, store } from "./support.ts";
+import { allCalls, attemptOf, callOf, databaseAt, fillWithFormat1, ledgerAt, NOON, store } from "./support.ts";
 
 const finding = (rule: string, more: Partial<Finding> = {}): Finding => ({
   rule,
@@ -175,11 +174,7 @@ export function ledgerSuite(freshUrl: () => string | Promise<string>) {
 
   it("reads a ledger of format 1", async () => {
     const url = await freshUrl();
-    const database = await databaseAt(url);
-    await migrate(database, MIGRATIONS.slice(0, 1));
-    // Rows as format 1 wrote them. The file is never written again.
-    const rows = JSON.parse(readFileSync(join(ROOT, "test/ledger/format-1.json"), "utf8"));
-    for (const table of Object.keys(rows)) await database.db.insertInto(table).values(rows[table]).execute();
+    const database = await fillWithFormat1(url);
 
     const ledger = await ledgerAt(url);
     const filter = { rule: "tool-failure", tool: "get_weather", caller: "agent" };
