@@ -139,7 +139,7 @@ it("counts that a proxy makes up from the incoming request do not clear it", asy
   const sabotage: Sabotage = (body, forward) =>
     inventsCounts(body, (sent) => Promise.resolve(sabotageNamed("drops the system prompt")(sent, forward)));
   const report = await doctor(await chain(await modelServer(), { 1: sabotage }), { probes: ["system"] });
-  expect(errorsOf(report)).toEqual([[], ["system system-dropped"], []]);
+  expect(errorsOf(report)).toEqual([[], ["system system-prompt-lost"], []]);
 });
 
 it("a hop that crashes on every stream is blamed", async () => {
@@ -159,7 +159,7 @@ it("two faults at two hops are both named", async () => {
     2: sabotageNamed("drops tools"),
   });
   const report = await doctor(urls);
-  expect(errorsOf(report)).toEqual([["system system-dropped"], [], ["tools tools-dropped"]]);
+  expect(errorsOf(report)).toEqual([["system system-prompt-lost"], [], ["tools tools-dropped"]]);
   expect(report.summary).toMatch(new RegExp(`${urls[2]}.* tools.*${urls[0]}.* system`));
 });
 

@@ -66,14 +66,14 @@ export const SABOTAGES: [name: string, error: string, sabotage: Sabotage, needsC
     dropTools((body) => messagesOf(body).at(-1)?.role === "tool"),
     true,
   ],
-  ["drops the system prompt", "system system-dropped", changeMessages(without("system")), true],
+  ["drops the system prompt", "system system-prompt-lost", changeMessages(without("system")), true],
   [
     "replaces the system prompt",
-    "system system-dropped",
+    "system system-prompt-lost",
     changeMessages((body) => [{ role: "system", content: "Be kind." }, ...without("system")(body)]),
     true,
   ],
-  ["drops tool results", "tool-result tool-result-dropped", changeMessages(without("tool")), true],
+  ["drops tool results", "tool-result tool-result-lost", changeMessages(without("tool")), true],
   [
     "keeps only the last messages",
     "context context-truncated",

@@ -27,7 +27,7 @@ export async function probeToolResult(line: Line): Promise<Outcome> {
   const status = (code: string, more = ""): string => `The status code of the order is ${code}. ${more}`.trim();
   return examinePart(line, {
     name: "the tool's result",
-    rule: "tool-result-dropped",
+    rule: "tool-result-lost",
     fix: "Fix the proxy or chat template that drops or empties tool results.",
     success: "The model repeated a code from a tool's result.",
     async trial(to) {

@@ -7,7 +7,7 @@ import { freshCode, mentions, type Outcome, user } from "../trial.ts";
 export function probeSystem(line: Line): Promise<Outcome> {
   return examinePart(line, {
     name: "the system prompt",
-    rule: "system-dropped",
+    rule: "system-prompt-lost",
     fix: "Fix the proxy or chat template that drops or replaces it.",
     success: "The model repeated a code from the system prompt.",
     async trial(to) {
