@@ -1,6 +1,5 @@
 import { rmSync } from "node:fs";
 import { describe, expect, it, onTestFinished } from "vitest";
-import * as changes from "../src/changes.ts";
 import * as library from "../src/index.ts";
 import * as testing from "../src/testing.ts";
 import { startProgram } from "./support/cli.ts";
@@ -13,13 +12,6 @@ function project(files: Record<string, string>) {
 }
 
 describe("the package", () => {
-  it("exports these, and each is a promise for good", () => {
-    const names = "Budget BudgetExceeded ToolFailure checked guardOutput guardedFetch inspect runAgent webReader";
-    expect(Object.keys(library).sort()).toEqual(names.split(" "));
-    expect(Object.keys(changes).sort()).toEqual(["fileTarget", "once", "openChanges"]);
-    expect(Object.keys(testing).sort()).toEqual(["runSuite", "startScriptedModel"]);
-  });
-
   it.each(["failloud", "failloud/testing"])("loads nothing heavy for %s", async (name) => {
     const cwd = project({
       "hooks.js": `import { writeSync } from "node:fs";

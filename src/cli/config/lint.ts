@@ -27,7 +27,7 @@ const InvariantFields = z.strictObject({
   message: text,
 });
 
-const LintSection = z
+export const LintSection = z
   .strictObject({
     rules: ConfigFile.shape.rules,
     ignore: listOf(glob),
