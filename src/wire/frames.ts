@@ -32,7 +32,7 @@ export class Framer {
   push(chunk: Buffer): Frame[] {
     let start = 0;
     const frames = this.#boundaries(chunk.toString("latin1")).map((end) => {
-      this.#pending.push(chunk.subarray(start, end));
+      this.#pending.push(end - start === chunk.length ? chunk : chunk.subarray(start, end));
       start = end;
       return this.#take();
     });
@@ -62,6 +62,8 @@ export class Framer {
 }
 
 function readEvent(bytes: Buffer, text: string): Frame {
+  const isOneLine = !text.includes("\n") && !text.includes("\r");
+  if (isOneLine && text.startsWith("data:")) return { bytes, data: text.slice(5).trimStart() || undefined };
   const lines = text.split(/\r\n|\n|\r/);
   // Some servers put a time stamp, not JSON, in their pings.
   if (lines.some((line) => /^event: ?(?:ping|keep.?alive|heartbeat)$/i.test(line))) return { bytes };
@@ -74,7 +76,8 @@ function matchEnds(boundary: RegExp): Boundaries {
   let carried = "";
   return (chunk) => {
     const text = carried + chunk;
-    const ends = Array.from(text.matchAll(boundary), (match) => match.index + match[0].length);
+    const ends: number[] = [];
+    while (boundary.test(text)) ends.push(boundary.lastIndex);
     const shift = carried.length;
     // A boundary is at most four bytes, so three are enough to find one that spans chunks.
     carried = text.slice(Math.max(ends.at(-1) ?? 0, text.length - 3));
