@@ -1,6 +1,6 @@
 import type { Finding } from "../core/finding.ts";
+import { redact } from "../core/redact.ts";
 import { clip } from "../core/text.ts";
-import { redact } from "../ledger/redact.ts";
 import type { Dialect, WireError } from "../wire/dialect.ts";
 import { DIALECTS } from "../wire/dialects.ts";
 import { type HeaderMap, type Outgoing, respond } from "./http.ts";

@@ -1,10 +1,10 @@
 import type { Exchange } from "../core/exchange.ts";
 import type { Finding } from "../core/finding.ts";
 import { allFindings, type CallRecord } from "../core/record.ts";
+import { realSecrets, redact, withPieces } from "../core/redact.ts";
 import { clip } from "../core/text.ts";
 import { RULES } from "../rules/index.ts";
 import type { StoredCall } from "./ledger.ts";
-import { realSecrets, redact, withPieces } from "./redact.ts";
 
 /** A call as it is stored, in JSON. Nothing in it is secret, and its size is bounded. */
 export interface Entry {

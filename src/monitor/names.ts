@@ -1,7 +1,7 @@
 import type { Finding } from "../core/finding.ts";
 import { allFindings, type CallRecord } from "../core/record.ts";
+import { realSecrets, redact } from "../core/redact.ts";
 import { clip } from "../core/text.ts";
-import { realSecrets, redact } from "../ledger/redact.ts";
 import { printable } from "../report/style.ts";
 
 const LONGEST = 100;

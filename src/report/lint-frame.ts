@@ -1,4 +1,4 @@
-import { redact } from "../ledger/redact.ts";
+import { redact } from "../core/redact.ts";
 import type { LintFinding } from "../verify/lint/lint.ts";
 import { COLOURS, type Paint, printable } from "./style.ts";
 

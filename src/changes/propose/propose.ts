@@ -1,7 +1,7 @@
+import { redact } from "../../core/redact.ts";
 import { clip, plural } from "../../core/text.ts";
 import type { AgentModel } from "../../guard/agent/options.ts";
 import { runAgent } from "../../guard/agent/run-agent.ts";
-import { redact } from "../../ledger/redact.ts";
 import type { NoProposal } from "../change.ts";
 import { type Job, undoneOf } from "./job.ts";
 import { partsOf } from "./parts.ts";

@@ -1,9 +1,9 @@
 import { within } from "../../core/abort.ts";
+import { realSecrets, redact } from "../../core/redact.ts";
 import type { Canary } from "../../guard/canary.ts";
 import type { Send } from "../../guard/http.ts";
 import { nameOf } from "../../guard/upstream.ts";
 import type { StateStore } from "../../ledger/ledger.ts";
-import { realSecrets, redact } from "../../ledger/redact.ts";
 import type { Job } from "../jobs/job.ts";
 import { nextTick } from "../jobs/schedule.ts";
 import type { Log } from "../log/log.ts";

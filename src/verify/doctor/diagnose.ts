@@ -1,7 +1,7 @@
 import type { Finding } from "../../core/finding.ts";
+import { realSecrets, redact, withPieces } from "../../core/redact.ts";
 import { buildReport, judgedItem, type Verdict } from "../../core/report.ts";
 import { clip } from "../../core/text.ts";
-import { realSecrets, redact, withPieces } from "../../ledger/redact.ts";
 import { complaintOf, type Sent, unlessNoReply } from "./answer.ts";
 import { blameCover, type Examination, type ExamineOptions, examine, resultOf } from "./examine.ts";
 import { contest, type Outcome, passed, TRIES } from "./trial.ts";

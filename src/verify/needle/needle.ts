@@ -1,7 +1,7 @@
 import { messageOf } from "../../core/errors.ts";
+import { realSecrets, redact } from "../../core/redact.ts";
 import { buildReport, judgedItem } from "../../core/report.ts";
 import { credentialsOf } from "../../guard/records.ts";
-import { realSecrets, redact } from "../../ledger/redact.ts";
 import { ask, promptFor } from "./ask.ts";
 import { type Asked, diagnoseDead, diagnoseLive, failed, type Judged } from "./diagnose.ts";
 import { openGround } from "./planting.ts";

@@ -1,7 +1,7 @@
 import type { ModelRequest } from "../../core/exchange.ts";
 import type { Finding } from "../../core/finding.ts";
+import { realSecrets, redact } from "../../core/redact.ts";
 import { clip, plural } from "../../core/text.ts";
-import { realSecrets, redact } from "../../ledger/redact.ts";
 import { datesIn } from "../../rules/grounding/dates.ts";
 import type { Expectations } from "./format/scenario.ts";
 import { shows } from "./readable.ts";

@@ -1,7 +1,7 @@
+import { realSecrets, redact } from "../../../core/redact.ts";
 import { clip } from "../../../core/text.ts";
 import { endToEnd, type HeaderMap, headerOf, isSuccess } from "../../../guard/http.ts";
 import { credentialsOf } from "../../../guard/records.ts";
-import { realSecrets, redact } from "../../../ledger/redact.ts";
 import { framingAt } from "../../../wire/dialects.ts";
 import { type Frame, Framer } from "../../../wire/frames.ts";
 import type { Check } from "./checks.ts";
