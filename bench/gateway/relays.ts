@@ -1,4 +1,5 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -35,6 +36,11 @@ const here = (path: string): string => fileURLToPath(new URL(path, import.meta.u
 const MS_PER_TICK = 10;
 const STOP_MS = 40_000;
 
+const children: ChildProcess[] = [];
+process.on("exit", () => {
+  for (const child of children) child.kill();
+});
+
 export const failloud: Launcher = (upstream, port) => ({
   command: [
     process.execPath,
@@ -66,11 +72,13 @@ export function portkey(startScript: string): Launcher {
 export function litellm(program: string): Launcher {
   return (upstream, port, folder) => {
     const model = { model: `openai/${MODEL}`, api_base: `${upstream}/v1`, api_key: "none" };
+    const key = `sk-${randomBytes(32).toString("hex")}`;
     const config = join(folder, "litellm.yaml");
     writeFileSync(config, JSON.stringify({ model_list: [{ model_name: MODEL, litellm_params: model }] }));
     return {
       command: [program, "--config", config, "--host", "127.0.0.1", "--port", port, "--telemetry", "False"],
-      env: { LITELLM_LOCAL_MODEL_COST_MAP: "True" },
+      env: { LITELLM_LOCAL_MODEL_COST_MAP: "True", LITELLM_MASTER_KEY: key },
+      headers: { authorization: `Bearer ${key}` },
     };
   };
 }
@@ -82,7 +90,7 @@ export async function startRelay(launcher: Launcher, upstream: string): Promise<
   const [program = "", ...args] = command;
   const child = spawn(program, args, { cwd: folder, env: { ...process.env, ...env }, stdio: "ignore" });
   const exited = once(child, "exit");
-  process.on("exit", () => child.kill());
+  children.push(child);
   const url = `http://127.0.0.1:${port}`;
   while (!(await isListening(new URL(url)))) {
     if (child.exitCode !== null) throw new Error(`It ended before it listened: ${command.join(" ")}`);
@@ -116,7 +124,7 @@ export async function startUpstream(gapMs = 5): Promise<Endpoint & { stop(): voi
   const child = spawn(process.execPath, [...process.execArgv, here("upstream.ts"), String(gapMs)], {
     stdio: ["ignore", "pipe", "inherit"],
   });
-  process.on("exit", () => child.kill());
+  children.push(child);
   const [line] = await once(child.stdout, "data");
   return { url: String(line).trim(), stop: () => child.kill() };
 }

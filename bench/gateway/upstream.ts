@@ -35,6 +35,7 @@ function stream(response: ServerResponse): void {
 }
 
 const server = createServer({ keepAliveTimeout: 600_000 }, async (request, response) => {
+  if (request.method !== "POST") return void response.writeHead(404).end();
   const bytes = await buffer(request);
   const body = JSON.parse(bytes.toString());
   if (body.stream) return stream(response);
