@@ -17,6 +17,7 @@ import { listen } from "../src/guard/gateway/server.ts";
 import { respond } from "../src/guard/http.ts";
 import { Authority } from "../src/guard/intercept/authority.ts";
 import { startScriptedModel } from "../src/verify/scenarios/scripted-model.ts";
+import { median } from "./measure.ts";
 
 const ROUNDS = Number(process.argv[2] ?? 5);
 const PERIODS = 12;
@@ -56,8 +57,6 @@ async function periodsOf(skipped: number, work: () => Promise<void>): Promise<nu
   if (starts.length !== skipped + PERIODS + 1) throw new Error(`The agent ran ${starts.length} times.`);
   return starts.slice(skipped + 1).map((start, index) => start - (starts[skipped + index] ?? 0));
 }
-
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
 async function measure(agent: string[], env: NodeJS.ProcessEnv): Promise<Record<string, number>> {
   const flags = ["--faults", "login-wall", "--trials", String(PERIODS + 2), "--upstream", model.url];

@@ -7,6 +7,7 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { readSources } from "../src/verify/lint/sources.ts";
 import { writeCorpus } from "./lint-corpus.ts";
+import { median } from "./measure.ts";
 
 const LINES = 100_000;
 const TARGET_SECONDS = 3;
@@ -45,8 +46,8 @@ function timed(...args: string[]): Timing {
   return { wall: (performance.now() - started) / 1000, cpu: Number(output[3]) / 1e6, stdout };
 }
 
-function median(timings: Timing[], clock: "wall" | "cpu"): number {
-  return timings.map((timing) => timing[clock]).sort((a, b) => a - b)[Math.floor(timings.length / 2)] ?? Number.NaN;
+function medianOf(timings: Timing[], clock: "wall" | "cpu"): number {
+  return median(timings.map((timing) => timing[clock]));
 }
 
 try {
@@ -68,12 +69,12 @@ try {
   const machine = `Node ${process.versions.node}, ${availableParallelism()} cores, load ${loadavg()[0]?.toFixed(1)}`;
   console.log(`\n${lines} lines in ${sources.length} files; median of ${ROUNDS}; ${machine}`);
   for (const clock of ["wall", "cpu"] as const) {
-    const [lint, parse] = [median(linting, clock), median(parsing, clock)];
+    const [lint, parse] = [medianOf(linting, clock), medianOf(parsing, clock)];
     const ratio = (lint / parse).toFixed(1);
     console.log(`${clock.padEnd(4)}  lint ${lint.toFixed(2)} s   parse only ${parse.toFixed(2)} s   ratio ${ratio}`);
   }
   if (!given) {
-    const isMet = median(linting, "wall") < TARGET_SECONDS;
+    const isMet = medianOf(linting, "wall") < TARGET_SECONDS;
     console.log(`The target of ${TARGET_SECONDS} s is ${isMet ? "met" : "missed"}.`);
     process.exitCode = isMet ? 0 : 1;
   }
