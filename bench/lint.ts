@@ -6,6 +6,7 @@ import { availableParallelism, loadavg, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { readSources } from "../src/verify/lint/sources.ts";
+import { languageOf } from "../src/verify/lint/syntax/parse.ts";
 import { writeCorpus } from "./lint-corpus.ts";
 import { median } from "./measure.ts";
 
@@ -13,18 +14,20 @@ const LINES = 100_000;
 const TARGET_SECONDS = 3;
 const ROUNDS = 3;
 
-const built = (path: string): URL => new URL(`../dist/${path}`, import.meta.url);
+const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 
 const TELL_CPU = `data:text/javascript,${encodeURIComponent(`
   import { writeSync } from "node:fs";
   process.on("exit", () => writeSync(3, String(process.cpuUsage().user + process.cpuUsage().system)));`)}`;
 
 const PARSE_ONLY = `
-  import { readSources } from "${built("verify/lint/sources.js")}";
-  import { languageOf, parse } from "${built("verify/lint/syntax/parse.js")}";
-  await Promise.all(readSources([process.argv[1]], []).sources.map(async ({ path, text }) => {
-    if (languageOf(path) !== "json") await parse(languageOf(path), text);
-  }));`;
+  import { readFileSync } from "node:fs";
+  import { parseAsync, registerDynamicLanguage } from "${import.meta.resolve("@ast-grep/napi")}";
+  import php from "${import.meta.resolve("@ast-grep/lang-php")}";
+  import python from "${import.meta.resolve("@ast-grep/lang-python")}";
+  registerDynamicLanguage({ php, python });
+  const files = JSON.parse(readFileSync(0, "utf8"));
+  await Promise.all(files.map(([language, path]) => parseAsync(language, readFileSync(path, "utf8"))));`;
 
 interface Timing {
   wall: number;
@@ -34,13 +37,14 @@ interface Timing {
 
 const scratch = mkdtempSync(join(tmpdir(), "failloud-bench-"));
 
-function timed(...args: string[]): Timing {
+function timed(args: string[], input = ""): Timing {
   const started = performance.now();
   const { stdout, stderr, output } = spawnSync(process.execPath, ["--import", TELL_CPU, ...args], {
     cwd: scratch,
     encoding: "utf8",
+    input,
     maxBuffer: 2 ** 30,
-    stdio: ["ignore", "pipe", "pipe", "pipe"],
+    stdio: ["pipe", "pipe", "pipe", "pipe"],
   });
   if (stderr || !output[3]) throw new Error(`The run failed: ${stderr}`);
   return { wall: (performance.now() - started) / 1000, cpu: Number(output[3]) / 1e6, stdout };
@@ -56,12 +60,13 @@ try {
   if (!given) writeCorpus(scratch, LINES);
   const { sources } = readSources([path], []);
   const lines = sources.reduce((sum, { text }) => sum + text.split("\n").length - 1, 0);
+  const code = sources.map(({ path }) => [languageOf(path), resolve(path)]).filter(([language]) => language !== "json");
 
   const linting: Timing[] = [];
   const parsing: Timing[] = [];
   for (let round = 0; round < ROUNDS; round++) {
-    linting.push(timed(fileURLToPath(built("cli/main.js")), "lint", path));
-    parsing.push(timed("--input-type=module", "--eval", PARSE_ONLY, path));
+    linting.push(timed([MAIN, "lint", path]));
+    parsing.push(timed(["--input-type=module", "--eval", PARSE_ONLY], JSON.stringify(code)));
   }
 
   // The totals show that the rules ran.

@@ -10,14 +10,14 @@ import { writeSite } from "../examples/copy-editor/site.ts";
 import { standIn } from "../examples/copy-editor/stand-in.ts";
 import { startScriptedModel } from "../src/testing.ts";
 import { launchChromium } from "./support/browser.ts";
-import { ROOT } from "./support/cli.ts";
+import { ROOT, TSX } from "./support/cli.ts";
 import { page as served, webSite } from "./support/web-site.ts";
 
 const SWAP = 'Change "Tuesday" to "Wednesday"';
 
 async function startEditor(env = {}) {
   const folder = mkdtempSync(join(tmpdir(), "failloud-test-"));
-  const args = ["--import", "tsx", "examples/copy-editor/main.ts", "--port", "0", "--folder", folder];
+  const args = [TSX, "examples/copy-editor/main.ts", "--port", "0", "--folder", folder];
   const child = spawn(process.execPath, args, { cwd: ROOT, env, stdio: ["ignore", "pipe", "inherit"] });
   const closed = once(child, "close");
   const [line] = await Promise.race([once(child.stdout, "data"), closed.then(() => Promise.reject("It ended."))]);

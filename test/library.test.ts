@@ -14,16 +14,21 @@ function project(files: Record<string, string>) {
 describe("the package", () => {
   it.each(["failloud", "failloud/testing"])("loads nothing heavy for %s", async (name) => {
     const cwd = project({
+      // A chunk names the modules that it holds in comments.
       "hooks.js": `import { writeSync } from "node:fs";
-        export function load(url, context, next) { writeSync(1, url + "\\n"); return next(url, context); }`,
+        export async function load(url, context, next) {
+          const loaded = await next(url, context);
+          writeSync(1, [url, ...(String(loaded.source).match(/^.. src.*/gm) ?? []), ""].join("\\n"));
+          return loaded;
+        }`,
       "main.js": `import { register } from "node:module";
         register("./hooks.js", import.meta.url);
         await import("${name}");`,
     });
     const { status, stdout, stderr } = await startProgram(process.execPath, ["main.js"], { cwd }).done;
     expect(status, stderr).toBe(0);
-    expect(stdout).toContain("/dist/wire/dialects.js");
-    expect(stdout).not.toMatch(/\/dist\/(?:cli|ledger|monitor|report|verify\/lint)\//);
+    expect(stdout).toContain("/wire/dialects.");
+    expect(stdout).not.toMatch(/(?:dist|src)\/(?:cli|ledger|monitor|report|verify\/lint)\//);
     const packages = Array.from(stdout.matchAll(/node_modules\/((?:@[^/]+\/)?[^/]+)/g), (match) => match[1]);
     expect(packages.filter((each) => /zod|yaml|commander|undici|sql|kysely|ast-grep|^pg$/.test(each))).toEqual([]);
   });

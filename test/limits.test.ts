@@ -4,7 +4,7 @@ import { pipeline } from "node:stream/promises";
 import { gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { MAX_BODY_BYTES, REMEMBERED_BYTES } from "../src/core/limits.ts";
-import { failloud, folderWith, ROOT, startFailloud, startProgram } from "./support/cli.ts";
+import { failloud, folderWith, ROOT, startFailloud, startProgram, TSX } from "./support/cli.ts";
 import { model } from "./support/gateway.ts";
 import { serve } from "./support/serve.ts";
 import { ask, CHAT, CHAT_STREAM, raw, readAll, send, server, written } from "./support/traffic.ts";
@@ -125,8 +125,8 @@ it("the web reader refuses a page past its limit, packed or not", async () => {
 });
 
 it("what is remembered of tool results stays near its limit, with all that is built from them", async () => {
-  const script = `import { indexSource } from "./dist/rules/grounding/source.js";
-    import { failuresIn } from "./dist/rules/tool-failure/failures.js";
+  const script = `import { indexSource } from "./src/rules/grounding/source.ts";
+    import { failuresIn } from "./src/rules/tool-failure/failures.ts";
     for (let n = 0; n < 400; n++) {
       const [text, tool] = [17_000, 200_000].map((size) => Buffer.alloc(size, n + "th order ").toString());
       indexSource({ text }).substrings();
@@ -137,7 +137,7 @@ it("what is remembered of tool results stays near its limit, with all that is bu
     gc();
     const { heapUsed, arrayBuffers } = process.memoryUsage();
     console.log(heapUsed + arrayBuffers);`;
-  const args = ["--expose-gc", "--input-type=module", "-e", script];
+  const args = [TSX, "--expose-gc", "--input-type=module", "-e", script];
   const { stdout, stderr } = await startProgram(process.execPath, args, { cwd: ROOT }).done;
   expect(Number.parseInt(stdout, 10), stderr).toBeLessThan(2 * REMEMBERED_BYTES);
 });

@@ -155,8 +155,8 @@ it("alone needs ast-grep, and says how to get it", async () => {
     }`,
     "all.mjs": `import { readdirSync } from "node:fs";
       const dist = new URL(${JSON.stringify(new URL("../dist/", import.meta.url))});
-      for (const name of ["index.js", ...readdirSync(new URL("cli", dist)).map((name) => "cli/" + name)]) {
-        if (name.endsWith(".js") && name !== "cli/main.js") await import(new URL(name, dist));
+      for (const name of readdirSync(dist, { recursive: true })) {
+        if (/^(index|(chunks|cli).(?!main).*)[.]js$/.test(name)) await import(new URL(name, dist));
       }`,
   });
   const env = { NODE_OPTIONS: "--import ./register.mjs --import ./all.mjs" };

@@ -3,9 +3,9 @@
 // also a crash after the last.
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { openChangesOn } from "../../dist/changes/open-changes.js";
-import { openStore } from "../../dist/changes/store.js";
-import { fileTarget } from "../../dist/changes.js";
+import { openChangesOn } from "../../src/changes/open-changes.ts";
+import { openStore } from "../../src/changes/store.ts";
+import { fileTarget } from "../../src/changes.ts";
 
 const { ledger, url, template, folder, request, unwritable, fromApproval } = JSON.parse(process.argv[2]);
 const store = openStore(ledger);

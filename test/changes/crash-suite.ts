@@ -4,7 +4,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { openChangesOn } from "../../src/changes/open-changes.ts";
 import { openStore } from "../../src/changes/store.ts";
 import { fileTarget } from "../../src/changes.ts";
-import { folderWith, ROOT, startProgram } from "../support/cli.ts";
+import { folderWith, ROOT, startProgram, TSX } from "../support/cli.ts";
 import { CLUB, CLUB_MOVED, editing, MOVE, moved, page, propose, site } from "./support.ts";
 
 const OLD = { ...CLUB, "c.html": page("<p>Tuesday is quiet.</p>") };
@@ -16,7 +16,7 @@ const REQUEST = { instruction: MOVE, key: "form-1" };
 const OUTSIDER = "<p>Somebody else wrote this.</p>\n";
 
 function start(script, argument) {
-  const program = startProgram(process.execPath, [join(ROOT, "test/changes", script), JSON.stringify(argument)]);
+  const program = startProgram(process.execPath, [TSX, join(ROOT, "test/changes", script), JSON.stringify(argument)]);
   const firstLine = new Promise((resolve, reject) => {
     program.child.stdout.on("data", () => program.output.stdout.includes("\n") && resolve(program.output.stdout));
     program.done.then(({ stderr }) => reject(new Error(stderr)));

@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { sql } from "kysely";
 import { describe, expect, it } from "vitest";
 import { openLedger } from "../../src/ledger/open.ts";
-import { folderWith, ROOT, startProgram } from "../support/cli.ts";
+import { folderWith, ROOT, startProgram, TSX } from "../support/cli.ts";
 import { ledgerSuite } from "./suite.ts";
 import { allCalls, callOf, databaseAt, ledgerAt, store } from "./support.ts";
 
@@ -108,12 +108,13 @@ it("rejects queries on a damaged file, and lives", async () => {
 it("counts what a full disk has no room for, and keeps the rest whole", async () => {
   const path = freshPath();
   const script = `
-    import { openLedger } from "${pathToFileURL(join(ROOT, "dist/ledger/open.js"))}";
+    import { openLedger } from "${pathToFileURL(join(ROOT, "src/ledger/open.ts"))}";
     const ledger = await openLedger({ url: process.argv[1] });
     for (let n = 0; n < 5000; n++) ledger.record({ ...${JSON.stringify(callOf())}, id: "call-" + n });
     await ledger.close();
     console.log(JSON.stringify(ledger.health()));`;
-  const limited = ["-c", 'ulimit -f 1000; exec "$@"', "-", process.execPath, "--input-type=module", "-e", script, path];
+  const command = [process.execPath, TSX, "--input-type=module", "-e", script, path];
+  const limited = ["-c", 'ulimit -f 1000; exec "$@"', "-", ...command];
   const { lost, error } = JSON.parse((await startProgram("bash", limited).done).stdout);
   expect([lost > 0 && lost < 5000, error]).toEqual([true, expect.stringContaining("disk")]);
   expect(await allCalls(await ledgerAt(path))).toHaveLength(5000 - lost);

@@ -8,6 +8,9 @@ import { onTestFinished } from "vitest";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
+/** Lets Node run TypeScript, in any folder. A module of ours that is not public is only in src/: dist/ is bundled. */
+export const TSX = `--import=${new URL("../../node_modules/tsx/dist/loader.mjs", import.meta.url)}`;
+
 interface Options {
   cwd?: string;
   env?: Record<string, string>;
