@@ -1,10 +1,9 @@
-import { resolve } from "node:path";
 import { messageOf, UsageError } from "../core/errors.ts";
-import { connector, DEFAULT_URL, openDatabase } from "../ledger/connect.ts";
+import { connectionTo, openDatabase } from "../ledger/connect.ts";
 import type { Database } from "../ledger/database.ts";
 import type { StateStore } from "../ledger/ledger.ts";
 import { stateStore } from "../ledger/state.ts";
-import { checkLedgerUrl, isPostgres } from "../ledger/url.ts";
+import { resolveLedgerUrl } from "../ledger/url.ts";
 
 /** The ledger's state, which retention never prunes. Keys must be short: hash what a caller gave. */
 export interface Store extends StateStore {
@@ -15,9 +14,8 @@ export interface Store extends StateStore {
  * `ledger` is a `postgres://` URL or the path of a SQLite file. It connects at first use, every method rejects while the
  * database is down, and an idle store does not keep the process alive.
  */
-export function openStore(ledger = DEFAULT_URL): Store {
-  // Resolved now, since the working folder may change before the first use.
-  const url = isPostgres(checkLedgerUrl(ledger)) ? ledger : resolve(ledger);
+export function openStore(ledger?: string): Store {
+  const url = resolveLedgerUrl(ledger);
   let opened: Promise<{ database: Database; state: StateStore }> | undefined;
   let isClosed = false;
 
@@ -25,7 +23,7 @@ export function openStore(ledger = DEFAULT_URL): Store {
     if (isClosed) throw new UsageError("The ledger is closed.");
     opened ??= openDatabase(url, { durable: true }).then((database) => ({
       database,
-      state: stateStore(connector(database)),
+      state: stateStore(connectionTo(database)),
     }));
     const { database, state } = await opened;
     return work(state).catch((cause: unknown) => {

@@ -1,22 +1,31 @@
-import { resolve } from "node:path";
+import { UsageError } from "../core/errors.ts";
 import type { Database } from "./database.ts";
-import { migrate } from "./migrations.ts";
+import { checkFormat, migrate } from "./migrations.ts";
 import { openPostgres } from "./postgres.ts";
 import { openSqlite } from "./sqlite.ts";
 import type { Db } from "./tables.ts";
-import { checkLedgerUrl, isPostgres } from "./url.ts";
+import { isPostgres, resolveLedgerUrl } from "./url.ts";
 
-export const DEFAULT_URL = ".failloud/ledger.db";
+/**
+ * A database in this release's format. Each method rejects while it is down. A newer release may migrate it at any
+ * time, and then `read` and `write` throw a `UsageError`, as `connect` does from then on.
+ */
+export interface Connection {
+  connect(): Promise<Db>;
+  read<T>(work: (db: Db) => Promise<T>): Promise<T>;
+  /** In a transaction, which no migration overlaps. */
+  write<T>(work: (db: Db) => Promise<T>): Promise<T>;
+}
 
 /** Does not connect yet. A `durable` database keeps each finished write through a power cut, which is slower. */
 export async function openDatabase(url: string, { durable = false } = {}): Promise<Database> {
-  return isPostgres(checkLedgerUrl(url)) ? openPostgres(url) : openSqlite(resolve(url), durable);
+  return isPostgres(url) ? openPostgres(url) : openSqlite(resolveLedgerUrl(url), durable);
 }
 
-/** The function that it returns gives the database in its newest format, or rejects while it is down. */
-export function connector(database: Database, onReplaced?: () => void): () => Promise<Db> {
+export function connectionTo(database: Database, onReplaced?: () => void): Connection {
   let migration: Promise<void> | undefined;
-  return async () => {
+
+  async function connect(): Promise<Db> {
     await database.reopenIfGone?.(() => {
       if (migration) onReplaced?.();
       migration = undefined;
@@ -29,5 +38,24 @@ export function connector(database: Database, onReplaced?: () => void): () => Pr
       });
     await migration;
     return database.db;
+  }
+
+  const check = (db: Db): Promise<unknown> =>
+    checkFormat(db, database.location).catch((failure: unknown) => {
+      if (failure instanceof UsageError) migration = undefined;
+      throw failure;
+    });
+
+  return {
+    connect,
+    async read(work) {
+      const db = await connect();
+      // Formats only rise, so a check afterwards holds for what was read.
+      return work(db).finally(() => check(db));
+    },
+    async write(work) {
+      await connect();
+      return database.transaction("shared", (db) => check(db).then(() => work(db)));
+    },
   };
 }

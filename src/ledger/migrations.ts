@@ -5,7 +5,10 @@ import type { Db } from "./tables.ts";
 
 export type Migration = (database: Database) => RawBuilder<unknown>[];
 
-/** Step n turns format n - 1 into format n. A released step is never edited: add another. */
+/**
+ * Step n turns format n - 1 into format n. A released step is never edited: add another. The format covers the JSON in
+ * the rows too, so a record that an older release would misread needs a step, even an empty one.
+ */
 export const MIGRATIONS: Migration[] = [
   ({ keyType: key, compactTable }) => [
     sql`create table failloud_format (version integer not null)`,
@@ -51,6 +54,6 @@ export async function checkFormat(db: Db, location: string, newest = MIGRATIONS.
   const { version } = await db.selectFrom("failloud_format").select("version").executeTakeFirstOrThrow();
   if (version <= newest) return version;
   throw new UsageError(
-    `The ledger at ${location} has format ${version}, and this failloud knows formats up to ${newest}. It was left untouched. Upgrade failloud, or point \`ledger.url\` elsewhere.`,
+    `The ledger at ${location} has format ${version}, and this failloud knows formats up to ${newest}. It was left untouched. Upgrade failloud, or use another ledger.`,
   );
 }

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { within } from "../core/abort.ts";
 import { messageOf, UsageError } from "../core/errors.ts";
-import { connector, DEFAULT_URL, openDatabase } from "./connect.ts";
+import { connectionTo, openDatabase } from "./connect.ts";
 import { entryOf } from "./entry.ts";
 import { findCall, findCalls } from "./find-calls.ts";
 import type { Ledger, LedgerOptions } from "./ledger.ts";
@@ -10,9 +10,9 @@ import { filterValues, overTime, upstreamActivity } from "./overview.ts";
 import { pruneCalls, pruneRollups } from "./prune.ts";
 import { sharedThrough } from "./shared.ts";
 import { stateStore } from "./state.ts";
-import { DAY, type Db } from "./tables.ts";
+import { DAY } from "./tables.ts";
 import { trafficOf } from "./traffic.ts";
-import { isPostgres } from "./url.ts";
+import { isPostgres, resolveLedgerUrl } from "./url.ts";
 import { writeEntries } from "./write.ts";
 import { WriteQueue } from "./write-queue.ts";
 
@@ -22,7 +22,8 @@ const CHECK_MS = 2000;
 
 /** Throws a `UsageError` for a wrong URL, a missing driver or a newer format. A database that is down is tried again. */
 export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
-  const { url = DEFAULT_URL, bodies = false, retentionDays = RETENTION_DAYS } = options;
+  const { bodies = false, retentionDays = RETENTION_DAYS } = options;
+  const url = resolveLedgerUrl(options.url);
   const postgresUrl = isPostgres(url) ? url : undefined;
   const database = await openDatabase(url);
   const { db, location } = database;
@@ -30,15 +31,10 @@ export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
   let replaced: number | undefined;
   let isClosing = false;
 
-  const connect = connector(database, () => {
+  const connection = connectionTo(database, () => {
     replaced = Date.now();
   });
-
-  /** A newer replica may migrate the database while this one runs. */
-  async function change<T>(work: (db: Db) => Promise<T>): Promise<T> {
-    await connect();
-    return database.transaction("shared", (db) => checkFormat(db, location).then(() => work(db)));
-  }
+  const { connect, read, write } = connection;
 
   async function watched(work: Promise<unknown>): Promise<void> {
     try {
@@ -50,14 +46,14 @@ export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
     }
   }
 
-  const check = (): Promise<void> => watched(connect().then((db) => checkFormat(db, location)));
+  const check = (): Promise<void> => watched(read(async () => {}));
   await within(OPEN_MS, check()).catch(async (failure: unknown) => {
     if (!(failure instanceof UsageError)) return;
     await database.close();
     throw failure;
   });
 
-  const queue = new WriteQueue((entries) => watched(change((db) => writeEntries(db, entries))));
+  const queue = new WriteQueue((entries) => watched(write((db) => writeEntries(db, entries))));
   // Without traffic nothing else would notice that the database has gone, or come back.
   const checks = setTimeout(async () => {
     if (queue.length === 0) await check().catch(() => {});
@@ -69,7 +65,7 @@ export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
     bodies,
     postgresUrl,
     shared: postgresUrl ? sharedThrough(connect) : undefined,
-    state: stateStore(connect),
+    state: stateStore(connection),
     record(record) {
       try {
         queue.add(entryOf(record, bodies, options.secrets));
@@ -79,17 +75,17 @@ export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
     },
     health: () => ({ reachable: error === undefined, error, queued: queue.length, lost: queue.lost, replaced }),
     flush: () => queue.flush(),
-    calls: async (filter, page) => findCalls(await connect(), filter, page),
-    call: async (id) => findCall(await connect(), id),
-    overTime: async (range) => overTime(await connect(), range),
-    upstreams: async () => upstreamActivity(await connect()),
-    filterValues: async () => filterValues(await connect()),
-    traffic: async (filter) => trafficOf(await connect(), filter),
+    calls: (filter, page) => read((db) => findCalls(db, filter, page)),
+    call: (id) => read((db) => findCall(db, id)),
+    overTime: (range) => read((db) => overTime(db, range)),
+    upstreams: () => read(upstreamActivity),
+    filterValues: () => read(filterValues),
+    traffic: (filter) => read((db) => trafficOf(db, filter)),
     async prune(now = Date.now()) {
       const cutoff = Math.max(0, Math.floor(now - retentionDays * DAY));
       let total = 0;
       while (!isClosing) {
-        const count = await change((db) => pruneCalls(db, cutoff));
+        const count = await write((db) => pruneCalls(db, cutoff));
         total += count;
         if (count > 0) continue;
         await pruneRollups(db, cutoff, now);
@@ -108,9 +104,10 @@ export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
 
 /** Asks a ledger that exists, and gives `undefined` where there is none. It creates and migrates nothing. */
 export async function readLedger<T>(
-  { url = DEFAULT_URL }: LedgerOptions,
+  options: LedgerOptions,
   ask: (ledger: Pick<Ledger, "location" | "traffic">) => Promise<T>,
 ): Promise<T | undefined> {
+  const url = resolveLedgerUrl(options.url);
   if (!isPostgres(url) && !statSync(url, { throwIfNoEntry: false })) return undefined;
   const { db, location, hasTable, close } = await openDatabase(url);
   try {

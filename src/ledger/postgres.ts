@@ -4,6 +4,7 @@ import type { Pool } from "pg";
 import { UsageError } from "../core/errors.ts";
 import type { Database } from "./database.ts";
 import type { Db } from "./tables.ts";
+import { postgresLocation } from "./url.ts";
 
 const CONNECT_MS = 5000;
 const SILENCE_MS = 30_000;
@@ -11,11 +12,9 @@ const SILENCE_MS = 30_000;
 export async function openPostgres(url: string): Promise<Database> {
   const { pool, close } = await openPool(url, { silenceMs: SILENCE_MS, size: 10 });
   const db: Db = new Kysely({ dialect: new PostgresDialect({ pool }) });
-  // Cut by hand, since a password with a stray character makes it no URL at all.
-  const location = `postgres://${url.replace(/^\w+:\/\/(?:.*@)?/, "").replace(/\?.*/, "")}`;
   return {
     db,
-    location,
+    location: postgresLocation(url),
     keyType: sql`text collate "C"`,
     compactTable: sql``,
     // Unlike `to_regclass`, a plain query is sure to see what another process has just committed.

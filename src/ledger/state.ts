@@ -1,44 +1,50 @@
 import { randomInt } from "node:crypto";
+import type { Connection } from "./connect.ts";
 import type { StateEntry, StateStore } from "./ledger.ts";
-import type { Db, Tables } from "./tables.ts";
+import type { Tables } from "./tables.ts";
 
 const LAST_CHARACTER = "\u{10FFFF}";
 
-export function stateStore(connect: () => Promise<Db>): StateStore {
+export function stateStore({ read, write }: Connection): StateStore {
   return {
-    async get<T>(key: string) {
-      const db = await connect();
-      const row = await db.selectFrom("failloud_state").selectAll().where("key", "=", encoded(key)).executeTakeFirst();
-      return row && entryOf<T>(row);
-    },
-    async list<T>(prefix: string) {
-      const start = encoded(prefix);
-      const rows = await (await connect())
-        .selectFrom("failloud_state")
-        .selectAll()
-        .where("key", ">=", start)
-        .where("key", "<", start + LAST_CHARACTER)
-        .orderBy("key")
-        .execute();
-      return rows.map(entryOf<T>);
-    },
-    async set(key, value, version) {
-      const db = await connect();
-      const row = { key: encoded(key), value: JSON.stringify(value) };
-      if (version === undefined) {
-        // Not from 1, or a version from before a delete would fit the key's next life.
-        const insert = db.insertInto("failloud_state").values({ ...row, version: randomInt(2 ** 47) });
-        const result = await insert.onConflict((conflict) => conflict.doNothing()).executeTakeFirst();
-        return result.numInsertedOrUpdatedRows === 1n;
-      }
-      const update = db.updateTable("failloud_state").set({ value: row.value, version: version + 1 });
-      const result = await update.where("key", "=", row.key).where("version", "=", version).executeTakeFirst();
-      return result.numUpdatedRows === 1n;
-    },
-    async delete(key, version) {
-      const deletion = (await connect()).deleteFrom("failloud_state").where("key", "=", encoded(key));
-      return (await deletion.where("version", "=", version).executeTakeFirst()).numDeletedRows === 1n;
-    },
+    get: <T>(key: string) =>
+      read(async (db) => {
+        const row = await db
+          .selectFrom("failloud_state")
+          .selectAll()
+          .where("key", "=", encoded(key))
+          .executeTakeFirst();
+        return row && entryOf<T>(row);
+      }),
+    list: <T>(prefix: string) =>
+      read(async (db) => {
+        const rows = await db
+          .selectFrom("failloud_state")
+          .selectAll()
+          .where("key", ">=", encoded(prefix))
+          .where("key", "<", encoded(prefix) + LAST_CHARACTER)
+          .orderBy("key")
+          .execute();
+        return rows.map(entryOf<T>);
+      }),
+    set: (key, value, version) =>
+      write(async (db) => {
+        const row = { key: encoded(key), value: JSON.stringify(value) };
+        if (version === undefined) {
+          // Not from 1, or a version from before a delete would fit the key's next life.
+          const insert = db.insertInto("failloud_state").values({ ...row, version: randomInt(2 ** 47) });
+          const result = await insert.onConflict((conflict) => conflict.doNothing()).executeTakeFirst();
+          return result.numInsertedOrUpdatedRows === 1n;
+        }
+        const update = db.updateTable("failloud_state").set({ value: row.value, version: version + 1 });
+        const result = await update.where("key", "=", row.key).where("version", "=", version).executeTakeFirst();
+        return result.numUpdatedRows === 1n;
+      }),
+    delete: (key, version) =>
+      write(async (db) => {
+        const deletion = db.deleteFrom("failloud_state").where("key", "=", encoded(key)).where("version", "=", version);
+        return (await deletion.executeTakeFirst()).numDeletedRows === 1n;
+      }),
   };
 }
 

@@ -10,9 +10,10 @@ import { replyOf } from "../../src/verify/scenarios/scripted-model.ts";
 import { folderWith } from "../support/cli.ts";
 import { at, gateway, model } from "../support/gateway.ts";
 import { type Cluster, startPostgres } from "../support/postgres.ts";
+import { serve } from "../support/serve.ts";
 import { ask, CHAT, raw, server, WEATHER, WEATHER_CALL } from "../support/traffic.ts";
 import { ledgerSuite } from "./suite.ts";
-import { allCalls, databaseAt, ledgerAt, load, serve } from "./support.ts";
+import { allCalls, databaseAt, ledgerAt, load } from "./support.ts";
 
 const PATIENT = { timeout: 30_000 };
 let cluster: Cluster;

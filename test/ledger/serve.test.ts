@@ -6,6 +6,7 @@ import { DAY } from "../../src/ledger/tables.ts";
 import { failloud, folderWith } from "../support/cli.ts";
 import { user } from "../support/conversation.ts";
 import { model } from "../support/gateway.ts";
+import { serve } from "../support/serve.ts";
 import {
   afterTool,
   ask,
@@ -18,7 +19,7 @@ import {
   splitAfter,
   written,
 } from "../support/traffic.ts";
-import { allCalls, callOf, databaseAt, ledgerAt, load, serve, store } from "./support.ts";
+import { allCalls, callOf, databaseAt, ledgerAt, load, store } from "./support.ts";
 
 const fileIn = (cwd: string) => join(cwd, ".failloud/ledger.db");
 

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { sql } from "kysely";
 import { describe, expect, it } from "vitest";
-import { openLedger } from "../../src/ledger/open.ts";
+import { fileTarget, once, openChanges } from "../../src/changes.ts";
+import { openLedger, readLedger } from "../../src/ledger/open.ts";
 import { folderWith, ROOT, startProgram, TSX } from "../support/cli.ts";
 import { ledgerSuite } from "./suite.ts";
 import { allCalls, callOf, databaseAt, ledgerAt, store } from "./support.ts";
@@ -25,7 +26,11 @@ it("leaves a file of a newer format byte for byte", async () => {
   await sql`create table failloud_format (version integer); insert into failloud_format values (999)`.execute(db);
   await close();
   const before = readFileSync(path);
+  const [target, model] = [fileTarget(folderWith()), { url: "http://127.0.0.1:1", name: "never-asked" }];
   await expect(openLedger({ url: path })).rejects.toThrow("has format 999");
+  await expect(readLedger({ url: path }, async () => {})).rejects.toThrow("has format 999");
+  await expect(openChanges({ target, model, ledger: path })).rejects.toThrow("has format 999");
+  await expect(once(String, { name: "mail", key: String, ledger: path })(1)).rejects.toThrow("has format 999");
   expect(readFileSync(path).equals(before)).toBe(true);
 });
 

@@ -205,11 +205,32 @@ export function ledgerSuite(freshUrl: () => string | Promise<string>) {
   it("refuses a newer format, also one that comes while it runs", async () => {
     const url = await freshUrl();
     const running = await ledgerAt(url);
+    await running.state.set("kept", 1, undefined);
+    const kept = await running.state.get("kept");
     const database = await databaseAt(url);
     await migrate(database, [...MIGRATIONS, NEXT]);
     await expect(openLedger({ url })).rejects.toThrow(/has format \d+.*left untouched\. Upgrade failloud/);
+    for (const use of [
+      () => running.prune(),
+      () => running.calls(),
+      () => running.state.get("kept"),
+      () => running.state.list(""),
+      () => running.state.set("new", 2, undefined),
+      () => running.state.set("kept", 2, kept.version),
+      () => running.state.delete("kept", kept.version),
+    ]) {
+      // Each must find out by itself.
+      await database.db.updateTable("failloud_format").set({ version: MIGRATIONS.length }).execute();
+      await running.upstreams();
+      await database.db
+        .updateTable("failloud_format")
+        .set({ version: MIGRATIONS.length + 1 })
+        .execute();
+      await expect(use(), String(use)).rejects.toThrow("Upgrade");
+    }
+    expect(await running.shared?.countCall("nightly")).toBeUndefined();
     await store(running, [callOf()]);
-    await expect(running.prune()).rejects.toThrow("Upgrade");
+    expect(await database.db.selectFrom("failloud_state").selectAll().execute()).toEqual([{ ...kept, value: "1" }]);
     expect(running.health()).toMatchObject({ reachable: false, error: expect.stringContaining("Upgrade"), queued: 1 });
     expect(await database.db.selectFrom("failloud_calls").selectAll().execute()).toEqual([]);
   });

@@ -7,7 +7,6 @@ import { MIGRATIONS, migrate } from "../../src/ledger/migrations.ts";
 import { openLedger } from "../../src/ledger/open.ts";
 import { openPostgres } from "../../src/ledger/postgres.ts";
 import { openSqlite } from "../../src/ledger/sqlite.ts";
-import { startFailloud } from "../support/cli.ts";
 import { ask, CHAT, CHAT_STREAM } from "../support/traffic.ts";
 
 export const NOON = Date.UTC(2030, 0, 15, 12);
@@ -59,12 +58,6 @@ export async function allCalls(ledger: Ledger, filter: CallFilter = {}, limit = 
     cursor = page.next;
   } while (cursor);
   return calls;
-}
-
-export async function serve(args: string[], options?: Parameters<typeof startFailloud>[1]) {
-  const program = startFailloud(["serve", "--port", "0", ...args], options);
-  const url = await vi.waitUntil(() => /listening on (http:[^\s"]+)/.exec(program.output.stderr)?.[1], 30_000);
-  return { ...program, url };
 }
 
 /** Clients that call until they are stopped or get no reply. Each call names a run of its own, to be found by. */
