@@ -112,6 +112,23 @@ describe("once", () => {
     expect((await first).status).toBe("applied");
   });
 
+  it("throws at a call from within itself, which would wait for ever, and at no other", async () => {
+    const { effect, refund, refundWith } = setUp();
+    const mail = once(() => refund(ORDER), { name: "mail", key: String, ledger: join(folderWith(), "ledger.db") });
+    effect.mockImplementationOnce(() => mail("A-17"));
+    await expect(refund(ORDER)).rejects.toThrow("would wait for itself");
+    expect((await refundWith({ reconcile: refund })(ORDER)).error).toContain("would wait for itself");
+
+    let [finish, afterwards] = [];
+    effect.mockImplementationOnce(() => {
+      afterwards = new Promise((resolve) => (finish = resolve)).then(() => refund({ id: 1 }));
+      return refund({ id: 2 });
+    });
+    expect(await refund({ id: 1 })).toMatchObject({ status: "applied", result: { status: "applied" } });
+    effect.mockImplementationOnce(() => finish() ?? afterwards);
+    expect((await refund({ id: 3 })).result.status).toBe("already-applied");
+  });
+
   it("is a tool of runAgent, whose run ends at an unknown", async () => {
     const { effect, refund } = setUp();
     const model = await startScriptedModel(({ messages }) => {

@@ -2,9 +2,11 @@ import { messageOf, UsageError } from "../core/errors.ts";
 import { asObject, isObject } from "../core/json.ts";
 import { aFunction, fields, someText } from "../core/options.ts";
 import { contextIn, type ToolContext } from "../guard/tools/tool.ts";
+import { resolveLedgerUrl } from "../ledger/url.ts";
 import type { Applied } from "./change.ts";
 import { withLease } from "./lease.ts";
 import { type Attempt, forget, remember } from "./once/attempt.ts";
+import { asTurn, isWithinTurn } from "./once/nesting.ts";
 import { fingerprintOf, idempotencyKeyOf, type Stored, storable } from "./once/values.ts";
 import { type ReceiptOf, receipt } from "./receipt.ts";
 import { openStore, type Store } from "./store.ts";
@@ -58,10 +60,10 @@ export function once<Input, Result>(
 ): (input: Input, context?: object) => Promise<OnceReceipt<Result>> {
   aFunction(effect, "once: the effect");
   checkOptions(options, "once: options");
-  const { name, reconcile, isRefusal, ledger } = options;
-  const place = JSON.stringify([process.cwd(), ledger]);
-  const store = stores.get(place) ?? openStore(ledger);
-  stores.set(place, store);
+  const { name, reconcile, isRefusal } = options;
+  const ledger = resolveLedgerUrl(options.ledger);
+  const store = stores.get(ledger) ?? openStore(ledger);
+  stores.set(ledger, store);
 
   /** A test that throws proves nothing, and must not hide the effect's own error. */
   async function isRefused(error: unknown): Promise<boolean> {
@@ -128,8 +130,15 @@ export function once<Input, Result>(
       return replay<Result>(name, settled, applied);
     }
 
+    const turn = `${row} ${ledger}`;
+    if (isWithinTurn(turn)) {
+      throw new UsageError(
+        `once: ${name} was called with the same key from within its own function or reconcile, and would wait for itself. Call the plain function there, or use another key.`,
+      );
+    }
     const known = (await find())?.value;
-    return known?.first ? replay<Result>(name, known, known.first) : withLease(store, row, inTurn, signal);
+    if (known?.first) return replay<Result>(name, known, known.first);
+    return withLease(store, row, () => asTurn(turn, inTurn), signal);
   };
 }
 
