@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { Proposal } from "./change.ts";
 import { diffOf } from "./documents.ts";
 import { hashOf, type Passage, type Target } from "./target.ts";
@@ -32,13 +33,15 @@ export interface Draft {
 /** The target cannot hold a new text. */
 export class Unwritable extends Error {}
 
-export function rewriteOf(
+/** A target may read the whole document for each passage, so other work gets a turn first. */
+export async function rewriteOf(
   target: Target,
   document: string,
   bytes: Uint8Array,
   passage: Passage,
   text: string,
-): Rewrite {
+): Promise<Rewrite> {
+  await setImmediate();
   const encoded = target.encode(document, bytes, passage, text);
   if (!encoded.ok) throw new Unwritable(`the document cannot hold the new text (${encoded.reason.replace(/\.$/, "")})`);
   return { passage, text, bytes: encoded.bytes };

@@ -8,19 +8,21 @@ import type { ReceiptOf } from "./receipt.ts";
 import type { Store } from "./store.ts";
 import { hashOf, type Target } from "./target.ts";
 
+export type Stage = { status: "proposing"; job?: Job } | NoProposal | { status: "proposed"; plan: Plan };
+
 /** A change as it is stored. */
 export interface ChangeRecord {
   id: string;
   request: Omit<ChangeRequest, "key">;
   created: string;
   spent: { calls: number; seconds: number };
-  stage: { status: "proposing"; job?: Job } | NoProposal | { status: "proposed"; plan: Plan };
+  stage: Stage;
   skipped?: Skipped[];
   /** `applied` and `rejected` are final. After the others, it may be approved again. */
   decision?: Applied | ReceiptOf<"rejected"> | ReceiptOf<"stale" | "failed">;
 }
 
-export function newRecord(id: string, request: ChangeRecord["request"], stage: ChangeRecord["stage"]): ChangeRecord {
+export function newRecord(id: string, request: ChangeRecord["request"], stage: Stage): ChangeRecord {
   return { id, request, created: new Date().toISOString(), spent: { calls: 0, seconds: 0 }, stage };
 }
 

@@ -217,6 +217,12 @@ describe("the budget", () => {
     expect(change).toMatchObject({ status: "over-budget", modelCalls: 1, undone: [{}, {}] });
   });
 
+  it("ends the fitting of new text into a long page", async () => {
+    const long = { "a.html": page("<p>Tuesday</p>".repeat(3000)) };
+    const club = await site(long, editing(moved), { budget: { seconds: 1 } });
+    expect(await propose(await club.open())).toMatchObject({ status: "over-budget" });
+  });
+
   it("ends a call that hangs", async () => {
     const club = await site(CLUB, never, { budget: { seconds: 0.5 } });
     expect(await propose(await club.open())).toMatchObject({

@@ -6,7 +6,7 @@ import type { ChangeRecord, Records } from "../records.ts";
 import { hashOf } from "../target.ts";
 import { look, withoutEdits } from "./sight.ts";
 
-export type Decision = NonNullable<ChangeRecord["decision"]>;
+type Decision = NonNullable<ChangeRecord["decision"]>;
 
 const ROLLBACK_TRIES = 3;
 

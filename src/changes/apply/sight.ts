@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
 import { DIFF_MS } from "../documents.ts";
-import { type DocumentPlan, type Draft, draftOf, rewriteOf } from "../plan.ts";
+import { type DocumentPlan, type Draft, draftOf, type Rewrite, rewriteOf } from "../plan.ts";
 import type { Records } from "../records.ts";
 import { hashOf, type Passage } from "../target.ts";
 
@@ -23,10 +23,8 @@ export async function look(records: Records, plan: DocumentPlan): Promise<Sight>
   if (!bytes || sight.isUntouched) return { ...sight, live: [] };
   if (hash === plan.after) return { ...sight, live: plan.edits.map((edit) => ({ edit, now: edit.after })) };
 
-  const [planned, current] = [await records.copy(plan.after), bytes].map((each) =>
-    piecesOf(each, target.passages(plan.document, each)),
-  );
-  const places = follow(planned ?? [], current ?? []);
+  const piecesIn = (content: Uint8Array): Piece[] => piecesOf(content, target.passages(plan.document, content));
+  const places = follow(piecesIn(await records.copy(plan.after)), piecesIn(bytes));
   const live = plan.edits.flatMap((edit) => {
     const now = places.get(edit.after.start);
     return now ? [{ edit, now }] : [];
@@ -53,7 +51,10 @@ export async function withoutEdits(records: Records, { plan, bytes, live }: Sigh
     return { document, before: bytes, after: await records.copy(plan.before), edits };
   }
   // Not the old bytes, which would overwrite a link that somebody has changed within the passage.
-  const rewrites = live.map(({ edit, now }) => rewriteOf(records.target, document, bytes, now, edit.before.text));
+  const rewrites: Rewrite[] = [];
+  for (const { edit, now } of live) {
+    rewrites.push(await rewriteOf(records.target, document, bytes, now, edit.before.text));
+  }
   return draftOf(records.target, document, bytes, rewrites);
 }
 

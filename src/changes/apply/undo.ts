@@ -1,11 +1,9 @@
 import { messageOf } from "../../core/errors.ts";
 import { namesOf } from "../documents.ts";
 import { type Draft, planOf, proposalOf } from "../plan.ts";
-import { type ChangeRecord, idOf, newRecord, type Records } from "../records.ts";
+import { type ChangeRecord, idOf, newRecord, type Records, type Stage } from "../records.ts";
 import { withSettledTarget } from "./journal.ts";
 import { isLive, lookAtAll, withoutEdits } from "./sight.ts";
-
-type Stage = ChangeRecord["stage"];
 
 /** Proposes the reverse of a change. Asking twice gives one change, unless the first has been overtaken. */
 export function undo(records: Records, id: string): Promise<ChangeRecord> {

@@ -8,10 +8,11 @@ import type { Refusal } from "./take-reply.ts";
 export interface Drafter {
   refusal: Refusal;
   /** `answers` has the new text for each old one. */
-  drafts(answers: Map<string, string>): Draft[];
+  drafts(answers: Map<string, string>): Promise<Draft[]>;
 }
 
-export async function drafterFor(records: Records, job: Job): Promise<Drafter> {
+/** Its methods reject soon after `signal` aborts. */
+export async function drafterFor(records: Records, job: Job, signal: AbortSignal): Promise<Drafter> {
   const { target } = records;
   const documents = await Promise.all(
     job.documents.map(async (each) => ({ ...each, bytes: await records.copy(each.hash) })),
@@ -19,34 +20,42 @@ export async function drafterFor(records: Records, job: Job): Promise<Drafter> {
   // Encoding may read the whole document, so what the check has made is kept.
   const made = new Map<Passage, Rewrite>();
 
-  function rewritesIn(
+  async function rewritesIn(
     { document, bytes, passages }: (typeof documents)[number],
     answers: Map<string, string>,
-  ): Rewrite[] {
-    return passages.flatMap((passage) => {
+  ): Promise<Rewrite[]> {
+    const rewrites: Rewrite[] = [];
+    for (const passage of passages) {
       const text = answers.get(passage.text) ?? passage.text;
-      if (text === passage.text) return [];
-      const earlier = made.get(passage);
-      const rewrite = earlier?.text === text ? earlier : rewriteOf(target, document, bytes, passage, text);
-      made.set(passage, rewrite);
-      return rewrite;
-    });
+      if (text === passage.text) continue;
+      let rewrite = made.get(passage);
+      if (rewrite?.text !== text) {
+        signal.throwIfAborted();
+        rewrite = await rewriteOf(target, document, bytes, passage, text);
+        made.set(passage, rewrite);
+      }
+      rewrites.push(rewrite);
+    }
+    return rewrites;
   }
 
   return {
-    refusal(before, after) {
+    async refusal(answers) {
       try {
-        for (const each of documents) rewritesIn(each, new Map([[before, after]]));
+        for (const each of documents) await rewritesIn(each, answers);
         return undefined;
       } catch (error) {
         if (error instanceof Unwritable) return error.message;
         throw error;
       }
     },
-    drafts: (answers) =>
-      documents.flatMap((each) => {
-        const rewrites = rewritesIn(each, answers);
-        return rewrites.length > 0 ? draftOf(target, each.document, each.bytes, rewrites) : [];
-      }),
+    async drafts(answers) {
+      const drafts: Draft[] = [];
+      for (const each of documents) {
+        const rewrites = await rewritesIn(each, answers);
+        if (rewrites.length > 0) drafts.push(draftOf(target, each.document, each.bytes, rewrites));
+      }
+      return drafts;
+    },
   };
 }

@@ -57,7 +57,7 @@ export async function answerAll(start: Job, proposing: Proposing): Promise<Job |
     const reading = readReply(result.text, ask.texts.length);
     if ("question" in reading) return { status: "question", question: clip(reading.question, LONGEST_QUESTION) };
     const take = job.agree ? takeAgreement : takeEdits;
-    const taken = "lines" in reading ? take(job, ask, reading.lines, proposing.refusal) : { job, ...reading };
+    const taken = "lines" in reading ? await take(job, ask, reading.lines, proposing.refusal) : { job, ...reading };
     misses = taken.job.answers.length > job.answers.length ? 0 : misses + 1;
     if (misses === MISSES) {
       const message = `The model's reply was refused twice, as ${taken.problem}. Reword the request, or use another model.`;
@@ -78,7 +78,7 @@ function askOf({ agree, answers, wordings }: Job, instruction: string, part: str
   return { instruction, agree, notes, texts: [...new Set([...soFar, ...part])] };
 }
 
-function overBudget(job: Job, cause: string): NoProposal {
+export function overBudget(job: Job, cause: string): NoProposal {
   const undone = undoneOf(job);
   const message = `${cause} Nothing is proposed, with ${plural(undone.length, "passage")} left undone. Ask for less at a time, or raise \`budget\`.`;
   return { status: "over-budget", message, undone };

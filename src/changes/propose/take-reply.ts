@@ -8,10 +8,10 @@ export interface Taken {
   problem?: string;
 }
 
-/** Why the target cannot hold `after` in the places that read `before`, if it cannot. */
-export type Refusal = (before: string, after: string) => string | undefined;
+/** Why the target cannot hold the new texts in the places of the old ones, if it cannot. */
+export type Refusal = (answers: Map<string, string>) => Promise<string | undefined>;
 
-export function takeEdits(job: Job, ask: Ask, lines: Map<number, string>, refusal: Refusal): Taken {
+export async function takeEdits(job: Job, ask: Ask, lines: Map<number, string>, refusal: Refusal): Promise<Taken> {
   const { instruction, texts } = ask;
   const answers = [...job.answers];
   let { wordings } = job;
@@ -22,7 +22,8 @@ export function takeEdits(job: Job, ask: Ask, lines: Map<number, string>, refusa
       problem ??= "a line was missing";
       continue;
     }
-    const wrong = problemWith(after, [before], instruction, { ...job, wordings }) ?? refusal(before, after);
+    const wrong =
+      problemWith(after, [before], instruction, { ...job, wordings }) ?? (await refusal(new Map([[before, after]])));
     problem ??= wrong;
     if (wrong) continue;
     answers.push([before, after]);
@@ -33,11 +34,11 @@ export function takeEdits(job: Job, ask: Ask, lines: Map<number, string>, refusa
 }
 
 /** The one wording replaces that of earlier parts too, so there are never two. */
-export function takeAgreement(job: Job, ask: Ask, lines: Map<number, string>, refusal: Refusal): Taken {
+export async function takeAgreement(job: Job, ask: Ask, lines: Map<number, string>, refusal: Refusal): Promise<Taken> {
   const [after = "", ...others] = new Set(lines.values());
   if (others.length > 0) return { job, problem: "it had more than one version" };
   const texts = [...new Set([...job.answers.map(([before]) => before), ...ask.texts])];
-  const problem =
-    problemWith(after, texts, ask.instruction, job) ?? texts.map((before) => refusal(before, after)).find(Boolean);
-  return problem ? { job, problem } : { job: { ...job, answers: texts.map((before) => [before, after]) } };
+  const answers: Job["answers"] = texts.map((before) => [before, after]);
+  const problem = problemWith(after, texts, ask.instruction, job) ?? (await refusal(new Map(answers)));
+  return problem ? { job, problem } : { job: { ...job, answers } };
 }
