@@ -1,5 +1,5 @@
 import { untilAborted } from "./abort.ts";
-import { UsageError } from "./errors.ts";
+import { shareAcrossCopies, UsageError } from "./errors.ts";
 
 /** A limit that is left out does not apply. */
 export interface BudgetLimits {
@@ -21,6 +21,10 @@ export class BudgetExceeded extends Error {
   constructor(limit: keyof BudgetLimits, ceiling: number) {
     super(`The budget of ${ceiling} ${ceiling === 1 ? limit.slice(0, -1) : limit} is used up.`);
     this.limit = limit;
+  }
+
+  static {
+    shareAcrossCopies(BudgetExceeded, "BudgetExceeded");
   }
 }
 

@@ -21,6 +21,13 @@ export const aPattern = must("a RegExp", (value) => value instanceof RegExp);
 export const anObject = must("an object", isObject);
 export const aCount = must("a whole number above 0", (value) => Number.isInteger(value) && Number(value) > 0);
 
+/** A day. Far longer overflows a timer, which then fires at once. */
+export const MAX_SECONDS = 86_400;
+export const someSeconds = must(
+  `a number of seconds above 0, up to ${MAX_SECONDS}`,
+  (value) => typeof value === "number" && value > 0 && value <= MAX_SECONDS,
+);
+
 export function oneOf(values: readonly string[]): Check {
   return must(`one of: ${values.join(", ")}`, (value) => values.some((each) => each === value));
 }

@@ -2,6 +2,7 @@
 
 import { z } from "zod";
 import { messageOf } from "./errors.ts";
+import { MAX_SECONDS } from "./options.ts";
 
 /** A string that `parse` turns into something else, or throws on. */
 export function parsed<T>(parse: (text: string) => T): z.ZodType<T, string> {
@@ -21,11 +22,10 @@ export const numeric = <T extends z.ZodType>(schema: T): z.ZodPreprocess<T> =>
 export const count = numeric(z.int().positive());
 const inSeconds = z.number({ error: "It must be a number of seconds, with no unit: 900 for 15 minutes." });
 export const wholeSeconds = (most: number): z.ZodType<number> => numeric(inSeconds.pipe(z.int().positive().max(most)));
-/** Up to a day: far longer overflows a timer, which then fires at once. */
-export const seconds = numeric(inSeconds.pipe(z.number().positive().max(86_400)));
-/** Bare, or as in JavaScript with its flags: /revenue/i. */
+export const seconds = numeric(inSeconds.pipe(z.number().positive().max(MAX_SECONDS)));
+/** Bare, or as in JavaScript with its flags: /revenue/i. A `g` changes nothing. */
 export const pattern = parsed((text) => {
-  const [, source = text, flags] = /^\/(.+)\/([imsu]*)$/s.exec(text) ?? [];
+  const [, source = text, flags] = /^\/(.+)\/g?([imsu]*)$/s.exec(text) ?? [];
   return new RegExp(source, flags);
 });
 export const headerValue = z

@@ -1,7 +1,8 @@
 import { type Schema, Validator } from "@cfworker/json-schema";
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
 import { messageOf, UsageError } from "../../core/errors.ts";
-import { asObject, type JsonObject } from "../../core/json.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { describeIssues } from "../tools/contract.ts";
 import type { AgentTool } from "../tools/tool.ts";
 
 export type Validation = { input: unknown } | { problem: string };
@@ -27,10 +28,7 @@ function fromStandard({ "~standard": standard }: StandardSchemaV1 & StandardJSON
     jsonSchema: forModel(standard.jsonSchema.input({ target: "draft-2020-12" })),
     async validate(input) {
       const result = await standard.validate(input);
-      if (!result.issues) return { input: result.value };
-      const place = (path: StandardSchemaV1.Issue["path"] = []): string =>
-        Array.from(path, (step) => `/${String(asObject(step).key ?? step)}`).join("");
-      return { problem: result.issues.map(({ path, message }) => `#${place(path)}: ${message}`).join("; ") };
+      return result.issues ? { problem: describeIssues(result.issues) } : { input: result.value };
     },
   };
 }

@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import { Recent } from "../../core/recent.ts";
 import { allFindings, type CallRecord } from "../../core/record.ts";
 import { dialectAt } from "../../wire/dialects.ts";
 import { createPolicy } from "../policy.ts";
@@ -7,6 +8,8 @@ import { type GuardedFetchOptions, guardedFetchOptions, settingsFrom } from "./o
 import { ResponseWriter } from "./response-writer.ts";
 import { chunksOf, headerMapOf, sendBy } from "./send.ts";
 
+const MAX_REMEMBERED_WARNINGS = 100;
+
 /** A `fetch` for any SDK that takes one. Model calls get the gateway's policy, in this process. */
 export function guardedFetch(options: GuardedFetchOptions = {}): typeof fetch {
   guardedFetchOptions(options, "guardedFetch: options");
@@ -14,7 +17,7 @@ export function guardedFetch(options: GuardedFetchOptions = {}): typeof fetch {
   const { fetch: send = globalThis.fetch, onFinding } = options;
   // One policy serves all calls, and each may bring options of its own for `fetch`.
   const transport = new AsyncLocalStorage<RequestInit | undefined>();
-  const warned = new Set<string>();
+  const warned = new Recent<string, true>(MAX_REMEMBERED_WARNINGS);
   const handle = createPolicy(settingsFrom(options), {
     send: (request) => sendBy(send, request, transport.getStore()),
     run: "guardedFetch",
@@ -22,7 +25,7 @@ export function guardedFetch(options: GuardedFetchOptions = {}): typeof fetch {
       for (const finding of allFindings(record)) notify(onFinding, finding);
       for (const gap of gapsIn(record)) {
         if (!warned.has(gap)) process.emitWarning(`failloud did not check a model call. ${gap}`);
-        warned.add(gap);
+        warned.set(gap, true);
       }
     },
   });

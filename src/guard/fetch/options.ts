@@ -11,6 +11,7 @@ import {
   must,
   oneOf,
   recordOf,
+  someSeconds,
   someText,
 } from "../../core/options.ts";
 import type { RuleSettings } from "../../rules/rule.ts";
@@ -58,11 +59,6 @@ export interface GuardedFetchOptions extends GuardOptions {
   dateLine?: boolean;
 }
 
-const LONGEST_SECONDS = 86_400;
-const seconds = must(
-  `a number of seconds above 0, up to ${LONGEST_SECONDS}`,
-  (value) => typeof value === "number" && value > 0 && value <= LONGEST_SECONDS,
-);
 export const aUrl = must(
   "a string with a URL that starts with http:// or https://",
   (value) => typeof value === "string" && /^https?:\/\//i.test(value) && URL.canParse(value),
@@ -93,7 +89,7 @@ const aStep: Check = (value, path) => fields(UPSTREAM)(typeof value === "string"
 const POLICY = {
   fallbacks: listOf(aFallback),
   attempts: aCount,
-  timeouts: fields({ silence: seconds, deadline: seconds }),
+  timeouts: fields({ silence: someSeconds, deadline: someSeconds }),
   toolsProbe: aBoolean,
   fetch: aFunction,
   onFinding: aFunction,
@@ -105,7 +101,7 @@ export const guardedFetchOptions: Check = (value, path) => {
   withRuleSettings({
     mode: oneOf(MODES),
     models: recordOf(listOf(aStep, 1)),
-    budget: fields({ calls: aCount, seconds }),
+    budget: fields({ calls: aCount, seconds: someSeconds }),
     dateLine: aBoolean,
     ...POLICY,
   })(value, path);

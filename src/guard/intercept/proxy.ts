@@ -2,7 +2,7 @@ import { createServer, type IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
 import { TLSSocket } from "node:tls";
 import { type Listener, listen } from "../gateway/server.ts";
-import type { Incoming, Outgoing } from "../http.ts";
+import { headerOf, type Incoming, type Outgoing } from "../http.ts";
 import { Refusal, refuse } from "../refusal.ts";
 import type { Authority } from "./authority.ts";
 
@@ -45,7 +45,7 @@ export async function startProxy(authority: Authority, respond: Intercepted): Pr
   const listener = await listen(server, {}, async (incoming, outgoing) => {
     const [, origin = "", path = ""] = /^(https?:\/\/[^/?#]+)(.*)$/i.exec(incoming.path) ?? [];
     if (!URL.canParse(origin)) return refuse(outgoing, new Refusal(400, "not-a-gateway", "Use this port as a proxy."));
-    if (incoming.headers.upgrade === "websocket") {
+    if (headerOf(incoming.headers, "upgrade")?.toLowerCase() === "websocket") {
       return refuse(outgoing, new Refusal(501, "websocket", "WebSockets are not relayed. Use an HTTP transport."));
     }
     await respond({ ...incoming, path: path.startsWith("/") ? path : `/${path}` }, outgoing, new URL(origin));

@@ -247,6 +247,7 @@ describe("plainText", () => {
     ],
     ["| Day | Opens |\n|---|:-:|\n| Monday | 9 |", "Day, Opens\nMonday, 9"],
     ["> Quoted\n\n---\n\n```sh\n- **kept**\n```", "Quoted\n\n- **kept**"],
+    ["```npm test```\nThen **push**.", "npm test\nThen push."],
     [">5 people need a booking.", ">5 people need a booking."],
     ["Bring:\r\n- [x] a ticket\r\n- [ ] a coat", "Bring: [x] a ticket; [ ] a coat"],
   ])("%j", (markdown, plain) => {

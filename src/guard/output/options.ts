@@ -13,7 +13,7 @@ export interface OutputPolicy {
   minLength?: number;
 }
 
-const aPattern = must(
+const aPatternOrText = must(
   "a RegExp, or a string that is not empty",
   (value) => value instanceof RegExp || (typeof value === "string" && /\S/.test(value)),
 );
@@ -30,7 +30,7 @@ function aStep(keys: Record<string, Check>, ...names: string[]): Check {
 }
 
 export const OUTPUT_POLICY = {
-  classifiers: listOf(aStep({ forbid: aPattern, internal: someText })),
-  shapers: listOf(aStep({ dropSentences: aPattern, maxLength: aCount }, "plain-text")),
+  classifiers: listOf(aStep({ forbid: aPatternOrText, internal: someText })),
+  shapers: listOf(aStep({ dropSentences: aPatternOrText, maxLength: aCount }, "plain-text")),
   minLength: aCount,
 } satisfies Record<keyof OutputPolicy, Check>;

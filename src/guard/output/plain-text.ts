@@ -1,13 +1,14 @@
 import { InlineList, itemIn } from "./inline-list.ts";
 
-const FENCE = /^\s*(?:```|~~~)/;
+/** With more backticks after it, the line is inline code. */
+const FENCE = /^\s*(?:`{3,}[^`]*$|~~~)/;
 /** A rule, the underline of a heading, or the line under a table's head. */
 const RULE = /^(?=.*[-=*_].*)[\s|:=*_-]{3,}$/;
 const HEADING_OR_QUOTE = /^ {0,3}(?:>+(?: |$))*(?:#{1,6} +)?/;
 const ROW = /^\s*\|(.*)\|\s*$/;
 
 /** Code, a URL, a name such as `__init__`, or a glob with stars at both ends. */
-const LITERAL = /(`[^`]+`|https?:\/\/[^\s)*]*[^\s)*_~]|\b__[A-Za-z]\w*__\b|\*\*?\/[^\s*]+\/\*\*?)/;
+const LITERAL = /(`{1,3}[^`]+`{1,3}|https?:\/\/[^\s)*]*[^\s)*_~]|\b__[A-Za-z]\w*__\b|\*\*?\/[^\s*]+\/\*\*?)/;
 const LINK = /!?\[([^[\]]*)\]\(([^\s()]+)\)/g;
 /** Not the stars and underscores in a name, a path or a formula. */
 const EMPHASIS =
@@ -59,5 +60,5 @@ function inline(line: string): string {
     .replace(EMPHASIS, "$2")
     .replace(EMPHASIS, "$2")
     .replace(ESCAPE, "$1")
-    .replaceAll("\0", () => literals.shift()?.replace(/^`|`$/g, "") ?? "");
+    .replaceAll("\0", () => literals.shift()?.replace(/^`+|`+$/g, "") ?? "");
 }

@@ -4,6 +4,7 @@ import { describe, expect, it, vi } from "vitest";
 import { z } from "zod";
 import { ERROR_PAGE, failureOf, inTurn, json, LOGIN_PAGE, page, webSite } from "../../../test/support/web-site.ts";
 import { Budget, BudgetExceeded } from "../../core/budget.ts";
+import { UsageError } from "../../core/errors.ts";
 import { labelledKind } from "../../rules/tool-failure/label.ts";
 import { delayAfter } from "./backoff.ts";
 import { checked } from "./checked.ts";
@@ -89,6 +90,8 @@ describe("results", () => {
 
   it("refuses a stream, which it could not judge", async () => {
     await expect(checked(async function* () {})()).rejects.toThrow("a stream cannot be judged");
+    const tool = checked({ execute: () => Readable.from(["The first half", "and the last"]) });
+    await expect(tool.execute()).rejects.toThrow("a stream cannot be judged");
   });
 });
 
@@ -249,16 +252,25 @@ describe("ToolFailure", () => {
     expect(await through(failure(undefined))).toMatchObject({ tool: "outer", attempts: 3 });
   });
 
-  it("is recognised by another copy of the package", async () => {
-    vi.resetModules();
-    const copy = await import("./tool-failure.ts");
-    const failure = new copy.ToolFailure({ kind: "timeout", reason: "it was slow" });
-    expect(copy.ToolFailure).not.toBe(ToolFailure);
-    expect(failure instanceof ToolFailure).toBe(true);
-    expect((await failureOf(checked(() => Promise.reject(failure))())).kind).toBe("timeout");
-    for (const other of [new Error("x"), null, "x"]) expect(other instanceof ToolFailure).toBe(false);
-    expect(failure instanceof class extends ToolFailure {}).toBe(false);
+  it("keeps the message of a plain object that was thrown", async () => {
+    const failure = await failureOf(checked(() => Promise.reject({ message: "The request timed out" }))());
+    expect(failure.kind).toBe("timeout");
   });
+});
+
+it("knows the errors and the checked functions of another copy of the package", async () => {
+  vi.resetModules();
+  const copy = await import("../../index.ts");
+  const failure = new copy.ToolFailure({ kind: "timeout", reason: "it was slow" });
+  expect(copy.ToolFailure).not.toBe(ToolFailure);
+  expect(failure instanceof ToolFailure).toBe(true);
+  expect((await failureOf(checked(() => Promise.reject(failure))())).kind).toBe("timeout");
+  const exceeded = new copy.BudgetExceeded("calls", 1);
+  await expect(checked(() => Promise.reject(exceeded))()).rejects.toBe(exceeded);
+  expect(() => new copy.Budget({ calls: -1 })).toThrow(UsageError);
+  for (const other of [exceeded, new Error("x"), null, "x"]) expect(other instanceof ToolFailure).toBe(false);
+  expect(failure instanceof class extends ToolFailure {}).toBe(false);
+  expect(await checked(copy.checked(() => "", { allowEmpty: true }))()).toBe("");
 });
 
 describe("delays", () => {

@@ -30,7 +30,7 @@ export interface Contract<Data = unknown> extends ToolContract {
   onFinding?(finding: Finding): void;
 }
 
-export type Outcome = { data: unknown; fault?: undefined } | { fault: Fault };
+type Outcome = { data: unknown; fault?: undefined } | { fault: Fault };
 
 const MAX_RETRIES = 10;
 
@@ -69,7 +69,7 @@ export async function applyTerms(reading: Reading, { schema, maxAge, accept }: C
   });
   try {
     const parsed = schema ? await validate(schema, reading.payload) : { value: reading.value };
-    if (parsed.issues) return breach("it does not match the schema", parsed.issues, describe(parsed.issues));
+    if (parsed.issues) return breach("it does not match the schema", parsed.issues, describeIssues(parsed.issues));
     const data = parsed.value;
     if (maxAge) {
       const time = maxAge.since ? new Date(maxAge.since(data) ?? Number.NaN).getTime() : timeIn(reading.headers);
@@ -89,7 +89,7 @@ async function validate(schema: StandardSchemaV1, payload: unknown): Promise<Sta
   return json === undefined ? result : schema["~standard"].validate(json);
 }
 
-function describe(issues: readonly StandardSchemaV1.Issue[]): string {
+export function describeIssues(issues: readonly StandardSchemaV1.Issue[]): string {
   const place = ({ path = [] }: StandardSchemaV1.Issue): string =>
     Array.from(path, (step) => String(asObject(step).key ?? step)).join(".");
   return issues.map((issue) => [place(issue), issue.message].filter(Boolean).join(": ")).join("; ");

@@ -22,7 +22,7 @@ export function checkedTool(tool: JsonObject, contract: Contract): object {
   }
   const terms = contractAround(tool[key] as Method, contract);
   const method = async (...args: unknown[]): Promise<unknown> => {
-    const run = async (): Promise<unknown> => finalResult(await (tool[key] as Method)(...args));
+    const run = async (): Promise<unknown> => finalResult(tool, await (tool[key] as Method)(...args));
     const invocation: Invocation = { name: asString(tool.name), input: args[0], args, run };
     if (key === "invoke") Object.assign(invocation, { input: args[1], isSpared: hasBadArguments });
     if (tool.responseFormat === "content_and_artifact") return withArtifact(invocation, terms);
@@ -55,8 +55,9 @@ async function withArtifact(invocation: Invocation, contract: Contract): Promise
 }
 
 /** A tool may yield its progress. The result is what it returns (LangChain) or yields last (the AI SDK). */
-async function finalResult(result: unknown): Promise<unknown> {
-  if (!isStream(result)) return result;
+async function finalResult(tool: JsonObject, result: unknown): Promise<unknown> {
+  // Only the AI SDK takes any stream for progress. Elsewhere one that is no generator holds pieces of the data.
+  if (!isStream(result) || !("next" in result || "inputSchema" in tool)) return result;
   const steps = result[Symbol.asyncIterator]();
   for (let last: unknown; ; ) {
     const { done, value } = await steps.next();

@@ -2,11 +2,11 @@ import type { Contract } from "./contract.ts";
 
 const ANY_STATUS = Array.from({ length: 500 }, (_, index) => 100 + index);
 
-const checkedFunctions = new WeakSet<object>();
+/** A global symbol, since the function may come from another copy of this package. */
+const CHECKED = Symbol.for("failloud.checked");
 
 export function markChecked<Fn extends object>(fn: Fn): Fn {
-  checkedFunctions.add(fn);
-  return fn;
+  return Object.defineProperty(fn, CHECKED, { value: true });
 }
 
 /**
@@ -14,7 +14,7 @@ export function markChecked<Fn extends object>(fn: Fn): Fn {
  * let through, such as a 204. Terms that the outer contract states still hold.
  */
 export function contractAround(inner: object, contract: Contract): Contract {
-  if (!checkedFunctions.has(inner)) return contract;
+  if (!Object.hasOwn(inner, CHECKED)) return contract;
   const { mustMatch, mustNotMatch, requiredKeys, minLength, statuses = ANY_STATUS } = contract;
   const needsRule = [mustMatch, mustNotMatch, requiredKeys, minLength].some((term) => term !== undefined);
   return { ...contract, statuses, exempt: contract.exempt || !needsRule };

@@ -1,7 +1,6 @@
+import { shareAcrossCopies } from "../../core/errors.ts";
 import type { FailureKind } from "../../rules/tool-failure/failure.ts";
 import type { Fault } from "./fault.ts";
-
-const BRAND = Symbol.for("failloud.ToolFailure");
 
 // Kept off the error, where it would be public for good and would reach logs.
 const faults = new WeakMap<ToolFailure, Fault>();
@@ -28,15 +27,11 @@ export class ToolFailure extends Error {
     this.kind = kind;
     this.tool = tool;
     this.attempts = attempts;
-    Object.defineProperty(this, BRAND, { value: true });
     faults.set(this, { ...failure, confident: true });
   }
 
-  /** One install can hold several copies of this package, each with its own class. */
-  static override [Symbol.hasInstance](value: unknown): boolean {
-    // biome-ignore lint/complexity/noThisInStatic: a subclass must not claim its parent's instances.
-    if (this !== ToolFailure) return super[Symbol.hasInstance](value);
-    return typeof value === "object" && value !== null && BRAND in value;
+  static {
+    shareAcrossCopies(ToolFailure, "ToolFailure");
   }
 }
 

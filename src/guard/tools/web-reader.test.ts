@@ -115,10 +115,14 @@ describe("failures", () => {
     },
   );
 
-  it.each([{ allow: "host" }, { allow: ["*.corp"] }, { allow: ["host/path"] }, { seconds: 0 }, { timeout: 5 }])(
-    "refuses the options %j",
-    (options) => expect(() => webReader(options)).toThrow(/^webReader: /),
-  );
+  it.each([
+    { allow: "host" },
+    { allow: ["*.corp"] },
+    { allow: ["host/path"] },
+    { allow: ["http://host:99999"] },
+    { seconds: 0 },
+    { timeout: 5 },
+  ])("refuses the options %j", (options) => expect(() => webReader(options)).toThrow(/^webReader: /));
 });
 
 describe("redirects", () => {

@@ -1,6 +1,6 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
 import { asObject, asString, type JsonObject } from "../../core/json.ts";
-import { aCount, aString, type Check, fields, listOf, must } from "../../core/options.ts";
+import { aCount, aString, type Check, fields, listOf, must, someSeconds } from "../../core/options.ts";
 import { type AgentTool, contextIn, type ToolContext } from "./tool.ts";
 import { allowList } from "./web/allow-list.ts";
 import type { ReaderSettings } from "./web/read-page.ts";
@@ -22,7 +22,7 @@ interface Input {
   url: string;
 }
 
-interface WebReader extends AgentTool<Input> {
+export interface WebReader extends AgentTool<Input> {
   parameters: JsonObject;
   /** The AI SDK's name for `parameters`. */
   inputSchema: StandardSchemaV1<Input> & StandardJSONSchemaV1<Input>;
@@ -32,15 +32,10 @@ interface WebReader extends AgentTool<Input> {
 const NAME = "read_web_page";
 const DESCRIPTION =
   "Reads one web page and returns its text. Use a URL that the user gave you or that you saw in an earlier result; never make one up. It is not a search engine, and refuses search-result URLs. It cannot run JavaScript, log in, or read PDFs and images. If it fails, say so, and do not guess what the page says.";
-/** Far longer overflows a timer, which then fires at once. */
-const MAX_SECONDS = 86_400;
 
 const checkOptions = fields({
   allow: listOf(aString),
-  seconds: must(
-    `a number above 0, up to ${MAX_SECONDS}`,
-    (value) => typeof value === "number" && value > 0 && value <= MAX_SECONDS,
-  ),
+  seconds: someSeconds,
   maxRedirects: must("a whole number, 0 or more", (value) => Number.isInteger(value) && Number(value) >= 0),
   maxBytes: aCount,
   maxCharacters: aCount,
