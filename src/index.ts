@@ -1,6 +1,7 @@
 // The library. Every name here is a promise for good, and nothing here may load the CLI, the ledger or a config parser.
 
 export { Budget, BudgetExceeded, type BudgetLimits } from "./core/budget.ts";
+export type { AnsweredExchange, Exchange } from "./core/exchange.ts";
 export type { Finding } from "./core/finding.ts";
 export type { AgentModel, AgentOptions } from "./guard/agent/options.ts";
 export type { AgentResult } from "./guard/agent/result.ts";
@@ -10,8 +11,9 @@ export type { GuardedFetchOptions } from "./guard/fetch/options.ts";
 export { type GuardOutputOptions, guardOutput, type OutputResult } from "./guard/output/guard-output.ts";
 export { checked } from "./guard/tools/checked.ts";
 export type { Contract } from "./guard/tools/contract.ts";
-export type { AgentTool } from "./guard/tools/tool.ts";
+export type { AgentTool, ToolContext } from "./guard/tools/tool.ts";
 export { ToolFailure } from "./guard/tools/tool-failure.ts";
-export { type WebReaderOptions, webReader } from "./guard/tools/web-reader.ts";
+export { type WebReader, type WebReaderOptions, webReader } from "./guard/tools/web-reader.ts";
 export { inspect } from "./rules/inspect.ts";
-export type { Rule } from "./rules/rule.ts";
+export type { CustomRule } from "./rules/rule.ts";
+export type { FailureKind } from "./rules/tool-failure/failure.ts";

@@ -152,9 +152,14 @@ describe("init", () => {
   });
 });
 
-it("reads a pattern with flags", async () => {
-  const { guard } = await load("tools:\n  sales:\n    mustMatch: /revenue/i\n");
+it.each(["/revenue/i", "/revenue/gi"])("reads the pattern %s with its flags", async (pattern) => {
+  const { guard } = await load(`tools:\n  sales:\n    mustMatch: ${pattern}\n`);
   expect(guard.tools.sales.mustMatch).toEqual(/revenue/i);
+});
+
+it("counts the keys of an alias's steps among its secrets", async () => {
+  const { ledger } = await load("models:\n  fast: { url: http://a.example, key: k-of-a-step }");
+  expect(ledger.secrets).toContain("k-of-a-step");
 });
 
 it("refuses what would be taken literally, in the order of the lines", async () => {

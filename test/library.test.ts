@@ -44,8 +44,15 @@ describe("the package", () => {
         "agent-unchecked.ts": `${agent}console.log(result.text);`,
         "output-checked.ts": `${output}if (result.ok) console.log(result.text.length);`,
         "output-unchecked.ts": `${output}console.log(result.text);`,
+        "rule.ts": `import type { CustomRule } from "failloud";
+          const rule: CustomRule = { id: "a", on: "reply", check({ request, reply }) {
+            // @ts-expect-error
+            console.log(reply.fromTranscript);
+            return request.turns.length > reply.calls.length ? [] : [{ severity: "error", message: reply.text }];
+          } };`,
         "types.ts": `import type { AgentModel, AgentOptions, AgentResult, AgentTool, BudgetLimits, Contract, Finding,
-          GuardedFetchOptions, GuardOutputOptions, OutputResult, Rule, WebReaderOptions } from "failloud";
+          GuardedFetchOptions, GuardOutputOptions, OutputResult, WebReaderOptions,
+          AnsweredExchange, CustomRule, Exchange, FailureKind, ToolContext, WebReader } from "failloud";
           import type { Change, ChangeRequest, Changes, ChangesOptions, Edit, FileTargetOptions, OnceContext,
           OnceOptions, OnceReceipt, Passage, Receipt, Target } from "failloud/changes";
           import type { ScriptedModel, ScriptedReply, ScriptedRequest } from "failloud/testing";`,

@@ -1,3 +1,6 @@
+// Custom rules and stored bodies make these types public. A field that is marked as internal is left out of the
+// published types, so it may still change. The others are listed in docs/rules/README.md.
+
 /** One model call in a form that no longer depends on its API dialect. Rules read nothing else. */
 export interface Exchange {
   request: ModelRequest;
@@ -22,13 +25,15 @@ export interface ModelRequest {
   /** Absent when a log does not say which tools were offered, which is not the same as none. */
   tools?: Tool[];
   toolChoice: "auto" | "none" | "required";
+  /** @internal */
   stream: boolean;
+  /** @internal */
   maxTokens?: number;
-  /** The server holds earlier turns, and perhaps tools, that this request does not show. */
+  /** @internal The server holds earlier turns, and perhaps tools, that this request does not show. */
   hiddenHistory?: boolean;
-  /** The caller allowed the server to drop or compact early turns. */
+  /** @internal The caller allowed the server to drop or compact early turns. */
   mayShorten?: boolean;
-  /** The caller asked for JSON, so a reply that is JSON is no leaked call. */
+  /** @internal The caller asked for JSON, so a reply that is JSON is no leaked call. */
   wantsJson?: boolean;
 }
 
@@ -37,7 +42,7 @@ export interface Tool {
   description?: string;
   /** A JSON Schema. Absent for free-form and built-in tools. */
   parameters?: unknown;
-  /** Defined by the provider (search, code execution, MCP), or loaded on demand: its schema is not in the prompt. */
+  /** @internal The provider's own (search, code execution, MCP), or loaded on demand, so not in the prompt. */
   builtIn?: boolean;
 }
 
@@ -46,7 +51,7 @@ export interface ToolCall {
   name: string;
   /** JSON text as the model wrote it, so it may not parse. */
   arguments: string;
-  /** A custom or built-in call, whose name and input follow no schema in the request. */
+  /** @internal A custom or built-in call, whose name and input follow no schema in the request. */
   freeForm?: boolean;
 }
 
@@ -55,7 +60,7 @@ export type Turn = PromptTurn | AssistantTurn | ToolResult;
 export interface PromptTurn {
   role: "system" | "user";
   text: string;
-  /** Holds an image, a file or audio, which may be the source of anything in the answer. */
+  /** @internal Holds an image, a file or audio, which may be the source of anything in the answer. */
   hasMedia?: boolean;
 }
 
@@ -63,7 +68,7 @@ export interface AssistantTurn {
   role: "assistant";
   text: string;
   calls: ToolCall[];
-  /** Tools that the provider ran by itself. Their results are not visible to us. */
+  /** @internal Tools that the provider ran by itself. Their results are not visible to us. */
   serverActions: string[];
 }
 
@@ -73,10 +78,11 @@ export interface ToolResult {
   tool?: string;
   /** The call that this answers, when the request holds it. */
   call?: ToolCall;
-  /** The dialect's own error flag is set. */
+  /** @internal The dialect's own error flag is set. */
   flagged?: boolean;
+  /** @internal */
   hasMedia?: boolean;
-  /** Where the result sits in the request body, for splices. */
+  /** @internal Where the result sits in the request body, for splices. */
   path?: JsonPath;
 }
 
@@ -88,21 +94,23 @@ export interface Reply {
   reasoning: string;
   refusal: string;
   calls: ToolCall[];
+  /** @internal */
   serverActions: string[];
+  /** @internal */
   hasMedia: boolean;
   finish?: Finish;
-  /** The provider's own word for `finish`. */
+  /** @internal The provider's own word for `finish`. */
   finishReason?: string;
   /** Cached tokens included. */
   inputTokens?: number;
   outputTokens?: number;
-  /** The text of an error that came under a success status. */
+  /** @internal The text of an error that came under a success status. */
   error?: string;
-  /** Set for a reply that came as a stream. */
+  /** @internal Set for a reply that came as a stream. */
   stream?: StreamState;
-  /** Rebuilt from a transcript, which keeps no finish reason or token counts. */
+  /** @internal Rebuilt from a transcript, which keeps no finish reason or token counts. */
   fromTranscript?: boolean;
-  /** The reply's own time stamp, in milliseconds since 1970. */
+  /** @internal The reply's own time stamp, in milliseconds since 1970. */
   time?: number;
 }
 

@@ -1,8 +1,8 @@
 import { UsageError } from "../core/errors.ts";
+import { asObject, asString } from "../core/json.ts";
 import {
   aBoolean,
   aCount,
-  aFunction,
   aPattern,
   aString,
   type Check,
@@ -13,7 +13,7 @@ import {
   recordOf,
 } from "../core/options.ts";
 import { RULES } from "./index.ts";
-import type { RuleSettings } from "./rule.ts";
+import type { CustomRule, RuleSettings } from "./rule.ts";
 import type { ToolContract } from "./tool-failure/contract.ts";
 
 export const CONTRACT_FIELDS = {
@@ -25,11 +25,18 @@ export const CONTRACT_FIELDS = {
   minLength: aCount,
 } satisfies Record<keyof ToolContract, Check>;
 
-const ruleId = must("a name in kebab-case", (id) => typeof id === "string" && /^[a-z][a-z\d-]*$/.test(id));
+export const RULE_SHAPE = '{ id: "kebab-case-name", on: "request" or "reply", check(exchange) { … } }';
+
+export function isCustomRule(value: unknown): value is CustomRule {
+  const { id, on, check } = asObject(value);
+  return (
+    /^[a-z][a-z\d-]*$/.test(asString(id) ?? "") && (on === "request" || on === "reply") && typeof check === "function"
+  );
+}
 
 const RULE_FIELDS = {
   rules: recordOf(oneOf(["off", "warning", "error"])),
-  customRules: listOf(fields({ id: ruleId, on: oneOf(["request", "reply"]), check: aFunction }, "id", "on", "check")),
+  customRules: listOf(must(`a rule: ${RULE_SHAPE}`, isCustomRule)),
   tools: recordOf(fields(CONTRACT_FIELDS)),
   loop: fields({ repeats: aCount, rounds: aCount }),
 } satisfies Record<keyof RuleSettings, Check>;

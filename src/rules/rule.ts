@@ -13,10 +13,15 @@ export type Rule =
   | { id: string; on: "request"; check(exchange: Exchange, settings: RuleSettings): Observation[] }
   | { id: string; on: "reply"; check(exchange: AnsweredExchange, settings: RuleSettings): Observation[] };
 
+/** A rule of the user's own. It gets the exchange, and must not change it. */
+export type CustomRule =
+  | { id: string; on: "request"; check(exchange: Exchange): Observation[] }
+  | { id: string; on: "reply"; check(exchange: AnsweredExchange): Observation[] };
+
 export interface RuleSettings {
   /** By rule id. It replaces the severity of everything that the rule finds. */
   rules?: Record<string, Severity | "off">;
-  customRules?: Rule[];
+  customRules?: readonly CustomRule[];
   /** What a good result looks like, by tool name. */
   tools?: Record<string, ToolContract>;
   /** The ceilings of `runaway-loop`. */

@@ -15,7 +15,7 @@ const FORMATS = {
   "report lint": "verify/lint/lint.ts LintReport",
   "report needle": "verify/needle/types.ts NeedleReport",
   "report run": "guard/run/tally.ts RunReport",
-  "report test": "verify/scenarios/items.ts SuiteReport",
+  "report test": "verify/scenarios/types.ts TestReport",
   "report test.baseline": "verify/scenarios/baseline.ts Comparison",
   "route /status": "monitor/status.ts Status",
   webhook: "monitor/alerts/channels.ts Payload",
@@ -77,6 +77,7 @@ export function typedSurface(): Entry[] {
   const names = new Map([...roots].map(([name, type]) => [type, name]));
   const isForeign = (symbol?: ts.Symbol) =>
     symbol?.declarations?.every((node) => node.getSourceFile().fileName.includes("/node_modules/"));
+  const isInternal = (field: ts.Symbol) => field.getJsDocTags().some((tag) => tag.name === "internal");
 
   /** Lists what `type` holds under `path`, and returns the words for the type itself. */
   function visit(path: string, given: ts.Type, parents: ts.Type[]): string[] {
@@ -105,7 +106,7 @@ export function typedSurface(): Entry[] {
     }
     for (const { type: value } of checker.getIndexInfosOfType(type)) within(".*", value);
     for (const field of type.getProperties()) {
-      if (/^(?:#|__)/.test(field.name) || isForeign(field)) continue;
+      if (/^(?:#|__)/.test(field.name) || isForeign(field) || isInternal(field)) continue;
       const words = within(`.${field.name}`, checker.getTypeOfSymbol(field)).join("|");
       entries.push([path, `${field.name}${field.flags & ts.SymbolFlags.Optional ? "?" : ""}${words && ` ${words}`}`]);
     }

@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { messageOf } from "../../core/errors.ts";
-import { asObject } from "../../core/json.ts";
 import type { ListenOptions } from "../../guard/gateway/server.ts";
 import { DEFAULT_SETTINGS, type GuardSettings } from "../../guard/settings.ts";
 import type { Upstream } from "../../guard/upstream.ts";
@@ -10,7 +9,8 @@ import type { LedgerOptions } from "../../ledger/ledger.ts";
 import type { AlertSettings, HeartbeatSettings } from "../../monitor/alerts/settings.ts";
 import type { ProbeSettings } from "../../monitor/probes/settings.ts";
 import { RULES } from "../../rules/index.ts";
-import type { Rule } from "../../rules/rule.ts";
+import type { CustomRule } from "../../rules/rule.ts";
+import { isCustomRule, RULE_SHAPE } from "../../rules/rule-options.ts";
 import { secretsIn } from "./secrets.ts";
 import type { YamlFile } from "./yaml-file.ts";
 
@@ -71,7 +71,7 @@ async function readConfig(name: string, ignored: string[]): Promise<Config> {
   }
 
   const ids = RULES.map((rule) => rule.id);
-  const customRules: Rule[] = [];
+  const customRules: CustomRule[] = [];
   for (const [index, module] of modules.entries()) {
     const rule = await importRule(file, index, resolve(dirname(name), module));
     if (ids.includes(rule.id))
@@ -90,13 +90,10 @@ async function readConfig(name: string, ignored: string[]): Promise<Config> {
   return { guard, upstream, serve, alerts, heartbeat, probes, ledger };
 }
 
-async function importRule(file: YamlFile, index: number, path: string): Promise<Rule> {
+async function importRule(file: YamlFile, index: number, path: string): Promise<CustomRule> {
   const { default: rule } = await import(pathToFileURL(path).href).catch((error: unknown) => {
     throw file.errorAt(["customRules", index], `Cannot load it: ${messageOf(error)}`);
   });
-  const { id, on, check } = asObject(rule);
-  const isRule = typeof id === "string" && /^[a-z][a-z\d-]*$/.test(id) && (on === "request" || on === "reply");
-  if (isRule && typeof check === "function") return rule;
-  const shape = '{ id: "kebab-case-name", on: "request" or "reply", check(exchange) { … } }';
-  throw file.errorAt(["customRules", index], `Its default export must be a rule: ${shape}.`);
+  if (isCustomRule(rule)) return rule;
+  throw file.errorAt(["customRules", index], `Its default export must be a rule: ${RULE_SHAPE}.`);
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { APIS } from "../../core/exchange.ts";
+import { MAX_SECONDS } from "../../core/options.ts";
 import {
   count,
   headers,
@@ -18,6 +19,10 @@ import { checkLedgerUrl } from "../../ledger/url.ts";
 import type { ChannelSettings } from "../../monitor/alerts/settings.ts";
 import { probes } from "./probes.ts";
 
+/** A string is short for a mapping with only that `url`. */
+const orJustUrl = <T extends z.ZodType>(mapping: T): z.ZodPreprocess<T> =>
+  z.preprocess((value) => (typeof value === "string" ? { url: value } : value), mapping);
+
 const upstreamFields = z.strictObject({
   url: parsed(parseUpstreamUrl),
   key: z.string().trim().pipe(headerValue).optional(),
@@ -27,7 +32,7 @@ const upstreamFields = z.strictObject({
   apis: z.array(z.enum(APIS)).optional(),
 });
 
-const upstream = z.preprocess((value) => (typeof value === "string" ? { url: value } : value), upstreamFields);
+const upstream = orJustUrl(upstreamFields);
 
 const aliasStep = z.preprocess(
   (value) => (typeof value !== "string" ? value : value.includes("://") ? { url: value } : { model: value }),
@@ -77,10 +82,7 @@ const alerts = z.strictObject({
   refusals: threshold.partial(),
 });
 
-const heartbeat = z.preprocess(
-  (value) => (typeof value === "string" ? { url: value } : value),
-  z.strictObject({ url: httpUrl, headers, every: wholeSeconds(86_400).optional() }),
-);
+const heartbeat = orJustUrl(z.strictObject({ url: httpUrl, headers, every: wholeSeconds(MAX_SECONDS).optional() }));
 
 export const ConfigFile = z
   .strictObject({
@@ -99,8 +101,7 @@ export const ConfigFile = z
     customRules: listOf(z.string()),
     tools: z.record(z.string(), contract.partial()),
     loop: z.strictObject({ repeats: count, rounds: count }).partial(),
-    ledger: z.preprocess(
-      (value) => (typeof value === "string" ? { url: value } : value),
+    ledger: orJustUrl(
       z
         .strictObject({
           url: z.string().min(1).pipe(parsed(checkLedgerUrl)),

@@ -11,6 +11,7 @@ export function secretsIn(config: MonitorConfig & { serve: ListenOptions }): str
   const probed = probes.map((probe) =>
     "doctor" in probe ? { ...probe.doctor, model: undefined } : { headers: probe.needle.headers },
   );
+  const upstreams = [upstream ?? {}, ...guard.fallbacks, ...Object.values(guard.models ?? {}).flat()];
   const channels = (alerts?.to ?? []).filter((channel) => channel.kind !== "command");
   const endpoints = heartbeat ? [...channels, heartbeat] : channels;
   const database = ledger?.url && URL.canParse(ledger.url) ? [{ url: new URL(ledger.url) }] : [];
@@ -18,7 +19,7 @@ export function secretsIn(config: MonitorConfig & { serve: ListenOptions }): str
   const pathKeys = endpoints.map(({ url }) => url.pathname.split("/").findLast(Boolean) ?? "");
   return [
     ...[process.env.FAILLOUD_TOKEN, serve.token].flatMap((token) => token || []),
-    ...[upstream ?? {}, ...guard.fallbacks, ...endpoints, ...probed, ...database].flatMap(credentialsOf),
+    ...[...upstreams, ...endpoints, ...probed, ...database].flatMap(credentialsOf),
     ...pathKeys.filter((key) => !PLAIN_WORD.test(key)),
   ];
 }
