@@ -106,7 +106,11 @@ it("mcp ends at a message past the limit", async () => {
   const flood = `const piece = Buffer.alloc(2 ** 20, "x"), more = (error) => error ? process.exit() : process.stdout.write(piece, more);
     process.stdout.on("error", () => process.exit()); more();`;
   const { status, stdout, stderr } = await startFailloud(["mcp", "--", process.execPath, "-e", flood], { env }).done;
-  expect([status, stdout, stderr]).toEqual([1, "", expect.stringContaining("larger than the limit of 128 MB")]);
+  expect([status, stdout, stderr]).toEqual([
+    2,
+    "",
+    expect.stringMatching(/^failloud: .*MCP server is larger.*128 MB.*\n$/),
+  ]);
 });
 
 it("the web reader refuses a page past its limit, packed or not", async () => {

@@ -101,6 +101,7 @@ describe("a command", () => {
     [["--", "no-such-server"], "was not found"],
     [["--port", "1", "--", "node"], "--port is for a URL"],
     [["--", "./no.such/server"], "was not found"],
+    [["--", ""], "was not found"],
     [["127.0.0.1:39711/mcp"], "Add http://"],
     [["localhost/mcp", "--port", "0"], "Add http://"],
     [["tools.example.test/mcp"], "Add http://"],
@@ -202,6 +203,12 @@ describe("a URL", () => {
     expect(await (await post()).text()).toContain("Give failloud the final URL");
     served = (response) => response.destroy();
     expect((await post()).status).toBe(502);
+    const bomb = Buffer.concat(Array(200).fill(gzipSync(Buffer.alloc(2 ** 20))));
+    const packed = { "content-encoding": "gzip" };
+    served = page(bomb, 200, packed);
+    expect(await (await post()).text()).toContain("too-large: A message of the MCP server");
+    expect((await fetch(url, { method: "POST", body: bomb, headers: packed })).status).toBe(413);
+    expect((await post(packed)).status).toBe(400);
     expect((await post({ origin: "https://site.test" })).status).toBe(403);
     expect((await fetch(`${url}/other`)).status).toBe(404);
   });

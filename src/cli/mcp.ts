@@ -54,12 +54,7 @@ async function mcp(server: string[], _flags: McpFlags, command: Command): Promis
   if (!isUrl && flags.port !== undefined) throw new UsageError("--port is for a URL. Leave it out with a command.");
 
   const { mode, rules, tools } = await loadRuleSettings(flags.config);
-  const guard: McpGuard = {
-    mode: flags.mode ?? mode,
-    rules,
-    tools,
-    onFinding: ({ message }) => say(printable(message)),
-  };
+  const guard: McpGuard = { mode: flags.mode ?? mode, rules, tools, tell: (message) => say(printable(message)) };
   if (isUrl) await serve(parseUpstreamUrl(first), flags.port ?? DEFAULT_PORT, guard);
   else process.exitCode = await relayStdio(server, guard);
 }

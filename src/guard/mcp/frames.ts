@@ -1,9 +1,14 @@
+import { MAX_BODY_BYTES } from "../../core/limits.ts";
 import { Framer } from "../../wire/frames.ts";
 
 type Change = (json: Buffer) => Buffer;
 type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
 
-/** Passes a stream on message by message, each through `change`. */
+export function tooLarge(sender: "client" | "server"): string {
+  return `A message of the MCP ${sender} is larger than the limit of ${MAX_BODY_BYTES / 2 ** 20} MB. Have it send less at a time.`;
+}
+
+/** Passes a stream on message by message, each through `change`. Throws a `UsageError` at one that is too large. */
 export async function* changeMessages(chunks: Chunks, framing: "lines" | "sse", change: Change): AsyncIterable<Buffer> {
   const framer = new Framer(framing);
   const changeFrame = framing === "sse" ? (event: Buffer): Buffer => changeEvent(event, change) : change;

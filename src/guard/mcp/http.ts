@@ -1,9 +1,10 @@
-import { messageOf } from "../../core/errors.ts";
+import { messageOf, UsageError } from "../../core/errors.ts";
 import { Recent } from "../../core/recent.ts";
 import { withoutQuery } from "../../wire/dialects.ts";
 import { decode, decodeStream } from "../encoding.ts";
 import type { Responder } from "../gateway/server.ts";
 import {
+  BodyTooLarge,
   collect,
   endToEnd,
   headerOf,
@@ -16,7 +17,7 @@ import {
 import { Refusal } from "../refusal.ts";
 import { pipe } from "../relay.ts";
 import { headersFor } from "../upstream.ts";
-import { changeMessages } from "./frames.ts";
+import { changeMessages, tooLarge } from "./frames.ts";
 import { type McpGuard, McpSession } from "./session.ts";
 
 export const MCP_PATH = "/mcp";
@@ -46,24 +47,40 @@ export function mcpResponder(url: URL, send: Send, guard: McpGuard): Responder {
     headers["accept-encoding"] = "identity";
     const session = sessionOf(incoming);
     try {
-      const body = incoming.body && (await collect(incoming.body));
-      if (body) session.fromClient(await decode(incoming.headers, body));
-      await answer(await send({ url: target, method, headers, body, signal }), session, outgoing);
+      const body = incoming.body && (await readMessage(incoming, session));
+      await answer(await send({ url: target, method, headers, body, signal }), session, outgoing, guard);
     } catch (error) {
       if (signal.aborted) return;
       if (error instanceof Refusal) throw error;
+      if (error instanceof BodyTooLarge) throw new Refusal(502, "too-large", tooLarge("server"));
       const text = `The exchange with ${url.origin} failed: ${messageOf(error)}. Check that the MCP server is running.`;
       throw new Refusal(502, "upstream-unreachable", text, { mayRetry: true });
     }
   };
 }
 
-async function answer(response: UpstreamResponse, session: McpSession, outgoing: Outgoing): Promise<void> {
+async function readMessage({ headers, body }: Incoming, session: McpSession): Promise<Buffer> {
+  try {
+    const raw = await collect(body);
+    session.fromClient(await decode(headers, raw));
+    return raw;
+  } catch (error) {
+    if (error instanceof BodyTooLarge) throw new Refusal(413, "too-large", tooLarge("client"));
+    throw new Refusal(400, "not-mcp", `The request cannot be read: ${messageOf(error)}. Send it uncompressed.`);
+  }
+}
+
+async function answer(
+  response: UpstreamResponse,
+  session: McpSession,
+  outgoing: Outgoing,
+  guard: McpGuard,
+): Promise<void> {
   const { status, headers } = response;
   const plainHeaders = endToEnd(headers, "content-encoding", "content-length");
   if (/text\/event-stream/i.test(headerOf(headers, "content-type") ?? "")) {
     const events = changeMessages(decodeStream(headers, response.body), "sse", (json) => session.fromServer(json));
-    await pipe({ status, headers: plainHeaders, body: afterHeaders(events) }, outgoing);
+    await pipe({ status, headers: plainHeaders, body: eventStream(events, guard) }, outgoing);
     return;
   }
   const body = await collect(response.body);
@@ -77,8 +94,14 @@ async function answer(response: UpstreamResponse, session: McpSession, outgoing:
   else respond(outgoing, status, plainHeaders, changed);
 }
 
-/** A stream may stay silent for long, and Node holds the headers back until the first write. */
-async function* afterHeaders(events: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+async function* eventStream(events: AsyncIterable<Buffer>, { tell }: McpGuard): AsyncIterable<Buffer> {
+  // A stream may stay silent for long, and Node holds the headers back until the first write.
   yield Buffer.alloc(0);
-  yield* events;
+  try {
+    yield* events;
+  } catch (error) {
+    // The client sees only a dropped connection.
+    if (error instanceof UsageError) tell(tooLarge("server"));
+    throw error;
+  }
 }

@@ -8,23 +8,23 @@ const LABEL = JSON.stringify({ type: "text", text: labelFor({ kind: "declared-er
 const says = (text) => ({ content: [{ type: "text", text }] });
 
 function session(guard = {}) {
-  const onFinding = vi.fn();
-  const inner = new McpSession({ mode: "enforce", onFinding, ...guard });
+  const tell = vi.fn();
+  const inner = new McpSession({ mode: "enforce", tell, ...guard });
   const bytes = (message) => Buffer.from(typeof message === "string" ? message : JSON.stringify(message));
   const send = (message) => inner.fromClient(bytes(message));
   const call = (id, name = "get_weather") => send({ id, method: "tools/call", params: { name } });
   const reply = (message) => inner.fromServer(bytes(message)).toString();
   const flags = (message) => reply(message) !== bytes(message).toString();
-  return { inner, onFinding, send, call, reply, flags };
+  return { inner, tell, send, call, reply, flags };
 }
 
 it("splices in the flag and the label, and leaves every other byte", () => {
-  const { call, reply, onFinding } = session();
+  const { call, reply, tell } = session();
   const message = (flag, label) =>
     `{ "id":1, "result": {"isError" : ${flag}, "content":[${label} {"type":"text","text":"${BROKEN}"}], "_meta":{"n":9007199254740993}}}\r\n`;
   call(1);
   expect(reply(message(false, ""))).toBe(message(true, `${LABEL},`));
-  expect(onFinding.mock.calls).toMatchObject([[{ tool: "get_weather", kind: "declared-error" }]]);
+  expect(tell.mock.calls).toEqual([[expect.stringContaining("get_weather is a failure (declared-error)")]]);
 });
 
 it.each([
@@ -45,9 +45,9 @@ it.each([
 });
 
 it.each(["search_orders", "list_orders", "fetch"])("takes an empty list from %s for data", (tool) => {
-  const { call, flags, onFinding } = session();
+  const { call, flags, tell } = session();
   call(1, tool);
-  expect([flags({ id: 1, result: { content: [] } }), onFinding.mock.calls]).toEqual([false, []]);
+  expect([flags({ id: 1, result: { content: [] } }), tell.mock.calls]).toEqual([false, []]);
 });
 
 it.each(["get_orders", "fetch"])("flags blank text from %s", (tool) => {
@@ -81,6 +81,13 @@ it("reads a batch", () => {
   expect(replies.map(({ result }) => result.isError)).toEqual([undefined, true]);
 });
 
+it("passes on a result that nests too deeply, and says so", () => {
+  const { call, flags, tell } = session();
+  call(1);
+  expect(flags(`{"id":1,"result":{"structuredContent":${"[".repeat(50_000)}${"]".repeat(50_000)}}}`)).toBe(false);
+  expect(tell.mock.calls).toEqual([[expect.stringContaining("unjudged")]]);
+});
+
 it("adds no second label", () => {
   const { call, reply } = session();
   const result = says(labelFor({ kind: "timeout" }));
@@ -94,9 +101,9 @@ it.each([
   [{ rules: { "tool-failure": "off" } }, false, 0],
   [{ tools: { get_weather: { exempt: true } } }, false, 0],
 ])("follows %j", (guard, isFlagged, findings) => {
-  const { call, flags, onFinding } = session(guard);
+  const { call, flags, tell } = session(guard);
   call(1);
-  expect([flags({ id: 1, result: says(BROKEN) }), onFinding.mock.calls.length]).toEqual([isFlagged, findings]);
+  expect([flags({ id: 1, result: says(BROKEN) }), tell.mock.calls.length]).toEqual([isFlagged, findings]);
 });
 
 describe("an event stream", () => {

@@ -1,5 +1,4 @@
 import type { JsonPath, ToolCall } from "../../core/exchange.ts";
-import type { Finding } from "../../core/finding.ts";
 import { asObject, asString, isObject, type JsonObject, parseJson } from "../../core/json.ts";
 import { MAX_NESTING } from "../../core/limits.ts";
 import { Recent } from "../../core/recent.ts";
@@ -12,7 +11,8 @@ import type { GuardSettings } from "../settings.ts";
 import { readMcpResult } from "../tools/mcp-result.ts";
 
 export interface McpGuard extends Pick<GuardSettings, "mode" | "rules" | "tools"> {
-  onFinding(finding: Finding): void;
+  /** Gets a line for the user, which quotes no content. */
+  tell(message: string): void;
 }
 
 /** A call that was cancelled is never answered. */
@@ -28,20 +28,24 @@ export class McpSession {
   }
 
   fromClient(json: Buffer): void {
+    const isTooDeep = nestsDeeperThan(json, MAX_NESTING);
     for (const [{ id, method, params }] of messagesIn(json)) {
       if (id === undefined || method === undefined) continue;
       const { name, arguments: args = {} } = asObject(params);
       if (method !== "tools/call") this.#calls.delete(id);
-      else {
-        const written = nestsDeeperThan(json, MAX_NESTING) ? "{}" : JSON.stringify(args);
-        this.#calls.set(id, { name: asString(name) ?? "", arguments: written });
-      }
+      else this.#calls.set(id, { name: asString(name) ?? "", arguments: isTooDeep ? "{}" : JSON.stringify(args) });
     }
   }
 
   /** Returns the very same buffer unless it holds a quiet failure. */
   fromServer(json: Buffer): Buffer {
     if (this.#calls.size === 0) return json;
+    if (nestsDeeperThan(json, MAX_NESTING)) {
+      this.#guard.tell(
+        `A message of the server nests more than ${MAX_NESTING} levels deep. It was passed on unjudged.`,
+      );
+      return json;
+    }
     const edits = messagesIn(json).flatMap(([{ id, method, result }, path]) => {
       // The server's own requests have ids too, from a series of their own.
       const call = method === undefined ? this.#calls.get(id) : undefined;
@@ -53,14 +57,14 @@ export class McpSession {
   }
 
   #judge(call: ToolCall, result: JsonObject, path: JsonPath): Edit[] {
-    const { mode, rules, tools = {}, onFinding } = this.#guard;
+    const { mode, rules, tools = {}, tell } = this.#guard;
     if (rules?.["tool-failure"] === "off" || result.isError === true || !isFinal(result)) return [];
     const content = readMcpResult(result);
     const failure = classifyResult({ ...content, call }, Object.hasOwn(tools, call.name) ? tools[call.name] : {});
     if (!failure) return [];
-    const flags = failure.confident && mode !== "observe";
-    onFinding(findingOf(failure, call.name, flags));
-    if (!flags) return [];
+    const isFlagged = failure.confident && mode !== "observe";
+    tell(describe(failure, call.name, isFlagged));
+    if (!isFlagged) return [];
 
     const flag: Edit = { op: "set", path: [...path, "isError"], value: true };
     if (isLabelled(content.text)) return [flag];
@@ -80,13 +84,7 @@ function messagesIn(json: Buffer): [message: JsonObject, path: JsonPath][] {
   return Array.isArray(value) ? value.map((each, index) => [asObject(each), [index]]) : [[asObject(value), []]];
 }
 
-function findingOf({ kind, confident, reason }: Failure, tool: string, isFlagged: boolean): Finding {
+function describe({ kind, confident, reason }: Failure, tool: string, isFlagged: boolean): string {
   const done = isFlagged ? "It was flagged as an error" : "It was passed on unchanged";
-  return {
-    rule: "tool-failure",
-    severity: "warning",
-    message: `The result of ${tool} ${confident ? "is" : "may be"} a failure (${kind}): ${reason}. ${done}. Repair the tool, or give it a contract if this result is good.`,
-    kind,
-    tool,
-  };
+  return `The result of ${tool} ${confident ? "is" : "may be"} a failure (${kind}): ${reason}. ${done}. Repair the tool, or give it a contract if this result is good.`;
 }

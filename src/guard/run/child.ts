@@ -7,8 +7,17 @@ import { UsageError } from "../../core/errors.ts";
 const FORWARDED: NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR2"];
 
 /** Runs a command on our own standard streams, and returns its exit status as a shell would give it. */
-export function runChild([program = "", ...args]: string[], env: NodeJS.ProcessEnv): Promise<number> {
-  return attend(spawn(program, args, { env, stdio: "inherit" }));
+export async function runChild(command: string[], env: NodeJS.ProcessEnv): Promise<number> {
+  return attend(start(command, (program, args) => spawn(program, args, { env, stdio: "inherit" })));
+}
+
+/** `spawn` throws for some bad commands, and raises an `error` event for the others. This explains the first kind. */
+export function start<Child>([program = "", ...args]: string[], by: (program: string, args: string[]) => Child): Child {
+  try {
+    return by(program, args);
+  } catch (error) {
+    throw cannotStart(program, error);
+  }
 }
 
 /** Passes our signals on to a child until it exits, and returns its exit status. */
@@ -39,6 +48,8 @@ export function cannotStart(program: string, error: unknown): UsageError {
     ? "Set the variable before `failloud`"
     : /\s/.test(program) && "Write the command without quotes around it";
   const hint = slip || "Check its name and your PATH";
-  const why = code === "ENOENT" ? `it was not found. ${hint}` : `${code}. Check that it is executable`;
-  return new UsageError(`Cannot start "${program}": ${why}.`);
+  const isMissing = program === "" || code === "ENOENT" || code === "ENOTDIR";
+  const why = isMissing ? `it was not found. ${hint}` : `${code}. Check that it is executable`;
+  // What follows an = may be a key.
+  return new UsageError(`Cannot start "${program.replace(/=.*/s, "=…")}": ${why}.`);
 }
