@@ -70,8 +70,9 @@ describe("the verdict", () => {
 
   it("passes when the agent's own retry succeeds", async () => {
     const upstream = await model(() => (upstream.calls.length === 1 ? raw(429, "{}") : "Mild."));
-    const { status, statuses, stderr } = await runAgent(["--upstream", upstream.url], [ASK, ASK]);
-    expect(stderr).toContain("1 retried by the agent");
+    const { status, statuses, stderr, report } = await runAgent(["--upstream", upstream.url], [ASK, ASK]);
+    expect(stderr).toContain("2 model calls, 1 retried by the agent\n");
+    expect(report.items[0]).toMatchObject({ verdict: "pass", outcome: "failed", retriedBy: "call-2" });
     expect([statuses, status]).toEqual([[429, 200], 0]);
   });
 
@@ -173,11 +174,14 @@ describe("the child", () => {
 
   it.each([
     [["--", "no-such-program-here"], "it was not found"],
-    [["--", "MODEL=x", "node"], "Set the variable before"],
-    [["--upstream", "localhost:8000", "--", "true"], "http://"],
+    [["--", `${process.execPath}/below-a-file`], "it was not found"],
+    [["--", "KEY=hunter2", "node"], "Set the variable before"],
+    [["--upstream", "me:hunter2@localhost:8000", "--", "true"], "http://"],
     [["--mode", "loud", "--", "true"], "observe, enforce, strict"],
     [[], "command"],
   ])("is a usage error for %j", async (args, why) => {
-    expect(await failloud(["run", ...args])).toMatchObject({ status: 2, stderr: expect.stringContaining(why) });
+    const { status, stderr } = await failloud(["run", ...args]);
+    expect([status, stderr]).toEqual([2, expect.stringContaining(why)]);
+    expect(stderr).not.toContain("hunter2");
   });
 });

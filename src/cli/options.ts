@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { messageOf, UsageError } from "../core/errors.ts";
+import { UsageError } from "../core/errors.ts";
 import { type GuardSettings, MODES, type Mode } from "../guard/settings.ts";
 import { parseUpstreamUrl, type Upstream } from "../guard/upstream.ts";
 import { type Config, loadConfig } from "./config/load.ts";
@@ -50,12 +50,9 @@ export function integer(least: number, most = Number.MAX_SAFE_INTEGER): (text: s
   };
 }
 
+/** Not an `InvalidArgumentError`, with which commander would print the value, and so any key in it. */
 function upstream(text: string): Upstream {
-  try {
-    return { url: parseUpstreamUrl(text) };
-  } catch (error) {
-    throw new InvalidArgumentError(messageOf(error));
-  }
+  return { url: parseUpstreamUrl(text) };
 }
 
 function addUpstream(text: string, earlier: Upstream[] = []): Upstream[] {

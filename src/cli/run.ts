@@ -53,8 +53,8 @@ async function run(command: string[], flags: RunFlags): Promise<void> {
     tally.record(call);
     ledger.record(call);
   };
-  const run = `run-${randomUUID().slice(0, 8)}`;
-  const policy = createPolicy(guard, { send: sender.send, record, run, caller: callerOf(command) });
+  const runId = `run-${randomUUID().slice(0, 8)}`;
+  const policy = createPolicy(guard, { send: sender.send, record, run: runId, caller: callerOf(command) });
   const front = await openFront(routes, policy, flags.intercept ? passThrough(sender.send) : undefined);
   const status = await runChild(command, { ...process.env, ...front.env }).finally(() =>
     Promise.all([front.close(), sender.close()]).finally(ledger.close),

@@ -10,13 +10,14 @@ const MOST_LINES = 6;
 /** The few lines that end a `run`. Equal findings and reasons are told once. */
 export function renderRunSummary({ verdict, items, reason }: Report<CallItem>, paint: Paint): string {
   const count = (outcome: CallItem["outcome"]): number => items.filter((item) => item.outcome === outcome).length;
+  const retried = items.filter((item) => item.retriedBy).length;
   const labelled = items.reduce((sum, item) => sum + item.labelled, 0);
   const events: [number, string][] = [
     [labelled, `failed tool ${labelled === 1 ? "result" : "results"} labelled`],
     [count("corrected"), "corrected"],
     [count("fell-back"), "answered by a fallback"],
-    [count("retried"), "retried by the agent"],
-    [count("failed"), "failed"],
+    [retried, "retried by the agent"],
+    [count("failed") - retried, "failed"],
     [count("unjudged"), "unjudged"],
     [count("cancelled"), "cancelled"],
   ];
@@ -29,7 +30,7 @@ export function renderRunSummary({ verdict, items, reason }: Report<CallItem>, p
   const isResolved = (item: CallItem, finding: Finding): boolean => item.verdict === "pass" && isError(finding);
   const findings = items
     .flatMap((item) => item.findings.filter((finding) => !isResolved(item, finding)))
-    .sort((a, b) => a.severity.localeCompare(b.severity));
+    .sort((a, b) => Number(isError(b)) - Number(isError(a)));
   const oneOfEach = new Map(
     findings.map((finding) => [`${finding.severity} ${finding.rule} ${finding.tool}`, finding]),
   );

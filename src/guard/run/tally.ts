@@ -1,13 +1,14 @@
 import { createHash } from "node:crypto";
 import { latestUserTurn } from "../../core/exchange.ts";
 import type { Finding } from "../../core/finding.ts";
-import { allFindings, type CallRecord } from "../../core/record.ts";
+import { allFindings, type CallOutcome, type CallRecord } from "../../core/record.ts";
 import { buildReport, type Item, type Report, type Verdict } from "../../core/report.ts";
 import { isSuccess } from "../http.ts";
 
 export interface CallItem extends Item {
-  /** `retried` is a failed call that the agent made again, with success. */
-  outcome: CallRecord["outcome"] | "retried";
+  outcome: CallOutcome;
+  /** The id of the call in which the agent asked the same again, with success. That makes a failed call pass. */
+  retriedBy?: string;
   /** Who answered last. */
   upstream?: string;
   /** One sentence for each upstream of the chain that gave an error status or could not be reached. */
@@ -45,21 +46,19 @@ export class Tally {
 
     const question = questionOf(record) ?? item.id;
     const earlier = this.#open.get(question) ?? [];
-    if (item.verdict === "fail") this.#open.set(question, [...earlier, item]);
-    else if (item.verdict === "pass") {
-      for (const failed of earlier) Object.assign(failed, { verdict: "pass", outcome: "retried" });
+    if (item.verdict === "fail") {
+      earlier.push(item);
+      this.#open.set(question, earlier);
+    } else if (item.verdict === "pass") {
+      for (const failed of earlier) Object.assign(failed, { verdict: "pass", retriedBy: item.id });
       this.#open.delete(question);
     }
   };
 
   report(): Report<CallItem> {
-    const report = buildReport("run", this.#items);
     // An agent may hang up on a stream when it has read enough. That casts no doubt on the calls that were judged.
-    const rest = buildReport(
-      "run",
-      this.#items.filter((item) => item.outcome !== "cancelled"),
-    );
-    return { ...report, verdict: rest.verdict };
+    const judged = this.#items.filter((item) => item.outcome !== "cancelled");
+    return { ...buildReport("run", judged), items: this.#items };
   }
 }
 
