@@ -24,11 +24,11 @@ export interface Judgement {
 }
 
 export function judgeRequest(exchange: Exchange, settings: RuleSettings): Judgement {
-  return apply(settings, (rule) => (rule.on === "request" ? rule.check(exchange, settings) : []));
+  return apply(settings, (rule, given) => (rule.on === "request" ? rule.check(exchange, given) : []));
 }
 
 export function judgeReply(exchange: AnsweredExchange, settings: RuleSettings): Judgement {
-  return apply(settings, (rule) => (rule.on === "reply" ? rule.check(exchange, settings) : []));
+  return apply(settings, (rule, given) => (rule.on === "reply" ? rule.check(exchange, given) : []));
 }
 
 export function judgeExchange(exchange: Exchange, settings: RuleSettings): Judgement {
@@ -71,12 +71,13 @@ export function withSeverity(rule: string, seen: Observation, settings: RuleSett
   return severity === "off" ? [] : [{ rule, ...seen, severity }];
 }
 
-function apply(settings: RuleSettings, check: (rule: Rule) => Observation[]): Judgement {
+function apply(settings: RuleSettings, check: (rule: Rule, given: RuleSettings) => Observation[]): Judgement {
   const judgement: Judgement = { findings: [], crashes: [] };
   for (const rule of settings.customRules ? [...RULES, ...settings.customRules] : RULES) {
     if (settings.rules?.[rule.id] === "off") continue;
     try {
-      const observations = RULES.includes(rule) ? check(rule) : vetted(check(rule));
+      // The settings are no business of a custom rule: in the gateway they hold keys.
+      const observations = RULES.includes(rule) ? check(rule, settings) : vetted(check(rule, {}));
       for (const seen of observations) judgement.findings.push(...withSeverity(rule.id, seen, settings));
     } catch (error) {
       judgement.crashes.push(`The rule ${rule.id} threw: ${messageOf(error)}`);
