@@ -157,6 +157,12 @@ it.each(["/revenue/i", "/revenue/gi"])("reads the pattern %s with its flags", as
   expect(guard.tools.sales.mustMatch).toEqual(/revenue/i);
 });
 
+it("follows an alias into a section that it does not read", async () => {
+  const probes = `probes:\n  - doctor: { key: "\${TEST_UNSET}", headers: &team { x-n: "\${TEST_CALLS}" } }`;
+  const { upstream } = await load(`${probes}\nupstream: { url: http://a.example, headers: *team }`);
+  expect(upstream.headers).toEqual({ "x-n": "8" });
+});
+
 it("counts the keys of an alias's steps among its secrets", async () => {
   const { ledger } = await load("models:\n  fast: { url: http://a.example, key: k-of-a-step }");
   expect(ledger.secrets).toContain("k-of-a-step");

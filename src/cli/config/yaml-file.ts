@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isMap, isNode, isScalar, LineCounter, type Node, parseDocument, visit } from "yaml";
 import type { z } from "zod";
 import { messageOf, UsageError } from "../../core/errors.ts";
 import { asObject } from "../../core/json.ts";
@@ -33,11 +33,11 @@ export class YamlFile {
 
   /** `${NAME}` in a value is replaced from `env`. A key with no value counts as left out, as do those in `ignored`. */
   parse<T>(schema: z.ZodType<T>, env: NodeJS.ProcessEnv, ignored: string[] = []): T {
-    for (const path of ignored.map((key) => key.split(".")))
-      if (this.#document.hasIn(path)) this.#document.deleteIn(path);
+    const anchored = this.#remove(ignored);
     visit(this.#document, {
       Alias: (_, node) => {
         if (node.resolve(this.#document)) return;
+        if (anchored.has(node.source)) return anchored.get(node.source);
         throw this.#errorAt(node.range?.[0], "A value that starts with * must name one of the anchors (&). Quote it.");
       },
       Pair: (_, { key, value }) => {
@@ -78,6 +78,18 @@ export class YamlFile {
   errorAt(path: Path, message: string): UsageError {
     const where = path.length > 0 ? `${path.join(".")}: ` : "";
     return this.#errorAt(this.#offsetOf(path), where + message);
+  }
+
+  /** Returns the removed values that have an anchor, since an alias in the rest may name one. */
+  #remove(keys: string[]): Map<string, Node> {
+    const anchored = new Map<string, Node>();
+    for (const path of keys.map((key) => key.split(".")).filter((each) => this.#document.hasIn(each))) {
+      visit(this.#document.getIn(path, true) as Node, {
+        Value: (_, node) => void (node.anchor && anchored.set(node.anchor, node)),
+      });
+      this.#document.deleteIn(path);
+    }
+    return anchored;
   }
 
   #toJs(): unknown {
