@@ -4,11 +4,16 @@ export { Budget, BudgetExceeded, type BudgetLimits } from "./core/budget.ts";
 export type { AnsweredExchange, Exchange } from "./core/exchange.ts";
 export type { Finding } from "./core/finding.ts";
 export type { AgentModel, AgentOptions } from "./guard/agent/options.ts";
-export type { AgentResult } from "./guard/agent/result.ts";
+export type { AgentResult, AgentToolCall } from "./guard/agent/result.ts";
 export { runAgent } from "./guard/agent/run-agent.ts";
 export { guardedFetch } from "./guard/fetch/guarded-fetch.ts";
 export type { GuardedFetchOptions } from "./guard/fetch/options.ts";
-export { type GuardOutputOptions, guardOutput, type OutputResult } from "./guard/output/guard-output.ts";
+export {
+  type GuardOutputOptions,
+  guardOutput,
+  type OutputResult,
+  type OutputStages,
+} from "./guard/output/guard-output.ts";
 export { checked } from "./guard/tools/checked.ts";
 export type { Contract } from "./guard/tools/contract.ts";
 export type { AgentTool, ToolContext } from "./guard/tools/tool.ts";

@@ -52,7 +52,7 @@ describe("the package", () => {
           } };`,
         "types.ts": `import type { AgentModel, AgentOptions, AgentResult, AgentTool, BudgetLimits, Contract, Finding,
           GuardedFetchOptions, GuardOutputOptions, OutputResult, WebReaderOptions,
-          AnsweredExchange, CustomRule, Exchange, FailureKind, ToolContext, WebReader } from "failloud";
+          AgentToolCall, AnsweredExchange, CustomRule, Exchange, FailureKind, OutputStages, ToolContext, WebReader } from "failloud";
           import type { Change, ChangeRequest, Changes, ChangesOptions, Edit, FileTargetOptions, OnceContext,
           OnceOptions, OnceReceipt, Passage, Receipt, Target } from "failloud/changes";
           import type { ScriptedModel, ScriptedReply, ScriptedRequest } from "failloud/testing";`,

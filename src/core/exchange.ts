@@ -25,7 +25,6 @@ export interface ModelRequest {
   /** Absent when a log does not say which tools were offered, which is not the same as none. */
   tools?: Tool[];
   toolChoice: "auto" | "none" | "required";
-  /** @internal */
   stream: boolean;
   /** @internal */
   maxTokens?: number;

@@ -52,7 +52,7 @@ function cellsOf(line: string): string {
 /** Literals are set aside while the marks go, since their stars and underscores are no marks. */
 function inline(line: string): string {
   const pieces = line.replaceAll("\0", "").split(LITERAL);
-  const literals = pieces.filter((_, index) => index % 2 === 1);
+  const literals = pieces.filter((_, index) => index % 2 === 1).values();
   return pieces
     .map((piece, index) => (index % 2 === 1 ? "\0" : piece))
     .join("")
@@ -60,5 +60,5 @@ function inline(line: string): string {
     .replace(EMPHASIS, "$2")
     .replace(EMPHASIS, "$2")
     .replace(ESCAPE, "$1")
-    .replaceAll("\0", () => literals.shift()?.replace(/^`+|`+$/g, "") ?? "");
+    .replaceAll("\0", () => literals.next().value?.replace(/^`+|`+$/g, "") ?? "");
 }
