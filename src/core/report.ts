@@ -42,3 +42,9 @@ export function verdictOf({ pass, fail, inconclusive }: Record<Verdict, number>)
 export function buildReport<I extends Item>(command: string, items: I[]): Report<I> {
   return { version: 1, command, verdict: verdictOf(countVerdicts(items)), items };
 }
+
+/** A report of work that left something unchecked. It still fails for what was found, but it cannot pass. */
+export function withGap<R extends Report>(report: R, gap: string): R {
+  const reason = report.reason ? `${report.reason} ${gap}` : gap;
+  return { ...report, verdict: report.verdict === "fail" ? "fail" : "inconclusive", reason };
+}
