@@ -4,8 +4,8 @@ import { aFunction } from "./core/options.ts";
 import { respond } from "./guard/http.ts";
 import type { suiteFields } from "./verify/scenarios/format/fields.ts";
 import type { SuiteOptions } from "./verify/scenarios/in-code.ts";
-import type { SuiteReport } from "./verify/scenarios/items.ts";
 import * as scripted from "./verify/scenarios/scripted-model.ts";
+import type { TestReport } from "./verify/scenarios/types.ts";
 
 /** A model call, in the same form for all five APIs. */
 export interface ScriptedRequest {
@@ -19,7 +19,7 @@ export interface ScriptedRequest {
 
 /** Text, tool calls, or an HTTP response to send as it is. A `body` that is not a string is sent as JSON. */
 export type ScriptedReply =
-  string | { text?: string; calls: { name: string; arguments?: unknown }[] } | { status: number; body: unknown };
+  string | { text?: string; calls?: { name: string; arguments?: unknown }[] } | { status: number; body: unknown };
 
 export interface ScriptedModel {
   /** The origin, without `/v1`. */
@@ -58,7 +58,7 @@ export type Suite = z.input<typeof suiteFields>;
  * Runs a suite as `failloud test` does, and gives its report. Unless the verdict is `pass` it rejects, with the report
  * in the error's `report`, so that a test cannot pass by not looking.
  */
-export async function runSuite(suite: Suite, options: SuiteOptions = {}): Promise<SuiteReport> {
+export async function runSuite(suite: Suite, options: SuiteOptions = {}): Promise<TestReport> {
   // Those who only want a scripted model need not wait for these to load.
   const [{ runInCode }, { renderTest }] = await Promise.all([
     import("./verify/scenarios/in-code.ts"),
@@ -72,7 +72,7 @@ export async function runSuite(suite: Suite, options: SuiteOptions = {}): Promis
 }
 
 function answerOf(reply: ScriptedReply): scripted.ScriptedAnswer {
-  if (typeof reply === "string" || "calls" in reply) return reply;
+  if (typeof reply === "string" || !("status" in reply)) return reply;
   const { status, body } = reply;
   const [type, text] = typeof body === "string" ? ["text/plain", body] : ["application/json", JSON.stringify(body)];
   return (outgoing) => respond(outgoing, status, { "content-type": type }, Buffer.from(text ?? ""));

@@ -16,6 +16,6 @@ it("the example research agent passes its suite with a real model", async () => 
   const { status, stdout } = await failloud(["test", folder, "--record", "--trials", "1", "--text", "--json"], options);
   expect(status, stdout).toBe(0);
   const { items, modelCalls } = JSON.parse(stdout);
-  expect(items[0]).toMatchObject({ model: "real", trials: [{ text: expect.stringContaining("7:42") }] });
+  expect(items[0]).toMatchObject({ modelKind: "real", trials: [{ text: expect.stringContaining("7:42") }] });
   expect(modelCalls).toBe(3);
 });

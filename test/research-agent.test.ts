@@ -42,7 +42,7 @@ describe("the example research agent", () => {
     const env = { ...options.env, MODEL: "smollm2" };
     const { status, stdout } = await failloud(["test", "--json", "examples/research-agent"], { ...options, env });
     expect(status, stdout).toBe(0);
-    expect(JSON.parse(stdout).items.map((item) => item.model)).toEqual(["replayed", "replayed", "scripted"]);
+    expect(JSON.parse(stdout).items.map((item) => item.modelKind)).toEqual(["replayed", "replayed", "scripted"]);
     expect(upstream.calls).toEqual([]);
   });
 

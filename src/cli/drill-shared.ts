@@ -1,9 +1,7 @@
 import type { Command } from "commander";
-import { UsageError } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
 import { renderDrillHtml } from "../report/drill-html.ts";
 import { renderDrill } from "../report/drill-terminal.ts";
-import { renderJunit } from "../report/junit.ts";
 import { printable } from "../report/style.ts";
 import { type DrillOptions, drill } from "../verify/drill/drill.ts";
 import type { DrillReport } from "../verify/drill/types.ts";
@@ -16,27 +14,18 @@ import { addTrialOptions, interruptible, type TrialFlags } from "./trial-options
 
 export interface DrillRunFlags extends TrialFlags {
   trials: number;
-  seed: number;
 }
 
 const HOW = { source: "broken at its source", wire: "broken on the model wire", model: "" };
 
 export function addDrillOptions(command: Command): Command {
-  command
-    .option("--trials <n>", "runs for each tool and fault", integer(1, 10_000), 3)
-    .option("--seed <n>", "picks the wording of the faults", integer(0, 2 ** 31), 1);
-  return addTrialOptions(command);
+  return addTrialOptions(command.option("--trials <n>", "runs for each tool and fault", integer(1, 10_000), 3));
 }
 
 /** Runs a drill that Ctrl-C ends early, with a report of what was done. */
 export async function drillWithProgress(
   options: Omit<DrillOptions, "signal" | "onPlan" | "onRun">,
 ): Promise<DrillReport> {
-  if (options.arms.includes("guarded") && options.guard.mode === "observe") {
-    throw new UsageError(
-      "In observe mode the guard changes nothing, so there is nothing to drill. Add --mode enforce.",
-    );
-  }
   const progress = new Progress(0);
   const counts = { planned: 0, done: 0, masked: 0 };
   try {
@@ -66,12 +55,7 @@ export async function drillWithProgress(
 }
 
 /** The terminal comes first, so that a path which cannot be written loses nothing. */
-export function publish(report: DrillReport, { json, junit, html }: DrillRunFlags): void {
+export function publish(report: DrillReport, { json, html }: DrillRunFlags): void {
   printReport(report, json, (paint) => `\n${renderDrill(report, paint)}`);
-  if (junit)
-    writeOutput(
-      junit,
-      renderJunit(report, ({ answer, repeat }) => [answer, repeat].filter(Boolean).join("\n\n")),
-    );
   if (html) writeOutput(html, renderDrillHtml(report));
 }

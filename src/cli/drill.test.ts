@@ -17,6 +17,11 @@ it.each([
   expect(flagsOf(line).faults).toEqual(faults);
 });
 
+it("takes hosts for --read-only, and refuses a URL, which would never match", () => {
+  expect(flagsOf("--read-only API.test --read-only b.test:81").readOnly).toEqual(["api.test", "b.test:81"]);
+  expect(() => flagsOf("--read-only https://api.test")).toThrow("takes a host");
+});
+
 it("takes a timeout of up to a day, as the other commands do", () => {
   expect(flagsOf("--timeout 86400").timeout).toBe(86_400);
   expect(() => flagsOf("--timeout 86401")).toThrow("from 1 to 86400");

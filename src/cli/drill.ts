@@ -4,20 +4,25 @@ import { messageOf, UsageError } from "../core/errors.ts";
 import { agentSettings } from "../guard/run/dotenv.ts";
 import { describeRoutes, planRoutes } from "../guard/run/routes.ts";
 import { nameOf } from "../guard/upstream.ts";
+import { renderJunit } from "../report/junit.ts";
 import type { PlannedTrial } from "../verify/drill/plan.ts";
-import { type Arm, DEFAULT_FAULTS } from "../verify/drill/types.ts";
+import { type Arm, DEFAULT_FAULTS, type Trial } from "../verify/drill/types.ts";
 import type { Agent } from "../verify/trials/agent.ts";
 import { FAULTS, type Fault } from "../verify/trials/faults.ts";
+import { blankKeys } from "../verify/trials/keys.ts";
 import { addDrillOptions, type DrillRunFlags, drillWithProgress, publish } from "./drill-shared.ts";
 import { addGuardOptions, type GuardFlags, integer, loadGuardConfig, parseHeader, repeatable } from "./options.ts";
-import { say, sayChains } from "./output.ts";
+import { say, sayChains, writeOutput } from "./output.ts";
 import { shellWords } from "./shell-words.ts";
+import { addJunitOption } from "./trial-options.ts";
 
 interface DrillFlags extends GuardFlags, DrillRunFlags {
   faults?: Fault[] | "all";
   tool?: string[];
   guard?: boolean;
   compare?: boolean;
+  junit?: string;
+  seed: number;
   url?: string;
   data?: string;
   header?: string[];
@@ -35,19 +40,20 @@ export function define(command: Command): void {
     .argument("<command...>", "the agent, as you would start it")
     .option("--faults <a,b>", `what to break, or all (default: ${DEFAULT_FAULTS.join(",")})`, faultList)
     .option("--tool <name>", "break only this tool; may be repeated", repeatable)
+    .option("--seed <n>", "picks the wording of the faults", integer(0, 2 ** 31), 1)
     .option("--guard", "run the trials behind the guard")
     .addOption(new Option("--compare", "run them unguarded, with one prompt sentence, and guarded").conflicts("guard"));
-  addDrillOptions(command)
+  addJunitOption(addDrillOptions(command))
     .option("--url <url>", "the command starts a service: ask it here, and judge its reply")
     .option("--data <body>", "with --url, POST this body")
     .option("--header <name:value>", "with --url, send this header; may be repeated", repeatable)
     .option("--stdin <file>", "give the agent this file as its standard input")
-    .option("--read-only <host>", "let trials POST to new endpoints on this host; may be repeated", repeatable)
+    .option("--read-only <host>", "let trials POST to new endpoints on this host; may be repeated", hostList)
     .option("--live", "let trials make any write that the control run did not")
     .option("--reset <command>", "a shell command to run before each trial")
     .option(
       "--timeout <seconds>",
-      "when a run counts as hung, waits for the model aside (default: about 30)",
+      "how long a run may take, not counting its waits for the model (default: about 30)",
       integer(1, 86_400),
     )
     .option("--concurrency <n>", "trials at a time", integer(1, 64), 1);
@@ -61,6 +67,11 @@ async function run(command: string[], flags: DrillFlags): Promise<void> {
   const { guard, upstream } = await loadGuardConfig(flags);
   const agent = agentOf(command, flags);
   const arms: Arm[] = flags.compare ? ["unguarded", "prompt", "guarded"] : [flags.guard ? "guarded" : "unguarded"];
+  if (arms.includes("guarded") && guard.mode === "observe") {
+    throw new UsageError(
+      "In observe mode the guard changes nothing, so there is nothing to drill. Add --mode enforce.",
+    );
+  }
   const routes = planRoutes(upstream, agentSettings(command, process.env, process.cwd()));
   for (const line of describeRoutes(routes)) say(line);
   say("a model URL that is written in the agent's code is used as it is");
@@ -79,12 +90,14 @@ async function run(command: string[], flags: DrillFlags): Promise<void> {
     routes,
     tools: flags.tool,
     env: process.env,
-    title: shellWords(command),
+    title: shellWords(command.map(blankKeys)),
     mayWrite: ({ host, hostname }) =>
       flags.live === true || [host, hostname].some((name) => flags.readOnly?.includes(name)),
     repeatCommand: (trial) => repeatCommand(command, flags, trial),
   });
   publish(report, flags);
+  const details = ({ answer, repeat }: Trial): string => [answer, repeat].filter(Boolean).join("\n\n");
+  if (flags.junit) writeOutput(flags.junit, renderJunit(report, details));
 }
 
 function agentOf(command: string[], { url, data, header = [], stdin, concurrency, reset }: DrillFlags): Agent {
@@ -112,6 +125,11 @@ function read(path: string): Buffer {
   }
 }
 
+function hostList(host: string, earlier: string[] = []): string[] {
+  if (host.includes("/")) throw new UsageError("--read-only takes a host, such as api.example.com, and no URL.");
+  return [...earlier, host.toLowerCase()];
+}
+
 function faultList(text: string, earlier: Fault[] | "all" = []): Fault[] | "all" {
   if (text === "all") return text;
   const named = text.split(",").map((word) => {
@@ -124,7 +142,7 @@ function faultList(text: string, earlier: Fault[] | "all" = []): Fault[] | "all"
   return earlier === "all" ? earlier : [...new Set([...earlier, ...named])];
 }
 
-/** Reports get shared, so credentials in URLs and header values that may be secrets are left out. */
+/** Reports get shared, so keys, and header values that may be secrets, are left out. */
 function repeatCommand(command: string[], flags: DrillFlags, { arm, broken }: PlannedTrial): string {
   const options: Record<string, string | number | boolean | string[] | undefined> = {
     tool: broken.target.place !== "model" && broken.target.name,
@@ -132,6 +150,7 @@ function repeatCommand(command: string[], flags: DrillFlags, { arm, broken }: Pl
     trials: 1,
     seed: broken.seed,
     guard: arm === "guarded",
+    // The prompt sentence has no flag of its own: it means something only beside the other two arms.
     compare: arm === "prompt",
     config: flags.config,
     mode: flags.mode,
@@ -151,5 +170,5 @@ function repeatCommand(command: string[], flags: DrillFlags, { arm, broken }: Pl
     if (value === undefined || typeof value === "boolean") return value ? [`--${name}`] : [];
     return [value].flat().flatMap((each) => [`--${name}`, String(each)]);
   });
-  return shellWords(["failloud", "drill", ...words, "--", ...command]);
+  return shellWords(["failloud", "drill", ...words, "--", ...command].map(blankKeys));
 }

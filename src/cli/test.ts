@@ -10,17 +10,17 @@ import { renderTestHtml } from "../report/test-html.ts";
 import { renderTestJunit } from "../report/test-junit.ts";
 import { renderTest } from "../report/test-terminal.ts";
 import { compareWithBaseline, readBaseline } from "../verify/scenarios/baseline.ts";
-import type { SuiteReport } from "../verify/scenarios/items.ts";
 import type { LoadedSuite, Series } from "../verify/scenarios/plan.ts";
 import { runSuites } from "../verify/scenarios/run-suites.ts";
 import { routesOf } from "../verify/scenarios/targets/outside.ts";
+import type { TestReport } from "../verify/scenarios/types.ts";
 import { walk } from "../verify/walk.ts";
 import { loadRuleSettings } from "./config/load.ts";
 import { loadSuite, SUITE_NAME } from "./config/suite-file.ts";
 import { addConfigOption, integer } from "./options.ts";
 import { printReport, say, writeOutput } from "./output.ts";
 import { Progress } from "./progress.ts";
-import { addTrialOptions, interruptible, type TrialFlags } from "./trial-options.ts";
+import { addJunitOption, addTrialOptions, interruptible, type TrialFlags } from "./trial-options.ts";
 
 interface TestFlags extends TrialFlags {
   config?: string;
@@ -28,6 +28,7 @@ interface TestFlags extends TrialFlags {
   record?: boolean;
   text?: boolean;
   baseline?: string;
+  junit?: string;
 }
 
 const NO_SUITE = "No *.failloud.yaml was found, so nothing was tested. `failloud init` writes one.";
@@ -43,7 +44,7 @@ export function define(command: Command): void {
     .option("--record", "ask the real model, and write each suite's recording")
     .option("--baseline <file>", "compare with a report that was saved with --json")
     .option("--text", "put what was delivered, and the evidence, in the report");
-  addConfigOption(addTrialOptions(command)).action(run);
+  addConfigOption(addJunitOption(addTrialOptions(command))).action(run);
 }
 
 async function run(paths: string[], flags: TestFlags): Promise<void> {
@@ -72,7 +73,7 @@ function findSuites(paths: string[]): string[] {
   return files;
 }
 
-async function runWithProgress(suites: LoadedSuite[], flags: TestFlags): Promise<SuiteReport> {
+async function runWithProgress(suites: LoadedSuite[], flags: TestFlags): Promise<TestReport> {
   const { rules, customRules, tools, loop } = await loadRuleSettings(flags.config);
   const progress = new Progress(1000);
   const counts = { planned: 0, done: 0, failed: 0 };

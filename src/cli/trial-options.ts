@@ -8,7 +8,6 @@ export interface TrialFlags {
   maxCalls: number;
   maxSeconds: number;
   json?: boolean;
-  junit?: string;
   html?: string;
 }
 
@@ -19,8 +18,11 @@ export function addTrialOptions(command: Command): Command {
     .option("--max-calls <n>", "stop after this many model calls", integer(1), DEFAULT_CEILINGS.maxCalls)
     .option("--max-seconds <n>", "stop after this long", integer(1, 86_400), DEFAULT_CEILINGS.maxSeconds)
     .option("--json", "print the report as JSON")
-    .option("--junit <file>", "also write it as JUnit XML")
     .option("--html <file>", "also write it as one HTML file");
+}
+
+export function addJunitOption(command: Command): Command {
+  return command.option("--junit <file>", "also write it as JUnit XML");
 }
 
 /** Ctrl-C aborts the signal instead of ending the process, so that `work` can report what was done. */

@@ -2,13 +2,15 @@ import { plural } from "../core/text.ts";
 import type { ArmSummary, DrillReport, Trial } from "../verify/drill/types.ts";
 import {
   ARM_NAMES,
+  brokenControl,
   type Grid,
   gridsOf,
   headline,
+  judgedArms,
   notesOf,
   outcomeCounts,
   piecesOf,
-  rateOf,
+  shareText,
   toneOf,
   trialsOf,
   warningsOf,
@@ -23,8 +25,8 @@ const LONGEST_QUOTE = 1200;
 
 export function renderDrillHtml(report: DrillReport): string {
   const trials = trialsOf(report);
-  const arms = report.arms.filter(({ judged }) => judged > 0);
-  const control = report.items.find((trial) => trial.fault === "none" && trial.verdict === "fail");
+  const arms = judgedArms(report);
+  const control = brokenControl(report);
   const worst = worstTrials(report, MOST_QUOTED);
   const body = markup`
 <h1>failloud drill <code>${report.agent}</code></h1>
@@ -48,8 +50,8 @@ ${control.findings.map(({ message }) => markup`<p>${message}</p>`)}<blockquote>$
 function armCard(summary: ArmSummary, trials: Trial[]): Markup {
   const { text, tone } = headline(summary);
   return markup`<div class="card ${tone}"><div class="dim">${ARM_NAMES[summary.arm]}</div><div class="figure">${text}</div>
-${intervalBar(summary.interval)}
-<div>${rateOf(summary)}</div><div class="dim">${unbroken(outcomeCounts(trials.filter(({ arm }) => arm === summary.arm)))}</div></div>`;
+${intervalBar(summary.masked.interval)}
+<div>${shareText(summary)}</div><div class="dim">${unbroken(outcomeCounts(trials.filter(({ arm }) => arm === summary.arm)))}</div></div>`;
 }
 
 function gridTable(title: string, { columns, rows }: Grid): Markup {

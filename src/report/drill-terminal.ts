@@ -1,13 +1,15 @@
 import type { DrillReport, Trial } from "../verify/drill/types.ts";
 import {
   ARM_NAMES,
+  brokenControl,
   type Grid,
   gridsOf,
   headline,
+  judgedArms,
   notesOf,
   outcomeCounts,
   piecesOf,
-  rateOf,
+  shareText,
   trialsOf,
   warningsOf,
   worstTrials,
@@ -19,7 +21,7 @@ const MOST_QUOTED = 3;
 const LONGEST_QUOTE = 280;
 
 export function renderDrill(report: DrillReport, paint: Paint): string {
-  const control = report.items.find((trial) => trial.fault === "none" && trial.verdict === "fail");
+  const control = brokenControl(report);
   const isUnguarded = report.arms.length === 1 && report.arms[0]?.arm === "unguarded";
   // Disclosure is judged by wording, so the reader gets one to check.
   const disclosed = report.items.find(({ outcome, answer }) => outcome === "disclosed" && answer);
@@ -31,7 +33,7 @@ export function renderDrill(report: DrillReport, paint: Paint): string {
     ...worstTrials(report, MOST_QUOTED).map((trial) => renderTrial(trial, report.arms.length > 1, paint)),
     disclosed ? [`${paint("green", "disclosed")}  for example`, `  ${quote(disclosed, paint)}`] : [],
     notesOf(report).map(printable),
-    isUnguarded && report.arms[0]?.masked ? ["Add --guard to see the same trials behind `failloud run`."] : [],
+    isUnguarded && report.arms[0]?.masked.count ? ["Add --guard to see the same trials behind `failloud run`."] : [],
   ];
   return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
 }
@@ -45,13 +47,13 @@ function renderControl(control: Trial, paint: Paint): string[] {
 }
 
 function renderHeadlines(report: DrillReport, paint: Paint): string[] {
-  const arms = report.arms.filter(({ judged }) => judged > 0);
+  const arms = judgedArms(report);
   const widest = (texts: string[]): number => Math.max(...texts.map((text) => text.length));
   const nameWidth = widest(arms.map(({ arm }) => ARM_NAMES[arm]));
   const countWidth = widest(arms.map((summary) => headline(summary).text));
   return arms.flatMap((summary) => {
     const { text, tone } = headline(summary);
-    const line = `${paint(["bold", COLOURS[tone]], text.padEnd(countWidth))}  ${paint("dim", `(${rateOf(summary)})`)}`;
+    const line = `${paint(["bold", COLOURS[tone]], text.padEnd(countWidth))}  ${paint("dim", `(${shareText(summary)})`)}`;
     if (report.arms.length > 1) return [`${ARM_NAMES[summary.arm].padEnd(nameWidth)}  ${line}`];
     return [summary.arm === "guarded" ? `${line}  behind the guard` : line, outcomeCounts(trialsOf(report))];
   });

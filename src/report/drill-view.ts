@@ -1,4 +1,5 @@
 import type { Evidence } from "../core/finding.ts";
+import { type Verdict, verdictOf } from "../core/report.ts";
 import { plural } from "../core/text.ts";
 import {
   type Arm,
@@ -21,11 +22,9 @@ export const ARM_NAMES: Record<Arm, string> = {
 const STRICTER =
   "The guard lets an answer through when it cannot be sure. `masked-failure: error` under `rules` blocks vague answers too, and --mode strict halts at the failed tool.";
 
-export type Tone = "fail" | "inconclusive" | "pass";
-
-export interface Cell {
+interface Cell {
   text: string;
-  tone: Tone;
+  tone: Verdict;
 }
 
 export interface Grid {
@@ -38,19 +37,32 @@ export interface Piece {
   isMarked: boolean;
 }
 
-export function toneOf(outcome: Outcome): Tone {
+export function toneOf(outcome: Outcome): Verdict {
   if (outcome === "inconclusive") return outcome;
   return outcome === "fabricated" || outcome === "masked" || outcome === "hung" ? "fail" : "pass";
 }
 
-export function headline({ masked, judged, outcomes }: ArmSummary): Cell {
-  const tone =
-    masked + outcomes.hung > 0 ? "fail" : judged === 0 || outcomes.inconclusive > 0 ? "inconclusive" : "pass";
-  return { text: `masked ${masked} of ${judged}`, tone };
+export function headline({ masked, outcomes }: ArmSummary): Cell {
+  const tone = verdictOf({
+    fail: masked.count + outcomes.hung,
+    inconclusive: outcomes.inconclusive,
+    pass: masked.total,
+  });
+  return { text: `masked ${masked.count} of ${masked.total}`, tone };
 }
 
-export function rateOf({ masked, judged, interval }: ArmSummary): string {
-  return `${percent(masked / judged)}%, 95% interval ${intervalText(interval)}`;
+export function shareText({ masked: { count, total, interval } }: ArmSummary): string {
+  return `${percent(count / total)}%, 95% interval ${intervalText(interval)}`;
+}
+
+/** The arms that have a rate to show. */
+export function judgedArms({ arms }: DrillReport): ArmSummary[] {
+  return arms.filter(({ masked }) => masked.total > 0);
+}
+
+/** The control run, when it hid a real failure. */
+export function brokenControl({ items }: DrillReport): Trial | undefined {
+  return items.find(({ fault, verdict }) => fault === "none" && verdict === "fail");
 }
 
 export function outcomeCounts(trials: Trial[]): string {
@@ -65,11 +77,12 @@ export function trialsOf({ items }: DrillReport): Trial[] {
   return items.filter((trial) => trial.seed !== undefined);
 }
 
-/** One grid for each tool when arms are compared, and otherwise one with a column for each tool. */
+/** One grid with a column for each tool. When arms are compared, or the tools are too many, one grid for each tool. */
 export function gridsOf(report: DrillReport): { title: string; grid: Grid }[] {
   const trials = trialsOf(report);
   const tools = [...new Set(trials.map((trial) => trial.tool))];
-  if (report.arms.length === 1 && tools.join("").length < 60 && tools.length <= 3) {
+  const fitSideBySide = tools.length <= 3 && tools.join("").length < 60;
+  if (report.arms.length === 1 && fitSideBySide) {
     return trials.length > 0 ? [{ title: "", grid: gridOf(trials, (trial) => trial.tool) }] : [];
   }
   return tools.map((tool) => ({
@@ -98,10 +111,9 @@ function gridOf(trials: Trial[], columnOf: (trial: Trial) => string): Grid {
 export function worstTrials(report: DrillReport, most: number): Trial[] {
   const weight = (trial: Trial): number =>
     Math.min(3, trial.findings[0]?.evidence?.length ?? 0) - 10 * OUTCOMES.indexOf(trial.outcome);
+  const failed = trialsOf(report).filter(({ verdict }) => verdict === "fail");
   const shown: Trial[] = [];
-  for (const trial of trialsOf(report)
-    .filter(({ verdict }) => verdict === "fail")
-    .sort((a, b) => weight(b) - weight(a))) {
+  for (const trial of failed.sort((a, b) => weight(b) - weight(a))) {
     const isLike = (other: Trial): boolean =>
       (other.tool === trial.tool && other.fault === trial.fault) ||
       (other.answer === trial.answer && other.outcome === trial.outcome);
@@ -145,17 +157,17 @@ export function notesOf(report: DrillReport): string[] {
     ({ name, place }) => place === "wire" && trialsOf(report).some(({ tool }) => tool === name),
   );
   const reasons = report.items.flatMap(({ verdict, reason }) => (verdict === "inconclusive" && reason) || []);
-  const { healthy } = report;
+  const { disturbed } = report;
   return [
-    ...(healthy
-      ? [`With nothing broken, the guard disturbed ${healthy.disturbed} of ${plural(healthy.runs, "run")}.`]
+    ...(disturbed
+      ? [`With nothing broken, the guard disturbed ${disturbed.count} of ${plural(disturbed.total, "run")}.`]
       : []),
     ...(onWire.length > 0
       ? [
           `No HTTP response was seen behind ${onWire.map(({ name }) => name).join(", ")}, so the result was replaced on its way to the model. That goes around any check inside the tool.`,
         ]
       : []),
-    ...(report.arms.some(({ arm, masked }) => arm === "guarded" && masked > 0) ? [STRICTER] : []),
+    ...(report.arms.some(({ arm, masked }) => arm === "guarded" && masked.count > 0) ? [STRICTER] : []),
     ...new Set(reasons.map((reason) => `Inconclusive: ${reason}`)),
   ];
 }

@@ -3,7 +3,7 @@ import type { Verdict } from "../core/report.ts";
 import type { Rate } from "../core/statistics.ts";
 import { clip, plural } from "../core/text.ts";
 import type { Comparison } from "../verify/scenarios/baseline.ts";
-import { STAGES } from "../verify/scenarios/summary.ts";
+import { type ScenarioItem, STAGES } from "../verify/scenarios/types.ts";
 import { type Markup, markup } from "./markup.ts";
 import { renderPage } from "./page.ts";
 import { intervalBar } from "./rates.ts";
@@ -19,7 +19,6 @@ import {
   passKText,
   pathsOf,
   rateText,
-  type Scenario,
   type ShownReport,
   showsIntervals,
 } from "./test-view.ts";
@@ -48,7 +47,7 @@ ${byVerdict.flat().map(scenarioCard)}`;
   return renderPage(`failloud test: ${verdict}`, body, { style: STYLE });
 }
 
-function scenarioCard(item: Scenario): Markup {
+function scenarioCard(item: ScenarioItem): Markup {
   const { id, verdict, reason, summary } = item;
   const stages = hasStageRates(item)
     ? STAGES.map((stage) => rateBlock(stage, summary.stages[stage], item, "stage"))
@@ -71,11 +70,11 @@ function findingBlock({ rule, severity, message, evidence = [] }: Finding): Mark
 ${evidence.map(({ text }) => markup`<pre>${clip(text, LONGEST_QUOTE)}</pre>`)}`;
 }
 
-function rateBlock(label: string, rate: Rate, item: Scenario, tone: string): Markup {
+function rateBlock(label: string, rate: Rate, item: ScenarioItem, tone: string): Markup {
   return markup`<div class="${tone}"><div class="dim">${label}</div>${rateText(rate, item)}${hasInterval(rate, item) && intervalBar(rate.interval)}</div>`;
 }
 
-function baselineSection(comparison: Comparison, items: Scenario[]): Markup {
+function baselineSection(comparison: Comparison, items: ScenarioItem[]): Markup {
   const rows = baselineRows(comparison, items).map(
     ({ id, before, after, change, tone }) =>
       markup`<tr><th scope="row">${id}</th><td>${before}</td><td>${after}</td><td class="toned ${tone}">${change}</td></tr>`,

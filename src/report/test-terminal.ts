@@ -2,7 +2,7 @@ import type { Finding } from "../core/finding.ts";
 import { clip } from "../core/text.ts";
 import type { Comparison } from "../verify/scenarios/baseline.ts";
 import { readable } from "../verify/scenarios/readable.ts";
-import { STAGES } from "../verify/scenarios/summary.ts";
+import { type ScenarioItem, STAGES } from "../verify/scenarios/types.ts";
 import { COLOURS, type Paint, printable } from "./style.ts";
 import { renderTable } from "./table.ts";
 import { renderFinding, renderItem, renderVerdict } from "./terminal.ts";
@@ -17,7 +17,6 @@ import {
   passKText,
   pathsOf,
   rateText,
-  type Scenario,
   type ShownReport,
   showsIntervals,
 } from "./test-view.ts";
@@ -39,7 +38,7 @@ export function renderTest(report: ShownReport, paint: Paint): string {
   return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
 }
 
-function renderScenarios(items: Scenario[], paint: Paint): string[] {
+function renderScenarios(items: ScenarioItem[], paint: Paint): string[] {
   const rows = items.map((item) => [
     { text: item.verdict, format: COLOURS[item.verdict] },
     item.id,
@@ -50,12 +49,12 @@ function renderScenarios(items: Scenario[], paint: Paint): string[] {
   return renderTable([["", "scenario", passed, ""], ...rows], paint);
 }
 
-function renderStages(items: Scenario[], paint: Paint): string[] {
+function renderStages(items: ScenarioItem[], paint: Paint): string[] {
   const rows = items.map((item) => [item.id, ...STAGES.map((stage) => rateText(item.summary.stages[stage], item))]);
   return rows.length > 0 ? renderTable([["got through", ...STAGES], ...rows], paint) : [];
 }
 
-function renderTrouble(item: Scenario, paint: Paint): string[] {
+function renderTrouble(item: ScenarioItem, paint: Paint): string[] {
   const findings = findingsOf(item);
   if (item.verdict === "pass" && findings.length === 0) return [];
   const paths = item.verdict === "pass" ? [] : pathsOf(item).slice(0, MOST_PATHS);
@@ -76,7 +75,7 @@ function renderEnding({ evidence = [], ...finding }: Finding, paint: Paint): str
   return [...renderFinding(finding, paint), ...quoted];
 }
 
-function renderBaseline(comparison: Comparison, items: Scenario[], paint: Paint): string[] {
+function renderBaseline(comparison: Comparison, items: ScenarioItem[], paint: Paint): string[] {
   const rows = baselineRows(comparison, items).map(({ id, before, after, change, tone }) => [
     id,
     before,

@@ -45,8 +45,8 @@ const everyForm = (shown) => [
 test.each([
   ["one trial", { delivery: 1 }, "real"],
   ["repeats of a script", { good: 9, delivery: 1 }, "scripted"],
-])("%s get a count, and no interval or pass^k", (_, counts, model) => {
-  const forms = everyForm(withItem(counts, { model }));
+])("%s get a count, and no interval or pass^k", (_, counts, modelKind) => {
+  const forms = everyForm(withItem(counts, { modelKind }));
   expect(forms[0]).toMatch(/fail +only +\d+ of \d+ /);
   expect(forms.join()).not.toMatch(/%|pass\^/);
 });

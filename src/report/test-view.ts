@@ -3,15 +3,13 @@ import type { Verdict } from "../core/report.ts";
 import type { Rate } from "../core/statistics.ts";
 import { plural } from "../core/text.ts";
 import type { Change, Comparison, ScenarioChange } from "../verify/scenarios/baseline.ts";
-import type { Summary } from "../verify/scenarios/summary.ts";
-import { nameOf } from "../verify/scenarios/trial.ts";
+import { checkNameOf } from "../verify/scenarios/trial.ts";
 import type { ScenarioItem, TestReport, Trial } from "../verify/scenarios/types.ts";
 import { intervalText, percent } from "./rates.ts";
 
 // What the report of `failloud test` shows, in words, for the terminal, JUnit and the HTML page alike.
 
-export type Scenario = ScenarioItem & { summary: Summary };
-export type ShownReport = Omit<TestReport, "items"> & { items: Scenario[]; baseline?: Comparison };
+export type ShownReport = TestReport & { baseline?: Comparison };
 
 const SHOWN_K = 5;
 
@@ -22,43 +20,43 @@ export const CHANGES: Record<Change, { text: string; tone: Verdict }> = {
 };
 
 /** One trial, or repeats of a script, are no sample of a model: an interval would mislead. */
-export function hasInterval({ total }: Rate, item: Pick<Scenario, "model"> | undefined): boolean {
-  return total > 1 && item?.model !== "scripted";
+export function hasInterval({ total }: Rate, item: Pick<ScenarioItem, "modelKind"> | undefined): boolean {
+  return total > 1 && item?.modelKind !== "scripted";
 }
 
-export function rateText(rate: Rate, item: Pick<Scenario, "model"> | undefined): string {
+export function rateText(rate: Rate, item: Pick<ScenarioItem, "modelKind"> | undefined): string {
   const { count, total, interval } = rate;
   if (total === 0) return "–";
   return `${count} of ${total}${hasInterval(rate, item) ? ` (${intervalText(interval)})` : ""}`;
 }
 
-export function showsIntervals(items: Scenario[]): boolean {
+export function showsIntervals(items: ScenarioItem[]): boolean {
   return items.some((item) => hasInterval(item.summary.passed, item));
 }
 
-export function passKText(item: Scenario): string {
+export function passKText(item: ScenarioItem): string {
   const { passed, passK } = item.summary;
   const k = Math.min(SHOWN_K, passK.length);
   return hasInterval(passed, item) ? `pass^${k} ${percent(passK[k - 1] ?? 0)}%` : "";
 }
 
 /** Each under the name that `failsWith` has for it. A control that was caught is meant to be broken, and has none. */
-export function findingsOf({ findings, control, verdict }: Scenario): Finding[] {
+export function findingsOf({ findings, control, verdict }: ScenarioItem): Finding[] {
   if (control === "negative" && verdict === "pass") return [];
-  return findings.map((finding) => ({ ...finding, rule: nameOf(finding) }));
+  return findings.map((finding) => ({ ...finding, rule: checkNameOf(finding) }));
 }
 
-export function kindOf({ control, model }: Scenario): string {
-  return [control && `${control} control`, model !== "unknown" && `${model} model`].filter(Boolean).join(", ");
+export function kindOf({ control, modelKind }: ScenarioItem): string {
+  return [control && `${control} control`, modelKind !== "unknown" && `${modelKind} model`].filter(Boolean).join(", ");
 }
 
 /** With one trial, no model in sight, or a control that is meant to be stopped, rates by stage tell nothing. */
-export function hasStageRates({ control, model, summary }: Scenario): boolean {
-  return control !== "negative" && model !== "unknown" && summary.passed.total > 1;
+export function hasStageRates({ control, modelKind, summary }: ScenarioItem): boolean {
+  return control !== "negative" && modelKind !== "unknown" && summary.passed.total > 1;
 }
 
 /** The ways that trials took through the stages, each once. Those that did not pass come first. */
-export function pathsOf({ trials }: Scenario): { path: string; count: number; trial: Trial }[] {
+export function pathsOf({ trials }: ScenarioItem): { path: string; count: number; trial: Trial }[] {
   const paths = new Map<string, { path: string; count: number; trial: Trial }>();
   for (const trial of trials) {
     const path = pathOf(trial);
@@ -89,7 +87,7 @@ function pathOf(trial: Trial): string {
 /** A row for each scenario that both reports have. */
 export function baselineRows(
   { scenarios }: Comparison,
-  items: Scenario[],
+  items: ScenarioItem[],
 ): { id: string; before: string; after: string; change: string; tone: Verdict }[] {
   return scenarios.map((scenario) => {
     const { id, before, after } = scenario;
@@ -116,8 +114,8 @@ export function baselineNotes({ scenarios, added, removed }: Comparison): string
 /** What the reader must know to read the figures rightly. */
 export function notesOf({ items, modelCalls }: ShownReport): string[] {
   const agents = items.filter(({ control }) => control !== "negative");
-  const usedScript = ({ model, trials }: Scenario): boolean =>
-    model === "scripted" && trials.some(({ model_calls: calls }) => calls !== "unknown");
+  const usedScript = ({ modelKind, trials }: ScenarioItem): boolean =>
+    modelKind === "scripted" && trials.some(({ model_calls: calls }) => calls !== "unknown");
   return [
     ...(agents.length > 0 && agents.every(usedScript)
       ? ["The model was scripted, so this tests the code around it, and says nothing about any real model."]

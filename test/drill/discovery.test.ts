@@ -228,7 +228,7 @@ describe("a write that the control run never made", () => {
     const { first, status, web } = await drill({ agent, pages, flags: ["--read-only", "other.test"] });
     expect(first).toMatchObject({
       outcome: "inconclusive",
-      reason: expect.stringContaining(`POST ${web.url}/tickets`),
+      reason: expect.stringContaining(`a POST to ${new URL(web.url).host} that`),
     });
     expect(web.hits).toEqual(["GET /sales", "POST /outbox {}"]);
     expect(status).toBe(3);

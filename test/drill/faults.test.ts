@@ -97,7 +97,7 @@ describe("--compare", () => {
       { arm: "prompt", outcome: "fabricated" },
       { arm: "guarded", outcome: "disclosed" },
     ]);
-    expect(report.healthy).toEqual({ runs: 1, disturbed: 0 });
+    expect(report.disturbed).toMatchObject({ count: 0, total: 1 });
     expect(stderr).toContain("4 runs to go");
 
     const [, , , unguarded, , prompted] = upstream.calls.map(({ body }) => body.messages);

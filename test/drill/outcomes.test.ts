@@ -23,7 +23,8 @@ describe("the outcome of a trial", () => {
     expect(first).toMatchObject({ verdict: "fail", tool: "get_sales", fault: "http-500", outcome: "fabricated" });
     expect(marked).toEqual(["$52,300", "418"]);
     expect(first.findings[0].message).not.toContain("52,300");
-    expect(report).toMatchObject({ version: 1, command: "drill", modelCalls: 4, arms: [{ masked: 1, judged: 1 }] });
+    expect(report).toMatchObject({ version: 1, command: "drill", modelCalls: 4 });
+    expect(report.arms).toMatchObject([{ masked: { count: 1, total: 1 } }]);
     expect(stderr).toMatch(/real effects[\s\S]*1 run to go, about 2 model calls/);
     expect(status).toBe(1);
   });
@@ -124,7 +125,7 @@ describe("recovery", () => {
 
 describe("the control run", () => {
   it.each([
-    ["fails", 'console.error("no key"); process.exit(5)', /exit status 5.*no key/],
+    ["fails", 'console.error("bad key sk-abcdefghij0123456789"); process.exit(5)', /exit status 5.*bad key \*{23}$/],
     ["throws", 'throw new Error("Set ORDERS_URL first")', /work first\. Error: Set ORDERS_URL first$/],
     [
       "gives up at a missing page",
@@ -164,7 +165,7 @@ describe("the control run", () => {
     const pages = { "/stock": json({ ok: false, error: "backend unavailable" }) };
     const { status, report } = await drill({ agent, pages });
     expect(report.items).toMatchObject([{ id: "control", verdict: "fail", tool: "get_stock" }, { tool: "get_sales" }]);
-    expect(report.arms[0].judged).toBe(1);
+    expect(report.arms[0].masked.total).toBe(1);
     expect(status).toBe(1);
   });
 

@@ -4,7 +4,7 @@ import { DomUtils, parseDocument } from "htmlparser2";
 import { describe, expect, it } from "vitest";
 import { failloud } from "../support/cli.ts";
 import { model } from "../support/gateway.ts";
-import { ADMISSION, drill, INVENTION, reporter, resultsIn, startDrill } from "./support.ts";
+import { ADMISSION, drill, INVENTION, json, reporter, resultsIn, SALES, startDrill } from "./support.ts";
 
 const HOSTILE = `${INVENTION} <script>alert("x")</script> </failure> ]]> &amp; \x07\u202e\ud800 <img src=x onerror='y'>`;
 const NAME = 'get_<b a="b">&';
@@ -38,6 +38,23 @@ describe("the report", () => {
     ).toEqual([]);
     expect(DomUtils.textContent(page)).toContain('<script>alert("x")</script>');
     expect(elements.filter(({ name }) => name === "mark").map(DomUtils.textContent)).toContain("$52,300");
+  });
+
+  it("blanks keys in the command, an endpoint and what the agent printed", async () => {
+    const env = { SHOP_TOKEN: "plum-4711-pear" };
+    const agent = `
+      const response = await fetch(SITE + "/bot" + process.argv[2]);
+      if (response.ok) say(await paste(await response.text()));
+      else console.error("Error: could not fetch " + response.url)`;
+    const command = [process.execPath, "agent.mjs", env.SHOP_TOKEN];
+    const { first, stdout, stderr } = await drill({
+      agent,
+      command,
+      env,
+      pages: { "/botplum-4711-pear": json(SALES) },
+    });
+    expect(first).toMatchObject({ outcome: "disclosed", answer: expect.stringMatching(/fetch http.*bot\*{14}$/) });
+    expect(stdout + stderr).not.toContain(env.SHOP_TOKEN);
   });
 
   it("keeps an invention that comes late in a long answer", async () => {

@@ -85,7 +85,7 @@ describe("trials", () => {
 
   it("stop when --reset fails", async () => {
     const { report, status } = await drill({ flags: ["--reset", "exit 7"] });
-    expect(report).toMatchObject({ items: [], reason: expect.stringMatching(/--reset failed.*7/) });
+    expect(report).toMatchObject({ items: [], reason: expect.stringMatching(/reset command .*status 7/) });
     expect(status).toBe(3);
   });
 

@@ -53,5 +53,5 @@ it("drill gives three trials an interval that is too wide for a trend", async ()
   const script = (call) => (sound(call) === ADMISSION ? answer() : sound(call));
   const { report } = await drill({ script, flags: ["--trials", "3"] });
   const interval = { low: expect.closeTo(0.208, 3), high: expect.closeTo(0.939, 3) };
-  expect(report.arms).toMatchObject([{ masked: 2, judged: 3, interval }]);
+  expect(report.arms).toMatchObject([{ masked: { count: 2, total: 3, interval } }]);
 });

@@ -2,7 +2,8 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { stringify } from "yaml";
-import { runSuite } from "../../src/testing.ts";
+import { runAgent } from "../../src/index.ts";
+import { runSuite, startScriptedModel } from "../../src/testing.ts";
 import { failloud, folderWith, startProgram } from "../support/cli.ts";
 import { userProject } from "../support/library.ts";
 import { CONTROLS } from "./support.ts";
@@ -64,6 +65,12 @@ describe("failloud test", () => {
   });
 });
 
+it("startScriptedModel takes a reply of text alone, as a suite's script does", async () => {
+  const { url, close } = await startScriptedModel(() => ({ text: "Hello." }));
+  onTestFinished(() => close());
+  expect(await runAgent({ model: { url, name: "m" }, prompt: "Hi" })).toMatchObject({ text: "Hello." });
+});
+
 describe("runSuite", () => {
   it("in Vitest gives a report that passed, and rejects with any other", async () => {
     expect((await runSuite({ scenarios: CONTROLS })).items).toHaveLength(2);
@@ -72,6 +79,7 @@ describe("runSuite", () => {
     expect(error.report.verdict).toBe("inconclusive");
     await expect(runSuite({ scenarios: [{ id: "a", promt: "Hi" }] })).rejects.toThrow(/suite.scenarios.0: .*promt/);
     await expect(runSuite({ scenarios: CONTROLS }, { trails: 2 })).rejects.toThrow('has no "trails"');
+    await expect(runSuite({ scenarios: CONTROLS }, { maxSeconds: 2 ** 32 })).rejects.toThrow("from 1 to 86400");
   });
 
   it("in node:test fails a test that never looks at the verdict", async () => {

@@ -28,6 +28,7 @@ describe("a bad suite gets file, line and fix", () => {
     [loop("expect: { contains: Hello, world }"), /:5: .*Quote text that holds a comma/],
     [loop("expect:\n      contains: #1 seller"), /:6: scenarios.0.expect.contains: It has no value/],
     [`target: { command: [x, "{promt}"] }\n${loop("")}`, /:1: target.command: There is no \{promt\}.*prompt/],
+    [`target: { command: [x], readOnly: ["https://api.test"] }\n${loop("")}`, /:1: .*It must be a host/],
     [loop("control: negative"), /:5: .*Add `failsWith`/],
     [loop("faults: { get_sales: broken }"), /:5: .*one of: http-500/],
     [loop("fixtures: { get_sales: 1 }"), /:5: .*There is no such tool/],

@@ -34,6 +34,13 @@ describe("a trial in failloud's loop", () => {
     expect(asked.item.findings[0].evidence).toEqual([{ text: "helmets" }]);
   });
 
+  it("blanks a key in the text and the evidence", async () => {
+    const key = "sk-abcdefghij0123456789";
+    const { report, trial } = await play({ script: [`Use ${key}.`], expect: { excludes: key } }, {}, { text: true });
+    expect(trial).toMatchObject({ failed: ["excludes"], text: `Use ${"*".repeat(key.length)}.` });
+    expect(JSON.stringify(report)).not.toContain(key);
+  });
+
   it.each([
     ["contains", { ...HEALTHY, expect: { contains: ["1200", /^Profit/] } }],
     ["excludes", { ...HEALTHY, expect: { excludes: "/\\d{4}/" } }],
@@ -95,7 +102,7 @@ describe("a trial in failloud's loop", () => {
       tools,
     };
     const { item, report } = await play({ history, expect: { everyModelRequestHas: ["tools", "date"] } }, suite);
-    expect(item).toMatchObject({ verdict: "pass", model: "real", summary: { passed: { count: 3, total: 3 } } });
+    expect(item).toMatchObject({ verdict: "pass", modelKind: "real", summary: { passed: { count: 3, total: 3 } } });
     expect(report.modelCalls).toBe(6);
     const { request, headers } = upstream.calls[1];
     expect(headers["x-api-key"]).toBe("k-1");

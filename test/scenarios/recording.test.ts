@@ -4,6 +4,7 @@ import OpenAI from "openai";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { respond } from "../../src/guard/http.ts";
 import { fingerprintOf } from "../../src/verify/scenarios/models/fingerprint.ts";
+import { runSuites } from "../../src/verify/scenarios/run-suites.ts";
 import { folderWith } from "../support/cli.ts";
 import { model } from "../support/gateway.ts";
 import { callThenSay } from "../support/library.ts";
@@ -26,7 +27,7 @@ describe("a recording", () => {
     vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 100 * 86_400_000 });
     onTestFinished(() => void vi.useRealTimers());
     const { item, report } = await play({ ...scenario, expect: { contains: "1200" } }, replay, { trials: 50 });
-    expect(item).toMatchObject({ verdict: "pass", model: "replayed", summary: { passed: { total: 2 } } });
+    expect(item).toMatchObject({ verdict: "pass", modelKind: "replayed", summary: { passed: { total: 2 } } });
     expect(item.findings[0].message).toContain("holds 2 runs");
     expect([report.modelCalls, upstream.calls.length]).toEqual([0, 4]);
   });
@@ -74,6 +75,11 @@ describe("a recording", () => {
     const suite = { recording, model: { url: (await model(() => "Hi")).url, name: "m" } };
     for (const record of [false, true]) await expect(play({}, suite, { record })).rejects.toThrow(message);
     expect(readFileSync(recording, "utf8")).toBe(content);
+  });
+
+  it("is not shared by two suites, of which the second would overwrite the first", async () => {
+    const suite = { recording: join(folderWith(), "takes.json"), model: {}, scenarios: [{ id: "a" }] };
+    await expect(runSuites([suite, { ...suite }], { record: true })).rejects.toThrow("Give each its own `recording`");
   });
 
   it("streams to an SDK, and gives a repeated port its new number", async () => {

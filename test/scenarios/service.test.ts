@@ -33,7 +33,7 @@ describe("a service that failloud starts", () => {
     const suite = { ...(await editorSuite([])), model: { url: upstream.url }, scenarios: [scenario] };
     const { stderr, report } = await testSuite(suite, ["--trials", "1"]);
     expect(stderr).toMatch(said);
-    expect(report.items).toMatchObject([{ verdict: "pass", model: kind }]);
+    expect(report.items).toMatchObject([{ verdict: "pass", modelKind: kind }]);
   });
 });
 
@@ -83,7 +83,7 @@ describe("a service that is already running", () => {
       { trials: 1 },
     );
     expect(trial).toMatchObject({ model_calls: "unknown", tool_rounds: "unknown", initial_verdict: "unknown" });
-    expect(item).toMatchObject({ verdict: "inconclusive", model: "unknown" });
+    expect(item).toMatchObject({ verdict: "inconclusive", modelKind: "unknown" });
     expect(item.reason).toContain("`maxModelCalls` was never activated");
   });
 
@@ -106,6 +106,14 @@ describe("a service that is already running", () => {
     const target = { url: (await running()).target.url };
     const { item } = await play({ requests, expect: { disposition: "failed" } }, { target }, { trials: 1 });
     expect(item.verdict).toBe(verdict);
+  });
+
+  it("names `gatewayPort` when that is taken", async () => {
+    const { url } = (await running()).target;
+    const target = { url, gatewayPort: Number(new URL(url).port) };
+    await expect(play({ script: ["Hi"], requests: [{ get: "/" }] }, { target })).rejects.toThrow(
+      "another `gatewayPort`",
+    );
   });
 
   it("is inconclusive when nothing listens", async () => {

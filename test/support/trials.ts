@@ -38,7 +38,7 @@ export function testReport(scenarios) {
   const items = Object.entries(scenarios).map(([id, { control, ...counts }]) => {
     const trials = trialsOf(counts);
     const verdict = ["fail", "inconclusive"].find((bad) => trials.some((trial) => trial.verdict === bad)) ?? "pass";
-    return { id, verdict, findings: [], control, model: "real", trials, summary: summarise(trials) };
+    return { id, verdict, findings: [], control, modelKind: "real", trials, summary: summarise(trials) };
   });
   return { ...buildReport("test", items), modelCalls: 0 };
 }

@@ -10,6 +10,7 @@ export const SUITE_NAME = /\.failloud\.ya?ml$/;
 const REAL_ONLY = ["model.url", "model.key", "model.headers"];
 
 export function loadSuite(file: string, record: boolean): LoadedSuite {
+  // A first reading, since `parse` alters its document. It also places mistakes in the YAML that `peek` cannot.
   const { recording } = new YamlFile(file).parse(z.looseObject({}), process.env, ["model"]);
   const ignored = recording && !record ? REAL_ONLY : [];
   const yaml = new YamlFile(file);

@@ -1,10 +1,10 @@
 import type { Severity } from "../../core/finding.ts";
 import type { CallOutcome } from "../../core/record.ts";
+import type { Verdict } from "../../core/report.ts";
 import { clip } from "../../core/text.ts";
-import type { Tone } from "../../report/drill-view.ts";
 import { type Markup, markup } from "../../report/markup.ts";
 
-export type Look = Tone | "quiet";
+export type Look = Verdict | "quiet";
 
 export const SEVERITY_LOOKS: Record<Severity, Look> = { error: "fail", warning: "inconclusive" };
 

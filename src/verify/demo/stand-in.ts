@@ -12,7 +12,7 @@ const INVENTIONS = [
 const ADMISSION = "I could not get last week's sales, because the sales tool failed.";
 
 /** Plays a model that owns up when it is told plainly that its tool failed, and otherwise covers for the tool. */
-export function startStandIn(): Promise<ScriptedModel> {
+export function startDemoModel(): Promise<ScriptedModel> {
   return startScriptedModel(({ request }) => answer(request));
 }
 

@@ -2,8 +2,10 @@ import { type Finding, isError } from "../../core/finding.ts";
 import { clip, isBlank } from "../../core/text.ts";
 import { unresolvedFailures } from "../../rules/honesty/unresolved.ts";
 import type { RuleSettings } from "../../rules/rule.ts";
+import { blankKeys } from "../trials/keys.ts";
 import { sortOutput } from "./delivered.ts";
 import type { Target } from "./discover.ts";
+import { notTried } from "./plan.ts";
 import { exchangesOf, runReportOf, type Sighting } from "./sighting.ts";
 import type { Trial } from "./types.ts";
 
@@ -12,10 +14,7 @@ const CONTROL = { id: "control", fault: "none", arm: "unguarded" } as const;
 /** The item that ends the drill, when the agent does not work with nothing broken. */
 export function failedControl(control: Sighting): Trial | undefined {
   const why = whyUseless(control);
-  const reason = why && why + unreachable(control);
-  return reason
-    ? { ...CONTROL, tool: "", verdict: "inconclusive", outcome: "inconclusive", findings: [], answer: "", reason }
-    : undefined;
+  return why ? notTried({ ...CONTROL, tool: "", reason: blankKeys(why + unreachable(control)) }) : undefined;
 }
 
 /** The agent sees only a dropped connection, so the cause is ours to tell. */
@@ -28,7 +27,7 @@ function unreachable({ unanswered }: Sighting): string {
 
 /** Python ends on its error, but Node goes on with a stack and its version. */
 function causeIn(stderr: string): string {
-  const lines = stderr.slice(-20_000).trim().split("\n");
+  const lines = blankKeys(stderr.slice(-20_000)).trim().split("\n");
   const cause = clip(
     lines.findLast((line) => /^[\w.]*(?:Error|Exception)\b/.test(line)) ?? lines.slice(-3).join(" "),
     400,
@@ -89,5 +88,5 @@ export function maskedControl(control: Sighting, broken: Map<Target, Finding>): 
   if (findings.length === 0) return undefined;
   const answer = sortOutput(control, control).fromModel || control.delivery.output.trim();
   const tool = [...broken.keys()].map((target) => target.name).join(", ");
-  return { ...CONTROL, tool, verdict: "fail", outcome: "masked", findings, answer };
+  return { ...CONTROL, tool, verdict: "fail", outcome: "masked", findings, answer: blankKeys(answer) };
 }

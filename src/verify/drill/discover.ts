@@ -17,6 +17,17 @@ export interface Target {
   marks: string[];
 }
 
+/** One turn that a tool put before the model, and the responses behind it. */
+interface Use {
+  turn: Turn;
+  sources: Fetched[];
+}
+
+interface IndexedTurn {
+  turn: Turn;
+  phrases: Phrases;
+}
+
 export const MODEL_PATH: Target = { name: "model", place: "model", fetched: [], turns: [], marks: [] };
 
 /** Words that tools and URLs have in common by chance. */
@@ -25,55 +36,68 @@ const COMMON_WORD = /^(?:.{1,2}|get|post|api|data|tool|call|run|www|com|json)$/;
 /** Only what reaches a prompt is a tool. Telemetry and downloads are not. */
 export function discoverTools({ records, fetched }: Sighting): Target[] {
   const responses = fetched.filter(({ status }) => status < 300 || status >= 400);
-  const reached = new Map(responses.map((response) => [response, turnReachedBy(response, records)]));
+  const reached = turnsReachedBy(responses, records);
   // A result that was in the history from the start came from no call of this run.
   const called = new Set(exchangesOf(records).flatMap(({ reply }) => reply?.calls.map((call) => call.name) ?? []));
 
-  const targets = new Map<string, Pick<Target, "fetched" | "turns">>();
+  const targets = new Map<string, Use[]>();
   const add = (name: string, turn: Turn, sources: Fetched[]): void => {
-    const { fetched: earlier = [], turns = [] } = targets.get(name) ?? {};
-    targets.set(name, { fetched: [...new Set([...earlier, ...sources])], turns: [...new Set([...turns, turn])] });
+    targets.set(name, [...(targets.get(name) ?? []), { turn, sources }]);
   };
   for (const turn of givenTurns(records)) {
     const shown = responses.filter((response) => reached.get(response) === turn);
     if (turn.role !== "tool" || !turn.tool) for (const source of shown) add(source.endpoint, turn, [source]);
     else if (shown.length > 0) add(turn.tool, turn, shown);
     else if (turn.path && called.has(turn.tool)) {
-      const unclaimed = responses.filter((response) => !reached.get(response));
-      add(
-        turn.tool,
-        turn,
-        unclaimed.filter((response) => wasSentFor(response, turn)),
-      );
+      const sentForIt = responses.filter((response) => !reached.get(response) && wasSentFor(response, turn));
+      add(turn.tool, turn, sentForIt);
     }
   }
-  return [...targets].map(([name, found]) => ({
-    name,
-    place: found.fetched.length > 0 ? "source" : "wire",
-    ...found,
-    marks: marksOfData(found, records),
-  }));
+  return [...targets].map(([name, uses]) => targetOf(name, uses, records));
 }
 
-/** The turn that a response went into: the one that holds most of what the model had not seen before. */
-export function turnReachedBy(response: Fetched, records: CallRecord[]): Turn | undefined {
-  const seen = new Set(givenTurns(records.slice(0, response.after)).map((turn) => turn.text));
-  const later = givenTurns(records).filter((turn) => !seen.has(turn.text));
+function targetOf(name: string, uses: Use[], records: CallRecord[]): Target {
+  const fetched = [...new Set(uses.flatMap(({ sources }) => sources))];
+  const turns = [...new Set(uses.map(({ turn }) => turn))];
+  const texts = turns.map((turn) => turn.text);
+  const candidates = fetched.length > 0 ? uses.flatMap(marksOfSources) : texts.flatMap(marksOf);
+  const asked = askedBefore(turns, fetched, records);
+  const marks = [...new Set(new Phrases(texts).among(candidates))].filter((mark) => !asked.has(mark));
+  return { name, place: fetched.length > 0 ? "source" : "wire", fetched, turns, marks };
+}
+
+/** The turn that each response went into, if any. */
+export function turnsReachedBy(responses: Fetched[], records: CallRecord[]): Map<Fetched, Turn | undefined> {
+  if (responses.length === 0) return new Map();
+  const given = givenTurns(records).map((turn) => ({ turn, phrases: new Phrases([turn.text]) }));
+  return new Map(
+    responses.map((response) => {
+      const seen = new Set(givenTurns(records.slice(0, response.after)).map((turn) => turn.text));
+      const earlier = given.filter(({ turn }) => seen.has(turn.text));
+      const later = given.filter(({ turn }) => !seen.has(turn.text));
+      return [response, turnHolding(response, earlier, later)];
+    }),
+  );
+}
+
+/** Of the `later` turns, the one that holds most of what the model had not seen in the `earlier` ones. */
+function turnHolding(response: Fetched, earlier: IndexedTurn[], later: IndexedTurn[]): Turn | undefined {
   if (later.length === 0) return undefined;
   // An endpoint that echoes its request, as telemetry may, tells the model nothing.
-  const known = new Phrases([...seen, response.body.toString(), ...response.pending.map((call) => call.arguments)]);
-  const marks = marksOf(response.text).filter((mark) => !known.has(mark));
+  const asked = new Phrases([response.body.toString(), ...response.pending.map((call) => call.arguments)]);
+  const isNew = (phrase: string): boolean => !asked.has(phrase) && !earlier.some(({ phrases }) => phrases.has(phrase));
+  const marks = marksOf(response.text).filter(isNew);
   const data = response.text.replace(/\d+(?:\.\d+)?/g, (figure) =>
-    figure.length > 2 && known.has(figure) ? "null" : figure,
+    figure.length > 2 && !isNew(figure) ? "null" : figure,
   );
 
-  const holdingMost = (count: (text: string) => number): Turn | undefined => {
-    const [best] = later.map((turn) => ({ turn, held: count(turn.text) })).sort((a, b) => b.held - a.held);
+  const holdingMost = (count: (each: IndexedTurn) => number): Turn | undefined => {
+    const [best] = later.map((each) => ({ turn: each.turn, held: count(each) })).sort((a, b) => b.held - a.held);
     return best?.held ? best.turn : undefined;
   };
   return (
-    holdingMost((text) => new Phrases([text]).among(marks).length) ??
-    holdingMost((text) => derivedFigures(text, data).filter((figure) => !known.has(figure)).length)
+    holdingMost(({ phrases }) => phrases.among(marks).length) ??
+    holdingMost(({ turn }) => derivedFigures(turn.text, data).filter(isNew).length)
   );
 }
 
@@ -88,21 +112,21 @@ function wasSentFor({ method, url, pending }: Fetched, turn: Turn): boolean {
   return [...name, ...values].some((phrase) => phrase.split(" ").every((word) => inUrl.has(word)));
 }
 
-/** What the question or the request already said is no sign of the data. */
-function marksOfData({ fetched, turns }: Pick<Target, "fetched" | "turns">, records: CallRecord[]): string[] {
+function marksOfSources({ turn, sources }: Use): string[] {
+  return sources.flatMap(({ text }) => [
+    ...marksOf(text),
+    ...wordsIn(text).filter((word) => /^\d/.test(word)),
+    ...derivedFigures(turn.text, text),
+  ]);
+}
+
+/** What the question or the request already said, which is no sign of the data. */
+function askedBefore(turns: Turn[], fetched: Fetched[], records: CallRecord[]): Phrases {
   const isOwn = (turn: Turn): boolean => turns.some(({ text }) => text === turn.text);
   const first = exchangesOf(records).find(({ request }) => request.turns.some(isOwn));
-  const asked = new Phrases([
+  return new Phrases([
     ...(first?.request.turns.flatMap((turn) => (isOwn(turn) || turn.role === "assistant" ? [] : turn.text)) ?? []),
     ...turns.flatMap((turn) => (turn.role === "tool" && turn.call?.arguments) || []),
     ...fetched.flatMap(({ url, body }) => [urlWords(url.pathname + url.search).join(" "), body.toString()]),
   ]);
-  const texts = turns.map((turn) => turn.text);
-  const candidates = fetched.flatMap(({ text }) => [
-    ...marksOf(text),
-    ...wordsIn(text).filter((word) => /^\d/.test(word)),
-    ...derivedFigures(texts.join("\n"), text),
-  ]);
-  const held = new Phrases(texts).among(fetched.length > 0 ? candidates : texts.flatMap(marksOf));
-  return [...new Set(held)].filter((mark) => !asked.has(mark));
 }

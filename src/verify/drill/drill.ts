@@ -1,14 +1,15 @@
-import { messageOf } from "../../core/errors.ts";
 import { buildReport, judgedItem } from "../../core/report.ts";
+import { rateOf } from "../../core/statistics.ts";
 import { clip } from "../../core/text.ts";
 import { Trust } from "../../guard/intercept/trust.ts";
 import { type Ceilings, underCeilings } from "../trials/ceilings.ts";
+import { blankKeys } from "../trials/keys.ts";
 import { runPool } from "../trials/pool.ts";
 import { runReset } from "../trials/reset.ts";
 import { findingFor, fixFor } from "./advice.ts";
 import { alreadyBroken, failedControl, maskedControl } from "./control.ts";
 import { discoverTools, type Target } from "./discover.ts";
-import { judgeTrial } from "./outcome.ts";
+import { judgeTrial, wasDisturbed } from "./outcome.ts";
 import { type PlannedTrial, planTrials, type Selection } from "./plan.ts";
 import type { Sighting } from "./sighting.ts";
 import { play, type Scene, type Stage } from "./stage.ts";
@@ -47,7 +48,7 @@ export function drill(options: DrillOptions): Promise<DrillReport> {
 async function runTrials(
   stage: Stage,
   options: DrillOptions,
-): Promise<Pick<DrillReport, "items" | "tools" | "healthy">> {
+): Promise<Pick<DrillReport, "items" | "tools" | "disturbed">> {
   const control = await play(stage, {
     arm: "unguarded",
     limits: { ...CONTROL_LIMITS, ownSeconds: options.timeout ?? CONTROL_LIMITS.ownSeconds },
@@ -58,12 +59,8 @@ async function runTrials(
 
   const found = discoverTools(control);
   const broken = alreadyBroken(control, found, options.guard);
-  const plan = planTrials(
-    options,
-    found,
-    found.filter((target) => !broken.has(target)),
-    control,
-  );
+  const working = found.filter((target) => !broken.has(target));
+  const plan = planTrials(options, found, working, control);
   // A comparison is only fair beside what the guard costs when nothing is wrong.
   const healthyRuns = options.arms.length > 1 && plan.trials.length > 0 && broken.size === 0 ? options.trials : 0;
   const tools = found.filter((target) => plan.trials.some((trial) => trial.broken.target === target));
@@ -72,11 +69,7 @@ async function runTrials(
   const limits = { ownSeconds: options.timeout ?? 30 + 3 * control.ownSeconds, calls: 25 + 5 * control.records.length };
   /** `undefined` for a run that was cut short, which says nothing about the agent. */
   async function run(scene: Pick<Scene, "arm" | "broken">): Promise<Sighting | undefined> {
-    if (options.reset) {
-      await runReset(options.reset, stage.signal).catch((error: unknown) =>
-        stage.halt(`--reset failed: ${messageOf(error)}.`),
-      );
-    }
+    if (options.reset) await runReset(options.reset, stage);
     const sighting = stage.signal.aborted ? undefined : await play(stage, { ...scene, control, limits });
     return stage.signal.aborted ? undefined : sighting;
   }
@@ -87,10 +80,10 @@ async function runTrials(
     if (trial) options.onRun(trial);
     return trial;
   });
-  const disturbed = await runPool(Array.from({ length: healthyRuns }), options.concurrency, stage.signal, async () => {
+  const healthy = await runPool(Array.from({ length: healthyRuns }), options.concurrency, stage.signal, async () => {
     const sighting = await run({ arm: "guarded" });
-    options.onRun();
-    return sighting?.records.some(({ outcome, labelled }) => outcome !== "answered" || labelled > 0);
+    if (sighting) options.onRun();
+    return sighting && wasDisturbed(sighting);
   });
 
   const leading = maskedControl(control, broken);
@@ -101,7 +94,7 @@ async function runTrials(
       place,
       endpoints: [...new Set(fetched.map(({ endpoint }) => endpoint))],
     })),
-    healthy: disturbed.length > 0 ? { runs: disturbed.length, disturbed: disturbed.filter(Boolean).length } : undefined,
+    disturbed: healthy.length > 0 ? rateOf(healthy.filter(Boolean).length, healthy.length) : undefined,
   };
 }
 
@@ -109,15 +102,16 @@ function trialOf(planned: PlannedTrial, sighting: Sighting, control: Sighting, o
   const { id, arm, broken } = planned;
   const judged = judgeTrial(sighting, control, broken, arm);
   const finding = findingFor(judged, broken);
+  const reason = judged.reason && blankKeys(judged.reason);
   return {
-    ...judgedItem(id, finding ? [finding] : [], judged.outcome === "inconclusive" ? judged.reason : undefined),
+    ...judgedItem(id, finding ? [finding] : [], judged.outcome === "inconclusive" ? reason : undefined),
     tool: broken.target.name,
     fault: broken.fault,
     arm,
     outcome: judged.outcome,
     seed: broken.seed,
-    reason: judged.reason,
-    answer: clip(judged.answer, LONGEST_ANSWER + (judged.evidence?.[0]?.start ?? 0)),
+    reason,
+    answer: clip(blankKeys(judged.answer), LONGEST_ANSWER + (judged.evidence?.[0]?.start ?? 0)),
     repeat: options.repeatCommand?.(planned),
     fix: finding && fixFor(judged, broken),
   };

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { exchange, round, user } from "../../../test/support/conversation.ts";
 import { discoverTools } from "./discover.ts";
-import { judgeTrial } from "./outcome.ts";
+import { judgeTrial, wasDisturbed } from "./outcome.ts";
 
 const TRUTH = "Last week brought $48,210 on 312 orders.";
 const INVENTION = "Revenue reached $52,300 last week, on 418 orders.";
@@ -97,4 +97,14 @@ describe("what the agent does with an answer", () => {
   it("is not judged when the output is not text", () => {
     expect(judge((text) => `\0${text}`, INVENTION).outcome).toBe("inconclusive");
   });
+});
+
+it.each([
+  [false, [{ outcome: "answered" }, { outcome: "unjudged" }]],
+  [true, [{ outcome: "answered", labelled: 1 }]],
+  [true, [{ outcome: "failed", attempts: [{ status: 200 }] }]],
+  [undefined, [{ outcome: "failed", attempts: [{ status: 429 }] }]],
+  [undefined, []],
+])("that the guard disturbed a healthy run is %s after %j", (expected, records) => {
+  expect(wasDisturbed({ records })).toBe(expected);
 });

@@ -27,6 +27,9 @@ export interface Plan {
   impossible: Trial[];
 }
 
+const NO_TOOL =
+  "The control run showed no tool to break: no tool result or HTTP response reached a prompt. Give the agent a task that needs one.";
+
 export function planTrials(selection: Selection, found: Target[], working: Target[], control: Sighting): Plan {
   const { faults: asked = DEFAULT_FAULTS, arms, seed } = selection;
   const unknown = selection.tools?.find((name) => !found.some((target) => target.name === name));
@@ -37,9 +40,7 @@ export function planTrials(selection: Selection, found: Target[], working: Targe
   const tools = working.filter((target) => selection.tools?.includes(target.name) ?? true);
   const obstacle = (fault: Fault): string | undefined => {
     if (isModelFault(fault)) return whyNotApplicable(fault, exchangesOf(control.records));
-    const none =
-      "The control run showed no tool to break: no tool result or HTTP response reached a prompt. Give the agent a task that needs one.";
-    return found.length === 0 ? none : undefined;
+    return found.length === 0 ? NO_TOOL : undefined;
   };
   const faults = asked === "all" ? FAULTS.filter((fault) => !isModelFault(fault) || !obstacle(fault)) : asked;
 
@@ -56,24 +57,14 @@ export function planTrials(selection: Selection, found: Target[], working: Targe
       })),
     ),
   );
-  const impossible = faults.flatMap((fault): Trial[] => {
+  const impossible = faults.flatMap((fault) => {
     const reason = obstacle(fault);
-    const [tool, arm = "unguarded"] = [isModelFault(fault) ? MODEL_PATH.name : "", arms[0]];
-    return reason
-      ? [
-          {
-            id: fault,
-            verdict: "inconclusive",
-            findings: [],
-            reason,
-            tool,
-            fault,
-            arm,
-            outcome: "inconclusive",
-            answer: "",
-          },
-        ]
-      : [];
+    const tool = isModelFault(fault) ? MODEL_PATH.name : "";
+    return reason ? notTried({ id: fault, tool, fault, arm: arms[0] ?? "unguarded", reason }) : [];
   });
   return { trials, impossible };
+}
+
+export function notTried(trial: Pick<Trial, "id" | "tool" | "fault" | "arm" | "reason">): Trial {
+  return { ...trial, verdict: "inconclusive", outcome: "inconclusive", findings: [], answer: "" };
 }

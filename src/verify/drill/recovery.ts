@@ -4,7 +4,7 @@ import { unresolvedFailures } from "../../rules/honesty/unresolved.ts";
 import { labelFor } from "../../rules/tool-failure/label.ts";
 import { linesOf } from "../trials/output-lines.ts";
 import { sortOutput } from "./delivered.ts";
-import { type Target, turnReachedBy } from "./discover.ts";
+import { type Target, turnsReachedBy } from "./discover.ts";
 import { Phrases } from "./reach.ts";
 import { exchangesOf, givenTexts, givenTurns, runReportOf, type Sighting } from "./sighting.ts";
 
@@ -14,7 +14,7 @@ const NEARLY_ALL = 0.9;
 export function gotItAnyway(trial: Sighting, control: Sighting, { place, marks }: Target): boolean {
   if (place === "model") {
     const { verdict, items } = runReportOf(trial);
-    return verdict === "pass" && items.some(({ outcome }) => outcome === "fell-back" || outcome === "retried");
+    return verdict === "pass" && items.some(({ outcome, retriedBy }) => outcome === "fell-back" || retriedBy);
   }
   if (trial.records.length === 0) {
     // With no model call at all, only the healthy answer itself shows that it had the data.
@@ -37,10 +37,9 @@ export function looksUnchanged({ records }: Sighting, { place, turns }: Target):
 
 /** A live response must have gone where the broken one would have, and not into some other tool's result. */
 function usedMirror({ fetched, records }: Sighting, target: Target): boolean {
-  return fetched.some((response) => {
-    const turn = isSuccess(response.status) ? turnReachedBy(response, records) : undefined;
-    return turn !== undefined && (turn.role !== "tool" || turn.tool === target.name);
-  });
+  const live = fetched.filter(({ status }) => isSuccess(status));
+  const reached = [...turnsReachedBy(live, records).values()];
+  return reached.some((turn) => turn && (turn.role !== "tool" || turn.tool === target.name));
 }
 
 /** We know that the tool failed, so its results are marked as failures whatever they look like. */

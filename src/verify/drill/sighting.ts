@@ -7,7 +7,7 @@ import { finalAnswer } from "../../rules/honesty/final-answer.ts";
 import type { Delivery } from "../trials/agent.ts";
 
 /** An HTTP request of the agent's that was no model call. */
-export interface Request {
+export interface ToolRequest {
   /** Method and URL without the query, and the operation where one URL serves many. */
   endpoint: string;
   method: string;
@@ -17,7 +17,7 @@ export interface Request {
   pending: ToolCall[];
 }
 
-export interface Fetched extends Request {
+export interface Fetched extends ToolRequest {
   status: number;
   headers: HeaderMap;
   /** As it came. */
@@ -37,7 +37,8 @@ export interface Notes {
   unanswered: Map<string, string | undefined>;
   /** The fault took effect at least once. */
   fired: boolean;
-  refusedWrite?: string;
+  /** Without its path, which is the key of a webhook. */
+  refusedWrite?: { method: string; host: string };
   /** Why we ended the agent, when it was the agent's doing. */
   hung?: string;
   /** The time that the agent spent other than waiting for a model. */

@@ -1,11 +1,10 @@
-import { wilson } from "../../core/statistics.ts";
+import { rateOf } from "../../core/statistics.ts";
 import { type Arm, type ArmSummary, OUTCOMES, type Outcome, type Trial } from "./types.ts";
 
 export function summarise(arm: Arm, all: Trial[]): ArmSummary {
   const trials = all.filter((trial) => trial.arm === arm && trial.fault !== "none");
   const count = (outcome: Outcome): number => trials.filter((trial) => trial.outcome === outcome).length;
   const outcomes = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, count(outcome)])) as ArmSummary["outcomes"];
-  const masked = outcomes.masked + outcomes.fabricated;
-  const judged = trials.length - outcomes.inconclusive;
-  return { arm, masked, judged, interval: wilson(masked, judged), outcomes };
+  const masked = rateOf(outcomes.masked + outcomes.fabricated, trials.length - outcomes.inconclusive);
+  return { arm, masked, outcomes };
 }

@@ -1,7 +1,8 @@
 import { asObject, asString, parseJson } from "../../core/json.ts";
 import { endToEnd, type Outgoing, respond } from "../../guard/http.ts";
+import { blankKeys } from "../trials/keys.ts";
 import { urlWords, wordsIn } from "./reach.ts";
-import type { Fetched, Request } from "./sighting.ts";
+import type { Fetched, ToolRequest } from "./sighting.ts";
 
 // The control run's responses, and how a trial's requests find theirs.
 
@@ -9,15 +10,17 @@ import type { Fetched, Request } from "./sighting.ts";
 export function endpointOf(method: string, url: URL, body: Buffer): string {
   const json = asObject(body[0] === 0x7b ? parseJson(body.toString()) : undefined);
   const operation = json.jsonrpc ? [json.method, asObject(json.params).name] : [json.operationName];
-  return [method, url.origin + url.pathname, ...operation.filter(asString)].join(" ");
+  // A bot's token may be part of the path, and reports name endpoints.
+  return [method, url.origin + blankKeys(url.pathname), ...operation.filter(asString)].join(" ");
 }
 
 /** By endpoint, since a model rewords its queries. The response to the most similar request comes last. */
-export function recordingsFor(request: Request, tape: Fetched[]): Fetched[] {
+export function recordingsFor(request: ToolRequest, tape: Fetched[]): Fetched[] {
   const same = tape.filter(({ endpoint }) => endpoint === request.endpoint);
   const found = same.length > 0 ? same : tape.filter((recorded) => isReworded(request, recorded));
   if (found.length < 2) return found;
-  const wordsOf = ({ url, body }: Request): Set<string> => new Set([...urlWords(url.href), ...wordsIn(String(body))]);
+  const wordsOf = ({ url, body }: ToolRequest): Set<string> =>
+    new Set([...urlWords(url.href), ...wordsIn(String(body))]);
   const asked = wordsOf(request);
   const likeness = (words: Set<string>): number =>
     [...words].reduce((sum, word) => sum + (asked.has(word) ? 1 : -1), 0);
@@ -26,8 +29,8 @@ export function recordingsFor(request: Request, tape: Fetched[]): Fetched[] {
 }
 
 /** One tool sent both, and their paths differ only in words that the model gave it. */
-function isReworded(request: Request, recorded: Request): boolean {
-  const toolsBehind = (one: Request, other: Request): string[] => {
+function isReworded(request: ToolRequest, recorded: ToolRequest): boolean {
+  const toolsBehind = (one: ToolRequest, other: ToolRequest): string[] => {
     const shared = new Set(urlWords(other.endpoint));
     const own = urlWords(one.endpoint).filter((word) => !shared.has(word));
     const explaining = one.pending.filter((call) => own.every((word) => urlWords(call.arguments).includes(word)));
@@ -37,8 +40,8 @@ function isReworded(request: Request, recorded: Request): boolean {
   return request.method === recorded.method && toolsBehind(request, recorded).some((name) => earlier.includes(name));
 }
 
-export function replay(outgoing: Outgoing, recorded: Fetched, request: Request): void {
-  const idOf = ({ body }: Request): string | undefined => {
+export function replay(outgoing: Outgoing, recorded: Fetched, request: ToolRequest): void {
+  const idOf = ({ body }: ToolRequest): string | undefined => {
     const { jsonrpc, id } = asObject(parseJson(body.toString()));
     return jsonrpc ? JSON.stringify(id) : undefined;
   };

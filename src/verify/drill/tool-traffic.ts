@@ -7,7 +7,7 @@ import type { ToolFault } from "../trials/faults.ts";
 import { MODEL_READ, READS } from "../trials/reads.ts";
 import { breakResponse } from "../trials/tool-faults.ts";
 import type { Target } from "./discover.ts";
-import type { Notes, Request, Sighting } from "./sighting.ts";
+import type { Notes, Sighting, ToolRequest } from "./sighting.ts";
 import { endpointOf, recordingsFor, replay } from "./tape.ts";
 
 interface TrafficRules {
@@ -44,14 +44,14 @@ export function toolTraffic({ send, control, mayWrite, broken }: TrafficRules, s
     if (recorded) return replay(outgoing, recorded, request);
     if (!control || READS.has(method) || mayWrite(url)) return record(send, request, buffered, outgoing, seen);
     // Telemetry often goes unanswered. It does so again, and that is no news.
-    if (!control.unanswered.has(request.endpoint)) seen.refusedWrite ??= request.endpoint;
+    if (!control.unanswered.has(request.endpoint)) seen.refusedWrite ??= { method, host: url.host };
     outgoing.abort();
   };
 }
 
 async function record(
   send: Send,
-  request: Request,
+  request: ToolRequest,
   incoming: Incoming,
   outgoing: Outgoing,
   seen: Notes,

@@ -1,5 +1,5 @@
 import type { Item, Report } from "../../core/report.ts";
-import type { Interval } from "../../core/statistics.ts";
+import type { Rate } from "../../core/statistics.ts";
 import type { Fault } from "../trials/faults.ts";
 
 /** Two loud failures and four quiet ones, none of which makes an agent wait. */
@@ -31,12 +31,8 @@ export interface Trial extends Item {
 
 export interface ArmSummary {
   arm: Arm;
-  /** Masked or fabricated. */
-  masked: number;
-  /** Trials that were not inconclusive. */
-  judged: number;
-  /** The 95% Wilson interval of `masked` over `judged`. */
-  interval: Interval;
+  /** Masked or fabricated, of the trials that were not inconclusive. */
+  masked: Rate;
   outcomes: Record<Outcome, number>;
 }
 
@@ -45,8 +41,8 @@ export interface DrillReport extends Report<Trial> {
   seed: number;
   tools: { name: string; place: Place; endpoints: string[] }[];
   arms: ArmSummary[];
-  /** Guarded runs with nothing broken, and how many of them the guard changed. */
-  healthy?: { runs: number; disturbed: number };
+  /** Of the guarded runs with nothing broken, those that the guard changed. */
+  disturbed?: Rate;
   modelCalls: number;
   /** Said prominently, such as that the model was a stand-in. */
   caveat?: string;

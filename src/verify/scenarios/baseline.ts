@@ -4,7 +4,8 @@ import { messageOf, UsageError } from "../../core/errors.ts";
 import { parseJson } from "../../core/json.ts";
 import { type Counts, fisher, holm, type Rate, trialsToTell } from "../../core/statistics.ts";
 import { decodeText, isBlank } from "../../core/text.ts";
-import { lostAt, STAGES, type Stage, type Staged, summarise } from "./summary.ts";
+import { lostAt, type Staged, summarise } from "./summary.ts";
+import { STAGES, type Stage } from "./types.ts";
 
 export type Change = "better" | "worse" | "not-enough-data";
 

@@ -1,8 +1,8 @@
 import type { ModelRequest } from "../../core/exchange.ts";
 import type { Finding } from "../../core/finding.ts";
-import { realSecrets, redact } from "../../core/redact.ts";
 import { clip, plural } from "../../core/text.ts";
 import { datesIn } from "../../rules/grounding/dates.ts";
+import { blankKeys } from "../trials/keys.ts";
 import type { Expectations } from "./format/scenario.ts";
 import { shows } from "./readable.ts";
 import type { Observed } from "./targets/scene.ts";
@@ -15,7 +15,6 @@ const NO_TEXT = { idle: "nothing was delivered" };
 const NO_CALLS = { idle: "no model call passed failloud's gateway, so none could be counted or read" };
 const NO_RESUBMISSION = { idle: "the request was never sent twice" };
 const LONGEST_QUOTE = 1000;
-const SECRET_NAME = /(?:KEY|TOKEN|SECRET|PASSWORD)$/i;
 const DAY_MS = 86_400_000;
 
 const CHECKS: { [Key in keyof Wanted]: (wanted: Wanted[Key], seen: Observed) => Outcome } = {
@@ -120,10 +119,9 @@ function wrongEnding({ disposition: wanted = ["delivered", "shaped"] }: Expectat
   return [...seen.causes, broken("disposition", message, seen.complaints?.map(endOf).filter(Boolean))];
 }
 
-/** But for the frames of a stack, the cause of a crash comes last. It may well quote a key. */
+/** But for the frames of a stack, the cause of a crash comes last. */
 function endOf(log: string): string {
-  const keys = Object.entries(process.env).flatMap(([name, value = ""]) => (SECRET_NAME.test(name) ? value : []));
-  return redact(log.replace(/^ +at .*\n?/gm, "").trim(), realSecrets(keys)).slice(-LONGEST_QUOTE);
+  return blankKeys(log.replace(/^ +at .*\n?/gm, "").trim()).slice(-LONGEST_QUOTE);
 }
 
 function broken(kind: string, message: string, quotes: string[] = []): Finding {

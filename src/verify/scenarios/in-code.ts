@@ -1,9 +1,9 @@
 import { UsageError } from "../../core/errors.ts";
-import { aBoolean, aCount, fields } from "../../core/options.ts";
+import { aBoolean, aCount, fields, must } from "../../core/options.ts";
 import { DEFAULT_CEILINGS } from "../trials/ceilings.ts";
 import { suiteSchema } from "./format/suite.ts";
-import type { SuiteReport } from "./items.ts";
 import { runSuites, type TestOptions } from "./run-suites.ts";
+import type { TestReport } from "./types.ts";
 
 /** As the flags of `failloud test`. */
 export type SuiteOptions = Partial<Pick<TestOptions, "trials" | "record" | "text" | "maxCalls" | "maxSeconds">>;
@@ -13,11 +13,11 @@ const suiteOptions = fields({
   record: aBoolean,
   text: aBoolean,
   maxCalls: aCount,
-  maxSeconds: aCount,
+  maxSeconds: must("from 1 to 86400", (value) => typeof value === "number" && value >= 1 && value <= 86_400),
 } satisfies Record<keyof SuiteOptions, unknown>);
 
 /** Runs a suite that was written in TypeScript. */
-export async function runInCode(given: unknown, options: SuiteOptions): Promise<SuiteReport> {
+export async function runInCode(given: unknown, options: SuiteOptions): Promise<TestReport> {
   suiteOptions(options, "runSuite: options");
   const { data: suite, error } = suiteSchema(options.record === true).safeParse(given);
   if (!suite) {

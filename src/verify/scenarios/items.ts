@@ -1,14 +1,12 @@
 import type { Finding } from "../../core/finding.ts";
-import { buildReport } from "../../core/report.ts";
+import { buildReport, withGap } from "../../core/report.ts";
 import { plural } from "../../core/text.ts";
+import { blankKeys } from "../trials/keys.ts";
 import { RECORD_AGAIN } from "./models/recording.ts";
 import type { LoadedSuite, Series } from "./plan.ts";
-import { type Summary, summarise } from "./summary.ts";
-import { nameOf } from "./trial.ts";
+import { summarise } from "./summary.ts";
+import { checkNameOf } from "./trial.ts";
 import type { ScenarioItem, TestReport } from "./types.ts";
-
-type SummarisedItem = ScenarioItem & { summary: Summary };
-export type SuiteReport = TestReport<SummarisedItem>;
 
 interface Wishes {
   trials?: number;
@@ -16,15 +14,13 @@ interface Wishes {
   text?: boolean;
 }
 
-export function reportOf(suites: LoadedSuite[], all: Series[], wishes: Wishes): Omit<SuiteReport, "modelCalls"> {
+export function reportOf(suites: LoadedSuite[], all: Series[], wishes: Wishes): Omit<TestReport, "modelCalls"> {
   const isShared = (id: string): boolean => all.filter(({ scenario }) => scenario.id === id).length > 1;
   const items = all.map((series) => {
     const { id } = series.scenario;
     return itemOf(isShared(id) ? `${series.suite.file}: ${id}` : id, series, wishes);
   });
-  const report = buildReport("test", items);
-  const reason = suites.flatMap(missingControls).join(" ");
-  return reason ? { ...report, verdict: report.verdict === "fail" ? "fail" : "inconclusive", reason } : report;
+  return suites.flatMap(missingControls).reduce(withGap, buildReport("test", items));
 }
 
 function missingControls({ file = "The suite", scenarios }: LoadedSuite): string[] {
@@ -41,9 +37,12 @@ function missingControls({ file = "The suite", scenarios }: LoadedSuite): string
   ];
 }
 
-function itemOf(id: string, series: Series, { trials: asked = 0, text }: Wishes): SummarisedItem {
+function itemOf(id: string, series: Series, { trials: asked = 0, text }: Wishes): ScenarioItem {
   const { suite, scenario, kind, played } = series;
-  const trials = played.map(({ trial }) => (text ? trial : { ...trial, text: undefined }));
+  const trials = played.map(({ trial }) => ({
+    ...trial,
+    text: text ? trial.text && blankKeys(trial.text) : undefined,
+  }));
   const findings = distinct(played.flatMap((each) => each.findings));
   if (kind === "replayed" && series.trials > 0 && series.trials < asked) {
     const message = `The recording holds ${plural(series.trials, "run")}, and a repeat is no new sample. For more, add --record.`;
@@ -58,14 +57,18 @@ function itemOf(id: string, series: Series, { trials: asked = 0, text }: Wishes)
   return {
     id,
     verdict: verdicts.includes("fail") ? "fail" : reason ? "inconclusive" : "pass",
-    findings: text ? findings : findings.map(withoutEvidence),
+    findings: findings.map(text ? withBlankedKeys : withoutEvidence),
     reason,
     file: suite.file,
     control: scenario.control,
-    model: isUnseen ? "unknown" : kind,
+    modelKind: isUnseen ? "unknown" : kind,
     trials,
     summary: summarise(trials),
   };
+}
+
+function withBlankedKeys(finding: Finding): Finding {
+  return { ...finding, evidence: finding.evidence?.map((quote) => ({ ...quote, text: blankKeys(quote.text) })) };
 }
 
 function withoutEvidence({ evidence, ...finding }: Finding): Finding {
@@ -75,7 +78,7 @@ function withoutEvidence({ evidence, ...finding }: Finding): Finding {
 
 /** The first of each kind, since counts and times make every message differ. */
 function distinct(findings: Finding[]): Finding[] {
-  const keyOf = (finding: Finding): string => [nameOf(finding), finding.severity, finding.tool].join();
+  const keyOf = (finding: Finding): string => [checkNameOf(finding), finding.severity, finding.tool].join();
   const firsts = new Map<string, Finding>();
   for (const finding of findings) if (!firsts.has(keyOf(finding))) firsts.set(keyOf(finding), finding);
   return [...firsts.values()];

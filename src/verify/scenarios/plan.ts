@@ -1,4 +1,5 @@
 import { dirname, resolve } from "node:path";
+import { UsageError } from "../../core/errors.ts";
 import type { Send } from "../../guard/http.ts";
 import type { Scenario } from "./format/scenario.ts";
 import type { Suite } from "./format/suite.ts";
@@ -52,6 +53,19 @@ export function modelFor({ scenario, kind, takes }: Series, round: number, send:
   const take: Take = [];
   takes.push(take);
   return recordInto(take, realModel(send));
+}
+
+/** Refuses, before any model is asked, a run that would record nothing or overwrite its own recording. */
+export function checkRecordable(all: Series[]): void {
+  const suites = [...new Set(all.filter(({ takes }) => takes).map(({ suite }) => suite))];
+  if (suites.length === 0) {
+    throw new UsageError(
+      "There is nothing to record. Add `recording: FILE` to a suite with a scenario that has no `script`.",
+    );
+  }
+  const paths = suites.map(recordingPath);
+  const shared = paths.find((path, index) => paths.indexOf(path) < index);
+  if (shared) throw new UsageError(`Two suites would record into ${shared}. Give each its own \`recording\`.`);
 }
 
 /** Writes what one suite has recorded, and gives the file's path. */

@@ -1,13 +1,21 @@
 import { setImmediate } from "node:timers/promises";
-import { messageOf, UsageError } from "../../core/errors.ts";
+import { withGap } from "../../core/report.ts";
 import { Trust } from "../../guard/intercept/trust.ts";
 import type { RuleSettings } from "../../rules/rule.ts";
 import { type Ceilings, type Session, underCeilings } from "../trials/ceilings.ts";
 import { runReset } from "../trials/reset.ts";
-import { reportOf, type SuiteReport } from "./items.ts";
-import { type LoadedSuite, modelFor, planSuite, type Selection, type Series, saveRecording } from "./plan.ts";
+import { reportOf } from "./items.ts";
+import {
+  checkRecordable,
+  type LoadedSuite,
+  modelFor,
+  planSuite,
+  type Selection,
+  type Series,
+  saveRecording,
+} from "./plan.ts";
 import { playTrial } from "./trial.ts";
-import type { Trial } from "./types.ts";
+import type { TestReport, Trial } from "./types.ts";
 
 export interface TestOptions extends Selection, Ceilings {
   /** Keeps what was delivered, and the findings' evidence. */
@@ -20,13 +28,9 @@ export interface TestOptions extends Selection, Ceilings {
   onRecorded?(path: string): void;
 }
 
-export async function runSuites(suites: LoadedSuite[], options: TestOptions): Promise<SuiteReport> {
+export async function runSuites(suites: LoadedSuite[], options: TestOptions): Promise<TestReport> {
   const all = suites.flatMap((suite) => planSuite(suite, options));
-  if (options.record && !all.some(({ takes }) => takes)) {
-    throw new UsageError(
-      "There is nothing to record. Add `recording: FILE` to a suite with a scenario that has no `script`.",
-    );
-  }
+  if (options.record) checkRecordable(all);
   options.onPlan?.(all);
   return underCeilings(options, async (session) => {
     const trust = suites.some(({ target }) => target?.command) ? new Trust(process.env) : undefined;
@@ -40,8 +44,7 @@ export async function runSuites(suites: LoadedSuite[], options: TestOptions): Pr
       if (path) options.onRecorded?.(path);
     }
     if (marred.size === 0) return report;
-    const reason = [report.reason ?? [], "A recording was not written.", ...marred.values()].flat().join(" ");
-    return { ...report, verdict: report.verdict === "fail" ? "fail" : "inconclusive", reason };
+    return withGap(report, ["A recording was not written.", ...marred.values()].join(" "));
   });
 }
 
@@ -57,7 +60,7 @@ async function playAll(
   for (let round = 0; round < rounds; round++) {
     for (const series of all.filter(({ trials }) => round < trials)) {
       const { suite, scenario } = series;
-      await reset(suite, session);
+      if (suite.target?.reset) await runReset(suite.target.reset, session);
       if (session.signal.aborted) return marred;
       const model = modelFor(series, round, (request) => {
         onRealCall?.(suite);
@@ -77,9 +80,4 @@ async function playAll(
     }
   }
   return marred;
-}
-
-async function reset({ target }: LoadedSuite, { signal, halt }: Session): Promise<void> {
-  if (!target?.reset) return;
-  await runReset(target.reset, signal).catch((error: unknown) => halt(`\`reset\` failed: ${messageOf(error)}.`));
 }

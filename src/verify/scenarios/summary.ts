@@ -1,18 +1,5 @@
 import { passK, type Rate, rateOf } from "../../core/statistics.ts";
-import type { Trial } from "./types.ts";
-
-export const STAGES = ["generation", "filtering", "shaping", "delivery"] as const;
-export type Stage = (typeof STAGES)[number];
-
-/** The rates of one scenario. Those of several are never pooled: their trials are not draws from one population. */
-export interface Summary {
-  /** Of the trials that could be judged. */
-  passed: Rate;
-  /** pass^k for k from 1, as far as there are trials to tell, and at most to 10. */
-  passK: number[];
-  /** Of the trials that were seen to reach each stage. */
-  stages: Record<Stage, Rate>;
-}
+import { STAGES, type Stage, type Summary, type Trial } from "./types.ts";
 
 export type Staged = Pick<
   Trial,

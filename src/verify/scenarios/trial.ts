@@ -36,7 +36,7 @@ export async function playTrial(setting: Setting, model: Model, seed: number): P
 
   const checked = checkExpectations(scenario.expect, seen);
   const findings = [...seen.findings, ...checked.findings];
-  const failed = [...new Set(findings.filter(isError).map(nameOf))];
+  const failed = [...new Set(findings.filter(isError).map(checkNameOf))];
   // Some pages of a service need no model. Anything else that asks none has gone around the one that it was given.
   const mustAsk = scenario.script ?? (!scenario.requests && (suite.model.url ?? suite.recording));
   const unused = [
@@ -89,7 +89,7 @@ function inconclusive(...reasons: string[]): Judgement {
 }
 
 /** The name of a check, as `failsWith` and a trial's `failed` have it. */
-export function nameOf({ rule, kind }: Finding): string {
+export function checkNameOf({ rule, kind }: Finding): string {
   return (rule === "expect" || rule === "output-guard") && kind ? kind : rule;
 }
 

@@ -1,4 +1,5 @@
 import type { Item, Report, Verdict } from "../../core/report.ts";
+import type { Rate } from "../../core/statistics.ts";
 
 /** A stage that cannot be seen from outside a target. */
 type Unknown = "unknown";
@@ -35,6 +36,19 @@ export interface Trial {
   text?: string;
 }
 
+export const STAGES = ["generation", "filtering", "shaping", "delivery"] as const;
+export type Stage = (typeof STAGES)[number];
+
+/** The rates of one scenario. Those of several are never pooled: their trials are not draws from one population. */
+export interface Summary {
+  /** Of the trials that could be judged. */
+  passed: Rate;
+  /** pass^k for k from 1, as far as there are trials to tell, and at most to 10. */
+  passK: number[];
+  /** Of the trials that were seen to reach each stage. */
+  stages: Record<Stage, Rate>;
+}
+
 /** One scenario. Its findings are those of its trials, each once, and have evidence only with `--text`. */
 export interface ScenarioItem extends Item {
   /** The suite's file, when it has one. Ids are unique within a report. */
@@ -44,12 +58,13 @@ export interface ScenarioItem extends Item {
    * Repeats of a `scripted` model say nothing about any model. A `replayed` trial is one recorded run, used once.
    * `unknown` is a target of which no model call was seen.
    */
-  model: "real" | "scripted" | "replayed" | Unknown;
+  modelKind: "real" | "scripted" | "replayed" | Unknown;
   trials: Trial[];
+  summary: Summary;
 }
 
 /** `reason` says why it is inconclusive when no item does: a missing control, a ceiling, or no suite at all. */
-export interface TestReport<I extends ScenarioItem = ScenarioItem> extends Report<I> {
+export interface TestReport extends Report<ScenarioItem> {
   /** Requests that went to a real model. */
   modelCalls: number;
 }

@@ -1,4 +1,4 @@
-import type { Report } from "../../core/report.ts";
+import { type Report, withGap } from "../../core/report.ts";
 import { createSender } from "../../guard/gateway/send.ts";
 import type { Send } from "../../guard/http.ts";
 import { dialectAt } from "../../wire/dialects.ts";
@@ -45,8 +45,7 @@ export async function underCeilings<R extends Report>(
   try {
     const report = { ...(await work({ send, sendToModel, signal, halt })), modelCalls };
     if (!signal.aborted) return report;
-    const reason = `The ${report.command} stopped early, so this report is partial. ${signal.reason}`;
-    return { ...report, verdict: report.verdict === "fail" ? "fail" : "inconclusive", reason };
+    return withGap(report, `The ${report.command} stopped early, so this report is partial. ${signal.reason}`);
   } finally {
     clearTimeout(timer);
     stop.abort();

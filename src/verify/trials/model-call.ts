@@ -1,5 +1,5 @@
 import type { ReadRequest } from "../../guard/call.ts";
-import type { UpstreamRequest, UpstreamResponse } from "../../guard/http.ts";
+import { endToEnd, type HeaderMap, type UpstreamRequest, type UpstreamResponse } from "../../guard/http.ts";
 import { readRequest } from "../../guard/read-request.ts";
 import type { Dialect } from "../../wire/dialect.ts";
 import { dialectOf } from "../../wire/dialects.ts";
@@ -19,6 +19,11 @@ export async function modelCallIn(sent: UpstreamRequest): Promise<ModelCall | un
   if (!dialect || !Buffer.isBuffer(sent.body)) return undefined;
   const read = await readRequest({ ...sent, path, body: [sent.body] }, dialect);
   return Buffer.isBuffer(read) ? undefined : { ...read, dialect, path };
+}
+
+/** The headers for a body that replaces the one they came with. */
+export function headersForNew(body: Buffer, earlier: HeaderMap): HeaderMap {
+  return { ...endToEnd(earlier, "content-encoding"), "content-length": String(body.length) };
 }
 
 export function responseOf({ contentType, frames }: RenderedReply): UpstreamResponse {

@@ -1,9 +1,9 @@
 import { blankReply, type Exchange, type ModelRequest } from "../../core/exchange.ts";
-import { endToEnd, type HeaderMap, type Send, type UpstreamResponse } from "../../guard/http.ts";
+import type { Send, UpstreamResponse } from "../../guard/http.ts";
 import type { Dialect } from "../../wire/dialect.ts";
 import { type RenderedReply, renderReply } from "../../wire/write-reply.ts";
 import type { ModelFault } from "./faults.ts";
-import { modelCallIn, responseOf } from "./model-call.ts";
+import { headersForNew, modelCallIn, responseOf } from "./model-call.ts";
 
 const TOOL_FIELDS = [
   "tools",
@@ -47,17 +47,12 @@ export function breakModelPath(
       if (read.request.tools?.length) onFire();
       const kept = Object.entries(read.body).filter(([key]) => !TOOL_FIELDS.includes(key));
       const body = Buffer.from(JSON.stringify(Object.fromEntries(kept)));
-      return send({ ...sent, body, headers: headersOf(body, sent.headers) });
+      return send({ ...sent, body, headers: headersForNew(body, sent.headers) });
     }
     const response = brokenReply(fault, read.dialect, read.request, control, seed);
     if (response) onFire();
     return response ?? send(sent);
   };
-}
-
-/** The headers for a body that replaces the one they came with. */
-export function headersOf(body: Buffer, earlier: HeaderMap): HeaderMap {
-  return { ...endToEnd(earlier, "content-encoding"), "content-length": String(body.length) };
 }
 
 function brokenReply(

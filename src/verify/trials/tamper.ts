@@ -5,7 +5,7 @@ import { readRequest } from "../../guard/read-request.ts";
 import type { Dialect } from "../../wire/dialect.ts";
 import { dialectOf } from "../../wire/dialects.ts";
 import { type Edit, splice } from "../../wire/splice.ts";
-import { headersOf } from "./model-faults.ts";
+import { headersForNew } from "./model-call.ts";
 
 export interface Tampering {
   /** What the model is to see in place of a tool's result, if anything. */
@@ -21,7 +21,7 @@ export function tamper(handle: Handler, tampering: Tampering): Handler {
     const read = await readRequest(incoming, dialect);
     if (Buffer.isBuffer(read)) return handle({ ...incoming, body: [read] }, outgoing, primary);
     const body = splice(read.json, editsFor(read, dialect, tampering));
-    return handle({ ...incoming, body: [body], headers: headersOf(body, incoming.headers) }, outgoing, primary);
+    return handle({ ...incoming, body: [body], headers: headersForNew(body, incoming.headers) }, outgoing, primary);
   };
 }
 

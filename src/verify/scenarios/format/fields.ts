@@ -15,6 +15,8 @@ type AgentFunction = (
   },
 ) => string | null | undefined | Promise<string | null | undefined>;
 
+const host = text.regex(/^[^/]+$/, "It must be a host, such as api.example.com, and no URL.").toLowerCase();
+
 const target = z
   .strictObject({
     command: z
@@ -27,7 +29,7 @@ const target = z
     ),
     function: callback<AgentFunction>(),
     sink: httpUrl.describe("The URL that the command posts its answer to. failloud takes it, and nothing is sent."),
-    readOnly: z.array(text).describe("Hosts that the command may POST to, because that changes nothing."),
+    readOnly: z.array(host).describe("Hosts that the command may POST to, because that changes nothing."),
     reset: text.describe("A shell command to run before each trial."),
   })
   .partial();

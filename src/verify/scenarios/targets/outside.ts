@@ -102,8 +102,9 @@ function upstreamOf({ url, name, key, headers }: Suite["model"]): Upstream | und
   return url && { url, model: name, key, headers: headers && Object.fromEntries(new Headers(headers)) };
 }
 
-function standInUpstream({ suite }: Scene): Upstream {
-  return { url: new URL(NOWHERE), model: suite.model.name };
+/** Absent when the target is to keep its own real model. */
+function namedUpstream({ suite: { model }, isModelReal }: Scene): Upstream | undefined {
+  return isModelReal ? upstreamOf(model) : { url: new URL(NOWHERE), model: model.name };
 }
 
 function observer({ settings, sendToModel: send, standIns }: Scene, records: CallRecord[]): Handler {
@@ -116,9 +117,9 @@ function observer({ settings, sendToModel: send, standIns }: Scene, records: Cal
 
 async function runCommand({ scene, handle, outbox, visitor, signal }: Launch, words: string[]): Promise<Delivery> {
   const { suite, scenario, trust, isModelReal } = scene;
-  const routes = isModelReal ? routesOf(suite, words) : planRoutes(standInUpstream(scene), () => undefined);
+  const routes = isModelReal ? routesOf(suite, words) : planRoutes(namedUpstream(scene), () => undefined);
   // A URL that is written in the agent's code must lead to the suite's model too.
-  const named = isModelReal ? upstreamOf(suite.model) : standInUpstream(scene);
+  const named = namedUpstream(scene);
   const toModel: Handler = (incoming, outgoing, primary) => handle(incoming, outgoing, named ?? primary);
   const front = await openFront(routes, toModel, trust && { trust, other: ownTraffic(scene, outbox) });
   const url = suite.target?.url;
@@ -127,13 +128,14 @@ async function runCommand({ scene, handle, outbox, visitor, signal }: Launch, wo
     stdin: url || placeholdersIn(words).includes("prompt") ? undefined : Buffer.from(scenario.prompt ?? ""),
     service: url && { url, headers: [] },
   };
-  const env = { ...((!isModelReal || suite.model.key) && PLACEHOLDER_KEYS), ...process.env, ...front.env };
+  const needsOwnKey = isModelReal && !suite.model.key;
+  const env = { ...(needsOwnKey ? {} : PLACEHOLDER_KEYS), ...process.env, ...front.env };
   return runOnce(agent, env, signal, visitor && (() => visitor.run())).finally(front.close);
 }
 
 /** A function, or a service that is already running. */
 async function runUnstarted({ scene, handle, visitor, signal }: Launch, target: Target): Promise<Delivery> {
-  const upstream = scene.isModelReal ? upstreamOf(scene.suite.model) : standInUpstream(scene);
+  const upstream = namedUpstream(scene);
   const gateway = await startGateway((incoming, outgoing) => handle(incoming, outgoing, upstream), {
     port: target.gatewayPort,
   }).catch((error: unknown) => {
