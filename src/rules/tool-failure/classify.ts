@@ -8,7 +8,7 @@ import { crashFailure, frameworkFailure, hasStack, isTrackedError, messageFailur
 import { emptyFailure, isEmpty, missingFailure } from "./missing.ts";
 import { isHtml, readHtml } from "./page/html.ts";
 import { pageFailure, titleOnlyFailure } from "./page/judge.ts";
-import { readText } from "./page/text.ts";
+import { textFailure } from "./page/text.ts";
 import { EXPLANATION } from "./page/wording.ts";
 import { type Role, roleOf } from "./role.ts";
 import { looksLikeShell, shellFailure } from "./shell.ts";
@@ -51,13 +51,15 @@ export function classifyResult(result: Result, contract: ToolContract = {}): Fai
 
 /** Only the framework can say that a shell is broken: whatever a command prints is news. */
 function commandFailure(content: Content, downloads: boolean): Failure | undefined {
-  const ran = looksLikeShell(content);
-  const framework = ran ? undefined : frameworkFailure(content.text);
+  const framework = frameworkFailure(content.text);
   // A command that ran too long, or a script's own validation error, is no fault of the shell.
-  if (framework) return doubted(framework, framework.kind === "timeout" || /^\d/.test(content.text));
-  const printed = downloads && !isEmpty(content) ? contentFailure(content, "read") : undefined;
-  const said = printed ?? (ran || content.text.length > 400 ? undefined : messageFailure(content.text));
-  return said ? doubted(said) : shellFailure(content);
+  if (framework && !looksLikeShell(content)) {
+    return doubted(framework, framework.kind === "timeout" || /^\d/.test(content.text));
+  }
+  const downloaded = downloads && !isEmpty(content) ? contentFailure(content, "read") : undefined;
+  if (downloaded) return doubted(downloaded);
+  const said = content.text.length > 400 ? undefined : messageFailure(content.text);
+  return said && !looksLikeShell(content) ? doubted(said) : shellFailure(content);
 }
 
 function isPrinted({ kind }: Failure, content: Content): boolean {
@@ -106,16 +108,21 @@ function contentFailure(content: Content, role: Role): Failure | undefined {
 }
 
 function bodyFailure(content: Content, role: Role): Failure | undefined {
-  const { text, value, title, fromWeb } = content;
-  if (value !== undefined) return envelopeFailure(value) ?? missingFailure(content);
-  if (isTrackedError(text)) return undefined;
+  if (content.value !== undefined) return envelopeFailure(content.value) ?? missingFailure(content);
+  const failure = writtenFailure(content, role);
+  return failure && !isTrackedError(content.text) ? failure : undefined;
+}
+
+function writtenFailure(content: Content, role: Role): Failure | undefined {
+  const { text, title, fromWeb } = content;
   if (isHtml(text)) return pageFailure(readHtml(text));
   const said = (text.startsWith("<") ? xmlFailure(text) : undefined) ?? crashFailure(text) ?? missingFailure(content);
   if (said || /^(?:\[\s*)?\{/.test(text.slice(0, 40))) return said;
-  const message = EXPLANATION.test(text.slice(0, 1000)) ? undefined : messageFailure(text);
+  const worded = messageFailure(text);
+  const message = worded && !EXPLANATION.test(text.slice(0, 1000)) ? worded : undefined;
   if (message?.confident && !fromWeb && !text.includes("\n") && text.length < 150) return message;
   // Any line of a list of hits may look like the headline of an error page.
   const listsHits = role === "search" && (text.slice(0, 5000).match(/https?:\/\//g)?.length ?? 0) > 1;
-  const page = listsHits ? undefined : pageFailure(readText(text, title));
+  const page = listsHits ? undefined : textFailure(text, title);
   return page?.confident ? page : (message ?? page ?? (role === "web" ? titleOnlyFailure(text) : undefined));
 }

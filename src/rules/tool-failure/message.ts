@@ -1,3 +1,4 @@
+import { isBlank } from "../../core/text.ts";
 import {
   COMPLAINT,
   DRIVER_ERROR,
@@ -79,35 +80,35 @@ export function frameworkFailure(text: string): Failure | undefined {
 
 /** An error in the tool's own voice. It comes first and is short, which tells it from a text about errors. */
 export function messageFailure(text: string): Failure | undefined {
-  const lines = text
+  const head = text
     .slice(0, LONG)
     .replace(URL_BEFORE_STATUS, "")
-    .replace(/^#{1,4} (?:result|output|response)\s+/i, "")
-    .split("\n");
-  const first = (lines[0] ?? "")
+    .replace(/^#{1,4} (?:result|output|response)\s+/i, "");
+  const [line = ""] = head.split("\n", 1);
+  const first = line
     .slice(0, 400)
     .replace(/^[^\p{L}\d]{1,8}/u, "")
     .replace(/\*\*|\r/g, "");
-  const filled = lines.filter((line) => line.trim() !== "").length;
-  const dumps = hasStack(text) || /: ?(?:[[{]|<!doctype|<html)/i.test(first);
+  const hasAtMostLines = (most: number): boolean => head.split("\n").filter((each) => !isBlank(each)).length <= most;
+  const dumps = (): boolean => hasStack(text) || /: ?(?:[[{]|<!doctype|<html)/i.test(first);
   const opens =
     [ERROR_OPENING, CLIENT_OPENING, DRIVER_ERROR].some((opening) => opening.test(first)) ||
-    ((filled <= 3 || dumps) && STATUS_OPENING.test(first));
+    (STATUS_OPENING.test(first) && (hasAtMostLines(3) || dumps()));
   const named = opens || (SUBJECT_OPENING.test(first) && !STATUS_OPENING.test(first));
-  const brief = text.length <= 300 && filled <= 2;
-  const known = named || isBareOutage(text, first) || (brief && EXCEPTION_TEXT.test(lines[0] ?? ""));
+  const brief = text.length <= 300 && hasAtMostLines(2);
+  const known = named || isBareOutage(text, first) || (brief && EXCEPTION_TEXT.test(line));
   if (!(known || (brief && COMPLAINT.test(first))) || NOT_AN_ERROR.test(first)) return undefined;
 
   const failure = errorWith("declared-error", "it is an error message", text);
   if (!known || MAY_BE_NEWS.test(first)) return text.length <= SHORT ? doubted(failure) : undefined;
-  if (text.length <= SHORT && filled <= 3) {
+  if (text.length <= SHORT && hasAtMostLines(3)) {
     // Without the word "error" or a mark of the machinery, it could be the status or the sentence that was asked for.
     const worded =
       ERROR_WORD.test(first.toLowerCase()) || /exception|fail.*[:：]|[:：]$|^fail|^fatal|失败/i.test(first);
     const rambles = !named && /^[^.:]{80}/.test(first);
     return doubted(failure, rambles || !(worded || isTechnical(text) || FAILED_WORK.test(first)));
   }
-  if (opens && dumps) return failure;
+  if (opens && dumps()) return failure;
   if (text.length > LONG || !isTechnical(text)) return text.length <= SHORT && opens ? doubted(failure) : undefined;
   return doubted(failure, !opens || text.length > 2 * SHORT || text.startsWith("#"));
 }

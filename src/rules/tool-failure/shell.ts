@@ -28,11 +28,11 @@ export function shellFailure({ text, exitCode, flagged }: Content): Failure | un
   const stated = EXIT_STATUS.exec(ends);
   const status = exitCode ?? (stated ? Number(stated[1]) : undefined);
   const silent = text.length - (stated?.[0].length ?? 0) < 3;
-  if (status === 0 || TEST_RUN.test(ends) || (silent && (status ?? 1) === 1)) return undefined;
+  if (status === 0 || (silent && (status ?? 1) === 1)) return undefined;
   // A program's remark among other output, such as "binary file matches", is no error.
   const complains = text.length < 300 && PROGRAM_COMPLAINT.test(text) && !text.includes("binary file matches");
   const crashed = hasStack(text) || complains;
-  if (status === undefined && !flagged && !crashed) return undefined;
+  if ((status === undefined && !flagged && !crashed) || TEST_RUN.test(ends)) return undefined;
   return doubted(broken("declared-error", "a command ended with an error", text.slice(-200)));
 }
 

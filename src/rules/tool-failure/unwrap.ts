@@ -26,6 +26,8 @@ export interface Content {
 const MAX_LAYERS = 8;
 /** JSON with more parts than this is data, and parsing it is the one thing here that takes time. */
 const MAX_PARTS = 2000;
+/** Below this, counting the parts would take about as long as parsing them. */
+const ALWAYS_PARSED = 32_000;
 const PAGE_KEYS = ["html", "rawhtml", "markdown", "rawcontent", "pagecontent"];
 const PAYLOAD_KEYS = [
   ...PAGE_KEYS,
@@ -57,12 +59,12 @@ export function unwrap(text: string, parseAll = false): Content {
 
 export function parseStructure(text: string): unknown {
   const closed = /^[[{"]/.test(text) && /[\]}"]/.test(text.at(-1) ?? "");
-  return (closed ? parseJson(text) : undefined) ?? parsePythonRepr(text);
+  return parsePythonRepr(text) ?? (closed ? parseJson(text) : undefined);
 }
 
 function openText(text: string, parseAll: boolean): Partial<Content> | undefined {
-  if (!parseAll && text.length > MAX_PARTS && /^[[{]/.test(text) && scanJson(text, MAX_PARTS) === "bulky")
-    return undefined;
+  const mayBeBulky = !parseAll && text.length > ALWAYS_PARSED && /^[[{]/.test(text);
+  if (mayBeBulky && scanJson(text, MAX_PARTS) === "bulky") return undefined;
   const value = parseStructure(text);
   if (value !== undefined) return holding(value);
   const [opening, tag] = TAG.exec(text) ?? FENCE.exec(text) ?? [];
@@ -88,9 +90,10 @@ function openReaderHeader(text: string): Partial<Content> | undefined {
     rest = rest.slice(whole.length);
     if (/^(?:\w+ )?content:/i.test(whole)) break;
   }
+  if (!said.fromWeb) return undefined;
   // A hit in a list of search results has the same header, and a hit needs no body.
   const isHit = /^(?:Title|URL): /m.test(rest.slice(0, 5000)) || (!rest && !/content/i.test(text));
-  return said.fromWeb && !isHit ? { ...said, ...holding(rest) } : undefined;
+  return isHit ? undefined : { ...said, ...holding(rest) };
 }
 
 function openValue(value: unknown): Partial<Content> | undefined {

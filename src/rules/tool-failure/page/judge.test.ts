@@ -183,6 +183,17 @@ test("markup alone shows an empty shell, unless a script holds the data", () => 
   });
 });
 
+test.each([
+  ["# 404 Not Found", "soft-404"],
+  ["Just a moment\n===\nVerify you are human", "bot-challenge"],
+  ["# Sign in\nPassword", "login-wall"],
+  ["# Error\nHome\nGarden", "error-page"],
+])("a main heading counts after content that is only skimmed: %j", (ending, kind) => {
+  const listing = `Fernhill\n${"Trowel 4.50\n".repeat(7)}${"Garden Kitchen Tools ".repeat(80)}\n`;
+  expect(classifyResult({ text: listing, tool: "fetch" })).toBeUndefined();
+  expect(classifyResult({ text: listing + ending, tool: "fetch" })?.kind).toBe(kind);
+});
+
 test("a hidden template for an error is not an error", () => {
   expect(
     classifyResult({ text: site("Hours", "<div hidden><h1>Something went wrong</h1></div><p>Open 9:00</p>") }),

@@ -1,12 +1,7 @@
 import { ERROR_WORD } from "../error-wording.ts";
 import { broken, doubted, type Failure } from "../failure.ts";
-import { AMPLE_PROSE, type Line, type Page, PRICE } from "./page.ts";
+import { AMPLE_PROSE, FEW_FIGURES, isShort, isSparse, type Line, type Page, PRICE, SPARSE } from "./page.ts";
 import * as wording from "./wording.ts";
-
-/** Little enough prose to be an apology with some advice, and too little to be an article. */
-const SPARSE = 700;
-/** A page with more figures than this is a listing or a table. */
-const FEW_FIGURES = 6;
 
 const SEPARATOR = /\s(?:[|–—·•»~/-]|::?)\s|[|｜]|[!！?？] /;
 const BARE_ERROR = new RegExp(
@@ -21,13 +16,26 @@ export function pageFailure(page: Page): Failure | undefined {
   return found.find((failure) => failure.confident) ?? found[0];
 }
 
+/** For a page that is not sparse. The checks below hold nothing against it but these, so more text changes nothing. */
+export function isAboveSuspicion(page: Page): boolean {
+  const top = titles(page, 1);
+  return !(
+    headlineIn(top, wording.CHALLENGE_HEADLINE) ??
+    errorHeadline(top) ??
+    top.find((part) => part && BARE_ERROR.test(part)) ??
+    loginTitle(top, page) ??
+    (isShort(page) && noticeIn(page, wording.CHALLENGE_NOTICE))
+  );
+}
+
 function botChallenge(page: Page): Failure | undefined {
   if (page.prose > 2 * SPARSE) return undefined;
   const headline = headlineIn(titles(page, 1), wording.CHALLENGE_HEADLINE);
-  const notice = noticeIn(page, wording.CHALLENGE_NOTICE);
-  const bare = page.text.length < 2 * SPARSE && page.figures <= 2;
+  const bare = isShort(page) && page.figures <= 2;
   const vendor = page.markup?.challenge === true && page.text.length < 200;
-  if (!vendor && !(notice && (headline || bare)) && !(headline && page.text.length < 200)) return undefined;
+  if (!(vendor || headline || bare)) return undefined;
+  const notice = noticeIn(page, wording.CHALLENGE_NOTICE);
+  if (!(vendor || notice || (headline && page.text.length < 200))) return undefined;
   // A contact form asks the same of its visitors.
   const sure = vendor || (notice ? headline || !/\be-?mail\b/i.test(page.text) : page.markup?.scripts);
   return doubted(broken("bot-challenge", "it is a check for bots", notice ?? headline), !sure);
@@ -35,12 +43,13 @@ function botChallenge(page: Page): Failure | undefined {
 
 function errorPage(page: Page): Failure | undefined {
   if (page.prose > 2 * SPARSE) return undefined;
-  const sparse = page.prose <= SPARSE && page.figures <= FEW_FIGURES;
+  const sparse = isSparse(page);
   const top = titles(page, 1);
-  const notice = noticeIn(page, wording.NOT_FOUND_NOTICE) ?? noticeIn(page, wording.ERROR_NOTICE);
   const headline = errorHeadline(top) ?? top.find((part) => isBareError(part, page));
+  if (!sparse && headline === undefined) return undefined;
+  const notice = noticeIn(page, wording.NOT_FOUND_NOTICE) ?? noticeIn(page, wording.ERROR_NOTICE);
   const minor = sparse ? minorHeadline(page) : undefined;
-  const seen = headline ?? minor ?? (sparse ? (notice ?? runOnHeadline(page)) : undefined);
+  const seen = headline ?? minor ?? notice ?? runOnHeadline(page);
   if (seen === undefined || wording.EXPLANATION.test(page.text)) return undefined;
 
   // The less prominent the words, the emptier the page must be.
@@ -94,11 +103,11 @@ function runOnHeadline(page: Page): string | undefined {
 }
 
 function loginWall(page: Page): Failure | undefined {
+  const headline = loginTitle(titles(page, 1), page);
+  if (!headline && !isSparse(page)) return undefined;
   const notice = noticeIn(page, wording.LOGIN_NOTICE);
   const field = page.markup?.password === true || page.text.split("\n").some(isPasswordLabel);
   const form = field || wording.LOGIN_FORM.test(page.text);
-  const title = page.markup || page.title.length < 120 ? page.title : page.title.split(" ", 5).join(" ");
-  const headline = [...partsOf([title]), ...titles(page, 1)].find(namesLogin);
   if (!(form || notice || headline) || wording.EXPLANATION.test(page.text)) return undefined;
   const failure = broken("login-wall", "it asks for a login", headline ?? notice ?? page.title);
 
@@ -116,23 +125,23 @@ function loginWall(page: Page): Failure | undefined {
     const hasContent = page.prose > (page.markup?.password ? 3 : 1) * SPARSE || (!notice && page.figures > 2);
     return doubted(failure, priced || hasContent);
   }
-  if (page.prose > SPARSE || page.figures > FEW_FIGURES) return undefined;
+  if (!isSparse(page)) return undefined;
   const bare = page.prose < 250 && page.figures <= 1 && page.body < 500 && page.teasers <= 3;
   if (notice) return doubted(failure, !bare);
   // The form may be in a frame, or drawn by a script.
   if (headline) return page.prose < 250 && page.figures <= 1 && isWebPage(page) ? doubted(failure) : undefined;
   // Without a headline, a form is a wall only when there is nothing behind it.
   if (!wording.LOGIN.test(page.text) && !page.markup?.password) return undefined;
-  if (bare)
-    return doubted(
-      failure,
-      page.body > 250 ||
-        page.figures > 0 ||
-        page.prose > 0 ||
-        !field ||
-        !(page.markup || wording.LOGIN_FORM.test(page.text)),
-    );
+  if (bare) {
+    const isWholeForm = field && (page.markup !== undefined || wording.LOGIN_FORM.test(page.text));
+    return doubted(failure, !isWholeForm || page.body > 250 || page.figures > 0 || page.prose > 0);
+  }
   return field && page.prose < 500 && page.figures <= 3 && page.teasers <= 8 ? doubted(failure) : undefined;
+}
+
+function loginTitle(parts: string[], page: Page): string | undefined {
+  const isRunOn = !page.markup && page.title.length >= 120;
+  return [...(isRunOn ? partsOf([page.title.split(" ", 5).join(" ")]) : []), ...parts].find(namesLogin);
 }
 
 function isPasswordLabel(text: string): boolean {
@@ -140,7 +149,7 @@ function isPasswordLabel(text: string): boolean {
 }
 
 function namesLogin(part: string): boolean {
-  return wording.LOGIN.test(part) && part.split(" ").length <= 6 && !wording.ABOUT_LOGIN.test(part);
+  return part.split(" ", 7).length <= 6 && wording.LOGIN.test(part) && !wording.ABOUT_LOGIN.test(part);
 }
 
 /** Markup, or the many short lines that are left of a site's menus. */
@@ -152,7 +161,7 @@ function consentWall(page: Page): Failure | undefined {
   // A reader may leave no more of the dialog than a sentence or two and its buttons.
   const isDialogOnly =
     page.text.length < 300 && page.prose === 0 && wording.CONSENT_HEADLINE.test(page.text.slice(0, 80));
-  if ((page.consent < 80 && !isDialogOnly) || page.prose > SPARSE || page.figures > FEW_FIGURES) return undefined;
+  if ((page.consent < 80 && !isDialogOnly) || !isSparse(page)) return undefined;
   if (!wording.ACCEPT.test(page.text) || !/cookie|tracking|çerez|kakor|eväste|куки|クッキー|쿠키/i.test(page.text))
     return undefined;
   if (wording.POLICY_TITLE.test(page.title.slice(0, 60))) return undefined;

@@ -53,11 +53,20 @@ export interface Block {
 
 /** A page with this much prose is content, and the rest need not be read. */
 export const AMPLE_PROSE = 3000;
+/** Little enough prose to be an apology with some advice, and too little to be an article. */
+export const SPARSE = 700;
+/** A page with more figures than this is a listing or a table. */
+export const FEW_FIGURES = 6;
 const MAX_TEXT = 40_000;
 
 export const PRICE = /[$€£¥₹] ?\d|\d ?(?:[$€£¥₹円元]|zł|kr\b|USD|EUR)/;
 const FIGURE = new RegExp(String.raw`${PRICE.source}|\d ?[%°]|\d[.,:]\d`);
 const WIDE = /[\u3040-\u9fff\uac00-\ud7af]/g;
+const SENTENCE_END = /[.!?] |[。！？]/g;
+/** Six words or more. */
+const TEASER = /^(?:[^ ]* ){5}/;
+/** No shorter sentence is prose. */
+const LEAST_PROSE = 45;
 
 export function blankPage(title = ""): Page {
   return { title, lines: [], text: "", prose: 0, consent: 0, body: 0, figures: 0, teasers: 0, links: 0 };
@@ -67,42 +76,74 @@ export function isRead(page: Page): boolean {
   return page.prose >= AMPLE_PROSE || page.text.length >= MAX_TEXT || page.body >= MAX_TEXT;
 }
 
-export function addBlock(page: Page, { text: raw, level = 0, chrome, linked, hidden }: Block): void {
-  const text = raw
-    .slice(0, MAX_TEXT)
-    .replace(/\s{2,}|[^\S ]/g, " ")
-    .replaceAll("’", "'")
-    .trim();
+export function isSparse(page: Page): boolean {
+  return page.prose <= SPARSE && page.figures <= FEW_FIGURES;
+}
+
+export function isShort(page: Page): boolean {
+  return page.text.length < 2 * SPARSE;
+}
+
+/** Prose is counted only until the page has `enoughProse`. */
+export function addBlock(page: Page, block: Block, enoughProse = AMPLE_PROSE): void {
+  const { level = 0, chrome, linked, hidden } = block;
+  const text = tidy(block.text.slice(0, MAX_TEXT));
   if (text === "") return;
   if (!hidden) page.text += `${text}\n`;
   if (!hidden && text.length <= 120 && (level > 0 || !(chrome || linked))) page.lines.push({ text, level });
   if (chrome) return;
-  page[linked ? "links" : "body"] += text.length;
+  if (linked) page.links += text.length;
+  else page.body += text.length;
   if (hidden) return;
-  if (text.length < 200 && (linked || !/[.!?]$/.test(text)) && text.split(" ").length >= 6) page.teasers++;
+  if (text.length < 200 && (linked || !endsSentence(text)) && TEASER.test(text)) page.teasers++;
   if (linked) return;
   if (text.length < 200 && FIGURE.test(text) && !SMALL_PRINT.test(text)) page.figures++;
-  if (text.length < 15) return;
+  addProse(page, text, enoughProse);
+}
+
+function tidy(text: string): string {
+  // Looking is much quicker than replacing, and most text needs nothing.
+  if (!/[^\S ]|’/.test(text) && !text.includes("  ")) return text.trim();
+  return text
+    .replace(/\s{2,}|[^\S ]/g, " ")
+    .replaceAll("’", "'")
+    .trim();
+}
+
+function addProse(page: Page, text: string, enough: number): void {
+  if (amountOf(text) < LEAST_PROSE) return;
   // A paragraph about cookies is so throughout, but a whole page may have been run together into one block.
   const isLong = text.length >= 900;
-  const aboutConsent = !isLong && CONSENT_TALK.test(text);
-  for (const sentence of text.split(/(?<=[.!?]) |(?<=[。！？])/)) {
+  let aboutConsent: boolean | undefined;
+  for (let start = 0, end = 0; start < text.length && page.prose < enough; start = end) {
+    SENTENCE_END.lastIndex = start;
+    end = SENTENCE_END.test(text) ? SENTENCE_END.lastIndex : text.length;
+    const sentence = text.slice(start, end).trimEnd();
     const amount = proseIn(sentence);
     if (amount === 0) continue;
-    if (aboutConsent || (isLong && CONSENT_TALK.test(sentence))) page.consent += amount;
+    aboutConsent = isLong ? CONSENT_TALK.test(sentence) : (aboutConsent ?? CONSENT_TALK.test(text));
+    if (aboutConsent) page.consent += amount;
     else if (!SMALL_PRINT.test(sentence)) page.prose += amount;
-    if (page.prose >= AMPLE_PROSE) return;
   }
 }
 
-/** Menus are short, or a run of capitalised words. A character of Chinese, Japanese or Korean counts as three. */
+/** A character of Chinese, Japanese or Korean counts as three. */
+function amountOf(text: string): number {
+  return text.length + 2 * (text.match(WIDE)?.length ?? 0);
+}
+
+/** Menus are short, or a run of capitalised words. */
 function proseIn(sentence: string): number {
-  const wide = sentence.match(WIDE)?.length ?? 0;
-  const amount = sentence.length + 2 * wide;
-  if (amount < 45) return 0;
+  const amount = amountOf(sentence);
+  if (amount < LEAST_PROSE) return 0;
+  const wide = (amount - sentence.length) / 2;
   if (wide > sentence.length / 3) return /[。，、！？.]/.test(sentence) ? amount : 0;
   let words = 1;
   for (let space = sentence.indexOf(" "); space >= 0; space = sentence.indexOf(" ", space + 1)) words++;
   const capitalised = sentence.match(/(?:^| )\p{Lu}/gu)?.length ?? 0;
-  return capitalised <= words * (/[.!?]$/.test(sentence) && amount < 300 ? 0.6 : 0.4) ? amount : 0;
+  return capitalised <= words * (endsSentence(sentence) && amount < 300 ? 0.6 : 0.4) ? amount : 0;
+}
+
+function endsSentence(text: string): boolean {
+  return ".!?".includes(text.slice(-1));
 }
