@@ -35,7 +35,10 @@ export async function* plainBytes(raw: Bytes): Bytes {
   const isZipped = magic[0] === 0x1f && magic[1] === 0x8b;
   // A failure on either side destroys the last stream, whose reader then throws it.
   const [start, text] = await peek(isZipped ? pipeline(Readable.from(bytes), createGunzip(), () => {}) : bytes);
-  const decoder = new TextDecoder(encodingOf(start));
+  const encoding = encodingOf(start);
+  // Only a byte-order mark starts with 0xef, and the decoder drops it.
+  if (encoding === "utf-8" && start[0] !== 0xef) return yield* text;
+  const decoder = new TextDecoder(encoding);
   for await (const chunk of text) yield Buffer.from(decoder.decode(chunk, { stream: true }));
 }
 

@@ -52,6 +52,7 @@ async function* readPieces(bytes: Bytes): AsyncGenerator<Piece> {
   } catch (error) {
     if (!isObject(error) || !`${error.code}`.startsWith("Z_")) throw error;
     const problem = `the gzip data is damaged from here on (${messageOf(error)}); copy or compress the file again`;
+    yield* splitter.flush();
     yield { kind: "bad", line: splitter.line, problem };
     return;
   }

@@ -105,6 +105,16 @@ test.each([
   expect(split([text])).toEqual(expected);
 });
 
+test("a whole line is held to the same nesting limit, and may be a HAR file", () => {
+  const nested = (levels) => `{"a":${"[".repeat(levels - 1)}${"]".repeat(levels - 1)}}\n`;
+  const har = '{"log":{"entries":[{"b":1}]}}\n';
+  expect(split([nested(MAX_NESTING) + nested(MAX_NESTING + 1) + har])).toMatchObject([
+    [1, { a: expect.any(Array) }],
+    [2, "bad"],
+    [3, { b: 1 }],
+  ]);
+});
+
 test("a row past a limit is refused before it ends, and the next is read", () => {
   const megabyte = Buffer.alloc(2 ** 20, "x");
   const tooLarge = ['[{"a":"', ...Array(MAX_BODY_BYTES / megabyte.length).fill(megabyte)];

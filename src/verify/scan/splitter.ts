@@ -1,4 +1,5 @@
 import { MAX_BODY_BYTES, MAX_NESTING } from "../../core/limits.ts";
+import { rowOnLine } from "./json-line.ts";
 import { parseLooseJson } from "./loose-json.ts";
 import { Window } from "./window.ts";
 
@@ -29,6 +30,8 @@ const CUT_OFF = "the row is cut off, or has a line break inside a string; comple
 const NOT_JSON = "the row is not valid JSON; write one JSON object for each row";
 const UNCLOSED = "the array that starts here is never closed, so rows may be missing; export the file again";
 
+/** The end of a line is waited for this far. A whole file may be on one line. */
+const AWAITED_BYTES = 2 ** 20;
 const COMMENT_OR_FENCE = /^(?:#|\/\/|```\w*\s*$)/;
 const [NEWLINE, SPACE, QUOTE, COMMA, COLON, BACKSLASH] = [0x0a, 0x20, 0x22, 0x2c, 0x3a, 0x5c];
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
@@ -54,6 +57,7 @@ export class Splitter {
   #previousLine = 0;
   #inString = false;
   #escaped = false;
+  #hasEnded = false;
   #row?: OpenRow;
   #list?: { start: Place; isHar: boolean };
 
@@ -68,7 +72,15 @@ export class Splitter {
     return this.#pieces.splice(0);
   }
 
+  /** For input that breaks off: the rows that were held back until the end of their line. */
+  flush(): Piece[] {
+    this.#hasEnded = true;
+    this.#scan();
+    return this.#pieces.splice(0);
+  }
+
   end(): Piece[] {
+    this.#pieces = this.flush();
     for (let row = this.#row; row && !row.isSkipped; row = this.#row) {
       if (row.depth === 0) this.#close(row, this.#offset);
       else if (this.#refuse(row, CUT_OFF)) this.#scan();
@@ -79,6 +91,11 @@ export class Splitter {
 
   #scan(): void {
     while (this.#offset < this.#window.end) {
+      if (this.#atJsonLine()) {
+        const end = this.#window.indexOf(NEWLINE, this.#offset);
+        if (end !== undefined) this.#takeLine(end);
+        else if (!this.#hasEnded && this.#window.end - this.#offset < AWAITED_BYTES) return;
+      }
       const byte = this.#window.at(this.#offset++);
       const row = this.#row;
       if (byte === NEWLINE) this.#endLine(row);
@@ -95,6 +112,21 @@ export class Splitter {
       const open = this.#row;
       if (open && !open.isSkipped && this.#offset - open.start.offset > MAX_BODY_BYTES) this.#refuse(open, TOO_LARGE);
     }
+  }
+
+  #atJsonLine(): boolean {
+    return (
+      this.#offset === this.#lineStart && !this.#row && !this.#list && this.#window.at(this.#offset) === OPEN_OBJECT
+    );
+  }
+
+  /** A short cut, which most rows of most logs take. */
+  #takeLine(end: number): void {
+    const size = end - this.#offset;
+    const value = size <= MAX_BODY_BYTES ? rowOnLine(this.#window.text(this.#offset, end)) : undefined;
+    if (value === undefined) return;
+    this.#pieces.push({ kind: "row", line: this.#line, value, size });
+    this.#offset = end;
   }
 
   #endLine(row: OpenRow | undefined): void {

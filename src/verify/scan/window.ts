@@ -12,7 +12,8 @@ export class Window {
   append(chunk: Buffer, keepFrom: number): void {
     if (this.#end - this.#start + chunk.length > this.#bytes.length) {
       const kept = this.#bytes.subarray(keepFrom - this.#start, this.#end - this.#start);
-      this.#bytes = Buffer.allocUnsafe(2 * (kept.length + chunk.length));
+      const needed = kept.length + chunk.length;
+      if (2 * needed > this.#bytes.length) this.#bytes = Buffer.allocUnsafe(2 * needed);
       this.#start = keepFrom;
       kept.copy(this.#bytes);
     }
@@ -21,6 +22,11 @@ export class Window {
 
   at(offset: number): number {
     return this.#bytes[offset - this.#start] ?? 0;
+  }
+
+  indexOf(byte: number, from: number): number | undefined {
+    const index = this.#bytes.subarray(from - this.#start, this.#end - this.#start).indexOf(byte);
+    return index < 0 ? undefined : from + index;
   }
 
   /** The offset of the next byte that is wanted, or the end. */
