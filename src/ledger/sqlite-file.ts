@@ -13,6 +13,8 @@ const ADVICE: [RegExp, string][] = [
   ],
   [/^(?:EEXIST|ENOTDIR)/, "A file stands where its folder should be. Move it away, or point `ledger.url` elsewhere"],
   [/disk is full|^ENOSPC/, "The disk is full. Free some space, or lower `ledger.retentionDays`"],
+  [/^Cannot find module '@libsql/, "SQLite is missing from this install. Run `npm install --include=optional`"],
+  [/^Cannot find module .*sqlite-worker/, "SQLite cannot start from a bundle. Mark failloud as external"],
 ];
 
 /** An error of SQLite or the file system, with its cause and fix where we know them. */

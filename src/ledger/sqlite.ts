@@ -104,13 +104,13 @@ class ThreadDriver implements Driver, DatabaseConnection {
   async executeQuery<R>(query: CompiledQuery): Promise<QueryResult<R>> {
     const statement: Statement = { sql: query.sql, parameters: query.parameters.map(bindable) };
     if (!this.#worker && !this.#isClosed) {
-      await prepareFile(this.#path).catch((error: unknown) => Promise.reject(explained(error)));
+      await prepareFile(this.#path).catch(rejectExplained);
       this.#identity = await identityOf(this.#path);
     }
     if (this.#isClosed) throw new Error("The ledger is closed.");
     this.#worker ??= this.#startWorker();
     this.#worker.postMessage(statement);
-    const [{ result, error }] = await once(this.#worker, "message");
+    const [{ result, error }] = await once(this.#worker, "message").catch(rejectExplained);
     if (!result) throw explained(error);
     return result;
   }
@@ -157,6 +157,8 @@ class ThreadDriver implements Driver, DatabaseConnection {
     return worker;
   }
 }
+
+const rejectExplained = (error: unknown): Promise<never> => Promise.reject(explained(error));
 
 /** Given any other type, such as a boolean, libsql aborts the whole process. */
 function bindable(value: unknown): string | number | null {
