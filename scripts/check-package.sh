@@ -42,5 +42,24 @@ await server.close();
 result.text;
 if (result.ok) await once(console.log, { name: "print", key: () => 1 })(result.text);
 EOF
-"$root/node_modules/.bin/tsc" --strict --module nodenext --target es2023 --typeRoots "$root/node_modules/@types" --types node use.ts
+tsc=("$root/node_modules/.bin/tsc" --strict --target es2023 --typeRoots "$root/node_modules/@types" --types node use.ts)
+"${tsc[@]}" --module preserve --moduleResolution bundler --noEmit
+"${tsc[@]}" --module node16
 node use.js | grep 'The library works.'
+node -e 'for (const path of ["", "/changes", "/testing"]) require("failloud" + path)'
+
+# A user's own bundle, run where there is no node_modules.
+cat >app.js <<'EOF'
+import { inspect } from "failloud";
+console.log(inspect({ messages: [{ role: "tool", content: "<html><title>502 Bad Gateway</title></html>" }] }));
+EOF
+"$root/node_modules/.bin/rolldown" app.js --platform node --dir bundle >/dev/null
+mv node_modules aside
+node bundle/app.js | grep 'tool-failure'
+mv aside node_modules
+
+# What needs a native package says how to get it, and the rest works.
+rm -r node_modules/{@ast-grep,@libsql}
+{ $failloud lint sales* 2>&1 || true; } | grep 'npm install @ast-grep'
+{ node use.js 2>&1 || true; } | grep 'Error: .*npm install --include=optional'
+$failloud test | grep '^PASS'
