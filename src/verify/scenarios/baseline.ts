@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
 import { messageOf, UsageError } from "../../core/errors.ts";
-import { parseJson } from "../../core/json.ts";
+import { asObject, parseJson } from "../../core/json.ts";
 import { type Counts, fisher, holm, type Rate, trialsToTell } from "../../core/statistics.ts";
 import { decodeText, isBlank } from "../../core/text.ts";
 import { lostAt, type Staged, summarise } from "./summary.ts";
@@ -66,14 +66,19 @@ export function readBaseline(path: string): Results {
   } catch (error) {
     throw new UsageError(`Cannot read the baseline ${path}: ${messageOf(error)}. ${fix}`);
   }
-  const { data } = SavedReport.safeParse(parseJson(text));
+  const json = parseJson(text);
+  const { data } = SavedReport.safeParse(json);
   if (data) return data;
   if (isBlank(text)) {
     throw new UsageError(
       `The baseline ${path} is empty. A shell empties the file after \`>\` before it is read. ${fix}`,
     );
   }
-  throw new UsageError(`The baseline ${path} is not a report of \`failloud test\` in format 1. ${fix}`);
+  const advice =
+    Number(asObject(json).version) > 1
+      ? "A later release saved it. Upgrade failloud, or save another with: failloud test --json > other.json"
+      : fix;
+  throw new UsageError(`The baseline ${path} is not a report of \`failloud test\` in format 1. ${advice}`);
 }
 
 export function compareWithBaseline(report: Results, saved: Results): Comparison {
