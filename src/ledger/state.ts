@@ -1,6 +1,7 @@
 import { randomInt } from "node:crypto";
 import type { Connection } from "./connect.ts";
 import type { StateEntry, StateStore } from "./ledger.ts";
+import { checkKind } from "./state-kinds.ts";
 import type { Tables } from "./tables.ts";
 
 const LAST_CHARACTER = "\u{10FFFF}";
@@ -29,6 +30,7 @@ export function stateStore({ read, write }: Connection): StateStore {
       }),
     set: (key, value, version) =>
       write(async (db) => {
+        checkKind(key);
         const row = { key: encoded(key), value: JSON.stringify(value) };
         if (version === undefined) {
           // Not from 1, or a version from before a delete would fit the key's next life.

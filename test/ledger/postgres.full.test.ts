@@ -7,6 +7,7 @@ import type { GuardSettings } from "../../src/guard/settings.ts";
 import { sharedThrough } from "../../src/ledger/shared.ts";
 import { startJobs } from "../../src/monitor/jobs/start.ts";
 import { replyOf } from "../../src/verify/scenarios/scripted-model.ts";
+import { storedLedgerSuite } from "../stored/ledger-suite.ts";
 import { folderWith } from "../support/cli.ts";
 import { at, gateway, model } from "../support/gateway.ts";
 import { type Cluster, startPostgres } from "../support/postgres.ts";
@@ -23,6 +24,8 @@ beforeAll(async () => {
 });
 
 describe("on PostgreSQL, the ledger", () => ledgerSuite(() => cluster.database()));
+
+describe("on PostgreSQL, a ledger of format 1", () => storedLedgerSuite(() => cluster.database()));
 
 describe("two policies on one database", () => {
   async function pair(url: string, primary: { url: string }, settings: Partial<GuardSettings>) {

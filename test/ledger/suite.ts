@@ -10,7 +10,7 @@ import { MIGRATIONS, type Migration, migrate } from "../../src/ledger/migrations
 import { openLedger, readLedger } from "../../src/ledger/open.ts";
 import { DAY, HOUR, MINUTE } from "../../src/ledger/tables.ts";
 import { ROOT, startProgram, TSX } from "../support/cli.ts";
-import { allCalls, attemptOf, callOf, databaseAt, fillWithFormat1, ledgerAt, NOON, store } from "./support.ts";
+import { allCalls, attemptOf, callOf, databaseAt, ledgerAt, NOON, store } from "./support.ts";
 
 const finding = (rule: string, more: Partial<Finding> = {}): Finding => ({
   rule,
@@ -93,8 +93,8 @@ export function ledgerSuite(freshUrl: () => string | Promise<string>) {
       expect((await ledger.calls({ caller: name, model: name, tool: name })).calls).toMatchObject([{ id: call.id }]);
       expect(await ledger.call(name)).toBeUndefined();
     }
-    expect(await ledger.state.set("nul\0", "\0", undefined)).toBe(true);
-    expect(await ledger.state.list("nul")).toMatchObject([{ key: "nul\0", value: "\0" }]);
+    expect(await ledger.state.set("jobs/nul\0", "\0", undefined)).toBe(true);
+    expect(await ledger.state.list("jobs/nul")).toMatchObject([{ key: "jobs/nul\0", value: "\0" }]);
     expect(ledger.health()).toEqual({ reachable: true, queued: 0, lost: 0 });
   });
 
@@ -162,30 +162,14 @@ export function ledgerSuite(freshUrl: () => string | Promise<string>) {
     const url = await freshUrl();
     const [a, b] = [(await ledgerAt(url)).state, (await ledgerAt(url)).state];
     const winners = async (version?: number) =>
-      (await Promise.all([a, b, a, b].map((state) => state.set("x_1", { n: 1 }, version)))).filter(Boolean).length;
+      (await Promise.all([a, b, a, b].map((state) => state.set("jobs/x_1", { n: 1 }, version)))).filter(Boolean).length;
     expect(await winners()).toBe(1);
-    const { version } = await b.get("x_1");
+    const { version } = await b.get("jobs/x_1");
     expect(await winners(version)).toBe(1);
-    await a.set("xy1", true, undefined);
-    expect(await b.list("x_")).toEqual([{ key: "x_1", value: { n: 1 }, version: version + 1 }]);
-    expect([await a.delete("x_1", version), await a.delete("x_1", version + 1)]).toEqual([false, true]);
+    await a.set("jobs/xy1", true, undefined);
+    expect(await b.list("jobs/x_")).toEqual([{ key: "jobs/x_1", value: { n: 1 }, version: version + 1 }]);
+    expect([await a.delete("jobs/x_1", version), await a.delete("jobs/x_1", version + 1)]).toEqual([false, true]);
     expect([await winners(), await winners(version)]).toEqual([1, 0]);
-  });
-
-  it("reads a ledger of format 1", async () => {
-    const url = await freshUrl();
-    const database = await fillWithFormat1(url);
-
-    const ledger = await ledgerAt(url);
-    const filter = { rule: "tool-failure", tool: "get_weather", caller: "agent" };
-    await store(ledger, [callOf({ time: NOON + 1, findings: [finding(filter.rule, { tool: filter.tool })] })]);
-    expect(await allCalls(ledger, filter)).toMatchObject([{ time: NOON + 1 }, { id: "first", outcome: "fell-back" }]);
-    expect((await ledger.call("first")).exchange.reply.text).toBe("The tool failed.");
-    expect(await ledger.overTime({ since: 0, bucketMs: DAY })).toMatchObject([{ calls: 2, flagged: 2 }]);
-    expect(await ledger.upstreams()).toContainEqual(expect.objectContaining({ lastFallback: NOON }));
-    expect((await ledger.state.get("jobs/retention")).value).toBe(NOON);
-    expect(await ledger.prune(NOON + 40 * DAY)).toBe(2);
-    expect(await database.db.selectFrom("failloud_postings").selectAll().execute()).toEqual([]);
   });
 
   it("migrates forward once when several try, and all or nothing", async () => {
@@ -205,19 +189,19 @@ export function ledgerSuite(freshUrl: () => string | Promise<string>) {
   it("refuses a newer format, also one that comes while it runs", async () => {
     const url = await freshUrl();
     const running = await ledgerAt(url);
-    await running.state.set("kept", 1, undefined);
-    const kept = await running.state.get("kept");
+    await running.state.set("jobs/kept", 1, undefined);
+    const kept = await running.state.get("jobs/kept");
     const database = await databaseAt(url);
     await migrate(database, [...MIGRATIONS, NEXT]);
     await expect(openLedger({ url })).rejects.toThrow(/has format \d+.*left untouched\. Upgrade failloud/);
     for (const use of [
       () => running.prune(),
       () => running.calls(),
-      () => running.state.get("kept"),
+      () => running.state.get("jobs/kept"),
       () => running.state.list(""),
-      () => running.state.set("new", 2, undefined),
-      () => running.state.set("kept", 2, kept.version),
-      () => running.state.delete("kept", kept.version),
+      () => running.state.set("jobs/new", 2, undefined),
+      () => running.state.set("jobs/kept", 2, kept.version),
+      () => running.state.delete("jobs/kept", kept.version),
     ]) {
       // Each must find out by itself.
       await database.db.updateTable("failloud_format").set({ version: MIGRATIONS.length }).execute();

@@ -1,9 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { onTestFinished, vi } from "vitest";
 import type { Attempt, CallRecord } from "../../src/core/record.ts";
 import type { CallFilter, Ledger, LedgerOptions, StoredCall } from "../../src/ledger/ledger.ts";
-import { MIGRATIONS, migrate } from "../../src/ledger/migrations.ts";
 import { openLedger } from "../../src/ledger/open.ts";
 import { openPostgres } from "../../src/ledger/postgres.ts";
 import { openSqlite } from "../../src/ledger/sqlite.ts";
@@ -32,15 +30,6 @@ export async function ledgerAt(url: string, options?: LedgerOptions) {
 export async function databaseAt(url: string) {
   const database = url.startsWith("postgres:") ? await openPostgres(url) : openSqlite(url);
   onTestFinished(() => database.close());
-  return database;
-}
-
-/** Puts rows in an empty database as format 1 wrote them. The file is never written again. */
-export async function fillWithFormat1(url: string) {
-  const database = await databaseAt(url);
-  await migrate(database, MIGRATIONS.slice(0, 1));
-  const rows = JSON.parse(readFileSync(new URL("format-1.json", import.meta.url), "utf8"));
-  for (const table of Object.keys(rows)) await database.db.insertInto(table).values(rows[table]).execute();
   return database;
 }
 
