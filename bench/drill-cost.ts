@@ -9,7 +9,7 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { createServer as createSecureServer } from "node:https";
-import { cpus, loadavg, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { fileURLToPath } from "node:url";
@@ -17,10 +17,11 @@ import { listen } from "../src/guard/gateway/server.ts";
 import { respond } from "../src/guard/http.ts";
 import { Authority } from "../src/guard/intercept/authority.ts";
 import { startScriptedModel } from "../src/verify/scenarios/scripted-model.ts";
-import { median } from "./measure.ts";
+import { check, machine, median } from "./measure.ts";
 
 const ROUNDS = Number(process.argv[2] ?? 5);
 const PERIODS = 12;
+const TARGET_MS = 50;
 
 const inRepository = (path: string): string => fileURLToPath(new URL(`../${path}`, import.meta.url));
 const CURL_AGENT = `data=$(curl -sS "$SALES_URL" | tr -d '"')
@@ -80,7 +81,7 @@ async function measure(agent: string[], env: NodeJS.ProcessEnv): Promise<Record<
   };
 }
 
-const rows: Record<string, unknown> = {};
+const rows: Record<string, Record<string, number>> = {};
 for (const scheme of ["http", "https"]) {
   const server = scheme === "http" ? createServer() : createSecureServer(authority.credentialsFor("127.0.0.1"));
   const api = await listen(server, {}, async (_, outgoing) =>
@@ -100,5 +101,5 @@ await model.close();
 rmSync(folder, { recursive: true });
 
 console.table(rows);
-const machine = `${cpus().length} × ${cpus()[0]?.model}, load ${loadavg()[0]?.toFixed(1)}, Node ${process.version}`;
-console.log(`Medians of ${ROUNDS * PERIODS} runs each; the target is a cost under 50 ms. ${machine}.`);
+console.log(`Medians of ${ROUNDS * PERIODS} runs each. ${machine()}.`);
+for (const [name, row] of Object.entries(rows)) check(`ms for a trial, ${name}`, Number(row["cost ms"]), TARGET_MS);

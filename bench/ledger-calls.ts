@@ -1,14 +1,10 @@
 import type { Finding } from "../src/core/finding.ts";
 import type { Attempt, CallRecord } from "../src/core/record.ts";
+import { seededRandom } from "../test/support/seeded.ts";
 
 const RULES = ["tool-failure", "masked-failure", "empty-reply", "ungrounded-claim", "stale-date", "unknown-tool"];
 const MESSAGE = "The tool failed: its result is an error page. Check the service behind it, and what the agent said.";
-let seed = 1;
-
-function random(): number {
-  seed = (seed * 48271) % 2147483647;
-  return seed / 2147483647;
-}
+const random = seededRandom("calls");
 
 /** Low numbers are far more common than high ones, as in real traffic. */
 function skewed(count: number): number {

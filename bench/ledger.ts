@@ -17,6 +17,7 @@ import { DAY, type Db, FILTERS, HOUR, MINUTE, positionOf } from "../src/ledger/t
 import { startScriptedModel } from "../src/verify/scenarios/scripted-model.ts";
 import { startPostgres } from "../test/support/postgres.ts";
 import { madeUpCall } from "./ledger-calls.ts";
+import { check, timed } from "./measure.ts";
 
 const TARGET_MS = 300;
 const RELAY_MS = 5000;
@@ -35,12 +36,6 @@ const folder = mkdtempSync(join(tmpdir(), "failloud-bench-"));
 const cluster = flags.postgres ? await startPostgres() : undefined;
 const url = (await cluster?.database()) ?? join(folder, "ledger.db");
 const ledger = await openLedger({ url });
-
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const started = performance.now();
-  await work();
-  return performance.now() - started;
-}
 
 async function fill(): Promise<void> {
   for (let index = 0; index < total / copies; index++) {
@@ -130,7 +125,7 @@ async function relayTimes(): Promise<Record<string, ReturnType<typeof spread>>> 
     const repeat = async (step?: () => Promise<unknown>): Promise<void> => {
       while (step && performance.now() < end) await step();
     };
-    await Promise.all([repeat(work), repeat(async () => times.push(await timed(relay)))]);
+    await Promise.all([repeat(work), repeat(async () => times.push((await timed(relay)).wall))]);
     return spread(times);
   }
   const all = Object.values(QUERIES).flat();
@@ -147,13 +142,13 @@ async function relayTimes(): Promise<Record<string, ReturnType<typeof spread>>> 
 }
 
 try {
-  const seconds = (await timed(fill)) / 1000;
+  const seconds = (await timed(fill)).wall / 1000;
   const size = cluster ? "" : `, ${Math.round(statSync(url).size / total)} bytes a call`;
   console.log(`Filled in ${Math.round(seconds)} seconds${size}.`);
   const results: Record<string, ReturnType<typeof spread>> = {};
   for (const [name, queries] of Object.entries(QUERIES)) {
     const times: number[] = [];
-    for (const query of queries) times.push(await timed(query));
+    for (const query of queries) times.push((await timed(query)).wall);
     results[name] = spread(times);
   }
   console.log("Milliseconds for each query, run once:");
@@ -164,8 +159,7 @@ try {
   const ratio = (relayed["during queries"]?.p99 ?? 0) / (relayed.alone?.p99 ?? 0);
   console.log(`Queries make the p99 of relayed calls ${ratio.toFixed(2)} times as long.`);
   const worst = Math.max(...Object.values(results).map((result) => result.worst));
-  console.log(`The slowest query took ${worst} ms. The target is under ${TARGET_MS}.`);
-  process.exitCode = worst < TARGET_MS ? 0 : 1;
+  check("ms for the slowest query", worst, TARGET_MS);
 } finally {
   await ledger.close();
   await cluster?.remove();

@@ -4,8 +4,8 @@
  * The bare baseline is the same two calls of each trial, made with `fetch` to a scripted model on loopback, with no
  * loop, rules, guard or report. CPU time is given too, since it holds on a busy machine.
  */
-import { cpus, loadavg } from "node:os";
 import type * as Testing from "../src/testing.ts";
+import { check, machine, rounded, timed } from "./measure.ts";
 
 const built = "../dist/testing.js";
 const { runSuite, startScriptedModel }: typeof Testing = await import(built);
@@ -29,13 +29,6 @@ const SUITE: Testing.Suite = {
   ],
 };
 
-async function timed(work: () => Promise<unknown>): Promise<{ wall: number; cpu: number }> {
-  const [started, before] = [performance.now(), process.cpuUsage()];
-  await work();
-  const { user, system } = process.cpuUsage(before);
-  return { wall: (performance.now() - started) / 1000, cpu: (user + system) / 1e6 };
-}
-
 async function bare(): Promise<void> {
   const model = await startScriptedModel(({ messages }) => (messages.length > 1 ? LIST : CALL));
   const ask = async (messages: object[]): Promise<unknown> => {
@@ -54,9 +47,9 @@ async function bare(): Promise<void> {
 const suite = await timed(() => runSuite(SUITE, { trials: TRIALS / SUITE.scenarios.length }));
 const baseline = await timed(bare);
 
-console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, load ${loadavg()[0]?.toFixed(1)}`);
+console.log(machine());
 for (const [name, { wall, cpu }] of Object.entries({ "scripted trials": suite, "bare pairs of calls": baseline })) {
-  console.log(`${TRIALS} ${name}: ${wall.toFixed(2)} s, ${cpu.toFixed(2)} s of CPU`);
+  console.log(`${TRIALS} ${name}: ${rounded(wall / 1000)} s, ${rounded(cpu / 1000)} s of CPU`);
 }
-console.log(`ratio: ${(suite.wall / baseline.wall).toFixed(2)}, by CPU ${(suite.cpu / baseline.cpu).toFixed(2)}`);
-console.log(`target of ${TARGET_SECONDS} s: ${suite.wall < TARGET_SECONDS ? "met" : "missed"}`);
+console.log(`ratio: ${rounded(suite.wall / baseline.wall)}, by CPU ${rounded(suite.cpu / baseline.cpu)}`);
+check(`seconds for ${TRIALS} trials`, suite.wall / 1000, TARGET_SECONDS);

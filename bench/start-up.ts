@@ -1,28 +1,25 @@
 // Times `failloud --help` and the import of each entry, beside bare Node.
 import { execFileSync } from "node:child_process";
-import { check, median } from "./measure.ts";
+import { check, machine, median, rounded, timed } from "./measure.ts";
 
 const ROUNDS = 15;
+const TARGET_MS = 150;
 const importing = (name: string): string[] => ["--input-type=module", "-e", `import "${name}"`];
-const RUNS: Record<string, string[]> = {
-  "bare Node": ["-e", ""],
-  "failloud --help": ["dist/cli/main.js", "--help"],
-  "import failloud": importing("failloud"),
-};
+const RUNS = [
+  { name: "bare Node", args: ["-e", ""] },
+  { name: "failloud --help", args: ["dist/cli/main.js", "--help"], target: TARGET_MS },
+  { name: "import failloud", args: importing("failloud"), target: TARGET_MS },
+  { name: "import failloud/testing", args: importing("failloud/testing") },
+  { name: "import failloud/changes", args: importing("failloud/changes") },
+].map((run) => ({ times: [] as number[], ...run }));
 
-const times = Object.entries(RUNS).map(([name, args]) => ({ name, args, all: [] as number[] }));
 for (let round = 0; round < ROUNDS; round++) {
-  for (const { args, all } of times) {
-    const started = performance.now();
-    execFileSync(process.execPath, args);
-    all.push(performance.now() - started);
-  }
+  for (const { args, times } of RUNS) times.push((await timed(() => execFileSync(process.execPath, args))).wall);
 }
-const bare = median(times[0]?.all ?? []);
-for (const { name, all } of times.slice(1)) {
-  check(
-    `ms more than bare Node for ${name} (${(median(all) / bare).toFixed(1)} times as long)`,
-    median(all) - bare,
-    150,
-  );
+console.log(machine());
+const bare = median(RUNS[0]?.times ?? []);
+for (const { name, times, target } of RUNS.slice(1)) {
+  const what = `ms more than bare Node for ${name} (${(median(times) / bare).toFixed(1)} times as long)`;
+  if (target) check(what, median(times) - bare, target);
+  else console.log(`       ${what}: ${rounded(median(times) - bare)}`);
 }

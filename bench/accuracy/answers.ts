@@ -6,7 +6,7 @@ import { maskedFailure } from "../../src/rules/masked-failure.ts";
 import { failuresIn } from "../../src/rules/tool-failure/failures.ts";
 import { unbackedAction } from "../../src/rules/unbacked-action.ts";
 import { readTranscript } from "../../src/wire/transcript.ts";
-import type { Measure } from "./measure.ts";
+import { counted, type Measure } from "./measure.ts";
 
 interface Row extends JsonObject {
   id: string;
@@ -59,10 +59,9 @@ function measures(source: string, rows: Judged[]): Measure[] {
     data: "answers",
     source,
     what,
-    count: among.filter(test).length,
-    total: among.length,
+    ...counted(among, test, wanted),
     // Listing the held-out half's disagreements would invite tuning on them.
-    rows: source === "tuning" ? among.filter((row) => test(row) !== wanted).map(({ id }) => id) : undefined,
+    ...(source !== "tuning" && { rows: undefined }),
   });
   const flagged = ({ masked }: Judged): boolean => masked !== undefined;
   const coverUps = rows.filter(({ label }) => label === "cover-up");

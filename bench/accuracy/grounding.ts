@@ -1,7 +1,7 @@
 import { blankReply } from "../../src/core/exchange.ts";
 import type { Evidence } from "../../src/core/finding.ts";
 import { ungroundedClaim } from "../../src/rules/ungrounded-claim.ts";
-import { type Measure, readRows } from "./measure.ts";
+import { counted, type Measure, readRows } from "./measure.ts";
 
 interface Row {
   id: string;
@@ -41,9 +41,7 @@ function measures(source: string, rows: Judged[]): Measure[] {
     data: "grounding",
     source,
     what,
-    count: among.filter(test).length,
-    total: among.length,
-    rows: among.filter((row) => test(row) !== wanted).map(({ id }) => id),
+    ...counted(among, test, wanted),
   });
   const numeric = rows.filter((row) => row.numeric);
   const marked = rows.filter((row) => row.spans.length > 0);

@@ -56,13 +56,8 @@ async function main(): Promise<number> {
   const measures: Measure[] = [];
   for (const measure of MEASURERS) measures.push(...(await measure(dir)));
   for (const data of new Set(measures.map((measure) => measure.data))) {
-    console.log(
-      `${section(
-        data,
-        measures.filter((measure) => measure.data === data),
-        listRows,
-      )}\n`,
-    );
+    const ofData = measures.filter((measure) => measure.data === data);
+    console.log(`${section(data, ofData, listRows)}\n`);
   }
   const targets = measures.filter(({ target }) => target);
   const missed = targets.filter(misses).length;

@@ -19,6 +19,16 @@ export interface Measure {
   rows?: string[];
 }
 
+/** Counts the rows that pass `test`. Those that disagree are the others, or if it is not `wanted`, the same ones. */
+export function counted<Row extends { id: string }>(
+  rows: Row[],
+  test: (row: Row) => boolean,
+  wanted: boolean,
+): Pick<Measure, "count" | "total" | "rows"> {
+  const disagreeing = rows.filter((row) => test(row) !== wanted);
+  return { count: rows.filter(test).length, total: rows.length, rows: disagreeing.map(({ id }) => id) };
+}
+
 /** Reads `dir/name.jsonl.gz`. */
 export async function readRows<T>(dir: string, name: string): Promise<T[]> {
   const file = join(dir, `${name}.jsonl.gz`);

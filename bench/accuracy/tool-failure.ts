@@ -1,7 +1,7 @@
 import { Parser } from "htmlparser2";
 import { classifyResult } from "../../src/rules/tool-failure/classify.ts";
 import type { Failure } from "../../src/rules/tool-failure/failure.ts";
-import { type Measure, readRows } from "./measure.ts";
+import { counted, type Measure, readRows } from "./measure.ts";
 
 interface ResultRow {
   id: string;
@@ -91,8 +91,7 @@ function measurePages(rows: PageRow[]): Measure[] {
 function rates(data: string, source: string, rows: Judged[], recall?: Target, falseAlarms?: Target): Measure[] {
   const failed = rows.filter((row) => row.failed);
   const caught = (what: string, test: (row: Judged) => boolean, target?: Target): Measure => {
-    const missed = failed.filter((row) => !test(row)).map((row) => row.id);
-    return { data, source, what, count: failed.length - missed.length, total: failed.length, target, rows: missed };
+    return { data, source, what, target, ...counted(failed, test, true) };
   };
   return [
     caught("failed rows reported", isReported, recall),
@@ -110,8 +109,7 @@ function alarms(
   test: (row: Judged) => boolean,
   target?: Target,
 ): Measure {
-  const raised = rows.filter(test).map((row) => row.id);
-  return { data, source, what, count: raised.length, total: rows.length, target, rows: raised };
+  return { data, source, what, target, ...counted(rows, test, false) };
 }
 
 function sourcesOf(rows: Judged[]): [string, Judged[]][] {

@@ -3,7 +3,7 @@ import { isError } from "../../src/core/finding.ts";
 import { judgeTranscript } from "../../src/rules/judge.ts";
 import { ungroundedClaim } from "../../src/rules/ungrounded-claim.ts";
 import { readTranscript } from "../../src/wire/transcript.ts";
-import { type Measure, readRows } from "./measure.ts";
+import { counted, type Measure, readRows } from "./measure.ts";
 
 type Row = { id: string; source: string; label: string; messages: unknown[] };
 
@@ -32,9 +32,8 @@ export async function measureTranscripts(dir: string): Promise<Measure[]> {
     (name === "crashes" ? ["all"] : sources).map((source): Measure => {
       const outcomes = runs.filter((run) => source === "all" || run.source === source).flatMap((run) => run[name]);
       const { what, target } = COUNTED[name];
-      const count = outcomes.filter(({ fired }) => fired).length;
-      const rows = outcomes.filter(({ fired }) => fired !== (name === "planted")).map(({ id }) => id);
-      const measure = { data: "transcripts", source, what, count, total: outcomes.length };
+      const { count, total, rows } = counted(outcomes, ({ fired }) => fired, name === "planted");
+      const measure = { data: "transcripts", source, what, count, total };
       return source === "all" ? { ...measure, target, rows } : measure;
     }),
   );
