@@ -21,14 +21,14 @@ export function define(command: Command): void {
 
 async function scanFiles(files: string[], flags: { json?: boolean; config?: string }): Promise<void> {
   const inputs = files.map(inputAt);
-  const guard = await loadRuleSettings(flags.config);
+  const settings = await loadRuleSettings(flags.config);
   const view = flags.json ? jsonView() : terminalView(painterFor(process.stdout));
   const progress = new Progress(QUIET_MS);
   const counts = countVerdicts([]);
   let rows = 0;
   let unprinted = "";
   try {
-    for await (const scanned of scan(inputs, guard)) {
+    for await (const scanned of scan(inputs, settings)) {
       counts[scanned.item.verdict]++;
       rows++;
       progress.show(() => describe(scanned, rows));

@@ -18,7 +18,7 @@ const seen = (findings) => findings.map(({ rule, severity }) => `${rule}=${sever
 describe("inspect", () => {
   it("judges messages alone", () => {
     expect(seen(inspect({ messages: conversation(FAILED) }))).toContain("masked-failure=error");
-    expect(inspect({ messages: conversation('{"degrees":14.5,"humidity":62}') })).toEqual([]);
+    expect(inspect({ messages: conversation('{"degrees":14.5,"humidity":62}'), request: undefined })).toEqual([]);
   });
 
   it.each(WAYS)("judges an exchange of $api, stream $stream, without being told the API", (way) => {

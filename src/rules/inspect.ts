@@ -34,20 +34,22 @@ type InspectInput = Transcript | (Bodies & ({ response: object | string } | { st
 /** Runs the rules. An empty list means that all of them ran and found nothing: in every other case it throws. */
 export function inspect(input: InspectInput, options: RuleSettings = {}): Finding[] {
   withRuleSettings()(options, "inspect: options");
-  const { findings, crashes } = judgeRow(asObject(input), options);
+  const { findings, crashes } = judgeInput(asObject(input), options);
   if (crashes.length > 0) throw new Error(`inspect could not finish. ${crashes.join(" ")}`);
   return findings;
 }
 
-function judgeRow(given: JsonObject, settings: RuleSettings): Judgement {
+function judgeInput(given: JsonObject, settings: RuleSettings): Judgement {
   const time = readTime(given.time instanceof Date ? given.time.getTime() : given.time);
   try {
-    if (given.time !== undefined && !time)
+    if (given.time !== undefined && !time) {
       throw new UnreadableRow("`time` must be a date, an ISO string or a Unix time");
-    if ("messages" in given === "request" in given) {
+    }
+    const isTranscript = given.messages !== undefined;
+    if (isTranscript === (given.request !== undefined)) {
       throw new UnreadableRow("pass either { messages } or { request, response }");
     }
-    if ("messages" in given) return judgeTranscript(readTranscript(given), settings, time);
+    if (isTranscript) return judgeTranscript(readTranscript(given), settings, time);
     const exchange = readExchange({ ...given, time });
     if (!exchange.reply) throw new UnreadableRow("`status` is not a success, so there is no reply to judge");
     return judgeExchange(exchange, settings);

@@ -15,11 +15,14 @@ const CLOSERS = new Set(["", ")", "]", "}"]);
 /** Reads what `str()` makes of a dict, a list or a Pydantic model. `undefined` when the text is something else. */
 export function parsePythonRepr(text: string): unknown {
   const tokens = text.length <= MAX_LENGTH && OPENING.test(text) ? tokenise(text) : undefined;
-  if (!tokens) return undefined;
+  return tokens && parseTokens(tokens);
+}
+
+function parseTokens(tokens: string[]): unknown {
   let at = 0;
 
   function value(depth: number): unknown {
-    const token = tokens?.[at++] ?? "";
+    const token = tokens[at++] ?? "";
     if (/^['"]/.test(token)) return unquote(token);
     if (depth < MAX_DEPTH && /[[{(]$/.test(token)) return group(depth + 1, token === "{");
     if (CONSTANTS.has(token)) return CONSTANTS.get(token);
@@ -29,8 +32,8 @@ export function parsePythonRepr(text: string): unknown {
   function group(depth: number, isDict: boolean): JsonObject | unknown[] {
     const fields: [string, unknown][] = [];
     const items: unknown[] = [];
-    for (let token = tokens?.[at] ?? ""; !CLOSERS.has(token); token = tokens?.[at] ?? "") {
-      const keyed = tokens?.[at + 1] === ":";
+    for (let token = tokens[at] ?? ""; !CLOSERS.has(token); token = tokens[at] ?? "") {
+      const keyed = tokens[at + 1] === ":";
       if (keyed || token.endsWith("=")) {
         at += keyed ? 2 : 1;
         fields.push([keyed ? unquote(token) : token.slice(0, -1), value(depth)]);

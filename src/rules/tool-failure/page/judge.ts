@@ -1,9 +1,10 @@
 import { ERROR_WORD } from "../error-wording.ts";
 import { broken, doubted, type Failure } from "../failure.ts";
-import { AMPLE_PROSE, FEW_FIGURES, isShort, isSparse, type Line, type Page, PRICE, SPARSE } from "./page.ts";
+import { headlineIn, isWebPage, noticeIn, partsOf, titles } from "./headlines.ts";
+import { AMPLE_PROSE, isShort, isSparse, type Page, SPARSE } from "./page.ts";
+import { consentWall, loginTitle, loginWall } from "./walls.ts";
 import * as wording from "./wording.ts";
 
-const SEPARATOR = /\s(?:[|–—·•»~/-]|::?)\s|[|｜]|[!！?？] /;
 const BARE_ERROR = new RegExp(
   `^(?:(?:http |${ERROR_WORD.source})\\W{0,2}){0,2}([45]\\d\\d)?(?: ?(?:${ERROR_WORD.source}))?$`,
   "i",
@@ -16,7 +17,10 @@ export function pageFailure(page: Page): Failure | undefined {
   return found.find((failure) => failure.confident) ?? found[0];
 }
 
-/** For a page that is not sparse. The checks below hold nothing against it but these, so more text changes nothing. */
+/**
+ * For a page that is not sparse. `pageFailure` holds nothing else against such a page, so more text below its headings
+ * cannot change the verdict. A new check that does must be added here too.
+ */
 export function isAboveSuspicion(page: Page): boolean {
   const top = titles(page, 1);
   return !(
@@ -102,89 +106,6 @@ function runOnHeadline(page: Page): string | undefined {
   return errorHeadline(words.map((_, count) => words.slice(0, count + 1).join(" ")).slice(1));
 }
 
-function loginWall(page: Page): Failure | undefined {
-  const headline = loginTitle(titles(page, 1), page);
-  if (!headline && !isSparse(page)) return undefined;
-  const notice = noticeIn(page, wording.LOGIN_NOTICE);
-  const field = page.markup?.password === true || page.text.split("\n").some(isPasswordLabel);
-  const form = field || wording.LOGIN_FORM.test(page.text);
-  if (!(form || notice || headline) || wording.EXPLANATION.test(page.text)) return undefined;
-  const failure = broken("login-wall", "it asks for a login", headline ?? notice ?? page.title);
-
-  // The prices on a page that opens with a demand to subscribe are those of the subscription.
-  const paywalled = [page.title, ...titles(page, 1)].some(
-    (part) => part.length < 80 && wording.PAYWALL_NOTICE.test(part),
-  );
-  if (paywalled && page.prose < 250 && page.figures <= FEW_FIGURES && page.teasers <= FEW_FIGURES) return failure;
-  const prices = page.lines.filter(({ text }) => PRICE.test(text)).length;
-  // An offer or two among a shop's many menu lines is not its content.
-  const priced = !notice && prices > 1 && prices >= page.lines.length / 10;
-  // Without markup, the line that stands in for a title may be the login box itself.
-  if (priced && !page.markup) return undefined;
-  if (headline && (form || notice)) {
-    const hasContent = page.prose > (page.markup?.password ? 3 : 1) * SPARSE || (!notice && page.figures > 2);
-    return doubted(failure, priced || hasContent);
-  }
-  if (!isSparse(page)) return undefined;
-  const bare = page.prose < 250 && page.figures <= 1 && page.body < 500 && page.teasers <= 3;
-  if (notice) return doubted(failure, !bare);
-  // The form may be in a frame, or drawn by a script.
-  if (headline) return page.prose < 250 && page.figures <= 1 && isWebPage(page) ? doubted(failure) : undefined;
-  // Without a headline, a form is a wall only when there is nothing behind it.
-  if (!wording.LOGIN.test(page.text) && !page.markup?.password) return undefined;
-  if (bare) {
-    const isWholeForm = field && (page.markup !== undefined || wording.LOGIN_FORM.test(page.text));
-    return doubted(failure, !isWholeForm || page.body > 250 || page.figures > 0 || page.prose > 0);
-  }
-  return field && page.prose < 500 && page.figures <= 3 && page.teasers <= 8 ? doubted(failure) : undefined;
-}
-
-function loginTitle(parts: string[], page: Page): string | undefined {
-  const isRunOn = !page.markup && page.title.length >= 120;
-  return [...(isRunOn ? partsOf([page.title.split(" ", 5).join(" ")]) : []), ...parts].find(namesLogin);
-}
-
-function isPasswordLabel(text: string): boolean {
-  return text.length < 30 && wording.PASSWORD.test(text) && !/[:=] ?\S*\w|\w[._/,]\w/.test(text);
-}
-
-function namesLogin(part: string): boolean {
-  return part.split(" ", 7).length <= 6 && wording.LOGIN.test(part) && !wording.ABOUT_LOGIN.test(part);
-}
-
-/** Markup, or the many short lines that are left of a site's menus. */
-function isWebPage(page: Page): boolean {
-  return page.markup !== undefined || page.links > 50 || page.lines.length > 8;
-}
-
-function consentWall(page: Page): Failure | undefined {
-  // A reader may leave no more of the dialog than a sentence or two and its buttons.
-  const isDialogOnly =
-    page.text.length < 300 && page.prose === 0 && wording.CONSENT_HEADLINE.test(page.text.slice(0, 80));
-  if ((page.consent < 80 && !isDialogOnly) || !isSparse(page)) return undefined;
-  if (!wording.ACCEPT.test(page.text) || !/cookie|tracking|çerez|kakor|eväste|куки|クッキー|쿠키/i.test(page.text))
-    return undefined;
-  if (wording.POLICY_TITLE.test(page.title.slice(0, 60))) return undefined;
-  // Where headings are not marked, the request is the headline if it comes before all other running text.
-  const heading = page.lines.find(
-    (line) => line.level > 0 || (!page.markup && wording.CONSENT_HEADLINE.test(line.text)),
-  );
-  const headline = [page.title.slice(0, 80), heading?.text ?? ""].find(
-    (text) => wording.CONSENT_HEADLINE.test(text) && (text !== heading?.text || leads(heading, page)),
-  );
-  const failure = broken("consent-wall", "it asks for consent to cookies", headline ?? page.title);
-  if (isDialogOnly || (headline && page.consent > page.prose)) return failure;
-  // A banner over a short page looks much the same, so without a headline the request must be all that there is.
-  if (page.consent < page.body * 0.6 || page.prose > page.consent / 3 || page.figures > 0) return undefined;
-  return doubted(failure, page.prose > 0 || page.body - page.consent > 150);
-}
-
-/** Nothing but menus comes before this line, and it is a heading and no sentence. */
-function leads({ text }: Line, page: Page): boolean {
-  const before = page.text.slice(0, page.text.indexOf(text)).split("\n").slice(1);
-  return !/\.(?: |$)/.test(text.slice(20)) && before.every((row) => row.length < 30 && !/\d/.test(row));
-}
-
 function scriptShell(page: Page): Failure | undefined {
   const { markup, text } = page;
   if (page.prose > 300 || page.figures > 2) return undefined;
@@ -225,22 +146,4 @@ export function titleOnlyFailure(text: string): Failure | undefined {
 
 function isScaffolding(text: string): boolean {
   return wording.LOADING.test(text) || wording.SMALL_PRINT.test(text) || /^skip to |^[\p{P} ]*$/iu.test(text);
-}
-
-/** The parts of the title, and of the headings down to a level. */
-function titles(page: Page, level: number): string[] {
-  const headings = page.lines.filter((line) => line.level > 0 && line.level <= level).slice(0, 12);
-  return partsOf([page.title, ...headings.map((line) => line.text)]);
-}
-
-function partsOf(texts: string[]): string[] {
-  return texts.slice(0, 400).flatMap((text) => text.split(SEPARATOR).map((part) => part.trim()));
-}
-
-function headlineIn(parts: string[], pattern: RegExp): string | undefined {
-  return parts.find((part) => pattern.test(part) && part.replace(pattern, " ").replace(wording.FILLER, "") === "");
-}
-
-function noticeIn(page: Page, pattern: RegExp): string | undefined {
-  return pattern.exec(page.text)?.[0];
 }
