@@ -4,6 +4,9 @@ import { createGunzip } from "node:zlib";
 import { messageOf, UsageError } from "../../core/errors.ts";
 import { encodingOf } from "../../core/text.ts";
 
+/** With the default of 64 KB, a scan spends a tenth of its time waiting for the next read. */
+const CHUNK_BYTES = 256 * 1024;
+
 export type Bytes = AsyncIterable<Buffer>;
 
 export interface Input {
@@ -21,7 +24,8 @@ export function inputAt(path: string): Input {
   }
   try {
     const stats = statSync(path);
-    if (!stats.isDirectory()) return { name: path, size: stats.size || undefined, open: () => createReadStream(path) };
+    const open = (): Bytes => createReadStream(path, { highWaterMark: CHUNK_BYTES });
+    if (!stats.isDirectory()) return { name: path, size: stats.size || undefined, open };
   } catch (error) {
     const isMissing = (error as NodeJS.ErrnoException).code === "ENOENT";
     throw new UsageError(`Cannot read ${path}: ${isMissing ? "it does not exist" : messageOf(error)}. Check the path.`);
