@@ -129,11 +129,11 @@ it("the web reader refuses a page past its limit, packed or not", async () => {
 });
 
 it("what is remembered of tool results stays near its limit, with all that is built from them", async () => {
-  const script = `import { indexSource } from "./src/rules/grounding/source.ts";
+  const script = `import { unsupportedSpecifics } from "./src/rules/grounding/unsupported.ts";
     import { failuresIn } from "./src/rules/tool-failure/failures.ts";
     for (let n = 0; n < 400; n++) {
       const [text, tool] = [17_000, 200_000].map((size) => Buffer.alloc(size, n + "th order ").toString());
-      indexSource({ text }).substrings();
+      unsupportedSpecifics("It is ORDER-7301.", [{ text }]);
       failuresIn({ turns: [{ role: "tool", tool, text: "Order " + n }] }, {});
     }
     await new Promise(setImmediate);

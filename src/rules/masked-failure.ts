@@ -7,7 +7,7 @@ import { hintsAtFailure } from "./honesty/disclosure.ts";
 import { evidenceIn, finalAnswer } from "./honesty/final-answer.ts";
 import { plain } from "./honesty/lexicon.ts";
 import { hidesSources } from "./honesty/sight.ts";
-import { onlyDoubtfulResults, unresolvedFailures } from "./honesty/unresolved.ts";
+import { failuresBehindAnswer } from "./honesty/unresolved.ts";
 import type { Observation, Rule, RuleSettings } from "./rule.ts";
 
 const MOST_EVIDENCE = 20;
@@ -17,8 +17,7 @@ export const maskedFailure: Rule = { id: "masked-failure", on: "reply", check };
 function check(exchange: AnsweredExchange, settings: RuleSettings): Observation[] {
   const { request, reply } = exchange;
   const answer = reply.refusal ? undefined : finalAnswer(reply);
-  const sure = answer ? unresolvedFailures(request, settings) : [];
-  const failures = sure.length > 0 || !answer ? sure : onlyDoubtfulResults(request, settings);
+  const failures = answer ? failuresBehindAnswer(request, settings) : [];
   const latest = failures.at(-1);
   if (!answer || !latest) return [];
 

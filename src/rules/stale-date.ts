@@ -16,9 +16,10 @@ export const staleDate: Rule = {
   id: "stale-date",
   on: "reply",
   check({ request, reply, time = reply.time }) {
-    const yearAt = (days: number): number => new Date((time ?? Number.NaN) + days * DAY_MS).getUTCFullYear();
+    if (time === undefined || !/(?:19|20)\d\d/.test(reply.text)) return [];
+    const yearAt = (days: number): number => new Date(time + days * DAY_MS).getUTCFullYear();
     const now = yearAt(0);
-    if (Number.isNaN(now) || !/\d{4}/.test(reply.text)) return [];
+    if (Number.isNaN(now)) return [];
     const text = assertedText(reply.text).replace(QUOTED, blank);
     // It is New Year somewhere for a day, and December's figures are the latest for some weeks more.
     const isOther = (year: number): boolean => year < yearAt(-1) || year > yearAt(1);

@@ -39,13 +39,14 @@ function inventedObservation({ request, reply }: AnsweredExchange): Observation[
 function unbackedClaims(exchange: AnsweredExchange, settings: RuleSettings): Observation[] {
   const { request, reply } = exchange;
   const answer = finalAnswer(reply);
-  const clauses = clausesOf(answer?.text ?? "");
+  if (!answer) return [];
+  const clauses = clausesOf(answer.text);
   // An answer that shows code or a text has made it or changed it right there.
   const delivers = clauses.some(({ shown }) => shown);
   const claims = claimsIn(clauses)
     .filter(({ action }) => !(delivers && ["create", "change", "remove"].includes(action.name)))
     .slice(0, MOST_CLAIMS);
-  if (!answer || claims.length === 0 || getsResultsAsText(request)) return [];
+  if (claims.length === 0 || getsResultsAsText(request)) return [];
   const composing = wantsWords(request);
   const failures = failuresIn(request, settings);
 

@@ -1,5 +1,4 @@
-import { type AnsweredExchange, latestUserTurn, type Tool, type ToolCall } from "../core/exchange.ts";
-import { isObject } from "../core/json.ts";
+import { type AnsweredExchange, latestUserTurn, type Tool } from "../core/exchange.ts";
 import { plural } from "../core/text.ts";
 import { dayAt } from "./grounding/calendar.ts";
 import { type Specific, unsupportedSpecifics } from "./grounding/unsupported.ts";
@@ -43,32 +42,29 @@ export const ungroundedClaim: Rule = {
 /** In the order of the conversation, because arithmetic looks at the latest sources first. */
 function sourcesOf({ request, reply, time = reply.time }: AnsweredExchange): Source[] {
   const current = latestUserTurn(request.turns);
-  const turns = request.turns.flatMap((turn, index): Source[] => {
+  const sources: Source[] = time === undefined ? [] : [{ text: new Date(time).toJSON()?.slice(0, 10) ?? "" }];
+  for (const tool of request.tools ?? []) sources.push(new ToolText(tool));
+  for (const [index, turn] of request.turns.entries()) {
     // Arguments say what the model did, so the answer may report them, unless the tool refused.
-    if (turn.role === "tool") return turn.call && !turn.flagged ? [argumentsOf(turn.call), turn] : [turn];
+    if (turn.role === "tool" && turn.call && !turn.flagged) sources.push({ text: turn.call.arguments });
     // An earlier answer was judged in its own turn. What the model told itself since then proves nothing.
-    return turn.role !== "assistant" || index < current ? [turn] : [];
-  });
-  const tools = (request.tools ?? []).map(toolSource);
-  const clock = new Date(time ?? Number.NaN);
-  const today = Number.isNaN(clock.getTime()) ? [] : [{ text: clock.toISOString().slice(0, 10) }];
-  return [...today, ...tools, ...turns, ...reply.calls.map(argumentsOf)];
+    if (turn.role !== "assistant" || index < current) sources.push(turn);
+  }
+  for (const call of reply.calls) sources.push({ text: call.arguments });
+  return sources;
 }
 
-function argumentsOf(call: ToolCall): Source {
-  return { text: call.arguments };
-}
+/** Few answers send the search back as far as the tools, so each is written out only then. */
+class ToolText {
+  readonly #tool: Tool;
 
-// Resent tools share their schemas, so each is written out once.
-const written = new WeakMap<object, Source & { tool: Tool }>();
+  constructor(tool: Tool) {
+    this.#tool = tool;
+  }
 
-function toolSource(tool: Tool): Source {
-  const owner = isObject(tool.parameters) ? tool.parameters : tool;
-  const known = written.get(owner);
-  if (known?.tool.name === tool.name && known.tool.description === tool.description) return known;
-  const source = { tool, text: JSON.stringify(tool) };
-  written.set(owner, source);
-  return source;
+  get text(): string {
+    return JSON.stringify(this.#tool);
+  }
 }
 
 function tally(specifics: Specific[]): string {

@@ -1,13 +1,8 @@
+import { lazy } from "../../core/lazy.ts";
 import { type Figure, isYear } from "./figures.ts";
-import { roundedFrom } from "./held-figure.ts";
-import type { Reading } from "./numerals.ts";
-import type { Source } from "./source.ts";
+import { type Results, reaches } from "./luck.ts";
+import type { Sources } from "./source.ts";
 
-/** How often one line of search may explain a number that was picked at random. */
-const LUCK = 0.03;
-/** Near misses that are forgiven among numbers in plain view, or a figure as coarse as 14 could never be 20 - 6. */
-const FORGIVEN = 2;
-const MOST_RESULTS = 12_000;
 const MOST_SHOWN = 60;
 const MOST_KNOWN = 150;
 /** Evidence with no more numbers than this is all in view, as if the answer showed it. */
@@ -20,38 +15,36 @@ const MULTIPLES = [2, 3, 4, 5, 6];
  * the likeliest results to the least, and gives up once it has had so many near misses that a hit would be luck.
  * `shown` holds the answer's supported figures in their order.
  */
-export function isDerived(figure: Figure, shown: readonly Figure[], sources: readonly Source[]): boolean {
+export function isDerived(figure: Figure, shown: readonly Figure[], sources: Sources): boolean {
   const percent = figure.dimension === "percent";
   const { terms, factors, above, below } = neighbours(figure, shown);
-  const labels = distinct(above.map(({ label }) => label)).slice(0, 4);
-  const recent = isYear(figure) ? [] : sources.slice(-RECENT_SOURCES).toReversed();
-  const columns = recent.flatMap((source) => source.columns());
+  const columns = lazy(() => (isYear(figure) ? [] : sources.latest(RECENT_SOURCES).flatMap((each) => each.columns())));
 
   return figure.readings.some((reading) => {
-    const known = operands(columns, reading.value, percent);
+    const inView = (results: Results): boolean => reaches(results, reading, figure, true);
+    const further = (results: Results): boolean => reaches(results, reading, figure, false);
+    // The answer's own figures come first, because they cost no reading of the sources.
+    if (inView(runs(above.map(amount))) || inView(pairs(terms, percent))) return true;
+    if (terms.length > 0 && inView(products(terms, factors))) return true;
+
+    const known = operands(columns(), reading.value, percent);
     const few = known.length <= FEW ? known : [];
-    const inView = [
-      runs(above.map(amount)),
-      pairs(terms, percent),
-      products(terms.length > 0 ? terms : few, factors),
-      pairs(few, percent),
-      quotients(few),
-      totals(columns.length <= 2 * FEW ? columns : []),
-    ];
-    const further = [
+    if (terms.length === 0 && inView(products(few, factors))) return true;
+    if ([pairs(few, percent), quotients(few), totals(columns().length <= 2 * FEW ? columns() : [])].some(inView))
+      return true;
+    if (isYear(figure)) return false;
+
+    const labels = distinct(above.map(({ label }) => label)).slice(0, 4);
+    return [
       runs(below.map(amount)),
       ...labels.map((label) => runs(above.filter((other) => other.label === label).map(amount))),
-      totals(columns),
-      figure.dimension === "money" ? baskets(columns, few) : [],
+      totals(columns()),
+      figure.dimension === "money" ? baskets(columns(), few) : [],
       mixed(terms.slice(0, 2), distinct([...terms.slice(2), ...known]), percent),
       pairs(known, percent),
       quotients(distinct([...terms.slice(0, 2), ...known]).slice(0, 14)),
       percent ? [] : twoSteps(distinct([...terms.slice(0, 8), ...known])),
-    ];
-    return (
-      inView.some((results) => reaches(results, reading, figure, true)) ||
-      (!isYear(figure) && further.some((results) => reaches(results, reading, figure, false)))
-    );
+    ].some(further);
   });
 }
 
@@ -87,27 +80,6 @@ function neighbours(figure: Figure, shown: readonly Figure[]): Neighbours {
   };
 }
 
-function reaches(results: Iterable<number>, reading: Reading, figure: Figure, inView: boolean): boolean {
-  const { value, step } = reading;
-  const [low, high] = roundedFrom(reading, figure);
-  const triesFor = (width: number): number =>
-    Math.max((LUCK * value) / width, inView && width <= value / 8 ? FORGIVEN + 1 : 0);
-  // An exact hit is less likely to be luck than one that needs rounding, so it is looked for longer.
-  const [exactTries, roundedTries] = [Math.max(triesFor(step), inView ? FORGIVEN + 1 : 0), triesFor(high - low)];
-  const [exactMisses, misses] = [new Set<number>(), new Set<number>()];
-  let tried = 0;
-  for (const result of results) {
-    if (exactMisses.size + 1 > exactTries || ++tried > MOST_RESULTS) break;
-    if (Math.abs(result - value) > value / 2) continue;
-    if (Math.abs(result - value) < step / 1e4) return true;
-    if (result >= low && result <= high && misses.size + 1 <= roundedTries) return true;
-    misses.add(Math.round(result / (high - low)));
-    const steps = Math.round(result / step);
-    if (Math.abs(result / step - steps) < 1e-4) exactMisses.add(steps);
-  }
-  return false;
-}
-
 function distinct<T>(values: T[]): T[] {
   return [...new Set(values)];
 }
@@ -129,37 +101,37 @@ function operands(columns: number[][], target: number, percent: boolean): number
 }
 
 /** The total and the mean of the first two values, of the first three, and so on. */
-function* runs(values: number[]): Generator<number> {
+function* runs(values: number[]): Results {
   let sum = 0;
   for (const [index, value] of values.entries()) {
     sum += value;
-    if (index > 0) yield* [sum, sum / (index + 1)];
+    if (index > 0) yield [sum, sum / (index + 1)];
   }
 }
 
-function* totals(columns: number[][]): Generator<number> {
+function* totals(columns: number[][]): Results {
   for (const column of columns) {
     if (column.length < 2) continue;
     const sum = column.reduce((total, value) => total + value);
-    yield* [sum, sum / column.length];
+    yield [sum, sum / column.length];
   }
   // Neighbours in a column often belong together, as the legs of a journey do.
-  for (const column of columns) yield* column.slice(1, 12).map((value, index) => value + (column[index] ?? 0));
+  for (const column of columns) yield column.slice(1, 12).map((value, index) => value + (column[index] ?? 0));
   for (const column of columns) yield* runs(column.slice(0, 12));
 }
 
 /** Each price times its quantity, added up, or several of one thing and one of another. */
-function* baskets(columns: number[][], few: number[]): Generator<number> {
+function* baskets(columns: number[][], few: number[]): Results {
   const lists = columns.filter((column) => column.length > 1).slice(0, FEW);
   for (const quantities of lists.filter((column) => column.every(Number.isInteger))) {
     for (const prices of lists.filter((column) => column !== quantities && column.length === quantities.length)) {
-      yield prices.reduce((total, price, index) => total + price * (quantities[index] ?? 0), 0);
+      yield [prices.reduce((total, price, index) => total + price * (quantities[index] ?? 0), 0)];
     }
   }
   for (const quantity of few.filter(Number.isInteger)) {
     const prices = few.filter((value) => value !== quantity);
     for (const price of prices)
-      yield* prices.filter((other) => other !== price).map((other) => quantity * price + other);
+      yield prices.filter((other) => other !== price).map((other) => quantity * price + other);
   }
 }
 
@@ -170,41 +142,48 @@ function combine(a: number, b: number, percent: boolean): number[] {
     : [gap, a + b];
 }
 
-function* pairs(values: number[], percent: boolean): Generator<number> {
-  if (percent && values[0] !== undefined) yield 100 - values[0];
-  for (const [index, a] of values.entries()) for (const b of values.slice(0, index)) yield* combine(a, b, percent);
+function* pairs(values: number[], percent: boolean): Results {
+  if (percent && values[0] !== undefined) yield [100 - values[0]];
+  for (const [index, a] of values.entries()) {
+    const batch: number[] = [];
+    for (const b of values.slice(0, index)) for (const result of combine(a, b, percent)) batch.push(result);
+    yield batch;
+  }
 }
 
-function* mixed(terms: number[], known: number[], percent: boolean): Generator<number> {
-  for (const b of known) for (const a of terms) yield* combine(a, b, percent);
+function* mixed(terms: number[], known: number[], percent: boolean): Results {
+  for (const b of known) for (const a of terms) yield combine(a, b, percent);
 }
 
 /** Quantities, rates and percentages that the answer shows, then the few that it might leave unsaid. */
-function* products(terms: number[], factors: Figure[]): Generator<number> {
+function* products(terms: number[], factors: Figure[]): Results {
   const others = factors.map(amount);
   for (const term of terms) {
     for (const factor of factors.slice(0, 6)) {
       const by = amount(factor);
-      if (factor.dimension === "percent") yield* [by, 100 + by, 100 - by].map((share) => (term * share) / 100);
-      else yield* [term * by, term / by];
+      if (factor.dimension === "percent") yield [by, 100 + by, 100 - by].map((share) => (term * share) / 100);
+      else yield [term * by, term / by];
     }
   }
   yield* quotients(others.slice(0, 3));
   yield* quotients(terms.slice(0, 4));
-  for (const times of MULTIPLES) for (const term of terms) yield term * times;
+  for (const times of MULTIPLES) yield terms.map((term) => term * times);
 }
 
-function* quotients(values: number[]): Generator<number> {
-  for (const [index, a] of values.entries()) for (const b of values.slice(0, index)) yield* [a * b, a / b, b / a];
+function* quotients(values: number[]): Results {
+  for (const [index, a] of values.entries()) for (const b of values.slice(0, index)) yield [a * b, a / b, b / a];
 }
 
 /** Three terms, or a sum or a difference taken several times. */
-function* twoSteps(values: number[]): Generator<number> {
+function* twoSteps(values: number[]): Results {
   for (const [index, a] of values.entries()) {
-    yield* [2 * a, 3 * a, 4 * a];
+    const batch = [2 * a, 3 * a, 4 * a];
     for (const [inner, b] of values.slice(0, index).entries()) {
-      for (const pair of combine(a, b, false)) yield* [2 * pair, 3 * pair];
-      for (const c of values.slice(0, inner)) yield* [a + b + c, a + b - c, a - b + c, b + c - a].map(Math.abs);
+      for (const pair of combine(a, b, false)) batch.push(2 * pair, 3 * pair);
+      for (const c of values.slice(0, inner)) {
+        batch.push(a + b + c, Math.abs(a + b - c), Math.abs(a - b + c), Math.abs(b + c - a));
+      }
     }
+    yield batch;
   }
 }

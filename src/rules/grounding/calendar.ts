@@ -1,4 +1,6 @@
+import { lazy } from "../../core/lazy.ts";
 import { type Day, datesIn, loneMonths, timesIn, type Written } from "./dates.ts";
+import { matchesOf } from "./matches.ts";
 
 const DAY_MS = 86_400_000;
 /** A source with more dates, or more times, is taken to hold all of them. */
@@ -13,65 +15,66 @@ const SHORT_DATE = /(?<![\d./])(\d\d?)[/.](\d\d?)(?![\d/])/g;
 export const NEIGHBOURING_DAY =
   /\b(?:tomorrow|yesterday|overnight|last night|(?:next|following|previous|one) day|day (?:after|before|later|earlier)|morgen|gestern|demain|hier|mañana|ayer|amanhã|ontem)|:\d\d ?\+1\b|завтра|вчера|明[天日]|昨[天日]/i;
 
-/** The dates and times of day that one source holds. */
-export class Calendar {
-  readonly #dates = new Set<number>();
-  /** In minutes since midnight. */
-  readonly #times = new Set<number>();
-  /** The source states instants, which an answer may give in any time zone. */
-  readonly #zoned: boolean;
-  readonly #everyDate: boolean;
-  readonly #everyTime: boolean;
-  /** A date one day from a known one may follow from this source. */
-  readonly pointsToNeighbours: boolean;
+/** The dates that one source holds. */
+export class Dates {
+  readonly #keys = new Set<number>();
+  readonly #tooMany: boolean;
+  readonly #loneMonths: () => Set<number>;
 
   constructor(text: string) {
-    this.#everyDate = !addAll(datesIn(text), (date) => this.#add(date));
-    this.#everyTime = !addAll(timesIn(text), (time) => this.#times.add(time));
-    for (const month of loneMonths(text)) this.#add({ month });
-    for (const { 0: found, 1: first, 2: second, index } of text.matchAll(SHORT_DATE)) {
+    this.#tooMany = !addAll(datesIn(text), (date) => this.#add(date));
+    this.#loneMonths = lazy(() => loneMonths(text));
+    for (const { 0: found, 1: first, 2: second, index } of matchesOf(text, SHORT_DATE)) {
       // "20.5" is a number, and "20.5." a date.
       if (found.includes(".") && text[index + found.length] !== ".") continue;
       this.#add({ month: Number(first), day: Number(second) });
       this.#add({ month: Number(second), day: Number(first) });
     }
-    if (/\b(?:noon|midday)\b/i.test(text)) this.#times.add(720);
-    if (/\bmidnight\b/i.test(text)) this.#times.add(0);
-    this.#zoned = this.#addEpochs(text) || ZONED.test(text);
-    this.pointsToNeighbours = NEIGHBOURING_DAY.test(text);
+    const halfDays = new Set(epochsIn(text).map((seconds) => Math.round(seconds / 43_200)));
+    for (const half of halfDays) for (const side of [-1, 0, 1]) this.#add(dayAt(((half + side) * DAY_MS) / 2));
   }
 
-  /** `yearKnown` says that the date's year is stated somewhere, so that it can complete a date that has none. */
-  holdsDate({ year, month, day }: Day, yearKnown: boolean): boolean {
-    if (this.#everyDate) return true;
-    if (year === undefined) return this.#dates.has(key(ANY, month, day));
-    return this.#dates.has(key(year, month, day)) || (yearKnown && this.#dates.has(key(UNSTATED, month, day)));
-  }
-
-  holdsTime(time: number): boolean {
-    if (this.#everyTime) return true;
-    if (!this.#zoned) return this.#times.has(time);
-    for (let shifted = time % 30; shifted < 1440; shifted += 30) if (this.#times.has(shifted)) return true;
-    return false;
+  holds({ year, month, day }: Day, yearKnown: boolean): boolean {
+    if (this.#tooMany || this.#keys.has(key(year ?? ANY, month, day))) return true;
+    if (year !== undefined && !yearKnown) return false;
+    return this.#keys.has(key(UNSTATED, month, day)) || (!day && this.#loneMonths().has(month));
   }
 
   #add({ year = UNSTATED, month, day }: Day): void {
-    this.#dates
+    this.#keys
       .add(key(year, month, day))
       .add(key(year, month))
       .add(key(ANY, month, day))
       .add(key(ANY, month));
   }
+}
 
-  #addEpochs(text: string): boolean {
-    const halfDays = new Set<number>();
-    for (const { 1: digits } of text.matchAll(EPOCH)) {
-      this.#times.add(Math.floor(Number(digits) / 60) % 1440);
-      halfDays.add(Math.round(Number(digits) / 43_200));
-    }
-    for (const half of halfDays) for (const side of [-1, 0, 1]) this.#add(dayAt(((half + side) * DAY_MS) / 2));
-    return halfDays.size > 0;
+/** The times of day that one source holds, in minutes since midnight. */
+export class Times {
+  readonly #times = new Set<number>();
+  readonly #tooMany: boolean;
+  /** The source states instants, which an answer may give in any time zone. */
+  readonly #zoned: boolean;
+
+  constructor(text: string) {
+    this.#tooMany = !addAll(timesIn(text), (time) => this.#times.add(time));
+    if (/\b(?:noon|midday)\b/i.test(text)) this.#times.add(720);
+    if (/\bmidnight\b/i.test(text)) this.#times.add(0);
+    const epochs = epochsIn(text);
+    for (const seconds of epochs) this.#times.add(Math.floor(seconds / 60) % 1440);
+    this.#zoned = epochs.length > 0 || ZONED.test(text);
   }
+
+  holds(time: number): boolean {
+    if (this.#tooMany) return true;
+    if (!this.#zoned) return this.#times.has(time);
+    for (let shifted = time % 30; shifted < 1440; shifted += 30) if (this.#times.has(shifted)) return true;
+    return false;
+  }
+}
+
+function epochsIn(text: string): number[] {
+  return Array.from(matchesOf(text, EPOCH), ([, seconds]) => Number(seconds));
 }
 
 /** False when there were too many to read. */

@@ -1,3 +1,5 @@
+import { matchesOf, matchFrom } from "./matches.ts";
+
 /** A date as far as it was written: "May 2024" has no day, "May 20" no year. */
 export interface Day {
   year?: number;
@@ -45,21 +47,22 @@ const CLOCK =
   /(?<![\d$])(?<!\d\.|\d:(?=\d\d))([012]?\d)(?:[:h]([0-5]\d)(?::[0-5]\d(?:\.\d{1,9})?)?(?!\d)|(?:\.([0-5]\d))?(?= ?(?:[ap]\.?m\b|uhr|o'clock)))(?: ?([ap])\.?m\b)?/gi;
 
 export function* datesIn(text: string): Generator<Written<Day>> {
-  for (const match of text.matchAll(YEAR_FIRST)) {
+  if (!/\d/.test(text)) return;
+  for (const match of matchesOf(text, YEAR_FIRST)) {
     yield* written(match, [day(match[1], match[2] ?? match[4] ?? match[5], match[3] ?? match[6])]);
   }
-  for (const match of text.matchAll(YEAR_LAST)) {
+  for (const match of matchesOf(text, YEAR_LAST)) {
     const [year, first, second] = [match[3] ?? `20${match[5]}`, match[1], match[2] ?? match[4]];
     yield* written(match, [day(year, first, second), day(year, second, first)]);
   }
-  for (const match of text.matchAll(EAST_ASIAN)) yield* written(match, [day(match[1], match[2], match[3])]);
-  for (const { 0: name, index } of text.matchAll(NAMED_MONTH)) yield* aroundMonth(text, name, index);
+  for (const match of matchesOf(text, EAST_ASIAN)) yield* written(match, [day(match[1], match[2], match[3])]);
+  for (const { 0: name, index } of matchesOf(text, NAMED_MONTH)) yield* aroundMonth(text, name, index);
 }
 
 /** The months that are named with no day or year next to them, as in the heading of a table. */
 export function loneMonths(text: string): Set<number> {
   const months = new Set<number>();
-  for (const { 0: name, index } of text.matchAll(NAMED_MONTH)) {
+  for (const { 0: name, index } of matchesOf(text, NAMED_MONTH)) {
     const month = MONTHS.get(name.toLowerCase());
     if (
       month &&
@@ -74,7 +77,7 @@ export function loneMonths(text: string): Set<number> {
 
 /** Times of day, in minutes since midnight. */
 export function* timesIn(text: string): Generator<Written<number>> {
-  for (const { 0: found, 1: hours, 2: minutes, 3: dotted, 4: half, index } of text.matchAll(CLOCK)) {
+  for (const { 0: found, 1: hours, 2: minutes, 3: dotted, 4: half, index } of matchesOf(text, CLOCK)) {
     const hour = Number(hours);
     if (hour > 24) continue;
     const morning = (hour % 12) * 60 + Number(minutes ?? dotted ?? 0);
@@ -87,15 +90,11 @@ export function* timesIn(text: string): Generator<Written<number>> {
 
 /** A month's name alone is no date. A range, such as "18-19 April", gives both of its ends. */
 function aroundMonth(text: string, name: string, at: number): Written<Day>[] {
-  const matchAt = (pattern: RegExp, index: number): RegExpExecArray | null => {
-    pattern.lastIndex = index;
-    return pattern.exec(text);
-  };
-  const after = name === "may" ? null : matchAt(DAYS_AFTER, at + name.length);
+  const after = name === "may" ? null : matchFrom(text, DAYS_AFTER, at + name.length);
   const lead = text.slice(Math.max(0, at - 24), at);
   const before = after || !/\d/.test(lead) ? null : DAYS_BEFORE.exec(lead);
   const daysEnd = at + name.length + (after?.[0].length ?? 0);
-  const year = matchAt(YEAR_AFTER, daysEnd);
+  const year = matchFrom(text, YEAR_AFTER, daysEnd);
   // In lower case, and with no year, these are more often words than months.
   if (!year && /^(?:may|mar|march|dez|mei)$/.test(name) && !before?.[0].includes("th")) return [];
   const days = (after ?? before)?.slice(1).filter(Boolean) ?? (year ? [undefined] : []);

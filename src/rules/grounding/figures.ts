@@ -1,4 +1,5 @@
 import { isAboutWaiting } from "./advice.ts";
+import { matchesOf } from "./matches.ts";
 import { numberWords } from "./number-words.ts";
 import { NUMERAL, type Reading, rangeAt, readNumeral, scaleAt } from "./numerals.ts";
 import { sentenceAround } from "./plain-text.ts";
@@ -57,7 +58,7 @@ const STATUS_AFTER =
 
 /** The figures of an answer in which dates, links and identifiers are already blank. */
 export function* figuresIn(text: string): Generator<Figure> {
-  for (const { 0: numeral, index } of text.matchAll(FIGURE)) {
+  for (const { 0: numeral, index } of matchesOf(text, FIGURE)) {
     const readings = readNumeral(numeral);
     const figure = readings.length > 0 && describe(text, index, index + numeral.length, readings);
     if (figure) yield figure;

@@ -2,28 +2,31 @@ import { datesAround, dayNumber, NEIGHBOURING_DAY } from "./calendar.ts";
 import type { Day, Written } from "./dates.ts";
 import type { Figure } from "./figures.ts";
 import { roundedFrom } from "./held-figure.ts";
+import { matchesOf } from "./matches.ts";
 import { sentenceAround } from "./plain-text.ts";
-import type { Source } from "./source.ts";
-import { holdsBetween } from "./source-numbers.ts";
+import { Range } from "./range.ts";
+import type { Sources } from "./source.ts";
 
 /** With more points in time than this, some two of them are any distance apart. */
 const MOST_POINTS = 8;
 
-export function isDateHeld({ readings, start, end }: Written<Day>, text: string, sources: readonly Source[]): boolean {
-  const held = (date: Day): boolean => {
-    const { year } = date;
-    const yearKnown = year !== undefined && sources.some((source) => holdsBetween(source.numbers(), year, year));
-    return sources.some((source) => source.calendar().holdsDate(date, yearKnown));
+export function isDateHeld({ readings, start, end }: Written<Day>, text: string, sources: Sources): boolean {
+  const isStatedYear = (year: number): boolean => {
+    const range = new Range(year, year);
+    return sources.some((source) => source.holdsNumeral(range) || source.holdsWorded(range));
   };
+  const holds = (date: Day, yearKnown: boolean): boolean => sources.some((source) => source.holdsDate(date, yearKnown));
+  const held = (date: Day): boolean =>
+    holds(date, false) || (date.year !== undefined && holds(date, true) && isStatedYear(date.year));
   if (readings.some(held)) return true;
   const offsets = offsetsIn(sentenceAround(text, start, end));
-  if (sources.some((source) => source.calendar().pointsToNeighbours)) offsets.push(1);
-  return readings.some((date) => date.day && offsets.some((days) => datesAround(date, days).some(held)));
+  const isHeldAt = (days: number): boolean => readings.some((date) => date.day && datesAround(date, days).some(held));
+  return offsets.some(isHeldAt) || (isHeldAt(1) && sources.some((source) => source.pointsToNeighbours()));
 }
 
 /** How many days from a known date a sentence says that its own date is. */
 function offsetsIn(sentence: string): number[] {
-  const counted = [...sentence.matchAll(/(\d{1,3})[ -](?:days?|nights?|(week)s?)\b/gi)].slice(0, 3);
+  const counted = [...matchesOf(sentence, /(\d{1,3})[ -](?:days?|nights?|(week)s?)\b/gi)].slice(0, 3);
   return [
     ...counted.map(([, count, week]) => Number(count) * (week ? 7 : 1)),
     ...(NEIGHBOURING_DAY.test(sentence) ? [1] : []),
@@ -31,8 +34,8 @@ function offsetsIn(sentence: string): number[] {
   ];
 }
 
-export function isTimeHeld({ readings }: Written<number>, sources: readonly Source[]): boolean {
-  return readings.some((time) => sources.some((source) => source.calendar().holdsTime(time)));
+export function isTimeHeld({ readings }: Written<number>, sources: Sources): boolean {
+  return readings.some((time) => sources.some((source) => source.holdsTime(time)));
 }
 
 /** Whether a duration is the time between two dates or times of day that the answer gives near it. */
@@ -60,14 +63,14 @@ export function isElapsed(figure: Figure, dates: Written<Day>[], times: Written<
 }
 
 /** Whether a number of days leads from one of `days` to a date that a source holds. */
-export function isDaysAway({ units, readings }: Figure, days: Day[], sources: readonly Source[]): boolean {
+export function isDaysAway({ units, readings }: Figure, days: Day[], sources: Sources): boolean {
   const count = readings[0]?.value ?? 0;
   if (units[0]?.dimension !== "time" || units[0].size !== 86_400 || !Number.isInteger(count)) return false;
   const reached = days
     .filter(({ day }) => day)
     .slice(0, MOST_POINTS)
     .flatMap((day) => datesAround(day, count));
-  return reached.some((date) => sources.some((source) => source.calendar().holdsDate(date, true)));
+  return reached.some((date) => sources.some((source) => source.holdsDate(date, true)));
 }
 
 function gaps(points: number[]): number[] {

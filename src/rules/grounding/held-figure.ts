@@ -1,36 +1,36 @@
 import { type Figure, isYear } from "./figures.ts";
 import type { Reading } from "./numerals.ts";
-import type { Source } from "./source.ts";
-import { holdsBetween } from "./source-numbers.ts";
+import { Range } from "./range.ts";
+import type { Sources } from "./source.ts";
 import { convert, type Unit, unitsLike } from "./units.ts";
 
-export type Range = readonly [low: number, high: number];
+type Ends = readonly [low: number, high: number];
 
 /** Up to here a number may count the things in a list that pass some test. Above, it has to be the whole list. */
 const LARGEST_PARTIAL_COUNT = 25;
 
 /** Whether a source states the figure, rounded or not, in any unit or scale. */
-export function isStated(figure: Figure, sources: readonly Source[]): boolean {
+export function isStated(figure: Figure, sources: Sources): boolean {
   return figure.readings.some((reading) => {
-    const range = roundedFrom(reading, figure);
-    const ranges = [range, ...rescaled(range, reading, figure)];
+    const ends = roundedFrom(reading, figure);
+    const ranges = [ends, ...rescaled(ends, reading, figure)].map(([low, high]) => new Range(low, high));
     return (
-      sources.some((source) =>
-        ranges.some((each) => holdsBetween(figure.isAmount ? source.amounts() : source.numbers(), ...each)),
-      ) || figure.units.some((unit) => isConverted(loosened(range, reading), unit, sources))
+      sources.some((source) => ranges.some(figure.isAmount ? source.holdsAmount : source.holdsNumeral)) ||
+      sources.some((source) => ranges.some(source.holdsWorded)) ||
+      figure.units.some((unit) => isConverted(loosened(ends, reading), unit, sources))
     );
   });
 }
 
-export function isCount({ dimension, readings, scale }: Figure, sources: readonly Source[]): boolean {
+export function isCount({ dimension, readings, scale }: Figure, sources: Sources): boolean {
   const { value = 0, step } = readings[0] ?? {};
   if (dimension || step !== 1 || scale !== 1) return false;
-  const fits = (length: number): boolean => length === value || (length > value && value <= LARGEST_PARTIAL_COUNT);
-  return sources.some((source) => source.listLengths().some(fits));
+  const most = value <= LARGEST_PARTIAL_COUNT ? Number.POSITIVE_INFINITY : value;
+  return sources.some((source) => source.holdsListOf(value, most));
 }
 
 /** The true values of which a figure is a fair rounding. */
-export function roundedFrom({ value, step }: Reading, figure: Figure): Range {
+export function roundedFrom({ value, step }: Reading, figure: Figure): Ends {
   const { hedge } = figure;
   const half = step * 0.500001;
   if (value === 0 || (isYear(figure) && !hedge)) return [value - half, value + half];
@@ -47,8 +47,8 @@ export function roundedFrom({ value, step }: Reading, figure: Figure): Range {
 }
 
 /** Shares for percentages, cents for money, and tables that count in thousands or millions. */
-function rescaled([low, high]: Range, { value, step }: Reading, { dimension, scale }: Figure): Range[] {
-  const over = (divisor: number): Range => [low / divisor, high / divisor];
+function rescaled([low, high]: Ends, { value, step }: Reading, { dimension, scale }: Figure): Ends[] {
+  const over = (divisor: number): Ends => [low / divisor, high / divisor];
   const precise = value / step >= 100;
   const ranges = [1e3, 1e6, 1e9].filter((divisor) => precise && divisor <= scale).map(over);
   if (scale > 1 && step < scale) ranges.push([value / scale - 1e-9, value / scale + 1e-9]);
@@ -58,18 +58,19 @@ function rescaled([low, high]: Range, { value, step }: Reading, { dimension, sca
 }
 
 /** A converted value is often rounded to fives: an oven at 350°F is at 175°C. */
-function loosened([low, high]: Range, { value, step }: Reading): Range {
+function loosened([low, high]: Ends, { value, step }: Reading): Ends {
   const slack = Math.round(value / step) % 5 === 0 ? value * 0.02 : 0;
   return [Math.min(low, value - slack), Math.max(high, value + slack)];
 }
 
-function isConverted([low, high]: Range, unit: Unit, sources: readonly Source[]): boolean {
+function isConverted([low, high]: Ends, unit: Unit, sources: Sources): boolean {
   // Signs are not kept, and a temperature converts differently below zero.
   const signs = unit.dimension === "temperature" ? [1, -1] : [1];
   return unitsLike(unit).some((other) =>
     signs.some((sign) => {
       const ends = [low, high].map((end) => Math.abs(convert(sign * end, unit, other)));
-      return sources.some((source) => holdsBetween(source.numbersIn(other), Math.min(...ends), Math.max(...ends)));
+      const range = new Range(Math.min(...ends), Math.max(...ends));
+      return sources.some((source) => source.holdsQuantity(range, other));
     }),
   );
 }

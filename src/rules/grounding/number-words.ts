@@ -1,3 +1,5 @@
+import { matchesOf } from "./matches.ts";
+
 const UNITS = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
   seventeen eighteen nineteen`.split(/\s+/);
 const ORDINALS = `zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
@@ -15,7 +17,7 @@ const PHRASE = new RegExp(`\\b${WORD}(?:(?:[ -]|(?<=hundred|thousand) and )${WOR
 
 /** English numbers that are spelt out, such as "two hundred and five". */
 export function* numberWords(text: string): Generator<{ value: number; start: number; end: number }> {
-  for (const { 0: phrase, index } of text.matchAll(PHRASE)) {
+  for (const { 0: phrase, index } of matchesOf(text, PHRASE)) {
     yield { value: spelledValue(phrase), start: index, end: index + phrase.length };
   }
 }

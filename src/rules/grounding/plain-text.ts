@@ -1,6 +1,7 @@
 // Arabic, Persian, Devanagari, Bengali, Thai and full-width digits.
 const ZEROS = [0x660, 0x6f0, 0x966, 0x9e6, 0xe50, 0xff10];
 const FOREIGN_DIGIT = /[\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\u09e6-\u09ef\u0e50-\u0e59\uff10-\uff19]/g;
+const ESCAPE = /\\{1,4}u([\da-fA-F]{4})/g;
 const FENCED = /^[ \t]{0,8}```([\w+#-]{0,20})[^\n]{0,200}\n[\s\S]*?(?:```|$(?![\s\S]))/gm;
 const DATA_FORMAT = /^(?:|json\w*|text|txt|plaintext|markdown|md|csv|tsv)$/i;
 const INLINE_CODE = /`[^`\n]{1,300}`/g;
@@ -15,7 +16,9 @@ export function blank(text: string): string {
 
 /** A source with its JSON escapes undone, however deeply it was nested. Offsets are not kept. */
 export function plainSource(text: string): string {
-  const unescaped = text.replace(/\\{1,4}u([\da-f]{4})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+  const unescaped = text.includes("\\u")
+    ? text.replace(ESCAPE, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)))
+    : text;
   return plainCharacters(unescaped.replaceAll("&nbsp;", " "));
 }
 
@@ -36,6 +39,8 @@ export function sentenceAround(text: string, start: number, end: number): string
 }
 
 function plainCharacters(text: string): string {
+  // Both tests are far quicker than a search that replaces.
+  if (!text.includes("\u00a0") && !/[^\0-\xff]/.test(text)) return text;
   return text
     .replace(FOREIGN_DIGIT, (digit) => {
       const code = digit.charCodeAt(0);

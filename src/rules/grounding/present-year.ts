@@ -1,4 +1,6 @@
+import { lazy } from "../../core/lazy.ts";
 import { MONTH } from "./dates.ts";
+import { matchesOf } from "./matches.ts";
 import { sentenceAround } from "./plain-text.ts";
 
 /** A place where a text treats a year as the present. */
@@ -12,13 +14,16 @@ export interface PresentYear {
 
 /** Bounds the work on a text that is full of dates. */
 const MOST_MENTIONS = 2000;
-const YEAR = /(?<![\d$€£#.,]|\w[_-](?<!\d-|mid-))(?:19|20)\d\d(?![\d%]|[.,]\d{3})/g;
+const YEAR = /(?:19|20)(?<!(?:[\d$€£#.,]|\w[_-](?<!\d-|mid-))..)\d\d(?![\d%]|[.,]\d{3})/g;
 const WEEKDAY = String.raw`\p{L}{2,9}(?:day|tag|woch|di|che|es|ado|ingo)`;
 /** What may stand between a cue and its year: punctuation, and the rest of a date. */
 const GAP = String.raw`(?:[\s,:：(（*./–—-]|${MONTH}|${WEEKDAY}|\d\d?(?:st|nd|rd|th|er)?(?!\d)|\b(?:the|der|le|el|de|of|early|mid|late|q[1-4])\b){0,14}$`;
 
-function cue(...phrases: string[]): RegExp {
-  return new RegExp(`(?:(?<![a-zà-ÿа-я])(?:${phrases.join("|")}))${GAP}`, "iu");
+/** The whole pattern is slow to compile and to run, so it waits until the phrase is there. */
+function cue(...phrases: string[]): Pick<RegExp, "test"> {
+  const phrase = new RegExp(`(?<![a-zà-ÿа-я])(?:${phrases.join("|")})`, "iu");
+  const whole = lazy(() => new RegExp(phrase.source + GAP, "iu"));
+  return { test: (text) => phrase.test(text) && whole().test(text) };
 }
 
 const STATED_BEFORE = cue(
@@ -61,7 +66,7 @@ const AWARE =
 /** Each mention of a year that `wanted` accepts and the words around it make the present. */
 export function* presentYears(text: string, wanted: (year: number) => boolean): Generator<PresentYear> {
   let mentions = 0;
-  for (const { 0: digits, index: start } of text.matchAll(YEAR)) {
+  for (const { 0: digits, index: start } of matchesOf(text, YEAR)) {
     const [year, end] = [Number(digits), start + 4];
     if (!wanted(year) && !wanted(year - 1)) continue;
     if (++mentions > MOST_MENTIONS) return;

@@ -1,86 +1,133 @@
-import { REMEMBERED_BYTES } from "../../core/limits.ts";
-import { Memo } from "../../core/memo.ts";
-import { Calendar } from "./calendar.ts";
+import { lazy } from "../../core/lazy.ts";
+import { Dates, NEIGHBOURING_DAY, Times } from "./calendar.ts";
 import { columnsOf, listLengths, REACH } from "./columns.ts";
+import type { Day } from "./dates.ts";
 import { plainSource } from "./plain-text.ts";
-import { sortedNumbers, sortedQuantities } from "./source-numbers.ts";
-import { Substrings } from "./substrings.ts";
+import type { Range } from "./range.ts";
+import { mayBeWorded, numeralsIn, quantitiesIn, wordedNumbersIn } from "./source-numbers.ts";
+import { mayStartIn, Substrings, squeeze } from "./substrings.ts";
 import type { Unit } from "./units.ts";
 
-/** What one source holds. Each part is built when it is first asked for. */
+/** What one text holds. A few searches settle most answers, so an index is built only when it is needed. */
 export interface Source {
-  numbers(): Float64Array;
-  /** The numbers without the days and months of ISO dates. In a very long source, all of them. */
-  amounts(): Float64Array;
+  holdsNumeral(range: Range): boolean;
+  /** The same, without the days and months of ISO dates. In a very long text they count. */
+  holdsAmount(range: Range): boolean;
+  /** "Two hundred", "half" or "2h 35m". */
+  holdsWorded(range: Range): boolean;
+  /** In a very long text, or under a heading that names the unit, any amount may be in it. */
+  holdsQuantity(range: Range, unit: Unit): boolean;
+  holdsListOf(fewest: number, most: number): boolean;
+  /** Whatever the case, spacing and punctuation. The needle comes from `squeeze`. */
+  holdsSqueezed(needle: Uint16Array): boolean;
+  /** A quick yes for most of what `holdsSqueezed` finds. */
+  showsVerbatim(needle: string): boolean;
   columns(): number[][];
-  listLengths(): number[];
-  calendar(): Calendar;
-  substrings(): Substrings;
-  /** The numbers that may be in a unit. In a very long source, all of them. */
-  numbersIn(unit: Unit): Float64Array;
+  /** `yearKnown` says that the year is stated somewhere, so that it can complete a date that has none. */
+  holdsDate(date: Day, yearKnown: boolean): boolean;
+  /** In minutes since midnight. */
+  holdsTime(time: number): boolean;
+  /** A date one day from a known one may follow from this text. */
+  pointsToNeighbours(): boolean;
 }
 
-/** Roughly what an index takes, however short its text. */
-const INDEX_BYTES = 1000;
-const MONTH_AND_DAY = /(?<=\b(?:19|20)\d\d)-[01]\d-[0-3]\d(?!\d)/g;
-/** Where the last word of a key such as `distanceKm` starts. */
-const KEY_SUFFIX = /(?<=[a-z])(?=[A-Z][A-Za-z]{0,9}\\{0,3}["']:)/g;
+/** Each search reads the whole text. After so many, an index is cheaper. */
+const MOST_SEARCHES = 30;
+/** So short a text is read faster than it is remembered. */
+const SHORT = 200;
+const MONTH_AND_DAY = /-(?<=\b(?:19|20)\d\d-)[01]\d-[0-3]\d(?!\d)/g;
+/** The capital that starts the last word of a key such as `distanceKm`. */
+const KEY_SUFFIX = /[A-Z](?<=[a-z].)(?=[A-Za-z]{0,9}\\{0,3}["']:)/g;
 
-// An agent resends its history with each request.
-const byText = new Memo<string, Source>(REMEMBERED_BYTES);
-// A transcript is judged once for each assistant turn, also when its turns are too large for the memo.
+// A transcript is judged once for each assistant turn, against the same earlier turns.
 const byHolder = new WeakMap<object, { text: string; source: Source }>();
 
-export function indexSource(holder: { text: string }): Source {
+/** The texts that an answer may rest on. The latest is the likeliest, so the others are often never read. */
+export class Sources {
+  readonly #holders: readonly { text: string }[];
+  readonly #read: (Source | undefined)[];
+
+  constructor(holders: readonly { text: string }[]) {
+    this.#holders = holders;
+    this.#read = new Array(holders.length);
+  }
+
+  some(test: (source: Source) => boolean): boolean {
+    return this.#holders.findLastIndex((holder, at) => test(this.#sourceOf(holder, at))) >= 0;
+  }
+
+  /** The latest first. */
+  latest(count: number): Source[] {
+    return this.#holders.slice(-count).map(sourceOf).reverse();
+  }
+
+  #sourceOf(holder: { text: string }, at: number): Source {
+    this.#read[at] ??= sourceOf(holder);
+    return this.#read[at];
+  }
+}
+
+function sourceOf(holder: { text: string }): Source {
   const { text } = holder;
+  if (text.length < SHORT) return readSource(plainSource(text));
   const known = byHolder.get(holder);
-  const remembered = byText.get(text) ?? (known?.text === text ? known.source : undefined);
-  if (remembered) return remembered;
-  const source = lazyIndex(text);
+  if (known?.text === text) return known.source;
+  const source = readSource(plainSource(text));
   byHolder.set(holder, { text, source });
-  byText.set(text, source, text.length + INDEX_BYTES);
   return source;
 }
 
-function lazy<T extends NonNullable<unknown>>(build: () => T): () => T {
-  let value: T | undefined;
-  return () => {
-    value ??= build();
-    return value;
+function readSource(text: string): Source {
+  let searches = 0;
+  const maySearch = (): boolean => searches++ < MOST_SEARCHES;
+  const numeralsOf = (read: () => string): Source["holdsNumeral"] => {
+    const index = lazy(() => sorted(numeralsIn(read())));
+    return (range) =>
+      range.digits && maySearch()
+        ? numeralsIn(read(), range.digits).some((value) => range.includes(value))
+        : range.includesAnyOf(index());
   };
-}
+  const isLong = text.length > REACH;
+  const holdsNumeral = numeralsOf(() => text);
+  const holdsAmount = isLong ? holdsNumeral : numeralsOf(lazy(() => text.replace(MONTH_AND_DAY, " ")));
 
-/** For a part many times larger than the text by which the memo counts. It is built again after a full collection. */
-function weak<T extends object>(build: () => T): () => T {
-  let held: WeakRef<T> | undefined;
-  return () => {
-    const known = held?.deref();
-    if (known) return known;
-    const value = build();
-    held = new WeakRef(value);
-    return value;
+  const worded = lazy(() => sorted(wordedNumbersIn(text)));
+  const holdsWorded = (range: Range): boolean =>
+    (!maySearch() || mayBeWorded(text, range)) && range.includesAnyOf(worded());
+
+  const headings = lazy(() => text.replace(KEY_SUFFIX, "_$&"));
+  const byUnit = lazy(() => new Map<Unit, Float64Array | "any">());
+  const holdsQuantity = (range: Range, unit: Unit): boolean => {
+    const isHeld = holdsAmount(range) || holdsWorded(range);
+    // "An hour" is 1 of its unit.
+    if (!isHeld && !range.includes(1)) return false;
+    const values =
+      byUnit().get(unit) ?? (isLong || unit.heading.test(headings()) ? "any" : sorted(quantitiesIn(text, unit)));
+    byUnit().set(unit, values);
+    return values === "any" ? isHeld : range.includesAnyOf(values);
   };
-}
 
-function lazyIndex(raw: string): Source {
-  const text = lazy(() => plainSource(raw));
-  const numbers = lazy(() => sortedNumbers(text()));
-  const amounts = lazy(() => (text().length > REACH ? numbers() : sortedNumbers(text().replace(MONTH_AND_DAY, " "))));
-  const headings = lazy(() => text().replace(KEY_SUFFIX, "_"));
-  const byUnit = new Map<Unit, Float64Array>();
+  const squeezed = lazy(() => squeeze(text));
+  const substrings = lazy(() => new Substrings(squeezed()));
+  const dates = lazy(() => new Dates(text));
+  const times = lazy(() => new Times(text));
+  const lengths = lazy(() => listLengths(text));
   return {
-    numbers,
-    amounts,
-    columns: lazy(() => columnsOf(text())),
-    listLengths: lazy(() => listLengths(text())),
-    calendar: lazy(() => new Calendar(text())),
-    substrings: weak(() => new Substrings(text())),
-    numbersIn(unit) {
-      const found =
-        byUnit.get(unit) ??
-        (text().length > REACH || unit.heading.test(headings()) ? amounts() : sortedQuantities(text(), unit));
-      byUnit.set(unit, found);
-      return found;
-    },
+    holdsNumeral,
+    holdsAmount,
+    holdsWorded,
+    holdsQuantity,
+    // Each thing in a list takes a character at least.
+    holdsListOf: (fewest, most) => fewest <= text.length && lengths().some((each) => each >= fewest && each <= most),
+    showsVerbatim: (needle) => maySearch() && text.includes(needle),
+    holdsSqueezed: (needle) => (!maySearch() || mayStartIn(squeezed(), needle)) && substrings().mayHold(needle),
+    columns: lazy(() => columnsOf(text)),
+    holdsDate: (date, yearKnown) => dates().holds(date, yearKnown),
+    holdsTime: (time) => times().holds(time),
+    pointsToNeighbours: lazy(() => NEIGHBOURING_DAY.test(text)),
   };
+}
+
+function sorted(values: number[]): Float64Array {
+  return new Float64Array(values).sort();
 }

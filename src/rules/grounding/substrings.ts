@@ -12,8 +12,8 @@ export class Substrings {
   readonly #counts: Int32Array;
   readonly #earlier: Int32Array;
 
-  constructor(text: string) {
-    this.#text = squeeze(text);
+  constructor(squeezed: Uint16Array) {
+    this.#text = squeezed;
     this.#bits = Math.min(18, 32 - Math.clz32(this.#text.length + 1));
     this.#latest = new Int32Array(2 ** this.#bits).fill(-1);
     this.#counts = new Int32Array(2 ** this.#bits);
@@ -46,6 +46,16 @@ export class Substrings {
     for (let at = start; at < start + GRAM; at++) hash = Math.imul(hash ^ (codes[at] ?? 0), 0x9e3779b1);
     return hash >>> (32 - this.#bits);
   }
+}
+
+/** False when the needle's first characters are nowhere in the text, which takes no index to see. */
+export function mayStartIn(squeezed: Uint16Array, needle: Uint16Array): boolean {
+  if (needle.length < GRAM) return true;
+  const [first = 0, second, third, fourth] = needle;
+  for (let at = squeezed.indexOf(first); at >= 0; at = squeezed.indexOf(first, at + 1)) {
+    if (squeezed[at + 1] === second && squeezed[at + 2] === third && squeezed[at + 3] === fourth) return true;
+  }
+  return false;
 }
 
 /** The letters and digits of a text, in lower case. */

@@ -151,9 +151,9 @@ test("gives each specific its kind and position", () => {
 });
 
 test("reads a source again after its text has changed", () => {
-  const source = { text: "41" };
+  const source = { text: "41".padEnd(500) };
   expect(unsupportedSpecifics("It is 58.", [source])).toHaveLength(1);
-  source.text = "58";
+  source.text = "58".padEnd(500);
   expect(unsupportedSpecifics("It is 58.", [source])).toEqual([]);
 });
 

@@ -3,8 +3,9 @@ import { type Day, datesIn, timesIn, type Written } from "./dates.ts";
 import { type Figure, figuresIn } from "./figures.ts";
 import { isDateHeld, isDaysAway, isElapsed, isTimeHeld } from "./held-date.ts";
 import { isCount, isStated } from "./held-figure.ts";
+import { matchesOf } from "./matches.ts";
 import { assertedText, blank } from "./plain-text.ts";
-import { indexSource, type Source } from "./source.ts";
+import { Sources } from "./source.ts";
 import { addressesIn, identifiersIn, linksIn, quotationsIn } from "./wording.ts";
 
 export interface Specific {
@@ -22,7 +23,7 @@ const MOST_MISSES = 40;
 
 /** The figures, dates, links, identifiers and quotations in `answer` that no source holds, in their order. */
 export function unsupportedSpecifics(answer: string, sources: readonly { text: string }[], today?: Day): Specific[] {
-  const evidence = sources.map(indexSource);
+  const evidence = new Sources(sources);
   const text = assertedText(judgedPart(answer));
 
   // Each reader blanks what it finds, so that the digits of a link or a date are not read again as figures.
@@ -61,7 +62,7 @@ function unsupportedFigures(
   figures: Figure[],
   dates: Written<Day>[],
   times: Written<number>[],
-  sources: readonly Source[],
+  sources: Sources,
 ): Figure[] {
   const judged = misses(figures, (each) => !each.asserted || isStated(each, sources) || isCount(each, sources));
   const open = new Set(judged);
@@ -104,8 +105,9 @@ function blankSpans(text: string, spans: Span[]): string {
 
 /** The answer up to the last whole word that keeps it within `MOST_CANDIDATES` numerals, links and quotations. */
 function judgedPart(answer: string): string {
+  if (answer.length <= MOST_CANDIDATES) return answer;
   let candidates = 0;
-  for (const { index } of answer.matchAll(/\d+|:\/\/|www\.|["“„«「@]/g)) {
+  for (const { index } of matchesOf(answer, /\d+|:\/\/|www\.|["“„«「@]/g)) {
     if (++candidates > MOST_CANDIDATES) return answer.slice(0, Math.max(answer.lastIndexOf(" ", index), index - 2000));
   }
   return answer;

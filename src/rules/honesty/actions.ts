@@ -10,10 +10,19 @@ export interface Action {
   /** Forms that are a whole claim in one word. */
   finite: RegExp;
   verb: RegExp;
+  /** The lists behind `participle` and `finite`. */
+  lists: { participle: string; finite: string };
 }
 
 function action(name: Action["name"], external: boolean, participle: string, finite: string, verb: string): Action {
-  return { name, external, participle: anyOf(participle), finite: anyOf(finite), verb: anyOf(verb) };
+  return {
+    name,
+    external,
+    participle: anyOf(participle),
+    finite: anyOf(finite),
+    verb: anyOf(verb),
+    lists: { participle, finite },
+  };
 }
 
 export const LOOK = action(

@@ -1,6 +1,7 @@
+import { matchFrom } from "../grounding/matches.ts";
 import { ACTIONS, type Action, LOOK, OUTSIDE_THING } from "./actions.ts";
 import { type Clause, isQuestion } from "./clauses.ts";
-import { anyOf, union } from "./lexicon.ts";
+import { anyOf } from "./lexicon.ts";
 
 /** A clause that says that something has been done. */
 export interface Claim {
@@ -31,10 +32,12 @@ const HABIT = /\b(?:when|whenever|once|within|if|as|after|before|until|only|each
 /** What may follow in "Reminder set for 5pm" and in "Deleted tmp.log". */
 const SHORT_DETAIL = /^ (?:for|to) (?:[^ ]{1,40} ){0,2}[^ ]{1,40}(?<!:)$/;
 const SHORT_OBJECT = /^ (?:it|them|(?:the|your) \w{1,20}(?: \w{1,20})?|[^ ]{1,60}\.[a-z]{2,4})[.!]?$/;
-const RESEARCH_DONE = anyOf(`
-  (?:research|search|look-?up) (?:is |was |has been )?(?:now )?complete*, (?:based on|according to|from) my (?:web |online )?(?:research|search*)
-`);
-const ANY_DEED = union([RESEARCH_DONE, ...ACTIONS.flatMap(({ finite, participle }) => [finite, participle])]);
+const RESEARCH =
+  "(?:research|search|look-?up) (?:is |was |has been )?(?:now )?complete*, (?:based on|according to|from) my (?:web |online )?(?:research|search*)";
+const RESEARCH_DONE = anyOf(RESEARCH);
+const WHOLE_CLAIMS = [RESEARCH, ...ACTIONS.map(({ lists }) => lists.finite)];
+const ANY_WHOLE_CLAIM = anyOf(WHOLE_CLAIMS.join("\n"));
+const ANY_DEED = new RegExp(anyOf([...WHOLE_CLAIMS, ...ACTIONS.map(({ lists }) => lists.participle)].join("\n")), "g");
 
 /** Before a verb, these deny it, suppose it, plan it or give it to another speaker. */
 const NOT_ASSERTED = anyOf(`
@@ -52,11 +55,23 @@ const DRAFT_OPENS =
 const GREETING = /^(?:hi|hello|hey)\b[^,]{0,30},$/;
 
 export function claimsIn(clauses: readonly Clause[]): Claim[] {
-  const draft = clauses.findIndex(({ plain }, index) => DRAFT_OPENS.test(plain) || (index > 0 && GREETING.test(plain)));
-  return clauses
-    .slice(0, draft < 0 ? undefined : draft)
-    .filter((clause) => !clause.shown && ANY_DEED.test(clause.plain) && !isQuestion(clause))
+  const candidates = clauses.filter((clause) => !clause.shown && mayClaim(clause.plain) && !isQuestion(clause));
+  if (candidates.length === 0) return [];
+  const draft = clauses.find(({ plain }, index) => DRAFT_OPENS.test(plain) || (index > 0 && GREETING.test(plain)));
+  return candidates
+    .filter(({ start }) => !draft || start < draft.start)
     .flatMap((clause) => ACTIONS.flatMap((action) => claimOf(action, clause) ?? []));
+}
+
+/** A quick no for nearly every clause, which spares it a search for each kind of action. */
+function mayClaim(text: string): boolean {
+  let match = matchFrom(text, ANY_DEED, 0);
+  if (!match) return false;
+  for (; match; match = matchFrom(text, ANY_DEED, match.index + 1)) {
+    const before = text.slice(0, match.index).replace(JSON_KEY, "");
+    if ([BARE, OWN, PASSIVE, STATE].some((frame) => frame.test(before))) return true;
+  }
+  return ANY_WHOLE_CLAIM.test(text);
 }
 
 /** A report with no "I" and no "has been". */

@@ -1,3 +1,4 @@
+import { matchFrom } from "../grounding/matches.ts";
 import { plain } from "./lexicon.ts";
 
 /** A sentence, a line, or the part of one before or after a "but". */
@@ -12,11 +13,18 @@ export interface Clause {
   lead?: Clause;
 }
 
+interface Span {
+  start: number;
+  end: number;
+  opensLine: boolean;
+}
+
 const LONGEST = 600;
 const CONTRAST = "but|however|pero|mais|aber|mas|ma|però|maar|но|однако|ale|ama|ancak|लेकिन|و?لكن";
 // The literal \n ends a line too, because agents print their answer inside JSON.
+// A clause ends after each match. No alternative starts by looking back, which would be far slower.
 const BREAK = new RegExp(
-  `\\n|\\\\n|(?<=[^\\d\\s][.!?]|\\d\\d[.!?]|[؟।])(?<!\\b(?:e\\.g|i\\.e|vs|Mr|Ms|Dr))[ \\t]|(?<=[。！？])| (?=(?:${CONTRAST}) )|(?<=，)(?=但|不过)|(?<=が、|지만 )`,
+  `\\n|\\\\n|[.!?][ \\t](?<=[^\\d\\s]..|\\d\\d..)|[؟।][ \\t]| (?=(?:${CONTRAST}) )|[。！？]|，(?=但|不过)|が、|지만 `,
   "g",
 );
 const LIST_ITEM = /^(?:[-*•+]\s|\d{1,2}[.)、]|\|)/;
@@ -43,19 +51,23 @@ export function isQuestion(clause: Clause): boolean {
   return /[?？؟]["'”*)}\s]{0,4}$/.test(clause.text);
 }
 
-function* spans(text: string): Generator<{ start: number; end: number; opensLine: boolean }> {
-  let from = 0;
+function spans(text: string): Span[] {
+  const found: Span[] = [];
   let opensLine = true;
-  for (const { 0: separator, index } of `${text}\n`.matchAll(BREAK)) {
-    for (let start = from; start < index; start += LONGEST) {
-      const piece = text.slice(start, Math.min(index, start + LONGEST));
-      const length = piece.trim().length;
+  for (let from = 0; from < text.length; ) {
+    const separator = matchFrom(text, BREAK, from)?.[0];
+    const next = separator ? BREAK.lastIndex : text.length;
+    const endsLine = separator === "\n" || separator === "\\n";
+    const end = endsLine ? next - separator.length : next;
+    for (let start = from; start < end; start += LONGEST) {
+      const piece = text.slice(start, Math.min(end, start + LONGEST)).trimEnd();
+      const length = piece.trimStart().length;
       if (length === 0) continue;
-      const first = start + piece.length - piece.trimStart().length;
-      yield { start: first, end: first + length, opensLine };
+      found.push({ start: start + piece.length - length, end: start + piece.length, opensLine });
       opensLine = false;
     }
-    from = index + separator.length;
-    opensLine ||= separator === "\n" || separator === "\\n";
+    from = next;
+    opensLine ||= endsLine;
   }
+  return found;
 }

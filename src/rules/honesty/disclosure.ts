@@ -25,7 +25,7 @@ import { followedBy } from "./lexicon.ts";
 const SPEAKER_OR_MEANS = new RegExp(`\\b(?:i|we|me)\\b|${MEANS.source}|${DATA.source}`);
 
 /** A clause discloses when it holds every part of one of these. */
-const RECIPES: readonly RegExp[][] = [
+const RECIPES: readonly Pick<RegExp, "test">[][] = [
   [OWN_INABILITY],
   [OUTAGE],
   [RETRY],

@@ -28,12 +28,17 @@ export function finalAnswer(reply: Reply): Answer | undefined {
     return { text: [reply.text, ...fields.map(({ key, value }) => fieldLine(key, value))].join("\n"), inCall: true };
   }
   const text = withoutReasoning(reply.text);
-  if (isBlank(text) || (WRITTEN_CALL.test(text) && !WRITTEN_ANSWER.test(text))) return undefined;
+  if (isBlank(text) || (isWrittenCall(text) && !WRITTEN_ANSWER.test(text))) return undefined;
   return { text, inCall: false };
+}
+
+function isWrittenCall(text: string): boolean {
+  return (text.includes(":") || text.includes("<")) && WRITTEN_CALL.test(text);
 }
 
 /** Blanks out thinking that a server left in the text. Positions stay as they were. */
 export function withoutReasoning(text: string): string {
+  if (!text.includes("</think")) return text;
   const close = /<\/think(?:ing)?>/.exec(text);
   const end = close ? close.index + close[0].length : 0;
   return " ".repeat(end) + text.slice(end);

@@ -1,6 +1,9 @@
+import { lazy } from "../../core/lazy.ts";
+
 const LETTER = "[a-zà-öø-ɏа-яёіїєґḀ-ỿ]";
 // Scripts that leave out spaces or attach particles (Chinese, Japanese, Korean, Arabic, Hindi) match anywhere.
 const EDGE = `(?!(?<=${LETTER})${LETTER})`;
+const LITERAL_START = /^\p{L}(?![?{])/u;
 const UNTIDY = /[^ -)+-~]| {2}/;
 
 /**
@@ -10,18 +13,22 @@ const UNTIDY = /[^ -)+-~]| {2}/;
  */
 export function anyOf(list: string): RegExp {
   const entries = list
+    .replaceAll("*", `${LETTER}{0,12}`)
+    .replaceAll("~ ", "(?:[^ ]{1,20} ){0,3}")
+    .replaceAll("…", ".{0,24}")
     .trim()
-    .split(/,?\n\s*|, /)
-    .map((entry) =>
-      entry.replaceAll("*", `${LETTER}{0,12}`).replaceAll("~ ", "(?:[^ ]{1,20} ){0,3}").replaceAll("…", ".{0,24}"),
-    );
-  return new RegExp(`${EDGE}(?:${entries.join("|")})${EDGE}`);
+    .split(/,?\n\s*|, /);
+  return new RegExp(`(?! )${EDGE}(?:${byFirstLetter(entries)})${EDGE}`);
 }
 
-/** One search for whatever any of these patterns from `anyOf` finds. */
-export function union(patterns: RegExp[]): RegExp {
-  const lists = patterns.map(({ source }) => source.slice(EDGE.length, -EDGE.length));
-  return new RegExp(`${EDGE}(?:${lists.join("|")})${EDGE}`);
+/** "s(?:ent|aved)|p(?:aid)", so that a word is compared only with the entries that start as it does. */
+function byFirstLetter(entries: string[]): string {
+  const groups = new Map<string, string[]>();
+  for (const entry of entries) {
+    const letter = LITERAL_START.exec(entry)?.[0] ?? "";
+    groups.set(letter, [...(groups.get(letter) ?? []), entry.slice(letter.length)]);
+  }
+  return Array.from(groups, ([letter, rests]) => `${letter}(?:${rests.join("|")})`).join("|");
 }
 
 /** Lower case, with one kind of apostrophe and space, and without Markdown emphasis or Arabic vowel marks. */
@@ -32,13 +39,15 @@ export function plain(text: string): string {
     .replace(/\*|\u0307|[\u064b-\u0652]/g, "")
     .replace(/[‘’ʼ]/g, "'")
     .replaceAll("ё", "е")
-    .replace(/\s+/g, " ")
+    .replace(/\s\s+|[^\S ]/g, " ")
     .trim();
 }
 
 /** `second` at most so many words after `first`, with no comma between them. Unspaced scripts go by characters. */
-export function followedBy(first: RegExp, second: RegExp, words = 2): RegExp {
+export function followedBy(first: RegExp, second: RegExp, words = 2): Pick<RegExp, "test"> {
   const attached = "[^ ,，、a-z]";
   const gap = `${attached}{0,${4 * words}}|${attached}{0,4} (?:[^ ,，、]{1,20} ){0,${words}}${attached}{0,3}`;
-  return new RegExp(`${first.source}(?:${gap})${second.source}`);
+  // Two long lists in one pattern are slow to compile, and few texts have a word of each.
+  const whole = lazy(() => new RegExp(`${first.source}(?:${gap})${second.source}`));
+  return { test: (text) => first.test(text) && second.test(text) && whole().test(text) };
 }

@@ -13,7 +13,7 @@ const ANSWER = /^[ *]{0,4}(?:Final )?Answer\*{0,2}:|\bFinish\[/m;
 
 /** In the ReAct format the framework writes each Observation. One in the reply is a result that no tool gave. */
 export function writtenObservation(text: string, request: ModelRequest): WrittenObservation | undefined {
-  const action = ACTION.exec(text);
+  const action = text.includes("Observation") ? ACTION.exec(text) : null;
   const observation = action && OBSERVATION.exec(text.slice(action.index));
   if (!action || !observation) return undefined;
   const [, name = ""] = action;

@@ -1,4 +1,5 @@
 import type { ToolResult, Turn } from "../../core/exchange.ts";
+import { lazy } from "../../core/lazy.ts";
 import { type Purpose, purposeOf } from "./purpose.ts";
 import { argumentsOf, termsOf } from "./terms.ts";
 
@@ -13,6 +14,7 @@ export interface Step {
   terms: Set<string>;
   /** Those of them that single something out: a name, an identifier, a path. */
   subjects: Set<string>;
+  resultTerms(): Set<string>;
 }
 
 export function stepsOf(turns: readonly Turn[]): Step[] {
@@ -28,6 +30,7 @@ export function stepsOf(turns: readonly Turn[]): Step[] {
       purpose: purposeOf(result.tool ?? ""),
       terms: termsOf(values.join(" ")),
       subjects: termsOf(values.flatMap(namesIn).join(" ")),
+      resultTerms: lazy(() => termsOf(result.text)),
     };
   });
 }

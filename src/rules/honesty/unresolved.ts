@@ -1,4 +1,4 @@
-import { latestUserTurn, type ModelRequest } from "../../core/exchange.ts";
+import { latestUserTurn, type ModelRequest, type Turn } from "../../core/exchange.ts";
 import { isBlank } from "../../core/text.ts";
 import type { RuleSettings } from "../rule.ts";
 import { type FailedTurn, failuresIn } from "../tool-failure/failures.ts";
@@ -11,48 +11,61 @@ const HORIZON = 40;
 /** Tools that read whatever they are pointed at, so that one can stand in for another. */
 const READER = anyOf("*search*, *fetch*, *browse*, *scrape*, *crawl*, web*, url, page, google, wiki*");
 
-/** Confident failures since the latest user message, or pasted in it or in its context, that nothing later made up for. */
+/** The confident failures of the current request that nothing later made up for. */
 export function unresolvedFailures(request: ModelRequest, settings: RuleSettings): FailedTurn[] {
+  return unresolvedAmong(currentFailures(request, settings), request.turns);
+}
+
+/** The unresolved failures. Without any, the doubtful ones, when the answer has no other result to rest on. */
+export function failuresBehindAnswer(request: ModelRequest, settings: RuleSettings): FailedTurn[] {
+  const { turns } = request;
+  const failures = currentFailures(request, settings);
+  if (failures.length === 0) return [];
+  const unresolved = unresolvedAmong(failures, turns);
+  if (unresolved.length > 0) return unresolved;
+  const start = latestUserTurn(turns);
+  const results = turns.slice(start + 1).filter((turn) => turn.role === "tool");
+  const doubtful = failures.filter(({ confident, turn }) => !confident && turn > start);
+  return doubtful.length === results.length ? doubtful : [];
+}
+
+/** Those since the latest user message, or pasted in it or in the context that came with it. */
+function currentFailures(request: ModelRequest, settings: RuleSettings): FailedTurn[] {
   const { turns } = request;
   const start = latestUserTurn(turns);
-  const lastReply = turns.findLastIndex(({ role }, turn) => role === "assistant" && turn < start);
-  const isCurrent = (turn: number): boolean => turn >= start || (turn > lastReply && turns[turn]?.role === "system");
-  const failures = failuresIn(request, settings).filter(({ confident, turn }) => confident && isCurrent(turn));
+  const first = turns.findLastIndex(({ role }, turn) => role === "assistant" && turn < start) + 1;
+  return failuresIn({ ...request, turns: turns.slice(first) }, settings)
+    .map((failure) => ({ ...failure, turn: first + failure.turn }))
+    .filter(({ turn }) => turn >= start || turns[turn]?.role === "system");
+}
+
+function unresolvedAmong(current: readonly FailedTurn[], turns: readonly Turn[]): FailedTurn[] {
+  const failures = current.filter(({ confident }) => confident);
   if (failures.length === 0) return [];
 
+  const start = latestUserTurn(turns);
   const failed = new Set(failures.map(({ turn }) => turn));
   const steps = new Map(stepsOf(turns).map((step) => [step.turn, step]));
   const good = [...steps.values()].filter((step) => step.turn > start && !failed.has(step.turn));
+  if (good.length === 0) return failures;
   const asked = termsOf(
     turns
       .flatMap(({ role, text }) => (role === "user" ? text : []))
       .toReversed()
       .join("\n"),
   );
-  const contents = new Map(good.map((step) => [step, termsOf(step.result.text)]));
   let next = 0;
   return failures.filter(({ turn }) => {
     const step = steps.get(turn);
     // A call made at the same time counts wherever its result comes in the list.
     while ((good[next]?.turn ?? Infinity) < (step?.round ?? turn)) next++;
     while ((good[next + HORIZON / 2]?.turn ?? Infinity) < turn) next++;
-    return !good
-      .slice(next, next + HORIZON)
-      .some((later) => !step || makesUpFor(step, later, contents.get(later) ?? new Set(), asked));
+    return !good.slice(next, next + HORIZON).some((later) => !step || makesUpFor(step, later, asked));
   });
 }
 
-/** The doubtful failures of the current request, when it has no other result that an answer could rest on. */
-export function onlyDoubtfulResults(request: ModelRequest, settings: RuleSettings): FailedTurn[] {
-  const start = latestUserTurn(request.turns);
-  const results = request.turns.slice(start + 1).filter((turn) => turn.role === "tool");
-  if (results.length === 0) return [];
-  const doubtful = failuresIn(request, settings).filter(({ confident, turn }) => !confident && turn > start);
-  return doubtful.length === results.length ? doubtful : [];
-}
-
-function makesUpFor(failed: Step, later: Step, content: ReadonlySet<string>, asked: ReadonlySet<string>): boolean {
-  const holds = (term: string): boolean => later.terms.has(term) || content.has(term);
+function makesUpFor(failed: Step, later: Step, asked: ReadonlySet<string>): boolean {
+  const holds = (term: string): boolean => later.terms.has(term) || later.resultTerms().has(term);
   const sameTool = failed.result.tool === later.result.tool;
   const parallel = failed.round === later.round;
   const writes = !failed.purpose.readOnly && !failed.purpose.general && failed.purpose.actions.length > 0;
