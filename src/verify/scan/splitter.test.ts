@@ -128,3 +128,9 @@ test("a row past a limit is refused before it ends, and the next is read", () =>
     expect(splitter.push(Buffer.from(`${rest},{"b":1}`))).toMatchObject([{ value: { b: 1 } }]);
   }
 });
+
+test("input that breaks off keeps the whole rows of its last line", () => {
+  const splitter = new Splitter();
+  const pieces = [...splitter.push(Buffer.from('{"a":1}{"b":2}{"c"')), ...splitter.flush()];
+  expect(pieces.map(({ value }) => value)).toEqual([{ a: 1 }, { b: 2 }]);
+});
