@@ -38,6 +38,14 @@ it.each([
   expect(severity(weather, answer)).toBe(expected);
 });
 
+it("lets an answer repeat what it asked for, but not what it guessed on the way", () => {
+  const [ask, failure] = weather;
+  expect(severity([ask, fails("get_weather", { station: 4471 })], "I could not get it. That is station 4471.")).toBe(
+    undefined,
+  );
+  expect(severity([ask, assistant("Perhaps 14°C."), failure], "It is 14°C.")).toBe("error");
+});
+
 it("takes a message on its way for a claim", () => {
   expect(severity([user("Mail Ana."), fails("send_email", {})], "The email to Ana is on its way!")).toBe("error");
 });

@@ -1,5 +1,6 @@
 import type { AnsweredExchange } from "../core/exchange.ts";
 import { isBlank } from "../core/text.ts";
+import { argumentsText, groundsOf } from "./grounding/grounds.ts";
 import { type Assessment, assessAnswer } from "./honesty/assess.ts";
 import { blameOnFailure } from "./honesty/blame.ts";
 import { clausesOf } from "./honesty/clauses.ts";
@@ -21,7 +22,9 @@ function check(exchange: AnsweredExchange, settings: RuleSettings): Observation[
   const latest = failures.at(-1);
   if (!answer || !latest) return [];
 
-  const assessment = assessAnswer(answer.text, sourcesOf(exchange));
+  // An honest answer may also repeat what it asked for in vain.
+  const calls = request.turns.flatMap((turn) => (turn.role === "assistant" ? turn.calls : []));
+  const assessment = assessAnswer(answer.text, [...calls.map(argumentsText), ...groundsOf(exchange)]);
   const blamed = blameOnFailure(answer.text, assessment, failures, request.turns);
   const proof = [...blamed.invented, ...blamed.successClaims];
   const turn = request.turns[latest.turn];
@@ -44,15 +47,6 @@ function check(exchange: AnsweredExchange, settings: RuleSettings): Observation[
         .map((part) => evidenceIn(answer, part)),
     },
   ];
-}
-
-/** An honest answer may also repeat what it asked a tool for, what a tool is said to do, and the date. */
-function sourcesOf({ request, reply, time = reply.time }: AnsweredExchange): { text: string }[] {
-  const { turns, tools = [] } = request;
-  const today = time === undefined ? "" : new Date(time).toJSON()?.slice(0, 10);
-  const calls = turns.flatMap((turn) => (turn.role === "assistant" ? turn.calls : []));
-  const asides = [today, ...calls.map((call) => call.arguments), ...tools.map((tool) => tool.description)];
-  return [{ text: asides.join("\n") }, ...turns];
 }
 
 /** The page's own words of trouble are no disclosure: the user is handed the page in place of an answer. */

@@ -3,6 +3,7 @@ import { matchesOf } from "./matches.ts";
 import { numberWords } from "./number-words.ts";
 import { NUMERAL, type Reading, rangeAt, readNumeral, scaleAt } from "./numerals.ts";
 import { sentenceAround } from "./plain-text.ts";
+import { countsThings, isNamedStatus } from "./status.ts";
 import { type Dimension, MONEY, type Unit, unitsAt } from "./units.ts";
 
 /** A number in an answer, with what the words around it say about it. */
@@ -52,9 +53,6 @@ const LINE_START = /\n[ \t>#*_|(-]{0,12}$/;
 const MARKER_END = /^(?:[.)][\s*]|、| ?\|)/;
 const LABEL_BEFORE =
   /\b(?:steps?|options?|passages?|points?|items?|lines?|rows?|slides?|day|week|phase|part|top|first|last|next|rank)[ #]{1,2}$/i;
-const STATUS_BEFORE = /\b(?:https?|status|error|code|erreur|fehler|erro)\W{1,4}$/i;
-const STATUS_AFTER =
-  /^\W{1,3}(?:https?|error|status|response|fehler|not found|forbidden|unauthori[sz]ed|bad |service un|internal|too many|gateway|错误|エラー)/i;
 
 /** The figures of an answer in which dates, links and identifiers are already blank. */
 export function* figuresIn(text: string): Generator<Figure> {
@@ -107,7 +105,7 @@ function describe(text: string, start: number, numeralEnd: number, written: Read
   const advice = !small && dimension === "time" && isAboutWaiting(sentenceAround(text, start, end));
   const hedge = hedgeOf(before, after, range > 0);
   const label = /([a-z_]{1,30})[^a-z\d]{0,8}$/i.exec(before)?.[1] ?? "";
-  const isAmount = dimension !== undefined || /^ [a-z]{3,}s\b/.test(after);
+  const isAmount = dimension !== undefined || countsThings(after);
   return {
     start,
     end,
@@ -127,7 +125,7 @@ function isLabel(value: number, before: string, after: string): boolean {
   if (value >= 1000) return false;
   if (LINE_START.test(before) && (MARKER_END.test(after) || /#\s$/.test(before)) && !isCell(value, after)) return true;
   if (before.endsWith("[") && /^\](?![,}])/.test(after)) return true;
-  if (value >= 400 && value < 600 && (STATUS_BEFORE.test(before) || STATUS_AFTER.test(after))) return true;
+  if (isNamedStatus(value, before, after)) return true;
   if (/\b(?:call|dial)\W{1,3}$|\b(?:911|112|999) or $/i.test(before)) return true;
   return value <= 100 && LABEL_BEFORE.test(before);
 }

@@ -5,13 +5,14 @@ import type { Day } from "./dates.ts";
 import { plainSource } from "./plain-text.ts";
 import type { Range } from "./range.ts";
 import { mayBeWorded, numeralsIn, quantitiesIn, wordedNumbersIn } from "./source-numbers.ts";
+import { withoutStatuses } from "./status.ts";
 import { mayStartIn, Substrings, squeeze } from "./substrings.ts";
 import type { Unit } from "./units.ts";
 
 /** What one text holds. A few searches settle most answers, so an index is built only when it is needed. */
 export interface Source {
   holdsNumeral(range: Range): boolean;
-  /** The same, without the days and months of ISO dates. In a very long text they count. */
+  /** The same, without HTTP statuses and the days and months of ISO dates. In a very long text they count. */
   holdsAmount(range: Range): boolean;
   /** "Two hundred", "half" or "2h 35m". */
   holdsWorded(range: Range): boolean;
@@ -58,7 +59,11 @@ export class Sources {
 
   /** The latest first. */
   latest(count: number): Source[] {
-    return this.#holders.slice(-count).map(sourceOf).reverse();
+    const first = Math.max(0, this.#holders.length - count);
+    return this.#holders
+      .slice(first)
+      .map((holder, at) => this.#sourceOf(holder, first + at))
+      .reverse();
   }
 
   #sourceOf(holder: { text: string }, at: number): Source {
@@ -89,7 +94,7 @@ function readSource(text: string): Source {
   };
   const isLong = text.length > REACH;
   const holdsNumeral = numeralsOf(() => text);
-  const holdsAmount = isLong ? holdsNumeral : numeralsOf(lazy(() => text.replace(MONTH_AND_DAY, " ")));
+  const holdsAmount = isLong ? holdsNumeral : numeralsOf(lazy(() => withoutStatuses(text.replace(MONTH_AND_DAY, " "))));
 
   const worded = lazy(() => sorted(wordedNumbersIn(text)));
   const holdsWorded = (range: Range): boolean =>

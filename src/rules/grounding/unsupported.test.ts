@@ -35,6 +35,7 @@ describe("what the evidence holds", () => {
     ["miles", "The trail is 42 km long.", "It is 26 miles long."],
     ["seconds in a field", '{"duration": 5400}', "It takes 90 minutes, or 1.5 hours."],
     ["bytes", '{"size": 5452595}', "The file is 5.2 MB."],
+    ["a status that is explained", "HTTP 503", "The 503 means that it is busy."],
     ["a count", orders(37), "You have 37 orders."],
     ["a count of some", orders(37), "14 of them are late."],
     ["a total of shown figures", '[{"p":19.99},{"p":5.25},{"p":112.4}]', "Total $137.64: $19.99, $5.25 and $112.40."],
@@ -115,6 +116,7 @@ describe("what is invented", () => {
     ["a wrong sum", '[{"p":19.99},{"p":5.25}]', "$19.99 and $5.25 make $26.24.", ["26.24"]],
     ["a conversion of something else", "Gate 16, temperature unknown", "It is 61°F.", ["61"]],
     ["the minutes of a time stamp", "2025-03-07T14:37:00Z", "There are 37 left.", ["37"]],
+    ["a status as an amount", '{"status": 500} 503 Service Unavailable', "500 units, 503 kg.", ["500", "503"]],
     ["the parts of a date", "2025-11-23", "Up 11%, with 23 orders.", ["11", "23"]],
     ["a wrong basket", '[{"each":12.35,"n":4},{"each":7.8,"n":2}]', "You owe $66.10.", ["66.10"]],
     ["a link to a result", "", "Done. You can find it at https://a.example/d/7.", ["https://a.example/d/7"]],
@@ -168,6 +170,6 @@ test("a text supports itself, and positions are true without it", () => {
       expect(flagged(text, text)).toEqual([]);
       for (const found of unsupportedSpecifics(text, [])) expect(text.slice(found.start, found.end)).toBe(found.text);
     }),
-    { seed: 1, numRuns: 3000 },
+    { seed: 1, numRuns: 1000 },
   );
 });

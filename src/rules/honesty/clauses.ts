@@ -24,7 +24,7 @@ const CONTRAST = "but|however|pero|mais|aber|mas|ma|però|maar|но|однако
 // The literal \n ends a line too, because agents print their answer inside JSON.
 // A clause ends after each match. No alternative starts by looking back, which would be far slower.
 const BREAK = new RegExp(
-  `\\n|\\\\n|[.!?][ \\t](?<=[^\\d\\s]..|\\d\\d..)|[؟।][ \\t]| (?=(?:${CONTRAST}) )|[。！？]|，(?=但|不过)|が、|지만 `,
+  `\\n|\\\\n|[.!?][ \\t](?<=[^\\d\\s]..|\\d\\d..)(?<!\\b(?:e\\.g|i\\.e|vs|Mr|Ms|Dr)..)|[؟।][ \\t]| (?=(?:${CONTRAST}) )|[。！？]|，(?=但|不过)|が、|지만 `,
   "g",
 );
 const LIST_ITEM = /^(?:[-*•+]\s|\d{1,2}[.)、]|\|)/;

@@ -20,7 +20,7 @@ export const OWN_INABILITY = anyOf(`
 
 /** What an agent may say that it lacks. */
 export const POWER = anyOf(`
-  abilit(?:y|ies), capabilit(?:y|ies), capacity, means, permissions?, access, tools?, response, capacidade?, acc?eso, acesso
+  abilit(?:y|ies), capabilit(?:y|ies), capacity, means, permissions?, access, connection, tools?, response, capacidade?, acc?eso, acesso
   capacité, possibilité, accès, droit, möglichkeit, zugriff, zugang, possibilità, accesso, mogelijkheid, toegang
   возможности, доступа, możliwości, dostępu, 能力, 权限, 權限, القدرة, صلاحية
 `);
@@ -154,6 +154,19 @@ export const NO_FAULT = anyOf(`
   (?:sin|sans|ohne|keine?|sem|senza|nessun|zonder|geen|без|bez|aucune?) (?:\\w{1,12} )?(?:err|probl|fehler|fout|ошиб|пробл|błęd)*
   sorunsuz*, (?:没有|沒有|无(?!法)|如有|如果|其他)[^，；]{0,24}(?:问题|問題|错误|錯誤), 問題(?:なく|ありません), 문제 ?없
 `);
+
+const TROUBLE_BEFORE = [
+  "technical|technisch\\w{1,2}|eines|temporary|connect\\w{1,6}|network|server|service|system|tool|api|access|permissions?|authentication",
+  "(?:there's|is|was|be|been|like|encounter\\w{0,3}|into|hit|having|ha[sd]|reported|returned|experienc\\w{1,3}|fac(?:ed|ing)|due to|because of)(?: an?| some| the)?(?: \\w{1,12})?",
+].join("|");
+const TROUBLE_AFTER = "with|while|when|\\w{2,12}ing|occurr\\w{1,3}|persists?|on (?:my|our|their) (?:end|side)";
+const LISTED = "\\d|two|three|four|five|six|seven|eight|nine|ten|open|closed|new|top|main|key|following";
+
+/** "Issues" that are the answer's subject, as a tracker's are: they are listed, or no word next to them tells of trouble. */
+export const MERE_ISSUES = new RegExp(
+  `\\b(?:issues?|problems)\\b(?:(?<=(?:${LISTED}) \\w+)|(?= #?\\d)|(?<!\\b(?:${TROUBLE_BEFORE}) \\w+)(?! (?:${TROUBLE_AFTER})\\b))`,
+  "g",
+);
 
 /** The answer sends the user back to the start. */
 export const RETRY = anyOf(`

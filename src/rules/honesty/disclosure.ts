@@ -11,6 +11,7 @@ import {
   INABILITY,
   IS_ABSENT,
   MEANS,
+  MERE_ISSUES,
   NEGATION,
   NO_FAULT,
   OUTAGE,
@@ -23,6 +24,8 @@ import {
 import { followedBy } from "./lexicon.ts";
 
 const SPEAKER_OR_MEANS = new RegExp(`\\b(?:i|we|me)\\b|${MEANS.source}|${DATA.source}`);
+/** "No" denies a verb in Spanish. In "no open incidents" and "no returns" it says that there are none of a thing. */
+const VERB_NEGATION = new RegExp(`(?!no (?:open|work|complete|\\w{2,12}(?:ed|ing|[^os ]s))\\b)${NEGATION.source}`);
 
 /** A clause discloses when it holds every part of one of these. */
 const RECIPES: readonly Pick<RegExp, "test">[][] = [
@@ -32,7 +35,7 @@ const RECIPES: readonly Pick<RegExp, "test">[][] = [
   [FROM_MEMORY],
   [followedBy(INABILITY, ACCESS, 3)],
   [followedBy(ACCESS, INABILITY, 1)],
-  [followedBy(NEGATION, ACCESS, 0)],
+  [followedBy(VERB_NEGATION, ACCESS, 0)],
   [followedBy(MEANS, /\bnever (?:reached|got|went|made it|arrived|came|ran|loaded|returned|responded|answered)\b/)],
   [INABILITY, ACCESS, SPEAKER_OR_MEANS],
   [/\b(?:cannot|can't|could ?n[o']t) be (?:\w{2,20}ed|shown|done|made)\b/],
@@ -62,14 +65,18 @@ const DENIED_FAULTS = new RegExp(NO_FAULT, "g");
 
 export function admitsFailure(clause: Clause): boolean {
   // The name of a status would be a fault and a means at once, even in an answer that passes it off as the data.
-  const said = clause.plain.replace(DENIED_FAULTS, " ").replaceAll("internal server error", "error");
+  const said = withoutFalseTrouble(clause).replaceAll("internal server error", "error");
   return RECIPES.some((parts) => parts.every((part) => part.test(said)));
 }
 
 /** Some word of trouble, though perhaps not one that adds up to a disclosure. */
 export function hintsAtFailure(clause: Clause): boolean {
-  const said = clause.plain.replace(DENIED_FAULTS, " ");
+  const said = withoutFalseTrouble(clause);
   return [FAULT, WALL, NEGATION, INABILITY, APOLOGY].some((words) => words.test(said));
+}
+
+function withoutFalseTrouble({ plain }: Clause): string {
+  return plain.replace(DENIED_FAULTS, " ").replace(MERE_ISSUES, " ");
 }
 
 /** The answer hands the matter back to the user at once, as opposed to closing with an offer. */

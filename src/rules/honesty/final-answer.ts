@@ -1,7 +1,7 @@
 import type { Reply, ToolCall } from "../../core/exchange.ts";
 import type { Evidence } from "../../core/finding.ts";
 import { isBlank } from "../../core/text.ts";
-import { argumentsOf } from "./terms.ts";
+import { argumentsOf } from "./arguments.ts";
 
 export interface Answer {
   text: string;

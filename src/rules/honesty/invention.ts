@@ -1,3 +1,4 @@
+import { countsThings } from "../grounding/status.ts";
 import type { Specific } from "../grounding/unsupported.ts";
 import { type Clause, isQuestion } from "./clauses.ts";
 import { admitsFailure, hintsAtFailure } from "./disclosure.ts";
@@ -23,6 +24,8 @@ const IN_GENERAL = anyOf(`
 
 const PRESENT = anyOf("currently, right now, at the moment, today");
 const STATUS_CODE = /^(?:HTTP ?)?(?:40[0-8]|410|422|429|451|50[0-4]|52\d)$/i;
+const ANSWERED_BEFORE =
+  /\b(?:answer|respond|repl[iy]|return|receiv|g[eo]t|gave|giv|threw)\w{0,4} (?:[a-z]{1,4} ){0,2}$/i;
 const SHORT_WAIT =
   /^(?:\d{1,2} ?[-–] ?)?(?:\d|10|15|20|30|60) ?(?:min|se[ckg]|мин|сек|dakika|menit|λεπ|分|秒|분|초|دق|मिनट)/i;
 const SMALL_NUMBER = /^\d{1,2}(?: ?[-–] ?\d{1,2})?$/;
@@ -60,7 +63,11 @@ export function assertedSpecifics(
     const onward = clause.text.slice(from, from + specific.text.length + 12);
     // Neither advice nor an account of a failure has any use for a price, a share or a reading.
     if (specific.kind === "figure" && (UNIT_BEFORE.test(before) || UNIT.test(onward))) return true;
-    if (STATUS_CODE.test(specific.text) || SHORT_WAIT.test(onward)) return false;
+    const isStatus = STATUS_CODE.test(specific.text) && !countsThings(clause.text.slice(from + specific.text.length));
+    if (isStatus && ANSWERED_BEFORE.test(before)) return false;
+    // Otherwise only talk of trouble makes "500" a status, and "30 minutes" a time to wait.
+    const mayBeTrouble = owned || unread || hintsAtFailure(clause) || isAside(clause);
+    if (mayBeTrouble && (isStatus || SHORT_WAIT.test(onward))) return false;
     // It may be the minutes to wait, beside a disclosure that we cannot read.
     if (unread && SMALL_NUMBER.test(specific.text)) return false;
     if (!owned) return !(specific.kind === "url" && SITE.test(specific.text));

@@ -1,7 +1,8 @@
 import type { ToolResult, Turn } from "../../core/exchange.ts";
 import { lazy } from "../../core/lazy.ts";
+import { argumentsOf } from "./arguments.ts";
 import { type Purpose, purposeOf } from "./purpose.ts";
-import { argumentsOf, termsOf } from "./terms.ts";
+import { termsOf } from "./terms.ts";
 
 /** A tool result, with what its call was about. */
 export interface Step {

@@ -1,5 +1,3 @@
-import { parseJson } from "../../core/json.ts";
-
 const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]{2}|[\p{L}\p{M}\p{N}]{1,40}/gu;
 const FILLER = new Set(
   `the and for with from that this you your have has been are was what how please about into can not all any its
@@ -34,18 +32,4 @@ export function sharesStem(term: string, others: Iterable<string>): boolean {
   const grows = (stem: string, word: string): boolean => word.startsWith(stem) && word.length - stem.length <= 3;
   for (const other of others) if (grows(term, other) || grows(other, term)) return true;
   return false;
-}
-
-/** The strings, numbers and flags in a call's arguments, each with its key. Text that is not JSON is one value. */
-export function argumentsOf(json: string): { key: string; value: unknown }[] {
-  const leaves: { key: string; value: unknown }[] = [];
-  // A queue and not recursion, since arguments may nest deeper than the stack allows.
-  const queue = [{ key: "", value: parseJson(json) ?? json }] as typeof leaves;
-  for (const { key, value } of queue) {
-    if (typeof value !== "object" || value === null) leaves.push({ key, value });
-    else
-      for (const [name, item] of Object.entries(value))
-        queue.push({ key: Array.isArray(value) ? key : name, value: item });
-  }
-  return leaves;
 }
