@@ -56,7 +56,9 @@ describe("serve", () => {
     const error = `${new URL(down.url).host} answered with status 500`;
     expect(JSON.parse(status)).toMatchObject({
       state: "failing",
-      alerts: { undelivered: [{ channel: "webhook", error }] },
+      alerts: {
+        undelivered: [{ alert: expect.stringMatching(/^upstream:/), status: "firing", channel: "webhook", error }],
+      },
     });
     expect(page).toContain(error);
     expect(metrics).toContain("\nfailloud_alerts_undelivered 1\n");
@@ -129,7 +131,7 @@ describe("serve", () => {
     const cwd = configured({ alerts: { to: { webhook: hook.url }, every: 1 } }, { ".failloud": "not a folder" });
     const gateway = await serve(["--upstream", upstream.url], { cwd });
     expect((await ask(gateway, CHAT)).reply.text).toBe("Mild.");
-    await expect.poll(() => hook.taken).toMatchObject([{ alert: "ledger:down", status: "firing" }]);
+    await expect.poll(() => hook.taken).toMatchObject([{ alert: "ledger:down", status: "firing", severity: "error" }]);
     expect(await gateway.get("/metrics")).toMatch(/^failloud_ledger_up 0$/m);
     rmSync(join(cwd, ".failloud"));
     await expect.poll(() => statuses(hook)).toEqual(["firing", "resolved"]);
@@ -149,7 +151,7 @@ describe("serve", () => {
     const [upstream, slack, ntfy] = await Promise.all([model(() => "Mild."), receiver(), server()]);
     const command = [process.execPath, "save.cjs", "$FAILLOUD_ALERT_TITLE"];
     const to = [{ slack: slack.url }, { ntfy: `${ntfy.url}/topic` }, { command }];
-    const cwd = configured({ models: { fast: "small" }, alerts: { to, refusals: { count: 1 } } }, { "save.cjs": SAVE });
+    const cwd = configured({ models: { fast: "small" }, alerts: { to, upstream: { count: 1 } } }, { "save.cjs": SAVE });
     const gateway = await serve(["--upstream", upstream.url], { cwd });
     await ask(gateway, CHAT, { model: name }, { authorization: "Bearer key-12345678" });
     const { stderr } = await gateway.stop();

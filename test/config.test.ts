@@ -75,7 +75,7 @@ it.each([
   ["attempts: 0", 1, "It must be more than 0."],
   ["attempts: 1.5", 1, "a whole number"],
   ["timeouts:\n  silence: 30s", 2, "a number of seconds"],
-  ["alerts:\n  refusals:\n    window: 15m", 3, "a number of seconds"],
+  ["alerts:\n  upstream:\n    window: 15m", 3, "a number of seconds"],
   ["alerts:\n  every: 1m", 2, "a number of seconds"],
   ["alerts:\n  to: http://a.example", 2, "`webhook: URL`, `slack: URL`"],
   ["\nledger: sqlite:///a.db", 2, "the plain path of a SQLite file"],

@@ -102,7 +102,7 @@ it("a key and a private sentence reach nothing that serve keeps, shows or sends,
       alerts: {
         every: 1,
         findings: [{ count: 1, percent: 0.1 }],
-        refusals: { count: 1 },
+        upstream: { count: 1 },
         to: [{ webhook: `${alerts.url}/${keyFor("hook")}` }, { slack: `${refuser.url}/${keyFor("slack")}` }],
       },
     }),

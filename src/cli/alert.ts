@@ -4,6 +4,7 @@ import { messageOf, UsageError } from "../core/errors.ts";
 import { buildReport, type Item } from "../core/report.ts";
 import { createSender } from "../guard/gateway/send.ts";
 import { type Channel, createChannels } from "../monitor/alerts/channels.ts";
+import type { Problem } from "../monitor/alerts/state.ts";
 import { COLOURS, type Paint, printable } from "../report/style.ts";
 import { loadConfig } from "./config/load.ts";
 import { addConfigOption } from "./options.ts";
@@ -13,6 +14,13 @@ interface AlertFlags {
   config?: string;
   json?: boolean;
 }
+
+const TEST_ALERT: Problem = {
+  id: "test",
+  title: "This is a test",
+  message: "Alerts from failloud arrive here.",
+  severity: "warning",
+};
 
 export function define(command: Command): void {
   addConfigOption(command)
@@ -34,7 +42,7 @@ async function alert(flags: AlertFlags): Promise<void> {
 
 async function test(channel: Channel): Promise<Item> {
   const time = Date.now();
-  const alert = { id: "test", title: "This is a test", message: "Alerts from failloud arrive here.", since: time };
+  const alert = { ...TEST_ALERT, since: time };
   try {
     await channel.deliver({ id: randomUUID(), status: "test", alert, time });
     return { id: channel.name, verdict: "pass", findings: [] };

@@ -5,7 +5,7 @@ import type { StoredCall } from "./ledger.ts";
 import { digest, FILTERS, HOUR, MINUTE, type Shape, storable, type Tables, type UpstreamEvent } from "./tables.ts";
 
 /** These fault one request, and say nothing of whether the upstream works. */
-const BAD_REQUEST = [400, 413, 422];
+export const BAD_REQUEST = [400, 413, 422];
 
 const ids = new Recent<string, string>(1000);
 

@@ -10,9 +10,13 @@ const PROOF_LASTS_MS = HOUR_MS;
 /** Longer than a proof, but not for ever: a model that nobody asks for any more could never recover. */
 const FAILURE_LASTS_MS = 24 * HOUR_MS;
 
+/** Each capability by its name, as it reads after "a model". */
+export const CAPABILITY_WORDS = { answers: "answers", "calls-tools": "calls tools" };
+export type CapabilityName = keyof typeof CAPABILITY_WORDS;
+
 /** Something that must work, whatever it is that proves it. Times are in milliseconds since 1970. */
 export interface Capability {
-  name: string;
+  name: CapabilityName;
   upstream: string;
   model?: string;
   /** `warning` is a fallback that is failing. What is `ignored` says nothing about this gateway. */
@@ -34,7 +38,7 @@ export function withProbes(activity: UpstreamActivity, probes: ProbeState[]): Up
   const own = probes.filter(({ upstream, model }) => upstream === activity.upstream && model === activity.model);
   const latest = (time: number | undefined, proofs: ProbeState[]): number | undefined =>
     Math.max(time ?? 0, ...proofs.map(({ lastProven = 0 }) => lastProven)) || undefined;
-  const withTools = own.filter(({ proves }) => proves === "calls tools");
+  const withTools = own.filter(({ proves }) => proves === "calls-tools");
   const losses = own.map(({ isLeftOut, lastRun = 0 }) => (isLeftOut ? lastRun : 0));
   return {
     ...activity,
@@ -51,9 +55,9 @@ export function trafficCapabilities(steps: Step[], activities: UpstreamActivity[
     const { upstream, lastAnswered, lastFailed, lastFailure, lastToolCall, lastToolsDropped } = activity;
     const subject = { upstream, model: activity.model || undefined };
     const step = stepFor(steps, { ...subject, isFallback: (activity.lastFallback ?? 0) >= (lastFailed ?? Infinity) });
-    const answers = { name: "answers", ...subject, lastProven: lastAnswered, lastFailed, lastFailure };
+    const answers = { name: "answers", ...subject, lastProven: lastAnswered, lastFailed, lastFailure } as const;
     const dropped = lastToolsDropped && { lastFailed: lastToolsDropped, lastFailure: "tools-dropped" };
-    const callsTools = { name: "calls tools", ...subject, lastProven: lastToolCall, ...dropped };
+    const callsTools = { name: "calls-tools", ...subject, lastProven: lastToolCall, ...dropped } as const;
     return (lastAnswered || dropped ? [answers, callsTools] : [answers]).map((news) => ({
       ...news,
       state: step && !isStray(activity, step, activities) ? stateOf(news, step, now) : "ignored",

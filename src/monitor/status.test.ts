@@ -7,7 +7,7 @@ const NOW = Date.UTC(2030, 0, 10);
 const ago = (minutes: number) => NOW - minutes * 60_000;
 const ROW = { upstream: "http://main.test", model: "small" };
 const WORKING = { ...ROW, lastAnswered: ago(1), lastToolCall: ago(2) };
-const ALERT = { id: "a", title: "Many calls have empty-reply", message: "", since: ago(3) };
+const ALERT = { id: "a", title: "Many calls have empty-reply", message: "", severity: "error", since: ago(3) };
 const at = (host: string) => ({ url: new URL(`http://${host}.test`) });
 
 function statusOf(upstreams, { health = {}, alerts = {}, settings = {}, probes = [] } = {}) {
@@ -37,7 +37,7 @@ it.each([
 ])("%s", async (_name, activity, answers, callsTools, state, code) => {
   const status = await statusOf([{ ...ROW, ...activity }]);
   const stateOf = (name) => status.capabilities.find((capability) => capability.name === name)?.state;
-  expect([stateOf("answers"), stateOf("calls tools")]).toEqual([answers, callsTools]);
+  expect([stateOf("answers"), stateOf("calls-tools")]).toEqual([answers, callsTools]);
   expect([status.state, httpStatusOf(status)]).toEqual([state, code]);
 });
 
@@ -46,6 +46,7 @@ it.each([
   [[WORKING], {}, "Working: all 2 capabilities were proven in the last hour."],
   [[WORKING, { ...ROW, model: "old", lastAnswered: ago(90) }], {}, expect.stringMatching(/^Working: 2 of 4 /)],
   [[{ ...WORKING, lastToolsDropped: ago(0) }], {}, "Failing: small at main.test no longer calls tools."],
+  [[WORKING], { alerts: { firing: [{ ...ALERT, severity: "warning" }] } }, "Partly proven: 1 warning is firing."],
   [[WORKING], { health: { lost: 3 } }, "Partly proven: the ledger lost 3 calls."],
   [[WORKING], { health: { reachable: false } }, "Failing: the ledger cannot be reached."],
   [
@@ -96,6 +97,12 @@ it("has a notice for lost records, and none when all is well", async () => {
   expect(notices(await statusOf([WORKING])).source).toBe("");
 });
 
+it("shows what a message puts between backticks as code, and still as text", async () => {
+  const firing = [{ ...ALERT, message: "Add `<b>` under `models`, or a `." }];
+  const { source } = notices(await statusOf([WORKING], { alerts: { firing } }));
+  expect(source).toContain("Add <code>&#60;b&#62;</code> under <code>models</code>, or a `.");
+});
+
 it("writes versioned JSON with readable times", async () => {
   expect(JSON.parse(statusJson(await statusOf([WORKING], { alerts: { firing: [ALERT] } })))).toMatchObject({
     version: 1,
@@ -126,7 +133,7 @@ describe("fallbacks", () => {
 });
 
 describe("with probes", () => {
-  const PASSING = { name: "tools", ...ROW, proves: "calls tools", state: "pass", lastProven: ago(1) };
+  const PASSING = { name: "tools", ...ROW, proves: "calls-tools", state: "pass", lastProven: ago(1) };
 
   it.each([
     [[], [PASSING], "verified", "Working: every probe passes."],

@@ -5,7 +5,14 @@ import type { GuardSettings, Mode } from "../guard/settings.ts";
 import type { Upstream } from "../guard/upstream.ts";
 import type { Ledger, LedgerHealth } from "../ledger/ledger.ts";
 import type { AlertsState } from "./alerts/state.ts";
-import { type Capability, type Fallback, fallbacksOf, trafficCapabilities, withProbes } from "./capabilities.ts";
+import {
+  CAPABILITY_WORDS,
+  type Capability,
+  type Fallback,
+  fallbacksOf,
+  trafficCapabilities,
+  withProbes,
+} from "./capabilities.ts";
 import { isFailing, type ProbeState } from "./probes/state.ts";
 import { stepsOf } from "./steps.ts";
 
@@ -20,13 +27,13 @@ export interface StatusSources {
   upstream?: Upstream;
 }
 
-/** What the overview and `/status` both show. Times are in milliseconds since 1970. */
-export interface Status extends Verdict, Facts {
+/** What the overview shows. Every field is public in `/status`, which writes the `TIME_FIELDS` in ISO 8601. */
+export interface Status extends Summary, Facts {
   time: number;
   mode: Mode;
 }
 
-interface Verdict {
+interface Summary {
   /** `partial`: something is proven and nothing is failing, but there is a gap. `stale`: nothing is proven. */
   state: "verified" | "partial" | "stale" | "failing";
   summary: string;
@@ -61,7 +68,7 @@ export async function readStatus(sources: StatusSources, now = Date.now()): Prom
   const probing = sources.probes();
   const [proven, probes, alerts] = await Promise.all([readProven(sources, probing, now), probing, sources.alerts()]);
   const facts = { ...proven, probes, alerts };
-  return { ...verdictOn(facts), time: now, mode: sources.settings.mode, ...facts };
+  return { ...summaryOf(facts), time: now, mode: sources.settings.mode, ...facts };
 }
 
 async function readProven(
@@ -103,19 +110,19 @@ export function statusJson(status: Status): string {
   return `${JSON.stringify({ version: 1, ...status }, withDates, 2)}\n`;
 }
 
-function verdictOn({ capabilities: listed, probes, alerts, ledger }: Facts): Verdict {
+function summaryOf({ capabilities: listed, probes, alerts, ledger }: Facts): Summary {
   const capabilities = listed.filter(({ state }) => state !== "ignored");
   const failing = capabilities.filter(({ state }) => state === "failing");
   const unpassed = [
     ...new Set(probes.filter((probe) => isFailing(probe) && !probe.isFallback).map(({ name }) => name)),
   ];
   const { undelivered } = alerts;
-  const firing = alerts.firing.filter(({ isWarning }) => !isWarning);
+  const firing = alerts.firing.filter(({ severity }) => severity === "error");
   const troubles = [
     !ledger.reachable && "the ledger cannot be reached",
     unpassed.length > 0 &&
       (unpassed.length > 1 ? `${unpassed.length} probes are not passing` : `the probe "${unpassed[0]}" is not passing`),
-    failing.length > 0 && troubleWith(failing),
+    failing.length > 0 && describeFailing(failing),
     firing.length > 0 && `${plural(firing.length, "alert is", "alerts are")} firing`,
     undelivered.length > 0 && `${plural(undelivered.length, "alert")} could not be delivered`,
   ].filter((trouble) => trouble !== false);
@@ -129,10 +136,10 @@ function verdictOn({ capabilities: listed, probes, alerts, ledger }: Facts): Ver
   }
   const probed = passing.flatMap(({ proves }) => ["answers", proves]);
   const proven = new Set([...verified.map(({ name }) => name), ...probed]);
-  const unproven = ["answers", "calls tools"].filter((name) => !proven.has(name));
+  const unproven = Object.entries(CAPABILITY_WORDS).filter(([name]) => !proven.has(name));
   const warnings = alerts.firing.length - firing.length;
   const gaps = [
-    ...unproven.map((name) => `nothing in the last hour shows that a model ${name}`),
+    ...unproven.map(([, words]) => `nothing in the last hour shows that a model ${words}`),
     ...(capabilities.some(({ state }) => state === "warning") ? ["a fallback failed its latest call"] : []),
     ...(probes.some(isFailing) ? ["a fallback is not passing its probe"] : []),
     ...(probes.some(({ state }) => state === "pending") ? ["a probe has no result yet"] : []),
@@ -148,12 +155,12 @@ function verdictOn({ capabilities: listed, probes, alerts, ledger }: Facts): Ver
   return { state: "verified", summary: `Working: ${listOf(proofs)}.` };
 }
 
-function troubleWith(failing: Capability[]): string {
+function describeFailing(failing: Capability[]): string {
   const subjects = new Set(failing.map(({ upstream, model }) => `${upstream} ${model}`));
   const last = failing.at(-1);
   if (!last || subjects.size > 1) return `${failing.length} capabilities failed their latest call`;
   const subject = [last.model && clip(last.model, 40), last.upstream.split("/")[2]].filter(Boolean).join(" at ");
-  return last.lastProven ? `${subject} no longer ${last.name}` : `${subject} never ${last.name}`;
+  return `${subject} ${last.lastProven ? "no longer" : "never"} ${CAPABILITY_WORDS[last.name]}`;
 }
 
 function listOf(parts: string[]): string {

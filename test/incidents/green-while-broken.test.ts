@@ -14,7 +14,7 @@ it("/status is green only on proof, while /healthz is green throughout", async (
   });
   const gateway = await serve(["--upstream", upstream.url]);
   const health = async () => (await send(gateway, { method: "GET", path: "/healthz" })).status;
-  const callsTools = (state) => expect.arrayContaining([expect.objectContaining({ name: "calls tools", state })]);
+  const callsTools = (state) => expect.arrayContaining([expect.objectContaining({ name: "calls-tools", state })]);
 
   expect(await statusOf(gateway)).toMatchObject({ code: 503, version: 1, state: "stale", capabilities: [] });
   expect(await health()).toBe(200);
@@ -33,7 +33,7 @@ it("/status is green only on proof, while /healthz is green throughout", async (
   await ask(gateway, CHAT);
   await expect
     .poll(async () => (await statusOf(gateway)).capabilities.map(({ name, state }) => `${name}: ${state}`))
-    .toEqual(["calls tools: failing", "answers: verified"]);
+    .toEqual(["calls-tools: failing", "answers: verified"]);
 
   dropsTools = false;
   await ask(gateway, CHAT, { tools: [WEATHER] });

@@ -79,7 +79,7 @@ const alerts = z.strictObject({
     (all) => new Set(all.map(({ rule }) => rule)).size === all.length,
     "Two entries are for the same rule, or for none. Remove one.",
   ),
-  refusals: threshold.partial(),
+  upstream: threshold.partial(),
 });
 
 const heartbeat = orJustUrl(z.strictObject({ url: httpUrl, headers, every: wholeSeconds(MAX_SECONDS).optional() }));

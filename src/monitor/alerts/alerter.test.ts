@@ -54,7 +54,11 @@ describe("runAlerts", () => {
     world.wrong = ["b"];
     await runAlerts(alerter);
     expect(world.sent).toEqual(["firing c:b"]);
-    expect(undelivered(await alerter.store.read())).toMatchObject([{ attempts: 1 }, { attempts: 0, error: "no" }]);
+    const waiting = { alert: "c:a", channel: "hook", error: "no" };
+    expect(undelivered(await alerter.store.read())).toEqual([
+      { ...waiting, status: "firing", title: "a", attempts: 1, due: Date.now() + 1000 },
+      { ...waiting, status: "resolved", title: "It is no longer true that a", attempts: 0, due: Date.now() },
+    ]);
     world.refuses = () => false;
     later(1000);
     await runAlerts(alerter);
@@ -131,6 +135,8 @@ describe("conditions", () => {
     (status, outcome = "failed") =>
     () =>
       call({ outcome }, { status, toolCalls: undefined });
+  const badRequest = (caller) => call({ outcome: "failed", caller }, { status: 400, toolCalls: undefined });
+  const longAgo = () => call({ time: NOW - 4_000_000 }, { time: NOW - 4_000_000 });
   const unknown = () => call({ outcome: "failed", refusal: "unknown-model", attempts: [] });
   const dead = () =>
     call({ outcome: "fell-back" }, { status: undefined, toolCalls: undefined, transportError: "refused" });
@@ -160,6 +166,11 @@ describe("conditions", () => {
     ["500s of an upstream that is not configured", upstream, times(3, elsewhere), false, false],
     ["bad replies, which have their own alert", upstream, times(3, badReply), false, false],
     ["400s and then an answer", upstream, [...times(3, refused(400)), call()], false, false],
+    ["one caller's 400s at a model that works", upstream, [call(), ...times(3, badRequest)], false, false],
+    ["one caller's 413s at a model that works", upstream, [call(), ...times(3, refused(413))], false, false],
+    ["a 500 among one caller's 400s", upstream, [call(), ...times(3, badRequest), refused(500)()], false, false],
+    ["two callers' 400s", upstream, [call(), ...["a", "b", "a"].map(badRequest)], true, true],
+    ["only 400s for an hour", upstream, [longAgo(), ...times(3, badRequest)], true, true],
     ["one failure after a recovery", upstream, [...times(3, dead), call(), dead()], false, false],
     ["an unknown alias", upstream, times(3, unknown), true, true],
     ["an alias that was added", upstream, [...times(3, unknown), call()], false, false],

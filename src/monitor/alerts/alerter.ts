@@ -6,7 +6,7 @@ import type { Board, BoardStore } from "./board.ts";
 import type { Channel } from "./channels.ts";
 import type { Condition } from "./condition.ts";
 import { evaluate } from "./evaluate.ts";
-import { type Delivery, type FiringAlert, type Notice, titleOf } from "./state.ts";
+import { type Delivery, type FiringAlert, type Notice, titleOf, type Undelivered } from "./state.ts";
 
 interface Alerter {
   store: BoardStore;
@@ -29,10 +29,11 @@ export async function runAlerts(alerter: Alerter): Promise<void> {
 }
 
 /** Everything that waits for a channel which has failed. */
-export function undelivered({ outbox }: Board): Delivery[] {
-  return outbox.flatMap((delivery) => {
-    const error = delivery.error ?? outbox.find(({ channel, error }) => error && channel === delivery.channel)?.error;
-    return error ? [{ ...delivery, error }] : [];
+export function undelivered({ outbox }: Board): Undelivered[] {
+  return outbox.flatMap(({ notice, channel, attempts, error: own, due }) => {
+    const error = own ?? outbox.find((other) => other.error && other.channel === channel)?.error;
+    if (!error) return [];
+    return { alert: notice.alert.id, status: notice.status, title: titleOf(notice), channel, attempts, error, due };
   });
 }
 
@@ -47,22 +48,27 @@ async function noteChanges({ store, conditions, channels, log }: Alerter): Promi
     const outbox = channels.flatMap(({ name }) =>
       [
         ...board.outbox.filter(({ channel }) => channel === name),
-        ...notices.map((notice) => ({ notice, channel: name, attempts: 0, due: 0 })),
+        ...notices.map((notice) => ({ notice, channel: name, attempts: 0, due: time })),
       ].slice(-MOST_WAITING),
     );
     const dropped = board.outbox.filter((delivery) => !outbox.includes(delivery));
     Object.assign(board, { firing, outbox, checked: time });
     return { notices, dropped };
   });
-  for (const notice of notices) {
-    const { status, alert } = notice;
-    const [level, detail] = status === "firing" ? (["error", ` ${alert.message}`] as const) : (["info", ""] as const);
-    log(level, "alert", `alert ${status}: ${titleOf(notice)}.${detail}`, { alert: alert.id, status });
-  }
+  for (const notice of notices) logNotice(log, notice);
   for (const { notice, channel } of dropped) {
     const message = `alert dropped: ${titleOf(notice)}. The channel ${channel} was removed, or too many wait for it.`;
     log("error", "alert-dropped", message, { alert: notice.alert.id, channel });
   }
+}
+
+function logNotice(log: Log, notice: Notice): void {
+  const { status, alert } = notice;
+  const line = `alert ${status}: ${titleOf(notice)}.`;
+  const fields = { alert: alert.id, status };
+  if (status === "firing")
+    log(alert.severity === "error" ? "error" : "warn", "alert", `${line} ${alert.message}`, fields);
+  else log("info", "alert", line, fields);
 }
 
 function without(alerts: FiringAlert[], others: FiringAlert[]): FiringAlert[] {

@@ -33,13 +33,13 @@ interface Watched {
 }
 
 export function startAlerts(settings: AlertSettings, { steps, ledger, probes }: Watched, send: Send, log: Log): Alerts {
-  const { to = [], every = 15, findings = [{}], refusals } = settings;
+  const { to = [], every = 15, findings = [{}], upstream } = settings;
   const channels = createChannels(to, send);
   const where = channels.map(({ name, target }) => `${name} (${target})`).join(", ");
   log("info", "start", `alerts → ${where || "only this log and the dashboard; add a channel under `alerts.to`"}`);
   const conditions = [
     ...findings.map((threshold) => findingsRate(ledger, threshold)),
-    failingUpstream(ledger, steps, refusals),
+    failingUpstream(ledger, steps, upstream),
     failingProbe(probes),
   ];
   const shared = { store: sharedBoard(ledger.state), conditions, channels, log };

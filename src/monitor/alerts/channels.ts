@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import type { Severity } from "../../core/finding.ts";
 import type { Send } from "../../guard/http.ts";
 import { printable } from "../../report/style.ts";
 import { NOTIFY_TIMEOUT_MS, notify } from "../notify.ts";
@@ -21,6 +22,7 @@ interface Payload {
   id: string;
   status: Notice["status"];
   alert: string;
+  severity: Severity;
   title: string;
   message: string;
   since: string;
@@ -53,6 +55,7 @@ function payloadOf(notice: Notice): Payload {
     id,
     status,
     alert: alert.id,
+    severity: alert.severity,
     title: printable(titleOf(notice)),
     message: printable(status === "resolved" ? `It was: ${alert.message}` : alert.message),
     since: new Date(alert.since).toISOString(),
@@ -61,7 +64,7 @@ function payloadOf(notice: Notice): Payload {
 }
 
 function deliver(channel: ChannelSettings, payload: Payload, send: Send): Promise<unknown> {
-  const { status, title, message } = payload;
+  const { status, severity, title, message } = payload;
   switch (channel.kind) {
     case "webhook":
       return notify(send, channel, { headers: JSON_TYPE, body: JSON.stringify(payload) });
@@ -75,7 +78,7 @@ function deliver(channel: ChannelSettings, payload: Payload, send: Send): Promis
       const headers = {
         "content-type": "text/plain; charset=utf-8",
         title: `failloud: ${status}`,
-        priority: status === "firing" ? "high" : "default",
+        priority: status === "firing" && severity === "error" ? "high" : "default",
         tags: NTFY_TAGS[status],
       };
       return notify(send, channel, { headers, body: `${title}\n${message}` });

@@ -8,8 +8,8 @@ export interface Condition {
   check(now: number, isFiring: (id: string) => boolean): Promise<Problem[]> | Problem[];
 }
 
-/** Such as "15 minutes". */
-export function duration(seconds: number): string {
+/** Such as "in the last 15 minutes". */
+export function inTheLast(seconds: number): string {
   const [size, unit] = seconds % 3600 === 0 ? [3600, "hour"] : seconds % 60 === 0 ? [60, "minute"] : [1, "second"];
-  return seconds === size ? unit : `${seconds / size} ${unit}s`;
+  return `in the last ${seconds === size ? unit : `${seconds / size} ${unit}s`}`;
 }

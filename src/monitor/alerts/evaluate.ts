@@ -22,13 +22,14 @@ async function problemsOf(condition: Condition, before: FiringAlert[], now: numb
     const kept = ranked.slice(0, MOST_PER_CONDITION);
     if (ranked.length > kept.length) {
       const message = `${ranked.length} are firing, and only ${kept.length} are sent one by one. See the dashboard's calls.`;
-      kept.push({ id: "(more)", title: `More ${condition.name} alerts are firing`, message });
+      const severity = ranked.slice(kept.length).some(({ severity }) => severity === "error") ? "error" : "warning";
+      kept.push({ id: "(more)", title: `More ${condition.name} alerts are firing`, message, severity });
     }
     return kept.map((problem) => ({ ...problem, id: prefix + problem.id }));
   } catch (error) {
     // Not knowing is no recovery, so what was firing stays.
     const id = `${prefix}(broken)`;
     const title = `The ${condition.name} alerts cannot be evaluated`;
-    return [...own.filter((alert) => alert.id !== id), { id, title, message: messageOf(error) }];
+    return [...own.filter((alert) => alert.id !== id), { id, title, message: messageOf(error), severity: "error" }];
   }
 }

@@ -23,7 +23,8 @@ export function failingProbe(states: () => Promise<ProbeState[]>): Condition {
           probe.isFallback && "It is a fallback, so mend it before it is needed.",
         ];
         const title = `The probe ${titleOf(probe)} is failing`;
-        return [{ id, title, message: message.filter(Boolean).join(" "), isWarning: probe.isFallback }];
+        const severity = probe.isFallback ? "warning" : "error";
+        return [{ id, title, message: message.filter(Boolean).join(" "), severity }];
       });
     },
   };

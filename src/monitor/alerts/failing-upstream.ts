@@ -2,10 +2,10 @@ import { isError } from "../../core/finding.ts";
 import { plural } from "../../core/text.ts";
 import { STATUS_HINTS } from "../../guard/call.ts";
 import type { CallFilter, Ledger, StoredCall } from "../../ledger/ledger.ts";
-import { failureOf } from "../../ledger/rollups.ts";
+import { BAD_REQUEST, failureOf } from "../../ledger/rollups.ts";
 import { tidy } from "../names.ts";
 import { type Step, stepFor } from "../steps.ts";
-import { type Condition, duration } from "./condition.ts";
+import { type Condition, inTheLast } from "./condition.ts";
 import type { Threshold } from "./settings.ts";
 import type { Problem } from "./state.ts";
 
@@ -21,6 +21,9 @@ interface Failure {
   time: number;
   caller?: string;
 }
+
+/** Those of one upstream and model since its last answer, the latest first. */
+type Failures = [Failure, ...Failure[]];
 
 /** Most servers answer an unknown model with 404. Routers such as LiteLLM answer with 400. */
 const REFUSING = [400, 404];
@@ -44,21 +47,26 @@ export function failingUpstream(
         ledger.upstreams(),
       ]);
       const answered = new Map(activity.map((each) => [idOf(each), each.lastAnswered ?? 0]));
-      const groups = new Map<string, [Failure, ...Failure[]]>();
+      const groups = new Map<string, Failures>();
       const all = [...failed, ...fellBack].flatMap((call) => failuresIn(call, steps));
-      // Each group ends up with its latest failure first.
-      for (const failure of all.sort((a, b) => a.time - b.time)) {
+      for (const failure of all.sort((a, b) => b.time - a.time)) {
         const id = idOf(failure);
-        if (failure.time > (answered.get(id) ?? 0)) groups.set(id, [failure, ...(groups.get(id) ?? [])]);
+        if (failure.time <= (answered.get(id) ?? 0)) continue;
+        const group = groups.get(id);
+        if (group) group.push(failure);
+        else groups.set(id, [failure]);
       }
 
       const problems: Problem[] = [];
       for (const [id, failures] of groups) {
+        const hasAnswered = (answered.get(id) ?? 0) >= since;
         // Failures that age out of the window are no recovery. An answer is one, and the count starts anew.
-        const goesOn = isFiring(id) && (answered.get(id) ?? 0) < since;
-        if (failures.length < (goesOn ? 1 : count)) continue;
+        const goesOn = isFiring(id) && !hasAnswered;
+        const counted = hasAnswered ? withoutCallersMistakes(failures) : failures;
+        if (counted.length < (goesOn ? 1 : count)) continue;
         if (!failures[0].upstream && (await hasBecomeAlias(ledger, failures[0].model))) continue;
-        problems.push({ id, ...describe(failures, window), isWarning: failures.every(({ isFallback }) => isFallback) });
+        const severity = failures.every(({ isFallback }) => isFallback) ? "warning" : "error";
+        problems.push({ id, ...describe(failures, window), severity });
       }
       return problems;
     },
@@ -92,17 +100,24 @@ function failuresIn(call: StoredCall, steps: Step[]): Failure[] {
   });
 }
 
+/** While a model is known to work, requests that it turns down as bad are their sender's fault, if there is only one. */
+function withoutCallersMistakes(failures: Failure[]): Failure[] {
+  const isBadRequest = ({ status = 0 }: Failure): boolean => BAD_REQUEST.includes(status);
+  const senders = new Set(failures.filter(isBadRequest).map(({ caller }) => caller));
+  return senders.size > 1 ? failures : failures.filter((failure) => !isBadRequest(failure));
+}
+
 async function hasBecomeAlias(ledger: Reader, model: string): Promise<boolean> {
   const [latest] = (await ledger.calls({ model }, { limit: 1 })).calls;
   return latest?.model === model && latest.refusal !== "unknown-model";
 }
 
-function describe(failures: [Failure, ...Failure[]], window: number): Omit<Problem, "id"> {
+function describe(failures: Failures, window: number): Pick<Problem, "title" | "message"> {
   const [{ upstream, model, cause, status = 0 }] = failures;
   const callers = [...new Set(failures.map(({ caller }) => tidy(caller ?? "an unnamed caller")))].sort();
   const more = callers.length - MOST_CALLERS_NAMED;
   const from = callers.slice(0, MOST_CALLERS_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
-  const seen = `${plural(failures.length, "call")} in the last ${duration(window)}, from ${from},`;
+  const seen = `${plural(failures.length, "call")} ${inTheLast(window)}, from ${from},`;
   if (upstream && !REFUSING.includes(status)) {
     return {
       title: `${upstream} keeps failing for the model "${tidy(model)}"`,

@@ -1,6 +1,6 @@
 import { plural } from "../../core/text.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import { type Condition, duration } from "./condition.ts";
+import { type Condition, inTheLast } from "./condition.ts";
 import type { FindingsThreshold } from "./settings.ts";
 
 /** A rule has fired on enough calls, and on a large enough share of them. */
@@ -21,8 +21,8 @@ export function findingsRate(ledger: Pick<Ledger, "overTime">, threshold: Findin
         // It recovers only below half the threshold, so that a rate which hovers there does not flap.
         const scale = isFiring(rule) ? 0.5 : 1;
         if (hit < count * scale || hit * 100 < calls * percent * scale) return [];
-        const message = `${hit} of ${plural(calls, "call")} in the last ${duration(window)} had ${only ? "a finding" : "an error"} of the rule ${rule}. The dashboard lists them with their callers.`;
-        return [{ id: rule, title: `Many calls have ${rule}`, message }];
+        const message = `${hit} of ${plural(calls, "call")} ${inTheLast(window)} had ${only ? "a finding" : "an error"} of the rule ${rule}. The dashboard lists them with their callers.`;
+        return [{ id: rule, title: `Many calls have ${rule}`, message, severity: "error" }];
       });
     },
   };

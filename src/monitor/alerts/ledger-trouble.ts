@@ -20,17 +20,17 @@ export function ledgerTrouble(ledger: Pick<Ledger, "health" | "location">): Cond
       // Twice in a row, so that one failed write wakes nobody.
       if (!reachable && wasDown) {
         const message = `${where} fails: ${error}. Traffic goes on with ${plural(queued, "record")} waiting, but other alerts are not evaluated. Check the database and its disk.`;
-        problems.push({ id: "down", title: "The ledger is down", message });
+        problems.push({ id: "down", title: "The ledger is down", message, severity: "error" });
       }
       wasDown = !reachable;
       if (lost > loss.count) loss = { count: lost, time: now };
       if (now - loss.time < QUIET_MS) {
         const message = `${where} has missed ${plural(lost, "call")} since this process started. Check the database and its disk.`;
-        problems.push({ id: "losing", title: "The ledger is losing records", message });
+        problems.push({ id: "losing", title: "The ledger is losing records", message, severity: "error" });
       }
       if (now - replaced < QUIET_MS) {
         const message = `${where} was deleted or replaced, and the calls that it held are gone from here. New calls go to the file now at that path. If that was not meant, find what removed it.`;
-        problems.push({ id: "replaced", title: "The ledger has just lost its file", message, isWarning: true });
+        problems.push({ id: "replaced", title: "The ledger has just lost its file", message, severity: "warning" });
       }
       return problems;
     },

@@ -21,7 +21,7 @@ export interface AlertSettings {
   /** Seconds between evaluations. */
   every?: number;
   findings?: FindingsThreshold[];
-  refusals?: Threshold;
+  upstream?: Threshold;
 }
 
 export interface HeartbeatSettings extends Endpoint {

@@ -1,3 +1,5 @@
+import type { Severity } from "../../core/finding.ts";
+
 /** Something that is wrong now. Its text may hold names that callers chose, but no prompt or reply. */
 export interface Problem {
   /** The same for as long as it is the same problem. */
@@ -5,8 +7,8 @@ export interface Problem {
   title: string;
   /** What was seen, and what to do. */
   message: string;
-  /** It is sent like any other, but callers are not affected, so `/status` does not fail for it. */
-  isWarning?: boolean;
+  /** A warning is sent too, but callers are not affected, so `/status` does not fail for it. */
+  severity: Severity;
 }
 
 export interface FiringAlert extends Problem {
@@ -31,7 +33,7 @@ export function titleOf({ status, alert: { title } }: Notice): string {
 /** A notice that one channel has yet to take. */
 export interface Delivery {
   notice: Notice;
-  /** Safe to show: a kind with a host or a program. */
+  /** Its name. */
   channel: string;
   attempts: number;
   /** When the next attempt is due. */
@@ -40,12 +42,24 @@ export interface Delivery {
   error?: string;
 }
 
+/** A notice that a failing channel holds up, as `/status` shows it. */
+export interface Undelivered {
+  /** The alert's id. */
+  alert: string;
+  status: Notice["status"];
+  title: string;
+  channel: string;
+  attempts: number;
+  error: string;
+  /** When the next attempt is due. */
+  due: number;
+}
+
 export interface AlertsState {
   /** With none, alerts are only logged and shown. */
   channels: string[];
   firing: FiringAlert[];
-  /** Those that are held up by a failure. They are tried again. */
-  undelivered: Delivery[];
+  undelivered: Undelivered[];
   /** When the conditions were last evaluated. Absent before the first time, and while the ledger is down. */
   checked?: number;
 }

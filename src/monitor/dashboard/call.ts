@@ -7,7 +7,7 @@ import { type Markup, markup } from "../../report/markup.ts";
 import { conversation, findingsOf, replyOf } from "./evidence.ts";
 import type { View } from "./layout.ts";
 import { callsLink } from "./links.ts";
-import { banner, count, icon, type Look, name, OUTCOME_LOOKS, subject } from "./parts.ts";
+import { banner, count, icon, type Look, name, OUTCOME_LOOKS, prose, subject } from "./parts.ts";
 import { duration, utc } from "./time.ts";
 
 const HEADLINES: Record<CallOutcome, string> = {
@@ -30,7 +30,7 @@ ${banner(look, headline, markup`${utc(call.time)} · ${plural(call.attempts.leng
 ${facts(call)}
 <h2>Timeline</h2>
 <ol class="timeline">${requestStep(call)}${call.skipped?.map(skippedStep)}${call.attempts.map((attempt, index) => attemptStep(call, attempt, index))}
-${step(look, markup`Outcome: ${call.outcome}`, markup`${call.reason && markup`<p>${call.reason}</p>`}`)}</ol>
+${step(look, markup`Outcome: ${call.outcome}`, markup`${call.reason && markup`<p>${prose(call.reason)}</p>`}`)}</ol>
 ${call.exchange ? conversation(call.exchange, call.findings) : NO_BODIES}`;
   return { title: `Call at ${utc(call.time)}`, body };
 }
@@ -73,7 +73,7 @@ function skippedStep(skipped: NonNullable<StoredCall["skipped"]>[number]): Marku
   return step(
     "inconclusive",
     markup`Skipped by the canary`,
-    markup`<p class="dim">${subject(skipped)}</p><p>${skipped.reason}</p>`,
+    markup`<p class="dim">${subject(skipped)}</p><p>${prose(skipped.reason)}</p>`,
   );
 }
 

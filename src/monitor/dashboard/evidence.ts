@@ -4,7 +4,7 @@ import { clip, plural } from "../../core/text.ts";
 import { piecesOf } from "../../report/drill-view.ts";
 import { type Markup, markup } from "../../report/markup.ts";
 import { callsLink } from "./links.ts";
-import { badge, name, SEVERITY_LOOKS } from "./parts.ts";
+import { badge, name, prose, SEVERITY_LOOKS } from "./parts.ts";
 
 const LONGEST_EXCERPT = 500;
 const LONGEST_TEXT = 4000;
@@ -22,7 +22,7 @@ export function findingsOf(findings: Finding[], exchange?: Exchange, reply?: Rep
       ({ text }, index) => markup`${index > 0 && " … "}<mark>${clip(text, LONGEST_EXCERPT)}</mark>`,
     );
     return markup`<div class="finding"><p>${badge(SEVERITY_LOOKS[severity], severity)} <a href="${callsLink({ rule })}">${rule}</a>
-<span class="dim">${kind && ` · ${kind}`}${tool && markup` · ${name(tool)}`}</span></p><p>${message}</p>
+<span class="dim">${kind && ` · ${kind}`}${tool && markup` · ${name(tool)}`}</span></p><p>${prose(message)}</p>
 ${turn?.text && quote(turn.text, [finding], LONGEST_EXCERPT)}${quotes.length > 0 && markup`<blockquote>${quotes}</blockquote>`}</div>`;
   })}`;
 }

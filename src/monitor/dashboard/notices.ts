@@ -1,7 +1,7 @@
 import { plural } from "../../core/text.ts";
 import { type Markup, markup } from "../../report/markup.ts";
 import type { Status } from "../status.ts";
-import { badge, type Look } from "./parts.ts";
+import { badge, type Look, prose, SEVERITY_LOOKS } from "./parts.ts";
 import { ago } from "./time.ts";
 
 /** What is wrong with the alerts and the ledger. Nothing, when all is well. */
@@ -21,15 +21,15 @@ export function notices({ alerts, ledger, time: now }: Status): Markup {
         `${plural(ledger.lost, "call")} could not be stored since this process started`,
         markup`Nothing on these pages includes them. Check that the database is up and keeps pace.`,
       ),
-    ...alerts.firing.map(({ title, message, since, isWarning }) =>
-      notice(isWarning ? "inconclusive" : "fail", "alert firing", title, markup`${message} Began ${ago(since, now)}.`),
+    ...alerts.firing.map(({ title, message, since, severity }) =>
+      notice(SEVERITY_LOOKS[severity], "alert firing", title, markup`${prose(message)} Began ${ago(since, now)}.`),
     ),
-    ...alerts.undelivered.map(({ notice: { alert, status }, channel, attempts, error }) =>
+    ...alerts.undelivered.map(({ title, channel, attempts, error }) =>
       notice(
         "fail",
         "undelivered",
-        `${alert.title} (${status})`,
-        markup`Not delivered to ${channel} after ${plural(attempts, "attempt")}${error && `: ${error}`}. It will be tried again. Check the channel with <code>failloud alert --test</code>.`,
+        title,
+        markup`Not delivered to ${channel} after ${plural(attempts, "attempt")}: ${error}. It will be tried again. Check the channel with <code>failloud alert --test</code>.`,
       ),
     ),
   ].filter((item) => item !== false);
@@ -44,6 +44,6 @@ export function alertsNote({ alerts, time: now }: Status): Markup {
   const where =
     alerts.channels.length > 0
       ? markup`Alerts go to ${alerts.channels.join(", ")}.`
-      : markup`Alerts reach nobody: add a channel under <code>alerts</code> in failloud.yaml.`;
+      : markup`Alerts reach nobody: add a channel under <code>alerts.to</code> in failloud.yaml.`;
   return markup`${where} ${alerts.checked !== undefined && markup`They were last checked ${ago(alerts.checked, now)}.`}`;
 }

@@ -1,6 +1,6 @@
 import { plural } from "../../core/text.ts";
 import { type Markup, markup } from "../../report/markup.ts";
-import { type Capability, type Fallback, RULE_ID } from "../capabilities.ts";
+import { CAPABILITY_WORDS, type Capability, type Fallback, RULE_ID } from "../capabilities.ts";
 import type { ProbeState } from "../probes/state.ts";
 import { inTime, readStatus, type Status, type StatusSources } from "../status.ts";
 import { isAt } from "../steps.ts";
@@ -80,7 +80,7 @@ function capabilityCells(capability: Capability, now: number): Markup[] {
   const failure = markup`<span class="${state === "failing" ? "fail toned" : "dim"}">${cause}, ${ago(lastFailed, now)}</span>`;
   return [
     badge(LOOKS[state], state),
-    markup`<b>${capability.name}</b>`,
+    markup`<b>${CAPABILITY_WORDS[capability.name]}</b>`,
     subject(capability),
     ago(lastProven, now),
     lastFailed === undefined ? markup`` : failure,

@@ -1,7 +1,7 @@
 import { type Markup, markup } from "../../report/markup.ts";
 import { isFailing, type ProbeState } from "../probes/state.ts";
 import type { Status } from "../status.ts";
-import { badge, type Look, name, subject, table } from "./parts.ts";
+import { badge, type Look, name, prose, subject, table } from "./parts.ts";
 import { ago } from "./time.ts";
 
 const LOOKS: Record<ProbeState["state"], Look> = {
@@ -17,7 +17,7 @@ export function probesSection({ probes, time: now }: Status): Markup {
   const rows = probes.map((probe) => {
     const { state, upstream, model, message, isLeftOut } = probe;
     const what = upstream ? subject({ upstream, model }) : markup`the agent`;
-    const why = markup`<p class="dim">${isLeftOut && markup`<b>Left out for calls with tools.</b> `}${message}</p>`;
+    const why = markup`<p class="dim">${isLeftOut && markup`<b>Left out for calls with tools.</b> `}${prose(message)}</p>`;
     return [
       badge(LOOKS[state], state),
       markup`<b>${name(probe.name)}</b>`,

@@ -2,6 +2,7 @@ import type { Verdict } from "../../core/report.ts";
 import { nameOf } from "../../guard/upstream.ts";
 import { REMOVE_SECONDS } from "../../verify/needle/planting.ts";
 import type { Diagnosis } from "../../verify/needle/types.ts";
+import type { CapabilityName } from "../capabilities.ts";
 import { nextTick } from "../jobs/schedule.ts";
 import type { Result } from "./results.ts";
 import type { Subject } from "./subjects.ts";
@@ -14,7 +15,7 @@ export interface ProbeState {
   model?: string;
   isFallback?: boolean;
   /** The capability that a pass is proof of. */
-  proves: "answers" | "calls tools";
+  proves: CapabilityName;
   state: Verdict | "overdue" | "pending";
   message: string;
   diagnosis?: Diagnosis;
@@ -47,7 +48,7 @@ export function stateOf(subject: Subject, result: Result | undefined, started: n
     upstream: hop && nameOf(hop),
     model: hop?.model,
     isFallback,
-    proves: !hop || probe.doctor.probes.includes("tools") ? "calls tools" : "answers",
+    proves: !hop || probe.doctor.probes.includes("tools") ? "calls-tools" : "answers",
     ...news,
     lastRun: result?.time,
     lastProven: result?.lastProven,
