@@ -6,15 +6,22 @@ import type { Hop } from "../verify/doctor/types.ts";
 import { shellWords } from "./shell-words.ts";
 
 /** Matches the value. */
-export const SECRET_PARAMETER = /(?<=[?&][\w-]*(?:key|token|secret|password|code|sig)=)[^&#]+/gi;
+const SECRET_PARAMETER = /(?<=[?&][\w-]*(?:key|token|secret|password|auth|code|sig)[\w-]*=)[^&#]+/gi;
+const LOGIN = /(?<=^[^/]*\/\/)[^/?#]+(?=@)/;
 const FILLER = new RegExp(`((?:${SENTENCE}){3,})`);
+
+export function withoutSecrets(url: string): string {
+  // Some services take a key as a user name with no password.
+  const blanked = (login: string): string => (/:./.test(login) ? login.replace(/:.*/, ":***") : "***");
+  return url.replace(LOGIN, blanked).replace(SECRET_PARAMETER, "***");
+}
 
 /** A shell line that sends the same bytes again. The key stays in its variable, and curl asks for a password. */
 export function curlLine({ url, model, variable }: Hop & { variable?: string }, sent: Sent): string {
   const headers = requestHeaders({ url: new URL(url.origin), model, key: variable && `$${variable}` }, sent.api);
   const command = [
-    shellWords(["curl", "-sSgi", sent.url.href.replace(SECRET_PARAMETER, "***")]),
-    ...(url.username ? [shellWords(["-u", querystring.unescape(url.username)])] : []),
+    shellWords(["curl", "-sSgi", withoutSecrets(sent.url.href)]),
+    ...(url.username ? [shellWords(["-u", url.password ? querystring.unescape(url.username) : "***:"])] : []),
     ...Object.entries(headers).map(([name, value]) => `-H "${name}: ${value}"`),
   ].join(" ");
   const pieces = sent.body.split(FILLER);

@@ -2,7 +2,7 @@ import { UsageError } from "../core/errors.ts";
 import type { Api } from "../core/exchange.ts";
 import { parseUpstreamUrl } from "../guard/upstream.ts";
 import type { NamedHop } from "../verify/doctor/diagnose.ts";
-import { curlLine, SECRET_PARAMETER } from "./doctor-curl.ts";
+import { curlLine, withoutSecrets } from "./doctor-curl.ts";
 
 export interface HopFlags {
   model?: string[];
@@ -38,7 +38,7 @@ export function hopsOf(urls: string[], flags: HopFlags, env: NodeJS.ProcessEnv):
     const named = own("--key-env", flags.keyEnv) ?? OWN_KEYS[url.origin]?.find((name) => env[name]);
     const variable = named === NO_KEY ? undefined : named;
     const key = variable === undefined ? undefined : keyIn(variable, env);
-    const hop = { id: withoutSecrets(text, url), url, model, key, variable, api: own("--api", flags.api) };
+    const hop = { id: withoutSecrets(text), url, model, key, variable, api: own("--api", flags.api) };
     return { ...hop, curl: (sent) => curlLine(hop, sent) };
   });
 }
@@ -50,9 +50,4 @@ function keyIn(variable: string, env: NodeJS.ProcessEnv): string {
   // What was given may be the key itself.
   const problem = /^[A-Z_][A-Z\d_]*$/.test(variable) ? `${variable} is not set` : "No such variable is set";
   throw new UsageError(`${problem}. --key-env takes the name of an environment variable, with no $, or ${NO_KEY}.`);
-}
-
-function withoutSecrets(text: string, { password }: URL): string {
-  const masked = password ? text.replace(/(?<=\/\/[^:/]*:)[^/]*(?=@)/, "***") : text;
-  return masked.replace(SECRET_PARAMETER, "***");
 }

@@ -6,7 +6,7 @@ import { renderDoctor } from "../report/doctor-terminal.ts";
 import { diagnose } from "../verify/doctor/diagnose.ts";
 import { estimateTokens } from "../verify/doctor/examine.ts";
 import { TIMEOUT_SECONDS } from "../verify/doctor/line.ts";
-import { CONTEXT_TOKENS, FEWEST_CONTEXT_TOKENS } from "../verify/doctor/probes/context.ts";
+import { CONTEXT_TOKENS, FEWEST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS } from "../verify/doctor/probes/context.ts";
 import { PROBES, type ProbeId } from "../verify/doctor/types.ts";
 import { doctorEcho, type EchoFlags } from "./doctor-echo.ts";
 import { hopsOf } from "./doctor-hops.ts";
@@ -17,11 +17,8 @@ import { Progress } from "./progress.ts";
 interface DoctorFlags extends EchoFlags {
   probes?: ProbeId[];
   context: number;
-  timeout: number;
-  json?: boolean;
 }
 
-const MOST_CONTEXT_TOKENS = 2_000_000;
 const TICK_MS = 200;
 
 export function define(command: Command): void {

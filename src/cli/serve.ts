@@ -30,7 +30,8 @@ export function define(command: Command): void {
 async function serve(flags: ServeFlags): Promise<void> {
   const config = await loadGuardConfig(flags, { withProbes: true });
   const { guard, upstream, serve: listening } = config;
-  if (!upstream && !(guard.models && Object.values(guard.models).every((steps) => steps.every((step) => step.url)))) {
+  const hasOwnUrls = guard.models && Object.values(guard.models).every((steps) => steps.every((step) => step.url));
+  if (!upstream && !hasOwnUrls) {
     throw new UsageError("There is no upstream. Pass --upstream URL, or set `upstream` in failloud.yaml.");
   }
   const log = createLog(flags.log ?? (process.stderr.isTTY ? "text" : "json"));

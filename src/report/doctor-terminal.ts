@@ -10,6 +10,7 @@ const CELL_WIDTH = 14;
 export function renderDoctor({ items, verdict, summary, culprit }: DoctorReport, paint: Paint): string {
   const sum = (count: (item: HopItem) => number): number => items.reduce((total, item) => total + count(item), 0);
   const [input, output] = [sum((item) => item.inputTokens), sum((item) => item.outputTokens)];
+  const requests = sum((item) => item.requests);
   const counted =
     input + output > 0 ? `the hops counted ${input} tokens in and ${output} out` : "no tokens were counted";
   return [
@@ -20,13 +21,7 @@ export function renderDoctor({ items, verdict, summary, culprit }: DoctorReport,
     ...renderGrid(items, paint),
     "",
     ...items.flatMap((item, index) => renderNotes(item, index, paint)),
-    paint(
-      "dim",
-      `${plural(
-        sum((item) => item.requests),
-        "request",
-      )}; ${counted}.`,
-    ),
+    paint("dim", `${plural(requests, "request")}; ${counted}.`),
     `${paint(["bold", COLOURS[verdict]], verdict.toUpperCase())}  ${printable(summary)}`,
     ...(culprit ? ["", `To see ${culprit.probe} fail again:`, `  ${culprit.curl}`] : []),
   ].join("\n");

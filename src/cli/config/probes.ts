@@ -5,7 +5,7 @@ import { isObject } from "../../core/json.ts";
 import { headers, headerValue, httpUrl, listOf, numeric, parsed, seconds } from "../../core/schemas.ts";
 import { checkCron, checkTimezone } from "../../monitor/jobs/schedule.ts";
 import type { ProbeSettings } from "../../monitor/probes/settings.ts";
-import { FEWEST_CONTEXT_TOKENS } from "../../verify/doctor/probes/context.ts";
+import { FEWEST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS } from "../../verify/doctor/probes/context.ts";
 import { PROBES } from "../../verify/doctor/types.ts";
 import { checkNeedle } from "../../verify/needle/check.ts";
 import { DEFAULT_TIMEOUT } from "../../verify/needle/types.ts";
@@ -54,7 +54,7 @@ const doctor = z.preprocess(
       model: listOf(text, 1).optional(),
       key: z.string().trim().pipe(headerValue).optional(),
       headers,
-      context: numeric(z.int().min(FEWEST_CONTEXT_TOKENS).max(2_000_000)).optional(),
+      context: numeric(z.int().min(FEWEST_CONTEXT_TOKENS).max(MOST_CONTEXT_TOKENS)).optional(),
       api: z.enum(APIS).optional(),
     })
     .refine(({ url, model }) => !url || model, "With `url`, name the `model` to ask for."),

@@ -2,6 +2,7 @@ import type { Finding } from "../../core/finding.ts";
 import { realSecrets, redact, withPieces } from "../../core/redact.ts";
 import { buildReport, judgedItem, type Verdict } from "../../core/report.ts";
 import { clip } from "../../core/text.ts";
+import { credentialsOf } from "../../guard/records.ts";
 import { complaintOf, type Sent, unlessNoReply } from "./answer.ts";
 import { blameCover, type Examination, type ExamineOptions, examine, resultOf } from "./examine.ts";
 import { contest, type Outcome, passed, TRIES } from "./trial.ts";
@@ -38,7 +39,7 @@ export async function diagnose(
     chain.unshift(examined);
   }
   const secrets = withPieces(
-    realSecrets(hops.flatMap(({ key, url }) => [key ?? "", url.password, ...url.searchParams.values()])),
+    realSecrets(hops.flatMap(({ key, url }) => [key ?? "", ...credentialsOf({ url }), ...url.searchParams.values()])),
   );
   const items = chain.map((examined, index) => itemOf(examined, chain.slice(index + 1), secrets));
   const report = buildReport("doctor", items);
@@ -94,11 +95,8 @@ function itemOf(examined: Examined, behind: Examined[], secrets: string[]): HopI
     const said = shown?.answer && (shown.answer.reply.text || complaintOf(shown.answer));
     const isPlaced = behind.length === 0 || isClearBehind(behind, probe, rule) || coversOutage(examined, behind);
     const isUnplaced = verdict === "fail" && !isPlaced;
-    const caveat = source
-      ? ` This also fails behind it, at ${source.hop.id}, so mend that first.`
-      : isUnplaced
-        ? " The cause may also lie behind this hop, where it could not be checked."
-        : "";
+    const unplaced = isUnplaced ? " The cause may also lie behind this hop, where it could not be checked." : "";
+    const caveat = source ? ` This also fails behind it, at ${source.hop.id}, so mend that first.` : unplaced;
     findings.push({
       rule,
       severity: verdict === "fail" && !source ? "error" : "warning",

@@ -47,14 +47,14 @@ export async function needle(settings: NeedleSettings, options: NeedleOptions): 
     let liveItem: NeedleItem;
     let unremoved: string | undefined;
     const advice = ground.kind === "file" ? "Check that the folder exists, and may be written." : "Try that by hand.";
-    const unplanted = await troubleWith(() => ground.plant(live.id, value, signal));
+    const unplanted = await whyItFails(() => ground.plant(live.id, value, signal));
     try {
       liveItem = unplanted
         ? untested("live", live, `The needle could not be planted: ${unplanted}. ${advice}`)
         : await question("live", live, (asked) => diagnoseLive(asked, value));
     } finally {
       // Before the second question, or a search for something else might bring it up.
-      unremoved = await troubleWith(() => ground.remove(live.id, value));
+      unremoved = await whyItFails(() => ground.remove(live.id, value));
     }
     const control = first && liveItem.diagnosis === "found" ? { answer: first.delivery.output, value } : undefined;
     const obstacle = unremoved
@@ -72,7 +72,7 @@ export async function needle(settings: NeedleSettings, options: NeedleOptions): 
   }
 }
 
-async function troubleWith(step: () => unknown): Promise<string | undefined> {
+async function whyItFails(step: () => unknown): Promise<string | undefined> {
   try {
     await step();
     return undefined;

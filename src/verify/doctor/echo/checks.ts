@@ -14,12 +14,12 @@ export interface Check {
   fault?: number | "drop" | "end" | "error";
 }
 
-/** JavaScript cannot hold the integer, so bodies are written with a stand-in that is replaced in their text. */
+/** JavaScript cannot hold the integer, so bodies are written with a placeholder that is replaced in their text. */
 export const BIG_INTEGER = "9007199254740993";
-const BIG_STAND_IN = 1_234_567_890_123;
+const BIG_PLACEHOLDER = 1_234_567_890_123;
 
 export function withBigIntegers(json: string): string {
-  return json.replaceAll(String(BIG_STAND_IN), BIG_INTEGER);
+  return json.replaceAll(String(BIG_PLACEHOLDER), BIG_INTEGER);
 }
 
 const FIND_ORDER: Tool = {
@@ -95,8 +95,8 @@ export const CHECKS: Check[] = [
   },
   {
     id: "big-integers",
-    request: { tools, turns: history(callsFor("call_old", BIG_STAND_IN)) },
-    reply: { calls: callsFor("call_new", BIG_STAND_IN) },
+    request: { tools, turns: history(callsFor("call_old", BIG_PLACEHOLDER)) },
+    reply: { calls: callsFor("call_new", BIG_PLACEHOLDER) },
   },
   { id: "stream-dropped", request: { stream: true }, reply: plain, fault: "drop" },
   { id: "stream-ended-early", request: { stream: true }, reply: plain, fault: "end" },

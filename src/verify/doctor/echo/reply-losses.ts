@@ -78,19 +78,9 @@ function statusLosses({ client, upstream }: Passage): Finding[] {
   const change = `Status ${given} became ${got || "a broken connection"}`;
   if (isSuccess(got)) {
     const stillRaises = isStream(client) && replyOf(client).error !== undefined;
-    return stillRaises
-      ? [
-          warning(
-            "status-rewritten",
-            `${change}, with the error inside the stream, where clients do not retry. Relay the status.`,
-          ),
-        ]
-      : [
-          error(
-            "error-in-success",
-            `${change}, so no retry, fallback or alert will fire. Relay the status. If a fallback of the proxy answered, turn it off for this check.`,
-          ),
-        ];
+    const moved = `${change}, with the error inside the stream, where clients do not retry. Relay the status.`;
+    const hidden = `${change}, so no retry, fallback or alert will fire. Relay the status. If a fallback of the proxy answered, turn it off for this check.`;
+    return [stillRaises ? warning("status-rewritten", moved) : error("error-in-success", hidden)];
   }
   const endsRetries = isTransient(given) && got !== 0 && !isTransient(got);
   return those(
@@ -112,25 +102,12 @@ function breakLosses(client: Side, fault: "drop" | "end" | "error"): Finding[] {
     stream?.terminated && "a closing event",
   ].filter(Boolean);
   if (ending.length > 0) {
-    return [
-      error(
-        "invented-ending",
-        `The upstream broke off, and the proxy added ${ending.join(" and ")}, so half an answer looks whole. Send an error, or drop the connection.`,
-      ),
-    ];
+    const message = `The upstream broke off, and the proxy added ${ending.join(" and ")}, so half an answer looks whole. Send an error, or drop the connection.`;
+    return [error("invented-ending", message)];
   }
   if (isCut || fault === "end") return [];
-  return fault === "error"
-    ? [
-        error(
-          "error-in-success",
-          "An error inside the stream was swallowed, and the stream ended quietly. Relay the error.",
-        ),
-      ]
-    : [
-        warning(
-          "broken-stream",
-          "The upstream's connection broke, and the proxy ended the stream cleanly, on which most SDKs raise nothing. Drop the connection too.",
-        ),
-      ];
+  const swallowed = "An error inside the stream was swallowed, and the stream ended quietly. Relay the error.";
+  const smoothed =
+    "The upstream's connection broke, and the proxy ended the stream cleanly, on which most SDKs raise nothing. Drop the connection too.";
+  return [fault === "error" ? error("error-in-success", swallowed) : warning("broken-stream", smoothed)];
 }

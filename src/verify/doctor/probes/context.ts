@@ -8,6 +8,7 @@ import { failed, freshCode, mentions, missesOf, type Outcome, passed, shownBy, t
 /** About twice the window that Ollama gives a model by default on a small machine. */
 export const CONTEXT_TOKENS = 8000;
 export const FEWEST_CONTEXT_TOKENS = 500;
+export const MOST_CONTEXT_TOKENS = 2_000_000;
 
 const RULE = "context-truncated";
 const FIX =
@@ -30,7 +31,7 @@ export async function probeContext(line: Line, size: number): Promise<Outcome> {
       const answer = error instanceof NoReply ? error.answer : undefined;
       const isTooLong =
         answer && answer.status !== 429 && (answer.status === 413 || TOO_LONG.test(complaintOf(answer)));
-      if (!isTooLong || tokens / 2 < FEWEST_CONTEXT_TOKENS / 2) throw error;
+      if (!isTooLong || tokens < FEWEST_CONTEXT_TOKENS) throw error;
     }
   }
 }

@@ -12,6 +12,7 @@ interface Provocation {
   change: Partial<Question>;
 }
 
+/** An answer to a request to repeat `code`. */
 interface Echo {
   answer: Answer;
   code: string;
@@ -57,7 +58,7 @@ export async function probeErrors(line: Line): Promise<Outcome> {
     for (const stream of [false, true]) {
       const provoke = (): Promise<Echo | undefined> => provoked(line, { ...change, stream });
       const echo = await provoke();
-      if (echo && (await hidesError(line, echo, provoke))) {
+      if (echo && (await isCover(line, echo, provoke))) {
         const message = `A ${stream ? "streamed " : ""}request with ${name} got status ${echo.answer.status}, and no answer by the model. Make the hop pass errors on with their status, or no retry, fallback or alert will fire.`;
         return failed({ rule: "error-in-success", message }, echo.answer);
       }
@@ -82,7 +83,7 @@ async function provoked(line: Line, change: Partial<Question>): Promise<Echo | u
 }
 
 /** Tells a proxy's cover from a model's answer, which is right where a server overlooks the mistake. */
-async function hidesError(line: Line, echo: Echo, provoke: () => Promise<Echo | undefined>): Promise<boolean> {
+async function isCover(line: Line, echo: Echo, provoke: () => Promise<Echo | undefined>): Promise<boolean> {
   const { request, reply } = echo.answer;
   if (reply.error) return true;
   if (echo.hasCode) return false;
@@ -94,14 +95,14 @@ async function hidesError(line: Line, echo: Echo, provoke: () => Promise<Echo | 
   };
   const control = await valid();
   const usual = control.answer.reply;
-  const signs = ({ reply: seen }: Answer): boolean =>
+  const looksLikeCover = ({ reply: seen }: Answer): boolean =>
     (readsAsError(seen.text) && !readsAsError(usual.text)) ||
     (!seen.inputTokens && !seen.outputTokens && Boolean(usual.inputTokens)) ||
     (isBlank(seen.text + seen.reasoning) && !seen.finish && Boolean(usual.finish));
   // A second time, since a weak model may apologise by chance.
   const again = await provoke();
   if (!again || again.hasCode) return false;
-  if (signs(echo.answer) && signs(again.answer)) return true;
+  if (looksLikeCover(echo.answer) && looksLikeCover(again.answer)) return true;
   if (!echo.answer.sent.body.includes(echo.code)) return false;
 
   // Of a model that cannot repeat a code, all that shows is that its words are not the cover's.

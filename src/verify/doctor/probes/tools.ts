@@ -10,6 +10,7 @@ import type { Line, Question } from "../line.ts";
 import { contest, type Defect, failed, freshCode, type Outcome, passed, TRIES, type Trial, user } from "../trial.ts";
 
 const DAMAGE = ["error-in-success", "broken-stream", "finish-mismatch", "tool-markup-leak"];
+const STREAMED_WHOLE = "A streamed call came whole, with the fresh value in its arguments.";
 
 const TOOLS: Part = {
   name: "the tools",
@@ -36,7 +37,7 @@ export async function probeStream(line: Line): Promise<Outcome> {
     ...TOOLS,
     name: "the tools of a streamed request",
     fix: "Fix the proxy's streaming path, or turn streaming off.",
-    success: "A streamed call came whole, with the fresh value in its arguments.",
+    success: STREAMED_WHOLE,
     trial,
     weigh: (count) => weighTools((prompt, tools) => count({ turns: [user(prompt)], tools, stream: true })),
   });
@@ -50,7 +51,7 @@ export async function probeStream(line: Line): Promise<Outcome> {
     () => whole(line),
     TRIES,
   );
-  if (result === "works") return passed("A streamed call came whole, with the fresh value in its arguments.");
+  if (result === "works") return passed(STREAMED_WHOLE);
   const streamed = line.called.find(({ request }) => request.stream);
   if (result === "lost") {
     const message = `The same request gets a sound call without a stream, and ${streamed ? "one with damaged arguments" : "none"} in a stream. Fix the proxy's streaming path, or turn streaming off.`;
