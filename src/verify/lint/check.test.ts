@@ -19,6 +19,8 @@ describe("checkSources", () => {
     ["a.js", "const a = 1;\nf(a;"],
     ["a.py", "a = 1\ndef f(:\n    pass"],
     ["a.php", "<?php\nfunction f( { echo 1 }"],
+    ["cut.ts", "export async function f(a) {\n try { for (\n"],
+    ["cut.php", "<?php\nfunction f($a) { foreach ($a as $x)"],
   ])("reports the syntax error in %s", async (path, text) => {
     expect((await check(path, text)).unparsed).toBe("a syntax error on line 2");
   });

@@ -31,7 +31,9 @@ export function translate(
 export function syntaxErrorIn(root: SgNode): number | undefined {
   const suspects = root.findAll({ rule: { any: [{ kind: "ERROR" }, { regex: "^$" }] } });
   const error = suspects.find((node) => node.id() !== root.id() && !isGrammarGap(node));
-  return error && error.range().start.line + 1;
+  if (error) return error.range().start.line + 1;
+  // A file that ends too early may be one error as a whole.
+  return root.kind() === "ERROR" ? root.range().start.line + root.text().trimEnd().split("\n").length : undefined;
 }
 
 /** The grammar lags behind TypeScript, mostly in types, which no rule reads. It also wants a `!` in sql<Row>`…`. */
