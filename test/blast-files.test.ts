@@ -75,6 +75,7 @@ describe("a spelling of the address", () => {
     "url = OTHER  # was http://localhost:4000",
     'raise ValueError("Give a URL, such as http://localhost:4000")',
     'def ask():\n    """Asks.\n    url = "http://localhost:4000"\n    """',
+    "def ask():\n    '''Asks.\n    url = 'http://localhost:4000'\n    '''",
     'app.run(host="0.0.0.0", port=4000)',
   ])("is not found in %j", (text) => expect(isFound(text)).toBe(false));
 
@@ -108,6 +109,16 @@ describe("the address is followed", () => {
         "b/agent.py": WITH_TOOLS(READS),
       }),
     ).toEqual({ "a/.env": "sets yes", "a/src/agent.py": "calls yes" });
+  });
+
+  it("through a Python import that lists its modules on further lines", () => {
+    expect(
+      search({
+        "pkg/llm.py": PLAIN(`"${PROXY}"`),
+        "job.py": "from pkg import (\n    db,\n    llm,\n)\n",
+        "other.py": "from pkg import (\n    db,\n)\nllm = None\n",
+      }),
+    ).toEqual({ "pkg/llm.py": "calls no", "job.py": "calls no" });
   });
 
   it("through a second constant, across files, and not into another project's config", () => {
@@ -349,13 +360,16 @@ it("lists what it could not read, and passes over what is no text", () => {
     "big.json": " ".repeat(6 * 2 ** 20),
     "weights.dat": Buffer.alloc(6 * 2 ** 20),
     "compose.yaml": "services: [",
+    "compose.alias.yaml": "services:\n  app: *missing",
+    "compose.empty.yaml": "",
   });
-  symlinkSync("gone", join(folder, ".env"));
+  const brokenLinks = { ".env": "gone", "self.py": "self.py", "below.py": "big.json/x" };
+  for (const [name, target] of Object.entries(brokenLinks)) symlinkSync(target, join(folder, name));
   const tree = new Tree([folder]);
   findDependents(tree, new Address(new URL(PROXY), MACHINE));
   expect([...tree.unread.keys()].map((path) => relative(folder, path)).sort()).toEqual([
-    ".env",
     "big.json",
+    "compose.alias.yaml",
     "compose.yaml",
   ]);
 });

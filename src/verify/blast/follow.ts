@@ -1,6 +1,6 @@
 import { PROVIDERS } from "../../guard/run/providers.ts";
+import { addTo, closure } from "../graph.ts";
 import type { Address } from "./address.ts";
-import { append, closure } from "./graph.ts";
 import { Links } from "./links.ts";
 import { findMentions, type Mention } from "./mentions.ts";
 import { isGlobalName, namesGiven, setsItself, useOf } from "./names.ts";
@@ -63,7 +63,7 @@ class Trail {
       if (!step || (source.kind === "code" && !this.#isCaller(source))) continue;
       for (const starter of this.links.startersOf(source)) {
         this.#reach({ ...starter, names: [], from: { step } });
-        append(this.#starts, starter.source, source);
+        addTo(this.#starts, starter.source, source);
       }
     }
   }
@@ -114,13 +114,13 @@ class Trail {
   #reach(step: Step): void {
     const known = this.#steps.get(step.source) ?? [];
     if (known.some(({ line, names }) => line === step.line && step.names.every((name) => names.includes(name)))) return;
-    append(this.#steps, step.source, step);
+    addTo(this.#steps, step.source, step);
     this.#queue.push(step);
   }
 
   #passOn(step: Step, name: string | undefined, to: Mention): void {
     this.#reach({ ...to, from: { step, name } });
-    if (to.source !== step.source) append(this.#passesTo, step.source, to.source);
+    if (to.source !== step.source) addTo(this.#passesTo, step.source, to.source);
   }
 
   #followName(step: Step, name: string): void {

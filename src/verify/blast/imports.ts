@@ -1,5 +1,5 @@
 import { basename, dirname, extname, resolve, sep } from "node:path";
-import { append } from "./graph.ts";
+import { addTo } from "../graph.ts";
 import type { Place, Source } from "./source.ts";
 
 export interface Import extends Place {
@@ -15,6 +15,8 @@ interface Module {
 /** Go lists its imports as lone quoted paths. */
 const IMPORT_LINE =
   /^\s*(?:import|from|use|using|mod|alias|(?:require|include)(?:_once|_relative)?)\b|\bfrom\s*["']|\b(?:require|include|import)(?:_once)?\s*[("'_]|^\t(?:\w+ )?"[\w./-]+"$/;
+/** Python's `from package import (`, whose modules follow on further lines. */
+const OPEN_LIST = /^\s*from \S+ import \([^)]*$/;
 const FAMILIES = [
   /^\.(?:[cm]?[jt]sx?|vue|svelte|html?)$/,
   /^\.i?pyn?b?$/,
@@ -25,11 +27,16 @@ const FOLDER_MODULE = /^(?:index|__init__|mod)$/;
 /** Folders that import paths leave out. */
 const SOURCE_ROOT = /^(?:src|lib|app|include|packages|libs|main|java|kotlin)$/i;
 const LONGEST_LINE = 1000;
+const LONGEST_LIST = 100;
 
 export function importLines({ text }: Source): { text: string; line: number }[] {
-  return text
-    .split("\n")
-    .flatMap((each, line) => (each.length < LONGEST_LINE && IMPORT_LINE.test(each) ? { text: each, line } : []));
+  const lines = text.split("\n");
+  return lines.flatMap((each, line) => {
+    if (each.length >= LONGEST_LINE || !IMPORT_LINE.test(each)) return [];
+    if (!OPEN_LIST.test(each)) return { text: each, line };
+    const list = lines.slice(line, line + LONGEST_LIST).join(" ");
+    return { text: list.replace(/\).*/s, ")"), line };
+  });
 }
 
 export function languageOf({ path, text }: Source): string {
@@ -42,7 +49,7 @@ export function findImports(code: Source[]): Import[] {
   const modules = new Map<string, Module[]>();
   for (const source of code) {
     const steps = stepsOf(moduleOf(source));
-    append(modules, `${languageOf(source)} ${steps.at(-1)}`, { source, steps });
+    addTo(modules, `${languageOf(source)} ${steps.at(-1)}`, { source, steps });
   }
   return code.flatMap((source) => {
     const language = languageOf(source);

@@ -71,9 +71,11 @@ function composeLaunches(source: Source, tree: Tree): Launch[] {
   const lines = new LineCounter();
   const document = parseDocument(source.text, { lineCounter: lines, merge: true, logLevel: "silent" });
   const services = document.get("services");
-  const settings = asObject(asObject(plainValue(document)).services);
-  if (document.errors.length > 0)
-    tree.unread.set(source.id, "It is not valid YAML, so its services were not followed.");
+  const content = plainValue(document);
+  const settings = asObject(asObject(content).services);
+  if (document.errors.length > 0 || content === undefined) {
+    tree.unread.set(source.id, "It is not valid YAML, or has too many aliases, so its services were not followed.");
+  }
   if (!isMap(services)) return [];
   const here = dirname(source.path);
   return services.items.flatMap(({ key, value }): Launch | [] => {
@@ -107,7 +109,7 @@ function composeLaunches(source: Source, tree: Tree): Launch[] {
   });
 }
 
-/** It throws on an alias without an anchor, and on too many aliases. */
+/** Undefined for an alias without an anchor, and for too many aliases. */
 function plainValue(document: ReturnType<typeof parseDocument>): unknown {
   try {
     return document.toJS();

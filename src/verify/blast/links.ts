@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
+import { addTo, closure } from "../graph.ts";
 import { contains } from "../walk.ts";
-import { append, closure } from "./graph.ts";
 import { findImports, type Import, languageOf } from "./imports.ts";
 import { type Launch, launchesOf } from "./launches.ts";
 import { isGlobalName, setsItself } from "./names.ts";
@@ -22,10 +22,10 @@ export class Links {
     // The list grows while it is read, by the scripts that launchers start.
     for (const source of tree.sources) if (isLauncher(source)) this.launches.push(...launchesOf(source, tree));
     for (const { source, programs } of this.launches)
-      for (const program of programs) append(this.#needs, source, program);
+      for (const program of programs) addTo(this.#needs, source, program);
     for (const link of findImports(tree.sources.filter(({ kind }) => kind === "code"))) {
-      append(this.#importers, link.imported, link);
-      append(this.#needs, link.source, link.imported);
+      addTo(this.#importers, link.imported, link);
+      addTo(this.#needs, link.source, link.imported);
     }
   }
 
@@ -67,7 +67,7 @@ export class Links {
     const home = isGlobalName(name) ? dirname(dirname(source.path)) : dirname(source.path);
     const neighbours = isShared ? this.#tree.under(home).filter((each) => languageOf(each) === languageOf(source)) : [];
     // A name in capitals is rare enough to be followed through modules that only pass it on.
-    const importers = this.#withImporters([source], isGlobalName(name) ? Infinity : 1);
+    const importers = isGlobalName(name) ? this.#withImporters([source]) : [source, ...this.#importing(source)];
     return [...importers, ...neighbours.filter((each) => isGlobalName(name) || dirname(each.path) === home)];
   }
 
@@ -89,11 +89,15 @@ export class Links {
       .filter(({ kind, text }) => kind === "code" && text.includes(name));
   }
 
-  #withImporters(sources: Source[], depth = Infinity): Source[] {
-    return closure(sources, (each) => this.importersOf(each).map(({ source }) => source), depth);
+  #importing(source: Source): Source[] {
+    return this.importersOf(source).map((place) => place.source);
+  }
+
+  #withImporters(sources: Source[]): Source[] {
+    return closure(sources, (each) => this.#importing(each));
   }
 
   #withNeeds(sources: Source[]): Source[] {
-    return closure(sources, (each) => this.#needs.get(each) ?? [], Infinity);
+    return closure(sources, (each) => this.#needs.get(each) ?? []);
   }
 }

@@ -70,7 +70,7 @@ function kindOf(path: string, content: string): SourceKind {
 
 function withoutDocstrings(python: string): string {
   return python.replace(
-    /((?:^|:[ \t]*[\r\n])\s*)r?"""[\s\S]*?"""/g,
+    /((?:^|:[ \t]*[\r\n])\s*)r?("""|''')[\s\S]*?\2/g,
     (docstring, lead: string) => lead + docstring.slice(lead.length).replace(/[^\r\n]+/g, ""),
   );
 }

@@ -24,7 +24,7 @@ export class Tree {
 
   constructor(paths: string[]) {
     const { files, unreadable } = walk(paths, { skips: (path, isFolder) => !isFolder && isInert(path) });
-    for (const { path, reason } of unreadable) this.unread.set(path, reason);
+    for (const { path, reason } of unreadable) if (!leadsNowhere(path)) this.unread.set(path, reason);
     for (const file of files) this.#add(file);
     for (const { kind, path } of this.sources) {
       if (kind !== "code") continue;
@@ -64,8 +64,7 @@ export class Tree {
       }
       return this.#read.get(real);
     } catch (error) {
-      const isAbsent = /^(?:ENOENT|ENOTDIR|ENAMETOOLONG|ERR_INVALID)/.test((error as NodeJS.ErrnoException).code ?? "");
-      if (!isAbsent) this.unread.set(id, whyUnreadable(error));
+      if (!isAbsence(error)) this.unread.set(id, whyUnreadable(error));
       return undefined;
     }
   }
@@ -84,6 +83,20 @@ export class Tree {
     this.sources.push(source);
     return source;
   }
+}
+
+/** Nothing is hidden behind a broken link. Something may be, behind one that we may not follow. */
+function leadsNowhere(path: string): boolean {
+  try {
+    statSync(path);
+    return false;
+  } catch (error) {
+    return isAbsence(error);
+  }
+}
+
+function isAbsence(error: unknown): boolean {
+  return /^(?:ENOENT|ENOTDIR|ELOOP|ENAMETOOLONG|ERR_INVALID)/.test((error as NodeJS.ErrnoException).code ?? "");
 }
 
 function isBinary(path: string): boolean {

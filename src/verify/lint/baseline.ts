@@ -4,6 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import { asObject, parseJson } from "../../core/json.ts";
 import { decodeText } from "../../core/text.ts";
+import { addTo } from "../graph.ts";
 import { pathFrom, whyUnreadable } from "../walk.ts";
 import type { Source } from "./check.ts";
 import type { Problem } from "./rule.ts";
@@ -32,9 +33,7 @@ export class Baseline {
     this.#folder = realPath(dirname(resolve(file)));
     this.#isUpdating = isUpdating;
     for (const entry of isUpdating && !existsSync(file) ? [] : read(file)) {
-      const entries = this.#byPath.get(entry.path) ?? [];
-      entries.push(entry);
-      this.#byPath.set(entry.path, entries);
+      addTo(this.#byPath, entry.path, entry);
     }
   }
 

@@ -1,4 +1,4 @@
-import { addTo } from "./facts/remembered.ts";
+import { addTo } from "../graph.ts";
 import type { LintSettings, Position, Problem } from "./rule.ts";
 import type { Check, Found } from "./rules/found.ts";
 import { RULES } from "./rules/index.ts";
@@ -23,7 +23,7 @@ export interface CheckedSource {
 
 /** How many files are parsed on other threads while this one translates. */
 const AHEAD = 4;
-const TOOLS_IN_JSON = /"(parameters|input_?schema)"\s*:\s*\{/i;
+export const TOOLS_IN_JSON = /"(?:parameters|input_?schema)"\s*:\s*\{/i;
 
 /** Checks the sources as one program. The results are in the order of the sources. */
 export async function checkSources(sources: readonly Source[], settings: LintSettings): Promise<CheckedSource[]> {

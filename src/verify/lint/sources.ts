@@ -1,14 +1,13 @@
 import { readFileSync, statSync } from "node:fs";
 import { decodeText } from "../../core/text.ts";
 import { contains, newPatterns, pathFrom, type Walk, walk, whyUnreadable } from "../walk.ts";
-import type { Source } from "./check.ts";
+import { type Source, TOOLS_IN_JSON } from "./check.ts";
 import { languageOf } from "./syntax/parse.ts";
 
 const MAX_BYTES = 2 ** 20;
 const NOT_WRITTEN_BY_HAND = /\.min\.[cm]?js$|\.d\.[cm]?ts$/;
 const MINIFIED_LINE = 300;
 const SMALLEST_BUNDLE = 5000;
-const TOOL_SCHEMA = /"(?:parameters|input_schema|inputSchema)"\s*:\s*\{/;
 
 export interface Sources {
   /** Every line ends in `\n`, however it was saved. */
@@ -34,7 +33,7 @@ export function readSources(paths: string[], ignore: string[]): Sources {
       const reason = whyRefused(path);
       const text = reason ? "" : decodeText(readFileSync(path)).replace(/\r\n?/g, "\n");
       if (!named.has(path) && isMinified(path, text)) continue;
-      if (mayBeData && !TOOL_SCHEMA.test(text)) continue;
+      if (mayBeData && !TOOLS_IN_JSON.test(text)) continue;
       if (reason) unread.push({ path, reason });
       else sources.push({ path, text });
     } catch (error) {

@@ -1,3 +1,4 @@
+import { addTo } from "../../graph.ts";
 import {
   ancestors,
   argumentsOf,
@@ -10,7 +11,7 @@ import {
   type Program,
   receiverOf,
 } from "../syntax/tree.ts";
-import { addTo, explore, remembered } from "./remembered.ts";
+import { explore, remembered } from "./remembered.ts";
 import { memberOf, resultsOf, valuesOf } from "./values.ts";
 import { variableIn } from "./variables.ts";
 

@@ -1,6 +1,7 @@
+import { addTo } from "../../graph.ts";
 import { Files } from "../syntax/files.ts";
 import { kidsOf, lastName, type Module, type Node, type Program } from "../syntax/tree.ts";
-import { addTo, remembered } from "./remembered.ts";
+import { remembered } from "./remembered.ts";
 import { variableIn } from "./variables.ts";
 
 const filesOf = remembered(({ modules }: Program) => new Files(modules), new Files<Module>([]));

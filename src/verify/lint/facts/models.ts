@@ -1,3 +1,4 @@
+import { closure } from "../../graph.ts";
 import {
   ancestors,
   argumentsOf,
@@ -156,10 +157,8 @@ function passesEndpoint(call: Node): boolean {
 const leadingCalls = remembered(
   (program: Program) =>
     new Set(
-      explore(
-        every(program, "call").filter(isModelCall),
-        (call) => [...callersOf(call.scope), ...callersOf(hostOf(call))].filter(isAwaited),
-        Infinity,
+      closure(every(program, "call").filter(isModelCall), (call) =>
+        [...callersOf(call.scope), ...callersOf(hostOf(call))].filter(isAwaited),
       ),
     ),
   new Set<Node>(),

@@ -1,3 +1,4 @@
+import { closure } from "../../graph.ts";
 import { type Module, Node, type Program } from "../syntax/tree.ts";
 
 /** Questions lead to further questions. Past this depth the stack is at risk, and the answer is "unknown". */
@@ -37,18 +38,7 @@ export function remembered<Subject extends Node | Module | Program, Answer>(
 
 const WIDEST = 3000;
 
-/** Everything that can be reached from `start`, nearest first. It stops at a size that only generated code has. */
-export function explore<T>(start: Iterable<T>, next: (item: T) => Iterable<T | undefined>, most = WIDEST): T[] {
-  const found = new Set(start);
-  for (const item of found) {
-    if (found.size > most) break;
-    for (const further of next(item)) if (further !== undefined) found.add(further);
-  }
-  return [...found];
-}
-
-export function addTo<Key, Value>(groups: Map<Key, Value[]>, key: Key, value: Value): void {
-  const group = groups.get(key);
-  if (group) group.push(value);
-  else groups.set(key, [value]);
+/** A `closure` that stops at a size which only generated code has. */
+export function explore<T>(start: Iterable<T>, next: (item: T) => Iterable<T | undefined>): T[] {
+  return closure(start, next, WIDEST);
 }

@@ -1,3 +1,4 @@
+import { addTo } from "../../graph.ts";
 import {
   argumentsOf,
   closest,
@@ -10,7 +11,7 @@ import {
   receiverOf,
 } from "../syntax/tree.ts";
 import { declaredElsewhere, exportsOf, imported, importedRoot } from "./imports.ts";
-import { addTo, explore, remembered } from "./remembered.ts";
+import { explore, remembered } from "./remembered.ts";
 import { variableIn, variableOf, writesSeenBy } from "./variables.ts";
 
 const MOST_VALUES = 40;

@@ -28,20 +28,11 @@ function namesGiven(call: Node): Node[] {
     : [];
 }
 
-/** A well-known name that is stored as a model, wherever it goes from there. */
-function storedName(node: Node): Node[] {
+/** What is kept under a name such as `model`, or given first to an agent, wherever it goes from there. */
+function storedAsModel(node: Node): Node[] {
+  if (node.kind === "call") return isCall(node, /Agent$/) ? node.kids.slice(1, 2) : [];
   const label = node.kind === "assign" ? lastName(pathOf(node.kids[0])) : node.name;
-  const value = node.kids.at(-1);
-  const isStored = /^(assign|field|param)$/.test(node.kind) && /model(_?(name|id))?$|^llm$/i.test(label);
-  const values =
-    isStored || isCall(node, /Agent$/)
-      ? node.kind === "call"
-        ? node.kids.slice(1, 2)
-        : value
-          ? sourcesOf(value)
-          : []
-      : [];
-  return values.filter(({ name }) => WELL_KNOWN.test(name));
+  return /model(_?(name|id))?$|^llm$/i.test(label) ? node.kids.slice(-1).flatMap(sourcesOf) : [];
 }
 
 export const rawModelName: Check = {
@@ -54,7 +45,9 @@ export const rawModelName: Check = {
     const { aliases } = program.settings;
     if (aliases.length === 0) return [];
     const given = every(program, "call").flatMap(namesGiven).flatMap(sourcesOf);
-    const stored = every(program, "assign", "field", "param", "call").flatMap(storedName);
+    const stored = every(program, "assign", "field", "param", "call")
+      .flatMap(storedAsModel)
+      .filter(({ name }) => WELL_KNOWN.test(name));
     // LiteLLM and LangChain put the provider before the name that they send.
     const isAlias = (name: string): boolean =>
       aliases.includes(name) || aliases.includes(name.replace(/^[\w-]+[/:]/, ""));

@@ -29,17 +29,14 @@ function passesTools(call: Node): boolean | undefined {
   const [only] = inner;
   if (!only || only === call || inner.length > 1 || given.some(({ kind }) => kind === "spread")) return undefined;
   const tools = optionValues(optionsOf(only), TOOLS_KEY);
-  const isCallersChoice = (value: Node): boolean =>
-    !targetsOf(call).some((target) => contains(target, value)) && !contains(only.scope, value)
-      ? true
-      : [value, ...ancestors(value).flatMap(({ kind, kids }) => (kind === "if" ? within(kids[0]) : []))]
-          .flatMap(valuesOf)
-          .some(
-            (source) =>
-              source.kind === "param" &&
-              (source.kids.every(isOff) ||
-                argumentsOf(call).some((passed) => paramFor(call, passed, source.scope) === source)),
-          );
+  const isLeftToCaller = (source: Node): boolean =>
+    source.kind === "param" &&
+    (source.kids.every(isOff) || argumentsOf(call).some((passed) => paramFor(call, passed, source.scope) === source));
+  const isCallersChoice = (value: Node): boolean => {
+    const isInWrapper = [...targetsOf(call), only.scope].some((fn) => contains(fn, value));
+    const conditions = ancestors(value).flatMap(({ kind, kids }) => (kind === "if" ? within(kids[0]) : []));
+    return !isInWrapper || [value, ...conditions].flatMap(valuesOf).some(isLeftToCaller);
+  };
   if (tools.length > 0) return !tools.every(isCallersChoice);
   // The wrapper's `**kwargs` hold only what this call names.
   const { unknown } = optionsOf(only);

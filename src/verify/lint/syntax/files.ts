@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { addTo } from "../../graph.ts";
 import { languageOf } from "./parse.ts";
 
 /** A path as an import would name it. */
@@ -20,9 +21,7 @@ export class Files<File extends { path: string }> {
   constructor(files: readonly File[]) {
     for (const file of files) {
       const stem = stemOf(file.path);
-      const group = this.#byLastPart.get(posix.basename(stem)) ?? [];
-      this.#byLastPart.set(posix.basename(stem), group);
-      if (!/\.(php|json)$/.test(file.path)) group.push({ file, stem });
+      if (!/\.(php|json)$/.test(file.path)) addTo(this.#byLastPart, posix.basename(stem), { file, stem });
     }
   }
 
