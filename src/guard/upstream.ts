@@ -43,7 +43,7 @@ const VERSION = /^\/v\d+(?:(?:alpha|beta)\d*)?(?=\/)/;
 const COMPLETE_BASE = /\/v\d+\w*(?:\/openai)?$|\/v\d+\/.*\/(?:openai|openapi|compat)$|\/deployments\/[^/]+$/;
 
 export function parseUpstreamUrl(text: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const url = URL.parse(text);
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
   throw new UsageError(
     "An upstream must be a URL that starts with http:// or https://, such as http://localhost:11434.",

@@ -2,12 +2,12 @@ import { within } from "../core/abort.ts";
 import type { Entry } from "./entry.ts";
 
 /** docs/ledger.md promises these figures. */
-const DELAY_MS = 100;
+const DELAY_MS = 250;
 const RETRY_MS = 1000;
 const PATIENCE_MS = 6000;
 const MOST_QUEUED_CHARACTERS = 64 * 2 ** 20;
 /** Small, since a batch is prepared on the thread that relays traffic. */
-const BATCH = { entries: 200, characters: 2 ** 20 };
+const BATCH = { entries: 500, characters: 2 ** 20 };
 
 /** Holds calls until they are stored. When it is full, new ones are counted as lost. */
 export class WriteQueue {

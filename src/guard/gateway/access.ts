@@ -73,7 +73,7 @@ function isLogin(headers: HeaderMap, token: string): boolean {
 
 /** Without a token, any web page that the user visits could spend their keys, directly or by rebinding a name. */
 function isLocal(headers: HeaderMap): boolean {
-  const hostnameOf = (url: string): string => (URL.canParse(url) ? new URL(url).hostname : "");
+  const hostnameOf = (url: string): string => URL.parse(url)?.hostname ?? "";
   const host = hostnameOf(`http://${headerOf(headers, "host") ?? "localhost"}`);
   const origin = headerOf(headers, "origin");
   // Docker Desktop reaches the host's loopback under this name.

@@ -1,3 +1,5 @@
+import { together } from "./together.ts";
+
 /** The socket behind a body. */
 export interface Tap {
   pause(): void;
@@ -26,7 +28,7 @@ export class Chunks implements AsyncIterableIterator<Buffer> {
     if (this.#ending || chunk.length === 0) return;
     this.#waiting.push(chunk);
     this.#size += chunk.length;
-    this.#wake?.();
+    this.#wakeReader();
     if (this.#size < MOST_WAITING_BYTES) return;
     this.#isPaused = true;
     this.#tap.pause();
@@ -35,7 +37,7 @@ export class Chunks implements AsyncIterableIterator<Buffer> {
   /** The reader gets what has arrived, and then the error, if there is one. */
   end(error?: unknown): void {
     this.#ending ??= { error };
-    this.#wake?.();
+    this.#wakeReader();
   }
 
   /** All that has arrived comes as one chunk, so that it is judged and written together. */
@@ -67,5 +69,10 @@ export class Chunks implements AsyncIterableIterator<Buffer> {
 
   [Symbol.asyncIterator](): this {
     return this;
+  }
+
+  #wakeReader(): void {
+    if (this.#wake) void together().then(this.#wake);
+    this.#wake = undefined;
   }
 }

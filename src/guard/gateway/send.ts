@@ -2,6 +2,7 @@ import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
 import type { Send, UpstreamRequest, UpstreamResponse } from "../http.ts";
 import { isLoopback } from "./access.ts";
 import { Chunks } from "./chunks.ts";
+import { together } from "./together.ts";
 
 type Body = Dispatcher.DispatchOptions["body"];
 
@@ -19,7 +20,11 @@ export function createSender(): Sender {
   const [httpProxy, httpsProxy] = [proxyFor("http"), proxyFor("https")];
   const outward = httpProxy || httpsProxy ? new EnvHttpProxyAgent({ ...UNTIMED, httpProxy, httpsProxy }) : direct;
   return {
-    send: (request) => dispatch(isLoopback(request.url.hostname) ? direct : outward, request),
+    async send(request) {
+      // Calls that came `together` are all judged before the first is written.
+      await Promise.resolve();
+      return dispatch(isLoopback(request.url.hostname) ? direct : outward, request);
+    },
     async close() {
       await Promise.all([direct.destroy(), outward.destroy()]);
     },
@@ -52,7 +57,7 @@ function dispatch(dispatcher: Dispatcher, request: UpstreamRequest): Promise<Ups
           if (signal.aborted) abort();
         },
         onResponseStart(_, status, headers) {
-          if (status >= 200) resolve({ status, headers, body: chunks });
+          if (status >= 200) resolve(together().then(() => ({ status, headers, body: chunks })));
         },
         onResponseData: (_, chunk) => chunks.push(chunk),
         onResponseEnd: () => end(),

@@ -8,6 +8,7 @@ import { Refusal, refuse } from "../refusal.ts";
 import { admit, admitReader, isLoopback, isOwnRoute } from "./access.ts";
 import { closeOnlyWhenSent } from "./idle.ts";
 import { incomingOf, outgoingOf } from "./node-http.ts";
+import { together } from "./together.ts";
 
 /** Of `serve`. */
 export const DEFAULT_PORT = 8484;
@@ -65,7 +66,9 @@ export async function listen(
   server.keepAliveTimeout = 120_000;
   closeOnlyWhenSent(server);
   server.on("request", (request, response) => {
-    const work = respond(incomingOf(request, response), outgoingOf(response))
+    const [incoming, outgoing] = [incomingOf(request, response), outgoingOf(response)];
+    const work = together()
+      .then(() => respond(incoming, outgoing))
       .catch((error: unknown) => {
         process.emitWarning(`failloud dropped a request: ${messageOf(error)}`);
         response.destroy();
