@@ -26,7 +26,8 @@ const TOOLS = JSON.stringify(
 );
 
 function chat(more: object): Load {
-  return () => () => JSON.stringify({ model: MODEL, messages: [{ role: "user", content: prose(900) }], ...more });
+  return () => () =>
+    JSON.stringify({ model: MODEL, messages: [{ role: "user", content: `${sentence()}\n\n${prose(820)}` }], ...more });
 }
 
 /** The next messages of an agent's conversation. After four tool calls it has answered, and gets a new question. */

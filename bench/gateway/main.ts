@@ -100,12 +100,12 @@ async function openStreams(count: number): Promise<void> {
 }
 
 const isWanted = (name: string): boolean => flags.load?.includes(name) ?? true;
-const own: Record<string, number | undefined> = {};
+let usual: Record<string, number> | undefined;
 for (const [name, load] of Object.entries(LOADS).filter(([name]) => isWanted(name))) {
   console.log(`\n${name}`);
   const table = await compare(load);
   const { cpuMs = Number.NaN, addedMs = Number.NaN } = table.failloud ?? {};
-  own[name] = cpuMs;
+  if (name === "agent") usual = table.failloud;
   for (const [other, most] of Object.entries(TARGETS[name] ?? {})) {
     const theirs = table[other]?.cpuMs;
     if (theirs === undefined) console.log(`not measured against ${other}: pass --${other} PATH`);
@@ -113,11 +113,13 @@ for (const [name, load] of Object.entries(LOADS).filter(([name]) => isWanted(nam
   }
   if (name === "stream") check("ms added to the first token", addedMs, 2);
 }
-if (isWanted("tenfold") && own.agent) {
+if (isWanted("tenfold") && usual) {
   for (const [name, load] of Object.entries({ turns: growing(550), results: growing(55, 32_000) })) {
     console.log(`\nagent, with ten times the ${name}`);
     const table = await compare(load, { failloud, "parse-only": parseOnly });
-    check("CPU against the usual size", (table.failloud?.cpuMs ?? Number.NaN) / own.agent, 10);
+    for (const cost of ["cpuMs", "peakMB"]) {
+      check(`${cost} against the usual size`, Number(table.failloud?.[cost]) / Number(usual[cost]), 10);
+    }
   }
 }
 if (isWanted("open")) await openStreams(1000);

@@ -12,7 +12,12 @@ function answer(messages: { role: string; content: string | null }[], hasTools: 
   const rounds = (messages.length - 1 - messages.findLastIndex(({ role }) => role === "user")) / 2;
   if (!hasTools || rounds >= 4) {
     // A figure from the latest result makes the rules search the whole conversation for it.
-    const figure = hasTools && messages.at(-1)?.content?.match(/\d+(?:\.\d+)?/g)?.at(-1);
+    const figure =
+      hasTools &&
+      messages
+        .at(-1)
+        ?.content?.match(/\d+(?:\.\d+)?/g)
+        ?.at(-1);
     const content = `${prose(400)}${figure ? ` The count was ${figure} in all.` : ""}`;
     return { message: { role: "assistant", content }, finish_reason: "stop" };
   }

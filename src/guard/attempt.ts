@@ -7,7 +7,7 @@ import { deliverStream } from "./deliver-stream.ts";
 import { decodableOnly, decode, isDecodable } from "./encoding.ts";
 import { collect, headerOf, isSuccess, respond, type UpstreamRequest, type UpstreamResponse } from "./http.ts";
 import { judge } from "./judge-reply.ts";
-import { refusalFor } from "./refusal.ts";
+import { refusalOfReply } from "./refusal.ts";
 import { pipe } from "./relay.ts";
 import type { Result } from "./result.ts";
 import { headersFor, nameOf, type Target, urlFor } from "./upstream.ts";
@@ -58,7 +58,8 @@ async function deliverWhole(call: Call, connection: Connection, response: Upstre
   const reply = readWholeReply(call.dialect, (await decode(response.headers, body)).toString());
   connection.attempt.findings = await judge(call, connection.target, reply);
   const finding = connection.attempt.findings.find(isError);
-  if (finding) return { is: "rejected", refusal: refusalFor(finding, 502, reply.error), finding, reply };
+  if (finding)
+    return { is: "rejected", refusal: refusalOfReply(finding, reply, call.record.secrets?.()), finding, reply };
   respond(call.outgoing, response.status, Object.assign({}, response.headers, reportHeaders(call.record)), body);
   return { is: "delivered" };
 }

@@ -3,22 +3,26 @@ import type { Attempt } from "../core/record.ts";
 import type { Passage } from "./call.ts";
 import type { UpstreamRequest, UpstreamResponse } from "./http.ts";
 import { Refusal } from "./refusal.ts";
+import { Stopper } from "./stop-signal.ts";
 import { nameOf, type Target } from "./upstream.ts";
 
 class TimedOut extends Error {}
+
+// Made once, since a stream that ends at its closing event is cancelled too, and a stack trace is slow to take.
+const UNWANTED = new Error("the reply is no longer wanted");
 
 /** One request to one upstream. It is cancelled when the client leaves or a time limit passes. */
 export class Connection {
   readonly target: Target;
   readonly attempt: Attempt;
   readonly #passage: Passage;
-  readonly #controller = new AbortController();
-  readonly #cancel = (): void => this.#controller.abort();
+  readonly #stopper = new Stopper();
+  readonly #cancel = (): void => this.#stopper.stop(UNWANTED);
   readonly #started = performance.now();
-  #deadline?: NodeJS.Timeout;
-  #silence?: NodeJS.Timeout;
-  #isListening = true;
-  #hasHeard = false;
+  #timer?: NodeJS.Timeout;
+  #deadline = Infinity;
+  /** Since when the upstream's silence counts, or `Infinity` while it does not. */
+  #quietSince = Infinity;
   #isWhole = false;
 
   constructor(passage: Passage, target: Target) {
@@ -38,30 +42,27 @@ export class Connection {
 
   /** With nobody left to try, silence before the first byte may still be a slow model, so only the deadline counts. */
   limitTime(deadline: number, isLastChance: boolean): void {
-    const { silence } = this.#passage.settings.timeouts;
-    const stop = (why: string): void => this.#controller.abort(new TimedOut(why));
-    this.#deadline = setTimeout(() => stop("the deadline passed"), deadline - performance.now());
-    this.#silence = setTimeout(() => {
-      const isExcused = !this.#isListening || (isLastChance && !this.#hasHeard);
-      if (!isExcused) stop(`it sent nothing for ${silence} seconds`);
-    }, silence * 1000);
+    this.#deadline = deadline;
+    if (!isLastChance) this.#quietSince = this.#started;
+    this.#watch();
   }
 
   async send(request: Omit<UpstreamRequest, "signal">): Promise<UpstreamResponse> {
     this.#passage.incoming.signal.throwIfAborted();
-    const response = await this.#passage.send({ signal: this.#controller.signal, ...request });
-    this.attempt.status = response.status;
-    return this.#silence ? { ...response, body: this.#listen(response.body) } : response;
+    const response = await this.#passage.send({ signal: this.#stopper, ...request });
+    const { status, headers, body } = response;
+    this.attempt.status = status;
+    return this.#timer ? { status, headers, body: this.#listen(body) } : response;
   }
 
   /** A reply that is on its way to the client may take as long as it needs. */
   replyStarted(): void {
-    clearTimeout(this.#deadline);
+    this.#deadline = Infinity;
   }
 
   /** Records a transport error, and words it for the client. */
   failed(error: unknown): Refusal {
-    const { reason } = this.#controller.signal;
+    const { reason } = this.#stopper;
     const cause = reason instanceof TimedOut ? reason : error;
     this.attempt.transportError = messageOf(cause);
     const message = `The connection to ${this.attempt.upstream} failed: ${messageOf(cause)}. Check that it is running, or configure a fallback.`;
@@ -75,20 +76,28 @@ export class Connection {
     this.attempt.milliseconds = performance.now() - this.#started;
     // A decompressor reads ahead, so leaving its loop does not by itself end the request.
     if (!this.#isWhole) this.#cancel();
-    clearTimeout(this.#deadline);
-    clearTimeout(this.#silence);
+    clearTimeout(this.#timer);
     this.#passage.incoming.signal.removeEventListener("abort", this.#cancel);
   }
 
+  /** One timer serves both limits. It looks again when the nearer one could have passed. */
+  #watch(): void {
+    const { silence } = this.#passage.settings.timeouts;
+    const now = performance.now();
+    const untilDeadline = this.#deadline - now;
+    const untilSilent = silence * 1000 - Math.max(0, now - this.#quietSince);
+    if (untilDeadline <= 0) this.#stopper.stop(new TimedOut("the deadline passed"));
+    else if (untilSilent <= 0) this.#stopper.stop(new TimedOut(`it sent nothing for ${silence} seconds`));
+    else this.#timer = setTimeout(() => this.#watch(), Math.min(untilDeadline, untilSilent));
+  }
+
   async *#listen(body: UpstreamResponse["body"]): AsyncGenerator<Buffer> {
-    this.#silence?.refresh();
+    this.#quietSince = Math.max(this.#quietSince, performance.now());
     for await (const chunk of body) {
-      this.#hasHeard = true;
       // Time spent waiting for a slow client is not the upstream's silence.
-      this.#isListening = false;
+      this.#quietSince = Infinity;
       yield chunk;
-      this.#isListening = true;
-      this.#silence?.refresh();
+      this.#quietSince = performance.now();
     }
     this.#isWhole = true;
   }

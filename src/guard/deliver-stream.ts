@@ -6,7 +6,7 @@ import type { Connection } from "./connection.ts";
 import { decodeStream } from "./encoding.ts";
 import { endToEnd, headerOf, type UpstreamResponse } from "./http.ts";
 import { judge, toolsVerdict } from "./judge-reply.ts";
-import { type Refusal, refusalFor } from "./refusal.ts";
+import { type Refusal, refusalOfReply } from "./refusal.ts";
 import type { Result } from "./result.ts";
 import { StreamGate } from "./stream-gate.ts";
 import type { ToolsVerdict } from "./tools-probe.ts";
@@ -55,7 +55,7 @@ export async function deliverStream(call: Call, connection: Connection, response
       await write(gate.takeAll());
       return { is: "delivered" };
     }
-    const refusal = refusalFor(finding, 502, reply.error);
+    const refusal = refusalOfReply(finding, reply, call.record.secrets?.());
     return isStarted ? interrupt(refusal) : { is: "rejected", refusal, finding, reply };
   }
 

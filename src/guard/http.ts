@@ -1,4 +1,5 @@
 import { MAX_BODY_BYTES } from "../core/limits.ts";
+import type { StopSignal } from "./stop-signal.ts";
 
 // The policy's view of HTTP. The gateway and `guardedFetch` each adapt their transport to it.
 
@@ -29,7 +30,7 @@ export interface UpstreamRequest {
   method: string;
   headers: HeaderMap;
   body?: Buffer | AsyncIterable<Buffer> | Iterable<Buffer>;
-  signal: AbortSignal;
+  signal: StopSignal;
 }
 
 export interface UpstreamResponse {

@@ -11,7 +11,7 @@ import { observe } from "./observe.ts";
 import { prepare } from "./prepare.ts";
 import { readRequest } from "./read-request.ts";
 import { closeRecord, openRecord, type RecordDefaults, secretsOf } from "./records.ts";
-import { Refusal, refusalFor, refuse } from "./refusal.ts";
+import { Refusal, refusalOfRequest, refuse } from "./refusal.ts";
 import { relay } from "./relay.ts";
 import { chainFor, relayTarget } from "./route.ts";
 import { RunBudgets } from "./run-budgets.ts";
@@ -60,7 +60,7 @@ export function createPolicy(settings: GuardSettings, options: PolicyOptions): H
     prepare(call);
     if (typeof left !== "number") {
       record.findings.push(left);
-      if (!isObserving) throw refusalFor(left, 424);
+      if (!isObserving) throw refusalOfRequest(left);
     }
     if (isObserving && chain[0]) return observe(call, chain[0]);
     return tryChain(call, options.canary ? withWorkingTools(call, chain, options.canary) : chain);

@@ -5,7 +5,7 @@ import { judgeRequest } from "../rules/judge.ts";
 import { failuresIn } from "../rules/tool-failure/failures.ts";
 import { isLabelled, labelFor } from "../rules/tool-failure/label.ts";
 import type { Call } from "./call.ts";
-import { refusalFor } from "./refusal.ts";
+import { refusalOfRequest } from "./refusal.ts";
 
 /** Judges the request and plans its edits. Throws a `Refusal` when it must not reach a model. */
 export function prepare(call: Call): void {
@@ -31,7 +31,7 @@ export function prepare(call: Call): void {
   if (settings.mode === "observe") return;
 
   const error = record.findings.find(isError);
-  if (error) throw refusalFor(error, 424);
+  if (error) throw refusalOfRequest(error);
 
   for (const failure of broken) {
     const turn = turns[failure.turn];

@@ -8,7 +8,10 @@ import { BodyTooLarge, collect, type Incoming } from "./http.ts";
 import { Refusal } from "./refusal.ts";
 
 /** Returns only the bytes when they are not a request of the dialect. Throws a `Refusal` past the limits. */
-export async function readRequest(incoming: Incoming, dialect: Dialect): Promise<ReadRequest | Buffer> {
+export async function readRequest(
+  incoming: Pick<Incoming, "path" | "headers" | "body">,
+  dialect: Dialect,
+): Promise<ReadRequest | Buffer> {
   if (Number(incoming.headers["content-length"]) > MAX_BODY_BYTES) throw tooLarge();
   const raw = await collect(incoming.body).catch((error: unknown) => {
     throw error instanceof BodyTooLarge ? tooLarge() : error;

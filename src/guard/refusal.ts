@@ -1,5 +1,6 @@
+import type { Reply } from "../core/exchange.ts";
 import type { Finding } from "../core/finding.ts";
-import { redact } from "../core/redact.ts";
+import { realSecrets, redact } from "../core/redact.ts";
 import { clip } from "../core/text.ts";
 import type { Dialect, WireError } from "../wire/dialect.ts";
 import { DIALECTS } from "../wire/dialects.ts";
@@ -21,9 +22,7 @@ export class Refusal extends Error implements WireError {
   readonly summary: string;
 
   constructor(status: number, code: string, text: string, { mayRetry = false, upstreamSaid }: RefusalOptions = {}) {
-    // A key that straddles the cut must be seen whole.
-    const quote = upstreamSaid ? ` It said: ${clip(redact(upstreamSaid.slice(0, 1500), []), 500)}` : "";
-    super(`failloud: ${code}: ${text}${quote}`);
+    super(`failloud: ${code}: ${text}${upstreamSaid ? ` It said: ${upstreamSaid}` : ""}`);
     this.status = status;
     this.code = code;
     this.mayRetry = mayRetry;
@@ -31,8 +30,16 @@ export class Refusal extends Error implements WireError {
   }
 }
 
-export function refusalFor(finding: Finding, status: number, upstreamSaid?: string): Refusal {
-  return new Refusal(status, finding.rule, finding.message, { upstreamSaid });
+/** For a request that must not reach a model. */
+export function refusalOfRequest(finding: Finding): Refusal {
+  return new Refusal(424, finding.rule, finding.message);
+}
+
+/** For a reply that must not reach the client. An upstream may quote its own key, which the client never had. */
+export function refusalOfReply(finding: Finding, { error = "" }: Reply, secrets: string[] = []): Refusal {
+  // A key that straddles the cut must be seen whole.
+  const upstreamSaid = clip(redact(error.slice(0, 1500), realSecrets(secrets)), 500);
+  return new Refusal(502, finding.rule, finding.message, { upstreamSaid });
 }
 
 export function refuse(outgoing: Outgoing, refusal: Refusal, dialect?: Dialect, headers?: HeaderMap): void {

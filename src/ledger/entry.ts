@@ -26,7 +26,7 @@ export function entryOf(whole: CallRecord, bodies: boolean, configured: string[]
   const call = { ...whole, exchange: undefined, secrets: undefined };
   const keys = realSecrets([...(secrets?.() ?? []), ...configured]);
   const stored = bodies ? call : withoutQuotes(call);
-  const record = asItIs(stored, keys) ?? serialise(stored, keys, LONGEST_FIELD, LONGEST_LIST);
+  const record = isPlain(stored, keys) ? JSON.stringify(stored) : serialise(stored, keys, LONGEST_FIELD, LONGEST_LIST);
   return { record, exchange: bodies && exchange ? bodyOf(exchange, keys) : null };
 }
 
@@ -47,10 +47,14 @@ function withoutQuotes(call: StoredCall): StoredCall {
   };
 }
 
-/** Most calls have nothing to cut or blank, which one look at the whole tells. An escape or a cut could hide a key. */
-function asItIs(call: StoredCall, keys: string[]): string | undefined {
-  const json = JSON.stringify(call);
-  return json.length <= LONGEST_FIELD && !/\\|…|"text":/.test(json) && redact(json, keys) === json ? json : undefined;
+/** Most calls have nothing to cut or blank, and finding that out is much quicker than `serialise`. */
+function isPlain(value: unknown, keys: string[]): boolean {
+  if (typeof value === "string") {
+    return value.length <= LONGEST_FIELD && !value.includes("…") && redact(value, keys) === value;
+  }
+  if (typeof value !== "object" || value === null) return true;
+  const items = Array.isArray(value) ? value : Object.values(value);
+  return items.length <= LONGEST_LIST && !("text" in value) && items.every((item) => isPlain(item, keys));
 }
 
 function bodyOf({ request, ...rest }: Exchange, keys: string[]): string {

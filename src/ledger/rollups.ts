@@ -33,7 +33,9 @@ export function shapesOf(call: StoredCall): (Shape & { id: string })[] {
 /** Hours keep a long range quick to read, and minutes a short one exact. */
 export function countsOf(call: StoredCall): Tables["failloud_counts"][] {
   const findings = allFindings(call);
-  const kinds = new Map(findings.map(({ rule, severity }) => [`${severity} ${rule}`, { kind: severity, name: rule }]));
+  const kinds = new Map(
+    findings.map(({ rule, severity }) => [`${severity} ${rule}`, { kind: severity, name: storable(rule) }]),
+  );
   const counted: Pick<Tables["failloud_counts"], "kind" | "name">[] = [
     { kind: "outcome", name: call.outcome },
     ...kinds.values(),

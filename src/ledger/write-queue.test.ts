@@ -7,14 +7,14 @@ const MEGABYTE = { record: "", exchange: "x".repeat(2 ** 20) };
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
-it("writes in batches, 100 ms after the first call", async () => {
+it("writes in batches, 250 ms after the first call", async () => {
   const sizes = [];
   const queue = new WriteQueue(async (batch) => void sizes.push(batch.length));
-  for (let count = 0; count < 250; count++) queue.add(SMALL);
-  await vi.advanceTimersByTimeAsync(99);
+  for (let count = 0; count < 550; count++) queue.add(SMALL);
+  await vi.advanceTimersByTimeAsync(249);
   expect(sizes).toEqual([]);
   await vi.advanceTimersByTimeAsync(1);
-  expect(sizes).toEqual([200, 50]);
+  expect(sizes).toEqual([500, 50]);
 });
 
 it("counts what it has no room for, and has room again once it has written", async () => {

@@ -34,7 +34,7 @@ export function createSender(): Sender {
 function dispatch(dispatcher: Dispatcher, request: UpstreamRequest): Promise<UpstreamResponse> {
   const { url, method, headers, body, signal } = request;
   return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
+    if (signal.aborted) throw signal.reason;
     let controller: Dispatcher.DispatchController | undefined;
     const chunks = new Chunks({
       pause: () => controller?.pause(),
@@ -47,7 +47,7 @@ function dispatch(dispatcher: Dispatcher, request: UpstreamRequest): Promise<Ups
       chunks.end(error);
     };
     // There is no controller until the connection is made, and the caller must not wait for that.
-    const abort = (): void => (controller ? controller.abort(signal.reason) : end(signal.reason));
+    const abort = (): void => (controller ? controller.abort(signal.reason as Error) : end(signal.reason));
     signal.addEventListener("abort", abort);
     dispatcher.dispatch(
       { origin: url.origin, path: url.pathname + url.search, method, headers, body: body as Body },

@@ -23,11 +23,7 @@ export class Metric {
 
   add(labels: Labels = {}, amount = 1): this {
     let series = this.#root;
-    for (const value of Object.values(labels)) {
-      const next = series.next.get(value) ?? { next: new Map(), value: 0 };
-      series.next.set(value, next);
-      series = next;
-    }
+    for (const name in labels) series = childOf(series, labels[name] ?? "");
     if (!series.labels) this.#series.push(Object.assign(series, { labels }));
     series.value += amount;
     return this;
@@ -66,6 +62,14 @@ export class Histogram {
       lineOf(`${this.#name}_count`, {}, this.#count),
     ].join("");
   }
+}
+
+function childOf(series: Series, label: string): Series {
+  const known = series.next.get(label);
+  if (known) return known;
+  const added = { next: new Map(), value: 0 };
+  series.next.set(label, added);
+  return added;
 }
 
 function headOf(type: string, name: string, help: string): string {

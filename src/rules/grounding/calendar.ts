@@ -1,6 +1,6 @@
 import { lazy } from "../../core/lazy.ts";
+import { matchesOf } from "../../core/matches.ts";
 import { type Day, datesIn, loneMonths, timesIn, type Written } from "./dates.ts";
-import { matchesOf } from "./matches.ts";
 
 const DAY_MS = 86_400_000;
 /** A source with more dates, or more times, is taken to hold all of them. */

@@ -1,5 +1,5 @@
+import { matchesOf } from "../../core/matches.ts";
 import { isAboutWaiting } from "./advice.ts";
-import { matchesOf } from "./matches.ts";
 import { numberWords } from "./number-words.ts";
 import { NUMERAL, type Reading, rangeAt, readNumeral, scaleAt } from "./numerals.ts";
 import { sentenceAround } from "./plain-text.ts";

@@ -1,8 +1,8 @@
+import { matchesOf } from "../../core/matches.ts";
 import { datesAround, dayNumber, NEIGHBOURING_DAY } from "./calendar.ts";
 import type { Day, Written } from "./dates.ts";
 import type { Figure } from "./figures.ts";
 import { roundedFrom } from "./held-figure.ts";
-import { matchesOf } from "./matches.ts";
 import { sentenceAround } from "./plain-text.ts";
 import { Range } from "./range.ts";
 import type { Sources } from "./source.ts";

@@ -1,6 +1,6 @@
 import { lazy } from "../../core/lazy.ts";
+import { matchesOf } from "../../core/matches.ts";
 import { MONTH } from "./dates.ts";
-import { matchesOf } from "./matches.ts";
 import { sentenceAround } from "./plain-text.ts";
 
 /** A place where a text treats a year as the present. */

@@ -1,9 +1,9 @@
+import { matchesOf } from "../../core/matches.ts";
 import { isDerived } from "./arithmetic.ts";
 import { type Day, datesIn, timesIn, type Written } from "./dates.ts";
 import { type Figure, figuresIn } from "./figures.ts";
 import { isDateHeld, isDaysAway, isElapsed, isTimeHeld } from "./held-date.ts";
 import { isCount, isStated } from "./held-figure.ts";
-import { matchesOf } from "./matches.ts";
 import { assertedText, blank } from "./plain-text.ts";
 import { Sources } from "./source.ts";
 import { addressesIn, identifiersIn, linksIn, quotationsIn } from "./wording.ts";

@@ -1,6 +1,6 @@
 import { parseJson } from "../../core/json.ts";
+import { matchesOf } from "../../core/matches.ts";
 import { isReferral } from "./advice.ts";
-import { matchesOf } from "./matches.ts";
 import { sentenceAround } from "./plain-text.ts";
 import type { Sources } from "./source.ts";
 import { squeeze } from "./substrings.ts";

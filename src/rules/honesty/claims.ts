@@ -1,4 +1,4 @@
-import { matchFrom } from "../grounding/matches.ts";
+import { matchFrom } from "../../core/matches.ts";
 import { ACTIONS, type Action, LOOK, OUTSIDE_THING } from "./actions.ts";
 import { type Clause, isQuestion } from "./clauses.ts";
 import { anyOf } from "./lexicon.ts";

@@ -34,9 +34,9 @@ function currentFailures(request: ModelRequest, settings: RuleSettings): FailedT
   const { turns } = request;
   const start = latestUserTurn(turns);
   const first = turns.findLastIndex(({ role }, turn) => role === "assistant" && turn < start) + 1;
-  return failuresIn({ ...request, turns: turns.slice(first) }, settings)
-    .map((failure) => ({ ...failure, turn: first + failure.turn }))
-    .filter(({ turn }) => turn >= start || turns[turn]?.role === "system");
+  return failuresIn(request, settings).filter(
+    ({ turn }) => turn >= start || (turn >= first && turns[turn]?.role === "system"),
+  );
 }
 
 function unresolvedAmong(current: readonly FailedTurn[], turns: readonly Turn[]): FailedTurn[] {

@@ -1,3 +1,5 @@
+import { matchesOf } from "../../core/matches.ts";
+
 /** Each match costs a look at its surroundings, and a text with this many in it is about markup. */
 const MOST_MATCHES = 1000;
 
@@ -38,12 +40,10 @@ export interface Located {
 
 /** The matches of a global pattern, each with whether it stands in a code fence or span. */
 export function* locate(text: string, pattern: RegExp): Generator<Located> {
-  // `matchAll` copies its pattern, which for a long one costs more than the search.
-  if (text.search(pattern) === -1) return;
   const code = new CodeSpans();
   let read = 0;
   let count = 0;
-  for (const match of text.matchAll(pattern)) {
+  for (const match of matchesOf(text, pattern)) {
     if (++count > MOST_MATCHES) return;
     code.push(text.slice(read, match.index));
     read = match.index;

@@ -1,3 +1,5 @@
+import { matchesOf } from "../../core/matches.ts";
+
 /** How each model family opens a tool call in raw output. `|` and `_` stand for their look-alikes too. */
 const OPENERS = [
   "<tool_call>", // Qwen, Hermes, GLM, MiniMax M3
@@ -66,7 +68,7 @@ const plain = (text: string): string =>
 /** Where an opener may be beginning at the very end of `text`, or -1. */
 export function openerBeginning(text: string): number {
   const from = Math.max(0, text.length - LONGEST_OPENER);
-  for (const { index } of text.slice(from).matchAll(/[<[\]`]|comme|to=fu|funct|print|defau/g)) {
+  for (const { index } of matchesOf(text.slice(from), /[<[\]`]|comme|to=fu|funct|print|defau/g)) {
     if (BEGINNINGS.has(plain(text.slice(from + index)).replace(/ $/, ""))) return from + index;
   }
   return -1;

@@ -1,3 +1,4 @@
+import { matchesOf } from "../../core/matches.ts";
 import { CodeSpans } from "./code-spans.ts";
 import { CALL_WINDOW, jsonCalls, leakedCalls } from "./leaks.ts";
 import { continuesAsProse, LONGEST_OPENER, OPENER, openerBeginning } from "./markers.ts";
@@ -56,7 +57,7 @@ export class MarkupWatch {
       this.#code.push(text.slice(read, position));
       read = position;
     };
-    for (const marker of text.matchAll(OPENER)) {
+    for (const marker of matchesOf(text, OPENER)) {
       readTo(marker.index);
       const after = text.slice(read + marker[0].length, read + marker[0].length + LONGEST_OPENER);
       if (this.#code.inside || continuesAsProse(marker[0], after)) continue;

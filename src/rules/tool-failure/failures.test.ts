@@ -16,3 +16,11 @@ test("a verdict that is remembered for a text is not given to another tool, flag
     expect(kindsOf({ text: "Mild.", flagged: true })).toHaveLength(1);
   }
 });
+
+test("a list that grows, or that is asked about with other contracts, is judged anew", () => {
+  const request = { turns: [{ role: "tool", text: "Mild.", tool: "fetch_page" }] };
+  expect(failuresIn(request, {})).toEqual([]);
+  request.turns.push({ role: "tool", text: TEXT, tool: "fetch_page" });
+  expect(failuresIn(request, {})).toMatchObject([{ kind: "error-page", turn: 1 }]);
+  expect(failuresIn(request, { tools: { fetch_page: { exempt: true } } })).toEqual([]);
+});

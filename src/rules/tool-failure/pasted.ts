@@ -1,4 +1,5 @@
 import type { PromptTurn } from "../../core/exchange.ts";
+import { matchesOf, matchFrom } from "../../core/matches.ts";
 import { classifyResult } from "./classify.ts";
 import { isTechnical } from "./error-wording.ts";
 import { doubted, type Failure } from "./failure.ts";
@@ -71,13 +72,14 @@ function isOfferedAsData(text: string, paste: Paste, all: Paste[], isSystem: boo
 
 function delimitedPastes(text: string): Paste[] {
   const pastes: Paste[] = [];
-  const opener = new RegExp(OPENER);
+  let from = 0;
   for (let tries = 0; tries < 4 * MAX_PASTES && pastes.length < MAX_PASTES; tries++) {
-    const match = opener.exec(text);
+    const match = matchFrom(text, OPENER, from);
     if (!match) break;
     const [opening, tag] = match;
-    if (tag && !DATA_TAG.test(tag)) continue;
     const inner = match.index + opening.length;
+    from = inner;
+    if (tag && !DATA_TAG.test(tag)) continue;
     const isPage = !tag && opening.startsWith("<");
     const closing = tag
       ? `</${tag}>`
@@ -91,7 +93,7 @@ function delimitedPastes(text: string): Paste[] {
     if (tag && (at < 0 || DATA_TAG.test(/^\s*<([\w-]+)/.exec(text.slice(inner, inner + 60))?.[1] ?? ""))) continue;
     const after = at < 0 ? text.length : at + closing.length;
     pastes.push({ start: isPage ? match.index : inner, end: isPage || at < 0 ? after : at, delimited: true });
-    opener.lastIndex = after;
+    from = after;
   }
   return pastes;
 }
@@ -100,10 +102,11 @@ function delimitedPastes(text: string): Paste[] {
 function trailingPastes(text: string): Paste[] {
   if (text.length > 100_000) return [];
   const lastBreak = text.trimEnd().lastIndexOf("\n\n");
-  const starts = [...text.matchAll(LEAD_IN)].map((match) => match.index + match[0].length);
-  const nearEnds = new Set([...starts.slice(0, 3), ...starts.slice(-3)]);
-  return [...nearEnds].flatMap((start) => [
-    ...(lastBreak > start ? [{ start, end: lastBreak }] : []),
-    { start, end: text.length },
-  ]);
+  const starts = Array.from(matchesOf(text, LEAD_IN), (match) => match.index + match[0].length);
+  const pastes: Paste[] = [];
+  for (const start of starts.length > 6 ? [...starts.slice(0, 3), ...starts.slice(-3)] : starts) {
+    if (lastBreak > start) pastes.push({ start, end: lastBreak });
+    pastes.push({ start, end: text.length });
+  }
+  return pastes;
 }

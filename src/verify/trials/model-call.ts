@@ -17,7 +17,7 @@ export async function modelCallIn(sent: UpstreamRequest): Promise<ModelCall | un
   const path = sent.url.pathname + sent.url.search;
   const dialect = dialectOf({ method: sent.method, path });
   if (!dialect || !Buffer.isBuffer(sent.body)) return undefined;
-  const read = await readRequest({ ...sent, path, body: [sent.body] }, dialect);
+  const read = await readRequest({ headers: sent.headers, path, body: [sent.body] }, dialect);
   return Buffer.isBuffer(read) ? undefined : { ...read, dialect, path };
 }
 

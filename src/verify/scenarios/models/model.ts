@@ -3,6 +3,7 @@ import { messageOf } from "../../../core/errors.ts";
 import type { Reply } from "../../../core/exchange.ts";
 import { decode } from "../../../guard/encoding.ts";
 import { collect, isSuccess, type Send, type UpstreamResponse } from "../../../guard/http.ts";
+import { asAbortSignal } from "../../../guard/stop-signal.ts";
 import { dialectAt, framingAt } from "../../../wire/dialects.ts";
 import { readStreamedReply, readWholeReply } from "../../../wire/read-reply.ts";
 import { renderReply } from "../../../wire/write-reply.ts";
@@ -61,7 +62,7 @@ export function standIn(
         model.excuse = `The target asked the ${kind} model for ${sent.url.pathname}, and it answers only chat calls.`;
         return errorResponse(404, model.excuse);
       }
-      const reply = await answer(call, sent.signal);
+      const reply = await answer(call, asAbortSignal(sent.signal));
       if (typeof reply !== "string") return responseOf(renderReply(call.dialect, call.request, reply));
       model.spoiled ??= reply;
       return errorResponse(400, reply);
