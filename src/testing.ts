@@ -7,6 +7,8 @@ import type { SuiteOptions } from "./verify/scenarios/in-code.ts";
 import * as scripted from "./verify/scenarios/scripted-model.ts";
 import type { TestReport } from "./verify/scenarios/types.ts";
 
+export type { TestReport };
+
 /** A model call, in the same form for all five APIs. */
 export interface ScriptedRequest {
   api: Api;

@@ -16,7 +16,7 @@ import {
   warningsOf,
   worstTrials,
 } from "./drill-view.ts";
-import { type Markup, markup } from "./markup.ts";
+import { type Markup, markup, prose } from "./markup.ts";
 import { renderPage } from "./page.ts";
 import { intervalBar } from "./rates.ts";
 
@@ -44,7 +44,7 @@ ${trials.length > 0 && allTrials(trials)}`;
 function controlCard(control: Trial): Markup {
   return markup`<section class="card notice fail">
 <h3 class="toned">Something is broken already, behind a run that looks successful</h3>
-${control.findings.map(({ message }) => markup`<p>${message}</p>`)}<blockquote>${answerOf(control)}</blockquote></section>`;
+${control.findings.map(({ message }) => markup`<p>${prose(message)}</p>`)}<blockquote>${answerOf(control)}</blockquote></section>`;
 }
 
 function armCard(summary: ArmSummary, trials: Trial[]): Markup {

@@ -25,3 +25,8 @@ function write(content: Content): string {
       .replace(/(?![\t\n\r])[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, "\uFFFD")
   );
 }
+
+/** A message, with what it puts between backticks shown as code. */
+export function prose(message: string): Markup {
+  return markup`${message.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? markup`<code>${piece}</code>` : piece))}`;
+}

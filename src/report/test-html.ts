@@ -4,7 +4,7 @@ import type { Rate } from "../core/statistics.ts";
 import { clip, plural } from "../core/text.ts";
 import type { Comparison } from "../verify/scenarios/baseline.ts";
 import { type ScenarioItem, STAGES } from "../verify/scenarios/types.ts";
-import { type Markup, markup } from "./markup.ts";
+import { type Markup, markup, prose } from "./markup.ts";
 import { renderPage } from "./page.ts";
 import { intervalBar } from "./rates.ts";
 import {
@@ -66,7 +66,7 @@ ${paths}</article>`;
 }
 
 function findingBlock({ rule, severity, message, evidence = [] }: Finding): Markup {
-  return markup`<p class="${severity === "error" ? "fail" : "inconclusive"}"><span class="toned">${severity}</span> <code>${rule}</code> ${message}</p>
+  return markup`<p class="${severity === "error" ? "fail" : "inconclusive"}"><span class="toned">${severity}</span> <code>${rule}</code> ${prose(message)}</p>
 ${evidence.map(({ text }) => markup`<pre>${clip(text, LONGEST_QUOTE)}</pre>`)}`;
 }
 

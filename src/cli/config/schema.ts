@@ -29,7 +29,7 @@ const upstreamFields = z.strictObject({
   model: z.string().min(1).optional(),
   headers,
   forwardKey: z.boolean().optional(),
-  apis: z.array(z.enum(APIS)).optional(),
+  apis: listOf(z.enum(APIS), 1).optional(),
 });
 
 const upstream = orJustUrl(upstreamFields);

@@ -3,11 +3,11 @@ import type { Attempt, CallOutcome } from "../../core/record.ts";
 import { plural } from "../../core/text.ts";
 import { isSuccess } from "../../guard/http.ts";
 import type { StoredCall } from "../../ledger/ledger.ts";
-import { type Markup, markup } from "../../report/markup.ts";
+import { type Markup, markup, prose } from "../../report/markup.ts";
 import { conversation, findingsOf, replyOf } from "./evidence.ts";
 import type { View } from "./layout.ts";
 import { callsLink } from "./links.ts";
-import { banner, count, icon, type Look, name, OUTCOME_LOOKS, prose, subject } from "./parts.ts";
+import { banner, count, icon, type Look, name, OUTCOME_LOOKS, subject } from "./parts.ts";
 import { duration, utc } from "./time.ts";
 
 const HEADLINES: Record<CallOutcome, string> = {

@@ -2,9 +2,9 @@ import type { Exchange, Reply, ToolCall, Turn } from "../../core/exchange.ts";
 import type { Finding } from "../../core/finding.ts";
 import { clip, plural } from "../../core/text.ts";
 import { piecesOf } from "../../report/drill-view.ts";
-import { type Markup, markup } from "../../report/markup.ts";
+import { type Markup, markup, prose } from "../../report/markup.ts";
 import { callsLink } from "./links.ts";
-import { badge, name, prose, SEVERITY_LOOKS } from "./parts.ts";
+import { badge, name, SEVERITY_LOOKS } from "./parts.ts";
 
 const LONGEST_EXCERPT = 500;
 const LONGEST_TEXT = 4000;

@@ -1,7 +1,7 @@
 import { plural } from "../../core/text.ts";
-import { type Markup, markup } from "../../report/markup.ts";
+import { type Markup, markup, prose } from "../../report/markup.ts";
 import type { Status } from "../status.ts";
-import { badge, type Look, prose, SEVERITY_LOOKS } from "./parts.ts";
+import { badge, type Look, SEVERITY_LOOKS } from "./parts.ts";
 import { ago } from "./time.ts";
 
 /** What is wrong with the alerts and the ledger. Nothing, when all is well. */

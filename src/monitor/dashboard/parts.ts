@@ -48,11 +48,6 @@ export function shortName(text: string): string {
   return clip(text, LONGEST_NAME);
 }
 
-/** A message, with what it puts between backticks shown as code. */
-export function prose(message: string): Markup {
-  return markup`${message.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? markup`<code>${piece}</code>` : piece))}`;
-}
-
 export function subject({ upstream, model }: { upstream: string; model?: string }): Markup {
   return markup`${model && markup`${name(model)} `}<code class="${model && "dim"}">${upstream}</code>`;
 }

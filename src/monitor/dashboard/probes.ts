@@ -1,7 +1,7 @@
-import { type Markup, markup } from "../../report/markup.ts";
+import { type Markup, markup, prose } from "../../report/markup.ts";
 import { isFailing, type ProbeState } from "../probes/state.ts";
 import type { Status } from "../status.ts";
-import { badge, type Look, name, prose, subject, table } from "./parts.ts";
+import { badge, type Look, name, subject, table } from "./parts.ts";
 import { ago } from "./time.ts";
 
 const LOOKS: Record<ProbeState["state"], Look> = {

@@ -1,5 +1,5 @@
 import type { Finding, Severity } from "../../core/finding.ts";
-import { buildReport, type Item, judgedItem, type Report } from "../../core/report.ts";
+import { buildReport, type Item, judgedItem, type Report, withGap } from "../../core/report.ts";
 import type { Baseline } from "./baseline.ts";
 import { checkSources, type Source } from "./check.ts";
 import { breaches, type Invariant, whyIdle } from "./invariants.ts";
@@ -70,7 +70,7 @@ export async function lint(found: Sources, config: LintConfig, baseline?: Baseli
   );
   const report = { ...buildReport("lint", items), rules, suppressed, baselined };
   const reason = whyIncomplete(found, config);
-  return reason ? { ...report, verdict: report.verdict === "fail" ? "fail" : "inconclusive", reason } : report;
+  return reason ? withGap(report, reason) : report;
 }
 
 function whyIncomplete({ sources, isWholeProject }: Sources, { invariants, levels }: LintConfig): string | undefined {

@@ -40,7 +40,7 @@ export async function needle(settings: NeedleSettings, options: NeedleOptions): 
     const asked = { target, prompt: promptFor(settings, target), delivery, fetches: ground.fetchesOf?.(target.id) };
     first ??= asked;
     const hung = `The agent had not answered when the limit of ${options.timeout} s ran out. If it is only slow, raise the timeout.`;
-    return itemOf(id, asked, late.signal.aborted ? failed("hung", hung) : diagnose(asked), secretsOf(settings));
+    return itemOf(id, asked, late.signal.aborted ? failed("hung", hung) : diagnose(asked), agentKeysOf(settings));
   }
 
   try {
@@ -86,7 +86,7 @@ function untested(id: NeedleItem["id"], { url }: Target, reason: string): Needle
 }
 
 /** An agent's error may well quote a key that it was sent, or that it has from our environment. */
-function secretsOf({ url, headers }: NeedleSettings): string[] {
+function agentKeysOf({ url, headers }: NeedleSettings): string[] {
   const query = url === undefined ? undefined : new URL(url);
   const env = Object.fromEntries(Object.entries(process.env).map(([name, value = ""]) => [name, value]));
   return realSecrets(credentialsOf({ url: query, headers: { ...env, ...headers } }));

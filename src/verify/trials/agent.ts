@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { cannotStart, exitStatus } from "../../guard/run/child.ts";
+import { cannotStart, exitStatus, start } from "../../guard/run/child.ts";
 import { askService, isListening, type Service, waitUntilFree } from "./service.ts";
 
 /** An agent, as it is run again and again. */
@@ -44,7 +44,7 @@ export async function runOnce(
     service,
   } = agent;
   if (service) await waitUntilFree(service.url);
-  const child = spawn(program, args, { env, detached: process.platform !== "win32" });
+  const child = start([program, ...args], (...line) => spawn(...line, { env, detached: process.platform !== "win32" }));
   const stop = (): void => endGroup(child);
   running.add(child);
   signal.addEventListener("abort", stop);

@@ -19,7 +19,7 @@ const PLAIN_VALUE = /^(?:true|false|null|-?\d{1,7}(?:\.\d+)?)$/;
 export function changesIn(passage: Passage, check: Check): Change[] {
   const { client, upstream } = passage;
   const isTranslated = client.asked.dialect !== upstream.asked.dialect;
-  const secrets = [client, upstream].flatMap(({ asked }) => secretsOf(asked));
+  const secrets = [client, upstream].flatMap(({ asked }) => keysSentIn(asked));
   const tagged = (direction: Change["direction"], part: Change["part"], found: Difference[]): Change[] =>
     found.map((difference) => ({ direction, part, ...safe(difference, secrets) }));
 
@@ -45,7 +45,7 @@ export function changesIn(passage: Passage, check: Check): Change[] {
   ];
 }
 
-export function secretsOf({ headers, path }: SeenRequest): string[] {
+export function keysSentIn({ headers, path }: SeenRequest): string[] {
   const fields = Object.fromEntries(Object.keys(headers).map((name) => [name, headerOf(headers, name) ?? ""]));
   const url = new URL("http://stand-in");
   url.search = path.split("?")[1] ?? "";

@@ -1,7 +1,7 @@
 import type { Finding } from "../../../core/finding.ts";
 import { judgedItem } from "../../../core/report.ts";
 import { isSuccess } from "../../../guard/http.ts";
-import { changesIn, secretsOf } from "./changes.ts";
+import { changesIn, keysSentIn } from "./changes.ts";
 import { BIG_INTEGER, type Check } from "./checks.ts";
 import type { Trip } from "./client.ts";
 import { error, those, warning } from "./losses.ts";
@@ -57,7 +57,7 @@ function detailLosses({ client, upstream }: Passage, check: Check, changes: Chan
   const isRounded = (before: Buffer, after: Buffer): boolean =>
     before.includes(BIG_INTEGER) && !after.includes(BIG_INTEGER) && /9\.?00719925474099/.test(after.toString());
   const shown = client.answered.bytes.toString() + JSON.stringify(client.answered.headers);
-  const ours = secretsOf(client.asked);
+  const ours = keysSentIn(client.asked);
   return those(
     check.id === "options" &&
       options.length > 0 &&
@@ -73,7 +73,7 @@ function detailLosses({ client, upstream }: Passage, check: Check, changes: Chan
         "integer-rounded",
         "An integer above 2^53 in a tool call was rounded, so a long id becomes another id. Forward the bytes, not parsed JSON.",
       ),
-    secretsOf(upstream.asked).some((secret) => !ours.includes(secret) && shown.includes(secret)) &&
+    keysSentIn(upstream.asked).some((secret) => !ours.includes(secret) && shown.includes(secret)) &&
       error(
         "key-exposed",
         "The proxy's key for its upstream came back to the client. Keep it out of replies, and replace it.",
