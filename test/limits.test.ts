@@ -143,5 +143,5 @@ it("what is remembered of tool results stays near its limit, with all that is bu
     console.log(heapUsed + arrayBuffers);`;
   const args = [TSX, "--expose-gc", "--input-type=module", "-e", script];
   const { stdout, stderr } = await startProgram(process.execPath, args, { cwd: ROOT }).done;
-  expect(Number.parseInt(stdout, 10), stderr).toBeLessThan(2 * REMEMBERED_BYTES);
+  expect(Number.parseInt(stdout, 10), stderr).toBeLessThan(3 * REMEMBERED_BYTES.least);
 });

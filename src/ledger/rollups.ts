@@ -15,9 +15,7 @@ export function shapesOf(call: StoredCall): (Shape & { id: string })[] {
   const shapes = new Map<string, Shape & { id: string }>();
   const add = (rule: string, tool: string): void => {
     const shape = { rule: storable(rule), tool: storable(tool), caller, model, outcome };
-    const key = FILTERS.map((filter) => shape[filter]).join("\n");
-    const id = ids.get(key) ?? digest(key);
-    if (!ids.has(key)) ids.set(key, id);
+    const id = idOf(FILTERS.map((filter) => shape[filter]).join("\n"));
     shapes.set(id, { id, ...shape });
   };
   add("", "");
@@ -28,6 +26,15 @@ export function shapesOf(call: StoredCall): (Shape & { id: string })[] {
     add(rule, tool);
   }
   return [...shapes.values()];
+}
+
+function idOf(key: string): string {
+  let id = ids.get(key);
+  if (id === undefined) {
+    id = digest(key);
+    ids.set(key, id);
+  }
+  return id;
 }
 
 /** Hours keep a long range quick to read, and minutes a short one exact. */
@@ -47,24 +54,19 @@ export function countsOf(call: StoredCall): Tables["failloud_counts"][] {
 }
 
 export function upstreamEventsOf(call: StoredCall): Tables["failloud_upstreams"][] {
-  return call.attempts.flatMap((attempt) => {
+  const rows: Tables["failloud_upstreams"][] = [];
+  for (const attempt of call.attempts) {
     const failure = failureOf(attempt, call);
-    const isGood = failure === undefined && attempt.toolCalls !== undefined;
-    const events: [UpstreamEvent, boolean][] = [
-      ["answered", isGood],
-      ["tool-call", isGood && attempt.toolCalls?.length !== 0],
-      ["failed", failure !== undefined && !BAD_REQUEST.includes(attempt.status ?? 0)],
-      ["tools-dropped", attempt.findings.some((finding) => isError(finding) && finding.rule === "tools-dropped")],
-      ["fallback", attempt.isFallback],
-    ];
-    const common = {
-      upstream: storable(attempt.upstream),
-      model: storable(attempt.model),
-      latest: Math.round(attempt.time + attempt.milliseconds),
-      detail: storable(failure),
-    };
-    return events.filter(([, happened]) => happened).map(([event]) => ({ event, ...common }));
-  });
+    const [upstream, model, detail] = [storable(attempt.upstream), storable(attempt.model), storable(failure)];
+    const latest = Math.round(attempt.time + attempt.milliseconds);
+    const add = (event: UpstreamEvent): number => rows.push({ event, upstream, model, latest, detail });
+    if (failure === undefined && attempt.toolCalls) add("answered");
+    if (failure === undefined && attempt.toolCalls?.length) add("tool-call");
+    if (failure !== undefined && !BAD_REQUEST.includes(attempt.status ?? 0)) add("failed");
+    if (attempt.findings.some((finding) => isError(finding) && finding.rule === "tools-dropped")) add("tools-dropped");
+    if (attempt.isFallback) add("fallback");
+  }
+  return rows;
 }
 
 /** A status, a transport error or a rule's id. */

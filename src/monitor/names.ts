@@ -17,7 +17,8 @@ export function tidy(name: string): string {
 export function withoutKeys(record: CallRecord, configured: string[] = []): CallRecord {
   const keys = realSecrets([...(record.secrets?.() ?? []), ...configured]);
   const blank = (name?: string): string | undefined => name && redact(name.slice(0, LONGEST_SEARCHED), keys);
-  const names = [record.model, record.caller, record.run, ...record.attempts.map(({ model }) => model)];
+  const names = [record.model, record.caller, record.run];
+  for (const { model } of record.attempts) if (model !== record.model) names.push(model);
   for (const { tool } of allFindings(record)) names.push(tool);
   if (names.every((name) => blank(name) === name)) return record;
   const inFindings = (findings: Finding[]): Finding[] => findings.map((each) => ({ ...each, tool: blank(each.tool) }));

@@ -21,7 +21,7 @@ const COMMA = 0x2c;
 const FEWEST_BYTES = 4096;
 const MOST_PIECES = 10_000;
 
-const pieces = new Memo<number, Piece>(REMEMBERED_BYTES);
+const pieces = new Memo<number, Piece>(REMEMBERED_BYTES, (key) => key);
 
 /**
  * Gives what `JSON.parse` gives, or `undefined` for what is not JSON, and throws `TooDeep` past the limit on nesting.

@@ -1,3 +1,4 @@
+import { crc32 } from "node:zlib";
 import type { ModelRequest, PromptTurn, ToolResult, Turn } from "../../core/exchange.ts";
 import { REMEMBERED_BYTES } from "../../core/limits.ts";
 import { Memo } from "../../core/memo.ts";
@@ -19,7 +20,7 @@ interface Judgement {
 // Several rules ask about each request, and a transcript is one list that grows.
 const byList = new WeakMap<Turn[], { contracts: Contracts; read: number; failures: FailedTurn[] }>();
 // An agent resends its history with each request.
-const byText = new Memo<string, Judgement>(REMEMBERED_BYTES);
+const byText = new Memo<string, Judgement>(REMEMBERED_BYTES, (text) => crc32(text.slice(-256), text.length));
 
 /** Every failed tool result, and every prompt that holds an error in place of its data, in order. */
 export function failuresIn({ turns }: ModelRequest, { tools: contracts }: RuleSettings): readonly FailedTurn[] {

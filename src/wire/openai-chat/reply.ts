@@ -69,7 +69,7 @@ export function readStream(reply: StreamedReply): (event: JsonObject) => void {
     const delta = asObject(readEnvelope(event, first, reply).delta);
     readWords(delta, reply);
     for (const fragment of asArray(delta.tool_calls)) addFragment(asObject(fragment));
-    if (!delta.tool_calls) addFragment({ index: 0, function: delta.function_call });
+    if (!delta.tool_calls && delta.function_call) addFragment({ index: 0, function: delta.function_call });
     if (reply.finish) reply.stream.callOpen = false;
   };
 }
