@@ -1,16 +1,17 @@
 // Times `failloud --help` and the import of each entry, beside bare Node.
 import { execFileSync } from "node:child_process";
-import { check, machine, median, rounded, timed } from "./measure.ts";
+import { check, machine, median, timed } from "./measure.ts";
 
 const ROUNDS = 15;
 const TARGET_MS = 150;
 const importing = (name: string): string[] => ["--input-type=module", "-e", `import "${name}"`];
 const RUNS = [
   { name: "bare Node", args: ["-e", ""] },
-  { name: "failloud --help", args: ["dist/cli/main.js", "--help"], target: TARGET_MS },
-  { name: "import failloud", args: importing("failloud"), target: TARGET_MS },
-  { name: "import failloud/testing", args: importing("failloud/testing") },
-  { name: "import failloud/changes", args: importing("failloud/changes") },
+  { name: "failloud --help", args: ["dist/cli/main.js", "--help"] },
+  ...["failloud", "failloud/testing", "failloud/changes"].map((name) => ({
+    name: `import ${name}`,
+    args: importing(name),
+  })),
 ].map((run) => ({ times: [] as number[], ...run }));
 
 for (let round = 0; round < ROUNDS; round++) {
@@ -18,8 +19,7 @@ for (let round = 0; round < ROUNDS; round++) {
 }
 console.log(machine());
 const bare = median(RUNS[0]?.times ?? []);
-for (const { name, times, target } of RUNS.slice(1)) {
+for (const { name, times } of RUNS.slice(1)) {
   const what = `ms more than bare Node for ${name} (${(median(times) / bare).toFixed(1)} times as long)`;
-  if (target) check(what, median(times) - bare, target);
-  else console.log(`       ${what}: ${rounded(median(times) - bare)}`);
+  check(what, median(times) - bare, TARGET_MS);
 }

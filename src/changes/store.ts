@@ -1,5 +1,4 @@
 import { messageOf, UsageError } from "../core/errors.ts";
-import { connectionTo, openDatabase } from "../ledger/connect.ts";
 import type { Database } from "../ledger/database.ts";
 import type { StateStore } from "../ledger/ledger.ts";
 import { stateStore } from "../ledger/state.ts";
@@ -10,21 +9,23 @@ export interface Store extends StateStore {
   close(): Promise<void>;
 }
 
+interface Opened {
+  database: Database;
+  state: StateStore;
+}
+
 /**
  * `ledger` is a `postgres://` URL or the path of a SQLite file. It connects at first use, every method rejects while the
  * database is down, and an idle store does not keep the process alive.
  */
 export function openStore(ledger?: string): Store {
   const url = resolveLedgerUrl(ledger);
-  let opened: Promise<{ database: Database; state: StateStore }> | undefined;
+  let opened: Promise<Opened> | undefined;
   let isClosed = false;
 
   async function use<T>(work: (state: StateStore) => Promise<T>): Promise<T> {
     if (isClosed) throw new UsageError("The ledger is closed.");
-    opened ??= openDatabase(url, { durable: true }).then((database) => ({
-      database,
-      state: stateStore(connectionTo(database)),
-    }));
+    opened ??= open(url);
     const { database, state } = await opened;
     return work(state).catch((cause: unknown) => {
       if (cause instanceof UsageError) throw cause;
@@ -42,4 +43,11 @@ export function openStore(ledger?: string): Store {
       await (await opened?.catch(() => undefined))?.database.close();
     },
   };
+}
+
+async function open(url: string): Promise<Opened> {
+  // The query builder takes longer to load than all the rest.
+  const { connectionTo, openDatabase } = await import("../ledger/connect.ts");
+  const database = await openDatabase(url, { durable: true });
+  return { database, state: stateStore(connectionTo(database)) };
 }
