@@ -18,6 +18,14 @@ test("a slow reader pauses the source until it has caught up", async () => {
   expect((await last).done).toBe(true);
 });
 
+test("a waiting reader gets a full buffer at once, or a large body would take a turn of the event loop for each", async () => {
+  const { chunks } = tapped();
+  const turn = new Promise((resolve) => setImmediate(resolve, "the next turn"));
+  const read = chunks.next().then(({ value }) => value.length);
+  for (const size of [40_000, 30_000]) chunks.push(Buffer.alloc(size));
+  expect(await Promise.race([read, turn])).toBe(70_000);
+});
+
 test("what arrived before an error is read first, and the error is not lost to a later end", async () => {
   const { chunks } = tapped();
   chunks.push(Buffer.from("half"));

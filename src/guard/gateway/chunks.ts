@@ -19,6 +19,7 @@ export class Chunks implements AsyncIterableIterator<Buffer> {
   #isPaused = false;
   #ending?: { error?: unknown };
   #wake?: () => void;
+  #isWaking = false;
 
   constructor(tap: Tap) {
     this.#tap = tap;
@@ -28,10 +29,14 @@ export class Chunks implements AsyncIterableIterator<Buffer> {
     if (this.#ending || chunk.length === 0) return;
     this.#waiting.push(chunk);
     this.#size += chunk.length;
-    this.#wakeReader();
-    if (this.#size < MOST_WAITING_BYTES) return;
+    if (this.#size < MOST_WAITING_BYTES) {
+      this.#wakeReader();
+      return;
+    }
     this.#isPaused = true;
     this.#tap.pause();
+    // At once, or a large body would wait for hundreds of turns of a busy event loop.
+    this.#wake?.();
   }
 
   /** The reader gets what has arrived, and then the error, if there is one. */
@@ -49,6 +54,7 @@ export class Chunks implements AsyncIterableIterator<Buffer> {
     if (this.#size === 0 && !this.#ending) {
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
+        this.#isWaking = false;
       });
     }
     const [first, second] = this.#waiting;
@@ -72,7 +78,8 @@ export class Chunks implements AsyncIterableIterator<Buffer> {
   }
 
   #wakeReader(): void {
-    if (this.#wake) void together().then(this.#wake);
-    this.#wake = undefined;
+    if (!this.#wake || this.#isWaking) return;
+    this.#isWaking = true;
+    void together().then(this.#wake);
   }
 }
