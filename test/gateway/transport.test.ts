@@ -3,7 +3,9 @@ import { createServer as createHttpServer } from "node:http";
 import { connect, createServer, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { createSender } from "../../src/guard/gateway/send.ts";
 import { listen } from "../../src/guard/gateway/server.ts";
+import { collect } from "../../src/guard/http.ts";
 import { gateway, model } from "../support/gateway.ts";
 import { ask, CHAT, CHAT_STREAM, never, open, raw, readAll, rendered, send, written } from "../support/traffic.ts";
 
@@ -120,6 +122,20 @@ describe.each(MODES)("an upstream's odd HTTP, in %s", (mode) => {
       expect(await ask(guard, CHAT)).toMatchObject({ status: 502, text: expect.stringContaining("unreachable") });
     },
   );
+});
+
+it("has the whole of a body that is not read yet when the upstream closes a connection that it could have kept", async () => {
+  let closed: Promise<unknown>;
+  const upstream = await rawServer((socket) => {
+    closed = once(socket, "close");
+    socket.end(`HTTP/1.1 200 OK\r\ncontent-length: 65536\r\n\r\n${"x".repeat(65_536)}`);
+  });
+  const { send, close } = createSender();
+  onTestFinished(close);
+  const { signal } = new AbortController();
+  const { body } = await send({ url: new URL(upstream.url), method: "GET", headers: {}, signal });
+  await closed;
+  expect((await collect(body)).length).toBe(65_536);
 });
 
 it("goes on to the next request after one whose body nobody read", async () => {

@@ -36,8 +36,13 @@ function dispatch(dispatcher: Dispatcher, request: UpstreamRequest): Promise<Ups
   return new Promise((resolve, reject) => {
     if (signal.aborted) throw signal.reason;
     let controller: Dispatcher.DispatchController | undefined;
+    /** Of the body's stated length, or NaN. */
+    let bytesLeft = NaN;
     const chunks = new Chunks({
-      pause: () => controller?.pause(),
+      pause() {
+        // Paused on the last byte, undici takes a connection that closes for a body that was cut.
+        if (bytesLeft !== 0) controller?.pause();
+      },
       resume: () => controller?.resume(),
       cancel: () => controller?.abort(new Error("the reply is no longer wanted")),
     });
@@ -57,9 +62,13 @@ function dispatch(dispatcher: Dispatcher, request: UpstreamRequest): Promise<Ups
           if (signal.aborted) abort();
         },
         onResponseStart(_, status, headers) {
+          bytesLeft = Number(headers["content-length"]);
           if (status >= 200) resolve(together().then(() => ({ status, headers, body: chunks })));
         },
-        onResponseData: (_, chunk) => chunks.push(chunk),
+        onResponseData(_, chunk) {
+          bytesLeft -= chunk.length;
+          chunks.push(chunk);
+        },
         onResponseEnd: () => end(),
         onResponseError: (_, error) => end(error),
       },
