@@ -206,3 +206,11 @@ it.each([
   expect(message).toMatch(/^UsageError: .*failloud.yaml:\d/);
   expect(message).not.toMatch(PLANTED);
 });
+
+it("nor the start of that key, where the quote of an error page is cut", async () => {
+  const key = "0a1b2c3d4e5f6g7h8i9j0k1l2m3n4o5p";
+  const upstream = await server(raw(200, `${"<html>".padEnd(175)}${key}</html>`));
+  const { text } = await send(await gateway(upstream, { models: { small: [{ key }] } }), written(CHAT));
+  expect(text).toContain("It said: an HTML page");
+  expect(text).not.toContain(key.slice(0, 8));
+});

@@ -58,8 +58,9 @@ async function deliverWhole(call: Call, connection: Connection, response: Upstre
   const reply = readWholeReply(call.dialect, (await decode(response.headers, body)).toString());
   connection.attempt.findings = await judge(call, connection.target, reply);
   const finding = connection.attempt.findings.find(isError);
-  if (finding)
+  if (finding) {
     return { is: "rejected", refusal: refusalOfReply(finding, reply, call.record.secrets?.()), finding, reply };
+  }
   respond(call.outgoing, response.status, Object.assign({}, response.headers, reportHeaders(call.record)), body);
   return { is: "delivered" };
 }

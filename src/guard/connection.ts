@@ -8,7 +8,7 @@ import { nameOf, type Target } from "./upstream.ts";
 
 class TimedOut extends Error {}
 
-// Made once, since a stream that ends at its closing event is cancelled too, and a stack trace is slow to take.
+// Made once, since `close` cancels many a healthy request too, and a stack trace is slow to take.
 const UNWANTED = new Error("the reply is no longer wanted");
 
 /** One request to one upstream. It is cancelled when the client leaves or a time limit passes. */

@@ -1,6 +1,6 @@
 import type { Reply } from "../core/exchange.ts";
 import type { Finding } from "../core/finding.ts";
-import { realSecrets, redact } from "../core/redact.ts";
+import { realSecrets, redact, withPieces } from "../core/redact.ts";
 import { clip } from "../core/text.ts";
 import type { Dialect, WireError } from "../wire/dialect.ts";
 import { DIALECTS } from "../wire/dialects.ts";
@@ -37,8 +37,8 @@ export function refusalOfRequest(finding: Finding): Refusal {
 
 /** For a reply that must not reach the client. An upstream may quote its own key, which the client never had. */
 export function refusalOfReply(finding: Finding, { error = "" }: Reply, secrets: string[] = []): Refusal {
-  // A key that straddles the cut must be seen whole.
-  const upstreamSaid = clip(redact(error.slice(0, 1500), realSecrets(secrets)), 500);
+  // A key that straddles our cut must be seen whole. The quote of an error page was cut before it came here.
+  const upstreamSaid = clip(redact(error.slice(0, 1500), withPieces(realSecrets(secrets))), 500);
   return new Refusal(502, finding.rule, finding.message, { upstreamSaid });
 }
 
