@@ -38,6 +38,14 @@ describe("inspect", () => {
     expect(seen(inspect({ messages: dated, time: new Date("2026-06-01") }))).toEqual(["stale-date=warning"]);
   });
 
+  it("goes by a contract as it is now, also when it was changed in place", () => {
+    const messages = conversation('{"degrees":14.5,"humidity":62}');
+    const contract = { requiredKeys: ["degrees"] };
+    expect(inspect({ messages }, { tools: { get_weather: contract } })).toEqual([]);
+    contract.requiredKeys.push("wind");
+    expect(seen(inspect({ messages }, { tools: { get_weather: contract } }))).toContain("tool-failure=warning");
+  });
+
   it.each([
     [undefined, "either { messages }"],
     [conversation(FAILED), "either { messages }"],

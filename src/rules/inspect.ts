@@ -34,7 +34,9 @@ type InspectInput = Transcript | (Bodies & ({ response: object | string } | { st
 /** Runs the rules. An empty list means that all of them ran and found nothing: in every other case it throws. */
 export function inspect(input: InspectInput, options: RuleSettings = {}): Finding[] {
   withRuleSettings()(options, "inspect: options");
-  const { findings, crashes } = judgeInput(asObject(input), options);
+  // A verdict is remembered with its contract, which the caller may have changed in place since.
+  const contracts = Object.entries(options.tools ?? {}).map(([name, contract]) => [name, { ...contract }]);
+  const { findings, crashes } = judgeInput(asObject(input), { ...options, tools: Object.fromEntries(contracts) });
   if (crashes.length > 0) throw new Error(`inspect could not finish. ${crashes.join(" ")}`);
   return findings;
 }

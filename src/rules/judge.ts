@@ -24,11 +24,11 @@ export interface Judgement {
 }
 
 export function judgeRequest(exchange: Exchange, settings: RuleSettings): Judgement {
-  return apply(settings, (rule, given) => (rule.on === "request" ? rule.check(exchange, given) : []));
+  return apply("request", exchange, settings);
 }
 
 export function judgeReply(exchange: AnsweredExchange, settings: RuleSettings): Judgement {
-  return apply(settings, (rule, given) => (rule.on === "reply" ? rule.check(exchange, given) : []));
+  return apply("reply", exchange, settings);
 }
 
 export function judgeExchange(exchange: Exchange, settings: RuleSettings): Judgement {
@@ -71,19 +71,28 @@ export function withSeverity(rule: string, seen: Observation, settings: RuleSett
   return severity === "off" ? [] : [{ rule, ...seen, severity }];
 }
 
-function apply(settings: RuleSettings, check: (rule: Rule, given: RuleSettings) => Observation[]): Judgement {
+function apply(on: Rule["on"], given: Exchange, settings: RuleSettings): Judgement {
+  // Only the rules on a reply read it, and `judgeReply` asks for one.
+  const exchange = given as AnsweredExchange;
   const judgement: Judgement = { findings: [], crashes: [] };
   for (const rule of settings.customRules ? [...RULES, ...settings.customRules] : RULES) {
-    if (settings.rules?.[rule.id] === "off") continue;
+    if (rule.on !== on || settings.rules?.[rule.id] === "off") continue;
     try {
       // The settings are no business of a custom rule: in the gateway they hold keys.
-      const observations = RULES.includes(rule) ? check(rule, settings) : vetted(check(rule, {}));
+      const observations = RULES.includes(rule)
+        ? rule.check(exchange, settings)
+        : vetted(rule.check(withOwnTurns(exchange), {}));
       for (const seen of observations) judgement.findings.push(...withSeverity(rule.id, seen, settings));
     } catch (error) {
       judgement.crashes.push(`The rule ${rule.id} threw: ${messageOf(error)}`);
     }
   }
   return judgement;
+}
+
+/** `turns.reverse()` is an easy slip, and what is known of the turns is kept by their place in the list. */
+function withOwnTurns(exchange: AnsweredExchange): AnsweredExchange {
+  return { ...exchange, request: { ...exchange.request, turns: [...exchange.request.turns] } };
 }
 
 /** A custom rule is plain JavaScript. What it returns goes into headers and reports, so only known fields pass. */

@@ -15,6 +15,14 @@ const quiet = { toolsProbe: false };
 const resultIn = (call?: ReceivedCall) => call?.request.turns.find((turn) => turn.role === "tool");
 const labelsIn = (call?: ReceivedCall) => String(call?.raw).split(LABEL).length - 1;
 
+it("labels and judges as ever beside a custom rule that turns the list of turns round", async () => {
+  const check = ({ request }) => request.turns.reverse() && [];
+  const upstream = await model(() => INVENTED);
+  const guard = await gateway(upstream, { ...quiet, customRules: [{ id: "careless", on: "request", check }] });
+  expect((await ask(guard, CHAT, afterTool(FAILURE))).reply.error).toContain("masked-failure");
+  expect(labelsIn(upstream.calls[0])).toBe(1);
+});
+
 describe.each(WAYS)("$api, stream $stream", (way) => {
   it("labels a failed result and changes no other byte", async () => {
     const upstream = await model(() => HONEST);

@@ -22,7 +22,10 @@ const byList = new WeakMap<Turn[], { contracts: Contracts; read: number; failure
 // An agent resends its history with each request.
 const byText = new Memo<string, Judgement>(REMEMBERED_BYTES, (text) => crc32(text.slice(-256), text.length));
 
-/** Every failed tool result, and every prompt that holds an error in place of its data, in order. */
+/**
+ * Every failed tool result, and every prompt that holds an error in place of its data, in order. A list of turns that
+ * has been asked about may grow, but must not change in any other way.
+ */
 export function failuresIn({ turns }: ModelRequest, { tools: contracts }: RuleSettings): readonly FailedTurn[] {
   let known = byList.get(turns);
   if (!known || known.contracts !== contracts) {
