@@ -28,6 +28,25 @@ it("counts what it has no room for, and has room again once it has written", asy
   expect([queue.length, queue.lost]).toEqual([1, 6]);
 });
 
+it("passes over a call whose data is refused, says why once, and counts it once through an outage", async () => {
+  const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+  const stored = new Set();
+  let isDown = true;
+  const queue = new WriteQueue(async (batch) => {
+    const records = batch.map(({ record }) => record);
+    if (records.includes("bad")) throw Object.assign(new Error("no equivalent"), { code: "22P05" });
+    if (isDown && records.includes("last")) throw Object.assign(new Error("disk full"), { code: "53100" });
+    for (const record of records) stored.add(record);
+  });
+  for (const record of ["first", "bad", "bad", "last"]) queue.add({ record, exchange: null });
+  await queue.flush();
+  isDown = false;
+  await queue.flush();
+  expect([[...stored], queue.length, queue.lost]).toEqual([["first", "last"], 0, 2]);
+  expect(warn.mock.calls).toEqual([[expect.stringContaining("no equivalent")]]);
+  warn.mockRestore();
+});
+
 it("gives up closing when the database hangs", async () => {
   const queue = new WriteQueue(() => new Promise(() => {}));
   queue.add(SMALL);

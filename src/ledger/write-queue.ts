@@ -1,4 +1,6 @@
 import { within } from "../core/abort.ts";
+import { messageOf } from "../core/errors.ts";
+import { asObject, asString } from "../core/json.ts";
 import type { Entry } from "./entry.ts";
 
 /** docs/ledger.md promises these figures. */
@@ -18,6 +20,7 @@ export class WriteQueue {
   #timer?: NodeJS.Timeout;
   #writing?: Promise<void>;
   #isClosed = false;
+  #hasWarned = false;
 
   constructor(write: (entries: Entry[]) => Promise<void>) {
     this.#write = write;
@@ -71,7 +74,14 @@ export class WriteQueue {
       // What arrives meanwhile waits for its own timer, or steady traffic would be written call by call.
       for (let left = this.length; left > 0 && this.length > 0; ) {
         const batch = this.#nextBatch();
-        await this.#write(batch);
+        const refusals = await this.#store(batch);
+        if (refusals[0] && !this.#hasWarned) {
+          process.emitWarning(
+            `failloud cannot store some calls: ${refusals[0]}. The database's encoding must be UTF8.`,
+          );
+          this.#hasWarned = true;
+        }
+        this.lost += refusals.length;
         for (const entry of this.#entries.splice(0, batch.length)) this.#characters -= sizeOf(entry);
         left -= batch.length;
       }
@@ -82,6 +92,19 @@ export class WriteQueue {
     }
   }
 
+  /** A call that the database can never take must not hold up the rest. Returns what it said of each such call. */
+  async #store(batch: Entry[]): Promise<string[]> {
+    try {
+      await this.#write(batch);
+      return [];
+    } catch (error) {
+      if (!isBadData(error)) throw error;
+      if (batch.length === 1) return [messageOf(error)];
+      const half = Math.floor(batch.length / 2);
+      return [...(await this.#store(batch.slice(0, half))), ...(await this.#store(batch.slice(half)))];
+    }
+  }
+
   #nextBatch(): Entry[] {
     let characters = 0;
     return this.#entries.slice(0, BATCH.entries).filter((entry, index) => {
@@ -89,6 +112,11 @@ export class WriteQueue {
       return index === 0 || characters <= BATCH.characters;
     });
   }
+}
+
+/** PostgreSQL's class 22, such as a character that the database's encoding lacks. Any other failure may pass. */
+function isBadData(error: unknown): boolean {
+  return asString(asObject(error).code)?.startsWith("22") === true;
 }
 
 function sizeOf({ record, exchange }: Entry): number {

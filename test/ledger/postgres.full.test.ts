@@ -14,7 +14,7 @@ import { type Cluster, startPostgres } from "../support/postgres.ts";
 import { serve } from "../support/serve.ts";
 import { ask, CHAT, raw, server, WEATHER, WEATHER_CALL } from "../support/traffic.ts";
 import { ledgerSuite } from "./suite.ts";
-import { allCalls, databaseAt, ledgerAt, load } from "./support.ts";
+import { allCalls, callOf, databaseAt, ledgerAt, load, store } from "./support.ts";
 
 const PATIENT = { timeout: 30_000 };
 let cluster: Cluster;
@@ -97,6 +97,16 @@ describe("two policies on one database", () => {
       .toBe(0);
     expect(await statusOf(b)).toBe(424);
   });
+});
+
+it("counts a call that the database can never take as lost, and stores those around it", async () => {
+  const url = await cluster.database();
+  await sql`create database latin encoding 'LATIN1' template template0`.execute((await databaseAt(url)).db);
+  const ledger = await ledgerAt(url.replace(/\w+$/, "latin"));
+  const calls = ["a", "日本", "b", "c", "晴れ", "d"].map((caller) => callOf({ caller }));
+  await store(ledger, calls);
+  expect(ledger.health()).toEqual({ reachable: true, queued: 0, lost: 2 });
+  expect((await allCalls(ledger)).map(({ caller }) => caller).sort()).toEqual(["a", "b", "c", "d"]);
 });
 
 it("opens and closes on a server that never answers, and shows no password", async () => {
