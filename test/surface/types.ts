@@ -21,7 +21,7 @@ const FORMATS = {
   webhook: "monitor/alerts/channels.ts Payload",
   "recording.scenarios.*[]": "verify/scenarios/models/recording.ts Take",
   "lint baseline.findings[]": "verify/lint/baseline.ts Entry",
-  "stored call": "core/record.ts CallRecord",
+  "stored call": "ledger/ledger.ts StoredCall",
   "stored alerts": "monitor/alerts/board.ts Board",
   "stored probe": "monitor/probes/results.ts Result",
   "stored once": "changes/once/attempt.ts Attempt",
