@@ -47,13 +47,14 @@ export function outgoingOf(response: ServerResponse): Outgoing {
     write: (chunk) => (response.write(chunk) || socket.destroyed ? undefined : drained(response, signalFor(socket))),
     end: (chunk) => void response.end(chunk),
     abort() {
-      if (response.socket) drop(response.req);
-      else response.once("socket", () => process.nextTick(drop, response.req));
+      // Node holds what is written until the next tick, and that must go out first.
+      const dropSoon = (): void => process.nextTick(drop, response.req);
+      if (response.socket) dropSoon();
+      else response.once("socket", dropSoon);
     },
   };
 }
 
-/** What was written goes out first. */
 function drop({ socket, httpVersion }: IncomingMessage): void {
   // In HTTP/1.0, which reverse proxies still speak, a plain close would pass for the end of the body.
   if (httpVersion === "1.0" && !("encrypted" in socket)) socket.write("", () => socket.resetAndDestroy());
