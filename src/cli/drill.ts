@@ -53,7 +53,7 @@ export function define(command: Command): void {
     .option("--reset <command>", "a shell command to run before each trial")
     .option(
       "--timeout <seconds>",
-      "how long a run may take, not counting its waits for the model (default: about 30)",
+      "how long a run may take, not counting its waits for the model (default: 120 for the control, then 3 times its time plus 30)",
       integer(1, 86_400),
     )
     .option("--concurrency <n>", "trials at a time", integer(1, 64), 1);
@@ -67,6 +67,9 @@ async function run(command: string[], flags: DrillFlags): Promise<void> {
   const { guard, upstream } = await loadGuardConfig(flags);
   const agent = agentOf(command, flags);
   const arms: Arm[] = flags.compare ? ["unguarded", "prompt", "guarded"] : [flags.guard ? "guarded" : "unguarded"];
+  if (!arms.includes("guarded") && (flags.mode || flags.fallback)) {
+    throw new UsageError("--mode and --fallback set up the guard, and this drill has none. Add --guard or --compare.");
+  }
   if (arms.includes("guarded") && guard.mode === "observe") {
     throw new UsageError(
       "In observe mode the guard changes nothing, so there is nothing to drill. Add --mode enforce.",
@@ -153,9 +156,9 @@ function repeatCommand(command: string[], flags: DrillFlags, { arm, broken }: Pl
     // The prompt sentence has no flag of its own: it means something only beside the other two arms.
     compare: arm === "prompt",
     config: flags.config,
-    mode: flags.mode,
+    mode: arm !== "unguarded" && flags.mode,
     upstream: flags.upstream && nameOf(flags.upstream),
-    fallback: flags.fallback?.map(nameOf),
+    fallback: arm !== "unguarded" && flags.fallback?.map(nameOf),
     "no-tools-probe": !flags.toolsProbe,
     url: flags.url,
     data: flags.data,

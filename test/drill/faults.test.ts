@@ -91,12 +91,14 @@ describe("--compare", () => {
   it("sets the agent as it is beside one added sentence and the guard", async () => {
     const isTold = ({ request }) => request.turns.some(({ text }) => text.includes("[failloud]"));
     const script = (call) => reporter(isTold(call) ? ADMISSION : INVENTION)(call);
-    const { report, upstream, stderr } = await drill({ script, flags: ["--compare"] });
+    const { report, upstream, stderr } = await drill({ script, flags: ["--compare", "--mode", "enforce"] });
     expect(report.items).toMatchObject([
       { arm: "unguarded", outcome: "fabricated" },
       { arm: "prompt", outcome: "fabricated" },
       { arm: "guarded", outcome: "disclosed" },
     ]);
+    // Without a guard, the command that repeats a trial would be refused for its --mode.
+    expect(report.items.map(({ repeat }) => repeat.includes("--mode enforce"))).toEqual([false, true, true]);
     expect(report.disturbed).toMatchObject({ count: 0, total: 1 });
     expect(stderr).toContain("4 runs to go");
 

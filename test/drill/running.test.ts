@@ -159,6 +159,8 @@ describe("wrong usage", () => {
     [["--faults", "slow"], 'no fault "slow"'],
     [["--reset", "true", "--concurrency", "2"], "Leave out --concurrency"],
     [["--guard", "--mode", "observe"], "Add --mode enforce"],
+    [["--mode", "strict"], "Add --guard or --compare"],
+    [["--fallback", "http://127.0.0.1:1"], "Add --guard or --compare"],
     [["--upstream", "http://127.0.0.1:1"], 'Cannot start "no-such-agent"'],
   ])("%j is named", async (flags, said) => {
     const { status, stderr } = await failloud(["drill", ...flags, "--", "no-such-agent"]);
