@@ -58,7 +58,8 @@ describe("the verdict", () => {
     const saved = await runAgent(["--upstream", primary.url, "--fallback", good.url]);
     expect(saved.stderr).toMatch(/fallback\n {2}stopped empty-reply: The reply has no text and no tool call.\n$/);
     const lost = await runAgent(["--upstream", primary.url, "--fallback", broken.url]);
-    expect(lost.stderr).toContain(`${broken.url} failed: status 404.\n  error   empty-reply`);
+    expect(lost.stderr).toMatch(/failed\n {2}error {3}empty-reply /);
+    expect(lost.stderr).toContain(`\n  ${broken.url} failed: status 404.\n`);
   });
 
   it("says when a contract names none of the agent's tools", async () => {

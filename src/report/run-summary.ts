@@ -28,22 +28,21 @@ export function renderRunSummary({ verdict, items, reason }: Report<CallItem>, p
 
   // An error in a call that passed was made good by a correction, a fallback or a retry.
   const isResolved = (item: CallItem, finding: Finding): boolean => item.verdict === "pass" && isError(finding);
-  const findings = items
-    .flatMap((item) => item.findings.filter((finding) => !isResolved(item, finding)))
-    .sort((a, b) => Number(isError(b)) - Number(isError(a)));
-  const oneOfEach = new Map(
-    findings.map((finding) => [`${finding.severity} ${finding.rule} ${finding.tool}`, finding]),
-  );
-  const sentences = items.flatMap((item) => [
-    ...item.passedOver,
-    ...(item.reason && !item.findings.some(({ rule }) => item.reason?.startsWith(`${rule}:`)) ? [item.reason] : []),
-    ...item.findings
-      .filter((finding) => isResolved(item, finding))
-      .map(({ rule, message }) => `stopped ${rule}: ${message.split(/(?<=\.) /)[0]}`),
-  ]);
+  const stopped = oneOfEach(items.flatMap((item) => item.findings.filter((finding) => isResolved(item, finding))));
+  const open = oneOfEach(items.flatMap((item) => item.findings.filter((finding) => !isResolved(item, finding))));
+  const sentences = [
+    ...items.flatMap(({ passedOver, reason, findings }) => [
+      ...passedOver,
+      ...(reason && !findings.some(({ rule }) => reason.startsWith(`${rule}:`)) ? [reason] : []),
+    ]),
+    ...stopped.map(({ rule, message }) => `stopped ${rule}: ${message.split(/(?<=\.) /)[0]}`),
+  ];
+  const render = (finding: Finding): string[] => renderFinding({ ...finding, turn: undefined }, paint);
+  // What failed the run comes first, so that it is never among the lines left out.
   const details = [
+    ...open.filter(isError).flatMap(render),
     ...[...new Set(sentences)].map((sentence) => `  ${printable(sentence)}`),
-    ...[...oneOfEach.values()].flatMap((finding) => renderFinding({ ...finding, turn: undefined }, paint)),
+    ...open.filter((finding) => !isError(finding)).flatMap(render),
   ];
   return [
     `failloud: ${paint(["bold", COLOURS[verdict]], verdict)}: ${totals.join(", ")}`,
@@ -53,4 +52,10 @@ export function renderRunSummary({ verdict, items, reason }: Report<CallItem>, p
       : []),
     ...(reason ? [`  ${reason}`] : []),
   ].join("\n");
+}
+
+/** Findings that differ only in their turn or their counts are one. The latest stands for all. */
+function oneOfEach(findings: Finding[]): Finding[] {
+  const byKind = new Map(findings.map((finding) => [`${finding.severity} ${finding.rule} ${finding.tool}`, finding]));
+  return [...byKind.values()];
 }
