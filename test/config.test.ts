@@ -86,7 +86,7 @@ it.each([
   ["models:\n  fast: []", 2, "It is empty."],
   ["models:\n  fast:", 1, "It names no alias."],
   ["models:\n  fast: m\nfallbacks: http://a.example", 3, "Move the fallbacks into those chains."],
-  ["customRules: missing.mjs", 1, "Cannot load it"],
+  ["customRules: missing.mjs", 1, "missing.mjs. Give its path from this file's folder."],
   ["mode: strict\nmode: observe", 2, "Remove one of them"],
   ["rules:\n\tempty-reply: off", 2, "Indent with spaces"],
   ["\n\nmode: *nowhere", 3, "anchors"],
@@ -103,6 +103,7 @@ it.each([
   ['{ id: "mine", on: "reply", check: () => [] }', undefined],
   ['{ id: "empty-reply", on: "reply", check: () => [] }', "is taken"],
   ["42", "must be a rule"],
+  ["undefinedName", "Cannot load it: undefinedName is not defined"],
 ])("loads the custom rule %s from beside the file, or says why not", async (rule, problem) => {
   const loading = load("customRules: rule.mjs\nrules:\n  mine: error", { "rule.mjs": `export default ${rule};` });
   if (problem) await expect(loading).rejects.toThrow(problem);

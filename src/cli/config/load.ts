@@ -91,6 +91,9 @@ async function readConfig(name: string, ignored: string[]): Promise<Config> {
 }
 
 async function importRule(file: YamlFile, index: number, path: string): Promise<CustomRule> {
+  if (!existsSync(path)) {
+    throw file.errorAt(["customRules", index], `There is no file ${path}. Give its path from this file's folder.`);
+  }
   const { default: rule } = await import(pathToFileURL(path).href).catch((error: unknown) => {
     throw file.errorAt(["customRules", index], `Cannot load it: ${messageOf(error)}`);
   });
