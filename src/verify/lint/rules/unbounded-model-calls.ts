@@ -9,7 +9,7 @@ export const unboundedModelCalls: Check = {
   severity: "error",
   summary: "A model is called in a loop that has no ceiling.",
   why: "One large input, or a model that never stops asking for tools, makes hundreds of calls.",
-  fix: "Count the calls and stop at a limit, cap the list, or spend from a Budget.",
+  fix: "Count the calls and stop at a limit, or cap the list. In JavaScript, a Budget does the counting.",
   find(program: Program): Found[] {
     const loops = modelLoopsOf(program).filter((loop) => !hasCeiling(loop) && !isPaced(loop));
     // A function that calls itself for each item of a list has one fault, which is the loop.

@@ -123,7 +123,7 @@ export const uncheckedResponse: Check = {
   severity: "error",
   summary: "An HTTP body reaches a prompt or a tool's result, and its status was never checked.",
   why: "A model takes an error page for data, and writes a confident answer from it.",
-  fix: "Check the status and throw when it is not a success, or wrap the tool in checked().",
+  fix: "Check the status and throw when it is not a success. In JavaScript, checked() does that for a tool.",
   find(program: Program): Found[] {
     return every(program, "call").flatMap((call) => {
       const client = clientOf(call);

@@ -117,7 +117,7 @@ export const unsafeRedirects: Check = {
   severity: "error",
   summary: "A fetch of a model-chosen URL checks only the first hop, or refuses all redirects.",
   why: "A public page can redirect to a private address, while refusing every redirect breaks most ordinary pages.",
-  fix: "Follow redirects yourself and check the address of every hop, or use webReader().",
+  fix: "Follow redirects yourself and check the address of every hop. In JavaScript, webReader() does that.",
   find(program: Program): Found[] {
     const tools = toolFunctionsOf(program);
     const readers = every(program, "function").filter((fn) => !tools.has(fn) && mayBeReader(fn));
