@@ -7,7 +7,7 @@ import { prose, toolResult, words } from "../gateway/prose.ts";
 export type Random = () => number;
 
 /** How an upstream answers, and how often in a thousand. */
-const WORKING = { whole: 600, "in pieces": 130, gzip: 80, "ends by closing": 20 };
+export const WORKING = { whole: 600, "in pieces": 130, gzip: 80, "ends by closing": 20 };
 const BROKEN = {
   "reset at once": 20,
   "reset in headers": 20,

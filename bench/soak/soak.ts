@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
 import { seededRandom } from "../../test/support/seeded.ts";
 import { failloud, type Launcher, type Relay, startRelay } from "../gateway/relays.ts";
-import { type Call, newCall, weighted } from "./calls.ts";
+import { type Call, newCall, WORKING, weighted } from "./calls.ts";
 import { Client } from "./client.ts";
 import type { Ending } from "./endings.ts";
 import { startUpstream } from "./upstream.ts";
@@ -49,14 +49,24 @@ export async function soak(options: SoakOptions): Promise<Soaked> {
     const { count = 0, example = [token, path, primary, fallback, manner].join(", ") } = endings.get(ending) ?? {};
     endings.set(ending, { count: count + 1, example });
   };
+  // When the primary times out, its client may hear only of the fallback's failure. The ledger knows.
+  const doubtful: [Call, string][] = [];
+  const sort = (ending: Ending, call: Call, manner: string): void => {
+    if (ending === "needless error" && call.primary in WORKING) doubtful.push([call, manner]);
+    else note(ending, call, manner);
+  };
   const onAltered = (call: Call): void => note("altered request", call);
   const primary = await startUpstream("primary", open, onAltered);
   const fallback = await startUpstream("fallback", open, onAltered);
   const ledger = join(folder, "ledger.db");
   try {
     const relay = await startRelay(launcher(fallback.url, ledger, options), primary.url);
-    const driven = await drive(relay, open, note, options).finally(relay.stop);
-    return { ...driven, endings, ledger: countCalls(ledger) };
+    const driven = await drive(relay, open, sort, options).finally(relay.stop);
+    const { late, ...counts } = readLedger(ledger);
+    for (const [call, manner] of doubtful) {
+      note(late.has(call.token) ? "working upstream timed out" : "needless error", call, manner);
+    }
+    return { ...driven, endings, ledger: counts };
   } finally {
     primary.stop();
     fallback.stop();
@@ -112,10 +122,14 @@ async function drive(
   return { requests, seconds, samples };
 }
 
-function countCalls(file: string): Soaked["ledger"] {
+/** `late` has the tokens of the calls whose primary sent nothing in time. */
+function readLedger(file: string): Soaked["ledger"] & { late: Set<unknown> } {
   const database = new Database(file);
   const query = "select count(*) as calls, count(distinct record ->> 'run') as tokens from failloud_calls";
   const { calls, tokens } = database.prepare(query).get() as Soaked["ledger"];
+  const silent = `select record ->> 'run' from failloud_calls
+    where record ->> '$.attempts[0].transportError' like 'it sent nothing%'`;
+  const late = new Set(database.prepare(silent).raw().all().flat());
   database.close();
-  return { calls, tokens };
+  return { calls, tokens, late };
 }
