@@ -86,7 +86,7 @@ export function once<Input, Result>(
       if (!found || found.value.fingerprint === fingerprint) return found;
       const { started, first } = found.value;
       throw new UsageError(
-        `once: this key of ${name} was ${first ? "applied" : "tried"} at ${started} with another input. Nothing was done now. Pass the same input, or use another key.`,
+        `once: this key of ${name} was ${first ? `applied at ${first.time}` : `tried at ${started}`} with another input. Nothing was done now. Pass the same input, or use another key.`,
       );
     }
 
