@@ -12,11 +12,10 @@ const FAILURE_LASTS_MS = 24 * HOUR_MS;
 
 /** Each capability by its name, as it reads after "a model". */
 export const CAPABILITY_WORDS = { answers: "answers", "calls-tools": "calls tools" };
-export type CapabilityName = keyof typeof CAPABILITY_WORDS;
 
 /** Something that must work, whatever it is that proves it. Times are in milliseconds since 1970. */
 export interface Capability {
-  name: CapabilityName;
+  name: keyof typeof CAPABILITY_WORDS;
   upstream: string;
   model?: string;
   /** `warning` is a fallback that is failing. What is `ignored` says nothing about this gateway. */

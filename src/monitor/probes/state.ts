@@ -2,7 +2,6 @@ import type { Verdict } from "../../core/report.ts";
 import { nameOf } from "../../guard/upstream.ts";
 import { REMOVE_SECONDS } from "../../verify/needle/planting.ts";
 import type { Diagnosis } from "../../verify/needle/types.ts";
-import type { CapabilityName } from "../capabilities.ts";
 import { nextTick } from "../jobs/schedule.ts";
 import type { Result } from "./results.ts";
 import type { Subject } from "./subjects.ts";
@@ -15,7 +14,7 @@ export interface ProbeState {
   model?: string;
   isFallback?: boolean;
   /** The capability that a pass is proof of. */
-  proves: CapabilityName;
+  proves: "answers" | "calls-tools";
   state: Verdict | "overdue" | "pending";
   message: string;
   diagnosis?: Diagnosis;
