@@ -45,7 +45,7 @@ const COMPLETE_BASE = /\/v\d+\w*(?:\/openai)?$|\/v\d+\/.*\/(?:openai|openapi|com
 export function parseUpstreamUrl(text: string): URL {
   const url = URL.parse(text);
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
-  throw new UsageError("A server's URL must start with http:// or https://, such as http://localhost:11434.");
+  throw new UsageError("A server needs a URL that starts with http:// or https://, such as http://localhost:11434.");
 }
 
 /** Safe to print: credentials and the query are left out. */
