@@ -53,7 +53,7 @@ it("an update keeps what it could not see, drops what is gone, and holds no sour
   rmSync(join(folder, "deleted.py"));
   await run(folder, { update: true, path: "broken.py" });
   const { text } = await run(folder, { update: true, path: "mended.py" });
-  const entry = (path: string) => ({ path, rule: "no-eval", hash: expect.stringMatching(/^[\da-f]{16}$/) });
+  const entry = (file: string) => ({ file, rule: "no-eval", hash: expect.stringMatching(/^[\da-f]{16}$/) });
   expect(JSON.parse(text)).toEqual({ version: 1, findings: [entry("broken.py"), entry("unseen.py")] });
 });
 
@@ -61,7 +61,7 @@ it.each([
   ["", "not a baseline"],
   ["<<<<<<< HEAD\n{}", "not a baseline"],
   ['{"name":"my-package"}', "not a baseline"],
-  ['{"version":1,"findings":[{"path":1}]}', "not a baseline"],
+  ['{"version":1,"findings":[{"file":1}]}', "not a baseline"],
   ['{"version":2}', "Update failloud"],
 ])("%j is refused, and never written over", async (text, message) => {
   for (const update of [false, true]) {

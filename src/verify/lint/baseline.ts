@@ -14,7 +14,7 @@ const REWRITE = "Write it afresh: remove it, and add --update-baseline.";
 
 interface Entry {
   /** From the baseline's own folder. */
-  path: string;
+  file: string;
   rule: string;
   /** Of the finding's first line without its white space, so it holds when the line moves. */
   hash: string;
@@ -33,7 +33,7 @@ export class Baseline {
     this.#folder = realPath(dirname(resolve(file)));
     this.#isUpdating = isUpdating;
     for (const entry of isUpdating && !existsSync(file) ? [] : read(file)) {
-      addTo(this.#byPath, entry.path, entry);
+      addTo(this.#byPath, entry.file, entry);
     }
   }
 
@@ -41,7 +41,7 @@ export class Baseline {
   sift(source: Source, problems: Problem[], isFullyChecked: boolean): Problem[] {
     const path = pathFrom(this.#folder, realPath(resolve(source.path)));
     const lines = problems.length > 0 ? source.text.split("\n") : [];
-    const entryOf = (problem: Problem): Entry => ({ path, rule: problem.rule, hash: hashOf(problem, lines) });
+    const entryOf = (problem: Problem): Entry => ({ file: path, rule: problem.rule, hash: hashOf(problem, lines) });
     if (this.#isUpdating && isFullyChecked) this.#byPath.set(path, problems.map(entryOf));
     const spare = (this.#byPath.get(path) ?? []).map(keyOf);
     const fresh = problems.filter((problem) => {
@@ -57,7 +57,7 @@ export class Baseline {
   toString(): string {
     const lines = [...this.#byPath]
       .filter(([path]) => existsSync(join(this.#folder, path)))
-      .flatMap(([, entries]) => entries.map(({ path, rule, hash }) => `\n    ${JSON.stringify({ path, rule, hash })}`));
+      .flatMap(([, entries]) => entries.map(({ file, rule, hash }) => `\n    ${JSON.stringify({ file, rule, hash })}`));
     return `{\n  "version": ${VERSION},\n  "findings": [${lines.sort().join(",")}\n  ]\n}\n`;
   }
 }
@@ -97,6 +97,6 @@ function textOf(file: string): string {
 }
 
 function isEntry(value: unknown): value is Entry {
-  const { path, rule, hash } = asObject(value);
-  return [path, rule, hash].every((field) => typeof field === "string");
+  const { file, rule, hash } = asObject(value);
+  return [file, rule, hash].every((field) => typeof field === "string");
 }
