@@ -44,6 +44,9 @@ const RULE_FIELDS = {
 /** Checks options that hold the settings of the rules, and `more` beside them. */
 export function withRuleSettings(more: Record<string, Check> = {}): Check {
   return (value, path) => {
+    if (Array.isArray(asObject(value).rules)) {
+      throw new UsageError(`${path}.rules sets the level of each rule by its id. Put your own rules in customRules.`);
+    }
     fields({ ...more, ...RULE_FIELDS })(value, path);
     const { rules = {}, customRules = [] } = value as RuleSettings;
     const ids = [...RULES, ...customRules].map((rule) => rule.id);

@@ -250,6 +250,7 @@ describe("guardedFetch", () => {
     [{ timeouts: { deadline: 1e9 } }, "options.timeouts.deadline must be a number of seconds"],
     [{ tools: { a: { mustMatch: "x" } } }, "options.tools.a.mustMatch must be a RegExp."],
     [{ customRules: [{ id: "empty-reply", on: "reply", check() {} }] }, "is taken"],
+    [{ rules: [{ id: "mine", on: "reply", check() {} }] }, "Put your own rules in customRules."],
     [fetch, "options must be an object."],
   ])("refuses wrong options at once: %j", (options, message) => {
     expect(() => guardedFetch(options)).toThrow(message);
