@@ -104,3 +104,10 @@ it("refuses to start with no upstream, on a busy port, or in public without a to
     expect(await failloud(["serve", ...args])).toMatchObject({ status: 2, stderr: expect.stringContaining(why) });
   }
 });
+
+it("says which flag to change when the port is taken, and exits", async () => {
+  const { url } = await server();
+  const { port } = new URL(url);
+  const { status, stderr } = await failloud(["serve", "--upstream", url, "--port", port], { cwd: folderWith({}) });
+  expect([status, stderr]).toEqual([2, expect.stringMatching(`Cannot listen on 127.0.0.1 port ${port}: .* --port`)]);
+});
