@@ -1,4 +1,3 @@
-import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isError } from "../src/core/finding.ts";
@@ -6,12 +5,8 @@ import { judgeExchange } from "../src/rules/judge.ts";
 import { DIALECTS, framingAt } from "../src/wire/dialects.ts";
 import { readStreamedReply } from "../src/wire/read-reply.ts";
 import { readExchange } from "../src/wire/recorded.ts";
+import { CASES } from "./support/cases.ts";
 import { cutsOf } from "./support/chunks.ts";
-
-const folder = new URL("./cases/", import.meta.url);
-const cases = readdirSync(folder)
-  .filter((name) => name.endsWith(".json"))
-  .map((name) => JSON.parse(readFileSync(new URL(name, folder), "utf8")));
 
 const ONLY_WARN = ["unknown-tool", "bad-tool-arguments", "reasoning-leak", "orphan-tool-result", "tool-failure"];
 /** The mild forms of rules that can also block. */
@@ -22,7 +17,7 @@ const MILD_CASES = [
   "length-hidden-by-tool-calls",
 ];
 
-test.each(cases.filter((each) => each.expect.length > 0))("$id is found", (row) => {
+test.each(CASES.filter((each) => each.expect.length > 0))("$id is found", (row) => {
   const { findings, crashes } = judgeExchange(readExchange(row), {});
   const wanted = row.expect.map((rule) => ({
     rule,
@@ -33,12 +28,12 @@ test.each(cases.filter((each) => each.expect.length > 0))("$id is found", (row) 
   expect(crashes).toEqual([]);
 });
 
-test.each(cases.filter((each) => each.expect.length === 0))("$id gets no error", (row) => {
+test.each(CASES.filter((each) => each.expect.length === 0))("$id gets no error", (row) => {
   const { findings, crashes } = judgeExchange(readExchange(row), {});
   expect([...findings.filter(isError), ...crashes]).toEqual([]);
 });
 
-test.each(cases.filter((each) => each.stream))("$id is judged alike however its stream is cut", (row) => {
+test.each(CASES.filter((each) => each.stream))("$id is judged alike however its stream is cut", (row) => {
   const whole = readExchange(row);
   const expected = judgeExchange(whole, {});
   const dialect = DIALECTS[row.api];

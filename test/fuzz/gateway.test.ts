@@ -4,9 +4,10 @@ import { blankReply } from "../../src/core/exchange.ts";
 import { parseJson } from "../../src/core/json.ts";
 import { DIALECTS } from "../../src/wire/dialects.ts";
 import { parseRequestJson } from "../../src/wire/request-json.ts";
+import { CASES } from "../support/cases.ts";
 import { cutsOf } from "../support/chunks.ts";
 import { afterTool, STREAMS, WAYS, WEATHER, written } from "../support/traffic.ts";
-import { CASES, fuzz, pass, reshaping } from "./support.ts";
+import { fuzz, pass, reshaping } from "./support.ts";
 
 const word = fc.oneof(
   fc.string({ unit: "grapheme", maxLength: 6 }),
@@ -84,7 +85,8 @@ const REQUESTS = [
   ),
 ];
 
-test("an odd request is spliced into valid JSON or left alone, and what is remembered of it stays true", () => {
+test("an odd request is spliced into valid JSON or left alone, and what is remembered of it stays true", async () => {
+  const seen = new Set<string>();
   const property = fc.asyncProperty(
     fc.constantFrom(...REQUESTS),
     reshaping(200),
@@ -95,7 +97,9 @@ test("an odd request is spliced into valid JSON or left alone, and what is remem
       const reply = Buffer.from(JSON.stringify(DIALECTS[api].writeReply({ ...blankReply(), text: "It is 7°C." }, "")));
       const [first, again] = [await pass(sending, [reply], { dateLine }), await pass(sending, [reply], { dateLine })];
       for (const sent of first.sent) {
-        if (!/\[failloud]|Today is/.test(sent)) expect(sent).toBe(body);
+        const isSpliced = /\[failloud]|Today is/.test(sent);
+        seen.add(isSpliced ? "spliced" : "left alone");
+        if (!isSpliced) expect(sent).toBe(body);
         expect([parseJson(sent) !== undefined, sent.includes(BYSTANDER)]).toEqual([true, body.includes(BYSTANDER)]);
       }
       expect([again.sent, again.record.findings]).toEqual([first.sent, first.record.findings]);
@@ -103,5 +107,7 @@ test("an odd request is spliced into valid JSON or left alone, and what is remem
       expect(JSON.stringify(parseRequestJson(Buffer.from(body)))).toBe(JSON.stringify(JSON.parse(body)));
     },
   );
-  return fuzz(property, 300);
+  await fuzz(property, 300);
+  // Refusing every request would keep the property too.
+  expect(seen).toEqual(new Set(["spliced", "left alone"]));
 });

@@ -1,4 +1,3 @@
-import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import type { CallRecord } from "../../src/core/record.ts";
 import { createPolicy } from "../../src/guard/policy.ts";
@@ -9,12 +8,6 @@ export async function fuzz<T>(property: fc.IRawProperty<T>, numRuns: number): Pr
   const seconds = Number(process.env.FUZZ_SECONDS);
   await fc.assert(property, seconds ? { numRuns: 1e9, interruptAfterTimeLimit: seconds * 1000 } : { numRuns, seed: 1 });
 }
-
-const FOLDER = new URL("../cases/", import.meta.url);
-
-export const CASES = readdirSync(FOLDER)
-  .filter((name) => name.endsWith(".json"))
-  .map((name) => JSON.parse(readFileSync(new URL(name, FOLDER), "utf8")));
 
 /** One call through the policy. With no socket between, the reply arrives in exactly these chunks. */
 export async function pass(

@@ -1,18 +1,11 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { setImmediate as tick } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { isError } from "../../src/core/finding.ts";
 import { allFindings } from "../../src/core/record.ts";
-import { ROOT } from "../support/cli.ts";
+import { CASES } from "../support/cases.ts";
 import { gateway } from "../support/gateway.ts";
 import { send, server, written } from "../support/traffic.ts";
-
-const FOLDER = join(ROOT, "test/cases");
-const CASES = readdirSync(FOLDER)
-  .filter((name) => name.endsWith(".json"))
-  .map((name) => JSON.parse(readFileSync(join(FOLDER, name), "utf8")));
 
 it.each(CASES)("$id gets its findings through the gateway, however it is cut", async (each) => {
   const stream = each.stream !== undefined;
