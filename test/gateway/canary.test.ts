@@ -1,34 +1,21 @@
-import { expect, it, onTestFinished } from "vitest";
-import { createSender } from "../../src/guard/gateway/send.ts";
-import { startGateway } from "../../src/guard/gateway/server.ts";
-import { createPolicy } from "../../src/guard/policy.ts";
-import { DEFAULT_SETTINGS } from "../../src/guard/settings.ts";
-import { at, model } from "../support/gateway.ts";
+import { expect, it } from "vitest";
+import { at, gateway, model } from "../support/gateway.ts";
 import { ask, CHAT, raw, WAYS, WEATHER, WEATHER_CALL } from "../support/traffic.ts";
 
 const TOOLS = { tools: [WEATHER] };
 const failed = () => ({ works: false, time: Date.now(), message: "The model never gets the tools." });
 
 /** A gateway whose canary says what `proofs` holds, by upstream and model. */
-async function gateway([primary, ...fallbacks], settings = {}, shared = undefined) {
-  const [records, proofs, sender] = [[], new Map(), createSender()];
-  const handle = createPolicy(
-    { ...DEFAULT_SETTINGS, fallbacks: fallbacks.map(at), ...settings },
-    {
-      send: sender.send,
-      record: (record) => records.push(record),
-      shared,
-      canary: (upstream, name) => proofs.get(`${upstream} ${name}`),
-    },
-  );
-  const { url, close } = await startGateway((incoming, outgoing) => handle(incoming, outgoing, at(primary)));
-  onTestFinished(() => Promise.all([close(), sender.close()]));
-  return { url, records, proofs };
+async function withCanary([primary, ...fallbacks], settings = {}, shared = undefined) {
+  const proofs = new Map();
+  const canary = (upstream, name) => proofs.get(`${upstream} ${name}`);
+  const guard = await gateway(primary, { fallbacks: fallbacks.map(at), ...settings }, undefined, { shared, canary });
+  return { ...guard, proofs };
 }
 
 it("skips an upstream for calls that offer it tools, for that model, in every dialect", async () => {
   const [primary, fallback] = await Promise.all([model(() => "Mild."), model(() => WEATHER_CALL)]);
-  const guard = await gateway([primary, fallback]);
+  const guard = await withCanary([primary, fallback]);
   guard.proofs.set(`${primary.url} small`, failed());
   for (const way of WAYS) expect((await ask(guard, way, TOOLS)).reply.calls).toHaveLength(1);
   expect(primary.calls).toEqual([]);
@@ -44,7 +31,7 @@ it("skips an upstream for calls that offer it tools, for that model, in every di
 
 it("goes past a first fallback that turns it away, as it would after the primary", async () => {
   const chain = await Promise.all([model(() => "Mild."), model(() => raw(401, "{}")), model(() => WEATHER_CALL)]);
-  const guard = await gateway(chain);
+  const guard = await withCanary(chain);
   guard.proofs.set(`${chain[0].url} small`, failed());
   const { headers } = await ask(guard, CHAT, TOOLS, { authorization: "Bearer for-the-primary" });
   expect(headers["x-failloud-upstream"]).toBe(chain[2].url);
@@ -56,7 +43,7 @@ it.each([
   ["observe", 200, 1],
 ])("with every upstream out, %s answers %i", async (mode, expected, calls) => {
   const primary = await model(() => "Mild.");
-  const guard = await gateway([primary], { mode });
+  const guard = await withCanary([primary], { mode });
   guard.proofs.set(`${primary.url} small`, failed());
   const { status, text } = await ask(guard, CHAT, TOOLS);
   expect([status, primary.calls.length]).toEqual([expected, calls]);
@@ -71,21 +58,16 @@ it.each(["this process", "another replica"])("a pass overrules the loss that %s 
   });
   const memories = new Map();
   const shared = { recall: async (key) => memories.get(key), remember: (key, memory) => memories.set(key, memory) };
-  const first = await gateway([primary], {}, shared);
-  const guard = who === "this process" ? first : await gateway([primary], {}, shared);
+  const first = await withCanary([primary], {}, shared);
+  const guard = who === "this process" ? first : await withCanary([primary], {}, shared);
   const passedBefore = { works: true, time: Date.now() - 1, message: "" };
   first.proofs.set(`${primary.url} small`, passedBefore);
   expect((await ask(first, CHAT, TOOLS)).status).toBe(502);
 
   dropsTools = false;
   expect((await ask(first, CHAT, TOOLS)).status).toBe(502);
-  await expect
-    .poll(
-      async () => {
-        guard.proofs.set(`${primary.url} small`, { ...passedBefore, time: Date.now() });
-        return (await ask(guard, CHAT, TOOLS)).status;
-      },
-      { timeout: 2000 },
-    )
-    .toBe(200);
+  expect((await ask(guard, CHAT, TOOLS)).status).toBe(502);
+  // The loss may have been seen in this very millisecond.
+  guard.proofs.set(`${primary.url} small`, { ...passedBefore, time: Date.now() + 1 });
+  expect((await ask(guard, CHAT, TOOLS)).status).toBe(200);
 });

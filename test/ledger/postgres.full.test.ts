@@ -34,12 +34,7 @@ describe("two policies on one database", () => {
     // They wait for as long as it takes, so that a busy machine does not pass for a slow database.
     return Promise.all(
       [1, 2].map(() =>
-        gateway(
-          primary,
-          settings,
-          undefined,
-          sharedThrough(async () => db, PATIENT.timeout),
-        ),
+        gateway(primary, settings, undefined, { shared: sharedThrough(async () => db, PATIENT.timeout) }),
       ),
     );
   }
@@ -79,7 +74,7 @@ describe("two policies on one database", () => {
   it("count alone while the database hangs, and add up afterwards", async () => {
     const url = await cluster.database();
     const [upstream, settings] = [await model(() => "Mild."), { budget: { calls: 3 } }];
-    const a = await gateway(upstream, settings, undefined, (await ledgerAt(url)).shared);
+    const a = await gateway(upstream, settings, undefined, { shared: (await ledgerAt(url)).shared });
     const [b] = await pair(url, upstream, settings);
     await (await databaseAt(url)).transaction("shared", async (db) => {
       await sql`lock table failloud_runs`.execute(db);

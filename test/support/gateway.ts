@@ -1,9 +1,8 @@
 import { onTestFinished } from "vitest";
 import type { CallRecord } from "../../src/core/record.ts";
-import type { Shared } from "../../src/core/shared.ts";
 import { createSender } from "../../src/guard/gateway/send.ts";
 import { type ListenOptions, startGateway } from "../../src/guard/gateway/server.ts";
-import { createPolicy } from "../../src/guard/policy.ts";
+import { createPolicy, type PolicyOptions } from "../../src/guard/policy.ts";
 import { DEFAULT_SETTINGS, type GuardSettings } from "../../src/guard/settings.ts";
 import { type Script, startScriptedModel } from "../../src/verify/scenarios/scripted-model.ts";
 
@@ -21,13 +20,13 @@ export async function gateway(
   primary: { url: string },
   settings: Partial<GuardSettings> = {},
   listening?: ListenOptions,
-  shared?: Shared,
+  more: Pick<PolicyOptions, "shared" | "canary"> = {},
 ) {
   const records: CallRecord[] = [];
   const sender = createSender();
   const handle = createPolicy(
     { ...DEFAULT_SETTINGS, ...settings },
-    { send: sender.send, record: (record) => records.push(record), shared },
+    { send: sender.send, record: (record) => records.push(record), ...more },
   );
   const listener = await startGateway((incoming, outgoing) => handle(incoming, outgoing, at(primary)), listening);
   onTestFinished(async () => {
