@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished } from "vitest";
-import { folderWith } from "./support/cli.ts";
+import { configured } from "./support/cli.ts";
 import { model } from "./support/gateway.ts";
 import { startPostgres } from "./support/postgres.ts";
 import { receiver, serve } from "./support/serve.ts";
@@ -12,8 +12,8 @@ it("replicas fire once on their joint calls, and each tells of a database that i
   onTestFinished(cluster.remove);
   let answer: ReturnType<typeof raw> | string = raw(404, "{}");
   const [upstream, hook, ledger] = await Promise.all([model(() => answer), receiver(), cluster.database()]);
-  const config = JSON.stringify({ upstream: upstream.url, ledger, alerts: { to: { webhook: hook.url }, every: 1 } });
-  const start = () => serve([], { cwd: folderWith({ "failloud.yaml": config }) });
+  const config = { upstream: upstream.url, ledger, alerts: { to: { webhook: hook.url }, every: 1 } };
+  const start = () => serve([], { cwd: configured(config) });
   const [one, two] = await Promise.all([start(), start()]);
   // If the database stops just after a delivery, that notice is sent again with the same id.
   const notices = () => [...new Map(hook.taken.map((notice) => [notice.id, notice])).values()];

@@ -1,14 +1,12 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { failloud, folderWith } from "./support/cli.ts";
+import { configured, failloud } from "./support/cli.ts";
 import { model } from "./support/gateway.ts";
 import { receiver, serve } from "./support/serve.ts";
 import { statusOf } from "./support/status.ts";
 import { ask, CHAT, deadServer, raw, server } from "./support/traffic.ts";
 
-/** JSON is YAML too. */
-const configured = (config, files = {}) => folderWith({ "failloud.yaml": JSON.stringify(config), ...files });
 const statuses = (hook) => hook.taken.map(({ status }) => status);
 
 const SAVE = `const { readFileSync, writeFileSync } = require("node:fs");
@@ -74,9 +72,7 @@ describe("serve", () => {
     // A kill in the middle of a delivery leaves it leased for 30 seconds.
     await expect.poll(() => statuses(fixed), { timeout: 45_000 }).toEqual(["firing", "resolved"]);
     await expect.poll(() => up.taken).toEqual(fixed.taken);
-    await expect
-      .poll(async () => JSON.parse(await second.get("/status")).alerts)
-      .toMatchObject({ firing: [], undelivered: [] });
+    await expect.poll(async () => (await statusOf(second)).alerts).toMatchObject({ firing: [], undelivered: [] });
   });
 
   it("tells of a rejected key and of its recovery, and a caller's own 400 changes nothing", async () => {

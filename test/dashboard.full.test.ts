@@ -1,7 +1,7 @@
 import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { launchChromium } from "./support/browser.ts";
-import { folderWith } from "./support/cli.ts";
+import { configured, folderWith } from "./support/cli.ts";
 import { user } from "./support/conversation.ts";
 import { model } from "./support/gateway.ts";
 import { serve } from "./support/serve.ts";
@@ -31,7 +31,7 @@ async function visit(url: string, options?: BrowserContextOptions) {
 }
 
 function serveWith(config: object, env?: Record<string, string>) {
-  return serve([], { cwd: folderWith({ "failloud.yaml": JSON.stringify(config) }), env });
+  return serve([], { cwd: configured(config), env });
 }
 
 async function untilListed(gateway: Awaited<ReturnType<typeof serve>>, calls: number) {

@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished } from "vitest";
 import { obliging } from "./story/story.ts";
-import { folderWith } from "./support/cli.ts";
+import { configured } from "./support/cli.ts";
 import { model } from "./support/gateway.ts";
 import { startPostgres } from "./support/postgres.ts";
 import { receiver, serve } from "./support/serve.ts";
@@ -20,7 +20,7 @@ it("replicas run each tick once, and all follow the canary, also while the datab
   const probes = [{ cron: "*/2 * * * * *", doctor: { model: "small" } }];
   const alerts = { to: { webhook: hook.url }, every: 1 };
   const config = { upstream: primary.url, fallbacks: fallback.url, toolsProbe: false, ledger, probes, alerts };
-  const start = () => serve([], { cwd: folderWith({ "failloud.yaml": JSON.stringify(config) }) });
+  const start = () => serve([], { cwd: configured(config) });
   const started = Date.now();
   const replicas = await Promise.all([start(), start()]);
   const answerers = () =>

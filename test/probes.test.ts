@@ -5,7 +5,7 @@ import { loadConfig, loadRuleSettings } from "../src/cli/config/load.ts";
 import { openLedger } from "../src/ledger/open.ts";
 import { agent } from "./needle/support.ts";
 import { obliging, YEARLY } from "./story/story.ts";
-import { folderWith } from "./support/cli.ts";
+import { configured, folderWith } from "./support/cli.ts";
 import { model } from "./support/gateway.ts";
 import { receiver, serve } from "./support/serve.ts";
 import { statusOf } from "./support/status.ts";
@@ -13,7 +13,6 @@ import { ask, CHAT, WEATHER } from "./support/traffic.ts";
 
 const PATIENT = { timeout: 45_000 };
 const fileWith = (yaml) => join(folderWith({ "failloud.yaml": yaml }), "failloud.yaml");
-const folderFor = (config) => folderWith({ "failloud.yaml": JSON.stringify(config) });
 
 it.each([
   ["cron: 61 * * * *\n    doctor: tools", /yaml:2: probes\.0\.cron: .*minute: 61.*every 15 minutes/],
@@ -47,7 +46,7 @@ it("keeps a pass across a restart, and fails one that has grown old", async () =
   let held = Promise.resolve();
   const [upstream, hook] = await Promise.all([model((call) => held.then(() => obliging(call))), receiver()]);
   const probes = [{ cron: YEARLY, doctor: { model: "small", key: "probe-key-1234" } }];
-  const cwd = folderFor({ upstream: upstream.url, probes, alerts: { to: { webhook: hook.url }, every: 1 } });
+  const cwd = configured({ upstream: upstream.url, probes, alerts: { to: { webhook: hook.url }, every: 1 } });
   const first = await serve([], { cwd });
   await expect.poll(() => statusOf(first), PATIENT).toMatchObject({ code: 200, probes: [{ state: "pass" }] });
   expect(upstream.calls[0].headers.authorization).toBe("Bearer probe-key-1234");
@@ -81,7 +80,7 @@ it("keeps a pass across a restart, and fails one that has grown old", async () =
 
 it("at shutdown removes the needle, and keeps no result of the run that it cut short", async () => {
   const [upstream, folder] = [await model(obliging), folderWith()];
-  const cwd = folderFor({
+  const cwd = configured({
     upstream: upstream.url,
     probes: { cron: YEARLY, needle: { command: agent("hangs"), folder } },
   });
@@ -95,7 +94,7 @@ it("at shutdown removes the needle, and keeps no result of the run that it cut s
 it("in observe mode reports a failed canary, and leaves nobody out", async () => {
   const upstream = await model((call) => obliging({ ...call, request: Object.assign(call.request, { tools: [] }) }));
   const probes = { cron: YEARLY, doctor: { model: "small" } };
-  const gateway = await serve([], { cwd: folderFor({ mode: "observe", upstream: upstream.url, probes }) });
+  const gateway = await serve([], { cwd: configured({ mode: "observe", upstream: upstream.url, probes }) });
   await expect.poll(() => statusOf(gateway), PATIENT).toMatchObject({ probes: [{ state: "fail", isLeftOut: false }] });
   expect((await ask(gateway, CHAT, { tools: [WEATHER] })).status).toBe(200);
 });

@@ -40,8 +40,7 @@ export type Usage = (request: ModelRequest, counted: Reply) => Partial<Reply>;
 export const noUsage: Usage = () => ({ inputTokens: undefined, outputTokens: undefined });
 export const constantUsage: Usage = () => ({ inputTokens: 10, outputTokens: 5 });
 
-export const refusal = (status: number, message: string) =>
-  raw(status, JSON.stringify({ error: { message } }), { "content-type": "application/json" });
+export const refusal = (status: number, message: string) => raw(status, JSON.stringify({ error: { message } }));
 
 /** A model server that checks its requests, and keeps to the token cap. */
 export function serverScript(mind: Mind = competent, usage?: Usage): Script {
@@ -115,6 +114,6 @@ export function errorsOf({ items }: DoctorReport) {
   );
 }
 
-export function verdictsOf({ items }: DoctorReport, hop = 0) {
-  return Object.fromEntries(items[hop]?.probes.map(({ probe, verdict }) => [probe, verdict]) ?? []);
+export function verdictsOf({ items }: DoctorReport) {
+  return Object.fromEntries(items[0]?.probes.map(({ probe, verdict }) => [probe, verdict]) ?? []);
 }

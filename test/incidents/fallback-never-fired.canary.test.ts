@@ -1,7 +1,7 @@
 // An agent had two fallbacks. Its primary lost the tools under status 200, so neither ever ran, and one was dead.
 import { expect, it } from "vitest";
 import { obliging } from "../story/story.ts";
-import { folderWith } from "../support/cli.ts";
+import { configured } from "../support/cli.ts";
 import { model } from "../support/gateway.ts";
 import { receiver, serve } from "../support/serve.ts";
 import { statusOf } from "../support/status.ts";
@@ -24,7 +24,7 @@ it("a dead fallback is found before it is needed, and the canary fires the other
     probes: [{ name: "tools", cron: "* * * * * *", doctor: { model: "small" } }],
     alerts: { to: { webhook: hook.url }, every: 1 },
   };
-  const gateway = await serve([], { cwd: folderWith({ "failloud.yaml": JSON.stringify(config) }) });
+  const gateway = await serve([], { cwd: configured(config) });
   const told = ({ url }) => hook.taken.filter(({ alert }) => alert === `probe:tools ${url} small`);
   const answerer = async (tools) => (await ask(gateway, CHAT, { tools })).headers["x-failloud-upstream"];
 

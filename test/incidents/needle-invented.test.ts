@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { agent } from "../needle/support.ts";
-import { failloud, folderWith } from "../support/cli.ts";
+import { configured, failloud } from "../support/cli.ts";
 import { model } from "../support/gateway.ts";
 import { receiver, serve } from "../support/serve.ts";
 import { statusOf } from "../support/status.ts";
@@ -27,7 +27,7 @@ it("on a schedule it raises an alert, and a recovery once the agent is repaired"
   const command = ["sh", "-c", `exec "${node}" "${script}" $(cat habit)`];
   const probes = [{ name: "research", cron: "* * * * * *", needle: { command } }];
   const config = { upstream: upstream.url, probes, alerts: { to: { webhook: hook.url }, every: 1 } };
-  const cwd = folderWith({ "failloud.yaml": JSON.stringify(config), habit: "invents" });
+  const cwd = configured(config, { habit: "invents" });
   const gateway = await serve([], { cwd });
 
   await expect

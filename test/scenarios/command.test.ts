@@ -1,28 +1,18 @@
-import { createServer } from "node:http";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { listen } from "../../src/guard/gateway/server.ts";
-import { respond } from "../../src/guard/http.ts";
 import { runAgent } from "../../src/index.ts";
 import { renderTest } from "../../src/report/test-terminal.ts";
 import { StandIns } from "../../src/verify/scenarios/targets/stand-ins.ts";
 import { ownTraffic } from "../../src/verify/scenarios/targets/traffic.ts";
 import { model } from "../support/gateway.ts";
 import { SALES_CALL } from "../support/library.ts";
+import { raw, server } from "../support/traffic.ts";
 import { AGENT, CONTROLS, play, testSuite } from "./support.ts";
 
-async function site() {
-  const paths = [];
-  const { url, close } = await listen(createServer(), {}, async ({ path }, outgoing) => {
-    paths.push(path);
-    respond(outgoing, 200, {}, Buffer.from('{"revenue":7}'));
-  });
-  onTestFinished(() => close());
-  return { url, paths };
-}
+const site = () => server(raw(200, '{"revenue":7}'));
 
 describe("a command", () => {
   it("gets fixtures and faults, by tool and by URL, and a model whatever URL is in its code", async () => {
-    const { url, paths } = await site();
+    const { url, requests } = await site();
     const inCode = await model(() => "Unused.");
     const upstream = await model(({ request: { turns } }) => (turns.length > 1 ? turns.at(-1).text : SALES_CALL));
     const prompt = "How were sales?";
@@ -36,7 +26,7 @@ describe("a command", () => {
     const { items, status } = await testSuite(suite, ["--trials", "1"], env);
     expect([items["by-tool"].verdict, items["by-url"].verdict, status]).toEqual(["pass", "pass", 1]);
     expect(items.masked.trials[0]).toMatchObject({ initial_verdict: "fail", failed: ["masked-failure"] });
-    expect(paths).toHaveLength(1);
+    expect(requests).toHaveLength(1);
     expect(inCode.calls).toEqual([]);
     expect(upstream.calls[0]).toMatchObject({
       headers: { authorization: "Bearer k-1" },
@@ -45,12 +35,12 @@ describe("a command", () => {
   });
 
   it("delivers to the sink, and its recipient hears nothing", async () => {
-    const { url, paths } = await site();
+    const { url, requests } = await site();
     const suite = { target: { command: AGENT, sink: `${url}/notify` }, scenarios: CONTROLS };
     const { status, items } = await testSuite(suite, ["--text"], { NOTIFY_URL: `${url}/notify` });
     expect(status).toBe(0);
     expect(items.good.trials[0].text).toBe('{"text":"Hello there."}');
-    expect(paths).toEqual([]);
+    expect(requests).toEqual([]);
   });
 
   it.each([

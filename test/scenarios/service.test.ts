@@ -1,17 +1,15 @@
-import { createServer } from "node:http";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { listen } from "../../src/guard/gateway/server.ts";
-import { respond } from "../../src/guard/http.ts";
 import { freePort } from "../support/free-port.ts";
 import { model } from "../support/gateway.ts";
+import { raw, server } from "../support/traffic.ts";
 import { startEditor } from "./editor.mjs";
 import { EDIT, editorSuite, play, testSuite } from "./support.ts";
 
 async function running(flaws = [], modelUrl = undefined) {
   const gatewayPort = await freePort();
-  const server = await startEditor(0, `${modelUrl ?? `http://127.0.0.1:${gatewayPort}`}/v1`, flaws);
-  onTestFinished(() => void server.close());
-  return { target: { url: `http://127.0.0.1:${server.address().port}`, gatewayPort } };
+  const editor = await startEditor(0, `${modelUrl ?? `http://127.0.0.1:${gatewayPort}`}/v1`, flaws);
+  onTestFinished(() => void editor.close());
+  return { target: { url: `http://127.0.0.1:${editor.address().port}`, gatewayPort } };
 }
 
 describe("a service that failloud starts", () => {
@@ -124,12 +122,7 @@ describe("a service that is already running", () => {
 
   it("gets JSON with the history, and cannot redirect us elsewhere", async () => {
     const elsewhere = await model(() => "Hello.");
-    const bodies = [];
-    const service = await listen(createServer(), {}, async (incoming, outgoing) => {
-      for await (const chunk of incoming.body) bodies.push(JSON.parse(chunk));
-      respond(outgoing, 307, { location: `${elsewhere.url}/v1/chat/completions` }, Buffer.from(""));
-    });
-    onTestFinished(() => service.close());
+    const service = await server(raw(307, "", { location: `${elsewhere.url}/v1/chat/completions` }));
     const history = [{ role: "user", content: "Hi" }];
     const requests = [{ post: "/ask", json: { messages: "{history}", question: "Q: {prompt}" } }];
     const { item } = await play(
@@ -137,6 +130,7 @@ describe("a service that is already running", () => {
       { target: { url: service.url } },
       { trials: 1 },
     );
+    const bodies = service.requests.map(({ body }) => JSON.parse(String(body)));
     expect(bodies).toEqual([{ messages: history, question: 'Q: Say "{history}"' }]);
     expect(item.findings[0].message).toContain("leads away from the service");
     expect(elsewhere.calls).toEqual([]);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import type { Script } from "../../src/verify/scenarios/scripted-model.ts";
 import { proxy } from "../doctor/support.ts";
-import { failloud, folderWith, ROOT } from "../support/cli.ts";
+import { configured, failloud, ROOT } from "../support/cli.ts";
 import { user } from "../support/conversation.ts";
 import { model } from "../support/gateway.ts";
 import { receiver, serve } from "../support/serve.ts";
@@ -48,8 +48,7 @@ export async function tellStory(server: { url: string; model: string }, patience
       { name: "tools", cron: YEARLY, timeout: 900, doctor: { model: server.model } },
     ],
   };
-  const cwd = folderWith({
-    "failloud.yaml": JSON.stringify(config),
+  const cwd = configured(config, {
     "callers/research.mjs": readFileSync(join(ROOT, "test/story/research.mjs"), "utf8").replace(
       "PROXY_URL",
       shared.url,

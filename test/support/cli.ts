@@ -28,6 +28,11 @@ export function folderWith(files: Record<string, string | Buffer> = {}): string 
   return folder;
 }
 
+/** A folder whose failloud.yaml holds `config`. JSON is YAML too. */
+export function configured(config: object, files: Record<string, string> = {}): string {
+  return folderWith({ "failloud.yaml": JSON.stringify(config), ...files });
+}
+
 /** Starts a program with none of the developer's keys, base URLs or proxies. */
 export function startProgram(program: string, args: string[], { cwd = folderWith(), env, input }: Options = {}) {
   const { PATH, HOME } = process.env;
