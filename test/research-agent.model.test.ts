@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { failloud, folderWith, ROOT } from "./support/cli.ts";
-import { researchAgent } from "./support/library.ts";
 import { startRealModel } from "./support/real-model.ts";
+import { researchAgent } from "./support/research-agent.ts";
 
 const SUITE = "research.failloud.yaml";
 

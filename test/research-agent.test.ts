@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { failloud, startProgram } from "./support/cli.ts";
 import { model } from "./support/gateway.ts";
-import { researchAgent } from "./support/library.ts";
+import { researchAgent } from "./support/research-agent.ts";
 
 const ANSWER = "The first ferry leaves at 7:42.";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { failloud, folderWith, startFailloud } from "./support/cli.ts";
 import { model } from "./support/gateway.ts";
-import { afterTool, CHAT, raw, written } from "./support/traffic.ts";
+import { afterTool, CHAT, deadServer, raw, written } from "./support/traffic.ts";
 
 /** Posts each of its arguments' bodies to OPENAI_BASE_URL, prints the statuses, and exits 0 whatever they are. */
 const AGENT = `
@@ -128,7 +128,9 @@ describe("the upstream", () => {
   });
 
   it("is asked for when a key is not the provider's own", async () => {
-    const { status, stdout, stderr, report } = await runAgent([]);
+    // Were the call passed on to the provider, it would end at this proxy.
+    const proxy = await deadServer();
+    const { status, stdout, stderr, report } = await runAgent([], [ASK], { env: { HTTPS_PROXY: proxy.url } });
     expect(stdout).toMatch(/^400 .*--upstream/);
     expect(stderr).toContain("Pass --upstream URL");
     expect(report.items[0].upstream).toBeUndefined();

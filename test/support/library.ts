@@ -1,10 +1,9 @@
 import { execFile } from "node:child_process";
-import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { AgentTool } from "../../src/index.ts";
-import { ROOT, startProgram, TSX } from "./cli.ts";
+import { ROOT } from "./cli.ts";
 
 export const SALES_TOOL = {
   name: "get_sales",
@@ -50,13 +49,4 @@ export function compile(folder: string): Promise<string[]> {
       else resolve(errors);
     });
   });
-}
-
-/** The command of the example research agent, and the options to run it with, once its site is up. */
-export async function researchAgent(model: { url: string; name: string }) {
-  const script = (name: string) => [TSX, `examples/research-agent/${name}.ts`];
-  const { child, done } = startProgram(process.execPath, [...script("site"), "0"], { cwd: ROOT });
-  const [line] = await Promise.race([once(child.stdout, "data"), done.then(({ stderr }) => Promise.reject(stderr))]);
-  const env = { OPENAI_BASE_URL: `${model.url}/v1`, MODEL: model.name, SITE_URL: line.trim() };
-  return { args: script("agent"), options: { cwd: ROOT, env, input: "" } };
 }
