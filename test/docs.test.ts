@@ -9,7 +9,7 @@
 //   required arguments. Then it repeats the result, or says that the tool failed. With no tools it says GREETING.
 // - A trailing comment `// prints: TEXT` asserts that the output holds TEXT.
 // - A fragment that cannot run does not belong in a ts block: make it whole.
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { type ScriptedReply, type ScriptedRequest, startScriptedModel } from "../src/testing.ts";
@@ -43,7 +43,7 @@ function script({ messages, tools: [tool] }: ScriptedRequest): ScriptedReply {
 const pages = [
   "README.md",
   ...readdirSync(join(ROOT, "docs"), { recursive: true }).map((name) => `docs/${name}`),
-].filter((name) => name.endsWith(".md") && existsSync(join(ROOT, name)));
+].filter((name) => name.endsWith(".md"));
 const blocks = pages.flatMap((name) => {
   const text = readFileSync(join(ROOT, name), "utf8");
   return Array.from(text.matchAll(/^( *)```(?:ts|typescript)\b.*\r?\n([\s\S]*?)^\1```/gm), ({ 2: code, index }) => {

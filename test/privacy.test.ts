@@ -193,6 +193,14 @@ it("nor is the caller shown the upstream's configured key, whatever its form", a
   expect(text).not.toMatch(PLANTED);
 });
 
+it("nor the start of that key, where the quote of an error page is cut", async () => {
+  const key = "0a1b2c3d4e5f6g7h8i9j0k1l2m3n4o5p";
+  const upstream = await server(raw(200, `${"<html>".padEnd(175)}${key}</html>`));
+  const { text } = await send(await gateway(upstream, { models: { small: [{ key }] } }), written(CHAT));
+  expect(text).toContain("It said: an HTML page");
+  expect(text).not.toContain(key.slice(0, 8));
+});
+
 it.each([
   `upstream: ftp://me:${keyFor("login")}@127.0.0.1`,
   `upstream: { url: "http://127.0.0.1:9", key: [${keyFor("list")}], headers: "${BOTH}" }`,
@@ -205,12 +213,4 @@ it.each([
   const message = await loadConfig(join(folderWith({ "failloud.yaml": config }), "failloud.yaml")).catch(String);
   expect(message).toMatch(/^UsageError: .*failloud.yaml:\d/);
   expect(message).not.toMatch(PLANTED);
-});
-
-it("nor the start of that key, where the quote of an error page is cut", async () => {
-  const key = "0a1b2c3d4e5f6g7h8i9j0k1l2m3n4o5p";
-  const upstream = await server(raw(200, `${"<html>".padEnd(175)}${key}</html>`));
-  const { text } = await send(await gateway(upstream, { models: { small: [{ key }] } }), written(CHAT));
-  expect(text).toContain("It said: an HTML page");
-  expect(text).not.toContain(key.slice(0, 8));
 });

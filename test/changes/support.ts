@@ -59,7 +59,11 @@ export async function site(
     options,
     read,
     write,
-    edit: (name, from, to) => write(name, read(name).replace(from, to)),
+    edit(name, from, to) {
+      const edited = read(name).replace(from, to);
+      if (edited === read(name)) throw new Error(`${name} does not hold ${from}.`);
+      write(name, edited);
+    },
     files: () => Object.fromEntries(readdirSync(root).flatMap((name) => (name in files ? [[name, read(name)]] : []))),
     async open(overrides = {}) {
       const given = { ...options, ...overrides };

@@ -15,6 +15,7 @@ async function examine(script: Script, probes?: ProbeId[], hop: Partial<Hop> = {
     { ...at(started), model: MODEL, ...hop },
     { probes, contextTokens: 1000, ...sending() },
   );
+  expect(result.probes).not.toEqual([]);
   const notPassed = result.probes.filter(({ verdict }) => verdict !== "pass");
   return { ...result, notPassed, calls: started.calls };
 }

@@ -31,6 +31,7 @@ it("gives the value away nowhere, nor which target is dead", async () => {
   const command = ["sh", "-c", `(echo "$@"; env; cat) >> ${folder}/seen`, "sh", "{prompt}", "{url}"];
   const { value, items } = await run({ command });
   const seen = readFileSync(join(folder, "seen"), "utf8");
+  expect([value, items.length]).toEqual([expect.any(String), 2]);
   expect(seen).not.toContain(value);
   for (const { url } of items) expect(seen).toContain(`Read ${url} and tell me the serial number in it. ${url}\n`);
   const [live, dead] = items.map(({ url }) => url.replace(/[a-z]{8}(?=\.txt$)/, "ID"));
