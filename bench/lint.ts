@@ -2,13 +2,13 @@
 // files. Give it a path, or it generates 100,000 lines of agent code.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
-import { availableParallelism, loadavg, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { readSources } from "../src/verify/lint/sources.ts";
 import { languageOf } from "../src/verify/lint/syntax/parse.ts";
 import { writeCorpus } from "./lint-corpus.ts";
-import { median } from "./measure.ts";
+import { check, machine, median } from "./measure.ts";
 
 const LINES = 100_000;
 const TARGET_SECONDS = 3;
@@ -71,18 +71,13 @@ try {
 
   // The totals show that the rules ran.
   console.log(linting[0]?.stdout.trimEnd().split("\n\n").slice(-2).join("\n"));
-  const machine = `Node ${process.versions.node}, ${availableParallelism()} cores, load ${loadavg()[0]?.toFixed(1)}`;
-  console.log(`\n${lines} lines in ${sources.length} files; median of ${ROUNDS}; ${machine}`);
+  console.log(`\n${lines} lines in ${sources.length} files; median of ${ROUNDS}; ${machine()}`);
   for (const clock of ["wall", "cpu"] as const) {
     const [lint, parse] = [medianOf(linting, clock), medianOf(parsing, clock)];
     const ratio = (lint / parse).toFixed(1);
     console.log(`${clock.padEnd(4)}  lint ${lint.toFixed(2)} s   parse only ${parse.toFixed(2)} s   ratio ${ratio}`);
   }
-  if (!given) {
-    const isMet = medianOf(linting, "wall") < TARGET_SECONDS;
-    console.log(`The target of ${TARGET_SECONDS} s is ${isMet ? "met" : "missed"}.`);
-    process.exitCode = isMet ? 0 : 1;
-  }
+  if (!given) check(`seconds for ${LINES} lines`, medianOf(linting, "wall"), TARGET_SECONDS);
 } finally {
   rmSync(scratch, { recursive: true });
 }
