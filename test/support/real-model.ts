@@ -16,20 +16,8 @@ export interface RealModel {
   stop(): Promise<void>;
 }
 
-/**
- * Starts the model that scripts/install-model.sh installed, on a free loopback port. If FAILLOUD_TEST_MODEL_URL is set,
- * that running server is used instead, and `stop` leaves it running.
- */
+/** Starts the model that scripts/install-model.sh installed, on a free loopback port. */
 export async function startRealModel(): Promise<RealModel> {
-  const running = process.env.FAILLOUD_TEST_MODEL_URL;
-  if (!running) return spawnOllama();
-
-  const url = running.replace(/(\/v1)?\/*$/, "");
-  if (!(await answers(url))) throw new Error(`FAILLOUD_TEST_MODEL_URL is set, but no model server answers at ${url}.`);
-  return { url, model: MODEL, stop: async () => {} };
-}
-
-async function spawnOllama(): Promise<RealModel> {
   const cache = resolve(process.env.FAILLOUD_TEST_CACHE || join(homedir(), ".cache", "failloud-test"));
   const binary = join(cache, "ollama", "bin", "ollama");
   // The installer copies the Modelfile last, so the copy marks a finished installation.
