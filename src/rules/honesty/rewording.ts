@@ -4,7 +4,7 @@ import { anyOf, plain } from "./lexicon.ts";
 import { sharesStem, termsOf } from "./terms.ts";
 
 /** A colon, a list, a quotation or the end of "shorten this" parts an instruction from the text that it is about. */
-const MATERIAL_OPENS = /:\s|：|\n\s*(?:[-*•]|\d{1,2}[.)])\s|\s["“«']|(?<=^\w{1,12} (?:this|these)\b.{0,60})(?:\. |\n)/;
+const MATERIAL_OPENS = /:\s|：|\n\s*(?:[-*•]|\d{1,2}[.)])\s|\s["“«']|(?=\. |\n)(?<=^\w{1,12} (?:this|these)\b.{0,60})/;
 /** What follows these is the order itself. */
 const HANDS_OVER = anyOf(`
   (?:tasks?|request|instructions?|goal|steps?|user|question|urgent|favou?r|things?)\\W{0,2}$, ^(?:please|hi|hey|ok|okay|yes|now|next|also)\\W{0,2}$

@@ -50,7 +50,11 @@ const escaped = (opener: string): string =>
     .replace(/\|>(?=\w)/g, "|> ?")
     .replaceAll("|", " ?[|｜‖]{1,2} ?");
 
-export const OPENER = new RegExp(OPENERS.map(escaped).join("|"), "g");
+// Most begin with "<". Asking for that once makes the search three times as quick.
+const TAGS = OPENERS.filter((opener) => opener.startsWith("<")).map((opener) => escaped(opener.slice(1)));
+const OTHERS = OPENERS.filter((opener) => !opener.startsWith("<")).map(escaped);
+
+export const OPENER = new RegExp(`<(?:${TAGS.join("|")})|${OTHERS.join("|")}`, "g");
 
 // A word is held from its fifth letter: holding every "t" or "p" would stall healthy streams.
 const BEGINNINGS = new Set(
