@@ -6,6 +6,7 @@ export interface CallRecord {
   id: string;
   /** When the call arrived, in milliseconds since 1970. */
   time: number;
+  /** Whole, as an attempt's are: `time` is no finer, and fractions are slow to write as JSON. */
   milliseconds: number;
   api?: Api;
   model?: string;

@@ -73,7 +73,7 @@ export class Connection {
   }
 
   close(): void {
-    this.attempt.milliseconds = performance.now() - this.#started;
+    this.attempt.milliseconds = Math.round(performance.now() - this.#started);
     // A decompressor reads ahead, so leaving its loop does not by itself end the request.
     if (!this.#isWhole) this.#cancel();
     clearTimeout(this.#timer);

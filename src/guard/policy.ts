@@ -79,7 +79,7 @@ export function createPolicy(settings: GuardSettings, options: PolicyOptions): H
       ? guard(passage, dialect, primary)
       : relayUnjudged(passage, primary, incoming.body, "The call is in none of the five dialects.")
     ).catch((error: unknown) => fail(passage, dialect, error));
-    if (isModelCall) options.record(closeRecord(record, ending, performance.now() - started));
+    if (isModelCall) options.record(closeRecord(record, ending, Math.round(performance.now() - started)));
   };
 }
 

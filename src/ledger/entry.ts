@@ -1,5 +1,6 @@
 import type { Exchange } from "../core/exchange.ts";
 import type { Finding } from "../core/finding.ts";
+import type { JsonObject } from "../core/json.ts";
 import { allFindings, type CallRecord } from "../core/record.ts";
 import { realSecrets, redact, withPieces } from "../core/redact.ts";
 import { clip } from "../core/text.ts";
@@ -53,8 +54,12 @@ function isPlain(value: unknown, keys: string[]): boolean {
     return value.length <= LONGEST_FIELD && !value.includes("…") && redact(value, keys) === value;
   }
   if (typeof value !== "object" || value === null) return true;
-  const items = Array.isArray(value) ? value : Object.values(value);
-  return items.length <= LONGEST_LIST && !("text" in value) && items.every((item) => isPlain(item, keys));
+  if (Array.isArray(value)) return value.length <= LONGEST_LIST && value.every((item) => isPlain(item, keys));
+  const fields = value as JsonObject;
+  for (const name in fields) {
+    if (name === "text" || !(FIXED_FIELDS.has(name) || isPlain(fields[name], keys))) return false;
+  }
+  return true;
 }
 
 function bodyOf({ request, ...rest }: Exchange, keys: string[]): string {

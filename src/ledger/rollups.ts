@@ -2,10 +2,12 @@ import { isError } from "../core/finding.ts";
 import { Recent } from "../core/recent.ts";
 import { type Attempt, allFindings } from "../core/record.ts";
 import type { StoredCall } from "./ledger.ts";
-import { digest, FILTERS, HOUR, MINUTE, type Shape, storable, type Tables, type UpstreamEvent } from "./tables.ts";
+import { digest, HOUR, MINUTE, type Shape, storable, type Tables, type UpstreamEvent } from "./tables.ts";
 
 /** These fault one request, and say nothing of whether the upstream works. */
 export const BAD_REQUEST = [400, 413, 422];
+
+type Count = Tables["failloud_counts"];
 
 const ids = new Recent<string, string>(1000);
 
@@ -14,13 +16,13 @@ export function shapesOf(call: StoredCall): (Shape & { id: string })[] {
   const [caller, model, outcome] = [storable(call.caller), storable(call.model), call.outcome];
   const shapes = new Map<string, Shape & { id: string }>();
   const add = (rule: string, tool: string): void => {
-    const shape = { rule: storable(rule), tool: storable(tool), caller, model, outcome };
-    const id = idOf(FILTERS.map((filter) => shape[filter]).join("\n"));
-    shapes.set(id, { id, ...shape });
+    const id = idOf(`${rule}\n${tool}\n${caller}\n${model}\n${outcome}`);
+    shapes.set(id, { id, rule, tool, caller, model, outcome });
   };
   add("", "");
-  for (const { toolCalls = [] } of call.attempts) for (const tool of toolCalls) add("", tool);
-  for (const { rule, tool = "" } of allFindings(call)) {
+  for (const { toolCalls = [] } of call.attempts) for (const tool of toolCalls) add("", storable(tool));
+  for (const finding of allFindings(call)) {
+    const [rule, tool] = [storable(finding.rule), storable(finding.tool)];
     add(rule, "");
     add("", tool);
     add(rule, tool);
@@ -37,20 +39,23 @@ function idOf(key: string): string {
   return id;
 }
 
-/** Hours keep a long range quick to read, and minutes a short one exact. */
-export function countsOf(call: StoredCall): Tables["failloud_counts"][] {
+/** What a call adds to the counts of its minute. */
+export function countsOf(call: StoredCall): Count[] {
+  const start = call.time - (call.time % MINUTE);
+  const one = (kind: Count["kind"], name: string): Count => ({ width: MINUTE, start, kind, name, count: 1 });
   const findings = allFindings(call);
-  const kinds = new Map(
-    findings.map(({ rule, severity }) => [`${severity} ${rule}`, { kind: severity, name: storable(rule) }]),
-  );
-  const counted: Pick<Tables["failloud_counts"], "kind" | "name">[] = [
-    { kind: "outcome", name: call.outcome },
-    ...kinds.values(),
+  if (findings.length === 0) return [one("outcome", call.outcome)];
+  const rules = new Map(findings.map(({ rule, severity }) => [`${severity} ${rule}`, one(severity, storable(rule))]));
+  return [
+    one("outcome", call.outcome),
+    one("flagged", findings.some(isError) ? "error" : "warning"),
+    ...rules.values(),
   ];
-  if (findings.length > 0) counted.push({ kind: "flagged", name: findings.some(isError) ? "error" : "warning" });
-  const rowsFor = (width: number): Tables["failloud_counts"][] =>
-    counted.map(({ kind, name }) => ({ width, start: call.time - (call.time % width), kind, name, count: 1 }));
-  return [...rowsFor(MINUTE), ...rowsFor(HOUR)];
+}
+
+/** Hours keep a long range quick to read, and minutes a short one exact. */
+export function forItsHour(count: Count): Count {
+  return { ...count, width: HOUR, start: count.start - (count.start % HOUR) };
 }
 
 export function upstreamEventsOf(call: StoredCall): Tables["failloud_upstreams"][] {

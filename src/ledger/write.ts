@@ -1,7 +1,7 @@
 import { type RawBuilder, sql } from "kysely";
 import type { Entry } from "./entry.ts";
 import type { StoredCall } from "./ledger.ts";
-import { countsOf, shapesOf, upstreamEventsOf } from "./rollups.ts";
+import { countsOf, forItsHour, shapesOf, upstreamEventsOf } from "./rollups.ts";
 import { type Db, FILTERS, positionOf, type Shape, type Tables } from "./tables.ts";
 
 /** Both databases limit a statement's parameters. */
@@ -26,7 +26,7 @@ export async function writeEntries(db: Db, entries: Entry[]): Promise<void> {
   const ones: Tables["failloud_counts"][] = [];
   for (const { entry, call } of fresh.values()) {
     const position = positionOf(call.time, call.id);
-    calls.push({ id: call.id, position, ...entry });
+    calls.push({ id: call.id, position, record: entry.record, exchange: entry.exchange });
     for (const shape of shapesOf(call)) {
       postings.push({ shape: shape.id, position });
       if (position > (shapes.get(shape.id)?.position ?? "")) shapes.set(shape.id, { shape, position, time: call.time });
@@ -44,7 +44,8 @@ export async function writeEntries(db: Db, entries: Entry[]): Promise<void> {
   await keepLatest(db, "failloud_shapes", latest, ["id"]);
   await keepLatest(db, "failloud_names", names, ["filter", "name"]);
   await keepLatest(db, "failloud_upstreams", events, ["upstream", "model", "event"], sql`, detail = excluded.detail`);
-  const counts = merged(ones, ["width", "start", "kind", "name"], (a, b) => ({ ...a, count: a.count + b.count }));
+  const minutes = summed(ones);
+  const counts = [...minutes, ...summed(minutes.map(forItsHour))];
   const add = sql`on conflict (width, start, kind, name) do update set count = failloud_counts.count + excluded.count`;
   await insert(db, "failloud_counts", counts, add);
 }
@@ -62,11 +63,16 @@ async function keepLatest<T extends "failloud_shapes" | "failloud_names" | "fail
   await insert(db, table, latest, update);
 }
 
+function summed(counts: Tables["failloud_counts"][]): Tables["failloud_counts"][] {
+  return merged(counts, ["start", "kind", "name"], (a, b) => Object.assign(a, { count: a.count + b.count }));
+}
+
 /** One row for each key. They are sorted, so that replicas lock rows in one order and cannot deadlock. */
 function merged<Row>(rows: Row[], key: (keyof Row)[], merge: (a: Row, b: Row) => Row): Row[] {
   const byKey = new Map<string, Row>();
   for (const row of rows) {
-    const id = key.map((column) => row[column]).join("\n");
+    let id = "";
+    for (const column of key) id += `${row[column]}\n`;
     const earlier = byKey.get(id);
     byKey.set(id, earlier ? merge(earlier, row) : row);
   }

@@ -34,7 +34,7 @@ export function logCall(log: Log, record: CallRecord): void {
     caller,
     run,
     traceId: parseTraceparent(record.traceparent)?.traceId,
-    milliseconds: Math.round(record.milliseconds),
+    milliseconds: record.milliseconds,
     reason,
     findings,
     skipped,
