@@ -17,6 +17,7 @@ import {
 } from "./relays.ts";
 
 const CONNECTIONS = 32;
+const WARM_UP_ROUNDS = 4;
 const ROUNDS = 3;
 /** The most that failloud may cost, as a share of each other relay's CPU. */
 const TARGETS: Record<string, Record<string, number>> = {
@@ -60,7 +61,10 @@ async function compare(load: Load, among = launchers): Promise<Record<string, Re
       return { name, relay, driver: createDriver(relay, load, CONNECTIONS), cpu: 0, runs: [] as Timings[] };
     }),
   );
-  for (const { driver } of entries) await driver.run(4 * seconds);
+  // In turns too. Left idle while all the others warm up, the first would go cold again: V8 drops its compiled code.
+  for (let round = 0; round < WARM_UP_ROUNDS; round++) {
+    for (const { driver } of entries) await driver.run(seconds);
+  }
   for (let round = 0; round < ROUNDS; round++) {
     for (const entry of entries) {
       const before = entry.relay.cpuMs();
