@@ -69,7 +69,8 @@ export function reshaping(depth: number): fc.Arbitrary<(json: string) => string>
         count++;
         return each;
       });
-      const byPlace = new Map(changes.map(([place, odd]) => [1 + (place % count), odd]));
+      // Copies, since one value may land inside itself.
+      const byPlace = new Map(changes.map(([place, odd]) => [1 + (place % count), structuredClone(odd)]));
       let place = 0;
       const text = JSON.stringify(value, (_, each) => (byPlace.has(place++) ? byPlace.get(place - 1) : each));
       return text.replaceAll(`"${DEEP}"`, '{"a":'.repeat(depth) + 1 + "}".repeat(depth));
