@@ -3,7 +3,8 @@
 export { Budget, BudgetExceeded, type BudgetLimits } from "./core/budget.ts";
 export type { AnsweredExchange, Exchange } from "./core/exchange.ts";
 export type { Finding } from "./core/finding.ts";
-export type { AgentModel, AgentOptions } from "./guard/agent/options.ts";
+export type { AgentModel } from "./guard/agent/model.ts";
+export type { AgentOptions } from "./guard/agent/options.ts";
 export type { AgentResult, AgentToolCall } from "./guard/agent/result.ts";
 export { runAgent } from "./guard/agent/run-agent.ts";
 export { guardedFetch } from "./guard/fetch/guarded-fetch.ts";

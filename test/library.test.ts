@@ -12,7 +12,11 @@ function project(files: Record<string, string>) {
 }
 
 describe("the package", () => {
-  it.each(["failloud", "failloud/testing"])("loads nothing heavy for %s", async (name) => {
+  it.each([
+    ["failloud", "/wire/dialects.", "ledger"],
+    ["failloud/testing", "/wire/dialects.", "ledger"],
+    ["failloud/changes", "/changes/once.", "wire"],
+  ])("loads nothing heavy for %s", async (name, needed, spared) => {
     const cwd = project({
       // A chunk names the modules that it holds in comments.
       "hooks.js": `import { writeSync } from "node:fs";
@@ -27,8 +31,9 @@ describe("the package", () => {
     });
     const { status, stdout, stderr } = await startProgram(process.execPath, ["main.js"], { cwd }).done;
     expect(status, stderr).toBe(0);
-    expect(stdout).toContain("/wire/dialects.");
-    expect(stdout).not.toMatch(/(?:dist|src)\/(?:cli|ledger|monitor|report|verify\/lint)\//);
+    expect(stdout).toContain(needed);
+    expect(stdout).not.toContain(`src/${spared}/`);
+    expect(stdout).not.toMatch(/(?:dist|src)\/(?:cli|monitor|report|verify\/lint)\//);
     const packages = Array.from(stdout.matchAll(/node_modules\/((?:@[^/]+\/)?[^/]+)/g), (match) => match[1]);
     expect(packages.filter((each) => /zod|yaml|commander|undici|sql|kysely|ast-grep|^pg$/.test(each))).toEqual([]);
   });

@@ -62,3 +62,18 @@ export function fields(checks: Record<string, Check>, ...required: string[]): Ch
     }
   };
 }
+
+export const aUrl = must(
+  "a string with a URL that starts with http:// or https://",
+  (value) => typeof value === "string" && /^https?:\/\//i.test(value) && URL.canParse(value),
+);
+export const aHeaderValue = must(
+  "printable ASCII on one line, and not empty",
+  (value) => typeof value === "string" && /^[\x20-\x7e]+$/.test(value.trim()),
+);
+
+export const someHeaders: Check = (value, path) => {
+  recordOf(aHeaderValue)(value, path);
+  const odd = Object.keys(value as object).find((name) => !/^[\w-]+$/.test(name));
+  if (odd !== undefined) throw new UsageError(`${path} has "${odd}", which is no header name.`);
+};

@@ -1,22 +1,10 @@
 import { Budget, type BudgetLimits } from "../../core/budget.ts";
 import { UsageError } from "../../core/errors.ts";
-import { APIS, type Api } from "../../core/exchange.ts";
 import { aFunction, anObject, aString, type Check, fields, listOf, must, oneOf, someText } from "../../core/options.ts";
-import { aHeaderValue, aUrl, type GuardOptions, guardOptions, someHeaders } from "../fetch/options.ts";
+import { type GuardOptions, guardOptions } from "../fetch/options.ts";
 import { OUTPUT_POLICY, type OutputPolicy } from "../output/options.ts";
 import { type AgentTool, isBudget } from "../tools/tool.ts";
-
-export interface AgentModel {
-  /** The server, with or without `/v1`. */
-  url: string;
-  name: string;
-  key?: string;
-  /** `openai-chat` by default. */
-  api?: Api;
-  headers?: Record<string, string>;
-  /** More fields for every request, in the API's own words, such as `temperature`. */
-  extraBody?: Record<string, unknown>;
-}
+import { type AgentModel, aModel } from "./model.ts";
 
 export interface AgentOptions {
   model: AgentModel;
@@ -35,26 +23,6 @@ export interface AgentOptions {
   guard?: GuardOptions;
   signal?: AbortSignal;
 }
-
-/** With one of these replaced, the model would lose its tools or its history. */
-const OWN_FIELDS = ["model", "messages", "input", "contents", "system", "systemInstruction", "tools", "stream"];
-
-const anExtraBody: Check = (value, path) => {
-  anObject(value, path);
-  const own = OWN_FIELDS.find((field) => field in (value as object));
-  if (own) throw new UsageError(`${path} must not set ${own}, which runAgent writes itself.`);
-};
-
-const MODEL = {
-  url: aUrl,
-  name: someText,
-  key: aHeaderValue,
-  api: oneOf(APIS),
-  headers: someHeaders,
-  extraBody: anExtraBody,
-} satisfies Record<keyof AgentModel, Check>;
-
-export const aModel = fields(MODEL, "url", "name");
 
 const aToolName = must(
   "up to 64 letters, digits, _ or -",

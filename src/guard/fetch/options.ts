@@ -5,12 +5,14 @@ import {
   aBoolean,
   aCount,
   aFunction,
+  aHeaderValue,
+  aUrl,
   type Check,
   fields,
   listOf,
-  must,
   oneOf,
   recordOf,
+  someHeaders,
   someSeconds,
   someText,
 } from "../../core/options.ts";
@@ -58,21 +60,6 @@ export interface GuardedFetchOptions extends GuardOptions {
   /** Tell the model today's date. */
   dateLine?: boolean;
 }
-
-export const aUrl = must(
-  "a string with a URL that starts with http:// or https://",
-  (value) => typeof value === "string" && /^https?:\/\//i.test(value) && URL.canParse(value),
-);
-export const aHeaderValue = must(
-  "printable ASCII on one line, and not empty",
-  (value) => typeof value === "string" && /^[\x20-\x7e]+$/.test(value.trim()),
-);
-
-export const someHeaders: Check = (value, path) => {
-  recordOf(aHeaderValue)(value, path);
-  const odd = Object.keys(value as object).find((name) => !/^[\w-]+$/.test(name));
-  if (odd !== undefined) throw new UsageError(`${path} has "${odd}", which is no header name.`);
-};
 
 const UPSTREAM = {
   url: aUrl,

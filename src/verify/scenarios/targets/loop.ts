@@ -1,6 +1,6 @@
 import type { Exchange } from "../../../core/exchange.ts";
 import { type Finding, isError } from "../../../core/finding.ts";
-import type { AgentModel } from "../../../guard/agent/options.ts";
+import type { AgentModel } from "../../../guard/agent/model.ts";
 import type { AgentResult } from "../../../guard/agent/result.ts";
 import { runAgent } from "../../../guard/agent/run-agent.ts";
 import { headerMapOf, headersOf } from "../../../guard/fetch/send.ts";
