@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { UsageError } from "../core/errors.ts";
+import { isHttpUrl } from "../core/text.ts";
 import { DEFAULT_PORT } from "../guard/gateway/server.ts";
 import { DAY, HOUR, MINUTE } from "../ledger/tables.ts";
 import { renderBlast } from "../report/blast.ts";
@@ -34,7 +35,7 @@ export function define(command: Command): void {
 
 function serverAt(text: string): URL {
   const url = /^(?:[\w.-]+|\[[\da-f:]+\]):\d+(?:\/|$)/i.test(text) ? `http://${text}` : text;
-  if (/^https?:\/\//i.test(url) && URL.canParse(url)) return new URL(url);
+  if (isHttpUrl(url)) return new URL(url);
   throw new UsageError("Name the server first, by its URL or its host and port, such as http://localhost:4000.");
 }
 

@@ -1,5 +1,6 @@
 import { UsageError } from "../core/errors.ts";
 import type { Api } from "../core/exchange.ts";
+import { HEADER_VALUE } from "../core/text.ts";
 import { parseUpstreamUrl } from "../guard/upstream.ts";
 import type { NamedHop } from "../verify/doctor/diagnose.ts";
 import { curlLine, withoutSecrets } from "./doctor-curl.ts";
@@ -45,7 +46,7 @@ export function hopsOf(urls: string[], flags: HopFlags, env: NodeJS.ProcessEnv):
 
 function keyIn(variable: string, env: NodeJS.ProcessEnv): string {
   const key = /^[A-Za-z_]\w*$/.test(variable) && Object.hasOwn(env, variable) ? env[variable]?.trim() : undefined;
-  if (key && /^[\x20-\x7e]+$/.test(key)) return key;
+  if (key && HEADER_VALUE.test(key)) return key;
   if (key) throw new UsageError(`The key in ${variable} must be printable ASCII on one line.`);
   // What was given may be the key itself.
   const problem = /^[A-Z_][A-Z\d_]*$/.test(variable) ? `${variable} is not set` : "No such variable is set";

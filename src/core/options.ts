@@ -1,5 +1,6 @@
 import { UsageError } from "./errors.ts";
 import { isObject } from "./json.ts";
+import { HEADER_VALUE, isHttpUrl } from "./text.ts";
 
 // Checks for the library's options. JavaScript callers have no compiler, and a misspelled safeguard is no safeguard.
 // The config file has zod for this, which the library must not load.
@@ -65,11 +66,11 @@ export function fields(checks: Record<string, Check>, ...required: string[]): Ch
 
 export const aUrl = must(
   "a string with a URL that starts with http:// or https://",
-  (value) => typeof value === "string" && /^https?:\/\//i.test(value) && URL.canParse(value),
+  (value) => typeof value === "string" && isHttpUrl(value),
 );
 export const aHeaderValue = must(
   "printable ASCII on one line, and not empty",
-  (value) => typeof value === "string" && /^[\x20-\x7e]+$/.test(value.trim()),
+  (value) => typeof value === "string" && HEADER_VALUE.test(value.trim()),
 );
 
 export const someHeaders: Check = (value, path) => {

@@ -3,6 +3,7 @@
 import { z } from "zod";
 import { messageOf } from "./errors.ts";
 import { MAX_SECONDS } from "./options.ts";
+import { HEADER_VALUE } from "./text.ts";
 
 /** A string that `parse` turns into something else, or throws on. */
 export function parsed<T>(parse: (text: string) => T): z.ZodType<T, string> {
@@ -30,7 +31,7 @@ export const pattern = parsed((text) => {
 });
 export const headerValue = z
   .string()
-  .regex(/^[\x20-\x7e]+$/, "It must be printable ASCII on one line.")
+  .regex(HEADER_VALUE, "It must be printable ASCII on one line.")
   .refine(
     (value) => !/(?:^| )\$[A-Z_][A-Z\d_]*$/.test(value),
     "To read an environment variable, put its name in braces after the $.",

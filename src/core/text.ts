@@ -6,6 +6,13 @@ export function isBlank(text: string): boolean {
   return !/\S/.test(text);
 }
 
+export function isHttpUrl(text: string): boolean {
+  return /^https?:\/\//i.test(text) && URL.canParse(text);
+}
+
+/** What a header's value may be: printable ASCII on one line. */
+export const HEADER_VALUE = /^[\x20-\x7e]+$/;
+
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
   return `${count} ${count === 1 ? noun : nouns}`;
 }

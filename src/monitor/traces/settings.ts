@@ -1,4 +1,5 @@
 import querystring from "node:querystring";
+import { isHttpUrl } from "../../core/text.ts";
 import type { Endpoint } from "../notify.ts";
 import type { Sampler } from "./spans.ts";
 
@@ -30,7 +31,7 @@ export function traceSettings(env: NodeJS.ProcessEnv, warn: (message: string) =>
     );
   }
   const address = otlp("ENDPOINT") ?? "http://localhost:4318";
-  if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
+  if (!isHttpUrl(address)) {
     return off("the OTLP endpoint must be a URL that starts with http:// or https://.");
   }
   const url = new URL(address);
