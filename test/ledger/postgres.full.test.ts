@@ -5,6 +5,7 @@ import { sql } from "kysely";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import type { GuardSettings } from "../../src/guard/settings.ts";
 import { sharedThrough } from "../../src/ledger/shared.ts";
+import { postgresRunner } from "../../src/monitor/jobs/postgres-runner.ts";
 import { startJobs } from "../../src/monitor/jobs/start.ts";
 import { replyOf } from "../../src/verify/scenarios/scripted-model.ts";
 import { storedLedgerSuite } from "../stored/ledger-suite.ts";
@@ -145,6 +146,25 @@ it("goes on with jobs after the database stopped in the middle of one", async ()
   await expect.poll(() => events.join(), PATIENT).toContain("ran,error,error,error");
   await cluster.start();
   await expect.poll(() => events.slice(-2), PATIENT).toEqual(["ran", "ran"]);
+});
+
+it("skips a tick while the one before waits for the database, and fails it only after a long wait", async () => {
+  const url = await cluster.database();
+  const ticks = [];
+  const job = { name: "job", every: 1, run: (tick) => ticks.push(tick) };
+  const runner = await postgresRunner(url, [job], { ledger: await ledgerAt(url), onError: () => {} });
+  onTestFinished(runner.stop);
+  // The queue has yet to make its tables, so the first tick waits.
+  const submitted = await Promise.allSettled([1000, 2000, 10_000, 11_000].map((tick) => runner.submit(job, tick)));
+  expect(submitted.map(({ reason }) => reason?.message)).toEqual([
+    undefined,
+    undefined,
+    undefined,
+    "The database has not taken a tick for 10 seconds.",
+  ]);
+  await expect.poll(() => ticks, PATIENT).toEqual([1000]);
+  await runner.submit(job, 12_000);
+  await expect.poll(() => ticks, PATIENT).toEqual([1000, 12_000]);
 });
 
 it("serves from two replicas while one is killed, and then while the database is stopped", async () => {

@@ -5,6 +5,8 @@ import { importPeer, openPool } from "../../ledger/postgres.ts";
 import type { Job, JobsOptions, Runner } from "./job.ts";
 
 const STOP_MS = 2000;
+/** A healthy database can take seconds over a tick, as when the queue first makes its tables. */
+const PATIENCE_MS = 10_000;
 
 /** Every replica queues every tick, so that none is needed for it. The first worker to claim the tick runs the job. */
 export async function postgresRunner(url: string, jobs: Job[], { ledger, onError }: JobsOptions): Promise<Runner> {
@@ -12,7 +14,7 @@ export async function postgresRunner(url: string, jobs: Job[], { ledger, onError
   // A job holds a connection for its lock, and the queue needs some of its own.
   const { pool, close } = await openPool(url, { silenceMs: 0, size: 2 * jobs.length + 3 });
   const running = new Set<Promise<void>>();
-  const submitting = new Set<Job>();
+  const waitingTicks = new Map<Job, number>();
   let queue: Promise<Queue> | undefined;
   let isStopped = false;
 
@@ -58,12 +60,16 @@ export async function postgresRunner(url: string, jobs: Job[], { ledger, onError
   void connect();
   return {
     async submit(job, tick) {
-      if (submitting.has(job)) throw new Error("The database has not yet taken the tick before.");
-      submitting.add(job);
+      const waiting = waitingTicks.get(job);
+      if (waiting !== undefined) {
+        if (tick - waiting < PATIENCE_MS) return;
+        throw new Error(`The database has not taken a tick for ${Math.round((tick - waiting) / 1000)} seconds.`);
+      }
+      waitingTicks.set(job, tick);
       try {
         await (await connect()).addJob(job.name, { tick }, { jobKey: job.name, maxAttempts: 1 });
       } finally {
-        submitting.delete(job);
+        waitingTicks.delete(job);
       }
     },
     async stop() {
