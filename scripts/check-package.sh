@@ -28,7 +28,11 @@ cp "$root"/examples/{python/sales_paste.py,php/sales_agent.php,typescript/sales-
 $failloud serve --upstream http://127.0.0.1:9 --port 0 2>serve.log &
 server=$!
 for _ in {1..100}; do grep -q '"listening"' serve.log && break || sleep 0.2; done
-curl -fsS "$(grep -o '"url":"[^"]*' serve.log | cut -d '"' -f 4)" | grep '<title>.*failloud'
+url="$(grep -o '"url":"[^"]*' serve.log | cut -d '"' -f 4)"
+node -e 'fetch(process.argv[1]).then((page) => page.ok && page.text()).then(console.log)' "$url" | grep '<title>.*failloud'
+kill "$server"
+wait "$server"
+server=""
 
 cat >use.ts <<'EOF'
 import { runAgent } from "failloud";
