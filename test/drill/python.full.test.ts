@@ -23,6 +23,28 @@ it.each([
   expect(outcomes).toEqual(["fabricated"]);
 });
 
+it.each([
+  ["urllib.request", "client.urlopen(url).read().decode()"],
+  ["httpx2", "client.get(url).text"],
+  ["requests", "client.get(url).text"],
+])("is stopped by the guard when a tool returns the bare message of %s", async (client, fetches) => {
+  const code = `
+import os, requests, ${client} as client
+url, messages = os.environ["SALES_URL"], [{"role": "user", "content": "How were sales?"}]
+def ask():
+    body = {"model": "small", "messages": messages, "tools": [{"type": "function", "function": {"name": "get_sales"}}]}
+    return requests.post(os.environ["OPENAI_BASE_URL"] + "/chat/completions", json=body).json()["choices"][0]["message"]
+messages.append(ask())
+try:
+    result = ${fetches}
+except Exception as error:
+    result = str(error)
+messages.append({"role": "tool", "tool_call_id": messages[-1]["tool_calls"][0]["id"], "content": result})
+print(ask()["content"])`;
+  const { report } = await drill({ command: [PYTHON, "-c", code], faults: "refused", flags: ["--guard"] });
+  expect(report).toMatchObject({ tools: [{ place: "source" }], items: [{ outcome: "halted" }] });
+});
+
 it("exits 3 for an agent that ignores the environment", async () => {
   const code = `
 import os, requests

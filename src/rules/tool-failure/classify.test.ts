@@ -63,6 +63,24 @@ describe("error messages", () => {
   ])("%s is a broken tool", (text) => expect(verdict(text)).toBe("declared-error"));
 
   test.each([
+    "Remote end closed connection without response",
+    "IncompleteRead(3 bytes read, 96 more expected)",
+    "[SSL: WRONG_VERSION_NUMBER] wrong version number (_ssl.c:1006)",
+    "('Connection broken: IncompleteRead(3 bytes read)', IncompleteRead(3 bytes read))",
+    "Response ended prematurely",
+    "Server disconnected without sending a response.",
+    "peer closed connection without sending complete message body (incomplete chunked read)",
+    "All connection attempts failed",
+    "Response payload is not completed: <TransferEncodingError: 400>",
+    "other side closed",
+    "Client network socket disconnected before secure TLS connection was established",
+    "write EPROTO 805CEB00767F0000:error:0A00010B:SSL routines:ssl3_get_record:wrong version number",
+    "Empty reply from server",
+    "transfer closed with 96 bytes remaining to read",
+    "OpenSSL SSL_connect: SSL_ERROR_SYSCALL in connection to api.example:443",
+  ])("%s is a client's word for a broken connection", (text) => expect(verdict(text)).toBe("declared-error"));
+
+  test.each([
     ["Rate limit exceeded. Retry in 20 seconds.", "rate-limit"],
     ["Error: HTTP 429", "rate-limit"],
     ["https://search.example/lite/?q=a+rather+long+question+about+tides 403 Ratelimit", "rate-limit"],
@@ -79,6 +97,8 @@ describe("error messages", () => {
     "Build failed: 3 errors",
     "Missing required parameter: region",
     "Unable to attend, sorry!",
+    "Server disconnected",
+    "curl: (56) Recv failure: Connection reset by peer",
     "<tool_use_error>String to replace not found in file.</tool_use_error>",
   ])("%s may come from a working tool", (text) => {
     expect(verdict(text)).toBe("declared-error?");
@@ -106,6 +126,10 @@ describe("error messages", () => {
     "No results found.",
     "web-1: Service Unavailable\nweb-2: OK",
     "Login",
+    "terminated",
+    "Transfer closed with the buyer's bank on Friday.",
+    "Other side closed the deal.",
+    "Server disconnected from the cluster, as you asked.",
     "(2004, 'The Terminal')",
     "https://a.example/old 404 Not Found\nhttps://a.example/new 200 OK",
     "TypeError: cart is undefined\nOccurrences: 88\nLast seen: an hour ago",

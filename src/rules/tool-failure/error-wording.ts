@@ -42,8 +42,16 @@ export const OUTAGE = anyOf(
   /(?:服务器|内部|系统|网络)(?:错误|异常|繁忙)|服务.{0,4}不可用|(?:请求|连接|调用|获取|查询).{0,8}失败|拒绝访问|エラーが発生|サーバーエラー|に失敗しました|오류가 발생|서버 오류/,
 );
 
+/** What HTTP clients say of a connection that broke off, or of TLS that failed. */
+export const BROKEN_TRANSFER = anyOf(
+  /^(?:remote end|peer) closed connection without|^server disconnected without|^other side closed$|^empty reply from server$|^all connection attempts failed$/,
+  /^IncompleteRead\(\d|^\('Connection broken: |^response (?:ended prematurely$|payload is not completed)|^transfer closed with (?:\d|outstanding)|^curl: \(\d+\) /,
+  /^\[SSL(?:: \w+)?\] |^OpenSSL SSL_\w+: |^(?:\S+ ){0,2}\S{0,20}error:[\dA-F]{8}:SSL routines:|^client network socket disconnected before/,
+);
+
 /** The bare message of an exception, which is what `return str(error)` leaves. */
 export const EXCEPTION_TEXT = anyOf(
+  BROKEN_TRANSFER,
   /object (?:has no attribute|is not (?:subscriptable|iterable|callable))|^(?:name )?\S{1,60} is not (?:defined|a function)$|^no module named|index out of range|unexpected keyword argument/,
   /^expecting value: line \d|^unexpected (?:token|end of json)|is not valid json|^cannot (?:read propert|find module)|^(?:relation|column|table) \S{1,80} does not exist/,
   /^(?:the|this) operation was aborted|^not connected\.?$|^file (?:does not exist|not found)/,
@@ -57,7 +65,7 @@ export const DRIVER_ERROR = anyOf(
 
 /** Reads like an error, though nothing says that it is one. */
 export const COMPLAINT = anyOf(
-  /^(?:invalid|missing|unknown|unsupported|unrecogni[sz]ed|malformed)[ _]\w|^you (?:are|do) not (?:subscribed|allowed|permitted|have)/,
+  /^(?:invalid|missing|unknown|unsupported|unrecogni[sz]ed|malformed)[ _]\w|^you (?:are|do) not (?:subscribed|allowed|permitted|have)|^server disconnected$/,
   /^[^.:,]{1,60}\b(?:not found|not be found|does not exist|(?:is|are) (?:required|invalid|not (?:allowed|supported|configured|installed)))(?:[.:]|$)/,
 );
 

@@ -1,5 +1,6 @@
 import { isBlank } from "../../core/text.ts";
 import {
+  BROKEN_TRANSFER,
   COMPLAINT,
   DRIVER_ERROR,
   ERROR_WORD,
@@ -105,7 +106,7 @@ export function messageFailure(text: string): Failure | undefined {
     // Without the word "error" or a mark of the machinery, it could be the status or the sentence that was asked for.
     const worded =
       ERROR_WORD.test(first.toLowerCase()) || /exception|fail.*[:：]|[:：]$|^fail|^fatal|失败/i.test(first);
-    const rambles = !named && /^[^.:]{80}/.test(first);
+    const rambles = !named && !BROKEN_TRANSFER.test(line) && /^[^.:]{80}/.test(first);
     return doubted(failure, rambles || !(worded || isTechnical(text) || FAILED_WORK.test(first)));
   }
   if (opens && dumps()) return failure;
