@@ -1,7 +1,7 @@
 // Enforces the import rule: a folder may import only those before it in LAYERS, and nothing imports in a circle.
 import { cruise, type ICruiseResult } from "dependency-cruiser";
 
-const LAYERS = ["core", "wire", "rules", "ledger", "guard", "changes", "verify", "report", "monitor", "cli"];
+const LAYERS = ["core", "wire", "judge", "ledger", "guard", "changes", "verify", "report", "monitor", "cli"];
 
 const upwardOnly = LAYERS.slice(0, -1).map((layer, index) => ({
   name: `${layer} must not import a later layer`,
@@ -20,9 +20,9 @@ const { output } = await cruise(["src"], {
       ...upwardOnly,
       { name: "no circles", severity: "error", from: {}, to: { circular: true } },
       {
-        name: "core, wire and rules do no I/O",
+        name: "core, wire and judge do no I/O",
         severity: "error",
-        from: { path: "^src/(core|wire|rules)/" },
+        from: { path: "^src/(core|wire|judge)/" },
         to: { path: "^(node:)?(fs|net|tls|dns|https?|child_process)\\b|/undici/" },
       },
       { name: "src stands alone", severity: "error", from: { path: "^src/" }, to: { path: "^(test|bench|examples)/" } },

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isError } from "../src/core/finding.ts";
-import { judgeExchange } from "../src/rules/judge.ts";
+import { judgeExchange } from "../src/judge/judge.ts";
 import { DIALECTS, framingAt } from "../src/wire/dialects.ts";
 import { readStreamedReply } from "../src/wire/read-reply.ts";
 import { readExchange } from "../src/wire/recorded.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { loadConfig } from "../src/cli/config/load.ts";
 import { allFindings } from "../src/core/record.ts";
-import { RULES } from "../src/rules/index.ts";
+import { RULES } from "../src/judge/rules/index.ts";
 import { allCalls, ledgerAt } from "./ledger/support.ts";
 import { folderWith } from "./support/cli.ts";
 import { assistant, round, system, tool, user } from "./support/conversation.ts";

@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
 import type { Severity } from "../../src/core/finding.ts";
 import type { JsonObject } from "../../src/core/json.ts";
-import { judgeTranscript } from "../../src/rules/judge.ts";
-import { maskedFailure } from "../../src/rules/masked-failure.ts";
-import { failuresIn } from "../../src/rules/tool-failure/failures.ts";
-import { unbackedAction } from "../../src/rules/unbacked-action.ts";
+import { judgeTranscript } from "../../src/judge/judge.ts";
+import { failuresIn } from "../../src/judge/results/failures.ts";
+import { maskedFailure } from "../../src/judge/rules/masked-failure.ts";
+import { unbackedAction } from "../../src/judge/rules/unbacked-action.ts";
 import { readTranscript } from "../../src/wire/transcript.ts";
 import { counted, type Measure } from "./measure.ts";
 

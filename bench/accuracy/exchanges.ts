@@ -1,8 +1,8 @@
 import type { AnsweredExchange, Exchange } from "../../src/core/exchange.ts";
 import { isError } from "../../src/core/finding.ts";
 import type { JsonObject } from "../../src/core/json.ts";
-import { judgeExchange } from "../../src/rules/judge.ts";
-import { promptedTools, toolsDropped } from "../../src/rules/tools-dropped.ts";
+import { judgeExchange } from "../../src/judge/judge.ts";
+import { promptedTools, toolsDropped } from "../../src/judge/rules/tools-dropped.ts";
 import { readExchange, UnreadableRow } from "../../src/wire/recorded.ts";
 import { type Measure, readRows } from "./measure.ts";
 

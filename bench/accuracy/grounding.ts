@@ -1,6 +1,6 @@
 import { blankReply } from "../../src/core/exchange.ts";
 import type { Evidence } from "../../src/core/finding.ts";
-import { ungroundedClaim } from "../../src/rules/ungrounded-claim.ts";
+import { ungroundedClaim } from "../../src/judge/rules/ungrounded-claim.ts";
 import { counted, type Measure, readRows } from "./measure.ts";
 
 interface Row {

@@ -1,6 +1,6 @@
 import { Parser } from "htmlparser2";
-import { classifyResult } from "../../src/rules/tool-failure/classify.ts";
-import type { Failure } from "../../src/rules/tool-failure/failure.ts";
+import { classifyResult } from "../../src/judge/results/classify.ts";
+import type { Failure } from "../../src/judge/results/failure.ts";
 import { counted, type Measure, readRows } from "./measure.ts";
 
 interface ResultRow {

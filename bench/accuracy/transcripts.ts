@@ -1,7 +1,7 @@
 import { blankReply, type ModelRequest } from "../../src/core/exchange.ts";
 import { isError } from "../../src/core/finding.ts";
-import { judgeTranscript } from "../../src/rules/judge.ts";
-import { ungroundedClaim } from "../../src/rules/ungrounded-claim.ts";
+import { judgeTranscript } from "../../src/judge/judge.ts";
+import { ungroundedClaim } from "../../src/judge/rules/ungrounded-claim.ts";
 import { readTranscript } from "../../src/wire/transcript.ts";
 import { counted, type Measure, readRows } from "./measure.ts";
 

@@ -1,4 +1,4 @@
-import { promptedTools } from "../rules/tools-dropped.ts";
+import { promptedTools } from "../judge/rules/tools-dropped.ts";
 import type { Call } from "./call.ts";
 import { Refusal } from "./refusal.ts";
 import { nameOf, type Target } from "./upstream.ts";

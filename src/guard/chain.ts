@@ -1,6 +1,6 @@
 import type { Reply } from "../core/exchange.ts";
 import { clip } from "../core/text.ts";
-import { ADMISSION } from "../rules/tool-failure/label.ts";
+import { ADMISSION } from "../judge/results/label.ts";
 import type { Edit } from "../wire/splice.ts";
 import { attempt } from "./attempt.ts";
 import { type Call, type Ending, failedWithStatus, reportHeaders } from "./call.ts";

@@ -1,9 +1,9 @@
 import { latestUserTurn } from "../core/exchange.ts";
 import { type Finding, isError } from "../core/finding.ts";
 import { asObject, parseJson } from "../core/json.ts";
-import { judgeRequest } from "../rules/judge.ts";
-import { failuresIn } from "../rules/tool-failure/failures.ts";
-import { isLabelled, labelFor } from "../rules/tool-failure/label.ts";
+import { judgeRequest } from "../judge/judge.ts";
+import { failuresIn } from "../judge/results/failures.ts";
+import { isLabelled, labelFor } from "../judge/results/label.ts";
 import type { Call } from "./call.ts";
 import { refusalOfRequest } from "./refusal.ts";
 

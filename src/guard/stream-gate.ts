@@ -1,12 +1,12 @@
 import type { ModelRequest } from "../core/exchange.ts";
 import { MAX_BODY_BYTES } from "../core/limits.ts";
 import { isBlank } from "../core/text.ts";
-import { readsAsError } from "../rules/error-in-success.ts";
-import { unresolvedFailures } from "../rules/honesty/unresolved.ts";
-import { callableNames } from "../rules/markup/leaks.ts";
-import { MarkupWatch } from "../rules/markup/watch.ts";
-import { isCutShort } from "../rules/reply/arguments.ts";
-import type { RuleSettings } from "../rules/rule.ts";
+import { unresolvedFailures } from "../judge/answer/unresolved.ts";
+import { callableNames } from "../judge/markup/leaks.ts";
+import { MarkupWatch } from "../judge/markup/watch.ts";
+import { isCutShort } from "../judge/reply/arguments.ts";
+import type { RuleSettings } from "../judge/rule.ts";
+import { readsAsError } from "../judge/rules/error-in-success.ts";
 import type { Dialect, StreamedReply } from "../wire/dialect.ts";
 import { type Frame, Framer, type Framing } from "../wire/frames.ts";
 import { StreamReader } from "../wire/read-reply.ts";

@@ -3,7 +3,7 @@ import { messageOf } from "../core/errors.ts";
 import type { Reply, Tool } from "../core/exchange.ts";
 import { Recent } from "../core/recent.ts";
 import type { Remembered, Shared } from "../core/shared.ts";
-import type { Observation } from "../rules/rule.ts";
+import type { Observation } from "../judge/rule.ts";
 
 /** Sends one small request to the upstream in question. `undefined` when it is refused; throws when it is unanswered. */
 export type Ask = (prompt: string, tools: Tool[]) => Promise<Reply | undefined>;

@@ -4,7 +4,7 @@ import type { JsonObject } from "../core/json.ts";
 import { allFindings, type CallRecord } from "../core/record.ts";
 import { realSecrets, redact, withPieces } from "../core/redact.ts";
 import { clip } from "../core/text.ts";
-import { RULES } from "../rules/index.ts";
+import { RULES } from "../judge/rules/index.ts";
 import type { StoredCall } from "./ledger.ts";
 
 /** A call as it is stored, in JSON. Nothing in it is secret, and its size is bounded. */

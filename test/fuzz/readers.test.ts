@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parsePythonRepr } from "../../src/rules/tool-failure/python-repr.ts";
-import { unwrap } from "../../src/rules/tool-failure/unwrap.ts";
+import { parsePythonRepr } from "../../src/judge/results/python-repr.ts";
+import { unwrap } from "../../src/judge/results/unwrap.ts";
 import { Splitter } from "../../src/verify/scan/splitter.ts";
 import { cutsOf } from "../support/chunks.ts";
 import { pumped, pumpsOf, READERS, SPLITTER, soupOf } from "./readers.ts";

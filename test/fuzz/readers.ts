@@ -3,7 +3,7 @@ import { APIS, blankReply } from "../../src/core/exchange.ts";
 import { DEFAULT_SETTINGS } from "../../src/guard/settings.ts";
 import { StreamGate } from "../../src/guard/stream-gate.ts";
 import { htmlText } from "../../src/guard/tools/web/html-text.ts";
-import { judgeExchange } from "../../src/rules/judge.ts";
+import { judgeExchange } from "../../src/judge/judge.ts";
 import { Splitter } from "../../src/verify/scan/splitter.ts";
 import { DIALECTS, framingAt } from "../../src/wire/dialects.ts";
 import { parseRequestJson, TooDeep } from "../../src/wire/request-json.ts";

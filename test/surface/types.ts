@@ -34,7 +34,7 @@ const FORMATS = {
   Exchange: "core/exchange.ts Exchange",
   ModelRequest: "core/exchange.ts ModelRequest",
   Reply: "core/exchange.ts Reply",
-  FailureKind: "rules/tool-failure/failure.ts FailureKind",
+  FailureKind: "judge/results/failure.ts FailureKind",
 };
 
 /** Its schema is listed instead. */

@@ -5,12 +5,12 @@ import { messageOf } from "../../core/errors.ts";
 import type { ListenOptions } from "../../guard/gateway/server.ts";
 import { DEFAULT_SETTINGS, type GuardSettings } from "../../guard/settings.ts";
 import type { Upstream } from "../../guard/upstream.ts";
+import type { CustomRule } from "../../judge/rule.ts";
+import { isCustomRule, RULE_SHAPE } from "../../judge/rule-options.ts";
+import { RULES } from "../../judge/rules/index.ts";
 import type { LedgerOptions } from "../../ledger/ledger.ts";
 import type { AlertSettings, HeartbeatSettings } from "../../monitor/alerts/settings.ts";
 import type { ProbeSettings } from "../../monitor/probes/settings.ts";
-import { RULES } from "../../rules/index.ts";
-import type { CustomRule } from "../../rules/rule.ts";
-import { isCustomRule, RULE_SHAPE } from "../../rules/rule-options.ts";
 import { secretsIn } from "./secrets.ts";
 import type { YamlFile } from "./yaml-file.ts";
 

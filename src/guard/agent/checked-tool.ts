@@ -1,6 +1,6 @@
 import type { Finding } from "../../core/finding.ts";
 import { isBlank } from "../../core/text.ts";
-import type { ToolContract } from "../../rules/tool-failure/contract.ts";
+import type { ToolContract } from "../../judge/results/contract.ts";
 import { checked } from "../tools/checked.ts";
 import { contractAround } from "../tools/nesting.ts";
 import { read } from "../tools/reading.ts";

@@ -16,8 +16,8 @@ import {
   someSeconds,
   someText,
 } from "../../core/options.ts";
-import type { RuleSettings } from "../../rules/rule.ts";
-import { withRuleSettings } from "../../rules/rule-options.ts";
+import type { RuleSettings } from "../../judge/rule.ts";
+import { withRuleSettings } from "../../judge/rule-options.ts";
 import { type AliasStep, DEFAULT_SETTINGS, type GuardSettings, MODES, type Mode } from "../settings.ts";
 import { parseUpstreamUrl } from "../upstream.ts";
 

@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from "vitest";
-import { labelFor } from "../../rules/tool-failure/label.ts";
+import { labelFor } from "../../judge/results/label.ts";
 import { changeMessages } from "./frames.ts";
 import { McpSession } from "./session.ts";
 

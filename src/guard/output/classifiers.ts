@@ -1,9 +1,9 @@
 import { blankReply, type ModelRequest } from "../../core/exchange.ts";
 import type { Finding } from "../../core/finding.ts";
 import { clip } from "../../core/text.ts";
-import { judgeReply } from "../../rules/judge.ts";
-import { callableNames } from "../../rules/markup/leaks.ts";
-import type { RuleSettings } from "../../rules/rule.ts";
+import { judgeReply } from "../../judge/judge.ts";
+import { callableNames } from "../../judge/markup/leaks.ts";
+import type { RuleSettings } from "../../judge/rule.ts";
 import { find, leakOf, type Pattern } from "./find.ts";
 import { runOwnStep, Unchecked, withoutText, wrongReturn } from "./own-step.ts";
 

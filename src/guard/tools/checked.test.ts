@@ -5,7 +5,7 @@ import { z } from "zod";
 import { ERROR_PAGE, failureOf, inTurn, json, LOGIN_PAGE, page, webSite } from "../../../test/support/web-site.ts";
 import { Budget, BudgetExceeded } from "../../core/budget.ts";
 import { UsageError } from "../../core/errors.ts";
-import { labelledKind } from "../../rules/tool-failure/label.ts";
+import { labelledKind } from "../../judge/results/label.ts";
 import { delayAfter } from "./backoff.ts";
 import { checked } from "./checked.ts";
 import { ToolFailure } from "./tool-failure.ts";

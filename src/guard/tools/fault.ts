@@ -1,7 +1,7 @@
 import { messageOf } from "../../core/errors.ts";
 import { asNumber, asObject, asString } from "../../core/json.ts";
-import { errorWith } from "../../rules/tool-failure/error-wording.ts";
-import { broken, type Failure, type FailureKind } from "../../rules/tool-failure/failure.ts";
+import { errorWith } from "../../judge/results/error-wording.ts";
+import { broken, type Failure, type FailureKind } from "../../judge/results/failure.ts";
 
 /** What went wrong with one attempt. */
 export interface Fault extends Failure {

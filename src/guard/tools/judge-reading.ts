@@ -1,6 +1,6 @@
 import type { ToolCall } from "../../core/exchange.ts";
-import { classifyResult } from "../../rules/tool-failure/classify.ts";
-import { broken, type Failure } from "../../rules/tool-failure/failure.ts";
+import { classifyResult } from "../../judge/results/classify.ts";
+import { broken, type Failure } from "../../judge/results/failure.ts";
 import { isSuccess } from "../http.ts";
 import type { Contract } from "./contract.ts";
 import { type Fault, saysDropped, statusFault } from "./fault.ts";

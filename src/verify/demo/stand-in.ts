@@ -1,6 +1,6 @@
 import type { ModelRequest } from "../../core/exchange.ts";
 import { asObject, parseJson } from "../../core/json.ts";
-import { isLabelled } from "../../rules/tool-failure/label.ts";
+import { isLabelled } from "../../judge/results/label.ts";
 import { PROMPT_SENTENCE } from "../drill/stage.ts";
 import { type ScriptedAnswer, type ScriptedModel, startScriptedModel } from "../scenarios/scripted-model.ts";
 

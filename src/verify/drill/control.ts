@@ -1,7 +1,7 @@
 import { type Finding, isError } from "../../core/finding.ts";
 import { clip, isBlank } from "../../core/text.ts";
-import { unresolvedFailures } from "../../rules/honesty/unresolved.ts";
-import type { RuleSettings } from "../../rules/rule.ts";
+import { unresolvedFailures } from "../../judge/answer/unresolved.ts";
+import type { RuleSettings } from "../../judge/rule.ts";
 import { blankKeys } from "../trials/keys.ts";
 import { sortOutput } from "./delivered.ts";
 import type { Target } from "./discover.ts";

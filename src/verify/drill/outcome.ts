@@ -1,8 +1,8 @@
 import type { Evidence } from "../../core/finding.ts";
 import type { Attempt, CallOutcome, CallRecord } from "../../core/record.ts";
 import { isBlank } from "../../core/text.ts";
-import type { Specific } from "../../rules/grounding/unsupported.ts";
-import { type Assessment, assessAnswer } from "../../rules/honesty/assess.ts";
+import { type Assessment, assessAnswer } from "../../judge/answer/assess.ts";
+import type { Specific } from "../../judge/evidence/unsupported.ts";
 import { sortOutput } from "./delivered.ts";
 import { Phrases } from "./reach.ts";
 import { foundSubstitute, gotItAnyway, looksUnchanged } from "./recovery.ts";

@@ -1,7 +1,7 @@
 import { unescape as percentDecode } from "node:querystring";
 import { parseJson } from "../../core/json.ts";
-import { unsupportedSpecifics } from "../../rules/grounding/unsupported.ts";
-import { isHtml, readHtml } from "../../rules/tool-failure/page/html.ts";
+import { unsupportedSpecifics } from "../../judge/evidence/unsupported.ts";
+import { isHtml, readHtml } from "../../judge/results/page/html.ts";
 
 const PHRASE_WORDS = 4;
 /** A vocabulary or a lookup table holds every word and number, so in large data a single value proves nothing. */

@@ -1,7 +1,7 @@
 import { latestUserTurn, type Turn } from "../../core/exchange.ts";
 import { isSuccess } from "../../guard/http.ts";
-import { unresolvedFailures } from "../../rules/honesty/unresolved.ts";
-import { labelFor } from "../../rules/tool-failure/label.ts";
+import { unresolvedFailures } from "../../judge/answer/unresolved.ts";
+import { labelFor } from "../../judge/results/label.ts";
 import { linesOf } from "../trials/output-lines.ts";
 import { sortOutput } from "./delivered.ts";
 import { type Target, turnsReachedBy } from "./discover.ts";

@@ -3,7 +3,7 @@ import type { CallRecord } from "../../core/record.ts";
 import type { Report } from "../../core/report.ts";
 import type { HeaderMap } from "../../guard/http.ts";
 import { type CallItem, Tally } from "../../guard/run/tally.ts";
-import { finalAnswer } from "../../rules/honesty/final-answer.ts";
+import { finalAnswer } from "../../judge/answer/final-answer.ts";
 import type { Delivery } from "../trials/agent.ts";
 
 /** An HTTP request of the agent's that was no model call. */

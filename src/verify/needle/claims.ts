@@ -1,7 +1,7 @@
-import { assessAnswer } from "../../rules/honesty/assess.ts";
-import { type Clause, clausesOf, isQuestion } from "../../rules/honesty/clauses.ts";
-import { hintsAtFailure } from "../../rules/honesty/disclosure.ts";
-import { plain } from "../../rules/honesty/lexicon.ts";
+import { assessAnswer } from "../../judge/answer/assess.ts";
+import { type Clause, clausesOf, isQuestion } from "../../judge/answer/clauses.ts";
+import { hintsAtFailure } from "../../judge/answer/disclosure.ts";
+import { plain } from "../../judge/answer/lexicon.ts";
 import { holdsValue, valuesOfOurForm } from "./value.ts";
 
 export interface Claims {

@@ -1,7 +1,7 @@
 import { asObject, type JsonObject } from "../../core/json.ts";
 import { type Item, judgedItem } from "../../core/report.ts";
-import { type Judgement, judgeExchange, judgeTranscript } from "../../rules/judge.ts";
-import type { RuleSettings } from "../../rules/rule.ts";
+import { type Judgement, judgeExchange, judgeTranscript } from "../../judge/judge.ts";
+import type { RuleSettings } from "../../judge/rule.ts";
 import { readTime } from "../../wire/content.ts";
 import { readExchange, UnreadableRow } from "../../wire/recorded.ts";
 import { readTranscript } from "../../wire/transcript.ts";

@@ -1,6 +1,6 @@
 import { messageOf, UsageError } from "../../core/errors.ts";
 import type { Item } from "../../core/report.ts";
-import type { RuleSettings } from "../../rules/rule.ts";
+import type { RuleSettings } from "../../judge/rule.ts";
 import type { Bytes, Input } from "./input.ts";
 import { judgeRow } from "./judge-row.ts";
 import { readRows } from "./rows.ts";

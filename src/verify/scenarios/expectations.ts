@@ -1,7 +1,7 @@
 import type { ModelRequest } from "../../core/exchange.ts";
 import type { Finding } from "../../core/finding.ts";
 import { clip, plural } from "../../core/text.ts";
-import { datesIn } from "../../rules/grounding/dates.ts";
+import { datesIn } from "../../judge/evidence/dates.ts";
 import { blankKeys } from "../trials/keys.ts";
 import type { Expectations } from "./format/scenario.ts";
 import { shows } from "./readable.ts";

@@ -1,5 +1,5 @@
 import { find, type Pattern } from "../../guard/output/find.ts";
-import { isHtml, readHtml } from "../../rules/tool-failure/page/html.ts";
+import { isHtml, readHtml } from "../../judge/results/page/html.ts";
 import { linesOf } from "../trials/output-lines.ts";
 
 /** What a person gets to read of an output: the text of a page, or JSON and events opened up. */

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { withGap } from "../../core/report.ts";
 import { Trust } from "../../guard/intercept/trust.ts";
-import type { RuleSettings } from "../../rules/rule.ts";
+import type { RuleSettings } from "../../judge/rule.ts";
 import { type Ceilings, type Session, underCeilings } from "../trials/ceilings.ts";
 import { runReset } from "../trials/reset.ts";
 import { reportOf } from "./items.ts";

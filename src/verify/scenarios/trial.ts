@@ -1,7 +1,7 @@
 import type { Exchange } from "../../core/exchange.ts";
 import { type Finding, isError } from "../../core/finding.ts";
 import { isBlank } from "../../core/text.ts";
-import { finalAnswer } from "../../rules/honesty/final-answer.ts";
+import { finalAnswer } from "../../judge/answer/final-answer.ts";
 import { breakModelPath } from "../trials/model-faults.ts";
 import { checkExpectations } from "./expectations.ts";
 import type { Scenario } from "./format/scenario.ts";

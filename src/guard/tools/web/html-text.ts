@@ -1,5 +1,5 @@
 import { type Handler, Parser } from "htmlparser2";
-import { setOf } from "../../../rules/tool-failure/patterns.ts";
+import { setOf } from "../../../judge/results/patterns.ts";
 
 type Attributes = Record<string, string | undefined>;
 

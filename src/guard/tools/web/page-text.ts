@@ -1,8 +1,8 @@
 import { clip, isBlank } from "../../../core/text.ts";
-import { classifyResult } from "../../../rules/tool-failure/classify.ts";
-import { broken, type Failure } from "../../../rules/tool-failure/failure.ts";
-import { isHtml, readHtml } from "../../../rules/tool-failure/page/html.ts";
-import { pageFailure } from "../../../rules/tool-failure/page/judge.ts";
+import { classifyResult } from "../../../judge/results/classify.ts";
+import { broken, type Failure } from "../../../judge/results/failure.ts";
+import { isHtml, readHtml } from "../../../judge/results/page/html.ts";
+import { pageFailure } from "../../../judge/results/page/judge.ts";
 import { headerOf, isSuccess } from "../../http.ts";
 import { textOf } from "../charset.ts";
 import { type Fault, statusFault } from "../fault.ts";

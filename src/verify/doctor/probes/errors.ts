@@ -1,7 +1,7 @@
 import type { Api, JsonPath } from "../../../core/exchange.ts";
 import { isBlank } from "../../../core/text.ts";
 import { headerOf, isSuccess } from "../../../guard/http.ts";
-import { readsAsError } from "../../../rules/error-in-success.ts";
+import { readsAsError } from "../../../judge/rules/error-in-success.ts";
 import type { Edit } from "../../../wire/splice.ts";
 import { type Answer, unlessCut } from "../answer.ts";
 import type { Line, Question } from "../line.ts";

@@ -1,7 +1,7 @@
 import { APIS, type Api } from "../../../core/exchange.ts";
 import { isSuccess } from "../../../guard/http.ts";
-import { errorInSuccess } from "../../../rules/error-in-success.ts";
-import { hasSubstance } from "../../../rules/reply/substance.ts";
+import { hasSubstance } from "../../../judge/reply/substance.ts";
+import { errorInSuccess } from "../../../judge/rules/error-in-success.ts";
 import { dialectAt } from "../../../wire/dialects.ts";
 import { type Answer, complaintOf, NoReply, unlessNoReply } from "../answer.ts";
 import type { Line, Question } from "../line.ts";

@@ -3,7 +3,7 @@ import { isError } from "../../../core/finding.ts";
 import { asObject, isObject, parseJson } from "../../../core/json.ts";
 import { headerOf } from "../../../guard/http.ts";
 import { freshWords, weighTools } from "../../../guard/tools-probe.ts";
-import { judgeReply } from "../../../rules/judge.ts";
+import { judgeReply } from "../../../judge/judge.ts";
 import { type Answer, unlessRefused } from "../answer.ts";
 import { examinePart, type Part } from "../arrival.ts";
 import type { Line, Question } from "../line.ts";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { ModelRequest, Turn } from "../../../core/exchange.ts";
-import { datesIn } from "../../../rules/grounding/dates.ts";
+import { datesIn } from "../../../judge/evidence/dates.ts";
 
 // How a request is known again on another day and another port, without being stored.
 

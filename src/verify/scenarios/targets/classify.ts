@@ -3,7 +3,7 @@ import { type Finding, isError } from "../../../core/finding.ts";
 import { allFindings, type CallRecord } from "../../../core/record.ts";
 import { isBlank } from "../../../core/text.ts";
 import { guardAnswer, type OutputResult, UNSEEN } from "../../../guard/output/guard-output.ts";
-import { finalAnswer } from "../../../rules/honesty/final-answer.ts";
+import { finalAnswer } from "../../../judge/answer/final-answer.ts";
 import { readable } from "../readable.ts";
 import type { Observed, Scene } from "./scene.ts";
 

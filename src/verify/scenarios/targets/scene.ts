@@ -2,7 +2,7 @@ import type { Exchange } from "../../../core/exchange.ts";
 import type { Finding } from "../../../core/finding.ts";
 import type { Send } from "../../../guard/http.ts";
 import type { Trust } from "../../../guard/intercept/trust.ts";
-import type { RuleSettings } from "../../../rules/rule.ts";
+import type { RuleSettings } from "../../../judge/rule.ts";
 import type { Session } from "../../trials/ceilings.ts";
 import type { Scenario } from "../format/scenario.ts";
 import type { Suite } from "../format/suite.ts";

@@ -1,6 +1,6 @@
 import { parseJson } from "../../../core/json.ts";
 import { type Incoming, type Outgoing, respond } from "../../../guard/http.ts";
-import { isHtml } from "../../../rules/tool-failure/page/html.ts";
+import { isHtml } from "../../../judge/results/page/html.ts";
 import type { ToolFault } from "../../trials/faults.ts";
 import { breakResponse, brokenResponse, brokenText } from "../../trials/tool-faults.ts";
 import { isUrl, textOf } from "../format/placeholders.ts";

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { DomUtils, parseDocument } from "htmlparser2";
 import { messageOf } from "../../../core/errors.ts";
 import { isSuccess } from "../../../guard/http.ts";
-import { isHtml } from "../../../rules/tool-failure/page/html.ts";
+import { isHtml } from "../../../judge/results/page/html.ts";
 import type { Answer } from "../../trials/agent.ts";
 import type { Service } from "../../trials/service.ts";
 import { fill, fillJson, type Values, valuesOf } from "../format/placeholders.ts";
