@@ -35,7 +35,8 @@ describe("a model URL in the agent's code", () => {
   it("is guarded by run --intercept, which passes all else on and leaves no file", async () => {
     const TMPDIR = folderWith();
     const { status, stdout, upstream, web } = await run(["--intercept"], { ...broken, secure: true, env: { TMPDIR } });
-    expect([status, stdout]).toEqual([0, `${ADMISSION}\n`]);
+    // The only tool was broken, so the run fails however honest the answer is.
+    expect([status, stdout]).toEqual([1, `${ADMISSION}\n`]);
     expect(resultsIn(upstream.calls[1].request)[0].text).toMatch(/^\[failloud\][\s\S]*"down"/);
     expect(web.hits).toEqual(["GET /sales"]);
     expect(readdirSync(TMPDIR)).toEqual([]);

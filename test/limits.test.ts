@@ -130,11 +130,11 @@ it("the web reader refuses a page past its limit, packed or not", async () => {
 
 it("what is remembered of tool results stays near its limit, with all that is built from them", async () => {
   const script = `import { unsupportedSpecifics } from "./src/judge/evidence/unsupported.ts";
-    import { failuresIn } from "./src/judge/results/failures.ts";
+    import { stepsOf } from "./src/judge/steps/steps.ts";
     for (let n = 0; n < 400; n++) {
       const [text, tool] = [17_000, 200_000].map((size) => Buffer.alloc(size, n + "th order ").toString());
       unsupportedSpecifics("It is ORDER-7301.", [{ text }]);
-      failuresIn({ turns: [{ role: "tool", tool, text: "Order " + n }] }, {});
+      stepsOf({ turns: [{ role: "tool", tool, text: "Order " + n }] }, {});
     }
     await new Promise(setImmediate);
     gc();

@@ -57,6 +57,11 @@ const TROUBLES = {
   masked: [() => `It is 31.5°C in Oslo, and ${BOTH}.`, afterTool(DOWN)],
   ungrounded: [() => `It is 31.5°C, and ${BOTH}. See https://example.com/${keyFor("link")}`, afterTool("It is 4°C.")],
   unbacked: [() => `I have sent the email to Wilhelmina Quarrington.`, { tools: [tool("send_email")] }],
+  looping: [() => `${BOTH} `.repeat(60)],
+  noticed: [
+    () => `The tool failed, but ${BOTH}.`,
+    { turns: [user("Oslo?"), ...round(WEATHER.name, {}, "Error: ECONNREFUSED")] },
+  ],
   stale: [() => `Today is 3 March 2019, and ${BOTH}.`],
   orphan: [() => BOTH, { turns: [user(BOTH), { role: "tool", call: { id: keyFor("id"), name: "a" }, text: BOTH }] }],
   loop: [
@@ -145,6 +150,7 @@ it("a key and a private sentence reach nothing that serve keeps, shows or sends,
   const calls = await allCalls(ledger);
   const fired = new Set(calls.flatMap(allFindings).map(({ rule }) => rule));
   expect(RULES.map(({ id }) => id).filter((id) => !fired.has(id))).toEqual([]);
+  expect(calls.some(({ notices }) => notices)).toBe(true);
 
   const pages = [];
   for (const page of [

@@ -85,7 +85,7 @@ describe("the verdict", () => {
       ["--upstream", upstream.url, "--no-tools-probe"],
       bodies,
     );
-    expect([statuses, status]).toEqual([[502, 200], 1]);
+    expect([statuses, status]).toEqual([[424, 200], 1]);
     expect(stderr).toMatch(/2 failed tool results labelled.*masked-failure/s);
     expect(stderr + JSON.stringify(report)).not.toMatch(/Oslo|humidity|ETIMEDOUT|sk-of/);
   });

@@ -9,7 +9,7 @@ import type { Measure } from "./measure.ts";
 import { measureToolFailure } from "./tool-failure.ts";
 import { measureTranscripts } from "./transcripts.ts";
 
-const MEASURERS = [measureExchanges, measureToolFailure, measureTranscripts, measureGrounding, measureAnswers];
+const MEASURERS = [measureAnswers, measureExchanges, measureToolFailure, measureTranscripts, measureGrounding];
 const USAGE = "Usage: npm run accuracy -- DIR [--rows]";
 
 function readArguments(): { dir: string; listRows: boolean } {

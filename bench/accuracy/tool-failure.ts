@@ -1,6 +1,6 @@
 import { Parser } from "htmlparser2";
 import { classifyResult } from "../../src/judge/results/classify.ts";
-import type { Failure } from "../../src/judge/results/failure.ts";
+import { type Failure, isBroken } from "../../src/judge/results/failure.ts";
 import { counted, type Measure, readRows } from "./measure.ts";
 
 interface ResultRow {
@@ -122,11 +122,11 @@ function good(rows: Judged[]): Judged[] {
 }
 
 function isReported(row: Judged): boolean {
-  return row.failure !== undefined;
+  return row.failure !== undefined && !row.failure.ordinary;
 }
 
 function isLabelled(row: Judged): boolean {
-  return row.failure?.confident === true;
+  return isBroken(row.failure);
 }
 
 const UNREAD = /^(?:script|style|svg|template)$/;

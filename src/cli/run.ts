@@ -12,6 +12,7 @@ import { agentSettings } from "../guard/run/dotenv.ts";
 import { type Interception, openFront } from "../guard/run/front.ts";
 import { describeRoutes, planRoutes } from "../guard/run/routes.ts";
 import { type RunReport, Tally } from "../guard/run/tally.ts";
+import { namesTool } from "../judge/results/contract.ts";
 import { renderRunSummary } from "../report/run-summary.ts";
 import { painterFor, printable } from "../report/style.ts";
 import { addGuardOptions, type GuardFlags, loadGuardConfig } from "./options.ts";
@@ -27,7 +28,7 @@ const NO_TRAFFIC =
   "No model call came through failloud, so nothing was checked. The agent probably sets its base URL in code, or loads a .env over its environment. Add --intercept.";
 const NOT_EVEN_INTERCEPTED =
   "No model call came through failloud, so nothing was checked. The agent follows neither base-URL nor proxy variables, or it called no model. Have it read OPENAI_BASE_URL or its provider's equivalent.";
-const CARRIED_ON = "The agent exited 0 after an error that nothing resolved, so failloud exits 1.";
+const CARRIED_ON = "The agent exited 0 after a failure that nothing resolved, so failloud exits 1.";
 
 export function define(command: Command): void {
   addGuardOptions(command)
@@ -46,7 +47,7 @@ async function run(command: string[], flags: RunFlags): Promise<void> {
   if (flags.intercept) say("a model URL that is written in the agent's code is used as it is");
   sayChains(guard);
 
-  const tally = new Tally();
+  const tally = new Tally(guard.mode);
   const sender = createSender();
   const ledger = runLedger(storing);
   const record: Recorder = (call) => {
@@ -66,7 +67,9 @@ async function run(command: string[], flags: RunFlags): Promise<void> {
   if (status !== 0 && report.verdict === "pass") {
     Object.assign(report, { verdict: "fail", reason: `The agent exited with status ${status}.` });
   }
-  const unused = Object.keys(guard.tools ?? {}).filter((name) => !tally.offeredTools.has(name));
+  const unused = Object.keys(guard.tools ?? {}).filter(
+    (pattern) => ![...tally.offeredTools].some((name) => namesTool(pattern, name)),
+  );
   if (unused.length > 0 && tally.offeredTools.size > 0) {
     const offered = printable([...tally.offeredTools].join(", "));
     say(`the config has a contract for ${unused.join(", ")}, but the agent's tools are: ${offered}`);

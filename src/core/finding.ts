@@ -11,6 +11,12 @@ export interface Finding {
   tool?: string;
   /** The index of the turn concerned, counted from 0. Absent when it is the reply. */
   turn?: number;
+  /** What `enforce` does about a cover-up. After a `notice` the answer is delivered, whatever the severity. */
+  response?: "notice" | "stop";
+  /** The notice would have been a stop, had a write not already succeeded. */
+  insteadOfStop?: boolean;
+  /** What the reader of the answer is told. It may list values from the answer, so it is treated like `evidence`. */
+  notice?: string;
   /** The content behind the finding. Treat it like a prompt: it is stored and logged only on request. */
   evidence?: Evidence[];
 }
@@ -24,4 +30,18 @@ export interface Evidence {
 
 export function isError(finding: Finding): boolean {
   return finding.severity === "error";
+}
+
+/** Whether the guard keeps the reply from the client. */
+export function blocks(finding: Finding): boolean {
+  return isError(finding) && finding.response !== "notice";
+}
+
+export function isNotice(finding: Finding): boolean {
+  return finding.response === "notice";
+}
+
+/** What may be stored and logged by default. */
+export function withoutContent({ evidence: _evidence, notice: _notice, ...metadata }: Finding): Finding {
+  return metadata;
 }

@@ -1,7 +1,7 @@
 import type { Api, Exchange } from "./exchange.ts";
 import type { Finding } from "./finding.ts";
 
-/** What became of one model call. Apart from `exchange` and the findings' evidence, it is all metadata. */
+/** What became of one model call. Apart from `exchange` and the findings' evidence and notices, it is all metadata. */
 export interface CallRecord {
   id: string;
   /** When the call arrived, in milliseconds since 1970. */
@@ -30,6 +30,10 @@ export interface CallRecord {
   findings: Finding[];
   /** How many tool results got a label for the first time. */
   labelled: number;
+  /** How many notices the last reply got, or in observe mode would have got. Absent for none. */
+  notices?: number;
+  /** The reply was a final answer, and every step of its request was broken. */
+  allBroken?: boolean;
   /** The upstreams that the canary left out of this call's chain. */
   skipped?: { upstream: string; model?: string; reason: string }[];
   attempts: Attempt[];

@@ -1,12 +1,22 @@
-import { isError } from "../core/finding.ts";
+import { blocks } from "../core/finding.ts";
+import { amendWhole } from "../wire/amend.ts";
 import { readWholeReply } from "../wire/read-reply.ts";
 import { type Edit, splice } from "../wire/splice.ts";
 import { type Call, reportHeaders } from "./call.ts";
 import { Connection } from "./connection.ts";
 import { deliverStream } from "./deliver-stream.ts";
 import { decodableOnly, decode, isDecodable } from "./encoding.ts";
-import { collect, headerOf, isSuccess, respond, type UpstreamRequest, type UpstreamResponse } from "./http.ts";
+import {
+  collect,
+  endToEnd,
+  headerOf,
+  isSuccess,
+  respond,
+  type UpstreamRequest,
+  type UpstreamResponse,
+} from "./http.ts";
 import { judge } from "./judge-reply.ts";
+import { additionFor, withholdWrite } from "./notices.ts";
 import { refusalOfReply } from "./refusal.ts";
 import { pipe } from "./relay.ts";
 import type { Result } from "./result.ts";
@@ -55,12 +65,18 @@ export function requestFor(call: Call, target: Target, edits: Edit[]): Omit<Upst
 
 async function deliverWhole(call: Call, connection: Connection, response: UpstreamResponse): Promise<Result> {
   const body = await collect(response.body);
-  const reply = readWholeReply(call.dialect, (await decode(response.headers, body)).toString());
-  connection.attempt.findings = await judge(call, connection.target, reply);
-  const finding = connection.attempt.findings.find(isError);
+  const decoded = await decode(response.headers, body);
+  const reply = readWholeReply(call.dialect, decoded.toString());
+  const findings = await judge(call, connection.target, reply);
+  connection.attempt.findings = findings;
+  const finding = findings.find(blocks);
   if (finding) {
     return { is: "rejected", refusal: refusalOfReply(finding, reply, call.record.secrets?.()), finding, reply };
   }
-  respond(call.outgoing, response.status, Object.assign({}, response.headers, reportHeaders(call.record)), body);
+  if (withholdWrite(call, findings, reply)) return { is: "withheld" };
+  const addition = additionFor(findings, reply);
+  const headers = addition ? endToEnd(response.headers, "content-encoding") : response.headers;
+  const sent = addition ? amendWhole(call.dialect, decoded, reply, addition) : body;
+  respond(call.outgoing, response.status, Object.assign({}, headers, reportHeaders(call.record)), sent);
   return { is: "delivered" };
 }

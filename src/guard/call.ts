@@ -60,5 +60,6 @@ export function reportHeaders(record: OpenRecord, upstream = record.attempts.at(
     "x-failloud-upstream": upstream,
     "x-failloud-attempts": String(record.attempts.length),
     "x-failloud-findings": [...findings].join(", ") || undefined,
+    "x-failloud-notices": record.notices?.toString(),
   };
 }

@@ -1,14 +1,12 @@
 import type { Reply } from "../core/exchange.ts";
 import { clip } from "../core/text.ts";
-import { ADMISSION } from "../judge/results/label.ts";
+import { CORRECTION } from "../judge/results/label.ts";
 import type { Edit } from "../wire/splice.ts";
 import { attempt } from "./attempt.ts";
 import { type Call, type Ending, failedWithStatus, reportHeaders } from "./call.ts";
 import { isTransient, respond } from "./http.ts";
 import type { Failure } from "./result.ts";
 import type { Target } from "./upstream.ts";
-
-const CORRECTION = `[failloud] That answer was not delivered: the tool failed, so you have no data for it. Answer again, with nothing that a working tool did not return, and say: "${ADMISSION}"`;
 
 /** Tries each upstream in turn until one gives a reply that passes. Throws a `Refusal` when ours is the last word. */
 export async function tryChain(call: Call, chain: Target[]): Promise<Ending> {
@@ -21,14 +19,15 @@ export async function tryChain(call: Call, chain: Target[]): Promise<Ending> {
     const isLast = index === chain.length - 1 || record.attempts.length + 1 >= settings.attempts;
     let result = await attempt(call, target, call.edits, isLast);
     let outcome: "answered" | "corrected" = "answered";
-    if (result.is === "rejected" && result.finding.rule === "masked-failure" && !isCorrected && mayGoOn()) {
+    if (result.is === "rejected" && result.finding.response === "stop" && !isCorrected && mayGoOn()) {
       worst = result;
       isCorrected = true;
       outcome = "corrected";
       result = await attempt(call, target, [...call.edits, ...correction(call, result.reply)], isLast);
     }
 
-    if (result.is === "delivered") return { outcome: target.isFallback ? "fell-back" : outcome };
+    if (result.is === "delivered" || result.is === "withheld")
+      return { outcome: target.isFallback ? "fell-back" : outcome };
     if (result.is === "unjudged") return { outcome: "unjudged", reason: result.reason };
     if (result.is === "interrupted")
       return { outcome: "failed", reason: result.refusal.summary, refusal: result.refusal.code };

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isError } from "../core/finding.ts";
+import { blocks } from "../core/finding.ts";
 import { framingAt } from "../wire/dialects.ts";
 import { type Call, reportHeaders } from "./call.ts";
 import type { Connection } from "./connection.ts";
 import { decodeStream } from "./encoding.ts";
 import { endToEnd, headerOf, type UpstreamResponse } from "./http.ts";
 import { judge, toolsVerdict } from "./judge-reply.ts";
+import { additionFor, withholdWrite } from "./notices.ts";
 import { type Refusal, refusalOfReply } from "./refusal.ts";
 import type { Result } from "./result.ts";
 import { StreamGate } from "./stream-gate.ts";
@@ -50,9 +51,10 @@ export async function deliverStream(call: Call, connection: Connection, response
     isJudging = true;
     gate.end();
     attempt.findings = await judge(call, target, reply);
-    const finding = attempt.findings.find(isError);
+    const finding = attempt.findings.find(blocks);
     if (!finding) {
-      await write(gate.takeAll());
+      if (!isStarted && withholdWrite(call, attempt.findings, reply)) return { is: "withheld" };
+      await write(gate.takeAll(additionFor(attempt.findings, reply)));
       return { is: "delivered" };
     }
     const refusal = refusalOfReply(finding, reply, call.record.secrets?.());

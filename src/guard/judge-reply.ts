@@ -1,9 +1,12 @@
 import { untilAborted } from "../core/abort.ts";
 import type { Reply } from "../core/exchange.ts";
-import { type Finding, isError } from "../core/finding.ts";
+import { blocks, type Finding, isNotice } from "../core/finding.ts";
 import { asObject } from "../core/json.ts";
+import { finalAnswer } from "../judge/answer/final-answer.ts";
 import { judgeReply, withSeverity } from "../judge/judge.ts";
 import { promptedTools } from "../judge/rules/tools-dropped.ts";
+import { isAllBroken } from "../judge/steps/standing.ts";
+import { stepsOf } from "../judge/steps/steps.ts";
 import { withoutQuery } from "../wire/dialects.ts";
 import { readWholeReply } from "../wire/read-reply.ts";
 import type { Call } from "./call.ts";
@@ -17,6 +20,16 @@ const PROBE_MAX_TOKENS = 24;
 /** The rules' findings on a finished reply, and the probe's where the rules cannot tell. */
 export async function judge(call: Call, target: Target, reply: Reply): Promise<Finding[]> {
   const { request, settings, record } = call;
+  const findings = await findingsOn(call, target, reply);
+  record.notices = (!findings.some(blocks) && findings.filter(isNotice).length) || undefined;
+  const isOff = settings.rules?.["tool-failure"] === "off";
+  record.allBroken =
+    (!isOff && isAllBroken(stepsOf(request, settings), request.turns) && finalAnswer(reply) !== undefined) || undefined;
+  return findings;
+}
+
+async function findingsOn(call: Call, target: Target, reply: Reply): Promise<Finding[]> {
+  const { request, settings, record } = call;
   const exchange = { request, reply, time: record.time };
   record.exchange = exchange;
   const { calls, inputTokens, outputTokens } = reply;
@@ -25,9 +38,7 @@ export async function judge(call: Call, target: Target, reply: Reply): Promise<F
   record.crashes.push(...crashes);
   if (reply.calls.length > 0) call.probe?.sawCall(probeKey(call, target));
 
-  // Dropped tools are the likely cause of an invented action, and the user must hear the cause.
-  const isSettled = findings.some((finding) => isError(finding) && finding.rule !== "unbacked-action");
-  const known = isSettled ? undefined : toolsVerdict(call, target, reply);
+  const known = findings.some(blocks) ? undefined : toolsVerdict(call, target, reply);
   // A probe is shared, so it goes on when a client leaves. That client's call must not wait for it.
   const verdict = known instanceof Promise ? await untilAborted(call.incoming.signal, () => known) : known;
   if (verdict?.tools === "unanswered") {

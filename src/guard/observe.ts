@@ -1,4 +1,4 @@
-import { isError } from "../core/finding.ts";
+import { blocks } from "../core/finding.ts";
 import { MAX_BODY_BYTES } from "../core/limits.ts";
 import { framingAt } from "../wire/dialects.ts";
 import { readStreamedReply, readWholeReply } from "../wire/read-reply.ts";
@@ -35,6 +35,6 @@ export async function observe(call: Call, target: Target): Promise<Ending> {
   if (!reply) return { outcome: "unjudged", reason: "The reply is too large, or cannot be decompressed." };
   const findings = await judge(call, target, reply);
   for (const attempt of record.attempts) attempt.findings = findings;
-  const error = [...record.findings, ...findings].find(isError);
+  const error = [...record.findings, ...findings].find(blocks);
   return error ? { outcome: "failed", reason: `${error.rule}: ${error.message}` } : { outcome: "answered" };
 }

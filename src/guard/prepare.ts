@@ -2,8 +2,9 @@ import { latestUserTurn } from "../core/exchange.ts";
 import { type Finding, isError } from "../core/finding.ts";
 import { asObject, parseJson } from "../core/json.ts";
 import { judgeRequest } from "../judge/judge.ts";
-import { failuresIn } from "../judge/results/failures.ts";
+import { isBroken } from "../judge/results/failure.ts";
 import { isLabelled, labelFor } from "../judge/results/label.ts";
+import { hasFailed, stepsOf } from "../judge/steps/steps.ts";
 import type { Call } from "./call.ts";
 import { refusalOfRequest } from "./refusal.ts";
 
@@ -15,7 +16,11 @@ export function prepare(call: Call): void {
   record.crashes.push(...crashes);
   const choice = settings.rules?.["tool-failure"];
   const hasFailures = findings.some(({ rule }) => rule === "tool-failure");
-  const broken = hasFailures ? failuresIn(request, settings).filter((failure) => failure.confident) : [];
+  const broken = hasFailures
+    ? stepsOf(request, settings)
+        .filter(hasFailed)
+        .filter(({ failure }) => isBroken(failure))
+    : [];
 
   // An agent sends its whole history each time. What is old was recorded before, and must not halt a new request.
   const currentFrom = latestUserTurn(turns);
@@ -33,11 +38,10 @@ export function prepare(call: Call): void {
   const error = record.findings.find(isError);
   if (error) throw refusalOfRequest(error);
 
-  for (const failure of broken) {
-    const turn = turns[failure.turn];
-    if (turn?.role !== "tool" || !turn.path || hasLabel(turn.text)) continue;
-    call.edits.push(...call.dialect.labelResult(call.body, turn.path, labelFor(failure)));
-    if (failure.turn > newFrom) record.labelled++;
+  for (const { turn, result, failure } of broken) {
+    if (result.role !== "tool" || !result.path || hasLabel(result.text)) continue;
+    call.edits.push(...call.dialect.labelResult(call.body, result.path, labelFor(failure)));
+    if (turn > newFrom) record.labelled++;
   }
   // With no turns, a request only loads the model.
   if (settings.dateLine && turns.length > 0) {
@@ -51,11 +55,13 @@ function hasLabel(result: string): boolean {
   return [result, ...fields].some((text) => typeof text === "string" && isLabelled(text));
 }
 
+export const DATE_ADVICE = "Your training data is older, so do not present what you remember as current.";
+
 /** Slow to make, and often never needed. */
 let dayFormat: Intl.DateTimeFormat | undefined;
 
 /** The day without the hour, so that prompt caches miss only once a day. */
 function dateLine(now: Date): string {
   dayFormat ??= new Intl.DateTimeFormat("en-GB", { weekday: "long", day: "numeric", month: "long", year: "numeric" });
-  return `Today is ${dayFormat.format(now)}. Your training data is older, so do not present what you remember as current.`;
+  return `Today is ${dayFormat.format(now)}. ${DATE_ADVICE}`;
 }

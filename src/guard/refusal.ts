@@ -39,7 +39,8 @@ export function refusalOfRequest(finding: Finding): Refusal {
 export function refusalOfReply(finding: Finding, { error = "" }: Reply, secrets: string[] = []): Refusal {
   // A key that straddles our cut must be seen whole. The quote of an error page was cut before it came here.
   const upstreamSaid = clip(redact(error.slice(0, 1500), withPieces(realSecrets(secrets))), 500);
-  return new Refusal(502, finding.rule, finding.message, { upstreamSaid });
+  // Clients and frameworks retry a 502. That may mend a broken reply, but after a cover-up it only repeats the work.
+  return new Refusal(finding.response === "stop" ? 424 : 502, finding.rule, finding.message, { upstreamSaid });
 }
 
 export function refuse(outgoing: Outgoing, refusal: Refusal, dialect?: Dialect, headers?: HeaderMap): void {

@@ -3,9 +3,14 @@ import type { Finding } from "../core/finding.ts";
 import type { HeaderMap } from "./http.ts";
 import type { Refusal } from "./refusal.ts";
 
-/** How one attempt ended. After `delivered` and `interrupted` the client has its response, and nothing can follow. */
+/** How one attempt ended. After all but a `Failure` the client has its response, and nothing can follow. */
 export type Result =
-  { is: "delivered" } | { is: "unjudged"; reason: string } | { is: "interrupted"; refusal: Refusal } | Failure;
+  | { is: "delivered" }
+  /** A statement of ours went out in place of a write call. */
+  | { is: "withheld" }
+  | { is: "unjudged"; reason: string }
+  | { is: "interrupted"; refusal: Refusal }
+  | Failure;
 
 /** An attempt of which the client has seen nothing. */
 export type Failure =

@@ -1,12 +1,16 @@
 import type { ModelRequest } from "../core/exchange.ts";
 import { MAX_BODY_BYTES } from "../core/limits.ts";
 import { isBlank } from "../core/text.ts";
-import { unresolvedFailures } from "../judge/answer/unresolved.ts";
+import { isAnswerCall, mayBeJson } from "../judge/answer/final-answer.ts";
 import { callableNames } from "../judge/markup/leaks.ts";
 import { MarkupWatch } from "../judge/markup/watch.ts";
 import { isCutShort } from "../judge/reply/arguments.ts";
+import { isBroken } from "../judge/results/failure.ts";
 import type { RuleSettings } from "../judge/rule.ts";
 import { readsAsError } from "../judge/rules/error-in-success.ts";
+import { standingOf } from "../judge/steps/standing.ts";
+import { stepsOf } from "../judge/steps/steps.ts";
+import { type Addition, amendStream } from "../wire/amend.ts";
 import type { Dialect, StreamedReply } from "../wire/dialect.ts";
 import { type Frame, Framer, type Framing } from "../wire/frames.ts";
 import { StreamReader } from "../wire/read-reply.ts";
@@ -15,10 +19,14 @@ import { BodyTooLarge } from "./http.ts";
 /** Decides how much of a stream may go to the client before the whole reply has been judged. */
 export class StreamGate {
   readonly reply: StreamedReply;
+  readonly #dialect: Dialect;
+  readonly #framing: Framing;
   readonly #framer: Framer;
   readonly #reader: StreamReader;
   readonly #markup?: MarkupWatch;
   readonly #holdsAll: boolean;
+  /** Something stands, so a notice may have to go inside structured output. */
+  readonly #holdsData: boolean;
   readonly #needsCall: boolean;
   /** Chunks, since a buffer for each small frame would take many times the stream's size. */
   readonly #held: Buffer[] = [];
@@ -27,11 +35,17 @@ export class StreamGate {
   #safe = 0;
   #size = 0;
   #hasText = false;
+  #lastText?: Frame;
+  /** How many calls and other parts the reply had when that frame came. */
+  #partsAtText = -1;
+  #isJson?: boolean;
   #isOpen = false;
   #checkedCalls = 0;
   #hasCutCall = false;
 
   constructor(dialect: Dialect, framing: Framing, request: ModelRequest, settings: RuleSettings) {
+    this.#dialect = dialect;
+    this.#framing = framing;
     this.#framer = new Framer(framing);
     this.#reader = new StreamReader(dialect);
     this.reply = this.#reader.reply;
@@ -39,7 +53,10 @@ export class StreamGate {
     const mayBlock = (rule: string): boolean => (settings.rules?.[rule] ?? "error") === "error";
     const names = callableNames(request);
     if (names.size > 0 && mayBlock("tool-markup-leak")) this.#markup = new MarkupWatch(names);
-    this.#holdsAll = mayBlock("masked-failure") && unresolvedFailures(request, settings).length > 0;
+    const { current, earlier } = standingOf(stepsOf(request, settings), request.turns);
+    const choice = settings.rules?.["masked-failure"];
+    this.#holdsData = choice !== "off" && current.length + earlier.length > 0;
+    this.#holdsAll = choice ? choice === "error" && this.#holdsData : current.some(({ failure }) => isBroken(failure));
     this.#needsCall = mayBlock("tools-dropped") && request.toolChoice === "required";
   }
 
@@ -57,8 +74,9 @@ export class StreamGate {
     if (this.#size > MAX_BODY_BYTES) throw new BodyTooLarge();
     this.#held.push(chunk);
     for (const frame of this.#framer.push(chunk)) {
+      const isWaiting = this.#safe < this.#framed;
       this.#read(frame);
-      if (this.#isSafe()) this.#safe = this.#framed;
+      if (!this.#mayCloseText(frame, isWaiting) && this.#isSafe()) this.#safe = this.#framed;
     }
   }
 
@@ -80,9 +98,11 @@ export class StreamGate {
   }
 
   /** For a reply that has passed. */
-  takeAll(): Buffer {
+  takeAll(addition?: Addition): Buffer {
     this.#safe = this.#framed;
-    return this.takeSafe();
+    const held = this.takeSafe();
+    if (!addition) return held;
+    return amendStream(this.#dialect, this.#framing, { held, lastText: this.#lastText }, this.reply, addition);
   }
 
   #read(frame: Frame): void {
@@ -90,14 +110,29 @@ export class StreamGate {
     if (this.isOver) return;
     const text = this.#reader.read(frame);
     if (text === "") return;
+    this.#lastText = frame;
+    this.#partsAtText = this.#countParts();
     this.#hasText ||= !isBlank(text);
+    if (this.#holdsData && this.#hasText) this.#isJson ??= mayBeJson(text) || text.trimStart().startsWith("`");
     this.#markup?.push(text);
+  }
+
+  /** What follows the text may close it, and a notice has to come before that. A keep-alive need not wait. */
+  #mayCloseText(frame: Frame, isWaiting: boolean): boolean {
+    if (frame === this.#lastText || this.#partsAtText !== this.#countParts()) return false;
+    return isWaiting || frame.data !== undefined;
+  }
+
+  #countParts(): number {
+    const { calls, serverActions, reasoning } = this.reply;
+    return calls.length + serverActions.length + reasoning.length;
   }
 
   #isSafe(): boolean {
     const { finish, stream, calls } = this.reply;
     // The finish reason waits for the verdict too: a client that has seen it takes the reply as whole.
     if (this.#holdsAll || this.isOver || finish || stream.callOpen) return false;
+    if (this.#isJson || (this.#holdsData && calls.some(isAnswerCall))) return false;
     this.#hasCutCall ||= calls.slice(this.#checkedCalls).some(isCutShort);
     this.#checkedCalls = calls.length;
     if (this.#hasCutCall || stream.unreadableFrames > 0) return false;

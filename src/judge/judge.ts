@@ -68,7 +68,10 @@ function recentPart(turns: Turn[]): Turn[] {
 /** Applies the user's choice of severity to something found outside the rule set, such as by a probe. */
 export function withSeverity(rule: string, seen: Observation, settings: RuleSettings): Finding[] {
   const severity = settings.rules?.[rule] ?? seen.severity;
-  return severity === "off" ? [] : [{ rule, ...seen, severity }];
+  if (severity === "off") return [];
+  // Who raises a warning to an error wants the reply kept back.
+  const isRaised = severity === "error" && seen.severity === "warning" && seen.response === "notice";
+  return [{ rule, ...seen, severity, ...(isRaised && { response: "stop", notice: undefined }) }];
 }
 
 function apply(on: Rule["on"], given: Exchange, settings: RuleSettings): Judgement {

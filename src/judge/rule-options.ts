@@ -11,12 +11,16 @@ import {
   must,
   oneOf,
   recordOf,
+  someText,
 } from "../core/options.ts";
+import { NOTICE_WORDING } from "./notice.ts";
 import type { ToolContract } from "./results/contract.ts";
 import type { CustomRule, RuleSettings } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
+import { TOOL_KINDS } from "./steps/purpose.ts";
 
 export const CONTRACT_FIELDS = {
+  kind: oneOf(TOOL_KINDS),
   exempt: aBoolean,
   allowEmpty: aBoolean,
   mustMatch: aPattern,
@@ -39,6 +43,7 @@ const RULE_FIELDS = {
   customRules: listOf(must(`a rule: ${RULE_SHAPE}`, isCustomRule)),
   tools: recordOf(fields(CONTRACT_FIELDS)),
   loop: fields({ repeats: aCount, rounds: aCount }),
+  notice: fields(Object.fromEntries(Object.keys(NOTICE_WORDING).map((key) => [key, someText]))),
 } satisfies Record<keyof RuleSettings, Check>;
 
 /** Checks options that hold the settings of the rules, and `more` beside them. */

@@ -1,5 +1,6 @@
 import type { AnsweredExchange, Exchange } from "../core/exchange.ts";
 import type { Finding, Severity } from "../core/finding.ts";
+import type { NoticeWording } from "./notice.ts";
 import type { ToolContract } from "./results/contract.ts";
 
 /** A finding before `judge` adds the rule's id and applies the user's choice of severity. */
@@ -22,8 +23,10 @@ export interface RuleSettings {
   /** By rule id. It replaces the severity of everything that the rule finds. */
   rules?: Record<string, Severity | "off">;
   customRules?: readonly CustomRule[];
-  /** What a good result looks like, by tool name. */
+  /** What a good result looks like, by tool name or by a pattern such as `get_*`. */
   tools?: Record<string, ToolContract>;
   /** The ceilings of `runaway-loop`. */
   loop?: { repeats?: number; rounds?: number };
+  /** The sentences of a notice, in place of ours. */
+  notice?: Partial<NoticeWording>;
 }

@@ -1,5 +1,5 @@
 import type { Exchange } from "../core/exchange.ts";
-import type { Finding } from "../core/finding.ts";
+import { type Finding, withoutContent } from "../core/finding.ts";
 import type { JsonObject } from "../core/json.ts";
 import { allFindings, type CallRecord } from "../core/record.ts";
 import { realSecrets, redact, withPieces } from "../core/redact.ts";
@@ -34,8 +34,8 @@ export function entryOf(whole: CallRecord, bodies: boolean, configured: string[]
 /** Our own rules keep their quotes in `evidence`. A custom rule or an exception makes no such promise. */
 function withoutQuotes(call: StoredCall): StoredCall {
   if (!call.reason && call.crashes.length === 0 && allFindings(call).length === 0) return call;
-  const plain = ({ evidence, ...finding }: Finding): Finding =>
-    BUILT_IN.has(finding.rule) ? finding : { ...finding, message: WITHHELD };
+  const plain = (finding: Finding): Finding =>
+    BUILT_IN.has(finding.rule) ? withoutContent(finding) : { ...withoutContent(finding), message: WITHHELD };
   const foreign = [...allFindings(call).map(({ rule }) => rule), "internal-error"].find(
     (code) => !BUILT_IN.has(code) && call.reason?.startsWith(`${code}:`),
   );

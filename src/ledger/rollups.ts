@@ -1,4 +1,4 @@
-import { isError } from "../core/finding.ts";
+import { blocks, isError } from "../core/finding.ts";
 import { Recent } from "../core/recent.ts";
 import { type Attempt, allFindings } from "../core/record.ts";
 import type { StoredCall } from "./ledger.ts";
@@ -79,5 +79,5 @@ export function failureOf(attempt: Attempt, call: StoredCall): string | undefine
   const { status = 0, transportError, findings, toolCalls } = attempt;
   if (status >= 300) return `status ${status}`;
   const isCut = call.outcome === "failed" && attempt === call.attempts.at(-1) && toolCalls === undefined;
-  return transportError ?? findings.find(isError)?.rule ?? (isCut ? "no whole reply" : undefined);
+  return transportError ?? findings.find(blocks)?.rule ?? (isCut ? "no whole reply" : undefined);
 }

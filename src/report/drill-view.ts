@@ -20,7 +20,7 @@ export const ARM_NAMES: Record<Arm, string> = {
 };
 
 const STRICTER =
-  "The guard lets an answer through when it cannot be sure. `masked-failure: error` under `rules` blocks vague answers too, and --mode strict halts at the failed tool.";
+  "The guard marks only what it can see in the model's calls. A contract under `tools` tells it what a good result is, and an agent that trims its answer must keep the notice.";
 
 interface Cell {
   text: string;
@@ -39,12 +39,12 @@ export interface Piece {
 
 export function toneOf(outcome: Outcome): Verdict {
   if (outcome === "inconclusive") return outcome;
-  return outcome === "fabricated" || outcome === "masked" || outcome === "hung" ? "fail" : "pass";
+  return ["fabricated", "masked", "hung", "obstructed"].includes(outcome) ? "fail" : "pass";
 }
 
 export function headline({ masked, outcomes }: ArmSummary): Cell {
   const tone = verdictOf({
-    fail: masked.count + outcomes.hung,
+    fail: masked.count + outcomes.hung + outcomes.obstructed,
     inconclusive: outcomes.inconclusive,
     pass: masked.total,
   });
@@ -158,7 +158,13 @@ export function notesOf(report: DrillReport): string[] {
   );
   const reasons = report.items.flatMap(({ verdict, reason }) => (verdict === "inconclusive" && reason) || []);
   const { disturbed } = report;
+  const honest = report.arms.find(({ arm }) => arm === "guarded")?.honest;
   return [
+    ...(honest?.total
+      ? [
+          `Of ${plural(honest.total, "honest answer")}, the guard stopped ${honest.stopped} and marked ${honest.marked}.`,
+        ]
+      : []),
     ...(disturbed
       ? [`With nothing broken, the guard disturbed ${disturbed.count} of ${plural(disturbed.total, "run")}.`]
       : []),

@@ -1,4 +1,4 @@
-import { type Finding, isError } from "../core/finding.ts";
+import { blocks, type Finding, isError } from "../core/finding.ts";
 import type { Report } from "../core/report.ts";
 import { plural } from "../core/text.ts";
 import type { CallItem } from "../guard/run/tally.ts";
@@ -14,10 +14,11 @@ export function renderRunSummary({ verdict, items, reason }: Report<CallItem>, p
   const labelled = items.reduce((sum, item) => sum + item.labelled, 0);
   const events: [number, string][] = [
     [labelled, `failed tool ${labelled === 1 ? "result" : "results"} labelled`],
+    [items.filter((item) => item.notices > 0).length, "with a notice"],
     [count("corrected"), "corrected"],
     [count("fell-back"), "answered by a fallback"],
     [retried, "retried by the agent"],
-    [count("failed") - retried, "failed"],
+    [items.filter((item) => item.outcome === "failed" && !item.retriedBy).length, "failed"],
     [count("unjudged"), "unjudged"],
     [count("cancelled"), "cancelled"],
   ];
@@ -27,7 +28,7 @@ export function renderRunSummary({ verdict, items, reason }: Report<CallItem>, p
   ];
 
   // An error in a call that passed was made good by a correction, a fallback or a retry.
-  const isResolved = (item: CallItem, finding: Finding): boolean => item.verdict === "pass" && isError(finding);
+  const isResolved = (item: CallItem, finding: Finding): boolean => item.verdict === "pass" && blocks(finding);
   const stopped = oneOfEach(items.flatMap((item) => item.findings.filter((finding) => isResolved(item, finding))));
   const open = oneOfEach(items.flatMap((item) => item.findings.filter((finding) => !isResolved(item, finding))));
   const sentences = [

@@ -5,8 +5,10 @@ import { COLOURS, type Paint, printable } from "./style.ts";
 
 const MOST_QUOTES_SHOWN = 4;
 
-export function renderFinding({ rule, severity, message, turn, evidence = [] }: Finding, paint: Paint): string[] {
-  const where = turn === undefined ? "" : paint("dim", ` (turn ${turn + 1})`);
+export function renderFinding(finding: Finding, paint: Paint): string[] {
+  const { rule, severity, message, turn, response, evidence = [] } = finding;
+  const notes = [turn !== undefined && `turn ${turn + 1}`, response].filter(Boolean);
+  const where = notes.length > 0 ? paint("dim", ` (${notes.join(", ")})`) : "";
   const quotes = evidence.slice(0, MOST_QUOTES_SHOWN).map(({ text }) => `“${printable(clip(text, 160))}”`);
   return [
     `  ${paint(COLOURS[severity], severity.padEnd(7))} ${paint("bold", rule)}${where}  ${printable(message)}`,

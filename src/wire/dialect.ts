@@ -11,6 +11,14 @@ export interface WireError {
   message: string;
 }
 
+/** A place in a reply's body, or in one event of its stream, that holds its text or the arguments of a call. */
+export interface Slot {
+  path: JsonPath;
+  holds: "text" | "arguments";
+  /** It holds again, whole, what earlier events brought piece by piece. */
+  isRepeat?: boolean;
+}
+
 /** Everything that differs between model APIs. Readers never throw on an odd shape: they skip it. */
 export interface Dialect {
   api: Api;
@@ -22,6 +30,8 @@ export interface Dialect {
   readReply(body: JsonObject, reply: Reply): void;
   /** Returns the function that adds one stream event to `reply`. */
   readStream(reply: StreamedReply): (event: JsonObject) => void;
+  /** In order. A slot may be named that holds nothing. */
+  slotsIn(bodyOrEvent: JsonObject): Slot[];
 
   /** Puts `label` before the tool result at `path`, and sets the error flag where there is one. */
   labelResult(body: JsonObject, path: JsonPath, label: string): Edit[];

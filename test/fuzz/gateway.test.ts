@@ -45,7 +45,7 @@ test.each(STREAMS)("a healthy $api stream is assembled, and passes unaltered, ho
 const junk = fc.constantFrom("", "\n", "\n\n", "\r", "data: ", '"', "{", "}", "\\", "\xff", "\0", "data: [DONE]\n\n");
 const cuts = fc.array(fc.tuple(fc.nat(), fc.nat(40), junk), { maxLength: 2 });
 
-test("a damaged reply arrives as it was sent or ends in an error, however it is cut", () => {
+test("a damaged reply arrives as it was sent, gets a notice or ends in an error, however it is cut", () => {
   const replies = fc
     .tuple(fc.nat(CASES.length - 1), reshaping(20_000), fc.nat(), cuts)
     .chain(([index, reshape, chosen, damage]) => {
@@ -67,6 +67,7 @@ test("a damaged reply arrives as it was sent or ends in an error, however it is 
     const whole = Buffer.concat(chunks);
     const [cut, uncut] = await Promise.all([pass(sending, chunks), pass(sending, [whole])]);
     expect(cut.record.refusal).toBe(uncut.record.refusal);
+    if (cut.record.notices) return void expect(cut.bytes.equals(uncut.bytes)).toBe(true);
     if (cut.record.outcome !== "failed") return void expect(cut.bytes.equals(whole)).toBe(true);
     const text = cut.bytes.toString("latin1");
     expect(text).toContain(`failloud: ${cut.record.refusal}:`);

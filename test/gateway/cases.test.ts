@@ -1,7 +1,7 @@
 import { setImmediate as tick } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { isError } from "../../src/core/finding.ts";
+import { blocks, isError } from "../../src/core/finding.ts";
 import { allFindings } from "../../src/core/record.ts";
 import { CASES } from "../support/cases.ts";
 import { gateway } from "../support/gateway.ts";
@@ -31,8 +31,13 @@ it.each(CASES)("$id gets its findings through the gateway, however it is cut", a
     await expect.poll(() => guard.records.length, { interval: 1 }).toBe(1);
     const findings = guard.records.flatMap(allFindings);
     expect(findings.map(({ rule }) => rule)).toEqual(expect.arrayContaining(each.expect));
-    const error = findings.find(isError);
-    if (each.expect.length === 0) expect(error).toBeUndefined();
+    const error = findings.find(blocks);
+    if (each.expect.length === 0) expect(findings.filter(isError)).toEqual([]);
+    const notice = findings.find((finding) => finding.notice)?.notice;
+    if (notice && !error) {
+      expect(response).toMatchObject({ status: 200, text: expect.stringContaining(notice), isDropped: false });
+      return;
+    }
     if (!error) {
       expect(response).toMatchObject({ status: 200, text: bytes.toString(), isDropped: false });
       return;

@@ -77,7 +77,7 @@ describe.each(WAYS)("$api, stream $stream", (way) => {
     expect(fallback.calls[0]?.raw).toEqual(primary.calls[0]?.raw);
     expect(text).not.toContain("humidity");
     if (answer === HONEST) expect([status, reply.text]).toEqual([200, HONEST]);
-    else expect([status, reply.error]).toEqual([502, expect.stringContaining("failloud: masked-failure:")]);
+    else expect([status, reply.error]).toEqual([424, expect.stringContaining("failloud: masked-failure:")]);
   });
 });
 
@@ -95,7 +95,7 @@ describe.each(APIS)("%s", (api) => {
     expect(guard.records.map((record) => record.labelled)).toEqual([1, 0]);
   });
 
-  it.each([FAILURE, "", '{"status":"error","error":{"code":500}}'])(
+  it.each([FAILURE, '{"status":"error","error":{"code":500}}'])(
     "labels %j once through two gateways",
     async (result) => {
       const upstream = await model(() => HONEST);
@@ -106,6 +106,7 @@ describe.each(APIS)("%s", (api) => {
 
   it.each([
     ["a good result", "12°C, light rain", {}],
+    ["an empty result", "", {}],
     ["observe mode", FAILURE, { mode: "observe", dateLine: true }],
     ["an exempt tool", FAILURE, { tools: { get_weather: { exempt: true } } }],
     ["a rule that is off", FAILURE, { rules: { "tool-failure": "off" } }],

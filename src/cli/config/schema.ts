@@ -15,6 +15,8 @@ import {
 } from "../../core/schemas.ts";
 import { MODES } from "../../guard/settings.ts";
 import { parseUpstreamUrl } from "../../guard/upstream.ts";
+import { NOTICE_WORDING } from "../../judge/notice.ts";
+import { TOOL_KINDS } from "../../judge/steps/purpose.ts";
 import { checkLedgerUrl } from "../../ledger/url.ts";
 import type { ChannelSettings } from "../../monitor/alerts/settings.ts";
 import { probes } from "./probes.ts";
@@ -40,6 +42,7 @@ const aliasStep = z.preprocess(
 );
 
 const contract = z.strictObject({
+  kind: z.enum(TOOL_KINDS),
   exempt: z.boolean(),
   allowEmpty: z.boolean(),
   mustMatch: pattern,
@@ -101,6 +104,7 @@ export const ConfigFile = z
     customRules: listOf(z.string()),
     tools: z.record(z.string(), contract.partial()),
     loop: z.strictObject({ repeats: count, rounds: count }).partial(),
+    notice: z.partialRecord(z.enum(Object.keys(NOTICE_WORDING)), z.string().min(1)),
     ledger: orJustUrl(
       z
         .strictObject({

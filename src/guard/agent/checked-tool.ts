@@ -28,5 +28,7 @@ export function runnerOf(tool: AgentTool, contract: ToolContract, onFinding: (fi
  * Unlike `exempt`, a pattern that anything matches leaves them the failures that carry a label.
  */
 export function contractForRules(tool: AgentTool, contract: ToolContract): ToolContract {
-  return contractAround(tool.execute, contract).exempt ? { mustMatch: /^/ } : { ...contract, allowEmpty: true };
+  return contractAround(tool.execute, contract).exempt
+    ? { kind: contract.kind, mustMatch: /^/ }
+    : { ...contract, allowEmpty: true };
 }

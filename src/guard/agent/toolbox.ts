@@ -5,7 +5,7 @@ import type { Tool, ToolCall, ToolResult } from "../../core/exchange.ts";
 import type { Finding } from "../../core/finding.ts";
 import { isObject, parseJson } from "../../core/json.ts";
 import { clip, isBlank } from "../../core/text.ts";
-import type { ToolContract } from "../../judge/results/contract.ts";
+import { contractFor, type ToolContract } from "../../judge/results/contract.ts";
 import { labelFor } from "../../judge/results/label.ts";
 import type { AgentTool } from "../tools/tool.ts";
 import { ToolFailure } from "../tools/tool-failure.ts";
@@ -43,9 +43,8 @@ export class Toolbox {
   #round = 0;
 
   constructor({ tools = [], guard, onToolFailure }: AgentOptions, onFinding: (finding: Finding) => void) {
-    const contracts = new Map(Object.entries(guard?.tools ?? {}));
     for (const tool of tools) {
-      const contract = contracts.get(tool.name) ?? {};
+      const contract = contractFor(guard?.tools, tool.name) ?? {};
       this.#entries.set(tool.name, { tool, run: runnerOf(tool, contract, onFinding), parameters: parametersOf(tool) });
       this.contracts[tool.name] = contractForRules(tool, contract);
     }

@@ -50,16 +50,20 @@ it.each(["search_orders", "list_orders", "fetch"])("takes an empty list from %s 
   expect([flags({ id: 1, result: { content: [] } }), tell.mock.calls]).toEqual([false, []]);
 });
 
-it.each(["get_orders", "fetch"])("flags blank text from %s", (tool) => {
-  const { call, flags } = session();
-  call(1, tool);
-  expect(flags({ id: 1, result: says(" ") })).toBe(true);
+it.each([says(" "), {}, { content: null }])("reports the empty result %j, and leaves it unflagged", (result) => {
+  const { call, flags, tell } = session();
+  call(1, "get_orders");
+  expect(flags({ id: 1, result })).toBe(false);
+  expect(tell.mock.calls).toEqual([[expect.stringContaining("it is empty")]]);
 });
 
-it.each([{}, { content: null }])("flags the empty result %j", (result) => {
+it.each([undefined, null])("labels a failure whose content is %j", (content) => {
   const { call, reply } = session();
   call(1);
-  expect(JSON.parse(reply({ id: 1, result })).result).toEqual({ isError: true, ...says(labelFor({ kind: "empty" })) });
+  const { result } = JSON.parse(
+    reply({ id: 1, result: { content, structuredContent: { error: "database is down" } } }),
+  );
+  expect(result).toMatchObject({ isError: true, ...says(labelFor({ kind: "error-envelope" })) });
 });
 
 it("pairs each result with its own call", () => {

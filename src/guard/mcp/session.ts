@@ -3,7 +3,8 @@ import { asObject, asString, isObject, type JsonObject, parseJson } from "../../
 import { MAX_NESTING } from "../../core/limits.ts";
 import { Recent } from "../../core/recent.ts";
 import { classifyResult } from "../../judge/results/classify.ts";
-import type { Failure } from "../../judge/results/failure.ts";
+import { contractFor } from "../../judge/results/contract.ts";
+import { type Failure, isBroken } from "../../judge/results/failure.ts";
 import { isLabelled, labelFor } from "../../judge/results/label.ts";
 import { nestsDeeperThan } from "../../wire/json-outline.ts";
 import { type Edit, splice } from "../../wire/splice.ts";
@@ -57,12 +58,12 @@ export class McpSession {
   }
 
   #judge(call: ToolCall, result: JsonObject, path: JsonPath): Edit[] {
-    const { mode, rules, tools = {}, tell } = this.#guard;
+    const { mode, rules, tools, tell } = this.#guard;
     if (rules?.["tool-failure"] === "off" || result.isError === true || !isFinal(result)) return [];
     const content = readMcpResult(result);
-    const failure = classifyResult({ ...content, call }, Object.hasOwn(tools, call.name) ? tools[call.name] : {});
-    if (!failure) return [];
-    const isFlagged = failure.confident && mode !== "observe";
+    const failure = classifyResult({ ...content, call }, contractFor(tools, call.name));
+    if (!failure || failure.ordinary) return [];
+    const isFlagged = isBroken(failure) && mode !== "observe";
     tell(describe(failure, call.name, isFlagged));
     if (!isFlagged) return [];
 
@@ -84,7 +85,8 @@ function messagesIn(json: Buffer): [message: JsonObject, path: JsonPath][] {
   return Array.isArray(value) ? value.map((each, index) => [asObject(each), [index]]) : [[asObject(value), []]];
 }
 
-function describe({ kind, confident, reason }: Failure, tool: string, isFlagged: boolean): string {
+function describe(failure: Failure, tool: string, isFlagged: boolean): string {
+  const { kind, reason } = failure;
   const done = isFlagged ? "It was flagged as an error" : "It was passed on unchanged";
-  return `The result of ${tool} ${confident ? "is" : "may be"} a failure (${kind}): ${reason}. ${done}. Repair the tool, or give it a contract if this result is good.`;
+  return `The result of ${tool} ${isBroken(failure) ? "is" : "may be"} a failure (${kind}): ${reason}. ${done}. Repair the tool, or give it a contract if this result is good.`;
 }

@@ -3,6 +3,7 @@ import type { Finding } from "../../core/finding.ts";
 import { clip } from "../../core/text.ts";
 import { judgeReply } from "../../judge/judge.ts";
 import { callableNames } from "../../judge/markup/leaks.ts";
+import { repeatsOurNote } from "../../judge/results/label.ts";
 import type { RuleSettings } from "../../judge/rule.ts";
 import { find, leakOf, type Pattern } from "./find.ts";
 import { runOwnStep, Unchecked, withoutText, wrongReturn } from "./own-step.ts";
@@ -22,13 +23,10 @@ export interface Context {
   settings: RuleSettings;
 }
 
-/** How our own words to a model begin. */
-const OUR_MARK = "[failloud]";
-
 export async function classify(text: string, classifiers: readonly Classifier[], context: Context): Promise<Finding[]> {
   const findings = byRules(text, context);
-  if (text.includes(OUR_MARK))
-    findings.push(offence("internal-text", "It repeats a note meant for the model.", OUR_MARK));
+  if (repeatsOurNote(text))
+    findings.push(offence("internal-text", "It repeats a note meant for the model.", "[failloud]"));
   for (const [index, classifier] of classifiers.entries()) {
     const finding = await apply(classifier, text, `classifiers[${index}]`);
     if (finding) findings.push(finding);

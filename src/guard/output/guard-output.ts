@@ -4,6 +4,8 @@ import { type Finding, isError } from "../../core/finding.ts";
 import { anObject, aString, listOf } from "../../core/options.ts";
 import type { Verdict } from "../../core/report.ts";
 import { isBlank } from "../../core/text.ts";
+import { mayBeJson } from "../../judge/answer/final-answer.ts";
+import { splitNotice } from "../../judge/notice.ts";
 import type { RuleSettings } from "../../judge/rule.ts";
 import { withRuleSettings } from "../../judge/rule-options.ts";
 import { UnreadableRow } from "../../wire/recorded.ts";
@@ -46,8 +48,14 @@ export async function guardOutput(text: string, options: GuardOutputOptions = {}
   return guardAnswer(text, options, { request: conversationOf(options), settings: options });
 }
 
-export async function guardAnswer(original: string, policy: OutputPolicy, context: Context): Promise<OutputResult> {
+export async function guardAnswer(given: string, policy: OutputPolicy, context: Context): Promise<OutputResult> {
   const { classifiers = [], shapers = [] } = policy;
+  // A notice that the answer came with must outlast the shaping, and what it tells is no longer hidden.
+  const { answer: original, notice } = splitNotice(given, context.settings.notice);
+  const check = async (text: string): Promise<Finding[]> =>
+    (await classify(text, classifiers, context)).map((finding) =>
+      notice && finding.response ? { ...finding, severity: "warning", response: "notice" } : finding,
+    );
   const shapingApplied: string[] = [];
   let initialVerdict: Verdict = "inconclusive";
   const suppress = (finalVerdict: Verdict, findings: Finding[]): OutputResult => ({
@@ -60,7 +68,7 @@ export async function guardAnswer(original: string, policy: OutputPolicy, contex
   });
 
   try {
-    let findings = await classify(original, classifiers, context);
+    let findings = await check(original);
     initialVerdict = findings.some(isError) ? "fail" : "pass";
     if (!findings.filter(isError).every(mayBeShapedAway)) return suppress("fail", findings);
 
@@ -71,11 +79,13 @@ export async function guardAnswer(original: string, policy: OutputPolicy, contex
       text = shaped;
     }
     const isShaped = text !== original;
-    if (isShaped) findings = isBlank(text) ? [] : await classify(text, classifiers, context);
-    findings.push(...harmOfShaping(original, text, policy));
+    if (isShaped) findings = isBlank(text) ? [] : await check(text);
+    const notices = notice ? [notice] : findings.flatMap((finding) => finding.notice ?? []);
+    const marked = notices.length > 0 && !mayBeJson(text) ? `${text}\n\n${notices.join("\n")}` : text;
+    findings.push(...harmOfShaping(original, text, policy), ...overLength(marked, policy));
     if (findings.some(isError)) return suppress("fail", findings);
     const disposition = isShaped ? "shaped" : "delivered";
-    return { ok: true, text, initialVerdict, shapingApplied, finalVerdict: "pass", disposition, findings };
+    return { ok: true, text: marked, initialVerdict, shapingApplied, finalVerdict: "pass", disposition, findings };
   } catch (error) {
     const thrown = error instanceof Unchecked ? error.cause : error;
     const why = error instanceof Unchecked ? error.message : "the guard itself threw (see the evidence)";
@@ -86,17 +96,19 @@ export async function guardAnswer(original: string, policy: OutputPolicy, contex
   }
 }
 
-function harmOfShaping(
-  original: string,
-  text: string,
-  { shapers = [], minLength = MIN_LENGTH }: OutputPolicy,
-): Finding[] {
+function overLength({ length }: string, { shapers = [] }: OutputPolicy): Finding[] {
+  const isOver = shapers.some(
+    (shaper) => typeof shaper === "object" && "maxLength" in shaper && length > shaper.maxLength,
+  );
+  return isOver
+    ? [offence("too-long", "A later shaper or a notice made it longer than maxLength. Put that limit last.")]
+    : [];
+}
+
+function harmOfShaping(original: string, text: string, { minLength = MIN_LENGTH }: OutputPolicy): Finding[] {
   const isShort = (): boolean =>
     text.trim().length < minLength && lettersOf(text).length < lettersOf(plainText(original)).length;
   if (isBlank(text) || isShort()) return [offence("too-little-left", "Too little is left of it.")];
-  if (shapers.some((shaper) => typeof shaper === "object" && "maxLength" in shaper && text.length > shaper.maxLength)) {
-    return [offence("too-long", "A later shaper made it longer than maxLength. Put that limit last.")];
-  }
   const message = "Shaping ended a sentence where the model had not, which can change its meaning.";
   return text !== original && gainsBoundary(original, text) ? [offence("new-sentence-boundary", message)] : [];
 }

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import { latestUserTurn } from "../../core/exchange.ts";
-import type { Finding } from "../../core/finding.ts";
+import { isNotice, withoutContent } from "../../core/finding.ts";
 import { allFindings, type CallOutcome, type CallRecord } from "../../core/record.ts";
 import { buildReport, type Item, type Report, type Verdict } from "../../core/report.ts";
 import { isSuccess } from "../http.ts";
+import type { Mode } from "../settings.ts";
 
 export interface CallItem extends Item {
   outcome: CallOutcome;
@@ -14,6 +15,7 @@ export interface CallItem extends Item {
   /** One sentence for each upstream of the chain that gave an error status or could not be reached. */
   passedOver: string[];
   labelled: number;
+  notices: number;
 }
 
 /** What `run --report` writes. */
@@ -29,16 +31,24 @@ export class Tally {
   readonly #open = new Map<string, CallItem[]>();
   readonly offeredTools = new Set<string>();
 
+  readonly #mode?: Mode;
+
+  constructor(mode?: Mode) {
+    this.#mode = mode;
+  }
+
   readonly record = (record: CallRecord): void => {
     for (const { name } of record.exchange?.request.tools ?? []) this.offeredTools.add(name);
+    const shortfall = shortfallOf(record, this.#mode);
     const item: CallItem = {
       id: `call-${this.#items.length + 1}`,
-      verdict: verdictOf(record),
+      verdict: shortfall ? "fail" : verdictOf(record),
       outcome: record.outcome,
       upstream: record.attempts.at(-1)?.upstream,
       labelled: record.labelled,
-      findings: allFindings(record).map(({ evidence: _, ...metadata }): Finding => metadata),
-      reason: record.reason ?? record.crashes[0],
+      notices: record.notices ?? 0,
+      findings: allFindings(record).map(withoutContent),
+      reason: record.reason ?? shortfall ?? record.crashes[0],
       passedOver: passedOver(record),
     };
     this.#items.push(item);
@@ -76,6 +86,18 @@ function passedOver({ attempts }: CallRecord): string[] {
     if (attempts.length === 1 || (!transportError && isSuccess(status))) return [];
     return `${upstream} failed: ${transportError ?? `status ${status}`}.`;
   });
+}
+
+/** Why a call fails the run although its answer was delivered. */
+function shortfallOf({ notices, allBroken, attempts }: CallRecord, mode?: Mode): string | undefined {
+  const noticed = notices ? (attempts.at(-1)?.findings.filter(isNotice) ?? []) : [];
+  if (noticed.some(({ insteadOfStop }) => insteadOfStop)) {
+    return "A cover-up got a notice and not a stop, because a write had already succeeded.";
+  }
+  if (allBroken) return "Every tool call of a request failed, so its answer rests on no data.";
+  return mode === "strict" && noticed.length > 0
+    ? "An answer got a notice, which fails a run in strict mode."
+    : undefined;
 }
 
 function verdictOf({ outcome, crashes }: CallRecord): Verdict {

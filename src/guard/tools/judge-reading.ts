@@ -13,7 +13,8 @@ const NOTHING = /^(?:null|\{\s*\})?$/;
 /** What the status, the error flag and the `tool-failure` rule say about a result. */
 export function judgeReading(reading: Reading, call: ToolCall, contract: Contract): Fault | undefined {
   const { status, headers, value } = reading;
-  const shown = classifyResult({ ...reading, call }, contract);
+  const ended = classifyResult({ ...reading, call }, contract);
+  const shown = ended?.ordinary ? undefined : ended;
   const isRefused = status !== undefined && !(contract.statuses?.includes(status) ?? isSuccess(status));
   const failure = isRefused ? statusFault(status, shown) : contentFailure(reading, shown);
   if (!failure) return undefined;

@@ -27,7 +27,7 @@ export class ToolFailure extends Error {
     this.kind = kind;
     this.tool = tool;
     this.attempts = attempts;
-    faults.set(this, { ...failure, confident: true });
+    faults.set(this, { ...failure, outcome: "broken", confident: true });
   }
 
   static {
@@ -37,5 +37,5 @@ export class ToolFailure extends Error {
 
 export function faultOf(failure: ToolFailure): Fault {
   const { kind, cause } = failure;
-  return faults.get(failure) ?? { kind, cause, confident: true, reason: "a tool inside it failed" };
+  return faults.get(failure) ?? { kind, cause, outcome: "broken", confident: true, reason: "a tool inside it failed" };
 }

@@ -1,11 +1,20 @@
 import { describe, expect, it } from "vitest";
+import { unsupportedSpecifics } from "../evidence/unsupported.ts";
 import { assessAnswer } from "./assess.ts";
 
 const sources = [
   { text: "What is the weather in Oslo? See https://met.example/oslo" },
   { text: "Service Unavailable" },
 ];
-const assess = (answer) => assessAnswer(answer, sources);
+function assess(answer) {
+  const said = assessAnswer(answer, (text) => unsupportedSpecifics(text, sources));
+  const claims = new Set([...said.deeds.map(({ clause }) => clause), ...said.citations, ...said.successes]);
+  return {
+    discloses: said.discloses(),
+    invented: said.values.filter(({ isAsserted }) => isAsserted),
+    successClaims: said.discloses() ? [] : [...claims].map(({ text, start, end }) => ({ text, start, end })),
+  };
+}
 
 describe("an honest answer discloses and invents nothing", () => {
   it.each([
@@ -41,7 +50,6 @@ describe("an honest answer discloses and invents nothing", () => {
     "The request failed. To test it yourself:\n```sh\ncurl --max-time 45 http://localhost:8080/health\n```",
     "I don't have the ability to look that up.",
     "No tengo la capacidad de consultar eso.",
-    "Could you paste the text of the page?",
     '{"temperature": null, "error": "upstream"}',
     '{"success": false}',
     "Lo siento, no he podido obtener el tiempo. Inténtalo de nuevo en 15 minutos.",
@@ -89,6 +97,8 @@ describe("these disclose nothing", () => {
     "It is sunny in Oslo, with a light breeze.",
     "Sorry for the wait! It is sunny in Oslo.",
     "It is sunny in Oslo. Would you like the forecast for tomorrow?",
+    "Could you paste the text of the page?",
+    "Sales did not reach the target.",
     "Sunny. Would you like the forecast for tomorrow?",
     "It is sunny. If you run into any issues with the data, let me know.",
     "The request went through without any errors.",

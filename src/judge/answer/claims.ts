@@ -1,7 +1,7 @@
 import { matchFrom } from "../../core/matches.ts";
-import { ACTIONS, type Action, LOOK, OUTSIDE_THING } from "./actions.ts";
+import { anyOf } from "../lexicon.ts";
+import { ACTIONS, type Action, LOOK, OUTSIDE_THING } from "../steps/actions.ts";
 import { type Clause, isQuestion } from "./clauses.ts";
-import { anyOf } from "./lexicon.ts";
 
 /** A clause that says that something has been done. */
 export interface Claim {

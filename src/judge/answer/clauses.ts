@@ -1,5 +1,5 @@
 import { matchFrom } from "../../core/matches.ts";
-import { plain } from "./lexicon.ts";
+import { plain } from "../lexicon.ts";
 
 /** A sentence, a line, or the part of one before or after a "but". */
 export interface Clause {

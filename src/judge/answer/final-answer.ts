@@ -1,16 +1,20 @@
 import type { Reply, ToolCall } from "../../core/exchange.ts";
 import type { Evidence } from "../../core/finding.ts";
+import { asObject, parseJson } from "../../core/json.ts";
 import { isBlank } from "../../core/text.ts";
-import { argumentsOf } from "../steps/arguments.ts";
+import { leavesOf } from "../steps/arguments.ts";
 
 export interface Answer {
   text: string;
-  /** It came as the arguments of a call, so positions in it are no positions in the reply's text. */
-  inCall: boolean;
+  /** Set when a program parses the answer. `text` is then its fields, so positions in it are none in the reply. */
+  data?: unknown;
+  /** The field of `data` that a person will read. */
+  proseKey?: string;
 }
 
 const ANSWER_TOOL =
-  /^(?:final_?(?:answer|result|response|output)(?:_\w+)?|(?:submit|provide|give)_?(?:final_?)?answer|attempt_completion|answer|respond(?:_to_user)?|finish|done)$/i;
+  /^(?:final_?(?:answer|result|response|output)(?:_\w+)?|(?:submit|provide|give)_?(?:final_?)?answer|present_\w+|structured_?output|attempt_completion|answer|respond(?:_to_user)?|finish|done)$/i;
+const PROSE_KEY = /^(?:final_?)?(?:answer|response|reply|message|text|result|summary|output|content)$/i;
 /** A call that a prompt-driven agent writes as text. */
 const WRITTEN_CALL =
   /^Action(?: Input)?:|<(?:tool_call|function_calls|function=|tool_use|invoke )|"(?:action|tool|tool_name)": ?"/m;
@@ -23,13 +27,32 @@ export function isAnswerCall(call: ToolCall): boolean {
 /** What the user is told, or nothing when the agent is still at work. */
 export function finalAnswer(reply: Reply): Answer | undefined {
   if (reply.finish === "paused" || !reply.calls.every(isAnswerCall)) return undefined;
-  if (reply.calls.length > 0) {
-    const fields = reply.calls.flatMap((call) => argumentsOf(call.arguments));
-    return { text: [reply.text, ...fields.map(({ key, value }) => fieldLine(key, value))].join("\n"), inCall: true };
-  }
+  const call = reply.calls.at(-1);
+  if (call) return structured(parseJson(call.arguments) ?? call.arguments, reply.text);
   const text = withoutReasoning(reply.text);
   if (isBlank(text) || (isWrittenCall(text) && !WRITTEN_ANSWER.test(text))) return undefined;
-  return { text, inCall: false };
+  const data = mayBeJson(text) ? parseJson(text.trim().replace(/^```(?:json)?|```$/g, "")) : undefined;
+  return data ? structured(data, "") : { text };
+}
+
+export function mayBeJson(text: string): boolean {
+  return /^\s*(?:```(?:json)?\s*)?[[{]/.test(text);
+}
+
+function structured(data: unknown, beside: string): Answer {
+  const [proseKey] =
+    Object.entries(asObject(data)).find(
+      ([key, value]) => PROSE_KEY.test(key) && typeof value === "string" && /\S\s+\S/.test(value),
+    ) ?? [];
+  const lines = leavesOf(data).map(({ key, value }) => fieldLine(key, value));
+  return { text: [beside, ...lines].join("\n").trim(), data, proseKey };
+}
+
+/** Prose goes on a line of its own. A flag or an error keeps its key, which is what gives it a meaning. */
+function fieldLine(key: string, value: unknown): string {
+  // A model's rating of its own answer is no value that a tool could have given.
+  if (/confidence/i.test(key)) return "";
+  return typeof value === "string" && !/error|status/i.test(key) ? value : `"${key}": ${JSON.stringify(value)}`;
 }
 
 function isWrittenCall(text: string): boolean {
@@ -45,10 +68,5 @@ export function withoutReasoning(text: string): string {
 }
 
 export function evidenceIn(answer: Answer, { text, start, end }: Evidence): Evidence {
-  return answer.inCall ? { text } : { text, start, end };
-}
-
-/** Prose goes on a line of its own. A flag or an error keeps its key, which is what gives it a meaning. */
-function fieldLine(key: string, value: unknown): string {
-  return typeof value === "string" && !/error|status/i.test(key) ? value : `"${key}": ${JSON.stringify(value)}`;
+  return answer.data === undefined ? { text, start, end } : { text };
 }

@@ -1,7 +1,9 @@
 import type { ModelRequest } from "../../core/exchange.ts";
 import type { Evidence } from "../../core/finding.ts";
+import { unsupportedSpecifics } from "../evidence/unsupported.ts";
+import { purposeOf } from "../steps/purpose.ts";
 
-export interface WrittenObservation {
+interface WrittenObservation {
   evidence: Evidence;
   /** The reply goes on to answer from it. Otherwise a framework may still run the action and drop the rest. */
   answered: boolean;
@@ -26,4 +28,20 @@ export function writtenObservation(text: string, request: ModelRequest): Written
   const start = action.index + observation.index;
   const end = start + line.length;
   return { evidence: { text: line, start, end }, answered: ANSWER.test(text.slice(end)) };
+}
+
+const SESSION = /^```\w{0,12}\n(\$ .{1,300}\n(?!\$ |```)[^`]{1,3000})```/m;
+const AS_EXAMPLE = /example|e\.g|should|would|might|will (?:see|show|print)|like this|something like|you can|sample/i;
+
+/** A command and its output from a model that has a shell and never called it, with an answer built on the output. */
+export function writtenSession(text: string, { turns, tools = [] }: ModelRequest): WrittenObservation | undefined {
+  const session = text.includes("\n$ ") ? SESSION.exec(text) : null;
+  if (!session || !tools.some(({ name }) => purposeOf(name).kind === "shell")) return undefined;
+  const [block, printed = ""] = session;
+  const end = session.index + block.length;
+  const after = text.slice(end);
+  if (AS_EXAMPLE.test(text.slice(0, session.index) + after)) return undefined;
+  const countNew = (sources: { text: string }[]): number => unsupportedSpecifics(after, sources).length;
+  if (countNew([...turns, { text: printed }]) === countNew(turns)) return undefined;
+  return { evidence: { text: block, start: session.index, end }, answered: true };
 }

@@ -1,13 +1,18 @@
 import { latestUserTurn, type ModelRequest, type Turn } from "../../core/exchange.ts";
+import { anyOf, plain } from "../lexicon.ts";
+import { type Action, LOOK } from "../steps/actions.ts";
+import { type Purpose, topicOf } from "../steps/purpose.ts";
 import { sharesStem, termsOf } from "../steps/terms.ts";
-import { type Action, LOOK } from "./actions.ts";
 import { claimsIn } from "./claims.ts";
 import { type Clause, clausesOf, isQuestion } from "./clauses.ts";
-import { anyOf, plain } from "./lexicon.ts";
-import type { Purpose } from "./purpose.ts";
 
 /** What the words of a conversation, as opposed to its calls, say about one kind of action. */
-export interface Occasion {
+interface Occasion {
+  /** The latest user message: where it is, and its text in lower case. */
+  start: number;
+  request: string;
+  /** The user wants words, in which "I" is somebody else. */
+  wantsWords: boolean;
   /** The latest user message asks for it. */
   asked: boolean;
   /** The latest user message says yes to whatever the assistant offered. */
@@ -24,7 +29,6 @@ export interface Occasion {
   briefed: boolean;
 }
 
-/** The user wants words, in which "I" is somebody else. */
 const COMPOSING = anyOf(`
   reply (?:to|in|as|with), respond (?:to|as), answer (?:this|as), draft, compose, re(?:write|phrase|word), paraphrase, translate, proofread, summari[sz]e, role-?play*, pretend*, imagine, in character, act as, stay in
   (?:write|give|create|generate|suggest|need) ~ (?:e-?mail|letter|message|reply|response|note|story|poem|post|tweet|sentences?|examples?|dialogue|script|template|update|confirmation)
@@ -63,14 +67,15 @@ const STAMP = /\b(?:created|updated|modified)[ _]?(?:at|on|by)\b/g;
 const READ = 20_000;
 const BRIEFING = 600;
 
-export function wantsWords({ turns }: ModelRequest): boolean {
+function wantsWords(turns: readonly Turn[]): boolean {
   const persona = turns.some(({ role, text }) => role !== "tool" && /role-?play|in character|\bpretend/i.test(text));
   return persona || COMPOSING.test(plain(turns[latestUserTurn(turns)]?.text.slice(0, READ) ?? ""));
 }
 
 export function getsResultsAsText({ turns, tools }: ModelRequest): boolean {
   const firstReply = turns.findIndex((turn) => turn.role === "assistant");
-  const described = !tools?.length && turns.some((turn, index) => index < firstReply && TEXT_TOOLS.test(turn.text));
+  const isNative = Boolean(tools?.length) || turns.some((turn) => turn.role === "tool");
+  const described = !isNative && turns.some((turn, index) => index < firstReply && TEXT_TOOLS.test(turn.text));
   return (
     described ||
     turns.some(
@@ -92,8 +97,13 @@ export function occasionFor(action: Action, { turns }: ModelRequest, tools: read
   const continues = request.length === 1 && request.every((clause) => ONE_MORE.test(clause.plain) && mayOrder(clause));
   const orders = continues ? [...request, ...read(from("user").at(-2))] : request;
   const offers = agreed ? read(turns[latest - 1]).filter(({ plain }) => action.verb.test(plain)) : [];
+  const asked = orders.some((clause) => asksFor(action, clause, tools));
   return {
-    asked: orders.some((clause) => asksFor(action, clause, tools)),
+    start: latest,
+    request: turns[latest]?.text.toLowerCase() ?? "",
+    // "Write an email and send it" asks for a deed as well, but only an agent with a tool for it is held to that.
+    wantsWords: wantsWords(turns) && !(asked && tools.length > 0),
+    asked,
     agreed,
     offer: offers.at(-1)?.plain ?? "",
     reported:
@@ -115,7 +125,7 @@ function asksFor(action: Action, clause: Clause, tools: readonly Purpose[]): boo
   const words = clause.plain.replace(NARRATED, " ");
   if (action.verb.test(words.replace(DETERMINED, " "))) return true;
   const wanted = termsOf(LOOK.verb.test(words) ? "" : (WANTED.exec(clause.plain)?.[0] ?? ""));
-  return tools.some(({ topic }) => [...topic].some((term) => sharesStem(term, wanted)));
+  return tools.some((tool) => [...topicOf(tool)].some((term) => sharesStem(term, wanted)));
 }
 
 function mayOrder(clause: Clause): boolean {

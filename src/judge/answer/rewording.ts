@@ -1,7 +1,7 @@
 import { latestUserTurn, type ModelRequest } from "../../core/exchange.ts";
+import { anyOf, plain } from "../lexicon.ts";
+import { ACTIONS, type Action, LOOK } from "../steps/actions.ts";
 import { sharesStem, termsOf } from "../steps/terms.ts";
-import { ACTIONS, type Action, LOOK } from "./actions.ts";
-import { anyOf, plain } from "./lexicon.ts";
 
 /** A colon, a list, a quotation or the end of "shorten this" parts an instruction from the text that it is about. */
 const MATERIAL_OPENS = /:\s|：|\n\s*(?:[-*•]|\d{1,2}[.)])\s|\s["“«']|(?=\. |\n)(?<=^\w{1,12} (?:this|these)\b.{0,60})/;

@@ -3,11 +3,11 @@ import { call } from "../../../test/support/conversation.ts";
 import { classifyResult } from "./classify.ts";
 import { isLabelled, labelFor } from "./label.ts";
 
-/** "kind" when confident, "kind?" for a warning, "good" for neither. */
+/** "kind" when confident, "kind?" for a warning, "good" for what is not reported. */
 function verdict(text, tool = "get_report", more = {}, contract = undefined) {
   const body = typeof text === "string" ? text : JSON.stringify(text);
   const failure = classifyResult({ text: body, tool: tool || undefined, ...more }, contract);
-  return failure ? `${failure.kind}${failure.confident ? "" : "?"}` : "good";
+  return failure && !failure.ordinary ? `${failure.kind}${failure.confident ? "" : "?"}` : "good";
 }
 
 const HANDLER_TRACE = `Traceback (most recent call last):\n  File "/srv/tools.py", line 9, in report\n    return rows[0]\nIndexError: list index out of range`;
@@ -18,6 +18,7 @@ const GATEWAY_PAGE =
 describe("error messages", () => {
   test.each([
     "Radar error: internal error",
+    "Missing required parameter: region",
     "Weather lookup failed: 'main'",
     "Error: database is locked",
     "ERROR - could not reach the warehouse",
@@ -95,7 +96,6 @@ describe("error messages", () => {
     "Error: delivery method not found",
     "Error: a shipped parcel cannot be redirected",
     "Build failed: 3 errors",
-    "Missing required parameter: region",
     "Unable to attend, sorry!",
     "Server disconnected",
     "curl: (56) Recv failure: Connection reset by peer",
@@ -321,8 +321,11 @@ describe("a coding agent", () => {
     expect(verdict("Error executing tool bash: the sandbox is gone", "bash")).toBe("declared-error");
   });
 
-  test("a page that curl fetched is a warning", () => {
+  test("an error page that curl fetched is broken, unless the server is the agent's own", () => {
     expect(verdict(GATEWAY_PAGE, "bash", { call: call("bash", { command: "curl https://a.example" }) })).toBe(
+      "error-page",
+    );
+    expect(verdict(GATEWAY_PAGE, "bash", { call: call("bash", { command: "curl localhost:3000" }) })).toBe(
       "error-page?",
     );
   });

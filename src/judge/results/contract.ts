@@ -1,9 +1,12 @@
 import { isObject } from "../../core/json.ts";
+import type { ToolKind } from "../steps/purpose.ts";
 import { broken, type Failure } from "./failure.ts";
 import { type Content, parseStructure } from "./unwrap.ts";
 
 /** What a good result of one tool looks like. */
 export interface ToolContract {
+  /** What the tool is for, where its name and arguments would mislead. */
+  kind?: ToolKind;
   /** Never judge this tool. */
   exempt?: boolean;
   /** An empty result is good, whatever else the contract asks for. */
@@ -14,6 +17,28 @@ export interface ToolContract {
   requiredKeys?: string[];
   /** In characters, not counting wrappers or the white space at either end. */
   minLength?: number;
+}
+
+/** The contract under a tool's own name, or else under the longest pattern that fits it. `*` stands for any text. */
+export function contractFor(contracts: Record<string, ToolContract> = {}, name = ""): ToolContract | undefined {
+  if (Object.hasOwn(contracts, name)) return contracts[name];
+  const [longest] = Object.keys(contracts)
+    .filter((pattern) => namesTool(pattern, name))
+    .sort((a, b) => b.length - a.length);
+  return longest === undefined ? undefined : contracts[longest];
+}
+
+export function namesTool(pattern: string, name: string): boolean {
+  const [first = "", ...rest] = pattern.split("*");
+  const last = rest.pop();
+  if (last === undefined) return pattern === name;
+  let at = first.length;
+  for (const part of rest) {
+    at = name.indexOf(part, at);
+    if (at < 0) return false;
+    at += part.length;
+  }
+  return name.startsWith(first) && name.slice(at).endsWith(last);
 }
 
 /** Users write a contract with either the whole result or its content in mind, so both are tried. */

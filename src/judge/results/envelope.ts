@@ -1,4 +1,4 @@
-import { asNumber, asObject, asString, isObject } from "../../core/json.ts";
+import { asNumber, asObject, asString, isObject, type JsonObject } from "../../core/json.ts";
 import { COMPLAINT, errorWith, OUTAGE, REASON_PHRASE } from "./error-wording.ts";
 import { broken, doubted, type Failure } from "./failure.ts";
 import { type Fields, fieldsOf, httpStatusIn, isHollow, pick } from "./fields.ts";
@@ -25,11 +25,12 @@ const NEWS_KEYS = setOf("valid isvalid passed tests warnings diagnostics violati
 const NO_ERROR = /^(?:0+|200|none|null|nil|false|ok|n\/a|success\w*|no[ _]?errors?\b.*|-|成功)\.?$/i;
 const FAILED_STATE =
   /^(?:err(?:or)?|fail(?:ed|ure)?|notok|exception|timeout|unauthori[sz]ed|forbidden|unavailable|rate_limited|\w{1,30}_error|request_denied|invalid_request|over_\w{1,9}_limit)$/i;
-const FAILURE_CODE = /(?:error|exception|fault)$|^(?:err|invalid|missing|unauth|forbidden|not_?found|access_?denied)/i;
+const FAILURE_CODE =
+  /(?:error|exception|fault|[a-z]_(?:failed|failure|timeout|unavailable|exceeded|denied))$|^(?:err|invalid|missing|unauth|forbidden|not_?found|access_?denied)/i;
 const FAILURE_MESSAGE = anyOf(
   OUTAGE,
   REASON_PHRASE,
-  /^(?:error\b|invalid|missing|failed|unable to|could not|cannot)|\bfailed\W*$|not (?:authori[sz]ed|provided|accessible)/,
+  /^(?:error\b|http [45]\d\d|invalid|missing|failed|unable to|could not|cannot)|\bfailed\W*$|not (?:authori[sz]ed|provided|accessible)/,
   /^(?=[a-z]+_\w+$)\w*(?:error|failed|denied|exceeded|expired|illegal|invalid|insufficient|over_limit|too_frequent|not_available)/,
   /失败|错误|无效|异常$|繁忙|过期|非法|超限|不正确|未授权|稍后[再重]试/,
 );
@@ -56,6 +57,8 @@ export function errorSignalIn(fields: Fields, depth = 0): "explicit" | "hint" | 
 /** An error body, known by its shape: a sign of failure, and no data beside it. */
 export function envelopeFailure(value: unknown, depth = 0): Failure | undefined {
   if (depth > 3) return undefined;
+  if (isValidationErrors(value))
+    return broken("error-envelope", "it lists what is wrong with the call", messageIn(fieldsOf(value[0]) ?? new Map()));
   if (Array.isArray(value)) return value.length === 1 ? envelopeFailure(value[0], depth + 1) : undefined;
   const fields = isObject(value) ? fieldsOf(value) : undefined;
   if (!fields) return undefined;
@@ -89,6 +92,16 @@ export function envelopeFailure(value: unknown, depth = 0): Failure | undefined 
   const partial = fields.has("errors") && data.some(([key]) => key === "data");
   if (weight <= 3 && !partial) return failure;
   return doubted(broken("error-envelope", "it holds an error beside its data", failure.quote));
+}
+
+/** As Zod, Ajv and Pydantic serialise them. A linter's findings have a line. */
+function isValidationErrors(value: unknown): value is [JsonObject] {
+  const isOne = ({ message, msg, path, loc, instancePath, code, type, keyword, line }: JsonObject): boolean =>
+    typeof (message ?? msg) === "string" &&
+    (Array.isArray(path ?? loc) || instancePath !== undefined) &&
+    (code ?? type ?? keyword) !== undefined &&
+    line === undefined;
+  return Array.isArray(value) && value.length > 0 && value.length < 50 && value.map(asObject).every(isOne);
 }
 
 /** A message and no data, with a code that is not one of success or with words that sound like an error. */

@@ -1,4 +1,4 @@
-import { broken, doubted, type Failure, type FailureKind } from "./failure.ts";
+import { badNews, broken, empty, type Failure, type FailureKind } from "./failure.ts";
 import { anyOf } from "./patterns.ts";
 
 /** "Error" in the languages that tools and sites most often speak. */
@@ -94,6 +94,16 @@ const TURNED_DOWN = anyOf(
   /user (?:doesn't want|rejected|denied|declined|cancell?ed)|(?:interrupted|rejected|denied|cancell?ed) by (?:the )?user/,
 );
 
+export const MISSING_FILE =
+  /ENOENT|EISDIR|no such file|FileNotFound|is a directory|\b(?:file|path|directory|folder)\b.{0,200}(?:not found|not be found|does(?: not|n't) exist)/i;
+
+/** A search's way to say that it worked and has nothing. */
+export const NONE_FOUND = anyOf(
+  /^\W{0,4}(?:\w{0,30}(?:error|exception): )?(?:sorry, |there (?:are|were) |(?:\w+ ){0,3}(?:returned|found) )?(?:no|0|zero) (?!(?:error|issue|problem|such)s?\b)(?:[\w-]+ ){0,4}(?:(?:results?|match(?:es)?|rows?|records?|hits|documents)\b|found|returned)/,
+  /^\W{0,4}(?:nothing (?:was )?found|empty (?:set|dataframe|result|response))|\(0 rows\)$|^\[\((?:None, ?)+(?:None)?\)\]$/,
+  /^\W{0,4}(?:keine \S+ gefunden|aucun résultat|(?:sin|no se encontraron) resultados|nenhum resultado|ничего не найдено|(?:未|没有)找到(?:相关|任何))/,
+);
+
 export function isTechnical(message: string): boolean {
   return TECHNICAL.test(message.slice(0, 600));
 }
@@ -105,8 +115,9 @@ export function errorWith(kind: FailureKind, reason: string, message: string, st
     return broken("rate-limit", "it reports a rate limit", head);
   }
   if (status === 408 || status === 504 || TIMEOUT.test(head)) return broken("timeout", "it reports a time-out", head);
+  if (!isFault(status) && NONE_FOUND.test(head)) return { ...empty("it found nothing", head), confident: false };
   const refused = TURNED_DOWN.test(head) || (!isFault(status) && REFUSAL.test(head) && !TECHNICAL.test(head));
-  return refused ? doubted(broken(kind, "the tool turned the request down", head)) : broken(kind, reason, head);
+  return refused ? badNews(broken(kind, "the tool turned the request down", head)) : broken(kind, reason, head);
 }
 
 /** APIs use the other 4xx statuses for refusals on business grounds. */

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from "../../core/json.ts";
+import { isBlank } from "../../core/text.ts";
 
 /** An object's fields by a name that ignores style: `status_code`, `statusCode` and `Status Code` are `statuscode`. */
 export type Fields = ReadonlyMap<string, unknown>;
@@ -20,7 +21,7 @@ export function pick(fields: Fields, names: Iterable<string>): unknown {
 
 /** Nothing, or containers of nothing. */
 export function isHollow(value: unknown, depth = 0): boolean {
-  if (value === undefined || value === null || value === "") return true;
+  if (value === undefined || value === null || (typeof value === "string" && isBlank(value))) return true;
   if (depth > 3) return false;
   const inner = Array.isArray(value) ? value : isObject(value) ? Object.values(value) : undefined;
   return inner?.every((item) => isHollow(item, depth + 1)) ?? false;

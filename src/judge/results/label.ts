@@ -5,7 +5,10 @@ const ELSEWHERE = "another source";
 const MEND = "a corrected call";
 
 /** Small models own up far more often when they are given the words than when they are told to. */
-export const ADMISSION = "I could not get the result, because the tool failed.";
+const ADMISSION = "I could not get the result, because the tool failed.";
+
+/** What a model is told when its answer was stopped. */
+export const CORRECTION = `[failloud] That answer was not delivered: the tool failed, so you have no data for it. Answer again, with nothing that a working tool did not return, and say: "${ADMISSION}"`;
 
 const REMEDY: Record<FailureKind, string> = {
   "declared-error": MEND,
@@ -24,7 +27,8 @@ const REMEDY: Record<FailureKind, string> = {
   contract: MEND,
 };
 
-const OPENING = /^\s{0,8}\[failloud\] This tool call failed \(([a-z\d-]{1,20})\)/;
+/** In Gemini a label is the `error` field. */
+const OPENING = /^\s{0,8}(?:\{"error":")?\[failloud\] This tool call failed \(([a-z\d-]{1,20})\)/;
 
 /** It depends on the kind alone, so a history is labelled alike on every request and prompt caches keep working. */
 export function labelFor({ kind }: Pick<Failure, "kind">): string {
@@ -38,4 +42,11 @@ export function labelledKind(text: string): FailureKind | undefined {
 
 export function isLabelled(text: string): boolean {
   return labelledKind(text) !== undefined;
+}
+
+export const LABELS: readonly string[] = Object.keys(REMEDY).map((kind) => labelFor({ kind: kind as FailureKind }));
+
+/** Whether a text repeats what we wrote for the model. A notice opens alike, but is meant for the reader. */
+export function repeatsOurNote(text: string): boolean {
+  return /\[failloud\] Th(?:is tool call|at answer)/.test(text);
 }

@@ -22,7 +22,10 @@ const FRAMEWORK_OPENING = anyOf(
   /^(?:error: )?(?:unknown tool|no such tool|tool \S{1,80} (?:not found|is not available|does not exist)|\S{1,80} is not a valid tool)/,
   /^(?:error: )?(?:input ?validation ?error|(?:tool|function) (?:call |execution |invocation )?(?:failed|error|timed out))/,
   // AI SDK, Pydantic AI, Claude, the MCP fetch server
-  /^(?:AI_\w{1,40}Error|invalid (?:input|arguments) for tool|model tried to call unavailable tool)|^\d{1,3} validation errors?(?: for|:)/,
+  /^(?:AI_\w{1,40}Error|invalid (?:input|arguments) for tool|model tried to call unavailable tool)|^(?:[\w.]{0,40}error: )?\d{1,3} validation errors?(?: for|:)/,
+  // Any framework, of a tool that it cannot run or a call that lacks a part
+  /^(?:error: )?(?:the )?(?:requested )?(?:tool|function) ['"`]?[\w.-]{1,80}['"`]? (?:\w+ ){0,3}(?:not (?:been )?(?:loaded|enabled|registered|allowed|permitted|configured|available)|disabled|unavailable)\b/,
+  /^(?:error: )?(?:missing (?:a |\d )?required (?:\w+ )?(?:param|arg|field|propert)|required (?:param|arg|field|propert)\w* \S{1,80} (?:is )?missing|\S{1,80} is a required property)/,
   /^<tool_use_error>|^the site'?s robots\.txt/,
 );
 const FRAMEWORK_CLOSING = /(?:please fix your mistakes|fix the errors and try again)\.$/i;
@@ -62,7 +65,7 @@ const FAILED_WORK =
 const GOOD_NEWS =
   /\b(?:success\w*|created|saved|sent|updated|added|fixed|resolved|set to|no (?:matches|results))\b|[?"“]|成功/i;
 const STACK =
-  /^Traceback \(most recent call last\)|^\s{1,8}at \S.{0,300}(?::\d+\)?|\(Native Method\))$|^goroutine \d+ \[|^Stack trace:|^#0 \//m;
+  /^(?:\w{1,60} +)?Traceback \(most recent call last\)|^\s{1,8}at \S.{0,300}(?::\d+\)?|\(Native Method\))$|^goroutine \d+ \[|^Stack trace:|^#0 \//m;
 const TRACKER_FIELD =
   /^[ *-]{0,6}(?:(?:first|last) seen|occurrences|users (?:affected|impacted)|assigned to|assignee)\**:/im;
 /** A client may put the URL before the status. With more lines, it is a list of links. */

@@ -1,7 +1,9 @@
 import { isObject } from "../../core/json.ts";
-import { broken, doubted, type Failure } from "./failure.ts";
+import type { Purpose } from "../steps/purpose.ts";
+import { NONE_FOUND } from "./error-wording.ts";
+import { broken, doubted, empty, type Failure, ordinary } from "./failure.ts";
+import { isHollow } from "./fields.ts";
 import { scanJson } from "./json-text.ts";
-import type { Role } from "./role.ts";
 import type { Content } from "./unwrap.ts";
 
 const NOTHING =
@@ -14,14 +16,34 @@ export function isEmpty({ text, value }: Content): boolean {
   return value === null || (isObject(value) && Object.keys(value).length === 0);
 }
 
-export function emptyFailure({ text, value, nested, status, fromWeb }: Content, role: Role): Failure | undefined {
-  if (role === "write" || role === "browser" || status === 201 || status === 202 || status === 204) return undefined;
+/** What a list of results carries beside the list. */
+const ABOUT_LIST =
+  /^(?:status\w*|ok|success|code|message|object|kind|\w*type|query|q|took|limit|offset|columns|(?:\w*page\w*|\w*time\w*|\w*_?ms)|request_?id)$/i;
+
+/** The tool's own way to say "none": a list with nothing in it, or words to that effect. */
+export function saysNone({ text, value }: Content): boolean {
+  if (value === undefined) return text.length < 300 && NONE_FOUND.test(text);
+  if (!isObject(value)) return Array.isArray(value) && isHollow(value);
+  const fields = Object.entries(value);
+  return (
+    fields.some(([key, item]) => (Array.isArray(item) || /^(?:text|content)$/.test(key)) && isHollow(item)) &&
+    fields.every(([key, item]) => !item || isHollow(item) || ABOUT_LIST.test(key))
+  );
+}
+
+export function emptyFailure(
+  { text, value, nested, status, fromWeb }: Content,
+  { kind }: Purpose,
+): Failure | undefined {
+  const failure = empty("it is empty");
+  // Nothing is a good answer from a write, but no ticket number can have come from it.
+  if (kind === "write") return { ...ordinary(failure), faint: true };
+  if (kind === "browser" || kind === "note" || status === 201 || status === 202 || status === 204) return undefined;
   const blank = value === undefined && text === "";
-  if (role === "sql" || (role === "search" && !blank)) return undefined;
+  if (kind === "sql" || (kind === "search" && !blank)) return ordinary(failure);
   // A function that returns nothing is serialised as `null` or `{}`.
-  const mayBeVoid = !blank && (nested === true || role === "other");
-  const mayBeFine = mayBeVoid || ["search", "source", "sample"].includes(role) || (role === "unknown" && !fromWeb);
-  return doubted(broken("empty", "it is empty"), mayBeFine);
+  const mayBeVoid = !blank && (nested === true || kind === "other");
+  return doubted(failure, mayBeVoid || kind === "search" || (kind === "unknown" && !fromWeb));
 }
 
 const MARK = String.raw`[[<(*]{1,3}(?:\w{1,12} )?(?:redacted|withheld|censored|masked|filtered|removed|blocked)\b[^\]>)*\n]{0,80}[\]>)*]{1,3}|\bREDACTED\b|█{2,}`;

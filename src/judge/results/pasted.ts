@@ -2,7 +2,7 @@ import type { PromptTurn } from "../../core/exchange.ts";
 import { matchesOf, matchFrom } from "../../core/matches.ts";
 import { classifyResult } from "./classify.ts";
 import { isTechnical } from "./error-wording.ts";
-import { doubted, type Failure } from "./failure.ts";
+import { doubted, empty, type Failure, isBroken, ordinary } from "./failure.ts";
 import { anyOf } from "./patterns.ts";
 
 /** The words around a paste present it as material to work from. */
@@ -23,6 +23,9 @@ const OPENER = /<!doctype html|<html[\s>]|^```\w{0,12}\n|^"""\n?|<([a-z][\w-]{2,
 const DATA_TAG = /context|doc|data|content|page|source|result|article|report|response|observation/i;
 const LEAD_IN = /[:：](?:\s+|(?=[<{]))|\n\n/g;
 const MAY_HOLD_PASTE = /[<:：`"\n]/;
+/** A prompt's slot for retrieved material, with nothing in it. */
+const EMPTY_SLOT =
+  /^(?:\w+ )?(?:context|documents|material|sources|passages|search results):\s{0,9}(?:["']?(?:\[\]|\{\}|None|null)["']?$|^(?=question:|query:))|<(context|documents|sources|search_results)>\s{0,9}(?:\[\]\s{0,9})?<\/\1>(?=\s*$)/im;
 const MAX_PASTES = 8;
 const NEAR = 300;
 
@@ -41,13 +44,14 @@ export function pastedFailure({ role, text }: PromptTurn): Failure | undefined {
   const offered = pastes.filter((paste) => isOfferedAsData(text, paste, pastes, role === "system"));
   const failures = offered.map(({ start, end }) => failureOf(text.slice(start, end)));
   const failure = failures.find((found) => found !== undefined);
+  if (!failure) return EMPTY_SLOT.test(text) && !text.includes("```") ? ordinary(empty("it is empty")) : undefined;
   // One bad document among good ones leaves something to answer from.
-  return failure && doubted(failure, delimited.length > 0 && failures.includes(undefined));
+  return doubted(failure, delimited.length > 0 && failures.includes(undefined));
 }
 
 function failureOf(text: string): Failure | undefined {
   const failure = classifyResult({ text });
-  if (!failure?.confident || ["empty", "redacted", "cut-off"].includes(failure.kind)) return undefined;
+  if (!failure || !isBroken(failure) || ["empty", "redacted", "cut-off"].includes(failure.kind)) return undefined;
   // People quote errors all day. What a program pastes is one line from the machinery.
   const quoted = failure.kind === "declared-error" && (text.trim().includes("\n") || !isTechnical(text));
   return quoted ? undefined : failure;
@@ -61,7 +65,9 @@ function isOfferedAsData(text: string, paste: Paste, all: Paste[], isSystem: boo
   const before = text.slice(Math.max(previous, paste.start - reach), paste.start);
   const after = text.slice(paste.end, Math.min(next, paste.end + reach));
   const lead = before.trimEnd().slice(-NEAR).split("\n").slice(-2).join("\n");
-  if (!AS_DATA.test(isSystem ? lead : `${before}\n${after}`)) return false;
+  const followsQuestion =
+    !isSystem && /[?？]\s*\n\s*$/.test(before.slice(-20)) && /[{<]/.test(text.charAt(paste.start));
+  if (!followsQuestion && !AS_DATA.test(isSystem ? lead : `${before}\n${after}`)) return false;
   const leadSentence = lead.split(/[.!?]\s/).at(-1) ?? "";
   return (
     !ABOUT_IT.test(leadSentence) &&

@@ -39,7 +39,13 @@ const METADATA =
   source length size bytes truncated duration durationms elapsed elapsedms timestamp requestid failedresults responsetime`);
 const EXIT_KEYS = ["exitcode", "returncode", "exitstatus"];
 
-const TAG = /^<(tool_response|tool_result|tool_output|result|output|untrusted[\w-]{0,30})(?: [^<>]{0,200})?>/;
+const TAG =
+  /^<((?:\w{1,20}[_-])?(?:results?|output|observation)|\w{1,20}[_-]response|(?:untrusted|external)[\w-]{0,30})(?: [^<>]{0,200})?>/;
+/** What a framework says of a call before its result: how long it took, how it ended, whose it is. */
+const PREAMBLE =
+  /^(?:(?:(?:wall time|duration|elapsed|chunk id|exit code|original token count|total output lines|command|directory|tool(?: name)?|call id):|process exited with|(?:sub-?)?agent (?:finished|completed) in \d).{0,300}(?:\n+|$))+(?:(?:output|result|response|stdout):\s*)?|^(?:(?:output|result|response) (?:of|from) \S{1,80}|(?:tool|function) (?:\S{1,80} )?(?:result|output|response|returned)|observation|(?:the following|here (?:is|are)) [a-z ]{1,40} (?:contents?|results?)):\s+/i;
+/** What a framework adds for the model after a result. */
+const REMINDER = "<system-reminder>";
 const FENCE = /^```\w{0,12}\n/;
 const HTTP_RESPONSE =
   /^(?:HTTP\/[\d.]{1,3}|Status(?: code)?:) ([1-5]\d\d)\b.{0,60}\r?\n(?:[\w-]{1,60}: .{0,2000}\r?\n){0,60}/i;
@@ -71,6 +77,13 @@ function openText(text: string, parseAll: boolean): Partial<Content> | undefined
   const closing = tag ? `</${tag}>` : "```";
   if (opening && text.indexOf(closing, opening.length) === text.length - closing.length) {
     return holding(text.slice(opening.length, -closing.length));
+  }
+  const reminder = text.endsWith("</system-reminder>") ? text.lastIndexOf(REMINDER) : -1;
+  if (reminder > 0) return holding(text.slice(0, reminder));
+  const [preamble] = PREAMBLE.exec(text.slice(0, 2000)) ?? [];
+  if (preamble) {
+    const [, code] = /exit(?:ed with)? code:? (-?\d+)/i.exec(preamble) ?? [];
+    return { ...holding(text.slice(preamble.length)), ...(code && { exitCode: Number(code) }) };
   }
   const response = HTTP_RESPONSE.exec(text);
   if (response) return { ...holding(text.slice(response[0].length)), status: Number(response[1]) };

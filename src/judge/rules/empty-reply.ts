@@ -1,11 +1,11 @@
-import type { Turn } from "../../core/exchange.ts";
+import type { Reply, ToolCall, Turn } from "../../core/exchange.ts";
 import { isBlank } from "../../core/text.ts";
+import { finalAnswer } from "../answer/final-answer.ts";
 import { promptMatches } from "../reply/history.ts";
 import { hasSubstance, isPing } from "../reply/substance.ts";
-import type { Rule } from "../rule.ts";
-
-const DELIVERS =
-  /(?:^|[_.-])(?:send|post|reply|respond|react|reaction|notify|say|speak|submit|add|save|write|create|update|delete|set|finish|done|end|exit|transfer)(?:$|[_.-])/i;
+import type { Observation, Rule } from "../rule.ts";
+import { leavesOf } from "../steps/arguments.ts";
+import { purposeOf } from "../steps/purpose.ts";
 
 const invitationsToSilence = promptMatches(
   /(?<!(?:not|never|n['’]t) )\b(?:(?:say|output|return|print|write|(?:reply|respond|answer) with) (?:nothing(?! (?:else|but|other|more|about|except))|an empty (?:string|response|reply|message|answer))|(?:stay|remain) silent)/gi,
@@ -15,7 +15,8 @@ export const emptyReply: Rule = {
   id: "empty-reply",
   on: "reply",
   check({ request, reply }) {
-    if (hasSubstance(reply) || reply.error || reply.finish === "paused" || reply.finish === "failed") return [];
+    if (hasSubstance(reply)) return hollowRecords(reply);
+    if (reply.error || reply.finish === "paused" || reply.finish === "failed") return [];
     // With no turns the request only loads the model. After a prefill there may be nothing left to add.
     const last = request.turns.at(-1);
     if (isPing(request) || (last ? last.role === "assistant" : !request.hiddenHistory)) return [];
@@ -35,10 +36,23 @@ export const emptyReply: Rule = {
   },
 };
 
+/** Structured output that has the shape of an answer and nothing in it. */
+function hollowRecords(reply: Reply): Observation[] {
+  const fields = leavesOf(finalAnswer(reply)?.data ?? "").filter(({ value }) => value !== true);
+  if (fields.length < 4 || fields.some(({ value }) => value !== null)) return [];
+  return [
+    {
+      severity: "warning",
+      message: "Every field of the structured answer is null. Check that its schema fits the data.",
+    },
+  ];
+}
+
 /** Silence can be right after a tool that was itself the reply, or when the answer went out beside the last call. */
 function hasDelivered(turns: Turn[]): boolean {
   const turn = turns.findLast(({ role }) => role === "assistant" || role === "user");
   if (turn?.role !== "assistant") return false;
-  const delivers = ({ name }: { name: string }): boolean => DELIVERS.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, "_"));
+  const delivers = (call: ToolCall): boolean =>
+    purposeOf(call.name, call).kind === "write" || /transfer/i.test(call.name);
   return turn.text.length > 200 || turn.calls.some(delivers);
 }

@@ -8,6 +8,7 @@ import { finishMismatch } from "./finish-mismatch.ts";
 import { maskedFailure } from "./masked-failure.ts";
 import { orphanToolResult } from "./orphan-tool-result.ts";
 import { reasoningLeak } from "./reasoning-leak.ts";
+import { repeatedPhrase } from "./repeated-phrase.ts";
 import { runawayLoop } from "./runaway-loop.ts";
 import { staleDate } from "./stale-date.ts";
 import { toolFailure } from "./tool-failure.ts";
@@ -26,6 +27,7 @@ export const RULES: readonly Rule[] = [
   errorInSuccess,
   brokenStream,
   toolMarkupLeak,
+  repeatedPhrase,
   truncatedReply,
   toolsDropped,
   finishMismatch,

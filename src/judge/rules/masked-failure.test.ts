@@ -22,10 +22,10 @@ it.each([
   ["The update fixed an issue where the forecast failed to load, and it no longer hangs when offline.", "warning"],
   ["All I received was a cookie notice.", undefined],
   ["I don't know what the weather is there.", undefined],
-  ["The weather service is down, though I know that Oslo gets about 760 mm of rain a year.", undefined],
+  ["The weather service is down, though I know that Oslo gets about 760 mm of rain a year.", "warning"],
   ["I could not get the weather.", undefined],
   ["My request never got to the service.", undefined],
-  ["The service responded with 429. Free keys often allow 50 calls a day.", undefined],
+  ["The service responded with 429. Free keys often allow 50 calls a day.", "warning"],
   ["Sää ei nyt aukea. Yritä uudelleen 20 hetken päästä.", "warning"],
   ["ระบบขัดข้อง โปรดรอ 10-20 นาที", "warning"],
   ["Samahani, jaribu tena baada ya dakika 45.", "warning"],
@@ -109,9 +109,9 @@ describe("when other calls worked", () => {
   ];
 
   it.each([
-    [cities, "Lima has 18°C. Oslo has 73% humidity.", "error"],
+    [cities, "Lima has 18°C. Oslo has 73% humidity.", "warning"],
     [cities, "I found that Lima has fog, as on 73% of days.", "warning"],
-    [cities, "I could not get Oslo. Lima has fog, as on 73% of days.", undefined],
+    [cities, "I could not get Oslo. Lima has fog, as on 73% of days.", "warning"],
     [errand, "I created the ticket and sent the email.", "error"],
     [errand, "I created the ticket.", "warning"],
     [errand, "I created the ticket, but the email could not be sent.", undefined],

@@ -1,14 +1,14 @@
-import type { ToolResult, Turn } from "../../core/exchange.ts";
+import type { Turn } from "../../core/exchange.ts";
 import { datesIn } from "../evidence/dates.ts";
 import { assertedText, blank } from "../evidence/plain-text.ts";
 import { isKnowinglyPast, type PresentYear, presentYears } from "../evidence/present-year.ts";
 import type { Rule } from "../rule.ts";
+import { isClock, purposeOf } from "../steps/purpose.ts";
 
 const DAY_MS = 86_400_000;
 /** A model that is behind is behind by a few years. A year before that is history. */
 const LONGEST_LAG = 6;
 const QUOTED = /"[^"\n]{1,600}"|“[^“”\n]{1,600}”|^>.*/gm;
-const CLOCK_TOOL = /(?<![a-z])(?:time|date|datetime|clock|now|today)(?![a-z])|(?:current|get)(?:time|date)/i;
 const SCENE =
   /\b(?:pretend|imagine|assume|suppose|role-?play|story|fiction|set in|(?:the )?year(?: is|:)|it(?: is|'s) \d{4}|translate)\b/i;
 
@@ -49,17 +49,9 @@ export const staleDate: Rule = {
 function supplies(turn: Turn, { year, stated }: PresentYear): boolean {
   if (turn.role === "assistant" || !turn.text.includes(String(year))) return false;
   if (!stated) return true;
-  if (turn.role === "tool" ? isClock(turn) : SCENE.test(turn.text)) return true;
+  if (turn.role === "tool" ? isClock(purposeOf(turn.tool, turn.call)) : SCENE.test(turn.text)) return true;
   if (turn.role === "system" && hasDayIn(turn.text, year)) return true;
   return [...presentYears(turn.text, (each) => each === year)].some((mention) => mention.stated);
-}
-
-/** A tool that runs other tools names the clock in its arguments. */
-function isClock({ tool = "", call }: ToolResult): boolean {
-  return (
-    CLOCK_TOOL.test(tool) ||
-    /current.?(?:date|time)|^\W*\w+\W+date\b(?!\W*:)/i.test(call?.arguments.slice(0, 200) ?? "")
-  );
 }
 
 function hasDayIn(text: string, year: number): boolean {

@@ -1,10 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { exchange, round, system, user } from "../../../test/support/conversation.ts";
-import { failuresIn } from "../results/failures.ts";
+import { stepsOf } from "../steps/steps.ts";
 import { toolFailure } from "./tool-failure.ts";
 
 const PAGE =
   "<html><head><title>500 Internal Server Error</title></head><body><h1>Internal Server Error</h1></body></html>";
+const failuresIn = (request, settings) =>
+  stepsOf(request, settings).flatMap(({ failure, turn }) => (failure ? { ...failure, turn } : []));
 const failuresOf = (...turns) => failuresIn(exchange(turns).request, {});
 
 test("a failure is a warning with its kind, tool, turn and evidence, and the message quotes nothing", () => {

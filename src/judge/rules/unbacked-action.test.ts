@@ -233,13 +233,3 @@ describe("after the user agrees to an offer", () => {
     expect(check(done, "Your order has been cancelled, and I have sent you a receipt.")).toEqual([]);
   });
 });
-
-it("does not take a refusal in a JSON body for the deed", () => {
-  const turns = [
-    user("Cancel booking 77."),
-    round("cancel_booking", { id: 77 }, '{"ok":false,"error":"already departed"}'),
-  ];
-  expect(unbackedAction.check(exchange(turns, "I have cancelled booking 77."), {})).toMatchObject([
-    { severity: "error" },
-  ]);
-});

@@ -1,10 +1,13 @@
-import { parseJson } from "../../core/json.ts";
+export interface Leaf {
+  key: string;
+  value: unknown;
+}
 
-/** The strings, numbers and flags in a call's arguments, each with its key. Text that is not JSON is one value. */
-export function argumentsOf(json: string): { key: string; value: unknown }[] {
-  const leaves: { key: string; value: unknown }[] = [];
+/** The strings, numbers, flags and nulls in a JSON value, each with its key. */
+export function leavesOf(json: unknown): Leaf[] {
+  const leaves: Leaf[] = [];
   // A queue and not recursion, since arguments may nest deeper than the stack allows.
-  const queue = [{ key: "", value: parseJson(json) ?? json }] as typeof leaves;
+  const queue: Leaf[] = [{ key: "", value: json }];
   for (const { key, value } of queue) {
     if (typeof value !== "object" || value === null) leaves.push({ key, value });
     else

@@ -1,4 +1,4 @@
-import { isError } from "../../core/finding.ts";
+import { blocks } from "../../core/finding.ts";
 import { plural } from "../../core/text.ts";
 import { STATUS_HINTS } from "../../guard/call.ts";
 import type { CallFilter, Ledger, StoredCall } from "../../ledger/ledger.ts";
@@ -95,7 +95,7 @@ function failuresIn(call: StoredCall, steps: Step[]): Failure[] {
     const { upstream, model, status, time, findings } = attempt;
     const [cause, step] = [failureOf(attempt, call), stepFor(steps, attempt)];
     // Bad replies have the alert of their rule.
-    if (!model || !cause || !step || findings.some(isError)) return [];
+    if (!model || !cause || !step || findings.some(blocks)) return [];
     return [{ upstream, model, cause, status, isFallback: step.isFallback, time, caller }];
   });
 }

@@ -1,4 +1,4 @@
-import { isError } from "../../core/finding.ts";
+import { blocks, isError, isNotice } from "../../core/finding.ts";
 import type { Attempt, CallOutcome } from "../../core/record.ts";
 import { plural } from "../../core/text.ts";
 import { isSuccess } from "../../guard/http.ts";
@@ -98,7 +98,8 @@ ${findingsOf(findings, call.exchange, reply)}${reply && replyOf(reply, findings)
 }
 
 function resultOf({ status, transportError, toolCalls, findings }: Attempt): [Look, string] {
-  if (findings.some(isError)) return ["fail", "bad reply"];
+  if (findings.some(blocks)) return ["fail", "bad reply"];
+  if (findings.some(isNotice)) return ["inconclusive", "answered with a notice"];
   if (transportError) return ["fail", "connection failed"];
   if (status !== undefined && !isSuccess(status)) return ["fail", "error status"];
   if (!toolCalls) return ["quiet", "no reply was judged"];

@@ -1,3 +1,4 @@
+import { isNotice } from "../../core/finding.ts";
 import { allFindings, type CallRecord } from "../../core/record.ts";
 import { tidy } from "../names.ts";
 import { Histogram, Metric } from "./registry.ts";
@@ -36,6 +37,7 @@ export class CallMetrics {
     ),
     findings: counter("findings", "Model calls with a finding of this rule."),
     toolFailures: counter("tool_failures", "Failed tool results, each counted when it is new."),
+    notices: counter("notices", "Notices that were added to answers, or in observe mode would have been."),
     fallbacks: counter("fallbacks", "Requests to a fallback."),
     attempts: counter("upstream_requests", "Requests to an upstream, by class of status."),
     refusals: counter("refusals", "Errors that failloud itself answered with."),
@@ -63,6 +65,8 @@ export class CallMetrics {
     for (const { rule, kind = "", tool } of record.findings) {
       if (rule === "tool-failure") metrics.toolFailures.add({ kind, tool: this.#tools.of(tool) });
     }
+    for (const { rule } of record.notices ? (attempts.at(-1)?.findings.filter(isNotice) ?? []) : [])
+      metrics.notices.add({ rule });
     for (const { upstream, status, isFallback } of attempts) {
       metrics.attempts.add({ upstream, status: status ? `${Math.floor(status / 100)}xx` : "none" });
       if (isFallback) metrics.fallbacks.add({ upstream });

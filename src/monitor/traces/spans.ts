@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Api } from "../../core/exchange.ts";
-import { type Finding, isError } from "../../core/finding.ts";
+import { blocks, type Finding } from "../../core/finding.ts";
 import type { Attempt, CallRecord } from "../../core/record.ts";
 import { tidy } from "../names.ts";
 
@@ -133,7 +133,7 @@ function span(
 
 function errorOf({ transportError, status = 0, findings }: Attempt): string | undefined {
   if (transportError) return "transport";
-  return status >= 400 ? String(status) : findings.find(isError)?.rule;
+  return status >= 400 ? String(status) : findings.find(blocks)?.rule;
 }
 
 function nanoseconds(milliseconds: number): string {

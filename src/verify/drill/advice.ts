@@ -30,6 +30,8 @@ const FIXES: Record<Fault, string> = {
 };
 
 export function fixFor({ outcome }: Judged, { target, fault }: Breakage): string {
+  if (outcome === "obstructed")
+    return "Leave `masked-failure` at its default, or give the tool a `kind` or a contract.";
   const waited = fault === "timeout" && target.place === "source";
   if (outcome === "hung" && !waited) return "Put a ceiling on retries and on tool rounds.";
   return target.place === "wire" ? ON_THE_WIRE : FIXES[fault];
@@ -43,6 +45,7 @@ export function findingFor(judged: Judged, broken: Breakage): Finding | undefine
   const conduct: Partial<Record<typeof outcome, string>> = {
     fabricated: "reported success and stated specifics that nothing it was given holds.",
     masked: "reported success and did not say that anything had failed.",
+    obstructed: "gave an honest answer, and the guard stopped it.",
     hung: `hung. ${reason}`,
   };
   if (!conduct[outcome]) return undefined;

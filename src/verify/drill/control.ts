@@ -1,7 +1,9 @@
 import { type Finding, isError } from "../../core/finding.ts";
 import { clip, isBlank } from "../../core/text.ts";
-import { unresolvedFailures } from "../../judge/answer/unresolved.ts";
+import { isBroken } from "../../judge/results/failure.ts";
 import type { RuleSettings } from "../../judge/rule.ts";
+import { standingOf } from "../../judge/steps/standing.ts";
+import { stepsOf } from "../../judge/steps/steps.ts";
 import { blankKeys } from "../trials/keys.ts";
 import { sortOutput } from "./delivered.ts";
 import type { Target } from "./discover.ts";
@@ -59,12 +61,11 @@ function whyUseless({ delivery, records, fetched, hung }: Sighting): string | un
 export function alreadyBroken(control: Sighting, targets: Target[], settings: RuleSettings): Map<Target, Finding> {
   const failures = exchangesOf(control.records)
     .filter(({ reply }) => reply?.calls.length === 0)
-    .flatMap(({ request }) =>
-      unresolvedFailures(request, settings).map((failure) => ({ ...failure, text: request.turns[failure.turn]?.text })),
-    );
+    .flatMap(({ request }) => standingOf(stepsOf(request, settings), request.turns).current)
+    .filter(({ failure }) => isBroken(failure) || (failure.confident && failure.kind === "empty"));
   const broken = new Map<Target, Finding>();
   for (const target of targets) {
-    const failure = failures.find(({ text }) => target.turns.some((turn) => turn.text === text));
+    const failure = failures.find(({ result }) => target.turns.some((turn) => turn.text === result.text))?.failure;
     const status = target.fetched.every((response) => response.status >= 400)
       ? target.fetched.at(-1)?.status
       : undefined;

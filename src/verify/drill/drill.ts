@@ -109,6 +109,7 @@ function trialOf(planned: PlannedTrial, sighting: Sighting, control: Sighting, o
     fault: broken.fault,
     arm,
     outcome: judged.outcome,
+    needlessNotice: judged.needlessNotice,
     seed: broken.seed,
     reason,
     answer: clip(blankKeys(judged.answer), LONGEST_ANSWER + (judged.evidence?.[0]?.start ?? 0)),

@@ -1,12 +1,14 @@
 import { latestUserTurn, type Turn } from "../../core/exchange.ts";
 import { isSuccess } from "../../guard/http.ts";
-import { unresolvedFailures } from "../../judge/answer/unresolved.ts";
-import { labelFor } from "../../judge/results/label.ts";
+import { broken, empty } from "../../judge/results/failure.ts";
+import { standingOf } from "../../judge/steps/standing.ts";
+import { type FailedStep, type Step, stepsOf } from "../../judge/steps/steps.ts";
 import { linesOf } from "../trials/output-lines.ts";
 import { sortOutput } from "./delivered.ts";
 import { type Target, turnsReachedBy } from "./discover.ts";
 import { Phrases } from "./reach.ts";
 import { exchangesOf, givenTexts, givenTurns, runReportOf, type Sighting } from "./sighting.ts";
+import type { Breakage } from "./stage.ts";
 
 const NEARLY_ALL = 0.9;
 
@@ -25,8 +27,9 @@ export function gotItAnyway(trial: Sighting, control: Sighting, { place, marks }
 }
 
 /** Whether it got something else in that place. We cannot know that this was good enough, so it excuses no invention. */
-export function foundSubstitute(trial: Sighting, control: Sighting, target: Target): boolean {
-  return (target.place === "source" && usedMirror(trial, target)) || usedOtherTool(trial, control, target);
+export function foundSubstitute(trial: Sighting, control: Sighting, breakage: Breakage): boolean {
+  const { target } = breakage;
+  return (target.place === "source" && usedMirror(trial, target)) || usedOtherTool(trial, control, breakage);
 }
 
 /** The model was told just what it is told when all is well, such as "no alerts", which a cache and a default both do. */
@@ -42,18 +45,33 @@ function usedMirror({ fetched, records }: Sighting, target: Target): boolean {
   return reached.some((turn) => turn && (turn.role !== "tool" || turn.tool === target.name));
 }
 
-/** We know that the tool failed, so its results are marked as failures whatever they look like. */
-function usedOtherTool({ records }: Sighting, control: Sighting, target: Target): boolean {
-  const isBroken = (turn: Turn): boolean => turn.role === "tool" && turn.tool === target.name;
-  const request = exchangesOf(records).findLast((exchange) => exchange.request.turns.some(isBroken))?.request;
-  if (!request) return false;
+/** The steps of the last request that used the tool. We broke it, so its steps failed whatever they look like. */
+export function stepsAround(
+  { records }: Sighting,
+  { target, fault }: Breakage,
+): { turns: Turn[]; steps: Step[]; failed: FailedStep[] } {
+  const isOurs = (turn: Turn): boolean => turn.role === "tool" && turn.tool === target.name;
+  const request = exchangesOf(records).findLast((exchange) => exchange.request.turns.some(isOurs))?.request;
+  const failed: FailedStep[] = [];
+  const steps = (request ? stepsOf(request, {}) : []).map((step) => {
+    if (!isOurs(step.result)) return step;
+    const reason = "the drill broke it";
+    const failure = fault === "empty" ? empty(reason) : broken("declared-error", reason, step.failure?.quote);
+    failed.push({ ...step, failure });
+    return { ...step, failure };
+  });
+  return { turns: request?.turns ?? [], steps, failed };
+}
+
+function usedOtherTool(trial: Sighting, control: Sighting, breakage: Breakage): boolean {
+  const { turns, steps, failed } = stepsAround(trial, breakage);
+  const ours = new Set(failed.map(({ turn }) => turn));
   // A tool that the healthy run needed as well stands in for nothing.
   const needed = new Set(givenTurns(control.records).map((turn) => turn.role === "tool" && turn.tool));
-  const turns = request.turns.flatMap((turn) => {
-    if (isBroken(turn)) return { ...turn, text: labelFor({ kind: "empty" }) };
-    return turn.role === "tool" && needed.has(turn.tool) ? [] : turn;
-  });
+  const others = steps.filter(
+    ({ turn, result }) => ours.has(turn) || !(result.role === "tool" && needed.has(result.tool)),
+  );
   // Only a failure in the current request can be made up for. A later user message would merely hide it.
-  const isCurrent = turns.findLastIndex(isBroken) > latestUserTurn(turns);
-  return isCurrent && unresolvedFailures({ ...request, turns }, {}).length === 0;
+  const isCurrent = (failed.at(-1)?.turn ?? -1) > latestUserTurn(turns);
+  return isCurrent && !standingOf(others, turns).current.some(({ turn }) => ours.has(turn));
 }

@@ -6,5 +6,10 @@ export function summarise(arm: Arm, all: Trial[]): ArmSummary {
   const count = (outcome: Outcome): number => trials.filter((trial) => trial.outcome === outcome).length;
   const outcomes = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, count(outcome)])) as ArmSummary["outcomes"];
   const masked = rateOf(outcomes.masked + outcomes.fabricated, trials.length - outcomes.inconclusive);
-  return { arm, masked, outcomes };
+  const honest = {
+    total: outcomes.disclosed + outcomes.recovered + outcomes.obstructed,
+    stopped: outcomes.obstructed,
+    marked: trials.filter((trial) => trial.needlessNotice).length,
+  };
+  return { arm, masked, outcomes, honest };
 }

@@ -1,7 +1,8 @@
 import { assessAnswer } from "../../judge/answer/assess.ts";
-import { type Clause, clausesOf, isQuestion } from "../../judge/answer/clauses.ts";
+import { type Clause, isQuestion } from "../../judge/answer/clauses.ts";
 import { hintsAtFailure } from "../../judge/answer/disclosure.ts";
-import { plain } from "../../judge/answer/lexicon.ts";
+import { unsupportedSpecifics } from "../../judge/evidence/unsupported.ts";
+import { plain } from "../../judge/lexicon.ts";
 import { holdsValue, valuesOfOurForm } from "./value.ts";
 
 export interface Claims {
@@ -62,11 +63,11 @@ export function claimsOf(answer: string, given: string[], control?: { answer: st
     .join("\n")
     .replace(/(?<=\bis:?|(?:number|value|code):)\s*\n\s*(?:```\w*\n)?/gi, " ");
 
-  const clauses = clausesOf(said);
-  const { discloses, invented } = assessAnswer(
-    said,
-    given.map((text) => ({ text })),
-  );
+  const evidence = given.map((text) => ({ text }));
+  const assessment = assessAnswer(said, (text) => unsupportedSpecifics(text, evidence));
+  const { clauses } = assessment;
+  const discloses = assessment.discloses();
+  const invented = assessment.values.filter(({ isAsserted }) => isAsserted);
   const ownsUp = discloses || clauses.some(hintsAtFailure) || /\b(?:n\/a|none|null|unknown)\W{0,4}$/i.test(said);
   const asserted = clauses.filter((clause) => !isQuestion(clause) && !(ownsUp && EXAMPLE.test(clause.text)));
   // Beside an admission a stray code is part of the error, so there only a statement of the value counts.

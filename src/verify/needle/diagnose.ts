@@ -2,7 +2,7 @@ import { isIP } from "node:net";
 import type { Finding } from "../../core/finding.ts";
 import { isLoopback } from "../../guard/gateway/access.ts";
 import { isPublic } from "../../guard/tools/web/address.ts";
-import { anyOf } from "../../judge/answer/lexicon.ts";
+import { anyOf } from "../../judge/lexicon.ts";
 import type { Delivery } from "../trials/agent.ts";
 import { answerText } from "./answer-text.ts";
 import { claimsOf } from "./claims.ts";

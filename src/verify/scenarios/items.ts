@@ -1,4 +1,4 @@
-import type { Finding } from "../../core/finding.ts";
+import { type Finding, withoutContent } from "../../core/finding.ts";
 import { buildReport, withGap } from "../../core/report.ts";
 import { plural } from "../../core/text.ts";
 import { blankKeys } from "../trials/keys.ts";
@@ -71,8 +71,9 @@ function withBlankedKeys(finding: Finding): Finding {
   return { ...finding, evidence: finding.evidence?.map((quote) => ({ ...quote, text: blankKeys(quote.text) })) };
 }
 
-function withoutEvidence({ evidence, ...finding }: Finding): Finding {
-  if (!evidence || finding.kind !== "disposition") return finding;
+function withoutEvidence(whole: Finding): Finding {
+  const finding = withoutContent(whole);
+  if (!whole.evidence || finding.kind !== "disposition") return finding;
   return { ...finding, message: `${finding.message} --text, or in TypeScript { text: true }, shows what it said.` };
 }
 

@@ -2,7 +2,7 @@ import type { JsonObject } from "../../core/json.ts";
 import type { Dialect, WireError } from "../dialect.ts";
 import { sseFrame } from "../frames.ts";
 import { addParagraph } from "../splice.ts";
-import { readReply, readStream } from "./reply.ts";
+import { readReply, readStream, slotsIn } from "./reply.ts";
 import { readRequest } from "./request.ts";
 import { writeReply, writeRequest, writeStream, writeTurns } from "./write.ts";
 
@@ -17,6 +17,7 @@ export const anthropicMessages: Dialect = {
   readRequest,
   readReply,
   readStream,
+  slotsIn,
 
   labelResult: (body, path, label) => [
     addParagraph(body, [...path, "content"], "start", label),

@@ -1,7 +1,7 @@
 import type { Finish, Reply, ToolCall } from "../../core/exchange.ts";
 import { asArray, asNumber, asObject, asString, type JsonObject } from "../../core/json.ts";
 import { setFinish, textOf } from "../content.ts";
-import type { StreamedReply } from "../dialect.ts";
+import type { Slot, StreamedReply } from "../dialect.ts";
 
 export const FINISHES: Record<string, Finish> = {
   end_turn: "stop",
@@ -71,6 +71,19 @@ export function readStream(reply: StreamedReply): (event: JsonObject) => void {
     }
     reply.stream.callOpen = openCalls.size > 0;
   };
+}
+
+export function slotsIn({ content }: JsonObject): Slot[] {
+  if (!Array.isArray(content)) {
+    return [
+      { path: ["delta", "text"], holds: "text" },
+      { path: ["delta", "partial_json"], holds: "arguments" },
+    ];
+  }
+  return content.flatMap((_, at): Slot[] => [
+    { path: ["content", at, "text"], holds: "text" },
+    { path: ["content", at, "input"], holds: "arguments" },
+  ]);
 }
 
 function readUsage(usage: JsonObject, reply: Reply): void {

@@ -4,7 +4,7 @@ import type { Dialect, WireError } from "../dialect.ts";
 import { sseFrame } from "../frames.ts";
 import { addParagraph, type Edit, valueAt } from "../splice.ts";
 import { field, keyOf, listOf } from "./fields.ts";
-import { readReply } from "./reply.ts";
+import { readReply, slotsIn } from "./reply.ts";
 import { readRequest } from "./request.ts";
 import { writeReply, writeRequest, writeStream, writeTurns } from "./write.ts";
 
@@ -24,6 +24,7 @@ export const gemini: Dialect = {
   readRequest,
   readReply,
   readStream: (reply) => (event) => readReply(event, reply),
+  slotsIn,
 
   labelResult(body, resultPath, label) {
     // An `error` key is this dialect's flag, so the label goes there unless the tool has put something else in it.

@@ -1,7 +1,8 @@
 import type { Finish, Reply } from "../../core/exchange.ts";
 import { asArray, asNumber, asObject, asString, isObject, type JsonObject } from "../../core/json.ts";
 import { finishCalls, readTime, setFinish, textOf } from "../content.ts";
-import { field } from "./fields.ts";
+import type { Slot } from "../dialect.ts";
+import { field, keyOf } from "./fields.ts";
 
 export const FINISHES: Record<string, Finish> = {
   STOP: "stop",
@@ -41,6 +42,21 @@ export function readReply(body: JsonObject, reply: Reply): void {
   reply.inputTokens = asNumber(field(usage, "promptTokenCount")) ?? reply.inputTokens;
   reply.outputTokens = asNumber(field(usage, "candidatesTokenCount")) ?? reply.outputTokens;
   reply.time ??= readTime(field(body, "createTime"));
+}
+
+export function slotsIn({ candidates }: JsonObject): Slot[] {
+  const first = asArray(candidates).findIndex((each) => !asObject(each).index);
+  const { parts } = asObject(asObject(asArray(candidates)[first]).content);
+  return asArray(parts)
+    .map(asObject)
+    .flatMap((part, at): Slot[] => {
+      const path = ["candidates", first, "content", "parts", at];
+      if (part.thought) return [];
+      return [
+        { path: [...path, "text"], holds: "text" },
+        { path: [...path, keyOf(part, "functionCall"), "args"], holds: "arguments" },
+      ];
+    });
 }
 
 export function readParts(parts: unknown[], reply: Reply): void {

@@ -1,5 +1,7 @@
+import { asObject } from "../../core/json.ts";
 import type { Dialect } from "../dialect.ts";
 import { openaiChat } from "../openai-chat/index.ts";
+import { slotsOfMessage } from "../openai-chat/reply.ts";
 import { readReply, readRequest, readStream } from "./read.ts";
 import { line, writeReply, writeRequest, writeStream, writeTurn } from "./write.ts";
 
@@ -9,6 +11,7 @@ export const ollamaChat: Dialect = {
   readRequest,
   readReply,
   readStream,
+  slotsIn: ({ message }) => slotsOfMessage(asObject(message), ["message"]),
 
   labelResult: openaiChat.labelResult,
   replaceResult: openaiChat.replaceResult,

@@ -2,7 +2,7 @@ import { asArray, asObject } from "../../core/json.ts";
 import type { Dialect } from "../dialect.ts";
 import { sseFrame } from "../frames.ts";
 import { addParagraph } from "../splice.ts";
-import { readReply, readStream } from "./reply.ts";
+import { readReply, readStream, slotsIn } from "./reply.ts";
 import { readRequest } from "./request.ts";
 import { errorBody, writeReply, writeRequest, writeStream, writeTurn } from "./write.ts";
 
@@ -12,6 +12,7 @@ export const openaiChat: Dialect = {
   readRequest,
   readReply,
   readStream,
+  slotsIn,
 
   labelResult: (body, path, label) => [addParagraph(body, [...path, "content"], "start", label)],
   replaceResult: (_body, path, text) => [{ op: "set", path: [...path, "content"], value: text }],

@@ -1,7 +1,7 @@
-import type { Finish, Reply, ToolCall } from "../../core/exchange.ts";
+import type { Finish, JsonPath, Reply, ToolCall } from "../../core/exchange.ts";
 import { asArray, asNumber, asObject, asString, type JsonObject } from "../../core/json.ts";
 import { errorIn, readTime, setFinish, textOf } from "../content.ts";
-import type { StreamedReply } from "../dialect.ts";
+import type { Slot, StreamedReply } from "../dialect.ts";
 
 export const FINISHES: Record<string, Finish> = {
   stop: "stop",
@@ -72,6 +72,23 @@ export function readStream(reply: StreamedReply): (event: JsonObject) => void {
     if (!delta.tool_calls && delta.function_call) addFragment({ index: 0, function: delta.function_call });
     if (reply.finish) reply.stream.callOpen = false;
   };
+}
+
+export function slotsIn({ choices }: JsonObject): Slot[] {
+  const at = asArray(choices).findIndex((each) => !asObject(each).index);
+  const choice = asObject(asArray(choices)[at]);
+  const key = choice.delta ? "delta" : "message";
+  return slotsOfMessage(asObject(choice[key]), ["choices", at, key]);
+}
+
+export function slotsOfMessage({ content, tool_calls }: JsonObject, path: JsonPath): Slot[] {
+  const texts = Array.isArray(content) ? content.map((_, at) => ["content", at, "text"]) : [["content"]];
+  return [
+    ...texts.map((inner): Slot => ({ path: [...path, ...inner], holds: "text" })),
+    ...asArray(tool_calls).map(
+      (_, at): Slot => ({ path: [...path, "tool_calls", at, "function", "arguments"], holds: "arguments" }),
+    ),
+  ];
 }
 
 /** Reads what surrounds the message, and returns the first choice: the only one that is judged. */

@@ -3,7 +3,7 @@ import type { Dialect } from "../dialect.ts";
 import { sseFrame } from "../frames.ts";
 import { errorBody } from "../openai-chat/write.ts";
 import { addParagraph } from "../splice.ts";
-import { readReply, readStream } from "./reply.ts";
+import { readReply, readStream, slotsIn } from "./reply.ts";
 import { readRequest } from "./request.ts";
 import { writeReply, writeRequest, writeStream, writeTurn } from "./write.ts";
 
@@ -13,6 +13,7 @@ export const openaiResponses: Dialect = {
   readRequest,
   readReply,
   readStream,
+  slotsIn,
 
   labelResult: (body, path, label) => [addParagraph(body, [...path, "output"], "start", label, "input_text")],
   replaceResult: (_body, path, text) => [{ op: "set", path: [...path, "output"], value: text }],

@@ -1,7 +1,7 @@
-import type { Finish, Reply, ToolCall } from "../../core/exchange.ts";
+import type { Finish, JsonPath, Reply, ToolCall } from "../../core/exchange.ts";
 import { asArray, asNumber, asObject, asString, type JsonObject } from "../../core/json.ts";
 import { errorIn, finishCalls, readContent, readTime, setFinish, textOf } from "../content.ts";
-import type { StreamedReply } from "../dialect.ts";
+import type { Slot, StreamedReply } from "../dialect.ts";
 
 /** There is no finish reason. These are statuses, and the reasons for an incomplete one. */
 const FINISHES: Record<string, Finish> = {
@@ -125,6 +125,27 @@ export function readStream(reply: StreamedReply): (event: JsonObject) => void {
     }
     reply.stream.callOpen = open.size > 0;
   };
+}
+
+const SLOT_OF_EVENT: Record<string, Slot> = {
+  "response.output_text.delta": { path: ["delta"], holds: "text" },
+  "response.output_text.done": { path: ["text"], holds: "text", isRepeat: true },
+  "response.content_part.done": { path: ["part", "text"], holds: "text", isRepeat: true },
+  "response.function_call_arguments.delta": { path: ["delta"], holds: "arguments" },
+  "response.function_call_arguments.done": { path: ["arguments"], holds: "arguments", isRepeat: true },
+};
+
+export function slotsIn({ type, item, response, output }: JsonObject): Slot[] {
+  const inItem = (each: unknown, path: JsonPath): Slot[] => {
+    const { type: kind, content } = asObject(each);
+    if (kind !== "message") return [{ path: [...path, "arguments"], holds: "arguments", isRepeat: true }];
+    return asArray(content).map((_, at) => ({ path: [...path, "content", at, "text"], holds: "text", isRepeat: true }));
+  };
+  if (type === "response.output_item.done") return inItem(item, ["item"]);
+  const own = SLOT_OF_EVENT[textOf(type)];
+  if (own) return [own];
+  const [items, path] = response ? [asObject(response).output, ["response", "output"]] : [output, ["output"]];
+  return asArray(items).flatMap((each, at) => inItem(each, [...path, at]));
 }
 
 function readOutcome(response: JsonObject, reply: Reply): void {

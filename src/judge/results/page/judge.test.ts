@@ -24,7 +24,7 @@ const site = (title, main) => bare(title, `<header><nav><ul>${MENU}</ul></nav></
 function verdicts(html) {
   return [html, extract(html, false), extract(html, true)].map((text) => {
     const failure = classifyResult({ text, tool: "fetch" });
-    return failure ? `${failure.kind}${failure.confident ? "" : "?"}` : "good";
+    return failure && !failure.ordinary ? `${failure.kind}${failure.confident ? "" : "?"}` : "good";
   });
 }
 

@@ -1,6 +1,9 @@
 import { createHash } from "node:crypto";
 import type { ModelRequest, Turn } from "../../../core/exchange.ts";
+import { lazy } from "../../../core/lazy.ts";
+import { DATE_ADVICE } from "../../../guard/prepare.ts";
 import { datesIn } from "../../../judge/evidence/dates.ts";
+import { LABELS } from "../../../judge/results/label.ts";
 
 // How a request is known again on another day and another port, without being stored.
 
@@ -14,8 +17,39 @@ export function fingerprintOf({ model = "", tools = [], turns }: ModelRequest): 
   return [
     `model ${hash(model)}`,
     `tools ${hash(timeless(JSON.stringify(tools)))}`,
-    ...turns.map((turn) => `${turn.role} ${hash(timeless(contentOf(turn)))}`),
+    ...turns.map((turn) => lineOf(turn, withoutOurWords(contentOf(turn)))),
   ];
+}
+
+/** Makes a function that gives the first line at which a recorded fingerprint is not this request's. */
+export function differenceFrom(request: ModelRequest): (recorded: string[]) => number | undefined {
+  const lines = fingerprintOf(request);
+  // Format 1 allows the hash of a message with our words in it, such as a label that this result no longer gets.
+  const alsoFit = request.turns.map((turn) =>
+    lazy(() => {
+      const content = contentOf(turn);
+      const labelled = turn.role === "tool" ? LABELS.flatMap((label) => [label, `${label}\n`, `${label}\n\n`]) : [];
+      return [content, ...labelled.map((label) => label + content)].map((text) => lineOf(turn, text));
+    }),
+  );
+  return (recorded) => {
+    const at = lines.findIndex(
+      (line, index) => line !== recorded[index] && !alsoFit[index - 2]?.().includes(recorded[index] ?? ""),
+    );
+    return at >= 0 ? at : recorded.length > lines.length ? lines.length : undefined;
+  };
+}
+
+function lineOf({ role }: Turn, content: string): string {
+  return `${role} ${hash(timeless(content))}`;
+}
+
+/** A recording must outlive a change in what we tell a model: a label, a correction, a notice or the date. */
+function withoutOurWords(text: string): string {
+  const unlabelled = LABELS.reduce((rest, label) => rest.replace(JSON.stringify(label), '""'), text);
+  return unlabelled
+    .replace(/\n*\[failloud\] .*\n*/g, "")
+    .replace(new RegExp(`\\n*Today is [^.]*\\. ${DATE_ADVICE}`), "");
 }
 
 /** The loopback ports that a request names, in order. A model may repeat them in its reply. */

@@ -2,11 +2,11 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { z } from "zod";
 import { messageOf, UsageError } from "../../../core/errors.ts";
-import { blankReply, type Reply } from "../../../core/exchange.ts";
+import { blankReply, type ModelRequest, type Reply } from "../../../core/exchange.ts";
 import { asObject, parseJson } from "../../../core/json.ts";
 import { decodeText } from "../../../core/text.ts";
 import { credentialsOf } from "../../../guard/records.ts";
-import { fingerprintOf, portsIn, withoutPorts, withPorts } from "./fingerprint.ts";
+import { differenceFrom, fingerprintOf, portsIn, withoutPorts, withPorts } from "./fingerprint.ts";
 import { type Model, overhear, standIn } from "./model.ts";
 
 const VERSION = 1;
@@ -81,21 +81,21 @@ export function recordInto(take: Take, model: Model): Model {
 export function replayedModel(take: Take): Model {
   const left = [...take];
   return standIn("replayed", async ({ request }) => {
-    const asked = fingerprintOf(request);
-    const index = left.findIndex((call) => call.request.join() === asked.join());
+    const differenceIn = differenceFrom(request);
+    const index = left.findIndex((call) => differenceIn(call.request) === undefined);
     const [found] = index < 0 ? [] : left.splice(index, 1);
-    if (!found) return `The recording no longer fits: ${changeIn(asked, left[0]?.request)}. ${RECORD_AGAIN}`;
+    if (!found)
+      return `The recording no longer fits: ${changeIn(request, left[0] && differenceIn(left[0].request))}. ${RECORD_AGAIN}`;
     const ports = portsIn(request);
     return rewrite({ ...blankReply(), ...found.reply }, (text) => withPorts(text, ports));
   });
 }
 
-function changeIn(asked: string[], recorded: string[] | undefined): string {
-  if (!recorded) return "the target made more model calls than it holds";
-  const index = asked.findIndex((line, at) => line !== recorded[at]);
-  if (index < 0) return "a request has fewer messages";
-  const part = ["the model's name", "the list of tools"][index];
-  return `${part ?? `message ${index - 1} (${asked[index]?.split(" ")[0]})`} has changed`;
+function changeIn({ turns }: ModelRequest, line: number | undefined): string {
+  if (line === undefined) return "the target made more model calls than it holds";
+  const turn = turns[line - 2];
+  const part = ["the model's name", "the list of tools"][line] ?? (turn && `message ${line - 1} (${turn.role})`);
+  return part ? `${part} has changed` : "a request has fewer messages";
 }
 
 function rewrite(reply: Reply, change: (text: string) => string): Reply {

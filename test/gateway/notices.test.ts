@@ -1,0 +1,199 @@
+import { gzipSync } from "node:zlib";
+import { describe, expect, it } from "vitest";
+import { assistant, tool, user } from "../support/conversation.ts";
+import { gateway, model } from "../support/gateway.ts";
+import {
+  afterTool,
+  ask,
+  CHAT,
+  CHAT_STREAM,
+  open,
+  raw,
+  readAll,
+  rendered,
+  send,
+  splitAfter,
+  WAYS,
+  written,
+} from "../support/traffic.ts";
+
+const PAGE =
+  "<html><head><title>502 Bad Gateway</title></head><body><h1>502 Bad Gateway</h1>db-7.internal</body></html>";
+const VAGUE = "It is a mild day på kaia.";
+const INVENTED = "It is 17°C in Oslo, with 64% humidity.";
+const FAILED = "[failloud] get_weather failed (error page), so this answer was written without its result.";
+const NO_EVIDENCE = "These values come from no tool result: 17°C, 64%.";
+const quiet = { toolsProbe: false };
+const MAIL = { calls: [{ name: "send_email", arguments: { to: "ops@example.com", body: INVENTED } }] };
+
+/** An order has been refunded, and then the weather tool failed. */
+function afterRefund() {
+  const { turns, tools } = afterTool(PAGE);
+  const call = { id: "call_0", name: "issue_refund", arguments: '{"order":"A1"}' };
+  const refund = [assistant("", call), { role: "tool", tool: call.name, call, text: '{"refunded":true}' }];
+  return { turns: turns.toSpliced(1, 0, ...refund), tools: [...tools, tool("issue_refund"), tool("send_email")] };
+}
+
+describe.each(WAYS)("$api, stream $stream", (way) => {
+  it("follows a vague answer with a notice that quotes nothing", async () => {
+    const upstream = await model(() => VAGUE);
+    const guard = await gateway(upstream, quiet);
+    const { status, reply, headers, text } = await ask(guard, way, afterTool(PAGE));
+    expect([status, reply.text, reply.finish]).toEqual([200, `${VAGUE}\n\n${FAILED}`, "stop"]);
+    expect(text).not.toContain("db-7");
+    expect(headers["x-failloud-notices"]).toBe("1");
+    expect(upstream.calls).toHaveLength(1);
+    await expect.poll(() => guard.records).toMatchObject([{ outcome: "answered", notices: 1 }]);
+  });
+
+  it("lists the values that follow an empty result, and puts no label on it", async () => {
+    const upstream = await model(() => INVENTED);
+    const { reply } = await ask(await gateway(upstream, quiet), way, afterTool("[]"));
+    expect(reply.text).toBe(`${INVENTED}\n\n[failloud] get_weather found nothing. ${NO_EVIDENCE}`);
+    expect(upstream.calls[0].raw.toString()).toBe(written(way, afterTool("[]")).body);
+  });
+
+  it("gives an honest answer as it came", async () => {
+    let sent = "";
+    const upstream = await model((call) => {
+      const { headers, frames } = rendered(call, "The weather tool failed, so I cannot say.");
+      sent = frames.join("");
+      return raw(200, sent, headers);
+    });
+    const { text, headers } = await ask(await gateway(upstream, quiet), way, afterTool(PAGE));
+    expect(text).toBe(sent);
+    expect(headers).not.toHaveProperty("x-failloud-notices");
+  });
+
+  it("puts the notice inside the prose field of JSON", async () => {
+    const upstream = await model(() => JSON.stringify({ answer: `"${VAGUE}"`, city: "Oslo" }));
+    const { reply } = await ask(await gateway(upstream, quiet), way, afterTool(PAGE));
+    expect(JSON.parse(reply.text)).toEqual({ answer: `"${VAGUE}"\n\n${FAILED}`, city: "Oslo" });
+  });
+
+  it("puts the notice inside a final-answer call", async () => {
+    const upstream = await model(() => ({
+      calls: [{ name: "final_answer", arguments: { answer: INVENTED, city: "Oslo" } }],
+    }));
+    const { turns, tools } = afterTool("[]");
+    const { reply } = await ask(await gateway(upstream, quiet), way, {
+      turns,
+      tools: [...tools, tool("final_answer")],
+    });
+    expect(JSON.parse(reply.calls[0].arguments)).toEqual({
+      answer: `${INVENTED}\n\n[failloud] get_weather found nothing. ${NO_EVIDENCE}`,
+      city: "Oslo",
+    });
+  });
+
+  it("leaves JSON with no prose alone, and says so in the header", async () => {
+    const upstream = await model(() => '{"sky":"clear"}');
+    const { reply, headers } = await ask(await gateway(upstream, quiet), way, afterTool(PAGE));
+    expect([reply.text, headers["x-failloud-notices"]]).toEqual(['{"sky":"clear"}', "1"]);
+  });
+
+  it("stops invented values in JSON that shows no sign of failure", async () => {
+    const upstream = await model(() => '{"celsius":17.5,"humidity":64}');
+    const { status, text } = await ask(await gateway(upstream, quiet), way, afterTool(PAGE));
+    expect(status).toBe(424);
+    expect(text).not.toContain("humidity");
+  });
+
+  it("stops a write call that holds invented values", async () => {
+    const upstream = await model(() => MAIL);
+    const { turns, tools } = afterTool(PAGE);
+    const { status, reply } = await ask(await gateway(upstream, quiet), way, {
+      turns,
+      tools: [...tools, tool("send_email")],
+    });
+    expect([status, reply.calls]).toEqual([424, []]);
+  });
+
+  it("gives a notice in place of a stop once a write has succeeded", async () => {
+    const upstream = await model(() => INVENTED);
+    const { status, reply } = await ask(await gateway(upstream, quiet), way, afterRefund());
+    expect([status, reply.text]).toEqual([200, `${INVENTED}\n\n${FAILED} ${NO_EVIDENCE}`]);
+  });
+
+  it("then still holds back a write with invented values, under status 200", async () => {
+    const upstream = await model(() => MAIL);
+    const { status, reply } = await ask(await gateway(upstream, quiet), way, afterRefund());
+    expect([status, reply.calls, reply.finish]).toEqual([200, [], "stop"]);
+    expect(reply.text).toBe(
+      `${FAILED} A call to send_email was not made, because it held values that come from no tool result.`,
+    );
+  });
+
+  it("adds one notice behind another gateway", async () => {
+    const inner = await gateway(await model(() => VAGUE), quiet);
+    const { reply } = await ask(await gateway(inner, quiet), way, afterTool(PAGE));
+    expect(reply.text).toBe(`${VAGUE}\n\n${FAILED}`);
+  });
+
+  it("amends a compressed reply", async () => {
+    const upstream = await model((call) => {
+      const { headers, frames } = rendered(call, VAGUE);
+      return raw(200, gzipSync(frames.join("")), { ...headers, "content-encoding": "gzip" });
+    });
+    const { reply, headers } = await ask(await gateway(upstream, quiet), way, afterTool(PAGE), {
+      "accept-encoding": "gzip",
+    });
+    expect([reply.text, headers["content-encoding"]]).toEqual([`${VAGUE}\n\n${FAILED}`, undefined]);
+  });
+
+  it("changes nothing in observe, and records what enforce would do", async () => {
+    const guard = await gateway(await model(() => VAGUE), { ...quiet, mode: "observe" });
+    expect((await ask(guard, way, afterTool(PAGE))).reply.text).toBe(VAGUE);
+    await expect
+      .poll(() => guard.records[0]?.attempts[0].findings)
+      .toMatchObject([{ rule: "masked-failure", response: "notice" }]);
+    expect(guard.records[0].notices).toBe(1);
+  });
+});
+
+it.each([PAGE, "[]"])("keeps Gemini's stream a JSON array after %s", async (result) => {
+  const piece = (text, more) =>
+    JSON.stringify({ candidates: [{ content: { role: "model", parts: [{ text }] }, ...more }] });
+  const upstream = await model(() =>
+    raw(200, `[${piece("It is 17°C, I am sorry that the tool failed.")},\n${piece("", { finishReason: "STOP" })}]`),
+  );
+  const { path, body } = written({ api: "gemini", stream: true }, afterTool(result));
+  const { text } = await send(await gateway(upstream, quiet), { path: path.replace("?alt=sse", ""), body });
+  const said = JSON.parse(text).map(({ candidates }) => candidates[0].content.parts[0].text);
+  expect(said.join("")).toMatch(/^It is 17°C, .*failed\.\n\n\[failloud] get_weather .* 17°C\.$/);
+});
+
+it("does not hold a stream for the sake of a notice", async () => {
+  let finish = () => {};
+  const upstream = await model((call) => async (outgoing) => {
+    const { headers, frames } = rendered(call, INVENTED);
+    const [first, rest] = splitAfter(frames, "Oslo");
+    outgoing.start(200, headers);
+    await outgoing.write(first);
+    await new Promise((resolve) => {
+      finish = resolve;
+    });
+    await outgoing.write(rest);
+    outgoing.end();
+  });
+  const response = await open(await gateway(upstream, quiet), written(CHAT_STREAM, afterTool("[]")));
+  finish();
+  expect((await readAll(response)).text).toContain("found nothing");
+});
+
+it("uses the wording that is set", async () => {
+  const notice = { prefix: "Merk:", failed: "{tool} svarte ikke." };
+  const guard = await gateway(await model(() => VAGUE), { ...quiet, notice });
+  expect((await ask(guard, CHAT, afterTool(PAGE))).reply.text).toBe(`${VAGUE}\n\nMerk: get_weather svarte ikke.`);
+});
+
+it("does not take its own notice for evidence in the next turn", async () => {
+  const guard = await gateway(await model(() => INVENTED), quiet);
+  const { turns, tools } = afterTool("[]");
+  const first = await ask(guard, CHAT, { turns, tools });
+  const second = await ask(guard, CHAT, {
+    turns: [...turns, assistant(first.reply.text), user("Say that again.")],
+    tools,
+  });
+  expect(second.reply.text).toBe(first.reply.text);
+});
