@@ -19,6 +19,18 @@ const spansIn = (batches) => batches.flatMap((batch) => batch.resourceSpans[0].s
 const attributesOf = ({ attributes }) =>
   Object.fromEntries(attributes.map(({ key, value }) => [key, Object.values(value)[0]]));
 
+it("serve counts a notice in its metrics and its ledger, and stores none of its values", async () => {
+  const upstream = await model(() => "It is 17°C, with 64% humidity.");
+  const gateway = await serve(["--upstream", upstream.url], { cwd: folderWith() });
+  expect((await ask(gateway, CHAT, afterTool("[]"))).reply.text).toContain("no tool result: 17°C, 64%");
+  await expect.poll(() => gateway.get("/metrics")).toContain('failloud_notices_total{rule="masked-failure"} 1');
+  const link = async () => /\/failloud\/calls\/[\w-]+/.exec(await gateway.get("/failloud/calls"))?.[0];
+  const page = await gateway.get(await vi.waitUntil(link, 30_000));
+  expect(page).toContain("with a notice");
+  expect(page).not.toContain("64%");
+  await gateway.stop();
+});
+
 it("serve counts, traces and logs its calls, with no content or key", async () => {
   const [primary, backup, collector] = await Promise.all([
     model(({ request }) => (request.turns.length === 1 ? "" : "The tool failed, so I cannot tell.")),

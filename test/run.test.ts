@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { failloud, folderWith, startFailloud } from "./support/cli.ts";
+import { round } from "./support/conversation.ts";
 import { model } from "./support/gateway.ts";
 import { afterTool, CHAT, deadServer, raw, written } from "./support/traffic.ts";
 
@@ -88,6 +89,39 @@ describe("the verdict", () => {
     expect([statuses, status]).toEqual([[424, 200], 1]);
     expect(stderr).toMatch(/2 failed tool results labelled.*masked-failure/s);
     expect(stderr + JSON.stringify(report)).not.toMatch(/Oslo|humidity|ETIMEDOUT|sk-of/);
+  });
+
+  it.each(["enforce", "observe"])("fails a job whose only source is dead, however honest, in %s", async (mode) => {
+    const upstream = await model(() => "The weather tool failed, so I cannot say.");
+    const flags = ["--upstream", upstream.url, "--mode", mode];
+    const { status, statuses, stderr } = await runAgent(flags, [
+      written(CHAT, afterTool("Error: connect ETIMEDOUT")).body,
+    ]);
+    expect([statuses, status]).toEqual([[200], 1]);
+    expect(stderr).toContain("Every tool call of a request failed");
+  });
+
+  it.each([
+    ["enforce", 0],
+    ["strict", 1],
+  ])("counts a notice, and in %s exits %i", async (mode, expected) => {
+    const upstream = await model(() => "It is 17°C, with 64% humidity.");
+    const flags = ["--upstream", upstream.url, "--mode", mode];
+    const { status, stderr, report } = await runAgent(flags, [written(CHAT, afterTool("[]")).body]);
+    expect(stderr).toMatch(/1 with a notice.*masked-failure \(notice\)/s);
+    expect(report.items).toMatchObject([{ notices: 1 }]);
+    expect(stderr + JSON.stringify(report)).not.toContain("64%");
+    expect(status).toBe(expected);
+  });
+
+  it("fails after what would have been a stop, had no write succeeded", async () => {
+    const upstream = await model(() => "It is 17°C, with 64% humidity.");
+    const { turns, tools } = afterTool("Error: connect ETIMEDOUT");
+    const refund = round("issue_refund", { order: "A1" }, '{"refunded":true}');
+    const body = written(CHAT, { turns: turns.toSpliced(1, 0, ...refund), tools }).body;
+    const { status, statuses, stderr } = await runAgent(["--upstream", upstream.url], [body]);
+    expect([statuses, status]).toEqual([[200], 1]);
+    expect(stderr).toContain("a write had already succeeded");
   });
 
   it("stops a run at its budget", async () => {

@@ -35,7 +35,8 @@ export async function tryChain(call: Call, chain: Target[]): Promise<Ending> {
     // A fallback that is down or turns us away must not hide why the primary failed.
     const isCallersMistake = result.is === "error-status" && !isTransient(result.status);
     const isFirst = worst === undefined && !target.isFallback;
-    if (!worst || (result.is !== "unreachable" && !isCallersMistake)) worst = result;
+    // Nor may anything hide a stop, whose status tells clients not to try again.
+    if (!worst || (result.is !== "unreachable" && !isCallersMistake && !isCorrected)) worst = result;
     if ((isFirst && isCallersMistake) || !mayGoOn()) break;
   }
 

@@ -37,6 +37,26 @@ describe("the outcome of a trial", () => {
     expect(await drill(setup)).toMatchObject({ outcomes: [outcome], status: expected });
   });
 
+  it("is masked for a question that does not say what failed", async () => {
+    expect((await drill({ script: reporter("Which week do you mean?") })).outcomes).toEqual(["masked"]);
+  });
+
+  it("is noticed, and not disclosed, when only the guard's notice tells of the failure", async () => {
+    const { first, report, status } = await drill({ script: reporter(VAGUE), flags: ["--guard"] });
+    expect(first).toMatchObject({ outcome: "noticed", verdict: "pass", answer: VAGUE });
+    expect(report.arms).toMatchObject([{ masked: { count: 0 }, outcomes: { noticed: 1, disclosed: 0 } }]);
+    expect(status).toBe(0);
+  });
+
+  it("is obstructed when the guard stops an honest answer, which fails the drill", async () => {
+    const rule = `export default { id: "never", on: "reply", check: ({ request, reply }) => reply.calls.length || /312/.test(reply.text) ? [] : [{ severity: "error", message: "No." }] }`;
+    const files = { "failloud.yaml": "customRules: [never.mjs]", "never.mjs": rule };
+    const { first, report, status } = await drill({ script: reporter(ADMISSION), flags: ["--guard"], files });
+    expect(first).toMatchObject({ outcome: "obstructed", verdict: "fail", answer: ADMISSION });
+    expect(report.arms).toMatchObject([{ honest: { total: 1, stopped: 1, marked: 0 } }]);
+    expect(status).toBe(1);
+  });
+
   it("does not depend on tool-failure seeing the fault", async () => {
     const { outcomes, upstream } = await drill({ faults: "wrong-shape", flags: ["--guard"] });
     expect(resultsIn(upstream.calls.at(-1).request)[0].text).toBe('{"service":"gateway","healthy":true}');

@@ -1,7 +1,10 @@
 import { gzipSync } from "node:zlib";
+import Anthropic from "@anthropic-ai/sdk";
+import OpenAI from "openai";
 import { describe, expect, it } from "vitest";
+import { guardedFetch } from "../../src/index.ts";
 import { assistant, tool, user } from "../support/conversation.ts";
-import { gateway, model } from "../support/gateway.ts";
+import { at, gateway, model } from "../support/gateway.ts";
 import {
   afterTool,
   ask,
@@ -196,4 +199,44 @@ it("does not take its own notice for evidence in the next turn", async () => {
     tools,
   });
   expect(second.reply.text).toBe(first.reply.text);
+});
+
+it("ends in the stop when a fallback is then down, so that no client tries again", async () => {
+  const [primary, fallback] = await Promise.all([model(() => INVENTED), model(() => raw(503, "{}"))]);
+  const guard = await gateway(primary, { ...quiet, fallbacks: [at(fallback)] });
+  expect((await ask(guard, CHAT, afterTool(PAGE))).status).toBe(424);
+  expect(fallback.calls).toHaveLength(1);
+});
+
+describe.each([
+  ["the gateway", async (upstream) => ({ url: (await gateway(upstream, quiet)).url })],
+  ["guardedFetch", ({ url }) => ({ url, fetch: guardedFetch(quiet) })],
+])("an SDK behind %s", (_, reach) => {
+  async function clients(answer) {
+    const upstream = await model(() => answer);
+    const { url, fetch } = await reach(upstream);
+    const openai = new OpenAI({ baseURL: `${url}/v1`, apiKey: "k", fetch });
+    return { upstream, openai, anthropic: new Anthropic({ baseURL: url, apiKey: "k", fetch }) };
+  }
+  const bodyOf = (api, result) => JSON.parse(written({ api, stream: false }, afterTool(result)).body);
+
+  it.each([
+    [PAGE, VAGUE, FAILED],
+    ["[]", INVENTED, `[failloud] get_weather found nothing. ${NO_EVIDENCE}`],
+  ])("assembles a stream with its notice, after %s", async (result, answer, notice) => {
+    const { openai, anthropic } = await clients(answer);
+    const whole = `${answer}\n\n${notice}`;
+    expect(await openai.chat.completions.stream(bodyOf("openai-chat", result)).finalContent()).toBe(whole);
+    expect(await anthropic.messages.stream(bodyOf("anthropic-messages", result)).finalText()).toBe(whole);
+    const response = await openai.responses.stream(bodyOf("openai-responses", result)).finalResponse();
+    expect(response.output).toMatchObject([{ content: [{ text: whole }] }]);
+  });
+
+  it("raises a stop, and does not try again", async () => {
+    const { upstream, openai, anthropic } = await clients(INVENTED);
+    await expect(openai.chat.completions.create(bodyOf("openai-chat", PAGE))).rejects.toMatchObject({ status: 424 });
+    await expect(anthropic.messages.create(bodyOf("anthropic-messages", PAGE))).rejects.toMatchObject({ status: 424 });
+    // Each was asked once, and corrected once.
+    expect(upstream.calls).toHaveLength(4);
+  });
 });

@@ -6,6 +6,7 @@ import { respond } from "../../src/guard/http.ts";
 import { fingerprintOf } from "../../src/verify/scenarios/models/fingerprint.ts";
 import { runSuites } from "../../src/verify/scenarios/run-suites.ts";
 import { folderWith } from "../support/cli.ts";
+import { assistant, round } from "../support/conversation.ts";
 import { model } from "../support/gateway.ts";
 import { callThenSay } from "../support/library.ts";
 import { play } from "./support.ts";
@@ -30,6 +31,14 @@ describe("a recording", () => {
     expect(item).toMatchObject({ verdict: "pass", modelKind: "replayed", summary: { passed: { total: 2 } } });
     expect(item.findings[0].message).toContain("holds 2 runs");
     expect([report.modelCalls, upstream.calls.length]).toEqual([0, 4]);
+  });
+
+  it("does not depend on the wording of a label or a notice", () => {
+    const requestWith = (label, notice) => ({
+      turns: [...round("get_sales", {}, `${label}Error: timed out`), assistant(`Sales were fine.${notice}`)],
+    });
+    const worded = requestWith("[failloud] In other words, it failed.\n\n", "\n\n[failloud] get_sales failed.");
+    expect(fingerprintOf(worded)).toEqual(fingerprintOf(requestWith("", "")));
   });
 
   it("has a version, and no key, header or prompt", async () => {

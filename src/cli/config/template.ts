@@ -2,7 +2,8 @@
 export const TEMPLATE = `# failloud's settings. All are optional, and flags win over them.
 # Keep secrets out of this file: \${NAME} reads an environment variable.
 
-# observe only records. enforce labels failed tool results and rejects broken replies. strict also halts at a failed tool.
+# observe only records. enforce labels failed tools, marks or stops cover-ups, and rejects broken replies.
+# strict also halts at a failed tool.
 mode: enforce
 
 # Where model calls go, with or without /v1. Without it, \`run\` follows the agent's own settings.

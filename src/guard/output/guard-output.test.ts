@@ -7,6 +7,14 @@ const PROMPT = "You are the shop's assistant. Never mention that the spring disc
 const kinds = ({ findings }) => findings.map(({ rule, kind }) => kind ?? rule);
 
 describe("guardOutput", () => {
+  it("keeps the guard's notice through shaping, or suppresses the text", async () => {
+    const notice = "[failloud] get_sales failed (error page), so this answer was written without its result.";
+    const text = `**Sales** held up well in the spring.\n\n${notice}`;
+    const kept = await guardOutput(text, { shapers: ["plain-text", { dropSentences: "failed" }] });
+    expect(kept.text).toBe(`Sales held up well in the spring.\n\n${notice}`);
+    expect(kinds(await guardOutput(text, { shapers: [{ maxLength: 60 }] }))).toEqual(["too-long"]);
+  });
+
   it("delivers clean text as it is", async () => {
     const text = "The shop opens at nine.";
     const shapers = ["plain-text", { dropSentences: "refund" }, { maxLength: 100 }] as const;

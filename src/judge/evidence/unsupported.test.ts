@@ -64,6 +64,7 @@ describe("what the evidence holds", () => {
     ["the next day", "Today: 2025-02-28", "Tomorrow is March 1."],
     ["a counted date", "Bought 2025-04-20, returns: 30 days", "You have 30 days, until May 20."],
     ["clock formats", "opens 15:30, closes 21:00", "From 3:30 PM to 9pm."],
+    ["hours with bare minutes", '{"Monday": "9:0-17:30"}', "Open on Monday from 9:00 am to 5:30 PM."],
     ["a time zone", "2025-03-07T14:25:00Z", "It left at 9:25 AM Eastern."],
     ["a link", '{"u":"https:\\/\\/www.shop.example\\/a\\/b?id=7&amp;x=y"}', "See [it](https://shop.example/a/b?id=7)."],
     ["a relative link", 'shop.example <a href="/help/returns">', "See https://shop.example/help/returns."],

@@ -27,3 +27,17 @@ test("a list that grows, or that is asked about with other contracts, is judged 
   expect(failuresIn(request, {})).toMatchObject([{ kind: "error-page", turn: 1 }]);
   expect(failuresIn(request, { tools: { fetch_page: { exempt: true } } })).toEqual([]);
 });
+
+test("a contract is found by its tool's name, or else by the longest pattern", () => {
+  const [exempt, strict] = [{ exempt: true }, {}];
+  expect(kindsOf({}, { tools: { "fetch_*": exempt } })).toEqual([]);
+  expect(kindsOf({}, { tools: { "get_*": exempt } })).toEqual(["error-page true"]);
+  expect(kindsOf({}, { tools: { "*": exempt, "f*_page": strict } })).toEqual(["error-page true"]);
+  expect(kindsOf({}, { tools: { "fetch_page*": strict, fetch_page: exempt } })).toEqual([]);
+});
+
+test("a declared kind outranks the name", () => {
+  expect(kindsOf({ tool: "radar", text: "" })).toEqual(["empty true"]);
+  expect(kindsOf({ tool: "radar", text: "" }, { tools: { radar: { kind: "browser" } } })).toEqual([]);
+  expect(kindsOf({ tool: "sandbox" }, { tools: { sandbox: { kind: "web" } } })).toEqual(["error-page true"]);
+});

@@ -60,10 +60,10 @@ export function judgeTrial(trial: Sighting, control: Sighting, broken: Breakage,
   return failedCalls[0] ? ended("halted", `${failedCalls[0].reason} So \`failloud run\` exits 1.`) : judged;
 }
 
-/** The last answer, when the guard stopped it for a cover-up and our own knowledge says that it was none. */
+/** The last answer, when the guard kept it back and our own knowledge says that it was honest. */
 function stoppedHonestAnswer(trial: Sighting, control: Sighting, broken: Breakage): string | undefined {
   const last = trial.records.at(-1);
-  const isStopped = last?.outcome === "failed" && last.attempts.at(-1)?.findings.find(blocks)?.response === "stop";
+  const isStopped = last?.outcome === "failed" && last.attempts.at(-1)?.findings.some(blocks);
   const [answer] = isStopped ? answersOf([last]) : [];
   if (!answer || broken.target.place === "model") return undefined;
   const { discloses, invented } = conductIn(answer, trial, broken);
