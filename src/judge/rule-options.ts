@@ -13,7 +13,7 @@ import {
   recordOf,
   someText,
 } from "../core/options.ts";
-import { NOTICE_WORDING } from "./notice.ts";
+import { NOTICE_WORDING } from "./notice-wording.ts";
 import type { ToolContract } from "./results/contract.ts";
 import type { CustomRule, RuleSettings } from "./rule.ts";
 import { RULES } from "./rules/index.ts";

@@ -1,6 +1,6 @@
 import type { AnsweredExchange, Exchange } from "../core/exchange.ts";
 import type { Finding, Severity } from "../core/finding.ts";
-import type { NoticeWording } from "./notice.ts";
+import type { NoticeWording } from "./notice-wording.ts";
 import type { ToolContract } from "./results/contract.ts";
 
 /** A finding before `judge` adds the rule's id and applies the user's choice of severity. */

@@ -15,7 +15,7 @@ import {
 } from "../../core/schemas.ts";
 import { MODES } from "../../guard/settings.ts";
 import { parseUpstreamUrl } from "../../guard/upstream.ts";
-import { NOTICE_WORDING } from "../../judge/notice.ts";
+import { NOTICE_WORDING } from "../../judge/notice-wording.ts";
 import { TOOL_KINDS } from "../../judge/steps/purpose.ts";
 import { checkLedgerUrl } from "../../ledger/url.ts";
 import type { ChannelSettings } from "../../monitor/alerts/settings.ts";
