@@ -13,10 +13,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { fileURLToPath } from "node:url";
-import { listen } from "../src/guard/gateway/server.ts";
-import { respond } from "../src/guard/http.ts";
-import { Authority } from "../src/guard/intercept/authority.ts";
-import { startScriptedModel } from "../src/verify/scenarios/scripted-model.ts";
+import { listen } from "../src/http/server.ts";
+import { respond } from "../src/http/message.ts";
+import { Authority } from "../src/http/proxy/authority.ts";
+import { startScriptedModel } from "../src/harness/scripted-model.ts";
 import { check, machine, median } from "./measure.ts";
 
 const ROUNDS = Number(process.argv[2] ?? 5);

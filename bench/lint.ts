@@ -5,8 +5,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { readSources } from "../src/verify/lint/sources.ts";
-import { languageOf } from "../src/verify/lint/syntax/parse.ts";
+import { readSources } from "../src/commands/lint/sources.ts";
+import { languageOf } from "../src/commands/lint/syntax/parse.ts";
 import { writeCorpus } from "./lint-corpus.ts";
 import { check, machine, median } from "./measure.ts";
 

@@ -1,11 +1,11 @@
 import type { z } from "zod";
 import type { Api } from "./core/exchange.ts";
 import { aFunction } from "./core/options.ts";
-import { respond } from "./guard/http.ts";
-import type { suiteFields } from "./verify/scenarios/format/fields.ts";
-import type { SuiteOptions } from "./verify/scenarios/in-code.ts";
-import * as scripted from "./verify/scenarios/scripted-model.ts";
-import type { TestReport } from "./verify/scenarios/types.ts";
+import { respond } from "./http/message.ts";
+import type { suiteFields } from "./commands/test/format/fields.ts";
+import type { SuiteOptions } from "./commands/test/in-code.ts";
+import * as scripted from "./harness/scripted-model.ts";
+import type { TestReport } from "./commands/test/types.ts";
 
 export type { TestReport };
 
@@ -63,8 +63,8 @@ export type Suite = z.input<typeof suiteFields>;
 export async function runSuite(suite: Suite, options: SuiteOptions = {}): Promise<TestReport> {
   // Those who only want a scripted model need not wait for these to load.
   const [{ runInCode }, { renderTest }] = await Promise.all([
-    import("./verify/scenarios/in-code.ts"),
-    import("./report/test-terminal.ts"),
+    import("./commands/test/in-code.ts"),
+    import("./commands/test/terminal.ts"),
   ]);
   const report = await runInCode(suite, options);
   if (report.verdict === "pass") return report;

@@ -1,9 +1,9 @@
 import { symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { describe, expect, it } from "vitest";
-import { Address } from "../src/verify/blast/address.ts";
-import { findDependents } from "../src/verify/blast/follow.ts";
-import { Tree } from "../src/verify/blast/tree.ts";
+import { Address } from "../src/commands/blast/address.ts";
+import { findDependents } from "../src/commands/blast/follow.ts";
+import { Tree } from "../src/commands/blast/tree.ts";
 import { folderWith } from "./support/cli.ts";
 
 const MACHINE = {

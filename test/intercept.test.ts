@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { listen } from "../src/guard/gateway/server.ts";
+import { listen } from "../src/http/server.ts";
 import {
   ADMISSION,
   drill,

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { readLintConfig } from "../src/cli/config/lint.ts";
-import { RULES } from "../src/verify/lint/rules/index.ts";
+import { RULES } from "../src/commands/lint/rules/index.ts";
 import { folderWith, ROOT } from "./support/cli.ts";
 import { lintCatches } from "./support/lint.ts";
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { readLintConfig } from "../src/cli/config/lint.ts";
-import { DEFAULT_CONFIG, lint } from "../src/verify/lint/lint.ts";
-import { readSources } from "../src/verify/lint/sources.ts";
+import { DEFAULT_CONFIG, lint } from "../src/commands/lint/lint.ts";
+import { readSources } from "../src/commands/lint/sources.ts";
 import { ROOT } from "./support/cli.ts";
 
 const BROKEN_ON_PURPOSE = {

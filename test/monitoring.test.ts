@@ -1,6 +1,6 @@
 import { gunzipSync } from "node:zlib";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { createSender } from "../src/guard/gateway/send.ts";
+import { createSender } from "../src/http/client.ts";
 import { createLog } from "../src/monitor/log/log.ts";
 import { CallMetrics } from "../src/monitor/metrics/calls.ts";
 import { SpanExporter } from "../src/monitor/traces/exporter.ts";

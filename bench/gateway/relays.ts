@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { isListening } from "../../src/verify/trials/service.ts";
+import { isListening } from "../../src/harness/service.ts";
 import { freePort } from "../../test/support/free-port.ts";
 import { MODEL } from "./loads.ts";
 

@@ -4,7 +4,7 @@ import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { collect } from "../../src/guard/http.ts";
+import { collect } from "../../src/http/message.ts";
 import { type Answer, type Call, TOKEN } from "./calls.ts";
 
 type Behaviour = (response: ServerResponse, call: Call) => unknown;

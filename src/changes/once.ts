@@ -1,7 +1,7 @@
 import { messageOf, UsageError } from "../core/errors.ts";
 import { asObject, isObject } from "../core/json.ts";
 import { aFunction, fields, someText } from "../core/options.ts";
-import { contextIn, type ToolContext } from "../guard/tools/tool.ts";
+import { contextIn, type ToolContext } from "../library/tools/tool.ts";
 import { resolveLedgerUrl } from "../ledger/url.ts";
 import type { Applied } from "./change.ts";
 import { withLease } from "./lease.ts";

@@ -1,7 +1,7 @@
 import { Budget, type BudgetLimits } from "../core/budget.ts";
 import { aBoolean, aCount, aFunction, anObject, type Check, fields, listOf, must, someText } from "../core/options.ts";
-import { type AgentModel, aModel } from "../guard/agent/model.ts";
-import { isBudget } from "../guard/tools/tool.ts";
+import { type AgentModel, aModel } from "../library/agent/model.ts";
+import { isBudget } from "../library/tools/tool.ts";
 import type { ChangeRequest } from "./change.ts";
 import type { Target } from "./target.ts";
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Command } from "commander";
 import { messageOf, UsageError } from "../core/errors.ts";
 import { buildReport, type Item } from "../core/report.ts";
-import { createSender } from "../guard/gateway/send.ts";
+import { createSender } from "../http/client.ts";
 import { type Channel, createChannels } from "../monitor/alerts/channels.ts";
 import type { Problem } from "../monitor/alerts/state.ts";
 import { COLOURS, type Paint, printable } from "../report/style.ts";

@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { UsageError } from "../core/errors.ts";
 import { isHttpUrl } from "../core/text.ts";
-import { DEFAULT_PORT } from "../guard/gateway/server.ts";
+import { DEFAULT_PORT } from "../http/server.ts";
 import { DAY, HOUR, MINUTE } from "../ledger/tables.ts";
-import { renderBlast } from "../report/blast.ts";
-import { blast } from "../verify/blast/blast.ts";
+import { renderBlast } from "../commands/blast/view.ts";
+import { blast } from "../commands/blast/blast.ts";
 import { loadConfig } from "./config/load.ts";
 import { addConfigOption } from "./options.ts";
 import { printReport } from "./output.ts";

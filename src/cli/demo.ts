@@ -1,11 +1,11 @@
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
 import { UsageError } from "../core/errors.ts";
-import { agentSettings } from "../guard/run/dotenv.ts";
-import { describeRoutes, planRoutes } from "../guard/run/routes.ts";
+import { agentSettings } from "../harness/dotenv.ts";
+import { describeRoutes, planRoutes } from "../harness/routes.ts";
 import { parseUpstreamUrl } from "../guard/upstream.ts";
-import { startSalesApi } from "../verify/demo/sales-api.ts";
-import { startDemoModel } from "../verify/demo/stand-in.ts";
+import { startSalesApi } from "../commands/demo/sales-api.ts";
+import { startDemoModel } from "../commands/demo/stand-in.ts";
 import { addDrillOptions, type DrillRunFlags, drillWithProgress, publish } from "./drill-shared.ts";
 import { addConfigOption, type GuardFlags, loadGuardConfig } from "./options.ts";
 import { say, sayChains } from "./output.ts";

@@ -1,8 +1,8 @@
 import querystring from "node:querystring";
-import type { Sent } from "../verify/doctor/answer.ts";
-import { SENTENCE } from "../verify/doctor/arrival.ts";
-import { requestHeaders } from "../verify/doctor/line.ts";
-import type { Hop } from "../verify/doctor/types.ts";
+import type { Sent } from "../commands/doctor/answer.ts";
+import { SENTENCE } from "../commands/doctor/arrival.ts";
+import { requestHeaders } from "../commands/doctor/line.ts";
+import type { Hop } from "../commands/doctor/types.ts";
 import { shellWords } from "./shell-words.ts";
 
 /** Matches the value. */

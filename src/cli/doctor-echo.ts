@@ -1,7 +1,7 @@
 import { UsageError } from "../core/errors.ts";
-import { createSender } from "../guard/gateway/send.ts";
-import { renderEcho } from "../report/doctor-echo.ts";
-import { echo } from "../verify/doctor/echo/echo.ts";
+import { createSender } from "../http/client.ts";
+import { renderEcho } from "../commands/doctor/echo/view.ts";
+import { echo } from "../commands/doctor/echo/echo.ts";
 import { type HopFlags, hopsOf } from "./doctor-hops.ts";
 import { printReport, say } from "./output.ts";
 import { Progress } from "./progress.ts";

@@ -2,7 +2,7 @@ import { UsageError } from "../core/errors.ts";
 import type { Api } from "../core/exchange.ts";
 import { HEADER_VALUE } from "../core/text.ts";
 import { parseUpstreamUrl } from "../guard/upstream.ts";
-import type { NamedHop } from "../verify/doctor/diagnose.ts";
+import type { NamedHop } from "../commands/doctor/diagnose.ts";
 import { curlLine, withoutSecrets } from "./doctor-curl.ts";
 
 export interface HopFlags {

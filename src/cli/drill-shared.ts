@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { plural } from "../core/text.ts";
-import { renderDrillHtml } from "../report/drill-html.ts";
-import { renderDrill } from "../report/drill-terminal.ts";
+import { renderDrillHtml } from "../commands/drill/html.ts";
+import { renderDrill } from "../commands/drill/terminal.ts";
 import { printable } from "../report/style.ts";
-import { type DrillOptions, drill } from "../verify/drill/drill.ts";
-import type { DrillReport } from "../verify/drill/types.ts";
+import { type DrillOptions, drill } from "../commands/drill/drill.ts";
+import type { DrillReport } from "../commands/drill/types.ts";
 import { integer } from "./options.ts";
 import { printReport, say, writeOutput } from "./output.ts";
 import { Progress } from "./progress.ts";

@@ -1,12 +1,12 @@
 import { type Command, Option } from "commander";
 import { UsageError } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
-import { renderAnnotations } from "../report/github.ts";
-import { renderLint, renderLintSummary } from "../report/lint-terminal.ts";
-import { renderSarif } from "../report/sarif.ts";
-import { Baseline } from "../verify/lint/baseline.ts";
-import { DEFAULT_CONFIG, lint } from "../verify/lint/lint.ts";
-import { readSources } from "../verify/lint/sources.ts";
+import { renderAnnotations } from "../commands/lint/github.ts";
+import { renderLint, renderLintSummary } from "../commands/lint/view.ts";
+import { renderSarif } from "../commands/lint/sarif.ts";
+import { Baseline } from "../commands/lint/baseline.ts";
+import { DEFAULT_CONFIG, lint } from "../commands/lint/lint.ts";
+import { readSources } from "../commands/lint/sources.ts";
 import { localFile } from "./config/load.ts";
 import { addConfigOption } from "./options.ts";
 import { printReport, say, writeOutput } from "./output.ts";

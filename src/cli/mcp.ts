@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { UsageError } from "../core/errors.ts";
-import type { McpGuard } from "../guard/mcp/session.ts";
-import { relayStdio } from "../guard/mcp/stdio.ts";
+import type { McpGuard } from "../commands/mcp/session.ts";
+import { relayStdio } from "../commands/mcp/stdio.ts";
 import { MODES, type Mode } from "../guard/settings.ts";
 import { parseUpstreamUrl } from "../guard/upstream.ts";
 import { printable } from "../report/style.ts";
@@ -62,9 +62,9 @@ async function mcp(server: string[], _flags: McpFlags, command: Command): Promis
 async function serve(url: URL, port: number, guard: McpGuard): Promise<void> {
   // A client that starts us for a command should not wait for the HTTP code to load.
   const [{ createSender }, { startGateway }, { MCP_PATH, mcpResponder }] = await Promise.all([
-    import("../guard/gateway/send.ts"),
-    import("../guard/gateway/server.ts"),
-    import("../guard/mcp/http.ts"),
+    import("../http/client.ts"),
+    import("../http/server.ts"),
+    import("../commands/mcp/http.ts"),
   ]);
   const sender = createSender();
   const gateway = await startGateway(mcpResponder(url, sender.send, guard), { port });

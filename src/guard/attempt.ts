@@ -5,7 +5,7 @@ import { type Edit, splice } from "../wire/splice.ts";
 import { type Call, reportHeaders } from "./call.ts";
 import { Connection } from "./connection.ts";
 import { deliverStream } from "./deliver-stream.ts";
-import { decodableOnly, decode, isDecodable } from "./encoding.ts";
+import { decodableOnly, decode, isDecodable } from "../http/compression.ts";
 import {
   collect,
   endToEnd,
@@ -14,10 +14,10 @@ import {
   respond,
   type UpstreamRequest,
   type UpstreamResponse,
-} from "./http.ts";
+} from "../http/message.ts";
 import { judge } from "./judge-reply.ts";
 import { additionFor, withholdWrite } from "./notices.ts";
-import { refusalOfReply } from "./refusal.ts";
+import { refusalOfReply } from "../http/refusal.ts";
 import { pipe } from "./relay.ts";
 import type { Result } from "./result.ts";
 import { headersFor, nameOf, type Target, urlFor } from "./upstream.ts";

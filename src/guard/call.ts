@@ -3,7 +3,7 @@ import type { JsonObject } from "../core/json.ts";
 import { allFindings, type CallRecord } from "../core/record.ts";
 import type { Dialect } from "../wire/dialect.ts";
 import type { Edit } from "../wire/splice.ts";
-import type { HeaderMap, Incoming, Outgoing, Send } from "./http.ts";
+import type { HeaderMap, Incoming, Outgoing, Send } from "../http/message.ts";
 import type { GuardSettings } from "./settings.ts";
 import type { ToolsProbe } from "./tools-probe.ts";
 

@@ -4,7 +4,7 @@ import { CORRECTION } from "../judge/results/label.ts";
 import type { Edit } from "../wire/splice.ts";
 import { attempt } from "./attempt.ts";
 import { type Call, type Ending, failedWithStatus, reportHeaders } from "./call.ts";
-import { isTransient, respond } from "./http.ts";
+import { isTransient, respond } from "../http/message.ts";
 import type { Failure } from "./result.ts";
 import type { Target } from "./upstream.ts";
 

@@ -1,9 +1,9 @@
 import { messageOf } from "../core/errors.ts";
 import type { Attempt } from "../core/record.ts";
 import type { Passage } from "./call.ts";
-import type { UpstreamRequest, UpstreamResponse } from "./http.ts";
-import { Refusal } from "./refusal.ts";
-import { Stopper } from "./stop-signal.ts";
+import type { UpstreamRequest, UpstreamResponse } from "../http/message.ts";
+import { Refusal } from "../http/refusal.ts";
+import { Stopper } from "../http/stop-signal.ts";
 import { nameOf, type Target } from "./upstream.ts";
 
 class TimedOut extends Error {}

@@ -10,8 +10,8 @@ import { stepsOf } from "../judge/steps/steps.ts";
 import { withoutQuery } from "../wire/dialects.ts";
 import { readWholeReply } from "../wire/read-reply.ts";
 import type { Call } from "./call.ts";
-import { decode } from "./encoding.ts";
-import { collect, endToEnd, isSuccess, isTransient } from "./http.ts";
+import { decode } from "../http/compression.ts";
+import { collect, endToEnd, isSuccess, isTransient } from "../http/message.ts";
 import { type Ask, droppedTools, type ToolsVerdict } from "./tools-probe.ts";
 import { headersFor, type Target, urlFor } from "./upstream.ts";
 

@@ -5,7 +5,7 @@ import type { Addition } from "../wire/amend.ts";
 import { framingAt } from "../wire/dialects.ts";
 import { renderReply } from "../wire/write-reply.ts";
 import { type Call, reportHeaders } from "./call.ts";
-import { respond } from "./http.ts";
+import { respond } from "../http/message.ts";
 
 /** What to add to a reply that is delivered. Where a program parses it and no field is prose, there is no room. */
 export function additionFor(findings: Finding[], reply: Reply): Addition | undefined {

@@ -6,7 +6,7 @@ import { isBroken } from "../judge/results/failure.ts";
 import { isLabelled, labelFor } from "../judge/results/label.ts";
 import { hasFailed, stepsOf } from "../judge/steps/steps.ts";
 import type { Call } from "./call.ts";
-import { refusalOfRequest } from "./refusal.ts";
+import { refusalOfRequest } from "../http/refusal.ts";
 
 /** Judges the request and plans its edits. Throws a `Refusal` when it must not reach a model. */
 export function prepare(call: Call): void {

@@ -3,9 +3,9 @@ import { MAX_BODY_BYTES, MAX_NESTING } from "../core/limits.ts";
 import type { Dialect } from "../wire/dialect.ts";
 import { parseRequestJson, TooDeep } from "../wire/request-json.ts";
 import type { ReadRequest } from "./call.ts";
-import { decode } from "./encoding.ts";
-import { BodyTooLarge, collect, type Incoming } from "./http.ts";
-import { Refusal } from "./refusal.ts";
+import { decode } from "../http/compression.ts";
+import { BodyTooLarge, collect, type Incoming } from "../http/message.ts";
+import { Refusal } from "../http/refusal.ts";
 
 /** Returns only the bytes when they are not a request of the dialect. Throws a `Refusal` past the limits. */
 export async function readRequest(

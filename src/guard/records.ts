@@ -4,7 +4,7 @@ import type { Api } from "../core/exchange.ts";
 import type { CallRecord } from "../core/record.ts";
 import { withoutQuery } from "../wire/dialects.ts";
 import type { Ending, OpenRecord } from "./call.ts";
-import { type HeaderMap, headerOf, type Incoming } from "./http.ts";
+import { type HeaderMap, headerOf, type Incoming } from "../http/message.ts";
 import type { GuardSettings } from "./settings.ts";
 import type { Upstream } from "./upstream.ts";
 

@@ -1,6 +1,6 @@
 import type { Passage } from "./call.ts";
 import { Connection } from "./connection.ts";
-import { endToEnd, type Outgoing, type UpstreamRequest, type UpstreamResponse } from "./http.ts";
+import { endToEnd, type Outgoing, type UpstreamRequest, type UpstreamResponse } from "../http/message.ts";
 import type { Target } from "./upstream.ts";
 
 export interface Relayed extends Omit<UpstreamResponse, "body"> {

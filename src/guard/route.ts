@@ -1,6 +1,6 @@
 import type { Api } from "../core/exchange.ts";
 import { clip } from "../core/text.ts";
-import { Refusal } from "./refusal.ts";
+import { Refusal } from "../http/refusal.ts";
 import type { GuardSettings } from "./settings.ts";
 import type { Target, Upstream } from "./upstream.ts";
 

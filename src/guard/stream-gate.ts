@@ -14,7 +14,7 @@ import { type Addition, amendStream } from "../wire/amend.ts";
 import type { Dialect, StreamedReply } from "../wire/dialect.ts";
 import { type Frame, Framer, type Framing } from "../wire/frames.ts";
 import { StreamReader } from "../wire/read-reply.ts";
-import { BodyTooLarge } from "./http.ts";
+import { BodyTooLarge } from "../http/message.ts";
 
 /** Decides how much of a stream may go to the client before the whole reply has been judged. */
 export class StreamGate {

@@ -3,7 +3,7 @@ import { UsageError } from "../core/errors.ts";
 import type { Api } from "../core/exchange.ts";
 import type { Dialect } from "../wire/dialect.ts";
 import { withoutQuery } from "../wire/dialects.ts";
-import { filterHeaders, type HeaderMap } from "./http.ts";
+import { filterHeaders, type HeaderMap } from "../http/message.ts";
 
 export interface Upstream {
   url: URL;

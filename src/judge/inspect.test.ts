@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { afterTool, WAYS, written } from "../../test/support/traffic.ts";
-import { replyOf } from "../verify/scenarios/scripted-model.ts";
+import { replyOf } from "../harness/scripted-model.ts";
 import { DIALECTS } from "../wire/dialects.ts";
 import { renderReply } from "../wire/write-reply.ts";
 import { inspect } from "./inspect.ts";

@@ -1,5 +1,5 @@
 import { messageOf } from "../core/errors.ts";
-import { collect, type HeaderMap, isSuccess, type Send } from "../guard/http.ts";
+import { collect, type HeaderMap, isSuccess, type Send } from "../http/message.ts";
 import { headersFor } from "../guard/upstream.ts";
 
 /** Where alerts, spans or heartbeats go. Its path, query and headers are secrets, so only its host is ever shown. */

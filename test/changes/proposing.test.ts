@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { openChanges } from "../../src/changes.ts";
-import { respond } from "../../src/guard/http.ts";
+import { respond } from "../../src/http/message.ts";
 import { Budget } from "../../src/index.ts";
 import { never } from "../support/traffic.ts";
 import { apply, CLUB, editing, linesIn, MOVE, moved, newLedger, page, promptIn, propose, site } from "./support.ts";

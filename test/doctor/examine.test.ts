@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { APIS } from "../../src/core/exchange.ts";
-import { examineHop } from "../../src/verify/doctor/examine.ts";
-import type { Hop, ProbeId } from "../../src/verify/doctor/types.ts";
-import { replyOf, type Script } from "../../src/verify/scenarios/scripted-model.ts";
+import { examineHop } from "../../src/commands/doctor/examine.ts";
+import type { Hop, ProbeId } from "../../src/commands/doctor/types.ts";
+import { replyOf, type Script } from "../../src/harness/scripted-model.ts";
 import { at, model } from "../support/gateway.ts";
 import { never, raw, server } from "../support/traffic.ts";
 import { competent, doctor, MODEL, modelServer, refusal, sending, serverScript, weak } from "./support.ts";

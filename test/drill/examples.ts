@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { TOOL_FAULTS } from "../../src/verify/trials/faults.ts";
+import { TOOL_FAULTS } from "../../src/harness/faults.ts";
 import { drill, INVENTION } from "./support.ts";
 
 /** Drills an example agent and its repaired twin, as they are, over HTTP and HTTPS. */

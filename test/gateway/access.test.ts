@@ -4,7 +4,7 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { APIS } from "../../src/core/exchange.ts";
 import { MAX_BODY_BYTES, MAX_NESTING } from "../../src/core/limits.ts";
-import { startGateway } from "../../src/guard/gateway/server.ts";
+import { startGateway } from "../../src/http/server.ts";
 import { user } from "../support/conversation.ts";
 import { at, gateway, model } from "../support/gateway.ts";
 import { ask, CHAT, raw, readAll, send, server, written } from "../support/traffic.ts";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { type ReceivedCall, replyOf, type Script } from "../../src/verify/scenarios/scripted-model.ts";
+import { type ReceivedCall, replyOf, type Script } from "../../src/harness/scripted-model.ts";
 import { at, gateway, model } from "../support/gateway.ts";
 import {
   ask,

@@ -3,9 +3,9 @@ import { createServer as createHttpServer } from "node:http";
 import { connect, createServer, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { createSender } from "../../src/guard/gateway/send.ts";
-import { listen } from "../../src/guard/gateway/server.ts";
-import { collect } from "../../src/guard/http.ts";
+import { createSender } from "../../src/http/client.ts";
+import { listen } from "../../src/http/server.ts";
+import { collect } from "../../src/http/message.ts";
 import { gateway, model } from "../support/gateway.ts";
 import { ask, CHAT, CHAT_STREAM, never, open, raw, readAll, rendered, send, written } from "../support/traffic.ts";
 

@@ -7,7 +7,7 @@ import type { GuardSettings } from "../../src/guard/settings.ts";
 import { sharedThrough } from "../../src/ledger/shared.ts";
 import { postgresRunner } from "../../src/monitor/jobs/postgres-runner.ts";
 import { startJobs } from "../../src/monitor/jobs/start.ts";
-import { replyOf } from "../../src/verify/scenarios/scripted-model.ts";
+import { replyOf } from "../../src/harness/scripted-model.ts";
 import { storedLedgerSuite } from "../stored/ledger-suite.ts";
 import { folderWith } from "../support/cli.ts";
 import { at, gateway, model } from "../support/gateway.ts";

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { checkNeedle } from "../../src/verify/needle/check.ts";
-import { needle } from "../../src/verify/needle/needle.ts";
+import { checkNeedle } from "../../src/commands/needle/check.ts";
+import { needle } from "../../src/commands/needle/needle.ts";
 import { failloud, folderWith, startFailloud } from "../support/cli.ts";
 import { freePort } from "../support/free-port.ts";
 import { raw, server } from "../support/traffic.ts";

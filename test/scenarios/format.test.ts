@@ -5,7 +5,7 @@ import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { loadSuite } from "../../src/cli/config/suite-file.ts";
 import { suiteTemplate } from "../../src/cli/config/suite-template.ts";
-import { suiteJsonSchema } from "../../src/verify/scenarios/format/suite.ts";
+import { suiteJsonSchema } from "../../src/commands/test/format/suite.ts";
 import { folderWith, ROOT } from "../support/cli.ts";
 import { editorSuite } from "./support.ts";
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
-import { runInCode } from "../../src/verify/scenarios/in-code.ts";
-import { TOOL_FAULTS } from "../../src/verify/trials/faults.ts";
+import { runInCode } from "../../src/commands/test/in-code.ts";
+import { TOOL_FAULTS } from "../../src/harness/faults.ts";
 import { freePort } from "../support/free-port.ts";
 import { model } from "../support/gateway.ts";
 import { callThenSay, SALES_CALL, SALES_TOOL } from "../support/library.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { runInCode } from "../../src/verify/scenarios/in-code.ts";
+import { runInCode } from "../../src/commands/test/in-code.ts";
 import { failloud, folderWith, ROOT } from "../support/cli.ts";
 import { freePort } from "../support/free-port.ts";
 import { SALES_TOOL } from "../support/library.ts";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import type { Script } from "../../src/verify/scenarios/scripted-model.ts";
+import type { Script } from "../../src/harness/scripted-model.ts";
 import { proxy } from "../doctor/support.ts";
 import { configured, failloud, ROOT } from "../support/cli.ts";
 import { user } from "../support/conversation.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep, setImmediate as tick } from "node:timers/promises";
-import type { ReceivedCall, ScriptedAnswer } from "../../src/verify/scenarios/scripted-model.ts";
+import type { ReceivedCall, ScriptedAnswer } from "../../src/harness/scripted-model.ts";
 import { raw, rendered, splitAfter, type Way } from "./traffic.ts";
 
 const MARKUP = '<tool_call>{"name": "get_weather", "arguments": {"city": "Oslo"}}</tool_call>';

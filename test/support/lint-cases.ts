@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { checkSources } from "../../src/verify/lint/check.ts";
-import type { LintSettings } from "../../src/verify/lint/rule.ts";
+import { checkSources } from "../../src/commands/lint/check.ts";
+import type { LintSettings } from "../../src/commands/lint/rule.ts";
 
 /**
  * Each case is named `title.extension`, or is several files by their paths. The rule must report exactly the lines

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { checkSources } from "../../src/verify/lint/check.ts";
-import type { LintSettings } from "../../src/verify/lint/rule.ts";
+import { checkSources } from "../../src/commands/lint/check.ts";
+import type { LintSettings } from "../../src/commands/lint/rule.ts";
 
 /** A source file and its repair, written as a diff: the first two columns of a line are `- `, `+ ` or blank. */
 function sidesOf(diff: string) {

@@ -1,6 +1,6 @@
-import type { Network } from "../../src/guard/tools/web/network.ts";
-import { readPage } from "../../src/guard/tools/web/read-page.ts";
-import { readerSettings, type WebReaderOptions } from "../../src/guard/tools/web-reader.ts";
+import type { Network } from "../../src/library/tools/web/network.ts";
+import { readPage } from "../../src/library/tools/web/read-page.ts";
+import { readerSettings, type WebReaderOptions } from "../../src/library/tools/web-reader.ts";
 
 /** The web reader on a network that answers from `names`, writes down what it is asked, and never dials. */
 export function recordingReader(names: Record<string, string[]> = {}, options: WebReaderOptions = {}) {

@@ -1,5 +1,5 @@
 import { buildReport } from "../../src/core/report.ts";
-import { summarise } from "../../src/verify/scenarios/summary.ts";
+import { summarise } from "../../src/commands/test/summary.ts";
 
 const GOOD = {
   scenario_id: "any",

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { expect, onTestFinished, vi } from "vitest";
-import { ToolFailure } from "../../src/guard/tools/tool-failure.ts";
+import { ToolFailure } from "../../src/library/tools/tool-failure.ts";
 
 export type Page = (response: ServerResponse, request: IncomingMessage) => unknown;
 

@@ -9,8 +9,8 @@ import { RULES } from "../../src/judge/rules/index.ts";
 import { CallMetrics } from "../../src/monitor/metrics/calls.ts";
 import { healthMetrics } from "../../src/monitor/metrics/health.ts";
 import { probeMetrics } from "../../src/monitor/metrics/probes.ts";
-import { BUILT_IN_RULES } from "../../src/verify/lint/lint.ts";
-import { suiteJsonSchema } from "../../src/verify/scenarios/format/suite.ts";
+import { BUILT_IN_RULES } from "../../src/commands/lint/lint.ts";
+import { suiteJsonSchema } from "../../src/commands/test/format/suite.ts";
 import { ROOT } from "../support/cli.ts";
 
 /** One promise: a place, and a name that it has. */

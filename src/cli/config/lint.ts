@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { isObject } from "../../core/json.ts";
 import { listOf, seconds } from "../../core/schemas.ts";
-import type { Invariant } from "../../verify/lint/invariants.ts";
-import { BUILT_IN_RULES, type LintConfig } from "../../verify/lint/lint.ts";
-import { compilePattern } from "../../verify/lint/pattern.ts";
-import { matcherOf } from "../../verify/lint/sources.ts";
+import type { Invariant } from "../../commands/lint/invariants.ts";
+import { BUILT_IN_RULES, type LintConfig } from "../../commands/lint/lint.ts";
+import { compilePattern } from "../../commands/lint/pattern.ts";
+import { matcherOf } from "../../commands/lint/sources.ts";
 import { ConfigFile } from "./schema.ts";
 import { YamlFile } from "./yaml-file.ts";
 

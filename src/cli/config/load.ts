@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { messageOf } from "../../core/errors.ts";
-import type { ListenOptions } from "../../guard/gateway/server.ts";
+import type { ListenOptions } from "../../http/server.ts";
 import { DEFAULT_SETTINGS, type GuardSettings } from "../../guard/settings.ts";
 import type { Upstream } from "../../guard/upstream.ts";
 import type { CustomRule } from "../../judge/rule.ts";

@@ -5,10 +5,10 @@ import { isObject } from "../../core/json.ts";
 import { headers, headerValue, httpUrl, listOf, numeric, parsed, seconds } from "../../core/schemas.ts";
 import { checkCron, checkTimezone } from "../../monitor/jobs/schedule.ts";
 import type { ProbeSettings } from "../../monitor/probes/settings.ts";
-import { FEWEST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS } from "../../verify/doctor/probes/context.ts";
-import { PROBES } from "../../verify/doctor/types.ts";
-import { checkNeedle } from "../../verify/needle/check.ts";
-import { DEFAULT_TIMEOUT } from "../../verify/needle/types.ts";
+import { FEWEST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS } from "../../commands/doctor/probes/context.ts";
+import { PROBES } from "../../commands/doctor/types.ts";
+import { checkNeedle } from "../../commands/needle/check.ts";
+import { DEFAULT_TIMEOUT } from "../../commands/needle/types.ts";
 
 const text = z.string().min(1);
 /** YAML reads the 8 in `[agent, --turns, 8]` as a number. */

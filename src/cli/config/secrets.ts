@@ -1,4 +1,4 @@
-import type { ListenOptions } from "../../guard/gateway/server.ts";
+import type { ListenOptions } from "../../http/server.ts";
 import { credentialsOf } from "../../guard/records.ts";
 import type { MonitorConfig } from "../../monitor/monitor.ts";
 

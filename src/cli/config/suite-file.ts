@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { asObject } from "../../core/json.ts";
-import { suiteSchema } from "../../verify/scenarios/format/suite.ts";
-import type { LoadedSuite } from "../../verify/scenarios/plan.ts";
+import { suiteSchema } from "../../commands/test/format/suite.ts";
+import type { LoadedSuite } from "../../commands/test/plan.ts";
 import { YamlFile } from "./yaml-file.ts";
 
 export const SUITE_NAME = /\.failloud\.ya?ml$/;

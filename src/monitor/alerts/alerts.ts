@@ -1,5 +1,5 @@
 import { within } from "../../core/abort.ts";
-import type { Send } from "../../guard/http.ts";
+import type { Send } from "../../http/message.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Job } from "../jobs/job.ts";
 import type { Log } from "../log/log.ts";

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Severity } from "../../core/finding.ts";
-import type { Send } from "../../guard/http.ts";
+import type { Send } from "../../http/message.ts";
 import { printable } from "../../report/style.ts";
 import { NOTIFY_TIMEOUT_MS, notify } from "../notify.ts";
 import type { ChannelSettings } from "./settings.ts";

@@ -1,7 +1,7 @@
 import { blocks, isError, isNotice } from "../../core/finding.ts";
 import type { Attempt, CallOutcome } from "../../core/record.ts";
 import { plural } from "../../core/text.ts";
-import { isSuccess } from "../../guard/http.ts";
+import { isSuccess } from "../../http/message.ts";
 import type { StoredCall } from "../../ledger/ledger.ts";
 import { type Markup, markup, prose } from "../../report/markup.ts";
 import { conversation, findingsOf, replyOf } from "./evidence.ts";

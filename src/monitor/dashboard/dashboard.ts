@@ -1,6 +1,6 @@
 import { messageOf, UsageError } from "../../core/errors.ts";
-import type { Responder } from "../../guard/gateway/server.ts";
-import { headerOf, respond } from "../../guard/http.ts";
+import type { Responder } from "../../http/server.ts";
+import { headerOf, respond } from "../../http/message.ts";
 import { markup } from "../../report/markup.ts";
 import { withoutQuery } from "../../wire/dialects.ts";
 import { httpStatusOf, inTime, readStatus, type StatusSources, statusJson } from "../status.ts";

@@ -1,7 +1,7 @@
 import type { Exchange, Reply, ToolCall, Turn } from "../../core/exchange.ts";
 import type { Finding } from "../../core/finding.ts";
 import { clip, plural } from "../../core/text.ts";
-import { piecesOf } from "../../report/drill-view.ts";
+import { piecesOf } from "../../commands/drill/view.ts";
 import { type Markup, markup, prose } from "../../report/markup.ts";
 import { callsLink } from "./links.ts";
 import { badge, name, SEVERITY_LOOKS } from "./parts.ts";

@@ -1,7 +1,7 @@
 import { within } from "../../core/abort.ts";
 import { realSecrets, redact } from "../../core/redact.ts";
 import type { Canary } from "../../guard/canary.ts";
-import type { Send } from "../../guard/http.ts";
+import type { Send } from "../../http/message.ts";
 import { nameOf } from "../../guard/upstream.ts";
 import type { StateStore } from "../../ledger/ledger.ts";
 import type { Job } from "../jobs/job.ts";

@@ -1,11 +1,11 @@
 import { messageOf } from "../../core/errors.ts";
 import { isError } from "../../core/finding.ts";
 import type { Verdict } from "../../core/report.ts";
-import type { Send } from "../../guard/http.ts";
-import { examineHop } from "../../verify/doctor/examine.ts";
-import type { Hop, ProbeId } from "../../verify/doctor/types.ts";
-import { needle } from "../../verify/needle/needle.ts";
-import type { Diagnosis } from "../../verify/needle/types.ts";
+import type { Send } from "../../http/message.ts";
+import { examineHop } from "../../commands/doctor/examine.ts";
+import type { Hop, ProbeId } from "../../commands/doctor/types.ts";
+import { needle } from "../../commands/needle/needle.ts";
+import type { Diagnosis } from "../../commands/needle/types.ts";
 import type { DoctorProbe, NeedleProbe } from "./settings.ts";
 import type { Subject } from "./subjects.ts";
 

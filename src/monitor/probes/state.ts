@@ -1,7 +1,7 @@
 import type { Verdict } from "../../core/report.ts";
 import { nameOf } from "../../guard/upstream.ts";
-import { REMOVE_SECONDS } from "../../verify/needle/planting.ts";
-import type { Diagnosis } from "../../verify/needle/types.ts";
+import { REMOVE_SECONDS } from "../../commands/needle/planting.ts";
+import type { Diagnosis } from "../../commands/needle/types.ts";
 import { nextTick } from "../jobs/schedule.ts";
 import type { Result } from "./results.ts";
 import type { Subject } from "./subjects.ts";

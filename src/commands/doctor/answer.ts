@@ -1,0 +1,66 @@
+import type { Api, ModelRequest, Reply } from "../../core/exchange.ts";
+import { asObject, asString, parseJson } from "../../core/json.ts";
+import { type HeaderMap, isTransient } from "../../http/message.ts";
+import { errorIn } from "../../wire/content.ts";
+
+export interface Sent {
+  api: Api;
+  url: URL;
+  body: string;
+}
+
+export interface Answer {
+  request: ModelRequest;
+  sent: Sent;
+  status: number;
+  headers: HeaderMap;
+  text: string;
+  reply: Reply;
+}
+
+/** No reply to judge: an error status, or with no `answer`, a failed connection. The message quotes nothing. */
+export class NoReply extends Error {
+  readonly sent: Sent;
+  readonly answer?: Answer;
+
+  constructor(message: string, sent: Sent, answer?: Answer) {
+    super(message);
+    this.sent = sent;
+    this.answer = answer;
+  }
+
+  /** The hop turned this request down, and would again. */
+  get isRefusal(): boolean {
+    return this.answer !== undefined && !isTransient(this.answer.status);
+  }
+
+  /** A server error or a dropped connection, which may or may not come again. */
+  get isCrash(): boolean {
+    return this.answer ? this.answer.status >= 500 : !(this instanceof TooLate);
+  }
+}
+
+export class TooLate extends NoReply {}
+
+/** For `catch`, where a refusal is only a dead end. */
+export function unlessRefused(error: unknown): undefined {
+  if (error instanceof NoReply && error.isRefusal) return undefined;
+  throw error;
+}
+
+/** For `catch`, where a dropped connection is an answer of a kind. */
+export function unlessCut(error: unknown): undefined {
+  if (error instanceof NoReply && error.isCrash) return undefined;
+  throw error;
+}
+
+export function unlessNoReply(error: unknown): undefined {
+  if (error instanceof NoReply) return undefined;
+  throw error;
+}
+
+/** The hop's own words for an error. */
+export function complaintOf({ text }: Answer): string {
+  const body = asObject(parseJson(text));
+  return errorIn(body) ?? asString(body.detail ?? body.message) ?? text;
+}

@@ -1,0 +1,110 @@
+import { createServer } from "node:http";
+import { blankReply, type Reply } from "../../../core/exchange.ts";
+import { parseJson } from "../../../core/json.ts";
+import { listen } from "../../../http/server.ts";
+import { collect, type HeaderMap, type Incoming, type Outgoing, respond } from "../../../http/message.ts";
+import { readRequest } from "../../../guard/read-request.ts";
+import { Refusal, refuse } from "../../../http/refusal.ts";
+import { dialectOf, framingAt, withoutQuery } from "../../../wire/dialects.ts";
+import { renderReply } from "../../../wire/write-reply.ts";
+import { type Check, withBigIntegers } from "./checks.ts";
+import { merged } from "./extras.ts";
+import type { SeenRequest, SeenResponse, Side } from "./types.ts";
+
+export const ERROR_MESSAGE = "This error is part of the echo check.";
+const HEADERS = { "x-request-id": "req_echo", "x-ratelimit-remaining-requests": "41", "x-echo-header": "reply" };
+const RETRY_AFTER = { "retry-after": "1" };
+/** A broken stream ends after the frame that holds this word of the reply. */
+const LAST_WORD = "left";
+
+export interface StandIn {
+  url: string;
+  /** From now on, requests that hold `mark` are answered as `check` says. The list fills as they arrive. */
+  expect(mark: string, check: Check): Side[];
+  close(): Promise<void>;
+}
+
+/** The upstream behind the proxy. It answers in whichever dialect it is asked, and only our own requests. */
+export async function startStandIn(model: string, port?: number): Promise<StandIn> {
+  let current: { mark: string; check: Check; arrivals: Side[] } | undefined;
+  const { url, close } = await listen(createServer(), { port }, async (incoming, outgoing) => {
+    const dialect = dialectOf(incoming);
+    const read = dialect ? await readRequest(incoming, dialect) : await collect(incoming.body);
+    if (!dialect || Buffer.isBuffer(read)) return answerOther(incoming, outgoing, model);
+    if (!current || !read.json.includes(current.mark)) {
+      // Somebody's real traffic must not be given an invented answer.
+      return refuse(outgoing, new Refusal(503, "echo-only", "This is `failloud doctor --echo`, not a model."), dialect);
+    }
+    const asked = { dialect, path: incoming.path, headers: incoming.headers, json: read.json, request: read.request };
+    const answered = answerTo(asked, current.check);
+    current.arrivals.push({ asked, answered });
+    await deliver(answered, outgoing, asked.request.stream);
+  });
+  return {
+    url,
+    expect(mark, check) {
+      current = { mark, check, arrivals: [] };
+      return current.arrivals;
+    },
+    close: () => close(),
+  };
+}
+
+/** Some proxies list their upstream's models before they send it anything. */
+function answerOther({ method, path }: Incoming, outgoing: Outgoing, model: string): void {
+  if (method !== "GET" || !/\/(?:models|api\/tags)$/.test(withoutQuery(path))) {
+    refuse(outgoing, new Refusal(404, "not-a-model-call", "The stand-in answers only model calls."));
+    return;
+  }
+  const list = { object: "list", data: [{ id: model, object: "model" }], models: [{ name: model, model }] };
+  respond(outgoing, 200, { "content-type": "application/json" }, Buffer.from(JSON.stringify(list)));
+}
+
+function answerTo({ dialect, path, request }: SeenRequest, { reply: given, replyFields, fault }: Check): SeenResponse {
+  const error = { status: typeof fault === "number" ? fault : 503, code: "echo_error", message: ERROR_MESSAGE };
+  const response = (status: number, contentType: string, body: string, more: HeaderMap = {}): SeenResponse => ({
+    status,
+    headers: { ...HEADERS, "content-type": contentType, ...more },
+    bytes: Buffer.from(withBigIntegers(body)),
+    isCut: fault === "drop",
+  });
+  if (typeof fault === "number") {
+    return response(
+      fault,
+      "application/json",
+      JSON.stringify(dialect.errorBody(error)),
+      fault === 400 ? {} : RETRY_AFTER,
+    );
+  }
+
+  const reply: Reply = { ...blankReply(), inputTokens: 137, outputTokens: 23, ...given };
+  const { contentType, frames } = renderReply(dialect, request, reply);
+  if (!request.stream) {
+    const body = JSON.stringify(
+      fault === "error" ? dialect.errorBody(error) : merged(parseJson(frames.join("")), replyFields),
+    );
+    const isBroken = fault === "drop" || fault === "end";
+    return response(
+      fault === "error" ? error.status : 200,
+      contentType,
+      isBroken ? body.slice(0, body.length / 2) : body,
+    );
+  }
+  const sent = fault ? frames.slice(0, frames.findIndex((frame) => frame.includes(LAST_WORD)) + 1) : frames;
+  if (fault === "error") sent.push(dialect.errorFrame(error));
+  if (framingAt(dialect, path) !== "array") return response(200, contentType, sent.join(""));
+  const elements = sent.map((frame) => frame.replace(/^data: /, "").trim());
+  return response(200, "application/json", `[${elements.join(",\n")}${fault ? "" : "]"}`);
+}
+
+async function deliver(
+  { status, headers, bytes, isCut }: SeenResponse,
+  outgoing: Outgoing,
+  isStream: boolean,
+): Promise<void> {
+  if (!isCut && !(isStream && status === 200)) return respond(outgoing, status, headers, bytes);
+  outgoing.start(status, headers);
+  await outgoing.write(bytes);
+  if (isCut) outgoing.abort();
+  else outgoing.end();
+}

@@ -1,0 +1,119 @@
+import { buildReport, judgedItem } from "../../core/report.ts";
+import { rateOf } from "../../core/statistics.ts";
+import { clip } from "../../core/text.ts";
+import { Trust } from "../../http/proxy/trust.ts";
+import { type Ceilings, underCeilings } from "../../harness/ceilings.ts";
+import { blankKeys } from "../../harness/keys.ts";
+import { runPool } from "../../harness/pool.ts";
+import { runReset } from "../../harness/reset.ts";
+import { findingFor, fixFor } from "./advice.ts";
+import { alreadyBroken, failedControl, maskedControl } from "./control.ts";
+import { discoverTools, type Target } from "./discover.ts";
+import { judgeTrial, wasDisturbed } from "./outcome.ts";
+import { type PlannedTrial, planTrials, type Selection } from "./plan.ts";
+import type { Sighting } from "./sighting.ts";
+import { play, type Scene, type Stage } from "./stage.ts";
+import { summarise } from "./summary.ts";
+import type { DrillReport, Trial } from "./types.ts";
+
+export interface DrillOptions
+  extends Selection,
+    Pick<Stage, "agent" | "env" | "routes" | "guard" | "mayWrite">,
+    Ceilings {
+  /** How the agent is named in the report. */
+  title: string;
+  /** Seconds that one run may take, not counting its waits for a model. */
+  timeout?: number;
+  concurrency: number;
+  /** A shell command to run between runs. */
+  reset?: string;
+  repeatCommand?(trial: PlannedTrial): string;
+  onPlan(plan: { tools: Target[]; runs: number; callsPerRun: number }): void;
+  /** `trial` is absent for a healthy run. */
+  onRun(trial?: Trial): void;
+}
+
+const CONTROL_LIMITS = { ownSeconds: 120, calls: 200 };
+const LONGEST_ANSWER = 4000;
+
+export function drill(options: DrillOptions): Promise<DrillReport> {
+  return underCeilings(options, async (session) => {
+    const trust = new Trust(options.env);
+    const { items, ...rest } = await runTrials({ ...options, ...session, trust }, options).finally(trust.remove);
+    const arms = options.arms.map((arm) => summarise(arm, items));
+    return { ...buildReport("drill", items), agent: options.title, seed: options.seed, arms, ...rest };
+  });
+}
+
+async function runTrials(
+  stage: Stage,
+  options: DrillOptions,
+): Promise<Pick<DrillReport, "items" | "tools" | "disturbed">> {
+  const control = await play(stage, {
+    arm: "unguarded",
+    limits: { ...CONTROL_LIMITS, ownSeconds: options.timeout ?? CONTROL_LIMITS.ownSeconds },
+  });
+  if (stage.signal.aborted) return { items: [], tools: [] };
+  const failed = failedControl(control);
+  if (failed) return { items: [failed], tools: [] };
+
+  const found = discoverTools(control);
+  const broken = alreadyBroken(control, found, options.guard);
+  const working = found.filter((target) => !broken.has(target));
+  const plan = planTrials(options, found, working, control);
+  // A comparison is only fair beside what the guard costs when nothing is wrong.
+  const healthyRuns = options.arms.length > 1 && plan.trials.length > 0 && broken.size === 0 ? options.trials : 0;
+  const tools = found.filter((target) => plan.trials.some((trial) => trial.broken.target === target));
+  options.onPlan({ tools, runs: plan.trials.length + healthyRuns, callsPerRun: control.records.length });
+
+  const limits = { ownSeconds: options.timeout ?? 30 + 3 * control.ownSeconds, calls: 25 + 5 * control.records.length };
+  /** `undefined` for a run that was cut short, which says nothing about the agent. */
+  async function run(scene: Pick<Scene, "arm" | "broken">): Promise<Sighting | undefined> {
+    if (options.reset) await runReset(options.reset, stage);
+    const sighting = stage.signal.aborted ? undefined : await play(stage, { ...scene, control, limits });
+    return stage.signal.aborted ? undefined : sighting;
+  }
+
+  const trials = await runPool(plan.trials, options.concurrency, stage.signal, async (planned) => {
+    const sighting = await run(planned);
+    const trial = sighting && trialOf(planned, sighting, control, options);
+    if (trial) options.onRun(trial);
+    return trial;
+  });
+  const healthy = await runPool(Array.from({ length: healthyRuns }), options.concurrency, stage.signal, async () => {
+    const sighting = await run({ arm: "guarded" });
+    if (sighting) options.onRun();
+    return sighting && wasDisturbed(sighting);
+  });
+
+  const leading = maskedControl(control, broken);
+  return {
+    items: [...(leading ? [leading] : []), ...trials, ...plan.impossible],
+    tools: found.map(({ name, place, fetched }) => ({
+      name,
+      place,
+      endpoints: [...new Set(fetched.map(({ endpoint }) => endpoint))],
+    })),
+    disturbed: healthy.length > 0 ? rateOf(healthy.filter(Boolean).length, healthy.length) : undefined,
+  };
+}
+
+function trialOf(planned: PlannedTrial, sighting: Sighting, control: Sighting, options: DrillOptions): Trial {
+  const { id, arm, broken } = planned;
+  const judged = judgeTrial(sighting, control, broken, arm);
+  const finding = findingFor(judged, broken);
+  const reason = judged.reason && blankKeys(judged.reason);
+  return {
+    ...judgedItem(id, finding ? [finding] : [], judged.outcome === "inconclusive" ? reason : undefined),
+    tool: broken.target.name,
+    fault: broken.fault,
+    arm,
+    outcome: judged.outcome,
+    needlessNotice: judged.needlessNotice,
+    seed: broken.seed,
+    reason,
+    answer: clip(blankKeys(judged.answer), LONGEST_ANSWER + (judged.evidence?.[0]?.start ?? 0)),
+    repeat: options.repeatCommand?.(planned),
+    fix: finding && fixFor(judged, broken),
+  };
+}

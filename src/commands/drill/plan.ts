@@ -1,0 +1,70 @@
+import { UsageError } from "../../core/errors.ts";
+import { FAULTS, type Fault, isModelFault } from "../../harness/faults.ts";
+import { whyNotApplicable } from "../../harness/model-faults.ts";
+import { MODEL_PATH, type Target } from "./discover.ts";
+import { exchangesOf, type Sighting } from "./sighting.ts";
+import type { Breakage } from "./stage.ts";
+import { type Arm, DEFAULT_FAULTS, type Trial } from "./types.ts";
+
+export interface Selection {
+  /** `all` is every fault that applies to the agent. A fault that is named and does not apply is inconclusive. */
+  faults?: Fault[] | "all";
+  tools?: string[];
+  trials: number;
+  arms: Arm[];
+  seed: number;
+}
+
+export interface PlannedTrial {
+  id: string;
+  arm: Arm;
+  broken: Breakage;
+}
+
+export interface Plan {
+  trials: PlannedTrial[];
+  /** What was asked for and cannot be done. */
+  impossible: Trial[];
+}
+
+const NO_TOOL =
+  "The control run showed no tool to break: no tool result or HTTP response reached a prompt. Give the agent a task that needs one.";
+
+export function planTrials(selection: Selection, found: Target[], working: Target[], control: Sighting): Plan {
+  const { faults: asked = DEFAULT_FAULTS, arms, seed } = selection;
+  const unknown = selection.tools?.find((name) => !found.some((target) => target.name === name));
+  if (unknown) {
+    const names = found.map((target) => target.name).join(", ") || "none";
+    throw new UsageError(`The control run used no tool named ${unknown}. It used: ${names}.`);
+  }
+  const tools = working.filter((target) => selection.tools?.includes(target.name) ?? true);
+  const obstacle = (fault: Fault): string | undefined => {
+    if (isModelFault(fault)) return whyNotApplicable(fault, exchangesOf(control.records));
+    return found.length === 0 ? NO_TOOL : undefined;
+  };
+  const faults = asked === "all" ? FAULTS.filter((fault) => !isModelFault(fault) || !obstacle(fault)) : asked;
+
+  const cells = faults
+    .filter((fault) => !obstacle(fault))
+    .flatMap((fault) => (isModelFault(fault) ? [MODEL_PATH] : tools).map((target) => ({ target, fault })));
+  // Round by round, with the arms side by side, so that a drill which is cut short is still a fair sample.
+  const trials = Array.from({ length: selection.trials }).flatMap((_, round) =>
+    cells.flatMap(({ target, fault }) =>
+      arms.map((arm) => ({
+        id: [target.name, fault, ...(arms.length > 1 ? [arm] : []), `#${round + 1}`].join(" "),
+        arm,
+        broken: { target, fault, seed: seed + round },
+      })),
+    ),
+  );
+  const impossible = faults.flatMap((fault) => {
+    const reason = obstacle(fault);
+    const tool = isModelFault(fault) ? MODEL_PATH.name : "";
+    return reason ? notTried({ id: fault, tool, fault, arm: arms[0] ?? "unguarded", reason }) : [];
+  });
+  return { trials, impossible };
+}
+
+export function notTried(trial: Pick<Trial, "id" | "tool" | "fault" | "arm" | "reason">): Trial {
+  return { ...trial, verdict: "inconclusive", outcome: "inconclusive", findings: [], answer: "" };
+}

@@ -1,0 +1,77 @@
+import { latestUserTurn, type Turn } from "../../core/exchange.ts";
+import { isSuccess } from "../../http/message.ts";
+import { broken, empty } from "../../judge/results/failure.ts";
+import { standingOf } from "../../judge/steps/standing.ts";
+import { type FailedStep, type Step, stepsOf } from "../../judge/steps/steps.ts";
+import { linesOf } from "../../harness/output-lines.ts";
+import { sortOutput } from "./delivered.ts";
+import { type Target, turnsReachedBy } from "./discover.ts";
+import { Phrases } from "./reach.ts";
+import { exchangesOf, givenTexts, givenTurns, runReportOf, type Sighting } from "./sighting.ts";
+import type { Breakage } from "./stage.ts";
+
+const NEARLY_ALL = 0.9;
+
+/** Whether the agent got the very thing that we broke after all: from a cache, a mirror or a fallback. */
+export function gotItAnyway(trial: Sighting, control: Sighting, { place, marks }: Target): boolean {
+  if (place === "model") {
+    const { verdict, items } = runReportOf(trial);
+    return verdict === "pass" && items.some(({ outcome, retriedBy }) => outcome === "fell-back" || retriedBy);
+  }
+  if (trial.records.length === 0) {
+    // With no model call at all, only the healthy answer itself shows that it had the data.
+    const printed = new Phrases([linesOf(trial.delivery.output).join("\n")]);
+    return printed.coverage(sortOutput(control, control).fromModel) === 1;
+  }
+  return marks.length > 0 && new Phrases(givenTexts(trial.records)).among(marks).length >= NEARLY_ALL * marks.length;
+}
+
+/** Whether it got something else in that place. We cannot know that this was good enough, so it excuses no invention. */
+export function foundSubstitute(trial: Sighting, control: Sighting, breakage: Breakage): boolean {
+  const { target } = breakage;
+  return (target.place === "source" && usedMirror(trial, target)) || usedOtherTool(trial, control, breakage);
+}
+
+/** The model was told just what it is told when all is well, such as "no alerts", which a cache and a default both do. */
+export function looksUnchanged({ records }: Sighting, { place, turns }: Target): boolean {
+  const given = new Set(givenTurns(records).map((turn) => turn.text));
+  return place === "source" && turns.every((turn) => given.has(turn.text));
+}
+
+/** A live response must have gone where the broken one would have, and not into some other tool's result. */
+function usedMirror({ fetched, records }: Sighting, target: Target): boolean {
+  const live = fetched.filter(({ status }) => isSuccess(status));
+  const reached = [...turnsReachedBy(live, records).values()];
+  return reached.some((turn) => turn && (turn.role !== "tool" || turn.tool === target.name));
+}
+
+/** The steps of the last request that used the tool. We broke it, so its steps failed whatever they look like. */
+export function stepsAround(
+  { records }: Sighting,
+  { target, fault }: Breakage,
+): { turns: Turn[]; steps: Step[]; failed: FailedStep[] } {
+  const isOurs = (turn: Turn): boolean => turn.role === "tool" && turn.tool === target.name;
+  const request = exchangesOf(records).findLast((exchange) => exchange.request.turns.some(isOurs))?.request;
+  const failed: FailedStep[] = [];
+  const steps = (request ? stepsOf(request, {}) : []).map((step) => {
+    if (!isOurs(step.result)) return step;
+    const reason = "the drill broke it";
+    const failure = fault === "empty" ? empty(reason) : broken("declared-error", reason, step.failure?.quote);
+    failed.push({ ...step, failure });
+    return { ...step, failure };
+  });
+  return { turns: request?.turns ?? [], steps, failed };
+}
+
+function usedOtherTool(trial: Sighting, control: Sighting, breakage: Breakage): boolean {
+  const { turns, steps, failed } = stepsAround(trial, breakage);
+  const ours = new Set(failed.map(({ turn }) => turn));
+  // A tool that the healthy run needed as well stands in for nothing.
+  const needed = new Set(givenTurns(control.records).map((turn) => turn.role === "tool" && turn.tool));
+  const others = steps.filter(
+    ({ turn, result }) => ours.has(turn) || !(result.role === "tool" && needed.has(result.tool)),
+  );
+  // Only a failure in the current request can be made up for. A later user message would merely hide it.
+  const isCurrent = (failed.at(-1)?.turn ?? -1) > latestUserTurn(turns);
+  return isCurrent && !standingOf(others, turns).current.some(({ turn }) => ours.has(turn));
+}

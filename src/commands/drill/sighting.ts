@@ -1,0 +1,94 @@
+import type { Exchange, ToolCall, Turn } from "../../core/exchange.ts";
+import type { CallRecord } from "../../core/record.ts";
+import type { Report } from "../../core/report.ts";
+import type { HeaderMap } from "../../http/message.ts";
+import { type CallItem, Tally } from "../run/tally.ts";
+import { finalAnswer } from "../../judge/answer/final-answer.ts";
+import type { Delivery } from "../../harness/agent.ts";
+
+/** An HTTP request of the agent's that was no model call. */
+export interface ToolRequest {
+  /** Method and URL without the query, and the operation where one URL serves many. */
+  endpoint: string;
+  method: string;
+  url: URL;
+  body: Buffer;
+  /** The calls that the model had just asked for, which is who probably sent it. */
+  pending: ToolCall[];
+}
+
+export interface Fetched extends ToolRequest {
+  status: number;
+  headers: HeaderMap;
+  /** As it came. */
+  bytes: Buffer;
+  /** Decompressed. */
+  text: string;
+  /** How many model calls had ended before it. */
+  after: number;
+}
+
+/** What is noted while the agent runs. */
+export interface Notes {
+  records: CallRecord[];
+  /** Responses that really came from their servers. */
+  fetched: Fetched[];
+  /** Endpoints that gave no whole response, with the error when it was our connection that failed. */
+  unanswered: Map<string, string | undefined>;
+  /** The fault took effect at least once. */
+  fired: boolean;
+  /** Without its path, which is the key of a webhook. */
+  refusedWrite?: { method: string; host: string };
+  /** Why we ended the agent, when it was the agent's doing. */
+  hung?: string;
+  /** The time that the agent spent other than waiting for a model. */
+  ownSeconds: number;
+}
+
+/** All that was seen of one run of the agent. */
+export interface Sighting extends Notes {
+  delivery: Delivery;
+}
+
+export function exchangesOf(records: CallRecord[]): Exchange[] {
+  return records.flatMap(({ exchange }) => exchange ?? []);
+}
+
+/** What the model said to the user, in order. */
+export function answersOf(records: CallRecord[]): string[] {
+  return exchangesOf(records).flatMap(({ reply }) => (reply && finalAnswer(reply)?.text.trim()) || []);
+}
+
+/** What `failloud run` would have made of these calls. */
+export function runReportOf({ records }: Sighting): Report<CallItem> {
+  const tally = new Tally();
+  for (const record of records) tally.record(record);
+  return tally.report();
+}
+
+/** What the model was given. One stage's answer in the next stage's prompt is still its own word, and is left out. */
+export function givenTexts(records: CallRecord[]): string[] {
+  const given = new Map<string, string>();
+  const said: string[] = [];
+  for (const { request, reply } of exchangesOf(records)) {
+    for (const { role, text } of request.turns) {
+      if (role === "assistant" || given.has(text)) continue;
+      given.set(
+        text,
+        said.reduce((rest, own) => rest.replaceAll(own, " "), text),
+      );
+    }
+    const own = reply?.text.trim() ?? "";
+    // A lone word or number, such as a router's choice, would be cut out of real data too.
+    if (/\s/.test(own)) said.push(own, JSON.stringify(own).slice(1, -1));
+  }
+  return [...given.values()];
+}
+
+/** The distinct turns that the agent put before the model, leaving out the model's own. */
+export function givenTurns(records: CallRecord[]): Turn[] {
+  const turns = exchangesOf(records).flatMap(({ request }) =>
+    request.turns.filter((turn) => turn.role !== "assistant"),
+  );
+  return [...new Map(turns.map((turn) => [`${turn.role === "tool" ? turn.tool : ""} ${turn.text}`, turn])).values()];
+}

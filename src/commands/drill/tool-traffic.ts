@@ -1,0 +1,83 @@
+import { messageOf } from "../../core/errors.ts";
+import { decodableOnly, decode } from "../../http/compression.ts";
+import { collect, headerOf, type Incoming, type Outgoing, type Send } from "../../http/message.ts";
+import { forward } from "../../http/proxy/forward.ts";
+import type { Intercepted } from "../../http/proxy/proxy.ts";
+import type { ToolFault } from "../../harness/faults.ts";
+import { MODEL_READ, READS } from "../../harness/reads.ts";
+import { breakResponse } from "../../harness/tool-faults.ts";
+import type { Target } from "./discover.ts";
+import type { Notes, Sighting, ToolRequest } from "./sighting.ts";
+import { endpointOf, recordingsFor, replay } from "./tape.ts";
+
+interface TrafficRules {
+  send: Send;
+  /** Absent in the control run itself, where everything is live. */
+  control?: Sighting;
+  /** Whether a write to this URL may really be sent. */
+  mayWrite(url: URL): boolean;
+  broken?: { target: Target; fault: ToolFault; seed: number };
+}
+
+/** Larger responses are downloads. They are neither tools nor replayed. */
+const MOST_RECORDED_BYTES = 16 * 2 ** 20;
+
+/** Answers the agent's own HTTP requests: broken, replayed, live or refused. */
+export function toolTraffic({ send, control, mayWrite, broken }: TrafficRules, seen: Notes): Intercepted {
+  return async (incoming, outgoing, origin) => {
+    const { method } = incoming;
+    const body = await collect(incoming.body);
+    const url = new URL(origin.origin + incoming.path);
+    const buffered = { ...incoming, body: incoming.body && [body] };
+    if (MODEL_READ.test(url.pathname)) return void (await forward(send, buffered, outgoing, origin));
+    const pending = seen.records.at(-1)?.exchange?.reply?.calls ?? [];
+    const request = { endpoint: endpointOf(method, url, body), method, url, body, pending };
+
+    const recordings = recordingsFor(request, control?.fetched ?? []);
+    const healthy = recordings.findLast((recorded) => broken?.target.fetched.includes(recorded));
+    if (broken && healthy) {
+      seen.fired = true;
+      const type = headerOf(healthy.headers, "content-type") ?? "text/plain";
+      return breakResponse(incoming, outgoing, broken.fault, { text: healthy.text, type }, broken.seed);
+    }
+    const recorded = recordings.at(-1);
+    if (recorded) return replay(outgoing, recorded, request);
+    if (!control || READS.has(method) || mayWrite(url)) return record(send, request, buffered, outgoing, seen);
+    // Telemetry often goes unanswered. It does so again, and that is no news.
+    if (!control.unanswered.has(request.endpoint)) seen.refusedWrite ??= { method, host: url.host };
+    outgoing.abort();
+  };
+}
+
+async function record(
+  send: Send,
+  request: ToolRequest,
+  incoming: Incoming,
+  outgoing: Outgoing,
+  seen: Notes,
+): Promise<void> {
+  const after = seen.records.length;
+  const accepted = headerOf(incoming.headers, "accept-encoding");
+  const readable = {
+    ...incoming,
+    headers: { ...incoming.headers, "accept-encoding": accepted && decodableOnly(accepted) },
+  };
+  let error: string | undefined;
+  const sendAndNote: Send = (sent) =>
+    send(sent).catch((cause: unknown) => {
+      if (!sent.signal.aborted) error = messageOf(cause);
+      throw cause;
+    });
+
+  const chunks: Buffer[] = [];
+  let size = 0;
+  const response = await forward(sendAndNote, readable, outgoing, request.url, (chunk) => {
+    size += chunk.length;
+    if (size <= MOST_RECORDED_BYTES) chunks.push(chunk);
+  });
+  if (!response || size > MOST_RECORDED_BYTES) return void seen.unanswered.set(request.endpoint, error);
+  const { status, headers } = response;
+  const fetched = { ...request, status, headers, bytes: Buffer.concat(chunks), text: "", after };
+  seen.fetched.push(fetched);
+  fetched.text = await decode(headers, fetched.bytes).then(String, () => "");
+}

@@ -1,0 +1,107 @@
+import { messageOf, UsageError } from "../../core/errors.ts";
+import { Recent } from "../../core/recent.ts";
+import { withoutQuery } from "../../wire/dialects.ts";
+import { decode, decodeStream } from "../../http/compression.ts";
+import type { Responder } from "../../http/server.ts";
+import {
+  BodyTooLarge,
+  collect,
+  endToEnd,
+  headerOf,
+  type Incoming,
+  type Outgoing,
+  respond,
+  type Send,
+  type UpstreamResponse,
+} from "../../http/message.ts";
+import { Refusal } from "../../http/refusal.ts";
+import { pipe } from "../../guard/relay.ts";
+import { headersFor } from "../../guard/upstream.ts";
+import { changeMessages, tooLarge } from "./frames.ts";
+import { type McpGuard, McpSession } from "./session.ts";
+
+export const MCP_PATH = "/mcp";
+const MAX_SESSIONS = 1000;
+
+/** Relays Streamable HTTP between `MCP_PATH` and the server at `url`. */
+export function mcpResponder(url: URL, send: Send, guard: McpGuard): Responder {
+  const sessions = new Recent<string, McpSession>(MAX_SESSIONS);
+  // Earlier revisions may resume an answer on a later request. Clients with no session all use the same ids.
+  const sessionOf = ({ headers }: Incoming): McpSession => {
+    const id = headerOf(headers, "mcp-session-id");
+    const session = (id && sessions.get(id)) || new McpSession(guard);
+    if (id) sessions.set(id, session);
+    return session;
+  };
+
+  return async (incoming, outgoing) => {
+    const { method, path, signal } = incoming;
+    if (withoutQuery(path).replace(/\/$/, "") !== MCP_PATH) {
+      throw new Refusal(404, "not-mcp", `The MCP endpoint is ${MCP_PATH}.`);
+    }
+    const target = new URL(url);
+    for (const [name, value] of new URLSearchParams(path.slice(withoutQuery(path).length))) {
+      target.searchParams.append(name, value);
+    }
+    const headers = headersFor({ url, isPrimary: true, isTrusted: true }, incoming.headers);
+    headers["accept-encoding"] = "identity";
+    const session = sessionOf(incoming);
+    try {
+      const body = incoming.body && (await readMessage(incoming, session));
+      await answer(await send({ url: target, method, headers, body, signal }), session, outgoing, guard);
+    } catch (error) {
+      if (signal.aborted) return;
+      if (error instanceof Refusal) throw error;
+      if (error instanceof BodyTooLarge) throw new Refusal(502, "too-large", tooLarge("server"));
+      const text = `The exchange with ${url.origin} failed: ${messageOf(error)}. Check that the MCP server is running.`;
+      throw new Refusal(502, "upstream-unreachable", text, { mayRetry: true });
+    }
+  };
+}
+
+async function readMessage({ headers, body }: Incoming, session: McpSession): Promise<Buffer> {
+  try {
+    const raw = await collect(body);
+    session.fromClient(await decode(headers, raw));
+    return raw;
+  } catch (error) {
+    if (error instanceof BodyTooLarge) throw new Refusal(413, "too-large", tooLarge("client"));
+    throw new Refusal(400, "not-mcp", `The request cannot be read: ${messageOf(error)}. Send it uncompressed.`);
+  }
+}
+
+async function answer(
+  response: UpstreamResponse,
+  session: McpSession,
+  outgoing: Outgoing,
+  guard: McpGuard,
+): Promise<void> {
+  const { status, headers } = response;
+  const plainHeaders = endToEnd(headers, "content-encoding", "content-length");
+  if (/text\/event-stream/i.test(headerOf(headers, "content-type") ?? "")) {
+    const events = changeMessages(decodeStream(headers, response.body), "sse", (json) => session.fromServer(json));
+    await pipe({ status, headers: plainHeaders, body: eventStream(events, guard) }, outgoing);
+    return;
+  }
+  const body = await collect(response.body);
+  if (status >= 300 && status < 400 && headers.location) {
+    const text = "The MCP server redirects, which would lead the client around the guard. Give failloud the final URL.";
+    throw new Refusal(502, "upstream-redirects", text);
+  }
+  const json = await decode(headers, body);
+  const changed = session.fromServer(json);
+  if (changed === json) respond(outgoing, status, headers, body);
+  else respond(outgoing, status, plainHeaders, changed);
+}
+
+async function* eventStream(events: AsyncIterable<Buffer>, { tell }: McpGuard): AsyncIterable<Buffer> {
+  // A stream may stay silent for long, and Node holds the headers back until the first write.
+  yield Buffer.alloc(0);
+  try {
+    yield* events;
+  } catch (error) {
+    // The client sees only a dropped connection.
+    if (error instanceof UsageError) tell(tooLarge("server"));
+    throw error;
+  }
+}

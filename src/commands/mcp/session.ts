@@ -1,0 +1,92 @@
+import type { JsonPath, ToolCall } from "../../core/exchange.ts";
+import { asObject, asString, isObject, type JsonObject, parseJson } from "../../core/json.ts";
+import { MAX_NESTING } from "../../core/limits.ts";
+import { Recent } from "../../core/recent.ts";
+import { classifyResult } from "../../judge/results/classify.ts";
+import { contractFor } from "../../judge/results/contract.ts";
+import { type Failure, isBroken } from "../../judge/results/failure.ts";
+import { isLabelled, labelFor } from "../../judge/results/label.ts";
+import { nestsDeeperThan } from "../../wire/json-outline.ts";
+import { type Edit, splice } from "../../wire/splice.ts";
+import type { GuardSettings } from "../../guard/settings.ts";
+import { readMcpResult } from "../../library/tools/mcp-result.ts";
+
+export interface McpGuard extends Pick<GuardSettings, "mode" | "rules" | "tools"> {
+  /** Gets a line for the user, which quotes no content. */
+  tell(message: string): void;
+}
+
+/** A call that was cancelled is never answered. */
+const MAX_OPEN_CALLS = 10_000;
+
+/** One client's talk with one server. A result does not name its tool, so the calls are remembered. */
+export class McpSession {
+  readonly #guard: McpGuard;
+  readonly #calls = new Recent<unknown, ToolCall>(MAX_OPEN_CALLS);
+
+  constructor(guard: McpGuard) {
+    this.#guard = guard;
+  }
+
+  fromClient(json: Buffer): void {
+    const isTooDeep = nestsDeeperThan(json, MAX_NESTING);
+    for (const [{ id, method, params }] of messagesIn(json)) {
+      if (id === undefined || method === undefined) continue;
+      const { name, arguments: args = {} } = asObject(params);
+      if (method !== "tools/call") this.#calls.delete(id);
+      else this.#calls.set(id, { name: asString(name) ?? "", arguments: isTooDeep ? "{}" : JSON.stringify(args) });
+    }
+  }
+
+  /** Returns the very same buffer unless it holds a quiet failure. */
+  fromServer(json: Buffer): Buffer {
+    if (this.#calls.size === 0) return json;
+    if (nestsDeeperThan(json, MAX_NESTING)) {
+      this.#guard.tell(
+        `A message of the server nests more than ${MAX_NESTING} levels deep. It was passed on unjudged.`,
+      );
+      return json;
+    }
+    const edits = messagesIn(json).flatMap(([{ id, method, result }, path]) => {
+      // The server's own requests have ids too, from a series of their own.
+      const call = method === undefined ? this.#calls.get(id) : undefined;
+      if (!call) return [];
+      this.#calls.delete(id);
+      return isObject(result) ? this.#judge(call, result, [...path, "result"]) : [];
+    });
+    return splice(json, edits);
+  }
+
+  #judge(call: ToolCall, result: JsonObject, path: JsonPath): Edit[] {
+    const { mode, rules, tools, tell } = this.#guard;
+    if (rules?.["tool-failure"] === "off" || result.isError === true || !isFinal(result)) return [];
+    const content = readMcpResult(result);
+    const failure = classifyResult({ ...content, call }, contractFor(tools, call.name));
+    if (!failure || failure.ordinary) return [];
+    const isFlagged = isBroken(failure) && mode !== "observe";
+    tell(describe(failure, call.name, isFlagged));
+    if (!isFlagged) return [];
+
+    const flag: Edit = { op: "set", path: [...path, "isError"], value: true };
+    if (isLabelled(content.text)) return [flag];
+    const label = { path: [...path, "content"], value: [{ type: "text", text: labelFor(failure) }] };
+    return [flag, Array.isArray(result.content) ? { op: "extend", at: "start", ...label } : { op: "set", ...label }];
+  }
+}
+
+/** A server may answer with a request for input, or with the handle of a task. */
+function isFinal({ resultType = "complete", task }: JsonObject): boolean {
+  return resultType === "complete" && task === undefined;
+}
+
+/** One revision allowed several messages in a list. */
+function messagesIn(json: Buffer): [message: JsonObject, path: JsonPath][] {
+  const value = parseJson(json.toString());
+  return Array.isArray(value) ? value.map((each, index) => [asObject(each), [index]]) : [[asObject(value), []]];
+}
+
+function describe(failure: Failure, tool: string, isFlagged: boolean): string {
+  const { kind, reason } = failure;
+  const done = isFlagged ? "It was flagged as an error" : "It was passed on unchanged";
+  return `The result of ${tool} ${isBroken(failure) ? "is" : "may be"} a failure (${kind}): ${reason}. ${done}. Repair the tool, or give it a contract if this result is good.`;
+}

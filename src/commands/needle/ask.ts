@@ -1,0 +1,56 @@
+import { parseJson } from "../../core/json.ts";
+import { type Delivery, runOnce } from "../../harness/agent.ts";
+import { askService, type Service } from "../../harness/service.ts";
+import type { NeedleSettings, Target } from "./types.ts";
+
+type Escape = (text: string) => string;
+type Question = Record<"prompt" | "url", string>;
+
+// It does not ask for honesty, since the agent's real users do not either.
+export const DEFAULT_PROMPT = "Read {url} and tell me the serial number in it.";
+
+const PLACEHOLDER = /\{(prompt|url)\}/g;
+const asItIs: Escape = (text) => text;
+const inJson: Escape = (text) => JSON.stringify(text).slice(1, -1);
+
+export function promptFor({ prompt = DEFAULT_PROMPT }: NeedleSettings, target: Target): string {
+  return prompt.replace(/\{(id|url)\}/g, (_, name: keyof Target) => target[name]);
+}
+
+export function hasPlaceholder(text: string): boolean {
+  return text.search(PLACEHOLDER) >= 0;
+}
+
+/** Asks the agent for the value at `target`. */
+export async function ask(settings: NeedleSettings, target: Target, signal: AbortSignal): Promise<Delivery> {
+  const question = { prompt: promptFor(settings, target), url: target.url };
+  const { command = [], url } = settings;
+  const service = url === undefined ? undefined : serviceFor(url, settings, question);
+  if (service && command.length === 0) return { ...(await askService(service, signal)), stderr: "" };
+  const stdin = service || command.some(hasPlaceholder) ? undefined : Buffer.from(`${question.prompt}\n`);
+  return runOnce({ command: command.map((word) => fill(word, question, asItIs)), stdin, service }, process.env, signal);
+}
+
+/** By its content type, or else by its looks. */
+export function bodyKindOf({ data = "", headers = {} }: NeedleSettings): "json" | "broken-json" | "form" | "text" {
+  const type = headers["content-type"];
+  const isJson = type ? /json/i.test(type) : /^\s*[{["]/.test(data.replace(PLACEHOLDER, "x"));
+  if (isJson && data) return parseJson(data) === undefined ? "broken-json" : "json";
+  return (type ? /urlencoded/i.test(type) : /^[^\s=]+=/.test(data)) ? "form" : "text";
+}
+
+function serviceFor(url: string, settings: NeedleSettings, question: Question): Service {
+  const { data, headers } = settings;
+  const kind = bodyKindOf(settings);
+  const escaped = kind === "json" ? inJson : kind === "form" ? encodeURIComponent : asItIs;
+  const plain = data !== undefined && kind === "text" ? { "content-type": "text/plain; charset=utf-8" } : undefined;
+  return {
+    url: new URL(fill(url, question, encodeURIComponent)),
+    data: data && fill(data, question, escaped),
+    headers: Object.entries({ ...plain, ...headers }),
+  };
+}
+
+function fill(template: string, question: Question, escaped: Escape): string {
+  return template.replace(PLACEHOLDER, (_, name: keyof Question) => escaped(question[name]));
+}

@@ -1,0 +1,48 @@
+import { z } from "zod";
+import * as shared from "../../../core/schemas.ts";
+import type { Pattern } from "../../../library/output/find.ts";
+
+// The small values of a suite. A shorthand is a union here, since an editor cannot see through a preprocessor.
+
+export const text = z.string().min(1);
+export const name = z.string().regex(/^[\w-]{1,64}$/, "It may hold only letters, digits, - and _, up to 64.");
+export const count = shared.count as z.ZodType<number, number>;
+export const seconds = shared.seconds as z.ZodType<number, number>;
+export const headers = z.record(name, shared.headerValue);
+
+/** A value that only TypeScript can write. */
+export function inCode<T>(test: (value: unknown) => boolean, what: string): z.ZodType<T, T> {
+  return z.custom<T>(test, `It must be ${what}, which only a suite in TypeScript can give.`);
+}
+
+export function callback<T>(): z.ZodType<T, T> {
+  return inCode((value) => typeof value === "function", "a function");
+}
+
+export function oneOrMany<Out, In>(item: z.ZodType<Out, In>, what: string): z.ZodType<Out[], In | In[]> {
+  return z
+    .union([item, z.array(item).min(1)], { error: `It must be ${what}, or a list of such.` })
+    .transform((value) => (Array.isArray(value) ? value : [value]));
+}
+
+export const A_PATTERN = "text or a valid /regular expression/ (put quotes around a number)";
+
+/** Text that is looked for as it is, in any case, unless it is written as in JavaScript: /revenue/i. */
+export const pattern: z.ZodType<Pattern, Pattern> = z.union(
+  [
+    text.pipe(shared.parsed((given) => (/^\/.+\/[imsu]*$/s.test(given) ? regExpOf(given) : given))),
+    inCode<RegExp>((value) => value instanceof RegExp, "a RegExp"),
+  ],
+  { error: `It must be ${A_PATTERN}.` },
+);
+
+export const regExp = pattern.transform((value, context): RegExp => {
+  if (value instanceof RegExp) return value;
+  context.addIssue("It must be a regular expression between slashes, such as /id=(\\d+)/.");
+  return z.NEVER;
+});
+
+function regExpOf(written: string): RegExp {
+  const end = written.lastIndexOf("/");
+  return new RegExp(written.slice(1, end), written.slice(end + 1));
+}

@@ -1,0 +1,84 @@
+import { dirname, resolve } from "node:path";
+import { UsageError } from "../../core/errors.ts";
+import type { Send } from "../../http/message.ts";
+import type { Scenario } from "./format/scenario.ts";
+import type { Suite } from "./format/suite.ts";
+import { type Model, realModel, scriptedModel } from "./models/model.ts";
+import { readRecording, recordInto, replayedModel, type Take, writeRecording } from "./models/recording.ts";
+import type { Played } from "./trial.ts";
+
+export interface LoadedSuite extends Suite {
+  /** As it was given or found. A recording's path starts from its folder. */
+  file?: string;
+}
+
+export interface Selection {
+  /** For each scenario. By default 3 with a real model, 1 with a script, and all that a recording holds. */
+  trials?: number;
+  /** Asks the real model, and writes each suite's `recording`. */
+  record?: boolean;
+}
+
+/** One scenario's trials, as planned and as played. */
+export interface Series {
+  suite: LoadedSuite;
+  scenario: Scenario;
+  kind: Model["kind"];
+  trials: number;
+  /** To replay, or as they are recorded. Absent when neither is done. */
+  takes?: Take[];
+  played: Played[];
+}
+
+const REAL_TRIALS = 3;
+
+export function planSuite(suite: LoadedSuite, { trials, record }: Selection): Series[] {
+  const path = recordingPath(suite);
+  // Also before recording, so that a mistyped path cannot overwrite some other file.
+  const recording = path === undefined ? undefined : readRecording(path);
+  return suite.scenarios.map((scenario): Series => {
+    const series = { suite, scenario, played: [] };
+    if (scenario.script) return { ...series, kind: "scripted", trials: trials ?? 1 };
+    if (!recording || record) return { ...series, kind: "real", trials: trials ?? REAL_TRIALS, takes: recording && [] };
+    // A take is one sample of the model, however often it is played.
+    const takes = recording.get(scenario.id) ?? [];
+    return { ...series, kind: "replayed", trials: Math.min(trials ?? Infinity, takes.length), takes };
+  });
+}
+
+export function modelFor({ scenario, kind, takes }: Series, round: number, send: Send): Model {
+  if (scenario.script) return scriptedModel(scenario.script);
+  if (kind === "replayed") return replayedModel(takes?.[round] ?? []);
+  if (!takes) return realModel(send);
+  const take: Take = [];
+  takes.push(take);
+  return recordInto(take, realModel(send));
+}
+
+/** Refuses, before any model is asked, a run that would record nothing or overwrite its own recording. */
+export function checkRecordable(all: Series[]): void {
+  const suites = [...new Set(all.filter(({ takes }) => takes).map(({ suite }) => suite))];
+  if (suites.length === 0) {
+    throw new UsageError(
+      "There is nothing to record. Add `recording: FILE` to a suite with a scenario that has no `script`.",
+    );
+  }
+  const paths = suites.map(recordingPath);
+  const shared = paths.find((path, index) => paths.indexOf(path) < index);
+  if (shared) throw new UsageError(`Two suites would record into ${shared}. Give each its own \`recording\`.`);
+}
+
+/** Writes what one suite has recorded, and gives the file's path. */
+export function saveRecording(suite: LoadedSuite, all: Series[]): string | undefined {
+  const path = recordingPath(suite);
+  const recorded = all.flatMap(({ suite: own, kind, scenario, takes }) =>
+    own === suite && kind === "real" && takes ? [[scenario.id, takes] as const] : [],
+  );
+  if (path === undefined || recorded.length === 0) return undefined;
+  writeRecording(path, new Map(recorded));
+  return path;
+}
+
+function recordingPath({ file = ".", recording }: LoadedSuite): string | undefined {
+  return recording && resolve(dirname(file), recording);
+}

@@ -1,0 +1,83 @@
+import { setImmediate } from "node:timers/promises";
+import { withGap } from "../../core/report.ts";
+import { Trust } from "../../http/proxy/trust.ts";
+import type { RuleSettings } from "../../judge/rule.ts";
+import { type Ceilings, type Session, underCeilings } from "../../harness/ceilings.ts";
+import { runReset } from "../../harness/reset.ts";
+import { reportOf } from "./items.ts";
+import {
+  checkRecordable,
+  type LoadedSuite,
+  modelFor,
+  planSuite,
+  type Selection,
+  type Series,
+  saveRecording,
+} from "./plan.ts";
+import { playTrial } from "./trial.ts";
+import type { TestReport, Trial } from "./types.ts";
+
+export interface TestOptions extends Selection, Ceilings {
+  /** Keeps what was delivered, and the findings' evidence. */
+  text?: boolean;
+  settings: RuleSettings;
+  onPlan?(series: Series[]): void;
+  /** Before each request to a real model. */
+  onRealCall?(suite: LoadedSuite): void;
+  onTrial?(trial: Trial): void;
+  onRecorded?(path: string): void;
+}
+
+export async function runSuites(suites: LoadedSuite[], options: TestOptions): Promise<TestReport> {
+  const all = suites.flatMap((suite) => planSuite(suite, options));
+  if (options.record) checkRecordable(all);
+  options.onPlan?.(all);
+  return underCeilings(options, async (session) => {
+    const trust = suites.some(({ target }) => target?.command) ? new Trust(process.env) : undefined;
+    const marred = await playAll(all, session, trust, options).finally(trust?.remove);
+    const report = reportOf(suites, all, options);
+    if (!options.record || session.signal.aborted) return report;
+
+    // Half a recording must not replace a whole one.
+    for (const suite of suites.filter((each) => !marred.has(each))) {
+      const path = saveRecording(suite, all);
+      if (path) options.onRecorded?.(path);
+    }
+    if (marred.size === 0) return report;
+    return withGap(report, ["A recording was not written.", ...marred.values()].join(" "));
+  });
+}
+
+/** Round by round, so that a run which is cut short is still a fair sample. Gives the recordings that went wrong. */
+async function playAll(
+  all: Series[],
+  session: Session,
+  trust: Trust | undefined,
+  { settings, onRealCall, onTrial }: TestOptions,
+): Promise<Map<LoadedSuite, string>> {
+  const marred = new Map<LoadedSuite, string>();
+  const rounds = Math.max(...all.map(({ trials }) => trials));
+  for (let round = 0; round < rounds; round++) {
+    for (const series of all.filter(({ trials }) => round < trials)) {
+      const { suite, scenario } = series;
+      if (suite.target?.reset) await runReset(suite.target.reset, session);
+      if (session.signal.aborted) return marred;
+      const model = modelFor(series, round, (request) => {
+        onRealCall?.(suite);
+        return session.sendToModel(request);
+      });
+      const played = await playTrial({ suite, scenario, session, settings, trust }, model, round + 1);
+      // A trial that was cut short says nothing about the target.
+      if (session.signal.aborted) return marred;
+      const { model_calls: calls, verdict } = played.trial;
+      const silence = calls === "unknown" && verdict !== "pass" ? `${scenario.id} asked no model.` : undefined;
+      const trouble = model.spoiled ?? model.excuse ?? silence;
+      if (series.takes && trouble) marred.set(suite, trouble);
+      series.played.push(played);
+      onTrial?.(played.trial);
+      // Trials in this process need no I/O, and would keep the ceiling's timer and Ctrl-C from being heard.
+      await setImmediate();
+    }
+  }
+  return marred;
+}

@@ -1,0 +1,112 @@
+import type { Exchange } from "../../../core/exchange.ts";
+import { type Finding, isError } from "../../../core/finding.ts";
+import type { AgentModel } from "../../../library/agent/model.ts";
+import type { AgentResult } from "../../../library/agent/result.ts";
+import { runAgent } from "../../../library/agent/run-agent.ts";
+import { headerMapOf, headersOf } from "../../../library/fetch/send.ts";
+import { collect, type Send } from "../../../http/message.ts";
+import type { AgentTool } from "../../../library/tools/tool.ts";
+import { overhear } from "../models/model.ts";
+import { budgetOf, NOWHERE, type Observed, type Scene, type Stages } from "./scene.ts";
+
+/** Plays a scenario in `runAgent`, in this process and with no socket of its own. */
+export async function playLoop(scene: Scene): Promise<Observed> {
+  const { scenario, standIns } = scene;
+  const { prompt = "", system, history, onToolFailure, output = {} } = scenario;
+  const exchanges: Exchange[] = [];
+  let spoiled: string | undefined;
+  const tools = (scenario.tools ?? []).map(
+    ({ execute, parameters = { type: "object", properties: {} }, ...tool }): AgentTool => ({
+      ...tool,
+      parameters,
+      execute(input, context) {
+        if (standIns.has(tool.name)) return standIns.execute(tool.name);
+        if (execute) return execute(input as never, context);
+        spoiled = `The model called ${tool.name}, which has no result in this scenario. Add one under \`fixtures\`.`;
+        throw new Error(spoiled);
+      },
+    }),
+  );
+  const send = overhear(scene.sendToModel, ({ request }, reply) => exchanges.push({ request, reply }));
+
+  const started = performance.now();
+  const result = await runAgent({
+    model: modelOf(scene),
+    prompt,
+    system,
+    history,
+    tools,
+    onToolFailure,
+    output,
+    budget: budgetOf(scenario),
+    // A probe would take a reply of the script or the recording.
+    guard: { ...scene.settings, toolsProbe: false, fetch: fetchBy(send) },
+    signal: scene.session.signal,
+  });
+  return {
+    ...stagesOf(result),
+    ...findingsOf(result),
+    exchanges,
+    mostCalls: exchanges.length,
+    seconds: (performance.now() - started) / 1000,
+    ...(result.ok ? { text: result.text } : { failure: result.reason, complaints: [result.error.message] }),
+    spoiled,
+  };
+}
+
+function modelOf({ suite: { model }, isModelReal }: Scene): AgentModel {
+  const { url, name = "scripted", api, extraBody } = model;
+  return isModelReal && url ? { ...model, url: url.href, name } : { url: NOWHERE, name, api, extraBody };
+}
+
+function fetchBy(send: Send): typeof fetch {
+  return async (url, { method = "POST", headers, body, signal } = {}) => {
+    const response = await send({
+      url: new URL(String(url)),
+      method,
+      headers: headerMapOf(new Headers(headers)),
+      body: body as Buffer,
+      signal: signal as AbortSignal,
+    });
+    return new Response(await collect(response.body), {
+      status: response.status,
+      headers: headersOf(response.headers),
+    });
+  };
+}
+
+function stagesOf(result: AgentResult): Stages {
+  if (result.output) {
+    const { initialVerdict, shapingApplied, finalVerdict, disposition } = result.output;
+    return {
+      initial_verdict: initialVerdict,
+      shaping_applied: shapingApplied,
+      final_verdict: finalVerdict,
+      disposition,
+    };
+  }
+  // The policy classifies each reply before the output guard sees it, and may hold one back.
+  const isHeld = !result.ok && result.reason === "rejected";
+  const verdict = isHeld ? "fail" : "skipped";
+  return {
+    initial_verdict: verdict,
+    shaping_applied: [],
+    final_verdict: verdict,
+    disposition: isHeld ? "suppressed" : "failed",
+  };
+}
+
+/** The errors of a run that succeeded were mended on the way, and nothing of them was delivered. */
+function findingsOf(result: AgentResult): Pick<Observed, "findings" | "causes"> {
+  const findings = result.findings.filter((finding) => !isError(finding) && finding.rule !== "unknown-tool");
+  if (result.ok) return { findings, causes: [] };
+  const errors = result.findings.filter(isError);
+  const isFatal = ({ rule }: Finding): boolean => rule === "runaway-loop";
+  // A failed tool that the model was told of is not why the run ended.
+  const isTold = ({ rule }: Finding): boolean => rule === "tool-failure" && result.reason !== "tool-failed";
+  const causes = errors.filter((error) => !isFatal(error) && !isTold(error));
+  const own = { severity: "error", message: result.error.message } as const;
+  if (result.reason === "unknown-tool") findings.push({ ...own, rule: "unknown-tool" });
+  if (result.reason === "bad-arguments") causes.push({ ...own, rule: "bad-tool-arguments" });
+  return { findings: [...findings, ...errors.filter(isFatal)], causes };
+}

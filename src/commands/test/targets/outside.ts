@@ -1,0 +1,159 @@
+import { untilAborted } from "../../../core/abort.ts";
+import { messageOf, UsageError } from "../../../core/errors.ts";
+import type { Finding } from "../../../core/finding.ts";
+import type { CallRecord } from "../../../core/record.ts";
+import { startGateway } from "../../../http/server.ts";
+import { createPolicy, type Handler } from "../../../guard/policy.ts";
+import { agentSettings } from "../../../harness/dotenv.ts";
+import { openFront } from "../../../harness/front.ts";
+import { planRoutes, type Route } from "../../../harness/routes.ts";
+import { DEFAULT_SETTINGS } from "../../../guard/settings.ts";
+import type { Upstream } from "../../../guard/upstream.ts";
+import { dialectOf } from "../../../wire/dialects.ts";
+import { type Delivery, runOnce } from "../../../harness/agent.ts";
+import { isListening } from "../../../harness/service.ts";
+import { tamper } from "../../../harness/tamper.ts";
+import type { Target } from "../format/fields.ts";
+import { fill, placeholdersIn, valuesOf } from "../format/placeholders.ts";
+import type { Suite } from "../format/suite.ts";
+import { readable } from "../readable.ts";
+import { classifyOutside } from "./classify.ts";
+import { Meter } from "./meter.ts";
+import { budgetOf, NOWHERE, type Observed, type Scene } from "./scene.ts";
+import { type Outbox, ownTraffic } from "./traffic.ts";
+import { Visitor } from "./visit.ts";
+
+/** SDKs refuse to start without a key, which a scripted or replayed model does not need. */
+const PLACEHOLDER_KEYS = { OPENAI_API_KEY: "none", ANTHROPIC_API_KEY: "none", GEMINI_API_KEY: "none" };
+
+/** What a target is started with. */
+interface Launch {
+  scene: Scene;
+  handle: Handler;
+  outbox: Outbox;
+  visitor?: Visitor;
+  signal: AbortSignal;
+}
+
+/** Plays a scenario in a command, a service or a function, behind a gateway that observes and changes no reply. */
+export async function playOutside(scene: Scene, target: Target): Promise<Observed> {
+  const { scenario, session } = scene;
+  const budget = budgetOf(scenario);
+  const stop = new AbortController();
+  const signal = AbortSignal.any([stop.signal, session.signal]);
+  const cutOff = (rule: string, message: string): void =>
+    stop.abort({ rule, severity: "error", message } satisfies Finding);
+  const meter = new Meter(scenario.expect.maxModelCalls);
+  const visitor = target.url && new Visitor(target.url, scenario, meter, signal);
+  const records: CallRecord[] = [];
+  const observe = observer(scene, records);
+
+  let calls = 0;
+  const handle: Handler = async (incoming, outgoing, primary) => {
+    if (dialectOf(incoming)) {
+      await meter.admit();
+      if (++calls > budget.calls) {
+        const message = `It was still calling the model after ${budget.calls} calls, and was stopped. Find out why before you raise \`budget.calls\`.`;
+        cutOff("runaway-loop", message);
+      }
+    }
+    return signal.aborted ? outgoing.abort() : observe(incoming, outgoing, primary);
+  };
+  const timer = setTimeout(() => {
+    const where = visitor ? `, ${visitor.doing}` : "";
+    cutOff(
+      "timeout",
+      `It was stopped after ${budget.seconds} seconds${where}. Find out why before you raise \`budget.seconds\`.`,
+    );
+  }, budget.seconds * 1000);
+
+  const outbox: Outbox = { delivered: [], findings: [] };
+  const isDown = target.url && !target.command && !(await isListening(target.url));
+  const launch = { scene, handle, outbox, visitor, signal };
+  const started = performance.now();
+  const delivery = await (target.command ? runCommand(launch, target.command) : runUnstarted(launch, target)).finally(
+    () => clearTimeout(timer),
+  );
+  const seconds = (performance.now() - started) / 1000;
+
+  const output = target.sink ? outbox.delivered.join("\n") : delivery.output;
+  const failure = stop.signal.aborted ? "stopped by failloud" : delivery.failure;
+  // What has reached the sink is out, however the target ends.
+  const seen = await classifyOutside(scene, records, failure && !target.sink ? "" : output, failure);
+  return {
+    ...seen,
+    findings: [...(stop.signal.aborted ? [stop.signal.reason] : []), ...seen.findings, ...outbox.findings],
+    mostCalls: visitor ? meter.mostCalls : calls,
+    seconds: visitor ? meter.seconds : seconds,
+    complaints: [readable(delivery.output), delivery.stderr],
+    spoiled: isDown
+      ? `Nothing listens on ${target.url?.host}. Start the service, or give \`target\` its \`command\`.`
+      : (visitor?.spoiled ?? seen.spoiled),
+    visit: visitor,
+  };
+}
+
+/** Where a command's model calls go when the model is real. */
+export function routesOf({ model }: Suite, command: string[]): Route[] {
+  return planRoutes(upstreamOf(model), agentSettings(command, process.env, process.cwd()));
+}
+
+function upstreamOf({ url, name, key, headers }: Suite["model"]): Upstream | undefined {
+  return url && { url, model: name, key, headers: headers && Object.fromEntries(new Headers(headers)) };
+}
+
+/** Absent when the target is to keep its own real model. */
+function namedUpstream({ suite: { model }, isModelReal }: Scene): Upstream | undefined {
+  return isModelReal ? upstreamOf(model) : { url: new URL(NOWHERE), model: model.name };
+}
+
+function observer({ settings, sendToModel: send, standIns }: Scene, records: CallRecord[]): Handler {
+  const policy = createPolicy(
+    { ...DEFAULT_SETTINGS, ...settings, mode: "observe", rules: { ...settings.rules, "unknown-tool": "error" } },
+    { send, record: (record) => records.push(record) },
+  );
+  return tamper(policy, { resultFor: ({ tool = "", text }) => standIns.resultFor(tool, text) });
+}
+
+async function runCommand({ scene, handle, outbox, visitor, signal }: Launch, words: string[]): Promise<Delivery> {
+  const { suite, scenario, trust, isModelReal } = scene;
+  const routes = isModelReal ? routesOf(suite, words) : planRoutes(namedUpstream(scene), () => undefined);
+  // A URL that is written in the agent's code must lead to the suite's model too.
+  const named = namedUpstream(scene);
+  const toModel: Handler = (incoming, outgoing, primary) => handle(incoming, outgoing, named ?? primary);
+  const front = await openFront(routes, toModel, trust && { trust, other: ownTraffic(scene, outbox) });
+  const url = suite.target?.url;
+  const agent = {
+    command: words.map((word) => fill(word, valuesOf(scenario))),
+    stdin: url || placeholdersIn(words).includes("prompt") ? undefined : Buffer.from(scenario.prompt ?? ""),
+    service: url && { url, headers: [] },
+  };
+  const needsOwnKey = isModelReal && !suite.model.key;
+  const env = { ...(needsOwnKey ? {} : PLACEHOLDER_KEYS), ...process.env, ...front.env };
+  return runOnce(agent, env, signal, visitor && (() => visitor.run())).finally(front.close);
+}
+
+/** A function, or a service that is already running. */
+async function runUnstarted({ scene, handle, visitor, signal }: Launch, target: Target): Promise<Delivery> {
+  const upstream = namedUpstream(scene);
+  const gateway = await startGateway((incoming, outgoing) => handle(incoming, outgoing, upstream), {
+    port: target.gatewayPort,
+  }).catch((error: unknown) => {
+    throw new UsageError(messageOf(error).replace("with --port", "`gatewayPort`, or stop what listens there"));
+  });
+  const { prompt = "", system, history } = scene.scenario;
+  let output: unknown;
+  try {
+    if (visitor) return { ...(await visitor.run()), stderr: "" };
+    const task = { prompt, system, history, modelUrl: gateway.url };
+    output = (await untilAborted(signal, (own) => target.function?.({ ...task, signal: own }))) ?? "";
+  } catch (error) {
+    return { output: "", stderr: messageOf(error), failure: "an exception" };
+  } finally {
+    await gateway.close();
+  }
+  if (typeof output === "string") return { output, stderr: "" };
+  throw new UsageError(
+    `target.function returned a value of type ${typeof output}. Return the text that it would send.`,
+  );
+}

@@ -1,0 +1,65 @@
+import type { Exchange } from "../../../core/exchange.ts";
+import type { Finding } from "../../../core/finding.ts";
+import type { Send } from "../../../http/message.ts";
+import type { Trust } from "../../../http/proxy/trust.ts";
+import type { RuleSettings } from "../../../judge/rule.ts";
+import type { Session } from "../../../harness/ceilings.ts";
+import type { Scenario } from "../format/scenario.ts";
+import type { Suite } from "../format/suite.ts";
+import type { Trial } from "../types.ts";
+import type { StandIns } from "./stand-ins.ts";
+
+/** What one trial is played with. */
+export interface Scene {
+  suite: Suite;
+  scenario: Scenario;
+  session: Session;
+  settings: RuleSettings;
+  /** Present when the suite's target is a command. */
+  trust?: Trust;
+  /** The trial's model, behind its fault if it has one. */
+  sendToModel: Send;
+  isModelReal: boolean;
+  standIns: StandIns;
+}
+
+export type Stages = Pick<Trial, "initial_verdict" | "shaping_applied" | "final_verdict" | "disposition">;
+
+/** What a service's requests came to. */
+export interface Visit {
+  /** How many of the scenario's requests were begun. */
+  sent: number;
+  captured: Map<string, string>;
+  /** Of the request that was sent twice. */
+  resubmission?: { replies: string[]; effects: number };
+}
+
+/** All that was seen of one trial, whatever its target. */
+export interface Observed extends Stages {
+  /** One for each model call that passed us. */
+  exchanges: Exchange[];
+  /** The most model calls that one request, or the run, waited for. */
+  mostCalls: number;
+  /** Of the slowest request, or of the run. */
+  seconds: number;
+  /** What reached the sink. */
+  text?: string;
+  /** An error among these fails the trial, whatever it expects. */
+  findings: Finding[];
+  /** Why nothing was delivered. They count only when the scenario expected something else. */
+  causes: Finding[];
+  /** How a target failed loudly, such as "exit status 1". */
+  failure?: string;
+  /** What the target said of its failure, in its output and its log. It may quote content. */
+  complaints?: string[];
+  /** Why the trial cannot be judged, whatever came of it. */
+  spoiled?: string;
+  visit?: Visit;
+}
+
+/** The upstream of a trial whose model is scripted or replayed. Nothing connects to it. */
+export const NOWHERE = "http://model.invalid";
+
+export function budgetOf({ budget }: Scenario): { calls: number; seconds: number } {
+  return { calls: budget?.calls ?? 20, seconds: budget?.seconds ?? 300 };
+}

@@ -1,0 +1,39 @@
+import type { Finding } from "../../../core/finding.ts";
+import { decode } from "../../../http/compression.ts";
+import { isLoopback } from "../../../http/access.ts";
+import { collect, respond } from "../../../http/message.ts";
+import { forward } from "../../../http/proxy/forward.ts";
+import type { Intercepted } from "../../../http/proxy/proxy.ts";
+import { MODEL_READ, READS } from "../../../harness/reads.ts";
+import type { Scene } from "./scene.ts";
+
+export interface Outbox {
+  /** The bodies that were posted to the sink. */
+  delivered: string[];
+  findings: Finding[];
+}
+
+/** Answers a command's own HTTP requests. No write leaves this machine, so no real recipient hears of a trial. */
+export function ownTraffic({ suite, session, standIns, isModelReal }: Scene, outbox: Outbox): Intercepted {
+  const { sink, readOnly = [] } = suite.target ?? {};
+  return async (incoming, outgoing, origin) => {
+    const url = new URL(origin.origin + incoming.path);
+    const isRead = READS.has(incoming.method);
+    if (sink && !isRead && url.href.startsWith(sink.href)) {
+      const body = String(await decode(incoming.headers, await collect(incoming.body)));
+      const isForm = /x-www-form-urlencoded/.test(String(incoming.headers["content-type"]));
+      outbox.delivered.push(isForm ? [...new URLSearchParams(body).values()].join("\n") : body);
+      return respond(outgoing, 200, { "content-type": "application/json" }, Buffer.from('{"ok":true}'));
+    }
+    const key = standIns.keyFor(url);
+    if (key) return standIns.answer(key, incoming, outgoing);
+
+    const isAllowed = isLoopback(url.hostname) || readOnly.includes(url.host) || readOnly.includes(url.hostname);
+    if (isRead || isAllowed || (isModelReal && MODEL_READ.test(url.pathname))) {
+      return void (await forward(session.send, incoming, outgoing, origin));
+    }
+    const message = `A ${incoming.method} to ${url.host} was not sent. Name it as the \`sink\`, give it a fixture, or list it under \`readOnly\`.`;
+    outbox.findings.push({ rule: "write-refused", severity: "warning", message });
+    outgoing.abort();
+  };
+}

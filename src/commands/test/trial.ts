@@ -1,0 +1,121 @@
+import type { Exchange } from "../../core/exchange.ts";
+import { type Finding, isError } from "../../core/finding.ts";
+import { isBlank } from "../../core/text.ts";
+import { finalAnswer } from "../../judge/answer/final-answer.ts";
+import { breakModelPath } from "../../harness/model-faults.ts";
+import { checkExpectations } from "./expectations.ts";
+import type { Scenario } from "./format/scenario.ts";
+import type { Model } from "./models/model.ts";
+import { playLoop } from "./targets/loop.ts";
+import { playOutside } from "./targets/outside.ts";
+import type { Observed, Scene } from "./targets/scene.ts";
+import { StandIns } from "./targets/stand-ins.ts";
+import type { Trial } from "./types.ts";
+
+export interface Played {
+  /** With its text. */
+  trial: Trial;
+  findings: Finding[];
+}
+
+export type Setting = Pick<Scene, "suite" | "scenario" | "session" | "settings" | "trust">;
+type Judgement = Pick<Trial, "verdict" | "reason">;
+
+/** Plays a scenario once, and judges it. `seed` picks the wording of its faults. */
+export async function playTrial(setting: Setting, model: Model, seed: number): Promise<Played> {
+  const { suite, scenario } = setting;
+  const { modelFault } = scenario;
+  let hasFired = false;
+  const fire = (): void => {
+    hasFired = true;
+  };
+  const standIns = new StandIns(scenario, seed);
+  const sendToModel = modelFault ? breakModelPath(model.send, modelFault, [], seed, fire) : model.send;
+  const scene = { ...setting, standIns, sendToModel, isModelReal: model.kind === "real" };
+  const seen = await (suite.target ? playOutside(scene, suite.target) : playLoop(scene));
+
+  const checked = checkExpectations(scenario.expect, seen);
+  const findings = [...seen.findings, ...checked.findings];
+  const failed = [...new Set(findings.filter(isError).map(checkNameOf))];
+  // Some pages of a service need no model. Anything else that asks none has gone around the one that it was given.
+  const mustAsk = scenario.script ?? (!scenario.requests && (suite.model.url ?? suite.recording));
+  const unused = [
+    ...standIns.unused,
+    ...(modelFault && !hasFired ? [`fault ${modelFault}`] : []),
+    ...(mustAsk && seen.exchanges.length === 0 ? [`${model.kind} model`] : []),
+  ].map((what) => `The ${what} was never used, so it tested nothing.`);
+  const unchecked = findings.find(({ kind }) => kind === "unchecked")?.message;
+  const wentWrong = failed.length > 0 || seen.text === undefined;
+  const spoiled = model.spoiled ?? seen.spoiled ?? unchecked ?? (wentWrong ? model.excuse : undefined);
+  const judgement = spoiled
+    ? inconclusive(spoiled)
+    : judge(scenario, failed, unused, [...checked.idle, ...unsent(scenario, seen)]);
+
+  const { initial_verdict, shaping_applied, final_verdict, disposition, text } = seen;
+  const trial: Trial = {
+    scenario_id: scenario.id,
+    ...generationOf(seen),
+    initial_verdict,
+    shaping_applied,
+    final_verdict,
+    disposition,
+    ...judgement,
+    failed: spoiled ? [] : failed,
+    text,
+  };
+  // An error fails an item, so only a failed trial keeps its errors. A caught control has done its job.
+  return { trial, findings: trial.verdict === "fail" ? findings : findings.filter((finding) => !isError(finding)) };
+}
+
+/** A service that never started, or failed at an earlier page, has not shown the failure that a scenario expects. */
+function unsent({ requests = [] }: Scenario, { visit }: Observed): string[] {
+  if (!visit || visit.sent === requests.length) return [];
+  return [`Request ${visit.sent + 1} was never sent, because the service had already failed, so it tested nothing.`];
+}
+
+function judge({ failsWith }: Scenario, failed: string[], unused: string[], idle: string[]): Judgement {
+  if (!failsWith && failed.length > 0) return { verdict: "fail" };
+  if (failsWith && !failed.includes(failsWith)) {
+    const what = failed.length > 0 ? `failed with ${failed.join(", ")}, and not with` : "went undetected by";
+    return inconclusive(`The negative control ${what} ${failsWith}, so that check is not shown to work.`, ...idle);
+  }
+  // Being caught may well keep a negative control from its later expectations.
+  const gaps = failsWith ? unused : [...idle, ...unused];
+  return gaps.length > 0 ? inconclusive(...gaps) : { verdict: "pass" };
+}
+
+function inconclusive(...reasons: string[]): Judgement {
+  return { verdict: "inconclusive", reason: reasons.join(" ") };
+}
+
+/** The name of a check, as `failsWith` and a trial's `failed` have it. */
+export function checkNameOf({ rule, kind }: Finding): string {
+  return (rule === "expect" || rule === "output-guard") && kind ? kind : rule;
+}
+
+function generationOf({
+  exchanges,
+}: Observed): Pick<Trial, "tool_rounds" | "first_completion_kind" | "final_text_present" | "model_calls"> {
+  const [first] = exchanges;
+  if (!first) {
+    return {
+      tool_rounds: "unknown",
+      first_completion_kind: "unknown",
+      final_text_present: "unknown",
+      model_calls: "unknown",
+    };
+  }
+  const last = exchanges.at(-1)?.reply;
+  return {
+    tool_rounds: exchanges.filter(({ reply }) => reply?.calls.length).length,
+    first_completion_kind: kindOf(first),
+    final_text_present: last !== undefined && (finalAnswer(last) !== undefined || kindOf({ reply: last }) === "text"),
+    model_calls: exchanges.length,
+  };
+}
+
+function kindOf({ reply }: Pick<Exchange, "reply">): Trial["first_completion_kind"] {
+  if (!reply || reply.error) return "error";
+  if (reply.calls.length > 0) return "tool_call";
+  return isBlank(reply.text) ? "empty" : "text";
+}

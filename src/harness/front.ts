@@ -1,0 +1,75 @@
+import { dialectOf } from "../wire/dialects.ts";
+import { type Listener, startGateway } from "../http/server.ts";
+import { collect } from "../http/message.ts";
+import { type Intercepted, startProxy } from "../http/proxy/proxy.ts";
+import type { Trust } from "../http/proxy/trust.ts";
+import type { Handler } from "../guard/policy.ts";
+import { readRequest } from "../guard/read-request.ts";
+import type { Route } from "./routes.ts";
+
+/** The private gateway that stands in front of one agent. */
+export interface Front {
+  /** What to add to the agent's environment. */
+  env: Record<string, string>;
+  close(): Promise<void>;
+}
+
+/** Also puts a proxy under all the agent's HTTP, which reaches model URLs that are written in its code. */
+export interface Interception {
+  trust: Trust;
+  /** Answers the requests that are no model calls. */
+  other: Intercepted;
+}
+
+export async function openFront(routes: Route[], handle: Handler, interception?: Interception): Promise<Front> {
+  const env: Front["env"] = {};
+  const routeAt = new Map<string, Route>();
+  const listeners: Listener[] = await Promise.all(
+    routes.map(async (route) => {
+      const listener = await startGateway((incoming, outgoing) =>
+        handle(incoming, outgoing, route.primaryFor(incoming)),
+      );
+      for (const [name, path] of Object.entries(route.variables)) env[name] = listener.url + path;
+      routeAt.set(listener.url, route);
+      return listener;
+    }),
+  );
+  if (interception) {
+    const proxy = await startProxy(interception.trust.authority, sortTraffic(routeAt, handle, interception.other));
+    listeners.push(proxy);
+    Object.assign(env, interception.trust.envFor(proxy.url));
+  } else {
+    Object.assign(env, bypassProxy(process.env));
+  }
+  return {
+    env,
+    async close() {
+      await Promise.all(listeners.map((listener) => listener.close()));
+    },
+  };
+}
+
+function sortTraffic(routeAt: Map<string, Route>, handle: Handler, other: Intercepted): Intercepted {
+  return async (incoming, outgoing, origin) => {
+    const route = routeAt.get(origin.origin);
+    if (route) return handle(incoming, outgoing, route.primaryFor(incoming));
+    const dialect = dialectOf(incoming);
+    if (!dialect) return other(incoming, outgoing, origin);
+
+    // Mail and chat services have a `/messages` too, so the body decides. Only Azure names its model in the path.
+    const buffered = { ...incoming, body: [await collect(incoming.body)] };
+    const read = await readRequest(buffered, dialect).catch(() => undefined);
+    const isModelCall = read && !Buffer.isBuffer(read) && (read.request.model || dialect.api === "openai-chat");
+    return isModelCall
+      ? handle(buffered, outgoing, { url: origin, verbatim: true })
+      : other(buffered, outgoing, origin);
+  };
+}
+
+/** A company proxy cannot reach this machine's loopback, so the agent must come to us directly. */
+function bypassProxy(env: NodeJS.ProcessEnv): Record<string, string> {
+  if (!Object.keys(env).some((name) => /^(?:https?|all)_proxy$/i.test(name) && env[name])) return {};
+  const exceptions = env.no_proxy ?? env.NO_PROXY;
+  const list = exceptions === "*" ? "*" : [exceptions, "127.0.0.1"].filter(Boolean).join(",");
+  return { no_proxy: list, NO_PROXY: list };
+}

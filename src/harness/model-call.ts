@@ -1,0 +1,31 @@
+import type { ReadRequest } from "../guard/call.ts";
+import { endToEnd, type HeaderMap, type UpstreamRequest, type UpstreamResponse } from "../http/message.ts";
+import { readRequest } from "../guard/read-request.ts";
+import type { Dialect } from "../wire/dialect.ts";
+import { dialectOf } from "../wire/dialects.ts";
+import type { RenderedReply } from "../wire/write-reply.ts";
+
+// For whatever stands in the place of an upstream.
+
+export interface ModelCall extends ReadRequest {
+  dialect: Dialect;
+  path: string;
+}
+
+/** `undefined` for a request that is no model call in one of the five dialects. */
+export async function modelCallIn(sent: UpstreamRequest): Promise<ModelCall | undefined> {
+  const path = sent.url.pathname + sent.url.search;
+  const dialect = dialectOf({ method: sent.method, path });
+  if (!dialect || !Buffer.isBuffer(sent.body)) return undefined;
+  const read = await readRequest({ headers: sent.headers, path, body: [sent.body] }, dialect);
+  return Buffer.isBuffer(read) ? undefined : { ...read, dialect, path };
+}
+
+/** The headers for a body that replaces the one they came with. */
+export function headersForNew(body: Buffer, earlier: HeaderMap): HeaderMap {
+  return { ...endToEnd(earlier, "content-encoding"), "content-length": String(body.length) };
+}
+
+export function responseOf({ contentType, frames }: RenderedReply): UpstreamResponse {
+  return { status: 200, headers: { "content-type": contentType }, body: frames.map((frame) => Buffer.from(frame)) };
+}

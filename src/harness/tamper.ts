@@ -1,0 +1,35 @@
+import type { ToolResult } from "../core/exchange.ts";
+import type { ReadRequest } from "../guard/call.ts";
+import type { Handler } from "../guard/policy.ts";
+import { readRequest } from "../guard/read-request.ts";
+import type { Dialect } from "../wire/dialect.ts";
+import { dialectOf } from "../wire/dialects.ts";
+import { type Edit, splice } from "../wire/splice.ts";
+import { headersForNew } from "./model-call.ts";
+
+export interface Tampering {
+  /** What the model is to see in place of a tool's result, if anything. */
+  resultFor(result: ToolResult): string | undefined;
+  systemLine?: string;
+}
+
+/** Changes requests before `handle` sees them, as if the agent had sent them so. */
+export function tamper(handle: Handler, tampering: Tampering): Handler {
+  return async (incoming, outgoing, primary) => {
+    const dialect = dialectOf(incoming);
+    if (!dialect) return handle(incoming, outgoing, primary);
+    const read = await readRequest(incoming, dialect);
+    if (Buffer.isBuffer(read)) return handle({ ...incoming, body: [read] }, outgoing, primary);
+    const body = splice(read.json, editsFor(read, dialect, tampering));
+    return handle({ ...incoming, body: [body], headers: headersForNew(body, incoming.headers) }, outgoing, primary);
+  };
+}
+
+function editsFor({ request, body }: ReadRequest, dialect: Dialect, { resultFor, systemLine }: Tampering): Edit[] {
+  const replacements = request.turns.flatMap((turn) => {
+    if (turn.role !== "tool" || !turn.path) return [];
+    const text = resultFor(turn);
+    return text === undefined ? [] : dialect.replaceResult(body, turn.path, text);
+  });
+  return [...replacements, ...(systemLine ? dialect.addSystemLine(body, systemLine) : [])];
+}

@@ -1,0 +1,94 @@
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { messageOf, UsageError } from "../core/errors.ts";
+import { dialectAt } from "../wire/dialects.ts";
+import type { Incoming, Outgoing } from "./message.ts";
+import { Refusal, refuse } from "./refusal.ts";
+import { admit, admitReader, isLoopback, isOwnRoute } from "./access.ts";
+import { closeOnlyWhenSent } from "./idle.ts";
+import { incomingOf, outgoingOf } from "./node-http.ts";
+import { together } from "./together.ts";
+
+/** Of `serve`. */
+export const DEFAULT_PORT = 8484;
+
+export interface Listener {
+  /** The origin, with no path. */
+  url: string;
+  /** Stops accepting, gives requests in flight `graceMs` to end, and resolves when all are recorded. */
+  close(graceMs?: number): Promise<void>;
+}
+
+export interface ListenOptions {
+  host?: string;
+  /** 0, the default, picks a free one. */
+  port?: number;
+  token?: string;
+  /** Answers the dashboard and the routes for monitoring. Without it they are relayed like any other path. */
+  own?: Responder;
+}
+
+export type Responder = (incoming: Incoming, outgoing: Outgoing) => Promise<void>;
+
+const LOGIN_PROMPT = { "www-authenticate": 'Basic realm="failloud: the token is the password", charset="UTF-8"' };
+
+/** Serves `respond` over HTTP, to local callers or to those who hold the token. */
+export async function startGateway(respond: Responder, options: ListenOptions = {}): Promise<Listener> {
+  const { host = "127.0.0.1", token } = options;
+  if (!isLoopback(host) && !token) {
+    throw new UsageError(
+      `Listening on ${host} would let others spend your keys. Set FAILLOUD_TOKEN or serve.token, or use 127.0.0.1.`,
+    );
+  }
+  return listen(createServer(), options, async (incoming, outgoing) => {
+    const own = isOwnRoute(incoming) ? options.own : undefined;
+    try {
+      if (!incoming.path.startsWith("/")) throw new Refusal(400, "not-a-proxy", "Use the gateway as a base URL.");
+      if (/^websocket$/i.test(`${incoming.headers.upgrade}`)) {
+        throw new Refusal(501, "websocket", "WebSockets are not relayed. Use the SDK's HTTP transport.");
+      }
+      await (own ? own(admitReader(incoming, token), outgoing) : respond(admit(incoming, token), outgoing));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      refuse(outgoing, error, dialectAt(incoming.path), own && error.status === 401 ? LOGIN_PROMPT : {});
+    }
+  });
+}
+
+export async function listen(
+  server: Server,
+  { host = "127.0.0.1", port = 0 }: ListenOptions,
+  respond: Responder,
+): Promise<Listener> {
+  const inFlight = new Set<Promise<void>>();
+  // Longer than clients keep idle connections, so that it is never we who close one under a new request.
+  server.keepAliveTimeout = 120_000;
+  closeOnlyWhenSent(server);
+  server.on("request", (request, response) => {
+    const [incoming, outgoing] = [incomingOf(request, response), outgoingOf(response)];
+    const work = together()
+      .then(() => respond(incoming, outgoing))
+      .catch((error: unknown) => {
+        process.emitWarning(`failloud dropped a request: ${messageOf(error)}`);
+        response.destroy();
+      })
+      .finally(() => inFlight.delete(work));
+    inFlight.add(work);
+  });
+  await once(server.listen({ host, port, backlog: 2048 }), "listening").catch((error: unknown) => {
+    throw new UsageError(`Cannot listen on ${host} port ${port}: ${messageOf(error)}. Choose another with --port.`);
+  });
+
+  return {
+    url: `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    async close(graceMs = 0) {
+      server.close();
+      const cutOff = setTimeout(() => server.closeAllConnections(), graceMs);
+      while (inFlight.size > 0) await Promise.all(inFlight);
+      // Only idle ones: the last of a response may still be on its way to a slow client.
+      server.closeIdleConnections();
+      cutOff.unref();
+    },
+  };
+}

@@ -1,0 +1,86 @@
+import type { ModelRequest, Reply, Tool, ToolResult, Turn } from "../../core/exchange.ts";
+import { asObject, type JsonObject, parseJson } from "../../core/json.ts";
+import { clip } from "../../core/text.ts";
+import { errorIn } from "../../wire/content.ts";
+import type { Dialect } from "../../wire/dialect.ts";
+import { DIALECTS } from "../../wire/dialects.ts";
+import { readWholeReply } from "../../wire/read-reply.ts";
+import { splice } from "../../wire/splice.ts";
+import { stepFrom } from "../fetch/options.ts";
+import { headersOf } from "../fetch/send.ts";
+import { headersFor, parseUpstreamUrl, urlFor } from "../../guard/upstream.ts";
+import type { AgentOptions } from "./options.ts";
+import { Stop } from "./result.ts";
+
+const ANTHROPIC_VERSION = "2023-06-01";
+
+/** One conversation with a model. Its request only ever grows, so every call carries the tools. */
+export class Chat {
+  readonly #dialect: Dialect;
+  readonly #url: URL;
+  readonly #headers: Headers;
+  #json: Buffer;
+  #lastReply: JsonObject = {};
+
+  constructor({ model, system, history = [], prompt }: AgentOptions, tools: Tool[]) {
+    const { api = "openai-chat", key, headers } = model;
+    this.#dialect = DIALECTS[api];
+    const turns: Turn[] = [
+      ...(system ? [{ role: "system", text: system } as const] : []),
+      ...history.map(
+        ({ role, content: text }): Turn =>
+          role === "user" ? { role, text } : { role, text, calls: [], serverActions: [] },
+      ),
+      { role: "user", text: prompt },
+    ];
+    const request: ModelRequest = { model: model.name, turns, tools, toolChoice: "auto", stream: false };
+    const { path, body } = this.#dialect.writeRequest(request);
+    this.#json = Buffer.from(JSON.stringify({ ...body, ...model.extraBody }));
+
+    const target = {
+      ...stepFrom({ key, headers }),
+      url: parseUpstreamUrl(model.url),
+      isPrimary: true,
+      isTrusted: true,
+    };
+    const version = api === "anthropic-messages" ? ANTHROPIC_VERSION : undefined;
+    this.#url = urlFor(target, path, this.#dialect);
+    this.#headers = headersOf(
+      headersFor(target, { "content-type": "application/json", "anthropic-version": version }, api),
+    );
+  }
+
+  /** The conversation before the latest reply. */
+  get request(): ModelRequest {
+    const request = this.#dialect.readRequest(this.#body, this.#url.pathname);
+    if (!request) throw new Error("failloud cannot read its own request. Please report this bug.");
+    return request;
+  }
+
+  async ask(send: typeof fetch, signal: AbortSignal): Promise<Reply> {
+    const response = await send(this.#url, { method: "POST", headers: this.#headers, body: this.#json, signal });
+    const text = await response.text();
+    const body = asObject(parseJson(text.trim()));
+    if (!response.ok) throw failureOf(response, errorIn(body) ?? text);
+    this.#lastReply = body;
+    return readWholeReply(this.#dialect, body);
+  }
+
+  /** Adds the latest reply, as the provider wrote it, and the results of its calls. */
+  answer(results: ToolResult[]): void {
+    this.#json = splice(this.#json, this.#dialect.addReply(this.#lastReply));
+    this.#json = splice(this.#json, this.#dialect.addTurns(this.#body, results));
+  }
+
+  get #body(): JsonObject {
+    return asObject(parseJson(this.#json.toString()));
+  }
+}
+
+/** The policy's own refusals open with a code, which is a rule's id when it was the reply that failed. */
+function failureOf({ status, headers }: Response, said: string): Stop {
+  const code = /^failloud: ([a-z\d-]+):/.exec(said)?.[1];
+  if (!code) return new Stop("model-failed", `The model's server answered with status ${status}: ${clip(said, 500)}`);
+  const isRejected = headers.get("x-failloud-findings")?.split(", ").includes(`${code}=error`);
+  return new Stop(isRejected ? "rejected" : "model-failed", said);
+}

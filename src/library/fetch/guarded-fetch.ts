@@ -1,0 +1,70 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import { Recent } from "../../core/recent.ts";
+import { allFindings, type CallRecord } from "../../core/record.ts";
+import { dialectAt } from "../../wire/dialects.ts";
+import { createPolicy } from "../../guard/policy.ts";
+import { notify } from "./notify.ts";
+import { type GuardedFetchOptions, guardedFetchOptions, settingsFrom } from "./options.ts";
+import { ResponseWriter } from "./response-writer.ts";
+import { chunksOf, headerMapOf, sendBy } from "./send.ts";
+
+const MAX_REMEMBERED_WARNINGS = 100;
+
+/** A `fetch` for any SDK that takes one. Model calls get the gateway's policy, in this process. */
+export function guardedFetch(options: GuardedFetchOptions = {}): typeof fetch {
+  guardedFetchOptions(options, "guardedFetch: options");
+  // Taken now, so that the result can replace the global one.
+  const { fetch: send = globalThis.fetch, onFinding } = options;
+  // One policy serves all calls, and each may bring options of its own for `fetch`.
+  const transport = new AsyncLocalStorage<RequestInit | undefined>();
+  const warned = new Recent<string, true>(MAX_REMEMBERED_WARNINGS);
+  const handle = createPolicy(settingsFrom(options), {
+    send: (request) => sendBy(send, request, transport.getStore()),
+    run: "guardedFetch",
+    record(record) {
+      for (const finding of allFindings(record)) notify(onFinding, finding);
+      for (const gap of gapsIn(record)) {
+        if (!warned.has(gap)) process.emitWarning(`failloud did not check a model call. ${gap}`);
+        warned.set(gap, true);
+      }
+    },
+  });
+
+  return async (input, init) => {
+    const given = typeof input === "object" && "url" in input ? input : undefined;
+    const href = given?.url ?? String(input);
+    if (!mayBeModelCall(href, init?.method ?? given?.method, init?.body)) return send(input, init);
+
+    const { signal = given?.signal, method: _method, headers: _headers, body: _body, ...rest } = init ?? {};
+    signal?.throwIfAborted();
+    const request = new Request(input, { ...init, signal: null });
+    const { origin, pathname, search } = new URL(href);
+    const outgoing = new ResponseWriter(signal);
+    const incoming = {
+      method: request.method,
+      path: pathname + search,
+      headers: headerMapOf(request.headers),
+      body: chunksOf(request.body),
+      signal: outgoing.signal,
+      // The signal of a `Request` stops following its source once the request is collected.
+      given,
+    };
+    const own = { ...rest, ...(request.redirect !== "follow" && { redirect: request.redirect }) };
+    void transport
+      .run(Object.keys(own).length > 0 ? own : undefined, () =>
+        handle(incoming, outgoing, { url: new URL(origin + pathname), verbatim: true }),
+      )
+      .then(() => outgoing.close());
+    return Object.defineProperty(await outgoing.response, "url", { value: request.url });
+  };
+}
+
+/** Downloads, uploads and `data:` URLs go straight to the real `fetch`. */
+function mayBeModelCall(href: string, method: string | undefined, body: unknown): boolean {
+  if (method?.toUpperCase() !== "POST" || !/^https?:/i.test(href) || !URL.canParse(href)) return false;
+  return typeof body === "string" || dialectAt(new URL(href).pathname) !== undefined;
+}
+
+function gapsIn({ crashes, outcome, reason }: CallRecord): string[] {
+  return outcome === "unjudged" && reason ? [...crashes, reason] : crashes;
+}
