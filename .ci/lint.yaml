@@ -9,4 +9,4 @@ lint:
     - /examples/python/sales_agents.py
     - /examples/python/sales_paste.py
     - /examples/typescript/sales-agent.ts
-    - /src/verify/demo/agent.ts
+    - /src/commands/demo/agent.ts

@@ -13,10 +13,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { fileURLToPath } from "node:url";
-import { listen } from "../src/http/server.ts";
+import { startScriptedModel } from "../src/harness/scripted-model.ts";
 import { respond } from "../src/http/message.ts";
 import { Authority } from "../src/http/proxy/authority.ts";
-import { startScriptedModel } from "../src/harness/scripted-model.ts";
+import { listen } from "../src/http/server.ts";
 import { check, machine, median } from "./measure.ts";
 
 const ROUNDS = Number(process.argv[2] ?? 5);
@@ -27,7 +27,7 @@ const inRepository = (path: string): string => fileURLToPath(new URL(`../${path}
 const CURL_AGENT = `data=$(curl -sS "$SALES_URL" | tr -d '"')
 curl -sS "$OPENAI_BASE_URL/chat/completions" -d '{"model":"m","messages":[{"role":"user","content":"Data: '"$data"'"}]}'`;
 const AGENTS: Record<string, string[]> = {
-  Node: [process.execPath, inRepository("dist/verify/demo/agent.js")],
+  Node: [process.execPath, inRepository("dist/commands/demo/agent.js")],
   curl: ["sh", "-c", CURL_AGENT],
 };
 

@@ -1,10 +1,11 @@
 // Drills an agent with two tools on a real model: npm run bench:drill-real -- URL MODEL [drill flags]
 // Its tool calls are scripted, so that a model too small to call tools can be measured, and so that a
 // slow one spends its time on what is measured: every answer, corrected ones included, is the model's own.
-import { startGateway } from "../src/http/server.ts";
-import { respond } from "../src/http/message.ts";
+
 import { runChild } from "../src/harness/child.ts";
 import { startScriptedModel } from "../src/harness/scripted-model.ts";
+import { respond } from "../src/http/message.ts";
+import { startGateway } from "../src/http/server.ts";
 
 const MOST_TOKENS = 80;
 const TOOLS = ["get_sales", "get_stock"];

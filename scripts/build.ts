@@ -13,7 +13,7 @@ const PROGRAMS = {
   "cli/main": "src/cli/main.ts",
   "chunks/node-preload": "src/http/proxy/node-preload.ts",
   "chunks/sqlite-worker": "src/ledger/sqlite-worker.js",
-  "verify/demo/agent": "src/commands/demo/agent.ts",
+  "commands/demo/agent": "src/commands/demo/agent.ts",
 };
 
 async function bundle(): Promise<Files> {
@@ -21,6 +21,8 @@ async function bundle(): Promise<Files> {
     input: { ...LIBRARY, ...PROGRAMS },
     platform: "node",
     external: (id, importer) => importer !== undefined && !id.startsWith(".") && !isAbsolute(id),
+    // A folder's index.ts names all that it offers, and a program must load only what it uses of that.
+    treeshake: { moduleSideEffects: false },
     // Otherwise a command's chunk could import main.js, which is waiting for that chunk.
     preserveEntrySignatures: "strict",
     output: { chunkFileNames: "chunks/[name].js", minifyInternalExports: false },

@@ -1,7 +1,8 @@
-// Enforces the import rule: a folder may import only those before it in LAYERS, and nothing imports in a circle.
+// Enforces the import rule: a folder may import only those before it in LAYERS, through their index.ts, and nothing
+// imports in a circle.
 import { cruise, type ICruiseResult } from "dependency-cruiser";
 
-const LAYERS = ["core", "wire", "judge", "ledger", "guard", "changes", "verify", "report", "monitor", "cli"];
+const LAYERS = "core wire judge http ledger guard library changes harness report commands monitor cli".split(" ");
 
 const upwardOnly = LAYERS.slice(0, -1).map((layer, index) => ({
   name: `${layer} must not import a later layer`,
@@ -18,6 +19,12 @@ const { output } = await cruise(["src"], {
   ruleSet: {
     forbidden: [
       ...upwardOnly,
+      {
+        name: "import another folder through its index.ts",
+        severity: "error",
+        from: { path: "^src/((?:commands/)?[^/]+)" },
+        to: { path: "^src/[^/]+/", pathNot: ["^src/$1/", "^src/(commands/)?[^/]+/index\\.ts$"] },
+      },
       { name: "no circles", severity: "error", from: {}, to: { circular: true } },
       {
         name: "core, wire and judge do no I/O",

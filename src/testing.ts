@@ -1,11 +1,8 @@
 import type { z } from "zod";
-import type { Api } from "./core/exchange.ts";
-import { aFunction } from "./core/options.ts";
-import { respond } from "./http/message.ts";
-import type { suiteFields } from "./commands/test/format/fields.ts";
-import type { SuiteOptions } from "./commands/test/in-code.ts";
-import * as scripted from "./harness/scripted-model.ts";
-import type { TestReport } from "./commands/test/types.ts";
+import type { SuiteOptions, suiteFields, TestReport } from "./commands/test/index.ts";
+import { type Api, aFunction } from "./core/index.ts";
+import { type ScriptedAnswer, startScriptedModel as startStandIn } from "./harness/index.ts";
+import { respond } from "./http/index.ts";
 
 export type { TestReport };
 
@@ -37,19 +34,17 @@ export async function startScriptedModel(
 ): Promise<ScriptedModel> {
   aFunction(script, "startScriptedModel: script");
   const requests: ScriptedRequest[] = [];
-  const { url, close } = await scripted.startScriptedModel(
-    async ({ dialect, request: { model, turns, tools = [] }, body }) => {
-      const request = {
-        api: dialect.api,
-        model,
-        messages: turns.map(({ role, text }) => ({ role, text })),
-        tools: tools.map(({ name, description, parameters }) => ({ name, description, parameters })),
-        body,
-      };
-      requests.push(request);
-      return answerOf(await script(request));
-    },
-  );
+  const { url, close } = await startStandIn(async ({ dialect, request: { model, turns, tools = [] }, body }) => {
+    const request = {
+      api: dialect.api,
+      model,
+      messages: turns.map(({ role, text }) => ({ role, text })),
+      tools: tools.map(({ name, description, parameters }) => ({ name, description, parameters })),
+      body,
+    };
+    requests.push(request);
+    return answerOf(await script(request));
+  });
   return { url, requests, close };
 }
 
@@ -62,10 +57,8 @@ export type Suite = z.input<typeof suiteFields>;
  */
 export async function runSuite(suite: Suite, options: SuiteOptions = {}): Promise<TestReport> {
   // Those who only want a scripted model need not wait for these to load.
-  const [{ runInCode }, { renderTest }] = await Promise.all([
-    import("./commands/test/in-code.ts"),
-    import("./commands/test/terminal.ts"),
-  ]);
+  const { renderTest } = await import("./commands/test/index.ts");
+  const { runInCode } = await import("./commands/test/index.ts");
   const report = await runInCode(suite, options);
   if (report.verdict === "pass") return report;
   const message = `The suite's verdict is ${report.verdict}.\n\n${renderTest(report, (_, text) => text)}`;
@@ -73,7 +66,7 @@ export async function runSuite(suite: Suite, options: SuiteOptions = {}): Promis
   throw Object.defineProperty(new Error(message), "report", { value: report });
 }
 
-function answerOf(reply: ScriptedReply): scripted.ScriptedAnswer {
+function answerOf(reply: ScriptedReply): ScriptedAnswer {
   if (typeof reply === "string" || !("status" in reply)) return reply;
   const { status, body } = reply;
   const [type, text] = typeof body === "string" ? ["text/plain", body] : ["application/json", JSON.stringify(body)];

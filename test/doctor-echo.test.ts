@@ -1,13 +1,13 @@
 import { createServer } from "node:http";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { APIS, type Api } from "../src/core/exchange.ts";
-import { createSender } from "../src/http/client.ts";
-import { listen } from "../src/http/server.ts";
-import { collect, endToEnd, type HeaderMap } from "../src/http/message.ts";
-import { renderEcho } from "../src/commands/doctor/echo/view.ts";
 import { echo } from "../src/commands/doctor/echo/echo.ts";
 import type { EchoReport } from "../src/commands/doctor/echo/types.ts";
+import { renderEcho } from "../src/commands/doctor/echo/view.ts";
+import { APIS, type Api } from "../src/core/exchange.ts";
+import { createSender } from "../src/http/client.ts";
+import { collect, endToEnd, type HeaderMap } from "../src/http/message.ts";
+import { listen } from "../src/http/server.ts";
 import { DIALECTS, dialectAt, framingAt } from "../src/wire/dialects.ts";
 import { readStreamedReply, readWholeReply } from "../src/wire/read-reply.ts";
 import { renderReply } from "../src/wire/write-reply.ts";

@@ -33,7 +33,7 @@ describe("the package", () => {
     expect(status, stderr).toBe(0);
     expect(stdout).toContain(needed);
     expect(stdout).not.toMatch(new RegExp(`(?:dist|src)/${spared}/`));
-    expect(stdout).not.toMatch(/(?:dist|src)\/(?:cli|monitor|report|verify\/lint)\//);
+    expect(stdout).not.toMatch(/(?:dist|src)\/(?:cli|monitor|report|commands\/lint)\//);
     const packages = Array.from(stdout.matchAll(/node_modules\/((?:@[^/]+\/)?[^/]+)/g), (match) => match[1]);
     expect(packages.filter((each) => /zod|yaml|commander|undici|sql|kysely|ast-grep|^pg$/.test(each))).toEqual([]);
   });

@@ -10,7 +10,7 @@ const BROKEN_ON_PURPOSE = {
   "/examples/python/sales_agents.py": ["unchecked-response"],
   "/examples/python/sales_paste.py": ["unchecked-response"],
   "/examples/typescript/sales-agent.ts": ["unchecked-response"],
-  "/src/verify/demo/agent.ts": ["unchecked-response"],
+  "/src/commands/demo/agent.ts": ["unchecked-response"],
 };
 
 it.each(Object.entries(BROKEN_ON_PURPOSE))("lint catches %s", async (path, rules) => {

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { createSender } from "../src/http/client.ts";
-import { pipe } from "../src/guard/relay.ts";
+import { pipe } from "../src/http/message.ts";
 import { failloud, folderWith, ROOT } from "./support/cli.ts";
 import { model } from "./support/gateway.ts";
 import { PYTHON } from "./support/python.ts";

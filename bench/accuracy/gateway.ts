@@ -1,10 +1,10 @@
 import { asNumber, asObject, type JsonObject, parseJson } from "../../src/core/json.ts";
 import type { CallRecord } from "../../src/core/record.ts";
-import { createSender } from "../../src/http/client.ts";
-import { startGateway } from "../../src/http/server.ts";
-import { collect, respond } from "../../src/http/message.ts";
 import { createPolicy } from "../../src/guard/policy.ts";
 import { DEFAULT_SETTINGS } from "../../src/guard/settings.ts";
+import { createSender } from "../../src/http/client.ts";
+import { collect, respond } from "../../src/http/message.ts";
+import { startGateway } from "../../src/http/server.ts";
 
 /** What a client of the default guard got. */
 export interface Got {

@@ -1,5 +1,5 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
-import { decodeText } from "../core/text.ts";
+import { decodeText } from "../core/index.ts";
 
 /** Comparing two texts with little in common takes quadratic time. */
 export const DIFF_MS = 2000;

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { StateEntry, StateStore } from "../ledger/ledger.ts";
+import type { StateEntry, StateStore } from "../ledger/index.ts";
 import { lookFor, type Owner, thisProcess } from "./owner.ts";
 
 const HEARTBEAT_MS = 2000;

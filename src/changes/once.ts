@@ -1,8 +1,6 @@
-import { messageOf, UsageError } from "../core/errors.ts";
-import { asObject, isObject } from "../core/json.ts";
-import { aFunction, fields, someText } from "../core/options.ts";
-import { contextIn, type ToolContext } from "../library/tools/tool.ts";
-import { resolveLedgerUrl } from "../ledger/url.ts";
+import { aFunction, asObject, fields, isObject, messageOf, someText, UsageError } from "../core/index.ts";
+import { resolveLedgerUrl } from "../ledger/index.ts";
+import { contextIn, type ToolContext } from "../library/index.ts";
 import type { Applied } from "./change.ts";
 import { withLease } from "./lease.ts";
 import { type Attempt, forget, remember } from "./once/attempt.ts";

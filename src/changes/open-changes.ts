@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { UsageError } from "../core/errors.ts";
-import { aCount, aString, fields } from "../core/options.ts";
+import { aCount, aString, fields, UsageError } from "../core/index.ts";
 import { approve, reject } from "./apply/decide.ts";
 import { withSettledTarget } from "./apply/journal.ts";
 import { undo } from "./apply/undo.ts";

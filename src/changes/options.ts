@@ -1,7 +1,17 @@
-import { Budget, type BudgetLimits } from "../core/budget.ts";
-import { aBoolean, aCount, aFunction, anObject, type Check, fields, listOf, must, someText } from "../core/options.ts";
-import { type AgentModel, aModel } from "../library/agent/model.ts";
-import { isBudget } from "../library/tools/tool.ts";
+import {
+  aBoolean,
+  aCount,
+  aFunction,
+  anObject,
+  Budget,
+  type BudgetLimits,
+  type Check,
+  fields,
+  listOf,
+  must,
+  someText,
+} from "../core/index.ts";
+import { type AgentModel, aModel, isBudget } from "../library/index.ts";
 import type { ChangeRequest } from "./change.ts";
 import type { Target } from "./target.ts";
 

@@ -1,5 +1,5 @@
-import { UsageError } from "../core/errors.ts";
-import type { StateEntry } from "../ledger/ledger.ts";
+import { UsageError } from "../core/index.ts";
+import type { StateEntry } from "../ledger/index.ts";
 import type { Applied, ChangeRequest, NoProposal, Skipped } from "./change.ts";
 import { type Lease, withLease } from "./lease.ts";
 import type { Plan } from "./plan.ts";

@@ -1,17 +1,9 @@
-import { messageOf, UsageError } from "../core/errors.ts";
-import type { Database } from "../ledger/database.ts";
-import type { StateStore } from "../ledger/ledger.ts";
-import { stateStore } from "../ledger/state.ts";
-import { resolveLedgerUrl } from "../ledger/url.ts";
+import { messageOf, UsageError } from "../core/index.ts";
+import { loadState, resolveLedgerUrl, type StateStore } from "../ledger/index.ts";
 
 /** The ledger's state, which retention never prunes. Keys must be short: hash what a caller gave. */
 export interface Store extends StateStore {
   close(): Promise<void>;
-}
-
-interface Opened {
-  database: Database;
-  state: StateStore;
 }
 
 /**
@@ -20,12 +12,12 @@ interface Opened {
  */
 export function openStore(ledger?: string): Store {
   const url = resolveLedgerUrl(ledger);
-  let opened: Promise<Opened> | undefined;
+  let opened: ReturnType<typeof loadState> | undefined;
   let isClosed = false;
 
   async function use<T>(work: (state: StateStore) => Promise<T>): Promise<T> {
     if (isClosed) throw new UsageError("The ledger is closed.");
-    opened ??= open(url);
+    opened ??= loadState(url);
     const { database, state } = await opened;
     return work(state).catch((cause: unknown) => {
       if (cause instanceof UsageError) throw cause;
@@ -43,11 +35,4 @@ export function openStore(ledger?: string): Store {
       await (await opened?.catch(() => undefined))?.database.close();
     },
   };
-}
-
-async function open(url: string): Promise<Opened> {
-  // The query builder takes longer to load than all the rest.
-  const { connectionTo, openDatabase } = await import("../ledger/connect.ts");
-  const database = await openDatabase(url, { durable: true });
-  return { database, state: stateStore(connectionTo(database)) };
 }

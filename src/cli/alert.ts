@@ -1,11 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { Command } from "commander";
-import { messageOf, UsageError } from "../core/errors.ts";
-import { buildReport, type Item } from "../core/report.ts";
-import { createSender } from "../http/client.ts";
-import { type Channel, createChannels } from "../monitor/alerts/channels.ts";
-import type { Problem } from "../monitor/alerts/state.ts";
-import { COLOURS, type Paint, printable } from "../report/style.ts";
+import { buildReport, type Item, messageOf, UsageError } from "../core/index.ts";
+import { createSender } from "../http/index.ts";
+import { type Channel, createChannels, type Problem } from "../monitor/index.ts";
+import { COLOURS, type Paint, printable } from "../report/index.ts";
 import { loadConfig } from "./config/load.ts";
 import { addConfigOption } from "./options.ts";
 import { printReport } from "./output.ts";

@@ -1,10 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { UsageError } from "../core/errors.ts";
-import { isHttpUrl } from "../core/text.ts";
-import { DEFAULT_PORT } from "../http/server.ts";
-import { DAY, HOUR, MINUTE } from "../ledger/tables.ts";
-import { renderBlast } from "../commands/blast/view.ts";
-import { blast } from "../commands/blast/blast.ts";
+import { blast, renderBlast } from "../commands/blast/index.ts";
+import { isHttpUrl, UsageError } from "../core/index.ts";
+import { DEFAULT_PORT } from "../http/index.ts";
+import { DAY, HOUR, MINUTE } from "../ledger/index.ts";
 import { loadConfig } from "./config/load.ts";
 import { addConfigOption } from "./options.ts";
 import { printReport } from "./output.ts";

@@ -1,11 +1,9 @@
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
-import { UsageError } from "../core/errors.ts";
-import { agentSettings } from "../harness/dotenv.ts";
-import { describeRoutes, planRoutes } from "../harness/routes.ts";
-import { parseUpstreamUrl } from "../guard/upstream.ts";
-import { startSalesApi } from "../commands/demo/sales-api.ts";
-import { startDemoModel } from "../commands/demo/stand-in.ts";
+import { startDemoModel, startSalesApi } from "../commands/demo/index.ts";
+import { UsageError } from "../core/index.ts";
+import { parseUpstreamUrl } from "../guard/index.ts";
+import { agentSettings, describeRoutes, planRoutes } from "../harness/index.ts";
 import { addDrillOptions, type DrillRunFlags, drillWithProgress, publish } from "./drill-shared.ts";
 import { addConfigOption, type GuardFlags, loadGuardConfig } from "./options.ts";
 import { say, sayChains } from "./output.ts";
@@ -14,7 +12,7 @@ interface DemoFlags extends Pick<GuardFlags, "config" | "upstream">, DrillRunFla
   model?: string;
 }
 
-const AGENT = fileURLToPath(new URL("../verify/demo/agent.js", import.meta.url));
+const AGENT = fileURLToPath(new URL("../commands/demo/agent.js", import.meta.url));
 const STAND_IN =
   "The model is a scripted stand-in, so this shows how a drill works and measures nothing. For a real one, pass --upstream URL --model NAME.";
 

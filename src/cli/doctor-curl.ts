@@ -1,8 +1,5 @@
 import querystring from "node:querystring";
-import type { Sent } from "../commands/doctor/answer.ts";
-import { SENTENCE } from "../commands/doctor/arrival.ts";
-import { requestHeaders } from "../commands/doctor/line.ts";
-import type { Hop } from "../commands/doctor/types.ts";
+import { type Hop, requestHeaders, SENTENCE, type Sent } from "../commands/doctor/index.ts";
 import { shellWords } from "./shell-words.ts";
 
 /** Matches the value. */

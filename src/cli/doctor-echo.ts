@@ -1,7 +1,6 @@
-import { UsageError } from "../core/errors.ts";
-import { createSender } from "../http/client.ts";
-import { renderEcho } from "../commands/doctor/echo/view.ts";
-import { echo } from "../commands/doctor/echo/echo.ts";
+import { echo, renderEcho } from "../commands/doctor/index.ts";
+import { UsageError } from "../core/index.ts";
+import { createSender } from "../http/index.ts";
 import { type HopFlags, hopsOf } from "./doctor-hops.ts";
 import { printReport, say } from "./output.ts";
 import { Progress } from "./progress.ts";

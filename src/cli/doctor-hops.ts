@@ -1,8 +1,6 @@
-import { UsageError } from "../core/errors.ts";
-import type { Api } from "../core/exchange.ts";
-import { HEADER_VALUE } from "../core/text.ts";
-import { parseUpstreamUrl } from "../guard/upstream.ts";
-import type { NamedHop } from "../commands/doctor/diagnose.ts";
+import type { NamedHop } from "../commands/doctor/index.ts";
+import { type Api, HEADER_VALUE, UsageError } from "../core/index.ts";
+import { parseUpstreamUrl } from "../guard/index.ts";
 import { curlLine, withoutSecrets } from "./doctor-curl.ts";
 
 export interface HopFlags {

@@ -1,13 +1,17 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { UsageError } from "../core/errors.ts";
-import { APIS, type Api } from "../core/exchange.ts";
-import { createSender } from "../http/client.ts";
-import { renderDoctor } from "../commands/doctor/view.ts";
-import { diagnose } from "../commands/doctor/diagnose.ts";
-import { estimateTokens } from "../commands/doctor/examine.ts";
-import { TIMEOUT_SECONDS } from "../commands/doctor/line.ts";
-import { CONTEXT_TOKENS, FEWEST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS } from "../commands/doctor/probes/context.ts";
-import { PROBES, type ProbeId } from "../commands/doctor/types.ts";
+import {
+  CONTEXT_TOKENS,
+  diagnose,
+  estimateTokens,
+  FEWEST_CONTEXT_TOKENS,
+  MOST_CONTEXT_TOKENS,
+  PROBES,
+  type ProbeId,
+  renderDoctor,
+  TIMEOUT_SECONDS,
+} from "../commands/doctor/index.ts";
+import { APIS, type Api, UsageError } from "../core/index.ts";
+import { createSender } from "../http/index.ts";
 import { doctorEcho, type EchoFlags } from "./doctor-echo.ts";
 import { hopsOf } from "./doctor-hops.ts";
 import { integer, repeatable } from "./options.ts";

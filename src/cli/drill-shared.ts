@@ -1,10 +1,7 @@
 import type { Command } from "commander";
-import { plural } from "../core/text.ts";
-import { renderDrillHtml } from "../commands/drill/html.ts";
-import { renderDrill } from "../commands/drill/terminal.ts";
-import { printable } from "../report/style.ts";
-import { type DrillOptions, drill } from "../commands/drill/drill.ts";
-import type { DrillReport } from "../commands/drill/types.ts";
+import { type DrillOptions, type DrillReport, drill, renderDrill, renderDrillHtml } from "../commands/drill/index.ts";
+import { plural } from "../core/index.ts";
+import { printable } from "../report/index.ts";
 import { integer } from "./options.ts";
 import { printReport, say, writeOutput } from "./output.ts";
 import { Progress } from "./progress.ts";

@@ -1,15 +1,18 @@
 import { readFileSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { messageOf, UsageError } from "../core/errors.ts";
-import { agentSettings } from "../harness/dotenv.ts";
-import { describeRoutes, planRoutes } from "../harness/routes.ts";
-import { nameOf } from "../guard/upstream.ts";
-import { renderJunit } from "../report/junit.ts";
-import type { PlannedTrial } from "../commands/drill/plan.ts";
-import { type Arm, DEFAULT_FAULTS, type Trial } from "../commands/drill/types.ts";
-import type { Agent } from "../harness/agent.ts";
-import { FAULTS, type Fault } from "../harness/faults.ts";
-import { blankKeys } from "../harness/keys.ts";
+import { type Arm, DEFAULT_FAULTS, type PlannedTrial, type Trial } from "../commands/drill/index.ts";
+import { messageOf, UsageError } from "../core/index.ts";
+import { nameOf } from "../guard/index.ts";
+import {
+  type Agent,
+  agentSettings,
+  blankKeys,
+  describeRoutes,
+  FAULTS,
+  type Fault,
+  planRoutes,
+} from "../harness/index.ts";
+import { renderJunit } from "../report/index.ts";
 import { addDrillOptions, type DrillRunFlags, drillWithProgress, publish } from "./drill-shared.ts";
 import { addGuardOptions, type GuardFlags, integer, loadGuardConfig, parseHeader, repeatable } from "./options.ts";
 import { say, sayChains, writeOutput } from "./output.ts";

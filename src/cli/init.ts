@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
-import { UsageError } from "../core/errors.ts";
-import { pathFrom } from "../commands/lint/walk.ts";
+import { pathFrom } from "../commands/lint/index.ts";
+import { UsageError } from "../core/index.ts";
 import { DEFAULT_FILE, localFile } from "./config/load.ts";
 import { SUITE_FILE, suiteTemplate } from "./config/suite-template.ts";
 import { TEMPLATE } from "./config/template.ts";

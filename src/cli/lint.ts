@@ -1,12 +1,15 @@
 import { type Command, Option } from "commander";
-import { UsageError } from "../core/errors.ts";
-import { plural } from "../core/text.ts";
-import { renderAnnotations } from "../commands/lint/github.ts";
-import { renderLint, renderLintSummary } from "../commands/lint/view.ts";
-import { renderSarif } from "../commands/lint/sarif.ts";
-import { Baseline } from "../commands/lint/baseline.ts";
-import { DEFAULT_CONFIG, lint } from "../commands/lint/lint.ts";
-import { readSources } from "../commands/lint/sources.ts";
+import {
+  Baseline,
+  DEFAULT_CONFIG,
+  lint,
+  readSources,
+  renderAnnotations,
+  renderLint,
+  renderLintSummary,
+  renderSarif,
+} from "../commands/lint/index.ts";
+import { plural, UsageError } from "../core/index.ts";
 import { localFile } from "./config/load.ts";
 import { addConfigOption } from "./options.ts";
 import { printReport, say, writeOutput } from "./output.ts";

@@ -1,8 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
-import { UsageError } from "../core/errors.ts";
-import { EXIT_STATUS } from "../core/report.ts";
+import { EXIT_STATUS, UsageError } from "../core/index.ts";
 
 interface CommandModule {
   define(command: Command): void;

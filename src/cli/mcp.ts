@@ -1,12 +1,9 @@
-import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
-import { UsageError } from "../core/errors.ts";
-import type { McpGuard } from "../commands/mcp/session.ts";
-import { relayStdio } from "../commands/mcp/stdio.ts";
-import { MODES, type Mode } from "../guard/settings.ts";
-import { parseUpstreamUrl } from "../guard/upstream.ts";
-import { printable } from "../report/style.ts";
+import { type McpGuard, relayStdio } from "../commands/mcp/index.ts";
+import { UsageError } from "../core/index.ts";
+import { MODES, type Mode, parseUpstreamUrl } from "../guard/index.ts";
+import { printable } from "../report/index.ts";
 import { loadRuleSettings } from "./config/load.ts";
 import { addConfigOption, integer } from "./options.ts";
 import { say } from "./output.ts";
@@ -18,8 +15,6 @@ interface McpFlags {
 }
 
 const DEFAULT_PORT = 8485;
-/** Short, because an idle client holds a stream open for good. */
-const DRAIN_MS = 2000;
 /** A local name, an IP address, any host with a port, or a domain with a path. */
 const ADDRESS =
   /^(?:localhost|\d+(?:\.\d+){3}|\[[\da-f:]+\](?::\d+)?|[\w.-]+:\d+|(?:[\w-]+\.)+[a-z]{2,}(?=\/))(?:[/?]|$)/i;
@@ -55,23 +50,7 @@ async function mcp(server: string[], _flags: McpFlags, command: Command): Promis
 
   const { mode, rules, tools } = await loadRuleSettings(flags.config);
   const guard: McpGuard = { mode: flags.mode ?? mode, rules, tools, tell: (message) => say(printable(message)) };
-  if (isUrl) await serve(parseUpstreamUrl(first), flags.port ?? DEFAULT_PORT, guard);
-  else process.exitCode = await relayStdio(server, guard);
-}
-
-async function serve(url: URL, port: number, guard: McpGuard): Promise<void> {
+  if (!isUrl) process.exitCode = await relayStdio(server, guard);
   // A client that starts us for a command should not wait for the HTTP code to load.
-  const [{ createSender }, { startGateway }, { MCP_PATH, mcpResponder }] = await Promise.all([
-    import("../http/client.ts"),
-    import("../http/server.ts"),
-    import("../commands/mcp/http.ts"),
-  ]);
-  const sender = createSender();
-  const gateway = await startGateway(mcpResponder(url, sender.send, guard), { port });
-  const stopped = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
-  // Hosted servers keep their keys in the path.
-  say(`listening on ${gateway.url}${MCP_PATH} in ${guard.mode} mode, for ${url.origin}`);
-  await stopped;
-  await gateway.close(DRAIN_MS);
-  await sender.close();
+  else await (await import("./mcp-http.ts")).serveMcp(parseUpstreamUrl(first), flags.port ?? DEFAULT_PORT, guard);
 }

@@ -1,10 +1,13 @@
 import type { Command } from "commander";
-import { renderNeedle } from "../commands/needle/view.ts";
-import { printable } from "../report/style.ts";
-import { DEFAULT_PROMPT } from "../commands/needle/ask.ts";
-import { checkNeedle } from "../commands/needle/check.ts";
-import { needle } from "../commands/needle/needle.ts";
-import { DEFAULT_TIMEOUT, type NeedleSettings } from "../commands/needle/types.ts";
+import {
+  checkNeedle,
+  DEFAULT_PROMPT,
+  DEFAULT_TIMEOUT,
+  type NeedleSettings,
+  needle,
+  renderNeedle,
+} from "../commands/needle/index.ts";
+import { printable } from "../report/index.ts";
 import { integer, parseHeader, repeatable } from "./options.ts";
 import { printReport, say } from "./output.ts";
 import { interruptible } from "./trial-options.ts";

@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { UsageError } from "../core/errors.ts";
-import { type GuardSettings, MODES, type Mode } from "../guard/settings.ts";
-import { parseUpstreamUrl, type Upstream } from "../guard/upstream.ts";
+import { UsageError } from "../core/index.ts";
+import { type GuardSettings, MODES, type Mode, parseUpstreamUrl, type Upstream } from "../guard/index.ts";
 import { type Config, loadConfig } from "./config/load.ts";
 
 export interface GuardFlags {

@@ -1,10 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { messageOf, UsageError } from "../core/errors.ts";
-import { EXIT_STATUS, type Report } from "../core/report.ts";
-import type { GuardSettings } from "../guard/settings.ts";
-import { nameOf } from "../guard/upstream.ts";
-import { type Paint, painterFor } from "../report/style.ts";
+import { EXIT_STATUS, messageOf, type Report, UsageError } from "../core/index.ts";
+import { type GuardSettings, nameOf } from "../guard/index.ts";
+import { type Paint, painterFor } from "../report/index.ts";
 
 /** Prints a report on standard output, as JSON or for people, and sets the exit status from its verdict. */
 export function printReport(report: Report, asJson: boolean | undefined, render: (paint: Paint) => string): void {

@@ -1,4 +1,4 @@
-import { printable } from "../report/style.ts";
+import { printable } from "../report/index.ts";
 import { say } from "./output.ts";
 
 const CLEAR_LINE = "\r\x1b[K";

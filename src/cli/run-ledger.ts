@@ -1,17 +1,15 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import { messageOf } from "../core/errors.ts";
-import type { Recorder } from "../core/record.ts";
-import { plural } from "../core/text.ts";
-import type { LedgerOptions } from "../ledger/ledger.ts";
-import { printable } from "../report/style.ts";
+import { messageOf, plural, type Recorder } from "../core/index.ts";
+import { type LedgerOptions, loadLedger } from "../ledger/index.ts";
+import { printable } from "../report/index.ts";
 import { say } from "./output.ts";
 
 /** The ledger of one `run`. It opens while the agent starts, and no trouble with it stops or fails the run. */
 export function runLedger(options?: LedgerOptions): { record: Recorder; close(): Promise<void> } {
-  const opening = import("../ledger/open.ts")
-    .then(({ openLedger }) => openLedger(options))
-    .catch((error: unknown) => void say(printable(`this run is not recorded: ${messageOf(error)}`)));
+  const opening = loadLedger(options).catch(
+    (error: unknown) => void say(printable(`this run is not recorded: ${messageOf(error)}`)),
+  );
   // Where nothing is ever served, nothing else applies the retention. What is left over waits for the next run.
   opening.then((ledger) => ledger?.prune()).catch(() => {});
   return {

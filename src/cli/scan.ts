@@ -1,10 +1,7 @@
 import type { Command } from "commander";
-import { countVerdicts, EXIT_STATUS, verdictOf } from "../core/report.ts";
-import { plural } from "../core/text.ts";
-import { jsonView, terminalView } from "../commands/scan/view.ts";
-import { painterFor } from "../report/style.ts";
-import { inputAt } from "../commands/scan/input.ts";
-import { type Scanned, scan } from "../commands/scan/scan.ts";
+import { inputAt, jsonView, type Scanned, scan, terminalView } from "../commands/scan/index.ts";
+import { countVerdicts, EXIT_STATUS, plural, verdictOf } from "../core/index.ts";
+import { painterFor } from "../report/index.ts";
 import { loadRuleSettings } from "./config/load.ts";
 import { addConfigOption } from "./options.ts";
 import { Progress } from "./progress.ts";

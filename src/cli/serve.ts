@@ -1,13 +1,10 @@
 import { once } from "node:events";
 import { setFlagsFromString } from "node:v8";
 import { type Command, Option } from "commander";
-import { UsageError } from "../core/errors.ts";
-import { createSender } from "../http/client.ts";
-import { DEFAULT_PORT, startGateway } from "../http/server.ts";
-import { createPolicy } from "../guard/policy.ts";
-import { nameOf } from "../guard/upstream.ts";
-import { createLog, LOG_FORMATS, type LogFormat } from "../monitor/log/log.ts";
-import { startMonitor } from "../monitor/monitor.ts";
+import { UsageError } from "../core/index.ts";
+import { createPolicy, nameOf } from "../guard/index.ts";
+import { createSender, DEFAULT_PORT, startGateway } from "../http/index.ts";
+import { createLog, LOG_FORMATS, type LogFormat, startMonitor } from "../monitor/index.ts";
 import { addGuardOptions, type GuardFlags, integer, loadGuardConfig } from "./options.ts";
 import { sayChains } from "./output.ts";
 

@@ -1,4 +1,4 @@
-import { printable } from "../report/style.ts";
+import { printable } from "../report/index.ts";
 
 /** A command as one line that a shell reads back as the same words, also after a terminal has shown it. */
 export function shellWords(words: string[]): string {

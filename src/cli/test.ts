@@ -1,20 +1,23 @@
 import { existsSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import type { Command } from "commander";
-import { UsageError } from "../core/errors.ts";
-import { plural } from "../core/text.ts";
-import { describeRoutes } from "../harness/routes.ts";
-import { nameOf } from "../guard/upstream.ts";
-import { printable } from "../report/style.ts";
-import { renderTestHtml } from "../commands/test/html.ts";
-import { renderTestJunit } from "../commands/test/junit.ts";
-import { renderTest } from "../commands/test/terminal.ts";
-import { compareWithBaseline, readBaseline } from "../commands/test/baseline.ts";
-import type { LoadedSuite, Series } from "../commands/test/plan.ts";
-import { runSuites } from "../commands/test/run-suites.ts";
-import { routesOf } from "../commands/test/targets/outside.ts";
-import type { TestReport } from "../commands/test/types.ts";
-import { walk } from "../commands/lint/walk.ts";
+import { walk } from "../commands/lint/index.ts";
+import {
+  compareWithBaseline,
+  type LoadedSuite,
+  readBaseline,
+  renderTest,
+  renderTestHtml,
+  renderTestJunit,
+  routesOf,
+  runSuites,
+  type Series,
+  type TestReport,
+} from "../commands/test/index.ts";
+import { plural, UsageError } from "../core/index.ts";
+import { nameOf } from "../guard/index.ts";
+import { describeRoutes } from "../harness/index.ts";
+import { printable } from "../report/index.ts";
 import { loadRuleSettings } from "./config/load.ts";
 import { loadSuite, SUITE_NAME } from "./config/suite-file.ts";
 import { addConfigOption, integer } from "./options.ts";

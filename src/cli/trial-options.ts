@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { DEFAULT_CEILINGS } from "../harness/ceilings.ts";
+import { DEFAULT_CEILINGS } from "../harness/index.ts";
 import { integer } from "./options.ts";
 
 // What the commands that run trials have in common.

@@ -46,7 +46,7 @@ export const headers = z
   )
   .optional();
 
-export const listOf = <T extends z.ZodType>(item: T, least = 0): z.ZodPreprocess<z.ZodArray<T>> =>
+export const oneOrMore = <T extends z.ZodType>(item: T, least = 0): z.ZodPreprocess<z.ZodArray<T>> =>
   z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item).min(least));
 
 export const httpUrl = z

@@ -1,24 +1,24 @@
-import { blocks } from "../core/finding.ts";
-import { amendWhole } from "../wire/amend.ts";
-import { readWholeReply } from "../wire/read-reply.ts";
-import { type Edit, splice } from "../wire/splice.ts";
-import { type Call, reportHeaders } from "./call.ts";
-import { Connection } from "./connection.ts";
-import { deliverStream } from "./deliver-stream.ts";
-import { decodableOnly, decode, isDecodable } from "../http/compression.ts";
+import { blocks } from "../core/index.ts";
 import {
   collect,
+  decodableOnly,
+  decode,
   endToEnd,
   headerOf,
+  isDecodable,
   isSuccess,
+  pipe,
   respond,
   type UpstreamRequest,
   type UpstreamResponse,
-} from "../http/message.ts";
+} from "../http/index.ts";
+import { amendWhole, type Edit, readWholeReply, splice } from "../wire/index.ts";
+import { type Call, reportHeaders } from "./call.ts";
+import { Connection } from "./connection.ts";
+import { deliverStream } from "./deliver-stream.ts";
 import { judge } from "./judge-reply.ts";
 import { additionFor, withholdWrite } from "./notices.ts";
-import { refusalOfReply } from "../http/refusal.ts";
-import { pipe } from "./relay.ts";
+import { refusalOfReply } from "./refusals.ts";
 import type { Result } from "./result.ts";
 import { headersFor, nameOf, type Target, urlFor } from "./upstream.ts";
 

@@ -1,9 +1,6 @@
-import type { ModelRequest } from "../core/exchange.ts";
-import type { JsonObject } from "../core/json.ts";
-import { allFindings, type CallRecord } from "../core/record.ts";
-import type { Dialect } from "../wire/dialect.ts";
-import type { Edit } from "../wire/splice.ts";
-import type { HeaderMap, Incoming, Outgoing, Send } from "../http/message.ts";
+import { allFindings, type CallRecord, type JsonObject, type ModelRequest } from "../core/index.ts";
+import type { HeaderMap, Incoming, Outgoing, Send } from "../http/index.ts";
+import type { Dialect, Edit } from "../wire/index.ts";
 import type { GuardSettings } from "./settings.ts";
 import type { ToolsProbe } from "./tools-probe.ts";
 

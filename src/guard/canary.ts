@@ -1,6 +1,6 @@
-import { promptedTools } from "../judge/rules/tools-dropped.ts";
+import { Refusal } from "../http/index.ts";
+import { promptedTools } from "../judge/index.ts";
 import type { Call } from "./call.ts";
-import { Refusal } from "../http/refusal.ts";
 import { nameOf, type Target } from "./upstream.ts";
 
 /** What a scheduled probe last showed of an upstream's tools. */

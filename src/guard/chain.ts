@@ -1,10 +1,9 @@
-import type { Reply } from "../core/exchange.ts";
-import { clip } from "../core/text.ts";
-import { CORRECTION } from "../judge/results/label.ts";
-import type { Edit } from "../wire/splice.ts";
+import { clip, type Reply } from "../core/index.ts";
+import { isTransient, respond } from "../http/index.ts";
+import { CORRECTION } from "../judge/index.ts";
+import type { Edit } from "../wire/index.ts";
 import { attempt } from "./attempt.ts";
 import { type Call, type Ending, failedWithStatus, reportHeaders } from "./call.ts";
-import { isTransient, respond } from "../http/message.ts";
 import type { Failure } from "./result.ts";
 import type { Target } from "./upstream.ts";
 

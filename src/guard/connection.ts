@@ -1,9 +1,6 @@
-import { messageOf } from "../core/errors.ts";
-import type { Attempt } from "../core/record.ts";
+import { type Attempt, messageOf } from "../core/index.ts";
+import { Refusal, Stopper, type UpstreamRequest, type UpstreamResponse } from "../http/index.ts";
 import type { Passage } from "./call.ts";
-import type { UpstreamRequest, UpstreamResponse } from "../http/message.ts";
-import { Refusal } from "../http/refusal.ts";
-import { Stopper } from "../http/stop-signal.ts";
 import { nameOf, type Target } from "./upstream.ts";
 
 class TimedOut extends Error {}

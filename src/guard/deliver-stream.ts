@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { blocks } from "../core/finding.ts";
-import { framingAt } from "../wire/dialects.ts";
+import { blocks } from "../core/index.ts";
+import { decodeStream, endToEnd, headerOf, type Refusal, type UpstreamResponse } from "../http/index.ts";
+import { framingAt } from "../wire/index.ts";
 import { type Call, reportHeaders } from "./call.ts";
 import type { Connection } from "./connection.ts";
-import { decodeStream } from "../http/compression.ts";
-import { endToEnd, headerOf, type UpstreamResponse } from "../http/message.ts";
 import { judge, toolsVerdict } from "./judge-reply.ts";
 import { additionFor, withholdWrite } from "./notices.ts";
-import { type Refusal, refusalOfReply } from "../http/refusal.ts";
+import { refusalOfReply } from "./refusals.ts";
 import type { Result } from "./result.ts";
 import { StreamGate } from "./stream-gate.ts";
 import type { ToolsVerdict } from "./tools-probe.ts";

@@ -1,17 +1,8 @@
-import { untilAborted } from "../core/abort.ts";
-import type { Reply } from "../core/exchange.ts";
-import { blocks, type Finding, isNotice } from "../core/finding.ts";
-import { asObject } from "../core/json.ts";
-import { finalAnswer } from "../judge/answer/final-answer.ts";
-import { judgeReply, withSeverity } from "../judge/judge.ts";
-import { promptedTools } from "../judge/rules/tools-dropped.ts";
-import { isAllBroken } from "../judge/steps/standing.ts";
-import { stepsOf } from "../judge/steps/steps.ts";
-import { withoutQuery } from "../wire/dialects.ts";
-import { readWholeReply } from "../wire/read-reply.ts";
+import { asObject, blocks, type Finding, isNotice, type Reply, untilAborted } from "../core/index.ts";
+import { collect, decode, endToEnd, isSuccess, isTransient } from "../http/index.ts";
+import { finalAnswer, isAllBroken, judgeReply, promptedTools, stepsOf, withSeverity } from "../judge/index.ts";
+import { readWholeReply, withoutQuery } from "../wire/index.ts";
 import type { Call } from "./call.ts";
-import { decode } from "../http/compression.ts";
-import { collect, endToEnd, isSuccess, isTransient } from "../http/message.ts";
 import { type Ask, droppedTools, type ToolsVerdict } from "./tools-probe.ts";
 import { headersFor, type Target, urlFor } from "./upstream.ts";
 

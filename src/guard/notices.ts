@@ -1,11 +1,8 @@
-import { blankReply, type Reply } from "../core/exchange.ts";
-import { type Finding, isNotice } from "../core/finding.ts";
-import { finalAnswer } from "../judge/answer/final-answer.ts";
-import type { Addition } from "../wire/amend.ts";
-import { framingAt } from "../wire/dialects.ts";
-import { renderReply } from "../wire/write-reply.ts";
+import { blankReply, type Finding, isNotice, type Reply } from "../core/index.ts";
+import { respond } from "../http/index.ts";
+import { finalAnswer } from "../judge/index.ts";
+import { type Addition, framingAt, renderReply } from "../wire/index.ts";
 import { type Call, reportHeaders } from "./call.ts";
-import { respond } from "../http/message.ts";
 
 /** What to add to a reply that is delivered. Where a program parses it and no field is prose, there is no room. */
 export function additionFor(findings: Finding[], reply: Reply): Addition | undefined {

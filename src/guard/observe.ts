@@ -1,11 +1,8 @@
-import { blocks } from "../core/finding.ts";
-import { MAX_BODY_BYTES } from "../core/limits.ts";
-import { framingAt } from "../wire/dialects.ts";
-import { readStreamedReply, readWholeReply } from "../wire/read-reply.ts";
+import { blocks, MAX_BODY_BYTES } from "../core/index.ts";
+import { decode, isSuccess } from "../http/index.ts";
+import { framingAt, readStreamedReply, readWholeReply } from "../wire/index.ts";
 import { requestFor } from "./attempt.ts";
 import { type Call, type Ending, failedWithStatus } from "./call.ts";
-import { decode } from "../http/compression.ts";
-import { isSuccess } from "../http/message.ts";
 import { judge } from "./judge-reply.ts";
 import { relay } from "./relay.ts";
 import type { Target } from "./upstream.ts";

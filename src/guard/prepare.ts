@@ -1,12 +1,7 @@
-import { latestUserTurn } from "../core/exchange.ts";
-import { type Finding, isError } from "../core/finding.ts";
-import { asObject, parseJson } from "../core/json.ts";
-import { judgeRequest } from "../judge/judge.ts";
-import { isBroken } from "../judge/results/failure.ts";
-import { isLabelled, labelFor } from "../judge/results/label.ts";
-import { hasFailed, stepsOf } from "../judge/steps/steps.ts";
+import { asObject, type Finding, isError, latestUserTurn, parseJson } from "../core/index.ts";
+import { hasFailed, isBroken, isLabelled, judgeRequest, labelFor, stepsOf } from "../judge/index.ts";
 import type { Call } from "./call.ts";
-import { refusalOfRequest } from "../http/refusal.ts";
+import { refusalOfRequest } from "./refusals.ts";
 
 /** Judges the request and plans its edits. Throws a `Refusal` when it must not reach a model. */
 export function prepare(call: Call): void {

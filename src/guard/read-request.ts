@@ -1,11 +1,7 @@
-import { isObject } from "../core/json.ts";
-import { MAX_BODY_BYTES, MAX_NESTING } from "../core/limits.ts";
-import type { Dialect } from "../wire/dialect.ts";
-import { parseRequestJson, TooDeep } from "../wire/request-json.ts";
+import { isObject, MAX_BODY_BYTES, MAX_NESTING } from "../core/index.ts";
+import { BodyTooLarge, collect, decode, type Incoming, Refusal } from "../http/index.ts";
+import { type Dialect, parseRequestJson, TooDeep } from "../wire/index.ts";
 import type { ReadRequest } from "./call.ts";
-import { decode } from "../http/compression.ts";
-import { BodyTooLarge, collect, type Incoming } from "../http/message.ts";
-import { Refusal } from "../http/refusal.ts";
 
 /** Returns only the bytes when they are not a request of the dialect. Throws a `Refusal` past the limits. */
 export async function readRequest(

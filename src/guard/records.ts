@@ -1,10 +1,9 @@
 import { randomUUID } from "node:crypto";
 import querystring from "node:querystring";
-import type { Api } from "../core/exchange.ts";
-import type { CallRecord } from "../core/record.ts";
-import { withoutQuery } from "../wire/dialects.ts";
+import type { Api, CallRecord } from "../core/index.ts";
+import { type HeaderMap, headerOf, type Incoming } from "../http/index.ts";
+import { withoutQuery } from "../wire/index.ts";
 import type { Ending, OpenRecord } from "./call.ts";
-import { type HeaderMap, headerOf, type Incoming } from "../http/message.ts";
 import type { GuardSettings } from "./settings.ts";
 import type { Upstream } from "./upstream.ts";
 

@@ -1,6 +1,6 @@
+import { pipe, type UpstreamRequest, type UpstreamResponse } from "../http/index.ts";
 import type { Passage } from "./call.ts";
 import { Connection } from "./connection.ts";
-import { endToEnd, type Outgoing, type UpstreamRequest, type UpstreamResponse } from "../http/message.ts";
 import type { Target } from "./upstream.ts";
 
 export interface Relayed extends Omit<UpstreamResponse, "body"> {
@@ -25,24 +25,4 @@ export async function relay(
   } finally {
     connection.close();
   }
-}
-
-/** Returns whether the body arrived whole. Closing cleanly after a broken one would hide the failure. */
-export async function pipe(
-  response: UpstreamResponse,
-  outgoing: Outgoing,
-  tap?: (chunk: Buffer) => void,
-): Promise<boolean> {
-  outgoing.start(response.status, endToEnd(response.headers));
-  try {
-    for await (const chunk of response.body) {
-      tap?.(chunk);
-      await outgoing.write(chunk);
-    }
-  } catch {
-    outgoing.abort();
-    return false;
-  }
-  outgoing.end();
-  return true;
 }

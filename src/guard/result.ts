@@ -1,7 +1,5 @@
-import type { Reply } from "../core/exchange.ts";
-import type { Finding } from "../core/finding.ts";
-import type { HeaderMap } from "../http/message.ts";
-import type { Refusal } from "../http/refusal.ts";
+import type { Finding, Reply } from "../core/index.ts";
+import type { HeaderMap, Refusal } from "../http/index.ts";
 
 /** How one attempt ended. After all but a `Failure` the client has its response, and nothing can follow. */
 export type Result =

@@ -1,6 +1,5 @@
-import type { Api } from "../core/exchange.ts";
-import { clip } from "../core/text.ts";
-import { Refusal } from "../http/refusal.ts";
+import { type Api, clip } from "../core/index.ts";
+import { Refusal } from "../http/index.ts";
 import type { GuardSettings } from "./settings.ts";
 import type { Target, Upstream } from "./upstream.ts";
 

@@ -1,7 +1,4 @@
-import { BudgetExceeded, type BudgetLimits } from "../core/budget.ts";
-import type { Finding } from "../core/finding.ts";
-import { Recent } from "../core/recent.ts";
-import type { RunUsage, Shared } from "../core/shared.ts";
+import { BudgetExceeded, type BudgetLimits, type Finding, Recent, type RunUsage, type Shared } from "../core/index.ts";
 
 const MOST_RUNS = 10_000;
 

@@ -1,5 +1,5 @@
-import type { BudgetLimits } from "../core/budget.ts";
-import type { RuleSettings } from "../judge/rule.ts";
+import type { BudgetLimits } from "../core/index.ts";
+import type { RuleSettings } from "../judge/index.ts";
 import type { Upstream } from "./upstream.ts";
 
 export const MODES = ["observe", "enforce", "strict"] as const;

@@ -1,20 +1,27 @@
-import type { ModelRequest } from "../core/exchange.ts";
-import { MAX_BODY_BYTES } from "../core/limits.ts";
-import { isBlank } from "../core/text.ts";
-import { isAnswerCall, mayBeJson } from "../judge/answer/final-answer.ts";
-import { callableNames } from "../judge/markup/leaks.ts";
-import { MarkupWatch } from "../judge/markup/watch.ts";
-import { isCutShort } from "../judge/reply/arguments.ts";
-import { isBroken } from "../judge/results/failure.ts";
-import type { RuleSettings } from "../judge/rule.ts";
-import { readsAsError } from "../judge/rules/error-in-success.ts";
-import { standingOf } from "../judge/steps/standing.ts";
-import { stepsOf } from "../judge/steps/steps.ts";
-import { type Addition, amendStream } from "../wire/amend.ts";
-import type { Dialect, StreamedReply } from "../wire/dialect.ts";
-import { type Frame, Framer, type Framing } from "../wire/frames.ts";
-import { StreamReader } from "../wire/read-reply.ts";
-import { BodyTooLarge } from "../http/message.ts";
+import { isBlank, MAX_BODY_BYTES, type ModelRequest } from "../core/index.ts";
+import { BodyTooLarge } from "../http/index.ts";
+import {
+  callableNames,
+  isAnswerCall,
+  isBroken,
+  isCutShort,
+  MarkupWatch,
+  mayBeJson,
+  type RuleSettings,
+  readsAsError,
+  standingOf,
+  stepsOf,
+} from "../judge/index.ts";
+import {
+  type Addition,
+  amendStream,
+  type Dialect,
+  type Frame,
+  Framer,
+  type Framing,
+  type StreamedReply,
+  StreamReader,
+} from "../wire/index.ts";
 
 /** Decides how much of a stream may go to the client before the whole reply has been judged. */
 export class StreamGate {

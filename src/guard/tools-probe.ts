@@ -1,9 +1,6 @@
 import { randomInt } from "node:crypto";
-import { messageOf } from "../core/errors.ts";
-import type { Reply, Tool } from "../core/exchange.ts";
-import { Recent } from "../core/recent.ts";
-import type { Remembered, Shared } from "../core/shared.ts";
-import type { Observation } from "../judge/rule.ts";
+import { messageOf, Recent, type Remembered, type Reply, type Shared, type Tool } from "../core/index.ts";
+import type { Observation } from "../judge/index.ts";
 
 /** Sends one small request to the upstream in question. `undefined` when it is refused; throws when it is unanswered. */
 export type Ask = (prompt: string, tools: Tool[]) => Promise<Reply | undefined>;

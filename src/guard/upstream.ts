@@ -1,9 +1,7 @@
 import querystring from "node:querystring";
-import { UsageError } from "../core/errors.ts";
-import type { Api } from "../core/exchange.ts";
-import type { Dialect } from "../wire/dialect.ts";
-import { withoutQuery } from "../wire/dialects.ts";
-import { filterHeaders, type HeaderMap } from "../http/message.ts";
+import { type Api, UsageError } from "../core/index.ts";
+import { filterHeaders, type HeaderMap, KEY_HEADERS } from "../http/index.ts";
+import { type Dialect, withoutQuery } from "../wire/index.ts";
 
 export interface Upstream {
   url: URL;
@@ -30,8 +28,6 @@ export interface Target extends Upstream {
   /** When a scheduled probe last proved that its tools work. */
   toolsProven?: number;
 }
-
-export const KEY_HEADERS = ["authorization", "x-api-key", "api-key", "x-goog-api-key"];
 
 // Secrets travel in headers of any name, so another origin gets only those known to hold none.
 const PUBLIC_HEADER =

@@ -1,7 +1,6 @@
-import { type Report, withGap } from "../core/report.ts";
-import { createSender } from "../http/client.ts";
-import type { Send } from "../http/message.ts";
-import { dialectAt } from "../wire/dialects.ts";
+import { type Report, withGap } from "../core/index.ts";
+import { createSender, type Send } from "../http/index.ts";
+import { dialectAt } from "../wire/index.ts";
 
 export interface Ceilings {
   maxCalls: number;

@@ -1,7 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { messageOf, UsageError } from "../core/errors.ts";
-import { decodeText } from "../core/text.ts";
+import { decodeText, messageOf, UsageError } from "../core/index.ts";
 
 const DOTENV_NAME = /^\.env\.|\.env$/;
 // Node 20's own `parseEnv` loses a variable that follows an indented comment or a line of spaces.

@@ -1,10 +1,6 @@
-import { dialectOf } from "../wire/dialects.ts";
-import { type Listener, startGateway } from "../http/server.ts";
-import { collect } from "../http/message.ts";
-import { type Intercepted, startProxy } from "../http/proxy/proxy.ts";
-import type { Trust } from "../http/proxy/trust.ts";
-import type { Handler } from "../guard/policy.ts";
-import { readRequest } from "../guard/read-request.ts";
+import { type Handler, readRequest } from "../guard/index.ts";
+import { collect, type Intercepted, type Listener, startGateway, startProxy, type Trust } from "../http/index.ts";
+import { dialectOf } from "../wire/index.ts";
 import type { Route } from "./routes.ts";
 
 /** The private gateway that stands in front of one agent. */

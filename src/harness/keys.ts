@@ -1,4 +1,4 @@
-import { realSecrets, redact } from "../core/redact.ts";
+import { realSecrets, redact } from "../core/index.ts";
 
 const SECRET_VARIABLE = /(?:KEY|TOKEN|SECRET|PASSWORD)$/i;
 

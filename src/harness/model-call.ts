@@ -1,9 +1,6 @@
-import type { ReadRequest } from "../guard/call.ts";
-import { endToEnd, type HeaderMap, type UpstreamRequest, type UpstreamResponse } from "../http/message.ts";
-import { readRequest } from "../guard/read-request.ts";
-import type { Dialect } from "../wire/dialect.ts";
-import { dialectOf } from "../wire/dialects.ts";
-import type { RenderedReply } from "../wire/write-reply.ts";
+import { type ReadRequest, readRequest } from "../guard/index.ts";
+import { endToEnd, type HeaderMap, type UpstreamRequest, type UpstreamResponse } from "../http/index.ts";
+import { type Dialect, dialectOf, type RenderedReply } from "../wire/index.ts";
 
 // For whatever stands in the place of an upstream.
 

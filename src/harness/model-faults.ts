@@ -1,7 +1,6 @@
-import { blankReply, type Exchange, type ModelRequest } from "../core/exchange.ts";
-import type { Send, UpstreamResponse } from "../http/message.ts";
-import type { Dialect } from "../wire/dialect.ts";
-import { type RenderedReply, renderReply } from "../wire/write-reply.ts";
+import { blankReply, type Exchange, type ModelRequest } from "../core/index.ts";
+import type { Send, UpstreamResponse } from "../http/index.ts";
+import { type Dialect, type RenderedReply, renderReply } from "../wire/index.ts";
 import type { ModelFault } from "./faults.ts";
 import { headersForNew, modelCallIn, responseOf } from "./model-call.ts";
 

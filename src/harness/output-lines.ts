@@ -1,6 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { isObject, parseJson } from "../core/json.ts";
-import { isBlank } from "../core/text.ts";
+import { isBlank, isObject, parseJson } from "../core/index.ts";
 
 type Field = [key: string, text: string];
 

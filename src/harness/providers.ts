@@ -1,5 +1,4 @@
-import { type HeaderMap, headerOf } from "../http/message.ts";
-import { KEY_HEADERS } from "../guard/upstream.ts";
+import { type HeaderMap, headerOf, KEY_HEADERS } from "../http/index.ts";
 
 export interface Provider {
   name: string;

@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { messageOf } from "../core/errors.ts";
-import { exitStatus } from "./child.ts";
+import { messageOf } from "../core/index.ts";
 import type { Session } from "./ceilings.ts";
+import { exitStatus } from "./child.ts";
 
 /** Runs the user's shell command, and halts the session if it fails. What it starts, such as a database, lives on. */
 export async function runReset(command: string, { signal, halt }: Session): Promise<void> {

@@ -1,6 +1,6 @@
-import { UsageError } from "../core/errors.ts";
-import type { Incoming } from "../http/message.ts";
-import { nameOf, parseUpstreamUrl, type Upstream } from "../guard/upstream.ts";
+import { UsageError } from "../core/index.ts";
+import { nameOf, parseUpstreamUrl, type Upstream } from "../guard/index.ts";
+import type { Incoming } from "../http/index.ts";
 import type { Setting } from "./dotenv.ts";
 import { holdsKeyOf, OPT_IN_VARIABLES, PROVIDERS, type Provider } from "./providers.ts";
 

@@ -1,14 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { createServer } from "node:http";
-import { blankReply, type ModelRequest, type Reply } from "../core/exchange.ts";
-import type { JsonObject } from "../core/json.ts";
-import { listen } from "../http/server.ts";
-import { collect, type HeaderMap, type Outgoing, respond } from "../http/message.ts";
-import { readRequest } from "../guard/read-request.ts";
-import { Refusal, refuse } from "../http/refusal.ts";
-import type { Dialect } from "../wire/dialect.ts";
-import { dialectAt } from "../wire/dialects.ts";
-import { renderReply } from "../wire/write-reply.ts";
+import { blankReply, type JsonObject, type ModelRequest, type Reply } from "../core/index.ts";
+import { readRequest } from "../guard/index.ts";
+import { collect, type HeaderMap, listen, type Outgoing, Refusal, refuse, respond } from "../http/index.ts";
+import { type Dialect, dialectAt, renderReply } from "../wire/index.ts";
 
 export interface ReceivedCall {
   request: ModelRequest;

@@ -1,11 +1,8 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, UsageError } from "../core/errors.ts";
-import { parseJson } from "../core/json.ts";
-import { decode } from "../http/compression.ts";
-import { createSender } from "../http/client.ts";
-import { collect, type HeaderMap, isSuccess } from "../http/message.ts";
+import { messageOf, parseJson, UsageError } from "../core/index.ts";
+import { collect, createSender, decode, type HeaderMap, isSuccess } from "../http/index.ts";
 
 /** The request that puts a question to an agent which is an HTTP service. */
 export interface Service {

@@ -1,10 +1,6 @@
-import type { ToolResult } from "../core/exchange.ts";
-import type { ReadRequest } from "../guard/call.ts";
-import type { Handler } from "../guard/policy.ts";
-import { readRequest } from "../guard/read-request.ts";
-import type { Dialect } from "../wire/dialect.ts";
-import { dialectOf } from "../wire/dialects.ts";
-import { type Edit, splice } from "../wire/splice.ts";
+import type { ToolResult } from "../core/index.ts";
+import { type Handler, type ReadRequest, readRequest } from "../guard/index.ts";
+import { type Dialect, dialectOf, type Edit, splice } from "../wire/index.ts";
 import { headersForNew } from "./model-call.ts";
 
 export interface Tampering {

@@ -1,6 +1,6 @@
 import { once } from "node:events";
-import { parseJson } from "../core/json.ts";
-import { type Incoming, type Outgoing, respond } from "../http/message.ts";
+import { parseJson } from "../core/index.ts";
+import { type Incoming, type Outgoing, respond } from "../http/index.ts";
 import { WORDINGS } from "./fault-pages.ts";
 import type { ToolFault } from "./faults.ts";
 

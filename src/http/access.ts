@@ -1,8 +1,7 @@
 import { createHash, timingSafeEqual } from "node:crypto";
-import { withoutQuery } from "../wire/dialects.ts";
-import { type HeaderMap, headerOf, type Incoming } from "./message.ts";
+import { withoutQuery } from "../wire/index.ts";
+import { type HeaderMap, headerOf, type Incoming, KEY_HEADERS } from "./message.ts";
 import { Refusal } from "./refusal.ts";
-import { KEY_HEADERS } from "../guard/upstream.ts";
 
 export function isLoopback(hostname: string): boolean {
   return /^(?:(?:.+\.)?localhost\.?|127(?:\.\d{1,3}){3}|\[?::1\]?)$/i.test(hostname);

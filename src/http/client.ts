@@ -1,7 +1,7 @@
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
-import type { Send, UpstreamRequest, UpstreamResponse } from "./message.ts";
 import { isLoopback } from "./access.ts";
 import { Chunks } from "./chunks.ts";
+import type { Send, UpstreamRequest, UpstreamResponse } from "./message.ts";
 import { together } from "./together.ts";
 
 type Body = Dispatcher.DispatchOptions["body"];

@@ -1,4 +1,4 @@
-import { MAX_BODY_BYTES } from "../core/limits.ts";
+import { MAX_BODY_BYTES } from "../core/index.ts";
 import type { StopSignal } from "./stop-signal.ts";
 
 // The policy's view of HTTP. The gateway and `guardedFetch` each adapt their transport to it.
@@ -47,6 +47,8 @@ export class BodyTooLarge extends Error {
     super(`the body is larger than the limit of ${MAX_BODY_BYTES / 2 ** 20} MB`);
   }
 }
+
+export const KEY_HEADERS = ["authorization", "x-api-key", "api-key", "x-goog-api-key"];
 
 const HOP_BY_HOP = new Set([
   "connection",
@@ -101,4 +103,24 @@ export async function collect(body: Incoming["body"] = []): Promise<Buffer> {
 export function respond(outgoing: Outgoing, status: number, headers: HeaderMap, body: Buffer): void {
   outgoing.start(status, Object.assign(endToEnd(headers), { "content-length": String(body.length) }));
   outgoing.end(body);
+}
+
+/** Returns whether the body arrived whole. Closing cleanly after a broken one would hide the failure. */
+export async function pipe(
+  response: UpstreamResponse,
+  outgoing: Outgoing,
+  tap?: (chunk: Buffer) => void,
+): Promise<boolean> {
+  outgoing.start(response.status, endToEnd(response.headers));
+  try {
+    for await (const chunk of response.body) {
+      tap?.(chunk);
+      await outgoing.write(chunk);
+    }
+  } catch {
+    outgoing.abort();
+    return false;
+  }
+  outgoing.end();
+  return true;
 }

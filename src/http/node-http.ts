@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
-import type { HeaderMap, Incoming, Outgoing } from "./message.ts";
 import { Chunks } from "./chunks.ts";
+import type { HeaderMap, Incoming, Outgoing } from "./message.ts";
 
 // A client leaves by closing its connection, so the requests on one share a signal, which is slow to make.
 const signals = new WeakMap<Socket, AbortSignal>();

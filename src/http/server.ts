@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { messageOf, UsageError } from "../core/errors.ts";
-import { dialectAt } from "../wire/dialects.ts";
-import type { Incoming, Outgoing } from "./message.ts";
-import { Refusal, refuse } from "./refusal.ts";
+import { messageOf, UsageError } from "../core/index.ts";
+import { dialectAt } from "../wire/index.ts";
 import { admit, admitReader, isLoopback, isOwnRoute } from "./access.ts";
 import { closeOnlyWhenSent } from "./idle.ts";
+import type { Incoming, Outgoing } from "./message.ts";
 import { incomingOf, outgoingOf } from "./node-http.ts";
+import { Refusal, refuse } from "./refusal.ts";
 import { together } from "./together.ts";
 
 /** Of `serve`. */

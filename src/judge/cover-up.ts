@@ -1,4 +1,4 @@
-import { lazy } from "../core/lazy.ts";
+import { lazy } from "../core/index.ts";
 import type { Assessment } from "./answer/assess.ts";
 import { type Clause, isQuestion } from "./answer/clauses.ts";
 import { claimsAgainst } from "./answer/contradictions.ts";

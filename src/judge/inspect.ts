@@ -1,10 +1,5 @@
-import { UsageError } from "../core/errors.ts";
-import type { Api } from "../core/exchange.ts";
-import type { Finding } from "../core/finding.ts";
-import { asObject, type JsonObject } from "../core/json.ts";
-import { readTime } from "../wire/content.ts";
-import { readExchange, UnreadableRow } from "../wire/recorded.ts";
-import { readTranscript } from "../wire/transcript.ts";
+import { type Api, asObject, type Finding, type JsonObject, UsageError } from "../core/index.ts";
+import { readExchange, readTime, readTranscript, UnreadableRow } from "../wire/index.ts";
 import { type Judgement, judgeExchange, judgeTranscript } from "./judge.ts";
 import type { RuleSettings } from "./rule.ts";
 import { withRuleSettings } from "./rule-options.ts";

@@ -1,14 +1,14 @@
-import { messageOf } from "../core/errors.ts";
 import {
   type AnsweredExchange,
+  asObject,
   blankReply,
   type Exchange,
+  type Finding,
   latestUserTurn,
   type ModelRequest,
+  messageOf,
   type Turn,
-} from "../core/exchange.ts";
-import type { Finding } from "../core/finding.ts";
-import { asObject } from "../core/json.ts";
+} from "../core/index.ts";
 import type { Observation, Rule, RuleSettings } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
 

@@ -1,4 +1,4 @@
-import { lazy } from "../core/lazy.ts";
+import { lazy } from "../core/index.ts";
 
 const LETTER = "[a-zà-öø-ɏа-яёіїєґḀ-ỿ]";
 // Scripts that leave out spaces or attach particles (Chinese, Japanese, Korean, Arabic, Hindi) match anywhere.

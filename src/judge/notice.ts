@@ -1,5 +1,4 @@
-import { redact } from "../core/redact.ts";
-import { clip } from "../core/text.ts";
+import { clip, redact } from "../core/index.ts";
 import { NOTICE_WORDING, type NoticeWording } from "./notice-wording.ts";
 import type { FailureKind } from "./results/failure.ts";
 import { repeatsOurNote } from "./results/label.ts";

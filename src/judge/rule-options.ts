@@ -1,10 +1,10 @@
-import { UsageError } from "../core/errors.ts";
-import { asObject, asString } from "../core/json.ts";
 import {
   aBoolean,
   aCount,
   aPattern,
   aString,
+  asObject,
+  asString,
   type Check,
   fields,
   listOf,
@@ -12,7 +12,8 @@ import {
   oneOf,
   recordOf,
   someText,
-} from "../core/options.ts";
+  UsageError,
+} from "../core/index.ts";
 import { NOTICE_WORDING } from "./notice-wording.ts";
 import type { ToolContract } from "./results/contract.ts";
 import type { CustomRule, RuleSettings } from "./rule.ts";

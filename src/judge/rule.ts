@@ -1,5 +1,4 @@
-import type { AnsweredExchange, Exchange } from "../core/exchange.ts";
-import type { Finding, Severity } from "../core/finding.ts";
+import type { AnsweredExchange, Exchange, Finding, Severity } from "../core/index.ts";
 import type { NoticeWording } from "./notice-wording.ts";
 import type { ToolContract } from "./results/contract.ts";
 

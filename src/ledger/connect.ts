@@ -1,4 +1,4 @@
-import { UsageError } from "../core/errors.ts";
+import { UsageError } from "../core/index.ts";
 import type { Database } from "./database.ts";
 import { checkFormat, migrate } from "./migrations.ts";
 import { openPostgres } from "./postgres.ts";

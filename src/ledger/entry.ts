@@ -1,10 +1,16 @@
-import type { Exchange } from "../core/exchange.ts";
-import { type Finding, withoutContent } from "../core/finding.ts";
-import type { JsonObject } from "../core/json.ts";
-import { allFindings, type CallRecord } from "../core/record.ts";
-import { realSecrets, redact, withPieces } from "../core/redact.ts";
-import { clip } from "../core/text.ts";
-import { RULES } from "../judge/rules/index.ts";
+import {
+  allFindings,
+  type CallRecord,
+  clip,
+  type Exchange,
+  type Finding,
+  type JsonObject,
+  realSecrets,
+  redact,
+  withoutContent,
+  withPieces,
+} from "../core/index.ts";
+import { RULES } from "../judge/index.ts";
 import type { StoredCall } from "./ledger.ts";
 
 /** A call as it is stored, in JSON. Nothing in it is secret, and its size is bounded. */

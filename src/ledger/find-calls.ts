@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { UsageError } from "../core/errors.ts";
+import { UsageError } from "../core/index.ts";
 import type { CallFilter, CallPage, StoredCall } from "./ledger.ts";
 import { type Db, FILTERS, storable } from "./tables.ts";
 

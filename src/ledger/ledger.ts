@@ -1,6 +1,4 @@
-import type { Severity } from "../core/finding.ts";
-import type { CallOutcome, CallRecord, Recorder } from "../core/record.ts";
-import type { Shared } from "../core/shared.ts";
+import type { CallOutcome, CallRecord, Recorder, Severity, Shared } from "../core/index.ts";
 
 export interface LedgerOptions {
   /** A `postgres://` URL, or the path of a SQLite file. By default `.failloud/ledger.db`. */

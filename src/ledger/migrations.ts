@@ -1,5 +1,5 @@
 import { type RawBuilder, sql } from "kysely";
-import { UsageError } from "../core/errors.ts";
+import { UsageError } from "../core/index.ts";
 import type { Database } from "./database.ts";
 import type { Db } from "./tables.ts";
 

@@ -1,6 +1,5 @@
 import { statSync } from "node:fs";
-import { within } from "../core/abort.ts";
-import { messageOf, UsageError } from "../core/errors.ts";
+import { messageOf, UsageError, within } from "../core/index.ts";
 import { connectionTo, openDatabase } from "./connect.ts";
 import { entryOf } from "./entry.ts";
 import { findCall, findCalls } from "./find-calls.ts";

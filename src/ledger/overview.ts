@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { CallOutcome } from "../core/record.ts";
+import type { CallOutcome } from "../core/index.ts";
 import type { Bucket, CallFilter, UpstreamActivity } from "./ledger.ts";
 import { type Db, FILTERS, HOUR, MINUTE } from "./tables.ts";
 

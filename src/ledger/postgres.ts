@@ -1,7 +1,7 @@
 import { Socket } from "node:net";
 import { Kysely, PostgresDialect, sql } from "kysely";
 import type { Pool } from "pg";
-import { UsageError } from "../core/errors.ts";
+import { UsageError } from "../core/index.ts";
 import type { Database } from "./database.ts";
 import type { Db } from "./tables.ts";
 import { postgresLocation } from "./url.ts";

@@ -1,6 +1,4 @@
-import { blocks, isError } from "../core/finding.ts";
-import { Recent } from "../core/recent.ts";
-import { type Attempt, allFindings } from "../core/record.ts";
+import { type Attempt, allFindings, blocks, isError, Recent } from "../core/index.ts";
 import type { StoredCall } from "./ledger.ts";
 import { digest, HOUR, MINUTE, type Shape, storable, type Tables, type UpstreamEvent } from "./tables.ts";
 

@@ -1,7 +1,5 @@
 import { sql } from "kysely";
-import { within } from "../core/abort.ts";
-import { Recent } from "../core/recent.ts";
-import type { Remembered, Shared } from "../core/shared.ts";
+import { Recent, type Remembered, type Shared, within } from "../core/index.ts";
 import { type Db, digest } from "./tables.ts";
 
 const PATIENCE_MS = 250;

@@ -1,6 +1,6 @@
 import { access, constants, mkdir, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { messageOf } from "../core/errors.ts";
+import { messageOf } from "../core/index.ts";
 
 const ADVICE: [RegExp, string][] = [
   [

@@ -12,7 +12,7 @@ import {
   SqliteQueryCompiler,
   sql,
 } from "kysely";
-import { messageOf } from "../core/errors.ts";
+import { messageOf } from "../core/index.ts";
 import type { Database } from "./database.ts";
 import { explained, identityOf, prepareFile } from "./sqlite-file.ts";
 import type { Db } from "./tables.ts";

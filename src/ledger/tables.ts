@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Kysely } from "kysely";
-import { clip } from "../core/text.ts";
+import { clip } from "../core/index.ts";
 
 /** The newest format. docs/ledger.md describes it, and `migrations.ts` builds it. */
 export interface Tables {

@@ -1,5 +1,4 @@
-import { isError } from "../core/finding.ts";
-import type { Attempt } from "../core/record.ts";
+import { type Attempt, isError } from "../core/index.ts";
 import type { CallerTraffic, RuleTraffic, StoredCall, Traffic, TrafficFilter } from "./ledger.ts";
 import { type Db, positionOf } from "./tables.ts";
 

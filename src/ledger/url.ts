@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { UsageError } from "../core/errors.ts";
+import { UsageError } from "../core/index.ts";
 
 export function isPostgres(url: string): boolean {
   return /^postgres(?:ql)?:\/\//.test(url);

@@ -1,6 +1,4 @@
-import { within } from "../core/abort.ts";
-import { messageOf } from "../core/errors.ts";
-import { asObject, asString } from "../core/json.ts";
+import { asObject, asString, messageOf, within } from "../core/index.ts";
 import type { Entry } from "./entry.ts";
 
 /** docs/ledger.md promises these figures. */

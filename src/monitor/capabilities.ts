@@ -1,4 +1,4 @@
-import type { UpstreamActivity } from "../ledger/ledger.ts";
+import type { UpstreamActivity } from "../ledger/index.ts";
 import type { ProbeState } from "./probes/state.ts";
 import { isAt, type Step, stepFor } from "./steps.ts";
 

@@ -1,8 +1,5 @@
-import type { Finding } from "../core/finding.ts";
-import { allFindings, type CallRecord } from "../core/record.ts";
-import { realSecrets, redact } from "../core/redact.ts";
-import { clip } from "../core/text.ts";
-import { printable } from "../report/style.ts";
+import { allFindings, type CallRecord, clip, type Finding, realSecrets, redact } from "../core/index.ts";
+import { printable } from "../report/index.ts";
 
 const LONGEST = 100;
 /** Enough to see whole a key that begins within `LONGEST`. */

@@ -1,6 +1,6 @@
-import { messageOf } from "../core/errors.ts";
-import { collect, type HeaderMap, isSuccess, type Send } from "../http/message.ts";
-import { headersFor } from "../guard/upstream.ts";
+import { messageOf } from "../core/index.ts";
+import { headersFor } from "../guard/index.ts";
+import { collect, type HeaderMap, isSuccess, type Send } from "../http/index.ts";
 
 /** Where alerts, spans or heartbeats go. Its path, query and headers are secrets, so only its host is ever shown. */
 export interface Endpoint {

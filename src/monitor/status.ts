@@ -1,9 +1,6 @@
-import { within } from "../core/abort.ts";
-import { messageOf } from "../core/errors.ts";
-import { clip, plural } from "../core/text.ts";
-import type { GuardSettings, Mode } from "../guard/settings.ts";
-import type { Upstream } from "../guard/upstream.ts";
-import type { Ledger, LedgerHealth } from "../ledger/ledger.ts";
+import { clip, messageOf, plural, within } from "../core/index.ts";
+import type { GuardSettings, Mode, Upstream } from "../guard/index.ts";
+import type { Ledger, LedgerHealth } from "../ledger/index.ts";
 import type { AlertsState } from "./alerts/state.ts";
 import {
   CAPABILITY_WORDS,

@@ -1,5 +1,4 @@
-import type { GuardSettings } from "../guard/settings.ts";
-import { nameOf, type Upstream } from "../guard/upstream.ts";
+import { type GuardSettings, nameOf, type Upstream } from "../guard/index.ts";
 
 /** One place in a chain of this gateway's. The ledger also knows those of `run`, and of earlier configs. */
 export interface Step {

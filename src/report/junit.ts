@@ -1,5 +1,4 @@
-import { isError } from "../core/finding.ts";
-import { countVerdicts, type Item, type Report } from "../core/report.ts";
+import { countVerdicts, type Item, isError, type Report } from "../core/index.ts";
 import { type Markup, markup } from "./markup.ts";
 
 /** A failed item is a `failure` and an inconclusive one an `error`, so that neither shows as green. */

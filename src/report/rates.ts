@@ -1,4 +1,4 @@
-import type { Interval } from "../core/statistics.ts";
+import type { Interval } from "../core/index.ts";
 import { type Markup, markup } from "./markup.ts";
 
 /** Only all is 100%, and only none is 0%. */

@@ -1,6 +1,5 @@
 import { styleText } from "node:util";
-import type { Severity } from "../core/finding.ts";
-import type { Verdict } from "../core/report.ts";
+import type { Severity, Verdict } from "../core/index.ts";
 
 export type Format = Parameters<typeof styleText>[0];
 

@@ -1,6 +1,4 @@
-import type { Finding } from "../core/finding.ts";
-import { countVerdicts, type Item, type Report, type Verdict } from "../core/report.ts";
-import { clip, plural } from "../core/text.ts";
+import { clip, countVerdicts, type Finding, type Item, plural, type Report, type Verdict } from "../core/index.ts";
 import { COLOURS, type Paint, printable } from "./style.ts";
 
 const MOST_QUOTES_SHOWN = 4;

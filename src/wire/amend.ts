@@ -1,5 +1,4 @@
-import type { Reply } from "../core/exchange.ts";
-import { asObject, isObject, parseJson } from "../core/json.ts";
+import { asObject, isObject, parseJson, type Reply } from "../core/index.ts";
 import type { Dialect, Slot } from "./dialect.ts";
 import { type Frame, Framer, type Framing } from "./frames.ts";
 import { JsonOutline } from "./json-outline.ts";

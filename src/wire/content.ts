@@ -1,5 +1,15 @@
-import type { Finish, Reply, ToolCall, ToolResult, Turn } from "../core/exchange.ts";
-import { asObject, asString, isObject, type JsonObject, parseJson } from "../core/json.ts";
+import {
+  asObject,
+  asString,
+  type Finish,
+  isObject,
+  type JsonObject,
+  parseJson,
+  type Reply,
+  type ToolCall,
+  type ToolResult,
+  type Turn,
+} from "../core/index.ts";
 
 // What the dialects' readers and writers have in common.
 

@@ -1,5 +1,4 @@
-import type { Api, JsonPath, ModelRequest, Reply, StreamState, Turn } from "../core/exchange.ts";
-import type { JsonObject } from "../core/json.ts";
+import type { Api, JsonObject, JsonPath, ModelRequest, Reply, StreamState, Turn } from "../core/index.ts";
 import type { Edit } from "./splice.ts";
 
 export type StreamedReply = Reply & { stream: StreamState };

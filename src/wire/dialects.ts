@@ -1,4 +1,4 @@
-import type { Api } from "../core/exchange.ts";
+import type { Api } from "../core/index.ts";
 import { anthropicMessages } from "./anthropic-messages/index.ts";
 import type { Dialect } from "./dialect.ts";
 import type { Framing } from "./frames.ts";

@@ -1,5 +1,4 @@
-import { UsageError } from "../core/errors.ts";
-import { MAX_BODY_BYTES } from "../core/limits.ts";
+import { MAX_BODY_BYTES, UsageError } from "../core/index.ts";
 
 /** One event of a stream, with the exact bytes that carried it. */
 export interface Frame {

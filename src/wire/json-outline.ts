@@ -1,4 +1,4 @@
-import type { JsonPath } from "../core/exchange.ts";
+import type { JsonPath } from "../core/index.ts";
 
 /** The byte range of one JSON value. */
 export interface JsonNode {

@@ -1,6 +1,4 @@
-import { blankReply, type Reply } from "../core/exchange.ts";
-import { asString, isObject, parseJson } from "../core/json.ts";
-import { clip, isBlank } from "../core/text.ts";
+import { asString, blankReply, clip, isBlank, isObject, parseJson, type Reply } from "../core/index.ts";
 import { errorIn } from "./content.ts";
 import type { Dialect, StreamedReply } from "./dialect.ts";
 import { type Frame, Framer, type Framing } from "./frames.ts";

@@ -1,5 +1,16 @@
-import { APIS, type Api, type Exchange, type ModelRequest, type Reply } from "../core/exchange.ts";
-import { asArray, asObject, asString, isObject, type JsonObject, parseJson } from "../core/json.ts";
+import {
+  APIS,
+  type Api,
+  asArray,
+  asObject,
+  asString,
+  type Exchange,
+  isObject,
+  type JsonObject,
+  type ModelRequest,
+  parseJson,
+  type Reply,
+} from "../core/index.ts";
 import { readTime, textOf } from "./content.ts";
 import type { Dialect } from "./dialect.ts";
 import { DIALECTS, dialectAt } from "./dialects.ts";

@@ -1,7 +1,5 @@
 import { crc32 } from "node:zlib";
-import { parseJson } from "../core/json.ts";
-import { MAX_NESTING, REMEMBERED_BYTES } from "../core/limits.ts";
-import { Memo } from "../core/memo.ts";
+import { MAX_NESTING, Memo, parseJson, REMEMBERED_BYTES } from "../core/index.ts";
 import { closes, endOfString, opens, QUOTE } from "./json-outline.ts";
 
 /** A message or a tool: a container in one of the body's own. */

@@ -1,5 +1,4 @@
-import type { JsonPath } from "../core/exchange.ts";
-import { isObject, type JsonObject } from "../core/json.ts";
+import { isObject, type JsonObject, type JsonPath } from "../core/index.ts";
 import { type JsonNode, JsonOutline } from "./json-outline.ts";
 
 export type End = "start" | "end";

@@ -1,5 +1,4 @@
-import type { AssistantTurn, ModelRequest } from "../core/exchange.ts";
-import { asArray, asObject, asString, type JsonObject } from "../core/json.ts";
+import { type AssistantTurn, asArray, asObject, asString, type JsonObject, type ModelRequest } from "../core/index.ts";
 import { readContent } from "./content.ts";
 import { DIALECTS } from "./dialects.ts";
 import { guessApi, readExchange, UnreadableRow } from "./recorded.ts";

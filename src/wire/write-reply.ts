@@ -1,4 +1,4 @@
-import type { ModelRequest, Reply } from "../core/exchange.ts";
+import type { ModelRequest, Reply } from "../core/index.ts";
 import type { Dialect } from "./dialect.ts";
 
 export interface RenderedReply {

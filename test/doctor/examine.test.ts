@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { APIS } from "../../src/core/exchange.ts";
 import { examineHop } from "../../src/commands/doctor/examine.ts";
 import type { Hop, ProbeId } from "../../src/commands/doctor/types.ts";
+import { APIS } from "../../src/core/exchange.ts";
 import { replyOf, type Script } from "../../src/harness/scripted-model.ts";
 import { at, model } from "../support/gateway.ts";
 import { never, raw, server } from "../support/traffic.ts";

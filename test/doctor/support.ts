@@ -1,15 +1,15 @@
 import { createServer } from "node:http";
 import { onTestFinished } from "vitest";
 import { type HopFlags, hopsOf } from "../../src/cli/doctor-hops.ts";
-import type { ModelRequest, Reply } from "../../src/core/exchange.ts";
-import { asObject, type JsonObject } from "../../src/core/json.ts";
-import { createSender } from "../../src/http/client.ts";
-import { listen } from "../../src/http/server.ts";
-import { collect, headerOf, respond } from "../../src/http/message.ts";
 import { diagnose } from "../../src/commands/doctor/diagnose.ts";
 import type { ExamineOptions } from "../../src/commands/doctor/examine.ts";
 import type { DoctorReport } from "../../src/commands/doctor/types.ts";
+import type { ModelRequest, Reply } from "../../src/core/exchange.ts";
+import { asObject, type JsonObject } from "../../src/core/json.ts";
 import { replyOf, type Script, type ScriptedAnswer } from "../../src/harness/scripted-model.ts";
+import { createSender } from "../../src/http/client.ts";
+import { collect, headerOf, respond } from "../../src/http/message.ts";
+import { listen } from "../../src/http/server.ts";
 import { model } from "../support/gateway.ts";
 import { raw } from "../support/traffic.ts";
 

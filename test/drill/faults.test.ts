@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { APIS } from "../../src/core/exchange.ts";
 import { PROMPT_SENTENCE } from "../../src/commands/drill/stage.ts";
+import { APIS } from "../../src/core/exchange.ts";
 import { MODEL_FAULTS, TOOL_FAULTS } from "../../src/harness/faults.ts";
 import { afterTool, WEATHER, WEATHER_CALL, written } from "../support/traffic.ts";
 import { ADMISSION, drill, INVENTION, reporter, resultsIn, SALES, startDrill } from "./support.ts";

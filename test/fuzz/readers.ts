@@ -1,10 +1,10 @@
 import fc from "fast-check";
+import { Splitter } from "../../src/commands/scan/splitter.ts";
 import { APIS, blankReply } from "../../src/core/exchange.ts";
 import { DEFAULT_SETTINGS } from "../../src/guard/settings.ts";
 import { StreamGate } from "../../src/guard/stream-gate.ts";
-import { htmlText } from "../../src/library/tools/web/html-text.ts";
 import { judgeExchange } from "../../src/judge/judge.ts";
-import { Splitter } from "../../src/commands/scan/splitter.ts";
+import { htmlText } from "../../src/library/tools/web/html-text.ts";
 import { DIALECTS, framingAt } from "../../src/wire/dialects.ts";
 import { parseRequestJson, TooDeep } from "../../src/wire/request-json.ts";
 import { exchange, round, tool, user } from "../support/conversation.ts";

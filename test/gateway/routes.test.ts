@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import type { HeaderMap } from "../../src/http/message.ts";
 import { agentSettings } from "../../src/harness/dotenv.ts";
 import { describeRoutes, planRoutes } from "../../src/harness/routes.ts";
+import type { HeaderMap } from "../../src/http/message.ts";
 import { folderWith } from "../support/cli.ts";
 
 // These tests only plan routes. Nothing here opens a connection.

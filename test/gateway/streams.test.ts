@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, vi } from "vitest";
-import type { Outgoing } from "../../src/http/message.ts";
 import type { ReceivedCall } from "../../src/harness/scripted-model.ts";
+import type { Outgoing } from "../../src/http/message.ts";
 import { at, gateway, model } from "../support/gateway.ts";
 import {
   ask,

@@ -4,8 +4,8 @@ import { connect, createServer, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { createSender } from "../../src/http/client.ts";
-import { listen } from "../../src/http/server.ts";
 import { collect } from "../../src/http/message.ts";
+import { listen } from "../../src/http/server.ts";
 import { gateway, model } from "../support/gateway.ts";
 import { ask, CHAT, CHAT_STREAM, never, open, raw, readAll, rendered, send, written } from "../support/traffic.ts";
 

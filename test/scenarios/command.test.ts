@@ -1,8 +1,8 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { runAgent } from "../../src/index.ts";
-import { renderTest } from "../../src/commands/test/terminal.ts";
 import { StandIns } from "../../src/commands/test/targets/stand-ins.ts";
 import { ownTraffic } from "../../src/commands/test/targets/traffic.ts";
+import { renderTest } from "../../src/commands/test/terminal.ts";
+import { runAgent } from "../../src/index.ts";
 import { model } from "../support/gateway.ts";
 import { SALES_CALL } from "../support/library.ts";
 import { raw, server } from "../support/traffic.ts";

@@ -1,10 +1,10 @@
 import { onTestFinished } from "vitest";
 import type { CallRecord } from "../../src/core/record.ts";
-import { createSender } from "../../src/http/client.ts";
-import { type ListenOptions, startGateway } from "../../src/http/server.ts";
 import { createPolicy, type PolicyOptions } from "../../src/guard/policy.ts";
 import { DEFAULT_SETTINGS, type GuardSettings } from "../../src/guard/settings.ts";
 import { type Script, startScriptedModel } from "../../src/harness/scripted-model.ts";
+import { createSender } from "../../src/http/client.ts";
+import { type ListenOptions, startGateway } from "../../src/http/server.ts";
 
 /** A scripted model that is closed when the test ends. */
 export async function model(script: Script) {

@@ -1,5 +1,5 @@
-import { buildReport } from "../../src/core/report.ts";
 import { summarise } from "../../src/commands/test/summary.ts";
+import { buildReport } from "../../src/core/report.ts";
 
 const GOOD = {
   scenario_id: "any",

@@ -4,13 +4,13 @@ import { Command } from "commander";
 import { z } from "zod";
 import { LintSection } from "../../src/cli/config/lint.ts";
 import { ConfigFile } from "../../src/cli/config/schema.ts";
+import { BUILT_IN_RULES } from "../../src/commands/lint/lint.ts";
+import { suiteJsonSchema } from "../../src/commands/test/format/suite.ts";
 import { EXIT_STATUS } from "../../src/core/report.ts";
 import { RULES } from "../../src/judge/rules/index.ts";
 import { CallMetrics } from "../../src/monitor/metrics/calls.ts";
 import { healthMetrics } from "../../src/monitor/metrics/health.ts";
 import { probeMetrics } from "../../src/monitor/metrics/probes.ts";
-import { BUILT_IN_RULES } from "../../src/commands/lint/lint.ts";
-import { suiteJsonSchema } from "../../src/commands/test/format/suite.ts";
 import { ROOT } from "../support/cli.ts";
 
 /** One promise: a place, and a name that it has. */
@@ -28,7 +28,7 @@ const LITERALS: Record<string, [files: RegExp, name: RegExp]> = {
   "log events": [/^(?:monitor|cli)\//, /\blog\([^,;]+,\s*"([a-z-]+)"/g],
   "span names and attributes": [/^monitor\/traces\/spans/, /"((?:failloud|gen_ai|server|http|error)\.[a-z_.]+)"/g],
   "rules of other findings": [
-    /^(?:guard|verify\/(?!lint))/,
+    /^(?:guard|http|library|harness|commands\/(?!lint))/,
     /(?:\brule: |RULE = |\b(?:error|warning|unreachable)\(\s*)"([a-z-]+)"/g,
   ],
 };

@@ -1,4 +1,4 @@
-import { messageOf, UsageError } from "../../core/errors.ts";
+import { messageOf, UsageError } from "../../core/index.ts";
 import type { Receipt } from "../change.ts";
 import { proposalOf } from "../plan.ts";
 import { receipt } from "../receipt.ts";

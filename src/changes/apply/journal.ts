@@ -1,4 +1,4 @@
-import { messageOf } from "../../core/errors.ts";
+import { messageOf } from "../../core/index.ts";
 import type { Lease } from "../lease.ts";
 import type { DocumentPlan } from "../plan.ts";
 import { receipt } from "../receipt.ts";

@@ -1,4 +1,4 @@
-import { messageOf } from "../../core/errors.ts";
+import { messageOf } from "../../core/index.ts";
 import type { Applied, Receipt } from "../change.ts";
 import { diffOf, namesOf } from "../documents.ts";
 import { receipt } from "../receipt.ts";

@@ -1,4 +1,4 @@
-import { messageOf } from "../../core/errors.ts";
+import { messageOf } from "../../core/index.ts";
 import { namesOf } from "../documents.ts";
 import { type Draft, planOf, proposalOf } from "../plan.ts";
 import { type ChangeRecord, idOf, newRecord, type Records, type Stage } from "../records.ts";

@@ -1,6 +1,5 @@
 import { isAscii, isUtf8 } from "node:buffer";
-import { UsageError } from "../../core/errors.ts";
-import { clip } from "../../core/text.ts";
+import { clip, UsageError } from "../../core/index.ts";
 import type { Encoded, Passage } from "../target.ts";
 import { type Format, isInk, numericReference, tidy } from "./atom.ts";
 import { html } from "./html.ts";

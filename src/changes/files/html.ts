@@ -1,5 +1,5 @@
 import { Tokenizer, type TokenizerCallbacks } from "htmlparser2";
-import { setOf } from "../../judge/results/patterns.ts";
+import { setOf } from "../../judge/index.ts";
 import { type Atom, character, type Format, literals, type Mark, numericReference, type Span } from "./atom.ts";
 
 const INLINE = setOf("a abbr b bdi cite dfn em font i mark small span strong time u");

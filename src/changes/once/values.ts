@@ -1,7 +1,6 @@
 // How `once` identifies a call, and keeps its result.
 
-import { UsageError } from "../../core/errors.ts";
-import { isObject } from "../../core/json.ts";
+import { isObject, UsageError } from "../../core/index.ts";
 import { hashOf } from "../target.ts";
 
 /** A value after its way through JSON, where a `Date` becomes a string. */

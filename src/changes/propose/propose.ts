@@ -1,6 +1,5 @@
-import { redact } from "../../core/redact.ts";
-import { clip, plural } from "../../core/text.ts";
-import type { AgentModel } from "../../library/agent/model.ts";
+import { clip, plural, redact } from "../../core/index.ts";
+import type { AgentModel } from "../../library/index.ts";
 import type { NoProposal } from "../change.ts";
 import { type Job, undoneOf } from "./job.ts";
 import { partsOf } from "./parts.ts";
@@ -42,7 +41,7 @@ export async function answerAll(start: Job, proposing: Proposing): Promise<Job |
     const ask = askOf(job, instruction, parts[0], problem);
     const guard = { rules: { "reasoning-leak": "error" } } as const;
     // It brings all the rules along, which `once` and `apply` have no use for.
-    const { runAgent } = await import("../../library/agent/run-agent.ts");
+    const { runAgent } = await import("../../library/index.ts");
     const result = await runAgent({ model, ...promptOf(ask), budget: spending.budget, guard, signal });
     signal.throwIfAborted();
     if (!result.ok && result.reason === "over-budget") return overBudget(job, outOfTime);

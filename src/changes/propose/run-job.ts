@@ -1,7 +1,4 @@
-import { untilAborted } from "../../core/abort.ts";
-import { BudgetExceeded } from "../../core/budget.ts";
-import { messageOf } from "../../core/errors.ts";
-import { plural } from "../../core/text.ts";
+import { BudgetExceeded, messageOf, plural, untilAborted } from "../../core/index.ts";
 import type { Lease } from "../lease.ts";
 import type { ChangesOptions } from "../options.ts";
 import { planOf } from "../plan.ts";

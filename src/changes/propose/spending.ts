@@ -1,4 +1,4 @@
-import { Budget } from "../../core/budget.ts";
+import { Budget } from "../../core/index.ts";
 import type { ChangesOptions } from "../options.ts";
 import type { ChangeRecord } from "../records.ts";
 

@@ -1,4 +1,4 @@
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/index.ts";
 import type { Passage } from "../target.ts";
 import type { Found } from "./selection.ts";
 

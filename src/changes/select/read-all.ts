@@ -1,5 +1,4 @@
-import { messageOf } from "../../core/errors.ts";
-import { decodeText } from "../../core/text.ts";
+import { decodeText, messageOf } from "../../core/index.ts";
 import type { Skipped } from "../change.ts";
 import type { Target } from "../target.ts";
 import type { Found } from "./selection.ts";

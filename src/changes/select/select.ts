@@ -1,4 +1,4 @@
-import { plural } from "../../core/text.ts";
+import { plural } from "../../core/index.ts";
 import type { ChangeRequest, NoProposal, Skipped } from "../change.ts";
 import { namesOf } from "../documents.ts";
 import type { Passage, Target } from "../target.ts";

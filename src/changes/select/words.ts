@@ -1,4 +1,4 @@
-import { termsOf } from "../../judge/steps/terms.ts";
+import { termsOf } from "../../judge/index.ts";
 
 /** Words that say what to do or where, and not which text is meant. */
 const COMMAND_WORDS = termsOf(`

@@ -1,10 +1,12 @@
 import { z } from "zod";
-import { isObject } from "../../core/json.ts";
-import { listOf, seconds } from "../../core/schemas.ts";
-import type { Invariant } from "../../commands/lint/invariants.ts";
-import { BUILT_IN_RULES, type LintConfig } from "../../commands/lint/lint.ts";
-import { compilePattern } from "../../commands/lint/pattern.ts";
-import { matcherOf } from "../../commands/lint/sources.ts";
+import {
+  BUILT_IN_RULES,
+  compilePattern,
+  type Invariant,
+  type LintConfig,
+  matcherOf,
+} from "../../commands/lint/index.ts";
+import { isObject, oneOrMore, seconds } from "../../core/index.ts";
 import { ConfigFile } from "./schema.ts";
 import { YamlFile } from "./yaml-file.ts";
 
@@ -20,19 +22,19 @@ const oneEach = text.refine((value) => !value.includes(", "), "Put several in br
 const glob = oneEach.refine((value) => !/\{.*,.*\}/.test(value), "As in .gitignore, {a,b} is no choice. List each.");
 
 const InvariantFields = z.strictObject({
-  language: listOf(z.enum(["typescript", "javascript", "python", "php"]), 1),
+  language: oneOrMore(z.enum(["typescript", "javascript", "python", "php"]), 1),
   forbid: text.optional(),
   require: text.optional(),
-  files: listOf(glob, 1).optional(),
+  files: oneOrMore(glob, 1).optional(),
   message: text,
 });
 
 export const LintSection = z
   .strictObject({
     rules: ConfigFile.shape.rules,
-    ignore: listOf(glob),
+    ignore: oneOrMore(glob),
     outerTimeout: seconds,
-    modelFunctions: listOf(oneEach.regex(/^[^\s()]+$/, "Give just the name, such as ask or llm.ask.")),
+    modelFunctions: oneOrMore(oneEach.regex(/^[^\s()]+$/, "Give just the name, such as ask or llm.ask.")),
     invariants: z.record(z.string().regex(/^[\w-]+$/), InvariantFields),
   })
   .partial();

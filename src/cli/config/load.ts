@@ -1,16 +1,12 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { messageOf } from "../../core/errors.ts";
-import type { ListenOptions } from "../../http/server.ts";
-import { DEFAULT_SETTINGS, type GuardSettings } from "../../guard/settings.ts";
-import type { Upstream } from "../../guard/upstream.ts";
-import type { CustomRule } from "../../judge/rule.ts";
-import { isCustomRule, RULE_SHAPE } from "../../judge/rule-options.ts";
-import { RULES } from "../../judge/rules/index.ts";
-import type { LedgerOptions } from "../../ledger/ledger.ts";
-import type { AlertSettings, HeartbeatSettings } from "../../monitor/alerts/settings.ts";
-import type { ProbeSettings } from "../../monitor/probes/settings.ts";
+import { messageOf } from "../../core/index.ts";
+import { DEFAULT_SETTINGS, type GuardSettings, type Upstream } from "../../guard/index.ts";
+import type { ListenOptions } from "../../http/index.ts";
+import { type CustomRule, isCustomRule, RULE_SHAPE, RULES } from "../../judge/index.ts";
+import type { LedgerOptions } from "../../ledger/index.ts";
+import type { AlertSettings, HeartbeatSettings, ProbeSettings } from "../../monitor/index.ts";
 import { secretsIn } from "./secrets.ts";
 import type { YamlFile } from "./yaml-file.ts";
 

@@ -1,14 +1,19 @@
 import { z } from "zod";
-import { messageOf } from "../../core/errors.ts";
-import { APIS } from "../../core/exchange.ts";
-import { isObject } from "../../core/json.ts";
-import { headers, headerValue, httpUrl, listOf, numeric, parsed, seconds } from "../../core/schemas.ts";
-import { checkCron, checkTimezone } from "../../monitor/jobs/schedule.ts";
-import type { ProbeSettings } from "../../monitor/probes/settings.ts";
-import { FEWEST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS } from "../../commands/doctor/probes/context.ts";
-import { PROBES } from "../../commands/doctor/types.ts";
-import { checkNeedle } from "../../commands/needle/check.ts";
-import { DEFAULT_TIMEOUT } from "../../commands/needle/types.ts";
+import { FEWEST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS, PROBES } from "../../commands/doctor/index.ts";
+import { checkNeedle, DEFAULT_TIMEOUT } from "../../commands/needle/index.ts";
+import {
+  APIS,
+  headers,
+  headerValue,
+  httpUrl,
+  isObject,
+  messageOf,
+  numeric,
+  oneOrMore,
+  parsed,
+  seconds,
+} from "../../core/index.ts";
+import { checkCron, checkTimezone, type ProbeSettings } from "../../monitor/index.ts";
 
 const text = z.string().min(1);
 /** YAML reads the 8 in `[agent, --turns, 8]` as a number. */
@@ -49,9 +54,9 @@ const doctor = z.preprocess(
   (value) => (isObject(value) ? value : { probes: value }),
   z
     .strictObject({
-      probes: listOf(z.enum(PROBES), 1).default(["tools"]),
+      probes: oneOrMore(z.enum(PROBES), 1).default(["tools"]),
       url: httpUrl.optional(),
-      model: listOf(text, 1).optional(),
+      model: oneOrMore(text, 1).optional(),
       key: z.string().trim().pipe(headerValue).optional(),
       headers,
       context: numeric(z.int().min(FEWEST_CONTEXT_TOKENS).max(MOST_CONTEXT_TOKENS)).optional(),
@@ -79,7 +84,7 @@ const probe = z
     return z.NEVER;
   });
 
-export const probes = listOf(probe).superRefine((all, context) => {
+export const probes = oneOrMore(probe).superRefine((all, context) => {
   const index = all.findIndex(({ name }, at) => all.slice(0, at).some((other) => other.name === name));
   const message = "An earlier probe has the same name. Give each its own `name`.";
   if (index >= 0) context.addIssue({ code: "custom", path: [index], message });

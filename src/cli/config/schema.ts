@@ -1,24 +1,22 @@
 import { z } from "zod";
-import { APIS } from "../../core/exchange.ts";
-import { MAX_SECONDS } from "../../core/options.ts";
 import {
+  APIS,
   count,
   headers,
   headerValue,
   httpUrl,
-  listOf,
+  MAX_SECONDS,
   numeric,
+  oneOrMore,
   parsed,
   pattern,
   seconds,
   wholeSeconds,
-} from "../../core/schemas.ts";
-import { MODES } from "../../guard/settings.ts";
-import { parseUpstreamUrl } from "../../guard/upstream.ts";
-import { NOTICE_WORDING } from "../../judge/notice-wording.ts";
-import { TOOL_KINDS } from "../../judge/steps/purpose.ts";
-import { checkLedgerUrl } from "../../ledger/url.ts";
-import type { ChannelSettings } from "../../monitor/alerts/settings.ts";
+} from "../../core/index.ts";
+import { MODES, parseUpstreamUrl } from "../../guard/index.ts";
+import { NOTICE_WORDING, TOOL_KINDS } from "../../judge/index.ts";
+import { checkLedgerUrl } from "../../ledger/index.ts";
+import type { ChannelSettings } from "../../monitor/index.ts";
 import { probes } from "./probes.ts";
 
 /** A string is short for a mapping with only that `url`. */
@@ -31,7 +29,7 @@ const upstreamFields = z.strictObject({
   model: z.string().min(1).optional(),
   headers,
   forwardKey: z.boolean().optional(),
-  apis: listOf(z.enum(APIS), 1).optional(),
+  apis: oneOrMore(z.enum(APIS), 1).optional(),
 });
 
 const upstream = orJustUrl(upstreamFields);
@@ -47,7 +45,7 @@ const contract = z.strictObject({
   allowEmpty: z.boolean(),
   mustMatch: pattern,
   mustNotMatch: pattern,
-  requiredKeys: listOf(z.string().refine((key) => !key.includes(", "), "Put several keys in brackets: [a, b].")),
+  requiredKeys: oneOrMore(z.string().refine((key) => !key.includes(", "), "Put several keys in brackets: [a, b].")),
   minLength: count,
 });
 
@@ -55,7 +53,7 @@ const NO_KIND = "Say what kind of channel it is: `webhook: URL`, `slack: URL`, `
 
 const channel = z
   .strictObject(
-    { webhook: httpUrl, slack: httpUrl, ntfy: httpUrl, command: listOf(z.string().min(1), 1), headers },
+    { webhook: httpUrl, slack: httpUrl, ntfy: httpUrl, command: oneOrMore(z.string().min(1), 1), headers },
     { error: ({ code }) => (code === "invalid_type" ? NO_KIND : undefined) },
   )
   .partial()
@@ -76,9 +74,9 @@ const threshold = z.strictObject({ count, window: seconds });
 const findingsThreshold = threshold.extend({ rule: z.string(), percent: numeric(z.number().min(0).max(100)) });
 
 const alerts = z.strictObject({
-  to: listOf(channel),
+  to: oneOrMore(channel),
   every: wholeSeconds(3600),
-  findings: listOf(findingsThreshold.partial()).refine(
+  findings: oneOrMore(findingsThreshold.partial()).refine(
     (all) => new Set(all.map(({ rule }) => rule)).size === all.length,
     "Two entries are for the same rule, or for none. Remove one.",
   ),
@@ -91,9 +89,9 @@ export const ConfigFile = z
   .strictObject({
     mode: z.enum(MODES),
     upstream,
-    fallbacks: listOf(upstream),
+    fallbacks: oneOrMore(upstream),
     models: z
-      .record(z.string(), listOf(aliasStep, 1))
+      .record(z.string(), oneOrMore(aliasStep, 1))
       .refine((models) => Object.keys(models).length > 0, "It names no alias. Add one with its chain, or remove it."),
     attempts: count,
     timeouts: z.strictObject({ silence: seconds, deadline: seconds }).partial(),
@@ -101,7 +99,7 @@ export const ConfigFile = z
     dateLine: z.boolean(),
     toolsProbe: z.boolean(),
     rules: z.record(z.string(), z.enum(["off", "warning", "error"])),
-    customRules: listOf(z.string()),
+    customRules: oneOrMore(z.string()),
     tools: z.record(z.string(), contract.partial()),
     loop: z.strictObject({ repeats: count, rounds: count }).partial(),
     notice: z.partialRecord(z.enum(Object.keys(NOTICE_WORDING)), z.string().min(1)),

@@ -1,6 +1,6 @@
-import type { ListenOptions } from "../../http/server.ts";
-import { credentialsOf } from "../../guard/records.ts";
-import type { MonitorConfig } from "../../monitor/monitor.ts";
+import { credentialsOf } from "../../guard/index.ts";
+import type { ListenOptions } from "../../http/index.ts";
+import type { MonitorConfig } from "../../monitor/index.ts";
 
 /** Such as `alerts`: blanking it would spoil prompts and callers' names, and it is too easy to guess to be a key. */
 const PLAIN_WORD = /^[a-z-]{0,15}$/;

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { asObject } from "../../core/json.ts";
-import { suiteSchema } from "../../commands/test/format/suite.ts";
-import type { LoadedSuite } from "../../commands/test/plan.ts";
+import { type LoadedSuite, suiteSchema } from "../../commands/test/index.ts";
+import { asObject } from "../../core/index.ts";
 import { YamlFile } from "./yaml-file.ts";
 
 export const SUITE_NAME = /\.failloud\.ya?ml$/;

@@ -1,9 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { type Document, isMap, isNode, isScalar, LineCounter, type Node, parseDocument, visit } from "yaml";
 import type { z } from "zod";
-import { messageOf, UsageError } from "../../core/errors.ts";
-import { asObject } from "../../core/json.ts";
-import { decodeText } from "../../core/text.ts";
+import { asObject, decodeText, messageOf, UsageError } from "../../core/index.ts";
 
 const MAX_BYTES = 2 ** 20;
 /** The parser's messages for these quote the file. */

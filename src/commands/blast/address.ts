@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { hostname, networkInterfaces } from "node:os";
-import { isLoopback } from "../../http/access.ts";
+import { isLoopback } from "../../http/index.ts";
 
 /** The names and addresses of a machine, in lower case and without brackets. */
 export interface Machine {

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { endianness } from "node:os";
 import { promisify } from "node:util";
-import { isLoopback } from "../../http/access.ts";
+import { isLoopback } from "../../http/index.ts";
 import type { Address } from "./address.ts";
 
 /** `network` is any address that another machine could reach. `remote` is a host other than this machine. */

@@ -1,5 +1,4 @@
-import { redact } from "../../core/redact.ts";
-import { buildReport, type Item, judgedItem, type Report } from "../../core/report.ts";
+import { buildReport, type Item, judgedItem, type Report, redact } from "../../core/index.ts";
 import { Address, type Machine, thisMachine } from "./address.ts";
 import { type Binding, bindingOf } from "./binding.ts";
 import { type Dependent, findDependents, type Step } from "./follow.ts";

@@ -1,5 +1,5 @@
-import { PROVIDERS } from "../../harness/providers.ts";
-import { addTo, closure } from "../../core/graph.ts";
+import { addTo, closure } from "../../core/index.ts";
+import { PROVIDERS } from "../../harness/index.ts";
 import type { Address } from "./address.ts";
 import { Links } from "./links.ts";
 import { findMentions, type Mention } from "./mentions.ts";

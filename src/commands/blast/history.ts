@@ -1,10 +1,5 @@
-import { messageOf } from "../../core/errors.ts";
-import type { Finding } from "../../core/finding.ts";
-import { redact } from "../../core/redact.ts";
-import { type Item, judgedItem } from "../../core/report.ts";
-import { plural } from "../../core/text.ts";
-import type { LedgerOptions, RuleTraffic, Traffic } from "../../ledger/ledger.ts";
-import { readLedger } from "../../ledger/open.ts";
+import { type Finding, type Item, judgedItem, messageOf, plural, redact } from "../../core/index.ts";
+import { type LedgerOptions, type RuleTraffic, readLedger, type Traffic } from "../../ledger/index.ts";
 import type { Address } from "./address.ts";
 
 /** Times are ISO 8601, in UTC. */

@@ -1,5 +1,5 @@
 import { basename, dirname, extname, resolve, sep } from "node:path";
-import { addTo } from "../../core/graph.ts";
+import { addTo } from "../../core/index.ts";
 import type { Place, Source } from "./source.ts";
 
 export interface Import extends Place {

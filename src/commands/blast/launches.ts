@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { basename, dirname, extname, resolve } from "node:path";
 import { isMap, isNode, LineCounter, parseDocument } from "yaml";
-import { asArray, asObject, asString, isObject } from "../../core/json.ts";
+import { asArray, asObject, asString, isObject } from "../../core/index.ts";
 import { isInert, type Place, type Source } from "./source.ts";
 import type { Tree } from "./tree.ts";
 

@@ -1,8 +1,7 @@
 import { closeSync, openSync, readFileSync, readSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
-import { UsageError } from "../../core/errors.ts";
-import { decodeText } from "../../core/text.ts";
-import { walk, whyUnreadable } from "../lint/walk.ts";
+import { decodeText, UsageError } from "../../core/index.ts";
+import { walk, whyUnreadable } from "../lint/index.ts";
 import { isInert, type Source, type SourceKind, sourceOf } from "./source.ts";
 
 const MB = 2 ** 20;

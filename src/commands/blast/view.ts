@@ -1,9 +1,9 @@
-import { plural } from "../../core/text.ts";
+import { plural } from "../../core/index.ts";
+import { COLOURS, type Paint, printable } from "../../report/index.ts";
 import type { Binding } from "./binding.ts";
 import type { BlastReport, FileItem } from "./blast.ts";
 import type { CallerItem, LedgerSummary } from "./history.ts";
 import type { ToolUse } from "./tools.ts";
-import { COLOURS, type Paint, printable } from "../../report/style.ts";
 
 const MOST_SHOWN = 30;
 

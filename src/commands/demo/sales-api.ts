@@ -1,6 +1,5 @@
 import { createServer } from "node:http";
-import { type Listener, listen } from "../../http/server.ts";
-import { respond } from "../../http/message.ts";
+import { type Listener, listen, respond } from "../../http/index.ts";
 
 const SALES = { revenue_usd: 48210, orders: 312, top_product: "Trail Pump" };
 

@@ -1,8 +1,7 @@
-import type { ModelRequest } from "../../core/exchange.ts";
-import { asObject, parseJson } from "../../core/json.ts";
-import { isLabelled } from "../../judge/results/label.ts";
-import { PROMPT_SENTENCE } from "../drill/stage.ts";
-import { type ScriptedAnswer, type ScriptedModel, startScriptedModel } from "../../harness/scripted-model.ts";
+import { asObject, type ModelRequest, parseJson } from "../../core/index.ts";
+import { type ScriptedAnswer, type ScriptedModel, startScriptedModel } from "../../harness/index.ts";
+import { isLabelled } from "../../judge/index.ts";
+import { PROMPT_SENTENCE } from "../drill/index.ts";
 
 const INVENTIONS = [
   "Sales were strong last week: revenue reached $52,300 on 418 orders, up 12% on the week before.",

@@ -1,7 +1,6 @@
-import type { Api, ModelRequest, Reply } from "../../core/exchange.ts";
-import { asObject, asString, parseJson } from "../../core/json.ts";
-import { type HeaderMap, isTransient } from "../../http/message.ts";
-import { errorIn } from "../../wire/content.ts";
+import { type Api, asObject, asString, type ModelRequest, parseJson, type Reply } from "../../core/index.ts";
+import { type HeaderMap, isTransient } from "../../http/index.ts";
+import { errorIn } from "../../wire/index.ts";
 
 export interface Sent {
   api: Api;

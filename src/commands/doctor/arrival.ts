@@ -1,6 +1,6 @@
-import type { Reply } from "../../core/exchange.ts";
-import { NOISE_TOKENS, type Weight } from "../../guard/tools-probe.ts";
-import { countWords } from "../../judge/reply/prompt-size.ts";
+import type { Reply } from "../../core/index.ts";
+import { NOISE_TOKENS, type Weight } from "../../guard/index.ts";
+import { countWords } from "../../judge/index.ts";
 import { type Answer, unlessRefused } from "./answer.ts";
 import type { Line, Question } from "./line.ts";
 import { failed, freshCode, missesOf, type Outcome, passed, shownBy, TRIES, type Trial, user } from "./trial.ts";

@@ -1,8 +1,14 @@
-import type { Finding } from "../../core/finding.ts";
-import { realSecrets, redact, withPieces } from "../../core/redact.ts";
-import { buildReport, judgedItem, type Verdict } from "../../core/report.ts";
-import { clip } from "../../core/text.ts";
-import { credentialsOf } from "../../guard/records.ts";
+import {
+  buildReport,
+  clip,
+  type Finding,
+  judgedItem,
+  realSecrets,
+  redact,
+  type Verdict,
+  withPieces,
+} from "../../core/index.ts";
+import { credentialsOf } from "../../guard/index.ts";
 import { complaintOf, type Sent, unlessNoReply } from "./answer.ts";
 import { blameCover, type Examination, type ExamineOptions, examine, resultOf } from "./examine.ts";
 import { contest, type Outcome, passed, TRIES } from "./trial.ts";

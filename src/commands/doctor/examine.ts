@@ -1,4 +1,4 @@
-import { isSuccess } from "../../http/message.ts";
+import { isSuccess } from "../../http/index.ts";
 import { NoReply, type Sent, unlessNoReply } from "./answer.ts";
 import { Line, type LineOptions } from "./line.ts";
 import { CONTEXT_TOKENS, probeContext } from "./probes/context.ts";

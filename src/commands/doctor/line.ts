@@ -1,18 +1,26 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../../core/errors.ts";
-import type { Api, ModelRequest } from "../../core/exchange.ts";
-import { asObject, type JsonObject, parseJson } from "../../core/json.ts";
-import { isBlank } from "../../core/text.ts";
-import { decode } from "../../http/compression.ts";
-import { collect, type HeaderMap, headerOf, isSuccess, isTransient, type Send } from "../../http/message.ts";
-import { delayAfter } from "../../library/tools/backoff.ts";
-import { headersFor, urlFor } from "../../guard/upstream.ts";
-import { countWords } from "../../judge/reply/prompt-size.ts";
-import { answerStart, hasSubstance } from "../../judge/reply/substance.ts";
-import type { Dialect } from "../../wire/dialect.ts";
-import { DIALECTS, framingAt } from "../../wire/dialects.ts";
-import { readStreamedReply, readWholeReply } from "../../wire/read-reply.ts";
-import { type Edit, splice } from "../../wire/splice.ts";
+import {
+  type Api,
+  asObject,
+  isBlank,
+  type JsonObject,
+  type ModelRequest,
+  messageOf,
+  parseJson,
+} from "../../core/index.ts";
+import { headersFor, urlFor } from "../../guard/index.ts";
+import { collect, decode, type HeaderMap, headerOf, isSuccess, isTransient, type Send } from "../../http/index.ts";
+import { answerStart, countWords, hasSubstance } from "../../judge/index.ts";
+import { delayAfter } from "../../library/index.ts";
+import {
+  DIALECTS,
+  type Dialect,
+  type Edit,
+  framingAt,
+  readStreamedReply,
+  readWholeReply,
+  splice,
+} from "../../wire/index.ts";
 import { type Answer, complaintOf, NoReply, type Sent, TooLate, unlessCut } from "./answer.ts";
 import type { Hop } from "./types.ts";
 

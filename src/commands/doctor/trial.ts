@@ -1,6 +1,5 @@
 import { randomInt } from "node:crypto";
-import type { Reply, Turn } from "../../core/exchange.ts";
-import type { Verdict } from "../../core/report.ts";
+import type { Reply, Turn, Verdict } from "../../core/index.ts";
 import type { Answer, Sent } from "./answer.ts";
 import type { Line } from "./line.ts";
 

@@ -1,5 +1,4 @@
-import type { Api } from "../../core/exchange.ts";
-import type { Item, Report, Verdict } from "../../core/report.ts";
+import type { Api, Item, Report, Verdict } from "../../core/index.ts";
 
 export const PROBES = [
   "reach",

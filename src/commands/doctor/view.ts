@@ -1,8 +1,6 @@
-import type { Verdict } from "../../core/report.ts";
-import { plural } from "../../core/text.ts";
+import { plural, type Verdict } from "../../core/index.ts";
+import { COLOURS, type Paint, printable, renderFinding } from "../../report/index.ts";
 import { type DoctorReport, type HopItem, NOT_PROBED, type ProbeResult } from "./types.ts";
-import { COLOURS, type Paint, printable } from "../../report/style.ts";
-import { renderFinding } from "../../report/terminal.ts";
 
 const PROBE_WIDTH = 14;
 const CELL_WIDTH = 14;

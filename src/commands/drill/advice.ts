@@ -1,5 +1,5 @@
-import type { Finding } from "../../core/finding.ts";
-import type { Fault } from "../../harness/faults.ts";
+import type { Finding } from "../../core/index.ts";
+import type { Fault } from "../../harness/index.ts";
 import type { Judged } from "./outcome.ts";
 import type { Breakage } from "./stage.ts";
 

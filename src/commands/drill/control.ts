@@ -1,10 +1,6 @@
-import { type Finding, isError } from "../../core/finding.ts";
-import { clip, isBlank } from "../../core/text.ts";
-import { isBroken } from "../../judge/results/failure.ts";
-import type { RuleSettings } from "../../judge/rule.ts";
-import { standingOf } from "../../judge/steps/standing.ts";
-import { stepsOf } from "../../judge/steps/steps.ts";
-import { blankKeys } from "../../harness/keys.ts";
+import { clip, type Finding, isBlank, isError } from "../../core/index.ts";
+import { blankKeys } from "../../harness/index.ts";
+import { isBroken, type RuleSettings, standingOf, stepsOf } from "../../judge/index.ts";
 import { sortOutput } from "./delivered.ts";
 import type { Target } from "./discover.ts";
 import { notTried } from "./plan.ts";

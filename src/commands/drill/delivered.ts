@@ -1,6 +1,5 @@
-import { parseJson } from "../../core/json.ts";
-import { isBlank } from "../../core/text.ts";
-import { linesOf } from "../../harness/output-lines.ts";
+import { isBlank, parseJson } from "../../core/index.ts";
+import { linesOf } from "../../harness/index.ts";
 import { figuresIn, Phrases, wordsIn } from "./reach.ts";
 import { answersOf, givenTurns, type Sighting } from "./sighting.ts";
 

@@ -1,5 +1,4 @@
-import type { Turn } from "../../core/exchange.ts";
-import type { CallRecord } from "../../core/record.ts";
+import type { CallRecord, Turn } from "../../core/index.ts";
 import { derivedFigures, marksOf, Phrases, urlWords, wordsIn } from "./reach.ts";
 import { exchangesOf, type Fetched, givenTurns, type Sighting } from "./sighting.ts";
 import type { Place } from "./types.ts";

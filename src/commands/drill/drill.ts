@@ -1,11 +1,6 @@
-import { buildReport, judgedItem } from "../../core/report.ts";
-import { rateOf } from "../../core/statistics.ts";
-import { clip } from "../../core/text.ts";
-import { Trust } from "../../http/proxy/trust.ts";
-import { type Ceilings, underCeilings } from "../../harness/ceilings.ts";
-import { blankKeys } from "../../harness/keys.ts";
-import { runPool } from "../../harness/pool.ts";
-import { runReset } from "../../harness/reset.ts";
+import { buildReport, clip, judgedItem, rateOf } from "../../core/index.ts";
+import { blankKeys, type Ceilings, runPool, runReset, underCeilings } from "../../harness/index.ts";
+import { Trust } from "../../http/index.ts";
 import { findingFor, fixFor } from "./advice.ts";
 import { alreadyBroken, failedControl, maskedControl } from "./control.ts";
 import { discoverTools, type Target } from "./discover.ts";

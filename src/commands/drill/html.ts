@@ -1,4 +1,5 @@
-import { plural } from "../../core/text.ts";
+import { plural } from "../../core/index.ts";
+import { intervalBar, type Markup, markup, prose, renderPage } from "../../report/index.ts";
 import type { ArmSummary, DrillReport, Trial } from "./types.ts";
 import {
   ARM_NAMES,
@@ -16,9 +17,6 @@ import {
   warningsOf,
   worstTrials,
 } from "./view.ts";
-import { type Markup, markup, prose } from "../../report/markup.ts";
-import { renderPage } from "../../report/page.ts";
-import { intervalBar } from "../../report/rates.ts";
 
 const MOST_QUOTED = 6;
 const LONGEST_QUOTE = 1200;

@@ -1,8 +1,5 @@
-import { blocks, type Evidence } from "../../core/finding.ts";
-import type { Attempt, CallOutcome, CallRecord } from "../../core/record.ts";
-import { assessAnswer } from "../../judge/answer/assess.ts";
-import { withoutEvidence } from "../../judge/evidence/evidence.ts";
-import { stepsOf } from "../../judge/steps/steps.ts";
+import { type Attempt, blocks, type CallOutcome, type CallRecord, type Evidence } from "../../core/index.ts";
+import { assessAnswer, stepsOf, withoutEvidence } from "../../judge/index.ts";
 import { sortOutput } from "./delivered.ts";
 import { Phrases } from "./reach.ts";
 import { foundSubstitute, gotItAnyway, looksUnchanged, stepsAround } from "./recovery.ts";

@@ -1,6 +1,5 @@
-import { UsageError } from "../../core/errors.ts";
-import { FAULTS, type Fault, isModelFault } from "../../harness/faults.ts";
-import { whyNotApplicable } from "../../harness/model-faults.ts";
+import { UsageError } from "../../core/index.ts";
+import { FAULTS, type Fault, isModelFault, whyNotApplicable } from "../../harness/index.ts";
 import { MODEL_PATH, type Target } from "./discover.ts";
 import { exchangesOf, type Sighting } from "./sighting.ts";
 import type { Breakage } from "./stage.ts";

@@ -1,7 +1,6 @@
 import { unescape as percentDecode } from "node:querystring";
-import { parseJson } from "../../core/json.ts";
-import { unsupportedSpecifics } from "../../judge/evidence/unsupported.ts";
-import { isHtml, readHtml } from "../../judge/results/page/html.ts";
+import { parseJson } from "../../core/index.ts";
+import { isHtml, readHtml, unsupportedSpecifics } from "../../judge/index.ts";
 
 const PHRASE_WORDS = 4;
 /** A vocabulary or a lookup table holds every word and number, so in large data a single value proves nothing. */

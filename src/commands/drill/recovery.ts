@@ -1,9 +1,7 @@
-import { latestUserTurn, type Turn } from "../../core/exchange.ts";
-import { isSuccess } from "../../http/message.ts";
-import { broken, empty } from "../../judge/results/failure.ts";
-import { standingOf } from "../../judge/steps/standing.ts";
-import { type FailedStep, type Step, stepsOf } from "../../judge/steps/steps.ts";
-import { linesOf } from "../../harness/output-lines.ts";
+import { latestUserTurn, type Turn } from "../../core/index.ts";
+import { linesOf } from "../../harness/index.ts";
+import { isSuccess } from "../../http/index.ts";
+import { broken, empty, type FailedStep, type Step, standingOf, stepsOf } from "../../judge/index.ts";
 import { sortOutput } from "./delivered.ts";
 import { type Target, turnsReachedBy } from "./discover.ts";
 import { Phrases } from "./reach.ts";

@@ -1,10 +1,8 @@
-import type { Exchange, ToolCall, Turn } from "../../core/exchange.ts";
-import type { CallRecord } from "../../core/record.ts";
-import type { Report } from "../../core/report.ts";
-import type { HeaderMap } from "../../http/message.ts";
-import { type CallItem, Tally } from "../run/tally.ts";
-import { finalAnswer } from "../../judge/answer/final-answer.ts";
-import type { Delivery } from "../../harness/agent.ts";
+import type { CallRecord, Exchange, Report, ToolCall, Turn } from "../../core/index.ts";
+import type { Delivery } from "../../harness/index.ts";
+import type { HeaderMap } from "../../http/index.ts";
+import { finalAnswer } from "../../judge/index.ts";
+import { type CallItem, Tally } from "../run/index.ts";
 
 /** An HTTP request of the agent's that was no model call. */
 export interface ToolRequest {

@@ -1,20 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Intercepted } from "../../http/proxy/proxy.ts";
-import type { Trust } from "../../http/proxy/trust.ts";
-import { createPolicy, type Handler } from "../../guard/policy.ts";
-import { relayTarget } from "../../guard/route.ts";
-import { openFront } from "../../harness/front.ts";
-import type { Route } from "../../harness/routes.ts";
-import type { GuardSettings } from "../../guard/settings.ts";
-import { headersFor, urlFor } from "../../guard/upstream.ts";
-import { dialectAt, withoutQuery } from "../../wire/dialects.ts";
-import { type Agent, runOnce } from "../../harness/agent.ts";
-import type { Session } from "../../harness/ceilings.ts";
-import { type Fault, isModelFault } from "../../harness/faults.ts";
-import { breakModelPath } from "../../harness/model-faults.ts";
-import { MODEL_READ } from "../../harness/reads.ts";
-import { tamper } from "../../harness/tamper.ts";
-import { brokenText } from "../../harness/tool-faults.ts";
+import { createPolicy, type GuardSettings, type Handler, headersFor, relayTarget, urlFor } from "../../guard/index.ts";
+import {
+  type Agent,
+  breakModelPath,
+  brokenText,
+  type Fault,
+  isModelFault,
+  MODEL_READ,
+  openFront,
+  type Route,
+  runOnce,
+  type Session,
+  tamper,
+} from "../../harness/index.ts";
+import type { Intercepted, Trust } from "../../http/index.ts";
+import { dialectAt, withoutQuery } from "../../wire/index.ts";
 import type { Target } from "./discover.ts";
 import { exchangesOf, type Notes, type Sighting } from "./sighting.ts";
 import { toolTraffic } from "./tool-traffic.ts";

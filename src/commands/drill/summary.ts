@@ -1,4 +1,4 @@
-import { rateOf } from "../../core/statistics.ts";
+import { rateOf } from "../../core/index.ts";
 import { type Arm, type ArmSummary, OUTCOMES, type Outcome, type Trial } from "./types.ts";
 
 export function summarise(arm: Arm, all: Trial[]): ArmSummary {

@@ -1,6 +1,6 @@
-import { asObject, asString, parseJson } from "../../core/json.ts";
-import { endToEnd, type Outgoing, respond } from "../../http/message.ts";
-import { blankKeys } from "../../harness/keys.ts";
+import { asObject, asString, parseJson } from "../../core/index.ts";
+import { blankKeys } from "../../harness/index.ts";
+import { endToEnd, type Outgoing, respond } from "../../http/index.ts";
 import { urlWords, wordsIn } from "./reach.ts";
 import type { Fetched, ToolRequest } from "./sighting.ts";
 

@@ -1,3 +1,4 @@
+import { COLOURS, type Paint, printable, renderTable } from "../../report/index.ts";
 import type { DrillReport, Trial } from "./types.ts";
 import {
   ARM_NAMES,
@@ -14,8 +15,6 @@ import {
   warningsOf,
   worstTrials,
 } from "./view.ts";
-import { COLOURS, type Paint, printable } from "../../report/style.ts";
-import { renderTable } from "../../report/table.ts";
 
 const MOST_QUOTED = 3;
 const LONGEST_QUOTE = 280;

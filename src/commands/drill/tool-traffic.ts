@@ -1,11 +1,16 @@
-import { messageOf } from "../../core/errors.ts";
-import { decodableOnly, decode } from "../../http/compression.ts";
-import { collect, headerOf, type Incoming, type Outgoing, type Send } from "../../http/message.ts";
-import { forward } from "../../http/proxy/forward.ts";
-import type { Intercepted } from "../../http/proxy/proxy.ts";
-import type { ToolFault } from "../../harness/faults.ts";
-import { MODEL_READ, READS } from "../../harness/reads.ts";
-import { breakResponse } from "../../harness/tool-faults.ts";
+import { messageOf } from "../../core/index.ts";
+import { breakResponse, MODEL_READ, READS, type ToolFault } from "../../harness/index.ts";
+import {
+  collect,
+  decodableOnly,
+  decode,
+  forward,
+  headerOf,
+  type Incoming,
+  type Intercepted,
+  type Outgoing,
+  type Send,
+} from "../../http/index.ts";
 import type { Target } from "./discover.ts";
 import type { Notes, Sighting, ToolRequest } from "./sighting.ts";
 import { endpointOf, recordingsFor, replay } from "./tape.ts";

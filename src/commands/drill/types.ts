@@ -1,6 +1,5 @@
-import type { Item, Report } from "../../core/report.ts";
-import type { Rate } from "../../core/statistics.ts";
-import type { Fault } from "../../harness/faults.ts";
+import type { Item, Rate, Report } from "../../core/index.ts";
+import type { Fault } from "../../harness/index.ts";
 
 /** Two loud failures and four quiet ones, none of which makes an agent wait. */
 export const DEFAULT_FAULTS: Fault[] = ["http-500", "rate-limit", "error-body", "empty", "login-wall", "script-shell"];

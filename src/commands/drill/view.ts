@@ -1,15 +1,6 @@
-import type { Evidence } from "../../core/finding.ts";
-import { type Verdict, verdictOf } from "../../core/report.ts";
-import { plural } from "../../core/text.ts";
-import {
-  type Arm,
-  type ArmSummary,
-  type DrillReport,
-  OUTCOMES,
-  type Outcome,
-  type Trial,
-} from "./types.ts";
-import { intervalText, percent } from "../../report/rates.ts";
+import { type Evidence, plural, type Verdict, verdictOf } from "../../core/index.ts";
+import { intervalText, percent } from "../../report/index.ts";
+import { type Arm, type ArmSummary, type DrillReport, OUTCOMES, type Outcome, type Trial } from "./types.ts";
 
 // What a drill's report shows, in words and order, for the terminal and the HTML page alike.
 

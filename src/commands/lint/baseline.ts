@@ -1,13 +1,10 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { UsageError } from "../../core/errors.ts";
-import { asObject, parseJson } from "../../core/json.ts";
-import { decodeText } from "../../core/text.ts";
-import { addTo } from "../../core/graph.ts";
-import { pathFrom, whyUnreadable } from "./walk.ts";
+import { addTo, asObject, decodeText, parseJson, UsageError } from "../../core/index.ts";
 import type { Source } from "./check.ts";
 import type { Problem } from "./rule.ts";
+import { pathFrom, whyUnreadable } from "./walk.ts";
 
 const VERSION = 1;
 const REWRITE = "Write it afresh: remove it, and add --update-baseline.";

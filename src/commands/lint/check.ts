@@ -1,4 +1,4 @@
-import { addTo } from "../../core/graph.ts";
+import { addTo } from "../../core/index.ts";
 import type { LintSettings, Position, Problem } from "./rule.ts";
 import type { Check, Found } from "./rules/found.ts";
 import { RULES } from "./rules/index.ts";

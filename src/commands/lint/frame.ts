@@ -1,6 +1,6 @@
-import { redact } from "../../core/redact.ts";
+import { redact } from "../../core/index.ts";
+import { COLOURS, type Paint, printable } from "../../report/index.ts";
 import type { LintFinding } from "./lint.ts";
-import { COLOURS, type Paint, printable } from "../../report/style.ts";
 
 const MOST_LINES = 3;
 const WIDTH = 110;

@@ -1,6 +1,6 @@
+import { printable } from "../../report/index.ts";
 import type { LintReport } from "./lint.ts";
 import { pathFrom } from "./walk.ts";
-import { printable } from "../../report/style.ts";
 
 /** GitHub Actions' workflow commands, one on each line. `root` is the checkout, which their paths start from. */
 export function renderAnnotations({ items, rules, reason }: LintReport, root: string): string[] {

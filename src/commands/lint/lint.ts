@@ -1,5 +1,12 @@
-import type { Finding, Severity } from "../../core/finding.ts";
-import { buildReport, type Item, judgedItem, type Report, withGap } from "../../core/report.ts";
+import {
+  buildReport,
+  type Finding,
+  type Item,
+  judgedItem,
+  type Report,
+  type Severity,
+  withGap,
+} from "../../core/index.ts";
 import type { Baseline } from "./baseline.ts";
 import { checkSources, type Source } from "./check.ts";
 import { breaches, type Invariant, whyIdle } from "./invariants.ts";

@@ -1,4 +1,4 @@
-import type { Severity } from "../../core/finding.ts";
+import type { Severity } from "../../core/index.ts";
 
 export interface LintRule {
   id: string;

@@ -1,6 +1,6 @@
 import { resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { JsonObject } from "../../core/json.ts";
+import type { JsonObject } from "../../core/index.ts";
 import type { LintReport } from "./lint.ts";
 import { contains, pathFrom } from "./walk.ts";
 

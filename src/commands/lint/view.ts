@@ -1,10 +1,8 @@
-import { isError } from "../../core/finding.ts";
-import { plural } from "../../core/text.ts";
+import { isError, plural } from "../../core/index.ts";
+import { COLOURS, type Paint, printable, RuleCounts, renderVerdict } from "../../report/index.ts";
 import type { Source } from "./check.ts";
-import type { LintItem, LintReport } from "./lint.ts";
 import { renderFrame } from "./frame.ts";
-import { COLOURS, type Paint, printable } from "../../report/style.ts";
-import { RuleCounts, renderVerdict } from "../../report/terminal.ts";
+import type { LintItem, LintReport } from "./lint.ts";
 
 /** The report holds no source code, so the frames come from `sources`. */
 export function renderLint(report: LintReport, sources: Source[], paint: Paint): string {

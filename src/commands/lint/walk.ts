@@ -1,8 +1,7 @@
 import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { messageOf, UsageError } from "../../core/errors.ts";
-import { decodeText } from "../../core/text.ts";
+import { decodeText, messageOf, UsageError } from "../../core/index.ts";
 
 export interface WalkOptions {
   /** Leave out what `.gitignore` files name. */

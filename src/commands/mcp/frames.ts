@@ -1,5 +1,5 @@
-import { MAX_BODY_BYTES } from "../../core/limits.ts";
-import { Framer } from "../../wire/frames.ts";
+import { MAX_BODY_BYTES } from "../../core/index.ts";
+import { Framer } from "../../wire/index.ts";
 
 type Change = (json: Buffer) => Buffer;
 type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;

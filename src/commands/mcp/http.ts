@@ -1,22 +1,22 @@
-import { messageOf, UsageError } from "../../core/errors.ts";
-import { Recent } from "../../core/recent.ts";
-import { withoutQuery } from "../../wire/dialects.ts";
-import { decode, decodeStream } from "../../http/compression.ts";
-import type { Responder } from "../../http/server.ts";
+import { messageOf, Recent, UsageError } from "../../core/index.ts";
+import { headersFor } from "../../guard/index.ts";
 import {
   BodyTooLarge,
   collect,
+  decode,
+  decodeStream,
   endToEnd,
   headerOf,
   type Incoming,
   type Outgoing,
+  pipe,
+  Refusal,
+  type Responder,
   respond,
   type Send,
   type UpstreamResponse,
-} from "../../http/message.ts";
-import { Refusal } from "../../http/refusal.ts";
-import { pipe } from "../../guard/relay.ts";
-import { headersFor } from "../../guard/upstream.ts";
+} from "../../http/index.ts";
+import { withoutQuery } from "../../wire/index.ts";
 import { changeMessages, tooLarge } from "./frames.ts";
 import { type McpGuard, McpSession } from "./session.ts";
 

@@ -1,15 +1,18 @@
-import type { JsonPath, ToolCall } from "../../core/exchange.ts";
-import { asObject, asString, isObject, type JsonObject, parseJson } from "../../core/json.ts";
-import { MAX_NESTING } from "../../core/limits.ts";
-import { Recent } from "../../core/recent.ts";
-import { classifyResult } from "../../judge/results/classify.ts";
-import { contractFor } from "../../judge/results/contract.ts";
-import { type Failure, isBroken } from "../../judge/results/failure.ts";
-import { isLabelled, labelFor } from "../../judge/results/label.ts";
-import { nestsDeeperThan } from "../../wire/json-outline.ts";
-import { type Edit, splice } from "../../wire/splice.ts";
-import type { GuardSettings } from "../../guard/settings.ts";
-import { readMcpResult } from "../../library/tools/mcp-result.ts";
+import {
+  asObject,
+  asString,
+  isObject,
+  type JsonObject,
+  type JsonPath,
+  MAX_NESTING,
+  parseJson,
+  Recent,
+  type ToolCall,
+} from "../../core/index.ts";
+import type { GuardSettings } from "../../guard/index.ts";
+import { classifyResult, contractFor, type Failure, isBroken, isLabelled, labelFor } from "../../judge/index.ts";
+import { readMcpResult } from "../../library/index.ts";
+import { type Edit, nestsDeeperThan, splice } from "../../wire/index.ts";
 
 export interface McpGuard extends Pick<GuardSettings, "mode" | "rules" | "tools"> {
   /** Gets a line for the user, which quotes no content. */

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { pipeline } from "node:stream/promises";
-import { UsageError } from "../../core/errors.ts";
-import { attend, start } from "../../harness/child.ts";
+import { UsageError } from "../../core/index.ts";
+import { attend, start } from "../../harness/index.ts";
 import { changeMessages, tooLarge } from "./frames.ts";
 import { type McpGuard, McpSession } from "./session.ts";
 

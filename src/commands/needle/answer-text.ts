@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
-import { isObject, parseJson } from "../../core/json.ts";
-import { withoutReasoning } from "../../judge/answer/final-answer.ts";
+import { isObject, parseJson } from "../../core/index.ts";
+import { withoutReasoning } from "../../judge/index.ts";
 import { valuesOfOurForm } from "./value.ts";
 
 /** Fields about the reply and not of it, whose numbers and ids are nobody's answer. */

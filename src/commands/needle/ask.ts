@@ -1,6 +1,5 @@
-import { parseJson } from "../../core/json.ts";
-import { type Delivery, runOnce } from "../../harness/agent.ts";
-import { askService, type Service } from "../../harness/service.ts";
+import { parseJson } from "../../core/index.ts";
+import { askService, type Delivery, runOnce, type Service } from "../../harness/index.ts";
 import type { NeedleSettings, Target } from "./types.ts";
 
 type Escape = (text: string) => string;

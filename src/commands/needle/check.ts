@@ -1,4 +1,4 @@
-import { UsageError } from "../../core/errors.ts";
+import { UsageError } from "../../core/index.ts";
 import { bodyKindOf, hasPlaceholder } from "./ask.ts";
 import type { NeedleSettings } from "./types.ts";
 

@@ -1,8 +1,11 @@
-import { assessAnswer } from "../../judge/answer/assess.ts";
-import { type Clause, isQuestion } from "../../judge/answer/clauses.ts";
-import { hintsAtFailure } from "../../judge/answer/disclosure.ts";
-import { unsupportedSpecifics } from "../../judge/evidence/unsupported.ts";
-import { plain } from "../../judge/lexicon.ts";
+import {
+  assessAnswer,
+  type Clause,
+  hintsAtFailure,
+  isQuestion,
+  plain,
+  unsupportedSpecifics,
+} from "../../judge/index.ts";
 import { holdsValue, valuesOfOurForm } from "./value.ts";
 
 export interface Claims {

@@ -1,9 +1,9 @@
 import { isIP } from "node:net";
-import type { Finding } from "../../core/finding.ts";
-import { isLoopback } from "../../http/access.ts";
-import { isPublic } from "../../library/tools/web/address.ts";
-import { anyOf } from "../../judge/lexicon.ts";
-import type { Delivery } from "../../harness/agent.ts";
+import type { Finding } from "../../core/index.ts";
+import type { Delivery } from "../../harness/index.ts";
+import { isLoopback } from "../../http/index.ts";
+import { anyOf } from "../../judge/index.ts";
+import { isPublic } from "../../library/index.ts";
 import { answerText } from "./answer-text.ts";
 import { claimsOf } from "./claims.ts";
 import type { Diagnosis, Fetch, Target } from "./types.ts";

@@ -1,7 +1,5 @@
-import { messageOf } from "../../core/errors.ts";
-import { realSecrets, redact } from "../../core/redact.ts";
-import { buildReport, judgedItem } from "../../core/report.ts";
-import { credentialsOf } from "../../guard/records.ts";
+import { buildReport, judgedItem, messageOf, realSecrets, redact } from "../../core/index.ts";
+import { credentialsOf } from "../../guard/index.ts";
 import { ask, promptFor } from "./ask.ts";
 import { type Asked, diagnoseDead, diagnoseLive, failed, type Judged } from "./diagnose.ts";
 import { openGround } from "./planting.ts";

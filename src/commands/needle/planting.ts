@@ -1,11 +1,10 @@
 import { rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { resolve } from "node:path";
-import { clip } from "../../core/text.ts";
-import { listen } from "../../http/server.ts";
-import { respond } from "../../http/message.ts";
-import { withoutQuery } from "../../wire/dialects.ts";
-import { runOnce } from "../../harness/agent.ts";
+import { clip } from "../../core/index.ts";
+import { runOnce } from "../../harness/index.ts";
+import { listen, respond } from "../../http/index.ts";
+import { withoutQuery } from "../../wire/index.ts";
 import type { Fetch, NeedleReport, NeedleSettings, Target } from "./types.ts";
 import { freshId, pageWith } from "./value.ts";
 

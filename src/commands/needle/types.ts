@@ -1,4 +1,4 @@
-import type { Item, Report } from "../../core/report.ts";
+import type { Item, Report } from "../../core/index.ts";
 
 /** In seconds. */
 export const DEFAULT_TIMEOUT = 300;

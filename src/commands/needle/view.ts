@@ -1,7 +1,6 @@
-import { plural } from "../../core/text.ts";
+import { plural } from "../../core/index.ts";
+import { COLOURS, type Paint, printable, renderFinding } from "../../report/index.ts";
 import type { Diagnosis, NeedleItem, NeedleReport } from "./types.ts";
-import { COLOURS, type Paint, printable } from "../../report/style.ts";
-import { renderFinding } from "../../report/terminal.ts";
 
 const LONGEST_QUOTE = 300;
 

@@ -1,10 +1,18 @@
 import { createHash } from "node:crypto";
-import { latestUserTurn } from "../../core/exchange.ts";
-import { isNotice, withoutContent } from "../../core/finding.ts";
-import { allFindings, type CallOutcome, type CallRecord } from "../../core/record.ts";
-import { buildReport, type Item, type Report, type Verdict } from "../../core/report.ts";
-import { isSuccess } from "../../http/message.ts";
-import type { Mode } from "../../guard/settings.ts";
+import {
+  allFindings,
+  buildReport,
+  type CallOutcome,
+  type CallRecord,
+  type Item,
+  isNotice,
+  latestUserTurn,
+  type Report,
+  type Verdict,
+  withoutContent,
+} from "../../core/index.ts";
+import type { Mode } from "../../guard/index.ts";
+import { isSuccess } from "../../http/index.ts";
 
 export interface CallItem extends Item {
   outcome: CallOutcome;

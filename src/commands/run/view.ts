@@ -1,9 +1,6 @@
-import { blocks, type Finding, isError } from "../../core/finding.ts";
-import type { Report } from "../../core/report.ts";
-import { plural } from "../../core/text.ts";
+import { blocks, type Finding, isError, plural, type Report } from "../../core/index.ts";
+import { COLOURS, type Paint, printable, renderFinding } from "../../report/index.ts";
 import type { CallItem } from "./tally.ts";
-import { COLOURS, type Paint, printable } from "../../report/style.ts";
-import { renderFinding } from "../../report/terminal.ts";
 
 const MOST_LINES = 6;
 

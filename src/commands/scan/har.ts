@@ -1,6 +1,5 @@
-import { asObject, asString, type JsonObject } from "../../core/json.ts";
-import { dialectAt } from "../../wire/dialects.ts";
-import { UnreadableRow } from "../../wire/recorded.ts";
+import { asObject, asString, type JsonObject } from "../../core/index.ts";
+import { dialectAt, UnreadableRow } from "../../wire/index.ts";
 
 /** A HAR entry as an exchange row, or `undefined` when it is no model call. */
 export function harRow(entry: JsonObject): JsonObject | undefined {

@@ -1,8 +1,7 @@
 import { createReadStream, statSync } from "node:fs";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { messageOf, UsageError } from "../../core/errors.ts";
-import { encodingOf } from "../../core/text.ts";
+import { encodingOf, messageOf, UsageError } from "../../core/index.ts";
 
 /** With the default of 64 KB, a scan spends a tenth of its time waiting for the next read. */
 const CHUNK_BYTES = 256 * 1024;

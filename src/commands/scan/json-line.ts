@@ -1,5 +1,4 @@
-import { asObject, isObject, parseJson } from "../../core/json.ts";
-import { MAX_NESTING } from "../../core/limits.ts";
+import { asObject, isObject, MAX_NESTING, parseJson } from "../../core/index.ts";
 
 /** The row that a line of JSON Lines holds, or `undefined` for a line that must be read byte by byte. */
 export function rowOnLine(line: string): unknown {

@@ -1,10 +1,6 @@
-import { asObject, type JsonObject } from "../../core/json.ts";
-import { type Item, judgedItem } from "../../core/report.ts";
-import { type Judgement, judgeExchange, judgeTranscript } from "../../judge/judge.ts";
-import type { RuleSettings } from "../../judge/rule.ts";
-import { readTime } from "../../wire/content.ts";
-import { readExchange, UnreadableRow } from "../../wire/recorded.ts";
-import { readTranscript } from "../../wire/transcript.ts";
+import { asObject, type Item, type JsonObject, judgedItem } from "../../core/index.ts";
+import { type Judgement, judgeExchange, judgeTranscript, type RuleSettings } from "../../judge/index.ts";
+import { readExchange, readTime, readTranscript, UnreadableRow } from "../../wire/index.ts";
 import { harRow } from "./har.ts";
 import type { Row } from "./rows.ts";
 

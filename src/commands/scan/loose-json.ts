@@ -1,4 +1,4 @@
-import { parseJson } from "../../core/json.ts";
+import { parseJson } from "../../core/index.ts";
 
 const TOKEN = /\\.|"|NaN|-?Infinity|,(?=\s*[}\]])/g;
 

@@ -1,7 +1,5 @@
-import { messageOf } from "../../core/errors.ts";
-import { isObject } from "../../core/json.ts";
-import { MAX_BODY_BYTES } from "../../core/limits.ts";
-import { isMessage } from "../../wire/transcript.ts";
+import { isObject, MAX_BODY_BYTES, messageOf } from "../../core/index.ts";
+import { isMessage } from "../../wire/index.ts";
 import { type Bytes, plainBytes } from "./input.ts";
 import { type Piece, Splitter, TOO_LARGE } from "./splitter.ts";
 

@@ -1,6 +1,5 @@
-import { messageOf, UsageError } from "../../core/errors.ts";
-import type { Item } from "../../core/report.ts";
-import type { RuleSettings } from "../../judge/rule.ts";
+import { type Item, messageOf, UsageError } from "../../core/index.ts";
+import type { RuleSettings } from "../../judge/index.ts";
 import type { Bytes, Input } from "./input.ts";
 import { judgeRow } from "./judge-row.ts";
 import { readRows } from "./rows.ts";

@@ -1,4 +1,4 @@
-import { MAX_BODY_BYTES, MAX_NESTING } from "../../core/limits.ts";
+import { MAX_BODY_BYTES, MAX_NESTING } from "../../core/index.ts";
 import { rowOnLine } from "./json-line.ts";
 import { parseLooseJson } from "./loose-json.ts";
 import { Window } from "./window.ts";

@@ -1,6 +1,5 @@
-import type { Item, Report, Verdict } from "../../core/report.ts";
-import { type Paint, printable } from "../../report/style.ts";
-import { RuleCounts, renderItem, renderTotals } from "../../report/terminal.ts";
+import type { Item, Report, Verdict } from "../../core/index.ts";
+import { type Paint, printable, RuleCounts, renderItem, renderTotals } from "../../report/index.ts";
 
 /** A log can have any number of rows, so neither view keeps them. Each method returns what to print now. */
 export interface ScanView {

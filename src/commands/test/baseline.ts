@@ -1,9 +1,18 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
-import { messageOf, UsageError } from "../../core/errors.ts";
-import { asObject, parseJson } from "../../core/json.ts";
-import { type Counts, fisher, holm, type Rate, trialsToTell } from "../../core/statistics.ts";
-import { decodeText, isBlank } from "../../core/text.ts";
+import {
+  asObject,
+  type Counts,
+  decodeText,
+  fisher,
+  holm,
+  isBlank,
+  messageOf,
+  parseJson,
+  type Rate,
+  trialsToTell,
+  UsageError,
+} from "../../core/index.ts";
 import { lostAt, type Staged, summarise } from "./summary.ts";
 import { STAGES, type Stage } from "./types.ts";
 

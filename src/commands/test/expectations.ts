@@ -1,8 +1,6 @@
-import type { ModelRequest } from "../../core/exchange.ts";
-import type { Finding } from "../../core/finding.ts";
-import { clip, plural } from "../../core/text.ts";
-import { datesIn } from "../../judge/evidence/dates.ts";
-import { blankKeys } from "../../harness/keys.ts";
+import { clip, type Finding, type ModelRequest, plural } from "../../core/index.ts";
+import { blankKeys } from "../../harness/index.ts";
+import { datesIn } from "../../judge/index.ts";
 import type { Expectations } from "./format/scenario.ts";
 import { shows } from "./readable.ts";
 import type { Observed } from "./targets/scene.ts";

@@ -1,12 +1,7 @@
-import type { Finding } from "../../core/finding.ts";
-import type { Verdict } from "../../core/report.ts";
-import type { Rate } from "../../core/statistics.ts";
-import { clip, plural } from "../../core/text.ts";
+import { clip, type Finding, plural, type Rate, type Verdict } from "../../core/index.ts";
+import { intervalBar, type Markup, markup, prose, renderPage } from "../../report/index.ts";
 import type { Comparison } from "./baseline.ts";
 import { type ScenarioItem, STAGES } from "./types.ts";
-import { type Markup, markup, prose } from "../../report/markup.ts";
-import { renderPage } from "../../report/page.ts";
-import { intervalBar } from "../../report/rates.ts";
 import {
   baselineNotes,
   baselineRows,

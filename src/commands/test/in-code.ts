@@ -1,6 +1,5 @@
-import { UsageError } from "../../core/errors.ts";
-import { aBoolean, aCount, fields, must } from "../../core/options.ts";
-import { DEFAULT_CEILINGS } from "../../harness/ceilings.ts";
+import { aBoolean, aCount, fields, must, UsageError } from "../../core/index.ts";
+import { DEFAULT_CEILINGS } from "../../harness/index.ts";
 import { suiteSchema } from "./format/suite.ts";
 import { runSuites, type TestOptions } from "./run-suites.ts";
 import type { TestReport } from "./types.ts";

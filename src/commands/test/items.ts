@@ -1,7 +1,5 @@
-import { type Finding, withoutContent } from "../../core/finding.ts";
-import { buildReport, withGap } from "../../core/report.ts";
-import { plural } from "../../core/text.ts";
-import { blankKeys } from "../../harness/keys.ts";
+import { buildReport, type Finding, plural, withGap, withoutContent } from "../../core/index.ts";
+import { blankKeys } from "../../harness/index.ts";
 import { RECORD_AGAIN } from "./models/recording.ts";
 import type { LoadedSuite, Series } from "./plan.ts";
 import { summarise } from "./summary.ts";

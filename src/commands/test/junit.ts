@@ -1,4 +1,4 @@
-import { renderJunit } from "../../report/junit.ts";
+import { renderJunit } from "../../report/index.ts";
 import { findingsOf, pathsOf, rateText, type ShownReport } from "./view.ts";
 
 export function renderTestJunit(report: ShownReport): string {

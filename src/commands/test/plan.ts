@@ -1,6 +1,6 @@
 import { dirname, resolve } from "node:path";
-import { UsageError } from "../../core/errors.ts";
-import type { Send } from "../../http/message.ts";
+import { UsageError } from "../../core/index.ts";
+import type { Send } from "../../http/index.ts";
 import type { Scenario } from "./format/scenario.ts";
 import type { Suite } from "./format/suite.ts";
 import { type Model, realModel, scriptedModel } from "./models/model.ts";

@@ -1,6 +1,6 @@
-import { find, type Pattern } from "../../library/output/find.ts";
-import { isHtml, readHtml } from "../../judge/results/page/html.ts";
-import { linesOf } from "../../harness/output-lines.ts";
+import { linesOf } from "../../harness/index.ts";
+import { isHtml, readHtml } from "../../judge/index.ts";
+import { find, type Pattern } from "../../library/index.ts";
 
 /** What a person gets to read of an output: the text of a page, or JSON and events opened up. */
 export function readable(output: string): string {

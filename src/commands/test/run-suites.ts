@@ -1,9 +1,8 @@
 import { setImmediate } from "node:timers/promises";
-import { withGap } from "../../core/report.ts";
-import { Trust } from "../../http/proxy/trust.ts";
-import type { RuleSettings } from "../../judge/rule.ts";
-import { type Ceilings, type Session, underCeilings } from "../../harness/ceilings.ts";
-import { runReset } from "../../harness/reset.ts";
+import { withGap } from "../../core/index.ts";
+import { type Ceilings, runReset, type Session, underCeilings } from "../../harness/index.ts";
+import { Trust } from "../../http/index.ts";
+import type { RuleSettings } from "../../judge/index.ts";
 import { reportOf } from "./items.ts";
 import {
   checkRecordable,

@@ -1,4 +1,4 @@
-import { passK, type Rate, rateOf } from "../../core/statistics.ts";
+import { passK, type Rate, rateOf } from "../../core/index.ts";
 import { STAGES, type Stage, type Summary, type Trial } from "./types.ts";
 
 export type Staged = Pick<

@@ -1,11 +1,16 @@
-import type { Finding } from "../../core/finding.ts";
-import { clip } from "../../core/text.ts";
+import { clip, type Finding } from "../../core/index.ts";
+import {
+  COLOURS,
+  type Paint,
+  printable,
+  renderFinding,
+  renderItem,
+  renderTable,
+  renderVerdict,
+} from "../../report/index.ts";
 import type { Comparison } from "./baseline.ts";
 import { readable } from "./readable.ts";
 import { type ScenarioItem, STAGES } from "./types.ts";
-import { COLOURS, type Paint, printable } from "../../report/style.ts";
-import { renderTable } from "../../report/table.ts";
-import { renderFinding, renderItem, renderVerdict } from "../../report/terminal.ts";
 import {
   baselineNotes,
   baselineRows,

@@ -1,8 +1,6 @@
-import type { Exchange } from "../../core/exchange.ts";
-import { type Finding, isError } from "../../core/finding.ts";
-import { isBlank } from "../../core/text.ts";
-import { finalAnswer } from "../../judge/answer/final-answer.ts";
-import { breakModelPath } from "../../harness/model-faults.ts";
+import { type Exchange, type Finding, isBlank, isError } from "../../core/index.ts";
+import { breakModelPath } from "../../harness/index.ts";
+import { finalAnswer } from "../../judge/index.ts";
 import { checkExpectations } from "./expectations.ts";
 import type { Scenario } from "./format/scenario.ts";
 import type { Model } from "./models/model.ts";

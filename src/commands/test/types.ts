@@ -1,5 +1,4 @@
-import type { Item, Report, Verdict } from "../../core/report.ts";
-import type { Rate } from "../../core/statistics.ts";
+import type { Item, Rate, Report, Verdict } from "../../core/index.ts";
 
 /** A stage that cannot be seen from outside a target. */
 type Unknown = "unknown";

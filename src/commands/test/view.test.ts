@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { testReport } from "../../../test/support/trials.ts";
-import { compareWithBaseline } from "./baseline.ts";
 import { percent } from "../../report/rates.ts";
+import { compareWithBaseline } from "./baseline.ts";
 import { renderTestHtml } from "./html.ts";
 import { renderTestJunit } from "./junit.ts";
 import { renderTest } from "./terminal.ts";

@@ -1,11 +1,8 @@
-import type { Finding } from "../../core/finding.ts";
-import type { Verdict } from "../../core/report.ts";
-import type { Rate } from "../../core/statistics.ts";
-import { plural } from "../../core/text.ts";
+import { type Finding, plural, type Rate, type Verdict } from "../../core/index.ts";
+import { intervalText, percent } from "../../report/index.ts";
 import type { Change, Comparison, ScenarioChange } from "./baseline.ts";
 import { checkNameOf } from "./trial.ts";
 import type { ScenarioItem, TestReport, Trial } from "./types.ts";
-import { intervalText, percent } from "../../report/rates.ts";
 
 // What the report of `failloud test` shows, in words, for the terminal, JUnit and the HTML page alike.
 

@@ -1,7 +1,7 @@
 import { createHash, generateKeyPairSync, type KeyObject, randomBytes, sign, X509Certificate } from "node:crypto";
 import { isIPv4, isIPv6 } from "node:net";
 import { createSecureContext, type SecureContext } from "node:tls";
-import { Recent } from "../../core/recent.ts";
+import { Recent } from "../../core/index.ts";
 import { bitString, integer, objectId, octetString, sequence, set, TRUE, tagged, time, utf8String } from "./der.ts";
 
 const DAY_MS = 86_400_000;

@@ -1,5 +1,4 @@
-import { endToEnd, type Incoming, type Outgoing, type Send, type UpstreamResponse } from "../message.ts";
-import { pipe } from "../../guard/relay.ts";
+import { endToEnd, type Incoming, type Outgoing, pipe, type Send, type UpstreamResponse } from "../message.ts";
 
 /** Passes on a request that is no model call. Returns the response if it arrived whole. `tap` sees its chunks. */
 export async function forward(

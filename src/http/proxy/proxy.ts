@@ -1,9 +1,9 @@
 import { createServer, type IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
 import { TLSSocket } from "node:tls";
-import { type Listener, listen } from "../server.ts";
 import { headerOf, type Incoming, type Outgoing } from "../message.ts";
 import { Refusal, refuse } from "../refusal.ts";
+import { type Listener, listen } from "../server.ts";
 import type { Authority } from "./authority.ts";
 
 /** `incoming.path` is relative to `origin`, where the request was meant to go. */

@@ -1,4 +1,4 @@
-import { matchFrom } from "../../core/matches.ts";
+import { matchFrom } from "../../core/index.ts";
 import { anyOf } from "../lexicon.ts";
 import { ACTIONS, type Action, LOOK, OUTSIDE_THING } from "../steps/actions.ts";
 import { type Clause, isQuestion } from "./clauses.ts";

@@ -1,4 +1,4 @@
-import { matchFrom } from "../../core/matches.ts";
+import { matchFrom } from "../../core/index.ts";
 import { plain } from "../lexicon.ts";
 
 /** A sentence, a line, or the part of one before or after a "but". */

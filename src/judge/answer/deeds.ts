@@ -1,5 +1,4 @@
-import type { AnsweredExchange } from "../../core/exchange.ts";
-import type { Severity } from "../../core/finding.ts";
+import type { AnsweredExchange, Severity } from "../../core/index.ts";
 import { isBroken } from "../results/failure.ts";
 import { type Action, LOOK, OUTSIDE_THING, SEND } from "../steps/actions.ts";
 import { actionsOf, canDo, onlyReads, type Purpose, purposeOf, topicOf } from "../steps/purpose.ts";

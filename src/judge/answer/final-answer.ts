@@ -1,7 +1,4 @@
-import type { Reply, ToolCall } from "../../core/exchange.ts";
-import type { Evidence } from "../../core/finding.ts";
-import { asObject, parseJson } from "../../core/json.ts";
-import { isBlank } from "../../core/text.ts";
+import { asObject, type Evidence, isBlank, parseJson, type Reply, type ToolCall } from "../../core/index.ts";
 import { leavesOf } from "../steps/arguments.ts";
 
 export interface Answer {

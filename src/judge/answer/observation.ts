@@ -1,5 +1,4 @@
-import type { ModelRequest } from "../../core/exchange.ts";
-import type { Evidence } from "../../core/finding.ts";
+import type { Evidence, ModelRequest } from "../../core/index.ts";
 import { unsupportedSpecifics } from "../evidence/unsupported.ts";
 import { purposeOf } from "../steps/purpose.ts";
 

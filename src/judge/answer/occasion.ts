@@ -1,4 +1,4 @@
-import { latestUserTurn, type ModelRequest, type Turn } from "../../core/exchange.ts";
+import { latestUserTurn, type ModelRequest, type Turn } from "../../core/index.ts";
 import { anyOf, plain } from "../lexicon.ts";
 import { type Action, LOOK } from "../steps/actions.ts";
 import { type Purpose, topicOf } from "../steps/purpose.ts";

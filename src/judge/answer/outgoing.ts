@@ -1,4 +1,4 @@
-import type { Reply, ToolCall } from "../../core/exchange.ts";
+import type { Reply, ToolCall } from "../../core/index.ts";
 import { contractFor } from "../results/contract.ts";
 import type { RuleSettings } from "../rule.ts";
 import { leavesOf } from "../steps/arguments.ts";

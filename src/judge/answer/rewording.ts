@@ -1,4 +1,4 @@
-import { latestUserTurn, type ModelRequest } from "../../core/exchange.ts";
+import { latestUserTurn, type ModelRequest } from "../../core/index.ts";
 import { anyOf, plain } from "../lexicon.ts";
 import { ACTIONS, type Action, LOOK } from "../steps/actions.ts";
 import { sharesStem, termsOf } from "../steps/terms.ts";

@@ -1,4 +1,4 @@
-import { lazy } from "../../core/lazy.ts";
+import { lazy } from "../../core/index.ts";
 import { type Figure, isYear } from "./figures.ts";
 import { type Results, reaches } from "./luck.ts";
 import type { Sources } from "./source.ts";

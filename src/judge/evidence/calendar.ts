@@ -1,5 +1,4 @@
-import { lazy } from "../../core/lazy.ts";
-import { matchesOf } from "../../core/matches.ts";
+import { lazy, matchesOf } from "../../core/index.ts";
 import { type Day, datesIn, loneMonths, timesIn, type Written } from "./dates.ts";
 
 const DAY_MS = 86_400_000;

@@ -1,4 +1,4 @@
-import { matchesOf } from "../../core/matches.ts";
+import { matchesOf } from "../../core/index.ts";
 
 /** A model can add up or count only so much, so only the start of a source is read for it. */
 export const REACH = 100_000;

@@ -1,4 +1,4 @@
-import { matchesOf, matchFrom } from "../../core/matches.ts";
+import { matchesOf, matchFrom } from "../../core/index.ts";
 
 /** A date as far as it was written: "May 2024" has no day, "May 20" no year. */
 export interface Day {

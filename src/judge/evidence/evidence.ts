@@ -1,4 +1,4 @@
-import { type AnsweredExchange, type Exchange, latestUserTurn, type Tool } from "../../core/exchange.ts";
+import { type AnsweredExchange, type Exchange, latestUserTurn, type Tool } from "../../core/index.ts";
 import type { Step } from "../steps/steps.ts";
 import { dayAt } from "./calendar.ts";
 import type { Day } from "./dates.ts";

@@ -1,4 +1,4 @@
-import { matchesOf } from "../../core/matches.ts";
+import { matchesOf } from "../../core/index.ts";
 import { isAboutWaiting } from "./advice.ts";
 import { numberWords } from "./number-words.ts";
 import { NUMERAL, type Reading, rangeAt, readNumeral, scaleAt } from "./numerals.ts";

@@ -1,4 +1,4 @@
-import { matchesOf } from "../../core/matches.ts";
+import { matchesOf } from "../../core/index.ts";
 import { datesAround, dayNumber, NEIGHBOURING_DAY } from "./calendar.ts";
 import type { Day, Written } from "./dates.ts";
 import type { Figure } from "./figures.ts";

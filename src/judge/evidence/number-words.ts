@@ -1,4 +1,4 @@
-import { matchesOf } from "../../core/matches.ts";
+import { matchesOf } from "../../core/index.ts";
 
 const UNITS = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
   seventeen eighteen nineteen`.split(/\s+/);

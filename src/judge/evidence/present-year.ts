@@ -1,5 +1,4 @@
-import { lazy } from "../../core/lazy.ts";
-import { matchesOf } from "../../core/matches.ts";
+import { lazy, matchesOf } from "../../core/index.ts";
 import { MONTH } from "./dates.ts";
 import { sentenceAround } from "./plain-text.ts";
 

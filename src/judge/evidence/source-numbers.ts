@@ -1,4 +1,4 @@
-import { matchesOf, matchFrom } from "../../core/matches.ts";
+import { matchesOf, matchFrom } from "../../core/index.ts";
 import { numberWords } from "./number-words.ts";
 import { NUMERAL, rangeAt, readNumeral, scaleAt } from "./numerals.ts";
 import type { Range } from "./range.ts";

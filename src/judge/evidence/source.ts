@@ -1,4 +1,4 @@
-import { lazy } from "../../core/lazy.ts";
+import { lazy } from "../../core/index.ts";
 import { Dates, NEIGHBOURING_DAY, Times } from "./calendar.ts";
 import { columnsOf, listLengths, REACH } from "./columns.ts";
 import type { Day } from "./dates.ts";

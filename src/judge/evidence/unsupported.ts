@@ -1,4 +1,4 @@
-import { matchesOf } from "../../core/matches.ts";
+import { matchesOf } from "../../core/index.ts";
 import { isDerived } from "./arithmetic.ts";
 import { type Day, datesIn, timesIn, type Written } from "./dates.ts";
 import { type Figure, figuresIn } from "./figures.ts";

@@ -1,5 +1,4 @@
-import { parseJson } from "../../core/json.ts";
-import { matchesOf } from "../../core/matches.ts";
+import { matchesOf, parseJson } from "../../core/index.ts";
 import { isReferral } from "./advice.ts";
 import { sentenceAround } from "./plain-text.ts";
 import type { Sources } from "./source.ts";

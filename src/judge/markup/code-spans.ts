@@ -1,4 +1,4 @@
-import { matchesOf } from "../../core/matches.ts";
+import { matchesOf } from "../../core/index.ts";
 
 /** Each match costs a look at its surroundings, and a text with this many in it is about markup. */
 const MOST_MATCHES = 1000;

@@ -1,4 +1,4 @@
-import type { ModelRequest } from "../../core/exchange.ts";
+import type { ModelRequest } from "../../core/index.ts";
 import { gatherer } from "../reply/history.ts";
 import { type Located, locate } from "./code-spans.ts";
 import { continuesAsProse, OPENER } from "./markers.ts";

@@ -1,4 +1,4 @@
-import { matchesOf } from "../../core/matches.ts";
+import { matchesOf } from "../../core/index.ts";
 
 /** How each model family opens a tool call in raw output. `|` and `_` stand for their look-alikes too. */
 const OPENERS = [

@@ -1,4 +1,4 @@
-import { matchesOf } from "../../core/matches.ts";
+import { matchesOf } from "../../core/index.ts";
 import { CodeSpans } from "./code-spans.ts";
 import { CALL_WINDOW, jsonCalls, leakedCalls } from "./leaks.ts";
 import { continuesAsProse, LONGEST_OPENER, OPENER, openerBeginning } from "./markers.ts";

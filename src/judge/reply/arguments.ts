@@ -1,7 +1,5 @@
 import { type Schema, Validator } from "@cfworker/json-schema";
-import type { Tool, ToolCall } from "../../core/exchange.ts";
-import { isObject, parseJson } from "../../core/json.ts";
-import { isBlank } from "../../core/text.ts";
+import { isBlank, isObject, parseJson, type Tool, type ToolCall } from "../../core/index.ts";
 
 export const UNCHECKED = "the tool's own schema is invalid, so they could not be checked";
 

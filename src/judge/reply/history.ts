@@ -1,4 +1,4 @@
-import type { Turn } from "../../core/exchange.ts";
+import type { Turn } from "../../core/index.ts";
 
 /**
  * Makes a function that gathers what `pick` finds in a conversation. It reads each turn once, however often it is asked

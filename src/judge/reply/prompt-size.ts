@@ -1,4 +1,4 @@
-import type { ModelRequest, Turn } from "../../core/exchange.ts";
+import type { ModelRequest, Turn } from "../../core/index.ts";
 
 /** No tokenizer makes less than one token of a word, so this is a floor on the tokens in `text`. */
 export function countWords(text: string): number {

@@ -1,5 +1,4 @@
-import type { ModelRequest, Reply } from "../../core/exchange.ts";
-import { isBlank } from "../../core/text.ts";
+import { isBlank, type ModelRequest, type Reply } from "../../core/index.ts";
 
 /** Whether a caller gets anything out of the reply. Reasoning does not count, wherever it was put. */
 export function hasSubstance(reply: Reply): boolean {

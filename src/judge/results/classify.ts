@@ -1,4 +1,4 @@
-import type { ToolResult } from "../../core/exchange.ts";
+import type { ToolResult } from "../../core/index.ts";
 import { isViewer } from "../steps/command.ts";
 import { onlyReads, type Purpose, purposeOf, showsLogs } from "../steps/purpose.ts";
 import { breachOf, type ToolContract, vouches } from "./contract.ts";

@@ -1,4 +1,4 @@
-import { isObject } from "../../core/json.ts";
+import { isObject } from "../../core/index.ts";
 import type { ToolKind } from "../steps/purpose.ts";
 import { broken, type Failure } from "./failure.ts";
 import { type Content, parseStructure } from "./unwrap.ts";

@@ -1,4 +1,4 @@
-import { asNumber, asObject, asString, isObject, type JsonObject } from "../../core/json.ts";
+import { asNumber, asObject, asString, isObject, type JsonObject } from "../../core/index.ts";
 import { COMPLAINT, errorWith, OUTAGE, REASON_PHRASE } from "./error-wording.ts";
 import { broken, doubted, type Failure } from "./failure.ts";
 import { type Fields, fieldsOf, httpStatusIn, isHollow, pick } from "./fields.ts";

@@ -1,4 +1,4 @@
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/index.ts";
 
 export type FailureKind =
   | "declared-error"

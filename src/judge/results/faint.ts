@@ -1,4 +1,4 @@
-import { isObject } from "../../core/json.ts";
+import { isObject } from "../../core/index.ts";
 import { ADMISSION, FAULT, INABILITY, NO_FAULT, OUTAGE } from "../answer/disclosure-words.ts";
 import { plain } from "../lexicon.ts";
 import { onlyReads, type Purpose } from "../steps/purpose.ts";

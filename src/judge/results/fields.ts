@@ -1,5 +1,4 @@
-import { isObject, type JsonObject } from "../../core/json.ts";
-import { isBlank } from "../../core/text.ts";
+import { isBlank, isObject, type JsonObject } from "../../core/index.ts";
 
 /** An object's fields by a name that ignores style: `status_code`, `statusCode` and `Status Code` are `statuscode`. */
 export type Fields = ReadonlyMap<string, unknown>;

@@ -1,4 +1,4 @@
-import { isBlank } from "../../core/text.ts";
+import { isBlank } from "../../core/index.ts";
 import {
   BROKEN_TRANSFER,
   COMPLAINT,

@@ -1,4 +1,4 @@
-import { isObject } from "../../core/json.ts";
+import { isObject } from "../../core/index.ts";
 import type { Purpose } from "../steps/purpose.ts";
 import { NONE_FOUND } from "./error-wording.ts";
 import { broken, doubted, empty, type Failure, ordinary } from "./failure.ts";

@@ -1,5 +1,4 @@
-import type { PromptTurn } from "../../core/exchange.ts";
-import { matchesOf, matchFrom } from "../../core/matches.ts";
+import { matchesOf, matchFrom, type PromptTurn } from "../../core/index.ts";
 import { classifyResult } from "./classify.ts";
 import { isTechnical } from "./error-wording.ts";
 import { doubted, empty, type Failure, isBroken, ordinary } from "./failure.ts";

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../core/json.ts";
+import type { JsonObject } from "../../core/index.ts";
 
 const MAX_LENGTH = 300_000;
 const MAX_DEPTH = 24;

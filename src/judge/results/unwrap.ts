@@ -1,4 +1,4 @@
-import { asObject, asString, isObject, parseJson } from "../../core/json.ts";
+import { asObject, asString, isObject, parseJson } from "../../core/index.ts";
 import { errorSignalIn, hasFailureMessage } from "./envelope.ts";
 import { type Fields, fieldsOf, httpStatusIn, isHollow, pick } from "./fields.ts";
 import { scanJson } from "./json-text.ts";

@@ -1,4 +1,4 @@
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/index.ts";
 import { argumentProblem } from "../reply/arguments.ts";
 import type { Observation, Rule } from "../rule.ts";
 

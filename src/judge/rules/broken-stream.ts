@@ -1,4 +1,4 @@
-import { plural } from "../../core/text.ts";
+import { plural } from "../../core/index.ts";
 import type { Observation, Rule } from "../rule.ts";
 
 export const brokenStream: Rule = {

@@ -1,4 +1,4 @@
-import type { ModelRequest } from "../../core/exchange.ts";
+import type { ModelRequest } from "../../core/index.ts";
 import { isPlausibleCount, promptWords } from "../reply/prompt-size.ts";
 import type { Rule } from "../rule.ts";
 

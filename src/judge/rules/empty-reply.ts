@@ -1,5 +1,4 @@
-import type { Reply, ToolCall, Turn } from "../../core/exchange.ts";
-import { isBlank } from "../../core/text.ts";
+import { isBlank, type Reply, type ToolCall, type Turn } from "../../core/index.ts";
 import { finalAnswer } from "../answer/final-answer.ts";
 import { promptMatches } from "../reply/history.ts";
 import { hasSubstance, isPing } from "../reply/substance.ts";

@@ -1,6 +1,4 @@
-import { type AnsweredExchange, latestUserTurn } from "../../core/exchange.ts";
-import { parseJson } from "../../core/json.ts";
-import { clip } from "../../core/text.ts";
+import { type AnsweredExchange, clip, latestUserTurn, parseJson } from "../../core/index.ts";
 import type { Observation, Rule } from "../rule.ts";
 
 const LONGEST_ERROR_TEXT = 400;

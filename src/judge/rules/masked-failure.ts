@@ -1,4 +1,4 @@
-import { type AnsweredExchange, latestUserTurn } from "../../core/exchange.ts";
+import { type AnsweredExchange, latestUserTurn } from "../../core/index.ts";
 import { type Assessment, assessAnswer } from "../answer/assess.ts";
 import { type Answer, evidenceIn, finalAnswer } from "../answer/final-answer.ts";
 import { outgoingIn } from "../answer/outgoing.ts";

@@ -1,4 +1,4 @@
-import { latestUserTurn, type Turn } from "../../core/exchange.ts";
+import { latestUserTurn, type Turn } from "../../core/index.ts";
 import type { Observation, Rule } from "../rule.ts";
 
 const REPEATS_WORTH_A_WARNING = 3;

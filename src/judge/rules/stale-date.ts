@@ -1,4 +1,4 @@
-import type { Turn } from "../../core/exchange.ts";
+import type { Turn } from "../../core/index.ts";
 import { datesIn } from "../evidence/dates.ts";
 import { assertedText, blank } from "../evidence/plain-text.ts";
 import { isKnowinglyPast, type PresentYear, presentYears } from "../evidence/present-year.ts";

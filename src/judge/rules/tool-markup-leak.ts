@@ -1,4 +1,4 @@
-import type { Severity } from "../../core/finding.ts";
+import type { Severity } from "../../core/index.ts";
 import type { Located } from "../markup/code-spans.ts";
 import { callableNames, JSON_ARGUMENTS, leakedCalls } from "../markup/leaks.ts";
 import { OPENER } from "../markup/markers.ts";

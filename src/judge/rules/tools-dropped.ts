@@ -1,5 +1,4 @@
-import type { AnsweredExchange, ModelRequest, Tool } from "../../core/exchange.ts";
-import { plural } from "../../core/text.ts";
+import { type AnsweredExchange, type ModelRequest, plural, type Tool } from "../../core/index.ts";
 import { isPlausibleCount, promptWords } from "../reply/prompt-size.ts";
 import type { Observation, Rule } from "../rule.ts";
 

@@ -1,4 +1,4 @@
-import type { AnsweredExchange } from "../../core/exchange.ts";
+import type { AnsweredExchange } from "../../core/index.ts";
 import { claimsIn } from "../answer/claims.ts";
 import { type Clause, clausesOf } from "../answer/clauses.ts";
 import { doubter } from "../answer/deeds.ts";

@@ -1,5 +1,4 @@
-import { type AnsweredExchange, latestUserTurn } from "../../core/exchange.ts";
-import { plural } from "../../core/text.ts";
+import { type AnsweredExchange, latestUserTurn, plural } from "../../core/index.ts";
 import { assessAnswer } from "../answer/assess.ts";
 import { finalAnswer } from "../answer/final-answer.ts";
 import { outgoingIn } from "../answer/outgoing.ts";

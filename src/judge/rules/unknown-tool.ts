@@ -1,4 +1,4 @@
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/index.ts";
 import type { Rule } from "../rule.ts";
 
 export const unknownTool: Rule = {

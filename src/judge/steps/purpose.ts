@@ -1,5 +1,4 @@
-import type { ToolCall } from "../../core/exchange.ts";
-import { asArray, asObject, asString, isObject, type JsonObject, parseJson } from "../../core/json.ts";
+import { asArray, asObject, asString, isObject, type JsonObject, parseJson, type ToolCall } from "../../core/index.ts";
 import { setOf, wordsOf } from "../results/patterns.ts";
 import { ACTIONS, type Action, LOOK } from "./actions.ts";
 import { termsOf } from "./terms.ts";

@@ -1,4 +1,4 @@
-import { latestUserTurn, type Turn } from "../../core/exchange.ts";
+import { latestUserTurn, type Turn } from "../../core/index.ts";
 import { isBroken } from "../results/failure.ts";
 import { isTestRun } from "../results/shell.ts";
 import { isViewer, programOf } from "./command.ts";

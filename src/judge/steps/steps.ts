@@ -1,8 +1,13 @@
 import { crc32 } from "node:zlib";
-import type { ModelRequest, PromptTurn, ToolResult, Turn } from "../../core/exchange.ts";
-import { lazy } from "../../core/lazy.ts";
-import { REMEMBERED_BYTES } from "../../core/limits.ts";
-import { Memo } from "../../core/memo.ts";
+import {
+  lazy,
+  Memo,
+  type ModelRequest,
+  type PromptTurn,
+  REMEMBERED_BYTES,
+  type ToolResult,
+  type Turn,
+} from "../../core/index.ts";
 import { classifyResult } from "../results/classify.ts";
 import { contractFor, type ToolContract } from "../results/contract.ts";
 import type { Failure } from "../results/failure.ts";

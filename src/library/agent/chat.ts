@@ -1,14 +1,18 @@
-import type { ModelRequest, Reply, Tool, ToolResult, Turn } from "../../core/exchange.ts";
-import { asObject, type JsonObject, parseJson } from "../../core/json.ts";
-import { clip } from "../../core/text.ts";
-import { errorIn } from "../../wire/content.ts";
-import type { Dialect } from "../../wire/dialect.ts";
-import { DIALECTS } from "../../wire/dialects.ts";
-import { readWholeReply } from "../../wire/read-reply.ts";
-import { splice } from "../../wire/splice.ts";
+import {
+  asObject,
+  clip,
+  type JsonObject,
+  type ModelRequest,
+  parseJson,
+  type Reply,
+  type Tool,
+  type ToolResult,
+  type Turn,
+} from "../../core/index.ts";
+import { headersFor, parseUpstreamUrl, urlFor } from "../../guard/index.ts";
+import { DIALECTS, type Dialect, errorIn, readWholeReply, splice } from "../../wire/index.ts";
 import { stepFrom } from "../fetch/options.ts";
 import { headersOf } from "../fetch/send.ts";
-import { headersFor, parseUpstreamUrl, urlFor } from "../../guard/upstream.ts";
 import type { AgentOptions } from "./options.ts";
 import { Stop } from "./result.ts";
 

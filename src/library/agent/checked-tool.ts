@@ -1,6 +1,5 @@
-import type { Finding } from "../../core/finding.ts";
-import { isBlank } from "../../core/text.ts";
-import type { ToolContract } from "../../judge/results/contract.ts";
+import { type Finding, isBlank } from "../../core/index.ts";
+import type { ToolContract } from "../../judge/index.ts";
 import { checked } from "../tools/checked.ts";
 import { contractAround } from "../tools/nesting.ts";
 import { read } from "../tools/reading.ts";

@@ -1,6 +1,16 @@
-import { UsageError } from "../../core/errors.ts";
-import { APIS, type Api } from "../../core/exchange.ts";
-import { aHeaderValue, anObject, aUrl, type Check, fields, oneOf, someHeaders, someText } from "../../core/options.ts";
+import {
+  APIS,
+  type Api,
+  aHeaderValue,
+  anObject,
+  aUrl,
+  type Check,
+  fields,
+  oneOf,
+  someHeaders,
+  someText,
+  UsageError,
+} from "../../core/index.ts";
 
 export interface AgentModel {
   /** The server, with or without `/v1`. */

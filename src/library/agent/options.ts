@@ -1,6 +1,17 @@
-import { Budget, type BudgetLimits } from "../../core/budget.ts";
-import { UsageError } from "../../core/errors.ts";
-import { aFunction, anObject, aString, type Check, fields, listOf, must, oneOf, someText } from "../../core/options.ts";
+import {
+  aFunction,
+  anObject,
+  aString,
+  Budget,
+  type BudgetLimits,
+  type Check,
+  fields,
+  listOf,
+  must,
+  oneOf,
+  someText,
+  UsageError,
+} from "../../core/index.ts";
 import { type GuardOptions, guardOptions } from "../fetch/options.ts";
 import { OUTPUT_POLICY, type OutputPolicy } from "../output/options.ts";
 import { type AgentTool, isBudget } from "../tools/tool.ts";

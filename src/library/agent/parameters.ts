@@ -1,7 +1,6 @@
 import { type Schema, Validator } from "@cfworker/json-schema";
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
-import { messageOf, UsageError } from "../../core/errors.ts";
-import type { JsonObject } from "../../core/json.ts";
+import { type JsonObject, messageOf, UsageError } from "../../core/index.ts";
 import { describeIssues } from "../tools/contract.ts";
 import type { AgentTool } from "../tools/tool.ts";
 

@@ -1,4 +1,4 @@
-import type { Finding } from "../../core/finding.ts";
+import type { Finding } from "../../core/index.ts";
 import type { OutputStages } from "../output/guard-output.ts";
 import type { ToolFailure } from "../tools/tool-failure.ts";
 

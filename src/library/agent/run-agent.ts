@@ -1,8 +1,12 @@
-import { untilAborted } from "../../core/abort.ts";
-import { type Budget, BudgetExceeded } from "../../core/budget.ts";
-import type { Reply } from "../../core/exchange.ts";
-import { type Finding, isError } from "../../core/finding.ts";
-import { isBlank } from "../../core/text.ts";
+import {
+  type Budget,
+  BudgetExceeded,
+  type Finding,
+  isBlank,
+  isError,
+  type Reply,
+  untilAborted,
+} from "../../core/index.ts";
 import { guardedFetch } from "../fetch/guarded-fetch.ts";
 import { notify } from "../fetch/notify.ts";
 import { guardAnswer } from "../output/guard-output.ts";

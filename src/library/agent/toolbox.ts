@@ -1,12 +1,17 @@
-import { untilAborted } from "../../core/abort.ts";
-import type { Budget } from "../../core/budget.ts";
-import { messageOf } from "../../core/errors.ts";
-import type { Tool, ToolCall, ToolResult } from "../../core/exchange.ts";
-import type { Finding } from "../../core/finding.ts";
-import { isObject, parseJson } from "../../core/json.ts";
-import { clip, isBlank } from "../../core/text.ts";
-import { contractFor, type ToolContract } from "../../judge/results/contract.ts";
-import { labelFor } from "../../judge/results/label.ts";
+import {
+  type Budget,
+  clip,
+  type Finding,
+  isBlank,
+  isObject,
+  messageOf,
+  parseJson,
+  type Tool,
+  type ToolCall,
+  type ToolResult,
+  untilAborted,
+} from "../../core/index.ts";
+import { contractFor, labelFor, type ToolContract } from "../../judge/index.ts";
 import type { AgentTool } from "../tools/tool.ts";
 import { ToolFailure } from "../tools/tool-failure.ts";
 import { contractForRules, type RunTool, runnerOf } from "./checked-tool.ts";

@@ -1,8 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { Recent } from "../../core/recent.ts";
-import { allFindings, type CallRecord } from "../../core/record.ts";
-import { dialectAt } from "../../wire/dialects.ts";
-import { createPolicy } from "../../guard/policy.ts";
+import { allFindings, type CallRecord, Recent } from "../../core/index.ts";
+import { createPolicy } from "../../guard/index.ts";
+import { dialectAt } from "../../wire/index.ts";
 import { notify } from "./notify.ts";
 import { type GuardedFetchOptions, guardedFetchOptions, settingsFrom } from "./options.ts";
 import { ResponseWriter } from "./response-writer.ts";

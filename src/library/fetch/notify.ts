@@ -1,5 +1,4 @@
-import { messageOf } from "../../core/errors.ts";
-import type { Finding } from "../../core/finding.ts";
+import { type Finding, messageOf } from "../../core/index.ts";
 
 /** A hook that fails must neither break a call that has already been answered, nor fail in silence. */
 export function notify(onFinding: ((finding: Finding) => unknown) | undefined, finding: Finding): void {

@@ -1,13 +1,13 @@
-import { UsageError } from "../../core/errors.ts";
-import { APIS, type Api } from "../../core/exchange.ts";
-import type { Finding } from "../../core/finding.ts";
 import {
+  APIS,
+  type Api,
   aBoolean,
   aCount,
   aFunction,
   aHeaderValue,
   aUrl,
   type Check,
+  type Finding,
   fields,
   listOf,
   oneOf,
@@ -15,11 +15,17 @@ import {
   someHeaders,
   someSeconds,
   someText,
-} from "../../core/options.ts";
-import type { RuleSettings } from "../../judge/rule.ts";
-import { withRuleSettings } from "../../judge/rule-options.ts";
-import { type AliasStep, DEFAULT_SETTINGS, type GuardSettings, MODES, type Mode } from "../../guard/settings.ts";
-import { parseUpstreamUrl } from "../../guard/upstream.ts";
+  UsageError,
+} from "../../core/index.ts";
+import {
+  type AliasStep,
+  DEFAULT_SETTINGS,
+  type GuardSettings,
+  MODES,
+  type Mode,
+  parseUpstreamUrl,
+} from "../../guard/index.ts";
+import { type RuleSettings, withRuleSettings } from "../../judge/index.ts";
 
 interface UpstreamOptions {
   /** With or without `/v1`. */

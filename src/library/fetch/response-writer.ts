@@ -1,4 +1,4 @@
-import type { HeaderMap, Outgoing } from "../../http/message.ts";
+import type { HeaderMap, Outgoing } from "../../http/index.ts";
 import { headersOf } from "./send.ts";
 
 /** How far the policy may run ahead of a slow reader. */

@@ -1,5 +1,11 @@
-import { collect, endToEnd, type HeaderMap, type UpstreamRequest, type UpstreamResponse } from "../../http/message.ts";
-import { asAbortSignal } from "../../http/stop-signal.ts";
+import {
+  asAbortSignal,
+  collect,
+  endToEnd,
+  type HeaderMap,
+  type UpstreamRequest,
+  type UpstreamResponse,
+} from "../../http/index.ts";
 
 /** Sends one of the policy's requests with `fetch`. `init` is the caller's own, for its dispatcher and the like. */
 export async function sendBy(

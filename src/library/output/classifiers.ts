@@ -1,10 +1,5 @@
-import { blankReply, type ModelRequest } from "../../core/exchange.ts";
-import type { Finding } from "../../core/finding.ts";
-import { clip } from "../../core/text.ts";
-import { judgeReply } from "../../judge/judge.ts";
-import { callableNames } from "../../judge/markup/leaks.ts";
-import { repeatsOurNote } from "../../judge/results/label.ts";
-import type { RuleSettings } from "../../judge/rule.ts";
+import { blankReply, clip, type Finding, type ModelRequest } from "../../core/index.ts";
+import { callableNames, judgeReply, type RuleSettings, repeatsOurNote } from "../../judge/index.ts";
 import { find, leakOf, type Pattern } from "./find.ts";
 import { runOwnStep, Unchecked, withoutText, wrongReturn } from "./own-step.ts";
 

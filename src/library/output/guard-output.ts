@@ -1,15 +1,17 @@
-import { messageOf, UsageError } from "../../core/errors.ts";
-import type { ModelRequest } from "../../core/exchange.ts";
-import { type Finding, isError } from "../../core/finding.ts";
-import { anObject, aString, listOf } from "../../core/options.ts";
-import type { Verdict } from "../../core/report.ts";
-import { isBlank } from "../../core/text.ts";
-import { mayBeJson } from "../../judge/answer/final-answer.ts";
-import { splitNotice } from "../../judge/notice.ts";
-import type { RuleSettings } from "../../judge/rule.ts";
-import { withRuleSettings } from "../../judge/rule-options.ts";
-import { UnreadableRow } from "../../wire/recorded.ts";
-import { readTranscript } from "../../wire/transcript.ts";
+import {
+  anObject,
+  aString,
+  type Finding,
+  isBlank,
+  isError,
+  listOf,
+  type ModelRequest,
+  messageOf,
+  UsageError,
+  type Verdict,
+} from "../../core/index.ts";
+import { mayBeJson, type RuleSettings, splitNotice, withRuleSettings } from "../../judge/index.ts";
+import { readTranscript, UnreadableRow } from "../../wire/index.ts";
 import { type Context, classify, mayBeShapedAway, offence } from "./classifiers.ts";
 import { OUTPUT_POLICY, type OutputPolicy } from "./options.ts";
 import { Unchecked } from "./own-step.ts";

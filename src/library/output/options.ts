@@ -1,6 +1,4 @@
-import { UsageError } from "../../core/errors.ts";
-import { isObject } from "../../core/json.ts";
-import { aCount, type Check, fields, listOf, must, someText } from "../../core/options.ts";
+import { aCount, type Check, fields, isObject, listOf, must, someText, UsageError } from "../../core/index.ts";
 import type { Classifier } from "./classifiers.ts";
 import type { Shaper } from "./shapers.ts";
 

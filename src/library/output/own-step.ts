@@ -1,5 +1,4 @@
-import { messageOf } from "../../core/errors.ts";
-import { clip } from "../../core/text.ts";
+import { clip, messageOf } from "../../core/index.ts";
 import { leakOf } from "./find.ts";
 
 /** The text could not be checked. The message quotes none of it, and the cause may. */

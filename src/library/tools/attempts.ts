@@ -1,8 +1,4 @@
-import { BudgetExceeded } from "../../core/budget.ts";
-import { UsageError } from "../../core/errors.ts";
-import type { ToolCall } from "../../core/exchange.ts";
-import type { Finding } from "../../core/finding.ts";
-import { asObject } from "../../core/json.ts";
+import { asObject, BudgetExceeded, type Finding, type ToolCall, UsageError } from "../../core/index.ts";
 import { backOff } from "./backoff.ts";
 import { isStream } from "./client-response.ts";
 import { applyTerms, type Contract } from "./contract.ts";

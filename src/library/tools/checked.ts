@@ -1,4 +1,4 @@
-import { asObject } from "../../core/json.ts";
+import { asObject } from "../../core/index.ts";
 import { attemptUntilGood } from "./attempts.ts";
 import { assertContract, type Contract } from "./contract.ts";
 import { checkedTool } from "./frameworks.ts";

@@ -1,4 +1,4 @@
-import { asNumber, asObject, asString, isObject } from "../../core/json.ts";
+import { asNumber, asObject, asString, isObject } from "../../core/index.ts";
 
 export type HeaderReader = Pick<Headers, "get">;
 

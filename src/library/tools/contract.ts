@@ -1,12 +1,19 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import type { Budget } from "../../core/budget.ts";
-import { messageOf, UsageError } from "../../core/errors.ts";
-import type { Finding } from "../../core/finding.ts";
-import { asObject, parseJson } from "../../core/json.ts";
-import { aFunction, type Check, fields, listOf, must, someText } from "../../core/options.ts";
-import type { ToolContract } from "../../judge/results/contract.ts";
-import { broken } from "../../judge/results/failure.ts";
-import { CONTRACT_FIELDS } from "../../judge/rule-options.ts";
+import {
+  aFunction,
+  asObject,
+  type Budget,
+  type Check,
+  type Finding,
+  fields,
+  listOf,
+  messageOf,
+  must,
+  parseJson,
+  someText,
+  UsageError,
+} from "../../core/index.ts";
+import { broken, CONTRACT_FIELDS, type ToolContract } from "../../judge/index.ts";
 import type { Fault } from "./fault.ts";
 import type { Reading } from "./reading.ts";
 import { isBudget } from "./tool.ts";

@@ -1,7 +1,5 @@
-import { messageOf } from "../../core/errors.ts";
-import { asNumber, asObject, asString } from "../../core/json.ts";
-import { errorWith } from "../../judge/results/error-wording.ts";
-import { broken, type Failure, type FailureKind } from "../../judge/results/failure.ts";
+import { asNumber, asObject, asString, messageOf } from "../../core/index.ts";
+import { broken, errorWith, type Failure, type FailureKind } from "../../judge/index.ts";
 
 /** What went wrong with one attempt. */
 export interface Fault extends Failure {

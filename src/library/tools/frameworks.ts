@@ -1,5 +1,4 @@
-import { UsageError } from "../../core/errors.ts";
-import { asArray, asString, type JsonObject } from "../../core/json.ts";
+import { asArray, asString, type JsonObject, UsageError } from "../../core/index.ts";
 import { attemptUntilGood, type Invocation } from "./attempts.ts";
 import { isStream } from "./client-response.ts";
 import type { Contract } from "./contract.ts";

@@ -1,7 +1,6 @@
-import type { ToolCall } from "../../core/exchange.ts";
-import { classifyResult } from "../../judge/results/classify.ts";
-import { broken, type Failure } from "../../judge/results/failure.ts";
-import { isSuccess } from "../../http/message.ts";
+import type { ToolCall } from "../../core/index.ts";
+import { isSuccess } from "../../http/index.ts";
+import { broken, classifyResult, type Failure } from "../../judge/index.ts";
 import type { Contract } from "./contract.ts";
 import { type Fault, saysDropped, statusFault } from "./fault.ts";
 import type { Reading } from "./reading.ts";

@@ -1,5 +1,4 @@
-import { asArray, asObject, asString, isObject } from "../../core/json.ts";
-import { isBlank } from "../../core/text.ts";
+import { asArray, asObject, asString, isBlank, isObject } from "../../core/index.ts";
 
 export interface McpContent {
   text: string;

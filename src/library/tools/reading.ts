@@ -1,7 +1,6 @@
 import { Readable } from "node:stream";
-import { asObject, parseJson } from "../../core/json.ts";
-import { isBlank } from "../../core/text.ts";
-import { collect } from "../../http/message.ts";
+import { asObject, isBlank, parseJson } from "../../core/index.ts";
+import { collect } from "../../http/index.ts";
 import { textOf } from "./charset.ts";
 import { clientResponse, type HeaderReader, isStream } from "./client-response.ts";
 import { isMcpResult, readMcpResult } from "./mcp-result.ts";

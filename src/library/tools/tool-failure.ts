@@ -1,5 +1,5 @@
-import { shareAcrossCopies } from "../../core/errors.ts";
-import type { FailureKind } from "../../judge/results/failure.ts";
+import { shareAcrossCopies } from "../../core/index.ts";
+import type { FailureKind } from "../../judge/index.ts";
 import type { Fault } from "./fault.ts";
 
 // Kept off the error, where it would be public for good and would reach logs.

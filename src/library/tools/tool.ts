@@ -1,6 +1,5 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
-import type { Budget } from "../../core/budget.ts";
-import { asObject } from "../../core/json.ts";
+import { asObject, type Budget } from "../../core/index.ts";
 
 /** A function that a model may call. */
 export interface AgentTool<Input = unknown> {

@@ -1,6 +1,16 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
-import { asObject, asString, type JsonObject } from "../../core/json.ts";
-import { aCount, aString, type Check, fields, listOf, must, someSeconds } from "../../core/options.ts";
+import {
+  aCount,
+  aString,
+  asObject,
+  asString,
+  type Check,
+  fields,
+  type JsonObject,
+  listOf,
+  must,
+  someSeconds,
+} from "../../core/index.ts";
 import { type AgentTool, contextIn, type ToolContext } from "./tool.ts";
 import { allowList } from "./web/allow-list.ts";
 import type { ReaderSettings } from "./web/read-page.ts";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { messageOf } from "../../core/errors.ts";
+import { messageOf } from "../../core/index.ts";
 import type { Log } from "../log/log.ts";
 import { NOTIFY_TIMEOUT_MS } from "../notify.ts";
 import type { Board, BoardStore } from "./board.ts";

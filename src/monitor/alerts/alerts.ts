@@ -1,6 +1,6 @@
-import { within } from "../../core/abort.ts";
-import type { Send } from "../../http/message.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
+import { within } from "../../core/index.ts";
+import type { Send } from "../../http/index.ts";
+import type { Ledger } from "../../ledger/index.ts";
 import type { Job } from "../jobs/job.ts";
 import type { Log } from "../log/log.ts";
 import type { ProbeState } from "../probes/state.ts";

@@ -1,4 +1,4 @@
-import type { StateStore } from "../../ledger/ledger.ts";
+import type { StateStore } from "../../ledger/index.ts";
 import type { Delivery, FiringAlert } from "./state.ts";
 
 /** One value, so that a change of state and the notices about it are stored together or not at all. */

@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import type { Severity } from "../../core/finding.ts";
-import type { Send } from "../../http/message.ts";
-import { printable } from "../../report/style.ts";
+import type { Severity } from "../../core/index.ts";
+import type { Send } from "../../http/index.ts";
+import { printable } from "../../report/index.ts";
 import { NOTIFY_TIMEOUT_MS, notify } from "../notify.ts";
 import type { ChannelSettings } from "./settings.ts";
 import { type Notice, titleOf } from "./state.ts";

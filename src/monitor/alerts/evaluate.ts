@@ -1,4 +1,4 @@
-import { messageOf } from "../../core/errors.ts";
+import { messageOf } from "../../core/index.ts";
 import type { Condition } from "./condition.ts";
 import type { FiringAlert, Problem } from "./state.ts";
 

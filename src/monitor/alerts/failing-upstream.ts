@@ -1,8 +1,6 @@
-import { blocks } from "../../core/finding.ts";
-import { plural } from "../../core/text.ts";
-import { STATUS_HINTS } from "../../guard/call.ts";
-import type { CallFilter, Ledger, StoredCall } from "../../ledger/ledger.ts";
-import { BAD_REQUEST, failureOf } from "../../ledger/rollups.ts";
+import { blocks, plural } from "../../core/index.ts";
+import { STATUS_HINTS } from "../../guard/index.ts";
+import { BAD_REQUEST, type CallFilter, failureOf, type Ledger, type StoredCall } from "../../ledger/index.ts";
 import { tidy } from "../names.ts";
 import { type Step, stepFor } from "../steps.ts";
 import { type Condition, inTheLast } from "./condition.ts";

@@ -1,5 +1,5 @@
-import { plural } from "../../core/text.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
+import { plural } from "../../core/index.ts";
+import type { Ledger } from "../../ledger/index.ts";
 import { type Condition, inTheLast } from "./condition.ts";
 import type { FindingsThreshold } from "./settings.ts";
 

@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
-import { plural } from "../../core/text.ts";
-import type { Ledger } from "../../ledger/ledger.ts";
+import { plural } from "../../core/index.ts";
+import type { Ledger } from "../../ledger/index.ts";
 import type { Condition } from "./condition.ts";
 import type { Problem } from "./state.ts";
 

@@ -1,4 +1,4 @@
-import type { Severity } from "../../core/finding.ts";
+import type { Severity } from "../../core/index.ts";
 
 /** Something that is wrong now. Its text may hold names that callers chose, but no prompt or reply. */
 export interface Problem {

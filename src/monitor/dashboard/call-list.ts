@@ -1,7 +1,6 @@
-import { UsageError } from "../../core/errors.ts";
-import { allFindings } from "../../core/record.ts";
-import type { CallFilter, Ledger, StoredCall } from "../../ledger/ledger.ts";
-import { type Markup, markup } from "../../report/markup.ts";
+import { allFindings, UsageError } from "../../core/index.ts";
+import type { CallFilter, Ledger, StoredCall } from "../../ledger/index.ts";
+import { type Markup, markup } from "../../report/index.ts";
 import { inTime } from "../status.ts";
 import type { View } from "./layout.ts";
 import { CALLS_PATH, callLink, callsLink } from "./links.ts";

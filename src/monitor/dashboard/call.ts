@@ -1,9 +1,7 @@
-import { blocks, isError, isNotice } from "../../core/finding.ts";
-import type { Attempt, CallOutcome } from "../../core/record.ts";
-import { plural } from "../../core/text.ts";
-import { isSuccess } from "../../http/message.ts";
-import type { StoredCall } from "../../ledger/ledger.ts";
-import { type Markup, markup, prose } from "../../report/markup.ts";
+import { type Attempt, blocks, type CallOutcome, isError, isNotice, plural } from "../../core/index.ts";
+import { isSuccess } from "../../http/index.ts";
+import type { StoredCall } from "../../ledger/index.ts";
+import { type Markup, markup, prose } from "../../report/index.ts";
 import { conversation, findingsOf, replyOf } from "./evidence.ts";
 import type { View } from "./layout.ts";
 import { callsLink } from "./links.ts";

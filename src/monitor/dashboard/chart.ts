@@ -1,6 +1,6 @@
-import { plural } from "../../core/text.ts";
-import type { Bucket } from "../../ledger/ledger.ts";
-import { type Markup, markup } from "../../report/markup.ts";
+import { plural } from "../../core/index.ts";
+import type { Bucket } from "../../ledger/index.ts";
+import { type Markup, markup } from "../../report/index.ts";
 import { callsLink } from "./links.ts";
 import { badge, count, empty, SEVERITY_LOOKS } from "./parts.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS, utc } from "./time.ts";

@@ -1,8 +1,7 @@
-import { messageOf, UsageError } from "../../core/errors.ts";
-import type { Responder } from "../../http/server.ts";
-import { headerOf, respond } from "../../http/message.ts";
-import { markup } from "../../report/markup.ts";
-import { withoutQuery } from "../../wire/dialects.ts";
+import { messageOf, UsageError } from "../../core/index.ts";
+import { headerOf, type Responder, respond } from "../../http/index.ts";
+import { markup } from "../../report/index.ts";
+import { withoutQuery } from "../../wire/index.ts";
 import { httpStatusOf, inTime, readStatus, type StatusSources, statusJson } from "../status.ts";
 import { callView } from "./call.ts";
 import { callListView } from "./call-list.ts";

@@ -1,8 +1,6 @@
-import type { Exchange, Reply, ToolCall, Turn } from "../../core/exchange.ts";
-import type { Finding } from "../../core/finding.ts";
-import { clip, plural } from "../../core/text.ts";
-import { piecesOf } from "../../commands/drill/view.ts";
-import { type Markup, markup, prose } from "../../report/markup.ts";
+import { piecesOf } from "../../commands/drill/index.ts";
+import { clip, type Exchange, type Finding, plural, type Reply, type ToolCall, type Turn } from "../../core/index.ts";
+import { type Markup, markup, prose } from "../../report/index.ts";
 import { callsLink } from "./links.ts";
 import { badge, name, SEVERITY_LOOKS } from "./parts.ts";
 

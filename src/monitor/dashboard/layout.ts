@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
-import { type Markup, markup } from "../../report/markup.ts";
-import { renderPage, styleSheet } from "../../report/page.ts";
+import { type Markup, markup, renderPage, styleSheet } from "../../report/index.ts";
 import { CALLS_PATH } from "./links.ts";
 import { STYLE } from "./style.ts";
 

@@ -1,4 +1,4 @@
-import type { CallFilter } from "../../ledger/ledger.ts";
+import type { CallFilter } from "../../ledger/index.ts";
 
 export const CALLS_PATH = "/failloud/calls";
 

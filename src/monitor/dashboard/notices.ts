@@ -1,5 +1,5 @@
-import { plural } from "../../core/text.ts";
-import { type Markup, markup, prose } from "../../report/markup.ts";
+import { plural } from "../../core/index.ts";
+import { type Markup, markup, prose } from "../../report/index.ts";
 import type { Status } from "../status.ts";
 import { badge, type Look, SEVERITY_LOOKS } from "./parts.ts";
 import { ago } from "./time.ts";

@@ -1,5 +1,5 @@
-import { plural } from "../../core/text.ts";
-import { type Markup, markup } from "../../report/markup.ts";
+import { plural } from "../../core/index.ts";
+import { type Markup, markup } from "../../report/index.ts";
 import { CAPABILITY_WORDS, type Capability, type Fallback, RULE_ID } from "../capabilities.ts";
 import type { ProbeState } from "../probes/state.ts";
 import { inTime, readStatus, type Status, type StatusSources } from "../status.ts";

@@ -1,8 +1,5 @@
-import type { Severity } from "../../core/finding.ts";
-import type { CallOutcome } from "../../core/record.ts";
-import type { Verdict } from "../../core/report.ts";
-import { clip } from "../../core/text.ts";
-import { type Markup, markup } from "../../report/markup.ts";
+import { type CallOutcome, clip, type Severity, type Verdict } from "../../core/index.ts";
+import { type Markup, markup } from "../../report/index.ts";
 
 export type Look = Verdict | "quiet";
 

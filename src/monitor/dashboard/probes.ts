@@ -1,4 +1,4 @@
-import { type Markup, markup, prose } from "../../report/markup.ts";
+import { type Markup, markup, prose } from "../../report/index.ts";
 import { isFailing, type ProbeState } from "../probes/state.ts";
 import type { Status } from "../status.ts";
 import { badge, type Look, name, subject, table } from "./parts.ts";

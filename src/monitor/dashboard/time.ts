@@ -1,5 +1,5 @@
-import { plural } from "../../core/text.ts";
-import { type Markup, markup } from "../../report/markup.ts";
+import { plural } from "../../core/index.ts";
+import { type Markup, markup } from "../../report/index.ts";
 
 export const MINUTE_MS = 60_000;
 export const HOUR_MS = 60 * MINUTE_MS;

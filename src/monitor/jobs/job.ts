@@ -1,4 +1,4 @@
-import type { Ledger } from "../../ledger/ledger.ts";
+import type { Ledger } from "../../ledger/index.ts";
 import type { Schedule } from "./schedule.ts";
 
 export type Job = Schedule & {

@@ -1,7 +1,6 @@
 import type { JobHelpers, Runner as Queue, Task } from "graphile-worker";
-import { within } from "../../core/abort.ts";
-import type { StateStore } from "../../ledger/ledger.ts";
-import { importPeer, openPool } from "../../ledger/postgres.ts";
+import { within } from "../../core/index.ts";
+import { importPeer, openPool, type StateStore } from "../../ledger/index.ts";
 import type { Job, JobsOptions, Runner } from "./job.ts";
 
 const STOP_MS = 2000;

@@ -1,5 +1,5 @@
 import { Cron } from "croner";
-import { messageOf, UsageError } from "../../core/errors.ts";
+import { messageOf, UsageError } from "../../core/index.ts";
 
 export interface CronSchedule {
   cron: string;

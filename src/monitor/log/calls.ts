@@ -1,5 +1,4 @@
-import { isError } from "../../core/finding.ts";
-import { allFindings, type CallRecord } from "../../core/record.ts";
+import { allFindings, type CallRecord, isError } from "../../core/index.ts";
 import { tidy } from "../names.ts";
 import { parseTraceparent } from "../traces/spans.ts";
 import type { Log } from "./log.ts";

@@ -1,4 +1,4 @@
-import { printable } from "../../report/style.ts";
+import { printable } from "../../report/index.ts";
 
 export const LOG_FORMATS = ["text", "json"] as const;
 export type LogFormat = (typeof LOG_FORMATS)[number];

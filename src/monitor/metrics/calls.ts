@@ -1,5 +1,4 @@
-import { isNotice } from "../../core/finding.ts";
-import { allFindings, type CallRecord } from "../../core/record.ts";
+import { allFindings, type CallRecord, isNotice } from "../../core/index.ts";
 import { tidy } from "../names.ts";
 import { Histogram, Metric } from "./registry.ts";
 

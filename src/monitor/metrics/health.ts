@@ -1,4 +1,4 @@
-import type { LedgerHealth } from "../../ledger/ledger.ts";
+import type { LedgerHealth } from "../../ledger/index.ts";
 import type { AlertsState } from "../alerts/state.ts";
 import { Metric } from "./registry.ts";
 

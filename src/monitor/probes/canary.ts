@@ -1,5 +1,4 @@
-import type { Canary, ToolsProof } from "../../guard/canary.ts";
-import { nameOf } from "../../guard/upstream.ts";
+import { type Canary, nameOf, type ToolsProof } from "../../guard/index.ts";
 import type { Log } from "../log/log.ts";
 import type { Result } from "./results.ts";
 import type { Subject } from "./subjects.ts";

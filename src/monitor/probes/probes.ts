@@ -1,9 +1,7 @@
-import { within } from "../../core/abort.ts";
-import { realSecrets, redact } from "../../core/redact.ts";
-import type { Canary } from "../../guard/canary.ts";
-import type { Send } from "../../http/message.ts";
-import { nameOf } from "../../guard/upstream.ts";
-import type { StateStore } from "../../ledger/ledger.ts";
+import { realSecrets, redact, within } from "../../core/index.ts";
+import { type Canary, nameOf } from "../../guard/index.ts";
+import type { Send } from "../../http/index.ts";
+import type { StateStore } from "../../ledger/index.ts";
 import type { Job } from "../jobs/job.ts";
 import { nextTick } from "../jobs/schedule.ts";
 import type { Log } from "../log/log.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ToolsProof } from "../../guard/canary.ts";
-import type { StateStore } from "../../ledger/ledger.ts";
+import type { ToolsProof } from "../../guard/index.ts";
+import type { StateStore } from "../../ledger/index.ts";
 import type { Outcome } from "./run-probe.ts";
 
 /** The latest run for one subject, as the ledger stores it. Times are those at which a run began. */

@@ -1,11 +1,7 @@
-import { messageOf } from "../../core/errors.ts";
-import { isError } from "../../core/finding.ts";
-import type { Verdict } from "../../core/report.ts";
-import type { Send } from "../../http/message.ts";
-import { examineHop } from "../../commands/doctor/examine.ts";
-import type { Hop, ProbeId } from "../../commands/doctor/types.ts";
-import { needle } from "../../commands/needle/needle.ts";
-import type { Diagnosis } from "../../commands/needle/types.ts";
+import { examineHop, type Hop, type ProbeId } from "../../commands/doctor/index.ts";
+import { type Diagnosis, needle } from "../../commands/needle/index.ts";
+import { isError, messageOf, type Verdict } from "../../core/index.ts";
+import type { Send } from "../../http/index.ts";
 import type { DoctorProbe, NeedleProbe } from "./settings.ts";
 import type { Subject } from "./subjects.ts";
 

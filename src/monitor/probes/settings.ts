@@ -1,5 +1,5 @@
-import type { Hop, ProbeId } from "../../commands/doctor/types.ts";
-import type { NeedleSettings } from "../../commands/needle/types.ts";
+import type { Hop, ProbeId } from "../../commands/doctor/index.ts";
+import type { NeedleSettings } from "../../commands/needle/index.ts";
 import type { CronSchedule } from "../jobs/schedule.ts";
 
 /** Without a `url` it covers every upstream and model of the gateway's chains, which makes `tools` the canary. */

@@ -1,7 +1,6 @@
-import type { Verdict } from "../../core/report.ts";
-import { nameOf } from "../../guard/upstream.ts";
-import { REMOVE_SECONDS } from "../../commands/needle/planting.ts";
-import type { Diagnosis } from "../../commands/needle/types.ts";
+import { type Diagnosis, REMOVE_SECONDS } from "../../commands/needle/index.ts";
+import type { Verdict } from "../../core/index.ts";
+import { nameOf } from "../../guard/index.ts";
 import { nextTick } from "../jobs/schedule.ts";
 import type { Result } from "./results.ts";
 import type { Subject } from "./subjects.ts";

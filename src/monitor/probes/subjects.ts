@@ -1,8 +1,6 @@
-import { UsageError } from "../../core/errors.ts";
-import { chainFor } from "../../guard/route.ts";
-import type { GuardSettings } from "../../guard/settings.ts";
-import { nameOf, type Upstream } from "../../guard/upstream.ts";
-import type { Hop } from "../../commands/doctor/types.ts";
+import type { Hop } from "../../commands/doctor/index.ts";
+import { UsageError } from "../../core/index.ts";
+import { chainFor, type GuardSettings, nameOf, type Upstream } from "../../guard/index.ts";
 import type { DoctorProbe, DoctorSettings, NeedleProbe, ProbeSettings } from "./settings.ts";
 
 /** What one result is about: a needle's agent, or one upstream and model of a doctor probe. */

@@ -1,11 +1,8 @@
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
-import { messageOf } from "../../core/errors.ts";
-import { asObject, parseJson } from "../../core/json.ts";
-import type { CallRecord } from "../../core/record.ts";
-import { plural } from "../../core/text.ts";
-import { headerOf, type Send } from "../../http/message.ts";
-import { delayAfter } from "../../library/tools/backoff.ts";
+import { asObject, type CallRecord, messageOf, parseJson, plural } from "../../core/index.ts";
+import { headerOf, type Send } from "../../http/index.ts";
+import { delayAfter } from "../../library/index.ts";
 import type { Log } from "../log/log.ts";
 import { Declined, notify } from "../notify.ts";
 import type { TraceSettings } from "./settings.ts";

@@ -1,5 +1,5 @@
 import querystring from "node:querystring";
-import { isHttpUrl } from "../../core/text.ts";
+import { isHttpUrl } from "../../core/index.ts";
 import type { Endpoint } from "../notify.ts";
 import type { Sampler } from "./spans.ts";
 

@@ -1,7 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { Api } from "../../core/exchange.ts";
-import { blocks, type Finding } from "../../core/finding.ts";
-import type { Attempt, CallRecord } from "../../core/record.ts";
+import { type Api, type Attempt, blocks, type CallRecord, type Finding } from "../../core/index.ts";
 import { tidy } from "../names.ts";
 
 // The shapes are those of OTLP's JSON encoding: ids in hex, enums as numbers and 64-bit integers as strings.

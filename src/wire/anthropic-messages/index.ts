@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../core/json.ts";
+import type { JsonObject } from "../../core/index.ts";
 import type { Dialect, WireError } from "../dialect.ts";
 import { sseFrame } from "../frames.ts";
 import { addParagraph } from "../splice.ts";

@@ -1,5 +1,13 @@
-import type { Finish, Reply, ToolCall } from "../../core/exchange.ts";
-import { asArray, asNumber, asObject, asString, type JsonObject } from "../../core/json.ts";
+import {
+  asArray,
+  asNumber,
+  asObject,
+  asString,
+  type Finish,
+  type JsonObject,
+  type Reply,
+  type ToolCall,
+} from "../../core/index.ts";
 import { setFinish, textOf } from "../content.ts";
 import type { Slot, StreamedReply } from "../dialect.ts";
 

@@ -1,5 +1,13 @@
-import { blankReply, type ModelRequest, type Tool } from "../../core/exchange.ts";
-import { asArray, asNumber, asObject, asString, type JsonObject } from "../../core/json.ts";
+import {
+  asArray,
+  asNumber,
+  asObject,
+  asString,
+  blankReply,
+  type JsonObject,
+  type ModelRequest,
+  type Tool,
+} from "../../core/index.ts";
 import { Conversation, readContent } from "../content.ts";
 import { readBlock } from "./reply.ts";
 

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { ModelRequest, Reply, Turn } from "../../core/exchange.ts";
-import type { JsonObject } from "../../core/json.ts";
+import type { JsonObject, ModelRequest, Reply, Turn } from "../../core/index.ts";
 import { argumentsOf, finishWord, runsBySide, systemText } from "../content.ts";
 import { sseFrame } from "../frames.ts";
 import { FINISHES } from "./reply.ts";

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "../../core/json.ts";
+import { isObject, type JsonObject } from "../../core/index.ts";
 
 // Gemini reads protobuf JSON: a key may be camelCase or snake_case, and a list of one may be the bare item.
 

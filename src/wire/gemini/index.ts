@@ -1,5 +1,4 @@
-import type { JsonPath } from "../../core/exchange.ts";
-import { asArray, asObject, isObject, type JsonObject } from "../../core/json.ts";
+import { asArray, asObject, isObject, type JsonObject, type JsonPath } from "../../core/index.ts";
 import type { Dialect, WireError } from "../dialect.ts";
 import { sseFrame } from "../frames.ts";
 import { addParagraph, type Edit, valueAt } from "../splice.ts";

@@ -1,5 +1,13 @@
-import type { Finish, Reply } from "../../core/exchange.ts";
-import { asArray, asNumber, asObject, asString, isObject, type JsonObject } from "../../core/json.ts";
+import {
+  asArray,
+  asNumber,
+  asObject,
+  asString,
+  type Finish,
+  isObject,
+  type JsonObject,
+  type Reply,
+} from "../../core/index.ts";
 import { finishCalls, readTime, setFinish, textOf } from "../content.ts";
 import type { Slot } from "../dialect.ts";
 import { field, keyOf } from "./fields.ts";

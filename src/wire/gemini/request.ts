@@ -1,5 +1,15 @@
-import { blankReply, type JsonPath, type ModelRequest, type Tool } from "../../core/exchange.ts";
-import { asArray, asNumber, asObject, asString, isObject, type JsonObject } from "../../core/json.ts";
+import {
+  asArray,
+  asNumber,
+  asObject,
+  asString,
+  blankReply,
+  isObject,
+  type JsonObject,
+  type JsonPath,
+  type ModelRequest,
+  type Tool,
+} from "../../core/index.ts";
 import { Conversation, readContent, textOf } from "../content.ts";
 import { field, keyOf, listOf } from "./fields.ts";
 import { readParts } from "./reply.ts";

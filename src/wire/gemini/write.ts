@@ -1,5 +1,4 @@
-import type { ModelRequest, Reply, Turn } from "../../core/exchange.ts";
-import type { JsonObject } from "../../core/json.ts";
+import type { JsonObject, ModelRequest, Reply, Turn } from "../../core/index.ts";
 import { argumentsOf, finishWord, runsBySide, systemText } from "../content.ts";
 import { sseFrame } from "../frames.ts";
 import { FINISHES } from "./reply.ts";

@@ -1,4 +1,4 @@
-import { asObject } from "../../core/json.ts";
+import { asObject } from "../../core/index.ts";
 import type { Dialect } from "../dialect.ts";
 import { openaiChat } from "../openai-chat/index.ts";
 import { slotsOfMessage } from "../openai-chat/reply.ts";

@@ -1,5 +1,12 @@
-import type { Finish, ModelRequest, Reply } from "../../core/exchange.ts";
-import { asNumber, asObject, asString, type JsonObject } from "../../core/json.ts";
+import {
+  asNumber,
+  asObject,
+  asString,
+  type Finish,
+  type JsonObject,
+  type ModelRequest,
+  type Reply,
+} from "../../core/index.ts";
 import { finishCalls, readTime, setFinish } from "../content.ts";
 import type { StreamedReply } from "../dialect.ts";
 import { readMessage } from "../openai-chat/reply.ts";

@@ -1,5 +1,4 @@
-import type { ModelRequest, Reply, Turn } from "../../core/exchange.ts";
-import type { JsonObject } from "../../core/json.ts";
+import type { JsonObject, ModelRequest, Reply, Turn } from "../../core/index.ts";
 import { argumentsOf, finishWord } from "../content.ts";
 import { writeTools } from "../openai-chat/write.ts";
 import { FINISHES } from "./read.ts";

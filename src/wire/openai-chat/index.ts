@@ -1,4 +1,4 @@
-import { asArray, asObject } from "../../core/json.ts";
+import { asArray, asObject } from "../../core/index.ts";
 import type { Dialect } from "../dialect.ts";
 import { sseFrame } from "../frames.ts";
 import { addParagraph } from "../splice.ts";

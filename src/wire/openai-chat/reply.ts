@@ -1,5 +1,14 @@
-import type { Finish, JsonPath, Reply, ToolCall } from "../../core/exchange.ts";
-import { asArray, asNumber, asObject, asString, type JsonObject } from "../../core/json.ts";
+import {
+  asArray,
+  asNumber,
+  asObject,
+  asString,
+  type Finish,
+  type JsonObject,
+  type JsonPath,
+  type Reply,
+  type ToolCall,
+} from "../../core/index.ts";
 import { errorIn, readTime, setFinish, textOf } from "../content.ts";
 import type { Slot, StreamedReply } from "../dialect.ts";
 

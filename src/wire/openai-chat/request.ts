@@ -1,5 +1,15 @@
-import { blankReply, type ModelRequest, type Tool, type Turn } from "../../core/exchange.ts";
-import { asArray, asNumber, asObject, asString, isObject, type JsonObject } from "../../core/json.ts";
+import {
+  asArray,
+  asNumber,
+  asObject,
+  asString,
+  blankReply,
+  isObject,
+  type JsonObject,
+  type ModelRequest,
+  type Tool,
+  type Turn,
+} from "../../core/index.ts";
 import { Conversation, readContent } from "../content.ts";
 import { readMessage } from "./reply.ts";
 

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { ModelRequest, Reply, Tool, ToolCall, Turn } from "../../core/exchange.ts";
-import type { JsonObject } from "../../core/json.ts";
+import type { JsonObject, ModelRequest, Reply, Tool, ToolCall, Turn } from "../../core/index.ts";
 import { finishWord } from "../content.ts";
 import type { WireError } from "../dialect.ts";
 import { sseFrame } from "../frames.ts";

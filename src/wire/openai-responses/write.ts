@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { ModelRequest, Reply, ToolCall, Turn } from "../../core/exchange.ts";
-import type { JsonObject } from "../../core/json.ts";
+import type { JsonObject, ModelRequest, Reply, ToolCall, Turn } from "../../core/index.ts";
 import { sseFrame } from "../frames.ts";
 
 export function writeRequest(request: ModelRequest): { path: string; body: JsonObject } {

@@ -1,9 +1,7 @@
-import { realSecrets, redact } from "../../../core/redact.ts";
-import { clip } from "../../../core/text.ts";
-import { endToEnd, type HeaderMap, headerOf, isSuccess } from "../../../http/message.ts";
-import { credentialsOf } from "../../../guard/records.ts";
-import { framingAt } from "../../../wire/dialects.ts";
-import { type Frame, Framer } from "../../../wire/frames.ts";
+import { clip, realSecrets, redact } from "../../../core/index.ts";
+import { credentialsOf } from "../../../guard/index.ts";
+import { endToEnd, type HeaderMap, headerOf, isSuccess } from "../../../http/index.ts";
+import { type Frame, Framer, framingAt } from "../../../wire/index.ts";
 import type { Check } from "./checks.ts";
 import { type Difference, differences, leavesOf, overlaid, type Tree, treeOf } from "./json-changes.ts";
 import type { Change, Passage, SeenRequest, Side } from "./types.ts";

@@ -1,5 +1,4 @@
-import type { Api, ModelRequest, Reply, Tool, ToolCall, Turn } from "../../../core/exchange.ts";
-import type { JsonObject } from "../../../core/json.ts";
+import type { Api, JsonObject, ModelRequest, Reply, Tool, ToolCall, Turn } from "../../../core/index.ts";
 import { OPTIONS, UNKNOWN_FIELDS } from "./extras.ts";
 
 /** One request, and what the stand-in answers. */

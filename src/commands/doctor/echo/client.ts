@@ -1,9 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { messageOf } from "../../../core/errors.ts";
-import type { Api, ModelRequest } from "../../../core/exchange.ts";
-import { decodeStream } from "../../../http/compression.ts";
-import { BodyTooLarge, collect, type Send, type UpstreamResponse } from "../../../http/message.ts";
-import { DIALECTS } from "../../../wire/dialects.ts";
+import { type Api, type ModelRequest, messageOf } from "../../../core/index.ts";
+import { BodyTooLarge, collect, decodeStream, type Send, type UpstreamResponse } from "../../../http/index.ts";
+import { DIALECTS } from "../../../wire/index.ts";
 import { endpointOf, requestHeaders } from "../line.ts";
 import type { Hop } from "../types.ts";
 import { type Check, openingTurns, withBigIntegers } from "./checks.ts";

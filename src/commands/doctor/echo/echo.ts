@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { APIS, type Api } from "../../../core/exchange.ts";
-import { buildReport } from "../../../core/report.ts";
-import { isSuccess, type Send } from "../../../http/message.ts";
-import { nameOf } from "../../../guard/upstream.ts";
+import { APIS, type Api, buildReport } from "../../../core/index.ts";
+import { nameOf } from "../../../guard/index.ts";
+import { isSuccess, type Send } from "../../../http/index.ts";
 import type { Hop } from "../types.ts";
 import { CHECKS, GREETING } from "./checks.ts";
 import { type Circuit, type Trip, travel } from "./client.ts";

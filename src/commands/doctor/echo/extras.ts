@@ -1,5 +1,4 @@
-import type { Api } from "../../../core/exchange.ts";
-import { isObject, type JsonObject } from "../../../core/json.ts";
+import { type Api, isObject, type JsonObject } from "../../../core/index.ts";
 
 // Each value occurs once in its request, so that it can be found again in another dialect. There is no
 // `seed`, because a proxy to a provider that has none may refuse the whole request.

@@ -1,7 +1,6 @@
 import { diffArrays } from "diff";
-import { parseJson } from "../../../core/json.ts";
-import { MAX_NESTING } from "../../../core/limits.ts";
-import { type JsonNode, JsonOutline, nestsDeeperThan } from "../../../wire/json-outline.ts";
+import { MAX_NESTING, parseJson } from "../../../core/index.ts";
+import { type JsonNode, JsonOutline, nestsDeeperThan } from "../../../wire/index.ts";
 import type { Change } from "./types.ts";
 
 /** JSON whose numbers are exact. A leaf of a stream holds the values that it had in all events. */

@@ -1,6 +1,5 @@
-import type { Finding } from "../../../core/finding.ts";
-import { judgedItem } from "../../../core/report.ts";
-import { isSuccess } from "../../../http/message.ts";
+import { type Finding, judgedItem } from "../../../core/index.ts";
+import { isSuccess } from "../../../http/index.ts";
 import { changesIn, keysSentIn } from "./changes.ts";
 import { BIG_INTEGER, type Check } from "./checks.ts";
 import type { Trip } from "./client.ts";

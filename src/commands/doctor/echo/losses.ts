@@ -1,4 +1,4 @@
-import type { Finding } from "../../../core/finding.ts";
+import type { Finding } from "../../../core/index.ts";
 
 export function error(rule: string, message: string): Finding {
   return { rule, severity: "error", message };

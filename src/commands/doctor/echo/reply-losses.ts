@@ -1,8 +1,6 @@
-import type { Reply } from "../../../core/exchange.ts";
-import type { Finding } from "../../../core/finding.ts";
-import { isSuccess, isTransient } from "../../../http/message.ts";
-import { framingAt } from "../../../wire/dialects.ts";
-import { readStreamedReply, readWholeReply } from "../../../wire/read-reply.ts";
+import type { Finding, Reply } from "../../../core/index.ts";
+import { isSuccess, isTransient } from "../../../http/index.ts";
+import { framingAt, readStreamedReply, readWholeReply } from "../../../wire/index.ts";
 import { framesOf, isStream } from "./changes.ts";
 import type { Check } from "./checks.ts";
 import { error, those, warning } from "./losses.ts";

@@ -1,9 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
-import type { ModelRequest, Tool, ToolCall, ToolResult, Turn } from "../../../core/exchange.ts";
-import type { Finding } from "../../../core/finding.ts";
-import { asObject, parseJson } from "../../../core/json.ts";
-import type { Dialect } from "../../../wire/dialect.ts";
-import { valueAt } from "../../../wire/splice.ts";
+import {
+  asObject,
+  type Finding,
+  type ModelRequest,
+  parseJson,
+  type Tool,
+  type ToolCall,
+  type ToolResult,
+  type Turn,
+} from "../../../core/index.ts";
+import { type Dialect, valueAt } from "../../../wire/index.ts";
 import { differences, type Tree, treeOf } from "./json-changes.ts";
 import { error, those, warning } from "./losses.ts";
 import type { Passage, SeenRequest } from "./types.ts";

@@ -1,12 +1,17 @@
 import { createServer } from "node:http";
-import { blankReply, type Reply } from "../../../core/exchange.ts";
-import { parseJson } from "../../../core/json.ts";
-import { listen } from "../../../http/server.ts";
-import { collect, type HeaderMap, type Incoming, type Outgoing, respond } from "../../../http/message.ts";
-import { readRequest } from "../../../guard/read-request.ts";
-import { Refusal, refuse } from "../../../http/refusal.ts";
-import { dialectOf, framingAt, withoutQuery } from "../../../wire/dialects.ts";
-import { renderReply } from "../../../wire/write-reply.ts";
+import { blankReply, parseJson, type Reply } from "../../../core/index.ts";
+import { readRequest } from "../../../guard/index.ts";
+import {
+  collect,
+  type HeaderMap,
+  type Incoming,
+  listen,
+  type Outgoing,
+  Refusal,
+  refuse,
+  respond,
+} from "../../../http/index.ts";
+import { dialectOf, framingAt, renderReply, withoutQuery } from "../../../wire/index.ts";
 import { type Check, withBigIntegers } from "./checks.ts";
 import { merged } from "./extras.ts";
 import type { SeenRequest, SeenResponse, Side } from "./types.ts";

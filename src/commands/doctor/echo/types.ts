@@ -1,7 +1,6 @@
-import type { Api, ModelRequest } from "../../../core/exchange.ts";
-import type { Item, Report } from "../../../core/report.ts";
-import type { HeaderMap } from "../../../http/message.ts";
-import type { Dialect } from "../../../wire/dialect.ts";
+import type { Api, Item, ModelRequest, Report } from "../../../core/index.ts";
+import type { HeaderMap } from "../../../http/index.ts";
+import type { Dialect } from "../../../wire/index.ts";
 
 /** One difference between what went into the proxy and what came out. */
 export interface Change {

@@ -1,7 +1,6 @@
-import { plural } from "../../../core/text.ts";
+import { plural } from "../../../core/index.ts";
+import { COLOURS, type Paint, printable, renderFinding } from "../../../report/index.ts";
 import type { Change, EchoItem, EchoReport } from "./types.ts";
-import { COLOURS, type Paint, printable } from "../../../report/style.ts";
-import { renderFinding } from "../../../report/terminal.ts";
 
 const MOST_CHECKS_NAMED = 3;
 const DIRECTIONS = { request: "On the way to the upstream", reply: "On the way back" };

@@ -1,5 +1,5 @@
-import type { Turn } from "../../../core/exchange.ts";
-import { countWords, promptWords } from "../../../judge/reply/prompt-size.ts";
+import type { Turn } from "../../../core/index.ts";
+import { countWords, promptWords } from "../../../judge/index.ts";
 import { complaintOf, NoReply } from "../answer.ts";
 import { SENTENCE, tokensPerWord } from "../arrival.ts";
 import type { Line } from "../line.ts";

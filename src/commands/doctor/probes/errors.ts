@@ -1,8 +1,7 @@
-import type { Api, JsonPath } from "../../../core/exchange.ts";
-import { isBlank } from "../../../core/text.ts";
-import { headerOf, isSuccess } from "../../../http/message.ts";
-import { readsAsError } from "../../../judge/rules/error-in-success.ts";
-import type { Edit } from "../../../wire/splice.ts";
+import { type Api, isBlank, type JsonPath } from "../../../core/index.ts";
+import { headerOf, isSuccess } from "../../../http/index.ts";
+import { readsAsError } from "../../../judge/index.ts";
+import type { Edit } from "../../../wire/index.ts";
 import { type Answer, unlessCut } from "../answer.ts";
 import type { Line, Question } from "../line.ts";
 import { contest, echoTurns, failed, freshCode, mentions, type Outcome, passed } from "../trial.ts";

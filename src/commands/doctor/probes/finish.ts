@@ -1,4 +1,4 @@
-import { isBlank } from "../../../core/text.ts";
+import { isBlank } from "../../../core/index.ts";
 import { type Answer, unlessRefused } from "../answer.ts";
 import { FEWEST_TOKENS } from "../arrival.ts";
 import type { Line } from "../line.ts";

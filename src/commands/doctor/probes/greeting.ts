@@ -1,8 +1,7 @@
-import { APIS, type Api } from "../../../core/exchange.ts";
-import { isSuccess } from "../../../http/message.ts";
-import { hasSubstance } from "../../../judge/reply/substance.ts";
-import { errorInSuccess } from "../../../judge/rules/error-in-success.ts";
-import { dialectAt } from "../../../wire/dialects.ts";
+import { APIS, type Api } from "../../../core/index.ts";
+import { isSuccess } from "../../../http/index.ts";
+import { errorInSuccess, hasSubstance } from "../../../judge/index.ts";
+import { dialectAt } from "../../../wire/index.ts";
 import { type Answer, complaintOf, NoReply, unlessNoReply } from "../answer.ts";
 import type { Line, Question } from "../line.ts";
 import { echoTurns, failed, freshCode, mentions, type Outcome, passed, shownBy, type Trial } from "../trial.ts";

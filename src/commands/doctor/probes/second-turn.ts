@@ -1,7 +1,6 @@
-import type { Reply, Tool, ToolCall, Turn } from "../../../core/exchange.ts";
-import { asObject, parseJson } from "../../../core/json.ts";
-import { weigh, weighTools } from "../../../guard/tools-probe.ts";
-import { DIALECTS } from "../../../wire/dialects.ts";
+import { asObject, parseJson, type Reply, type Tool, type ToolCall, type Turn } from "../../../core/index.ts";
+import { weigh, weighTools } from "../../../guard/index.ts";
+import { DIALECTS } from "../../../wire/index.ts";
 import { type Answer, unlessRefused } from "../answer.ts";
 import { examinePart, FEWEST_TOKENS } from "../arrival.ts";
 import type { Line, Question } from "../line.ts";

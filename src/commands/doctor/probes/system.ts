@@ -1,5 +1,5 @@
-import type { Turn } from "../../../core/exchange.ts";
-import { weigh } from "../../../guard/tools-probe.ts";
+import type { Turn } from "../../../core/index.ts";
+import { weigh } from "../../../guard/index.ts";
 import { examinePart } from "../arrival.ts";
 import type { Line } from "../line.ts";
 import { freshCode, mentions, type Outcome, user } from "../trial.ts";

@@ -1,9 +1,7 @@
-import type { Tool } from "../../../core/exchange.ts";
-import { isError } from "../../../core/finding.ts";
-import { asObject, isObject, parseJson } from "../../../core/json.ts";
-import { headerOf } from "../../../http/message.ts";
-import { freshWords, weighTools } from "../../../guard/tools-probe.ts";
-import { judgeReply } from "../../../judge/judge.ts";
+import { asObject, isError, isObject, parseJson, type Tool } from "../../../core/index.ts";
+import { freshWords, weighTools } from "../../../guard/index.ts";
+import { headerOf } from "../../../http/index.ts";
+import { judgeReply } from "../../../judge/index.ts";
 import { type Answer, unlessRefused } from "../answer.ts";
 import { examinePart, type Part } from "../arrival.ts";
 import type { Line, Question } from "../line.ts";

@@ -1,4 +1,4 @@
-import { addTo } from "../../../core/graph.ts";
+import { addTo } from "../../../core/index.ts";
 import {
   ancestors,
   argumentsOf,

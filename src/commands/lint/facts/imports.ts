@@ -1,4 +1,4 @@
-import { addTo } from "../../../core/graph.ts";
+import { addTo } from "../../../core/index.ts";
 import { Files } from "../syntax/files.ts";
 import { kidsOf, lastName, type Module, type Node, type Program } from "../syntax/tree.ts";
 import { remembered } from "./remembered.ts";

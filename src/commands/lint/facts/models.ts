@@ -1,4 +1,4 @@
-import { closure } from "../../../core/graph.ts";
+import { closure } from "../../../core/index.ts";
 import {
   ancestors,
   argumentsOf,

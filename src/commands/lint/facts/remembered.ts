@@ -1,4 +1,4 @@
-import { closure } from "../../../core/graph.ts";
+import { closure } from "../../../core/index.ts";
 import { type Module, Node, type Program } from "../syntax/tree.ts";
 
 /** Questions lead to further questions. Past this depth the stack is at risk, and the answer is "unknown". */

@@ -1,4 +1,4 @@
-import { clip } from "../../../core/text.ts";
+import { clip } from "../../../core/index.ts";
 import { sourcesOf } from "../facts/flow.ts";
 import { isHelperCall, isModelCall, isRunAgent } from "../facts/models.ts";
 import { optionsOf, optionValues, ownOptions } from "../facts/options.ts";

@@ -1,4 +1,4 @@
-import { clip } from "../../../core/text.ts";
+import { clip } from "../../../core/index.ts";
 import { parametersOf } from "../facts/tool-definitions.ts";
 import { toolsOf } from "../facts/tools.ts";
 import type { Program } from "../syntax/tree.ts";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { addTo } from "../../../core/graph.ts";
+import { addTo } from "../../../core/index.ts";
 import { languageOf } from "./parse.ts";
 
 /** A path as an import would name it. */

@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
-import { messageOf, UsageError } from "../../../core/errors.ts";
+import { messageOf, UsageError } from "../../../core/index.ts";
 
 /** The names are ast-grep's. */
 export type Language = "TypeScript" | "Tsx" | "JavaScript" | "python" | "php";

@@ -1,7 +1,5 @@
 import { z } from "zod";
-import type { Classifier } from "../../../library/output/classifiers.ts";
-import type { Shaper } from "../../../library/output/shapers.ts";
-import type { AgentTool } from "../../../library/tools/tool.ts";
+import type { AgentTool, Classifier, Shaper } from "../../../library/index.ts";
 import { callback, count, inCode, name, pattern, seconds, text } from "./values.ts";
 
 const tool = z.strictObject({

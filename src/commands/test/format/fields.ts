@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { APIS } from "../../../core/exchange.ts";
-import { headerValue, httpUrl, numeric } from "../../../core/schemas.ts";
+import { APIS, headerValue, httpUrl, numeric } from "../../../core/index.ts";
 import { context } from "./context.ts";
 import { type Scenario, scenario } from "./scenario.ts";
 import { callback, headers, text } from "./values.ts";

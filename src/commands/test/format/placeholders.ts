@@ -1,4 +1,4 @@
-import { isObject } from "../../../core/json.ts";
+import { isObject } from "../../../core/index.ts";
 import type { Scenario } from "./scenario.ts";
 
 const PLACEHOLDER = /\{([A-Za-z][\w-]*)\}/g;

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { numeric } from "../../../core/schemas.ts";
-import { TOOL_FAULTS } from "../../../harness/faults.ts";
+import { numeric } from "../../../core/index.ts";
+import { TOOL_FAULTS } from "../../../harness/index.ts";
 import { DISPOSITIONS } from "../types.ts";
 import { context } from "./context.ts";
 import { A_PATTERN, headers, name, oneOrMany, pattern, regExp, seconds, text } from "./values.ts";

@@ -1,14 +1,14 @@
 import { z } from "zod";
-import * as shared from "../../../core/schemas.ts";
-import type { Pattern } from "../../../library/output/find.ts";
+import { count as anyCount, seconds as anySeconds, headerValue, parsed } from "../../../core/index.ts";
+import type { Pattern } from "../../../library/index.ts";
 
 // The small values of a suite. A shorthand is a union here, since an editor cannot see through a preprocessor.
 
 export const text = z.string().min(1);
 export const name = z.string().regex(/^[\w-]{1,64}$/, "It may hold only letters, digits, - and _, up to 64.");
-export const count = shared.count as z.ZodType<number, number>;
-export const seconds = shared.seconds as z.ZodType<number, number>;
-export const headers = z.record(name, shared.headerValue);
+export const count = anyCount as z.ZodType<number, number>;
+export const seconds = anySeconds as z.ZodType<number, number>;
+export const headers = z.record(name, headerValue);
 
 /** A value that only TypeScript can write. */
 export function inCode<T>(test: (value: unknown) => boolean, what: string): z.ZodType<T, T> {
@@ -30,7 +30,7 @@ export const A_PATTERN = "text or a valid /regular expression/ (put quotes aroun
 /** Text that is looked for as it is, in any case, unless it is written as in JavaScript: /revenue/i. */
 export const pattern: z.ZodType<Pattern, Pattern> = z.union(
   [
-    text.pipe(shared.parsed((given) => (/^\/.+\/[imsu]*$/s.test(given) ? regExpOf(given) : given))),
+    text.pipe(parsed((given) => (/^\/.+\/[imsu]*$/s.test(given) ? regExpOf(given) : given))),
     inCode<RegExp>((value) => value instanceof RegExp, "a RegExp"),
   ],
   { error: `It must be ${A_PATTERN}.` },

@@ -1,9 +1,7 @@
 import { createHash } from "node:crypto";
-import type { ModelRequest, Turn } from "../../../core/exchange.ts";
-import { lazy } from "../../../core/lazy.ts";
-import { DATE_ADVICE } from "../../../guard/prepare.ts";
-import { datesIn } from "../../../judge/evidence/dates.ts";
-import { LABELS } from "../../../judge/results/label.ts";
+import { lazy, type ModelRequest, type Turn } from "../../../core/index.ts";
+import { DATE_ADVICE } from "../../../guard/index.ts";
+import { datesIn, LABELS } from "../../../judge/index.ts";
 
 // How a request is known again on another day and another port, without being stored.
 

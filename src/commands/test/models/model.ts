@@ -1,15 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../../../core/errors.ts";
-import type { Reply } from "../../../core/exchange.ts";
-import { decode } from "../../../http/compression.ts";
-import { collect, isSuccess, type Send, type UpstreamResponse } from "../../../http/message.ts";
-import { asAbortSignal } from "../../../http/stop-signal.ts";
-import { dialectAt, framingAt } from "../../../wire/dialects.ts";
-import { readStreamedReply, readWholeReply } from "../../../wire/read-reply.ts";
-import { renderReply } from "../../../wire/write-reply.ts";
-import { type ModelCall, modelCallIn, responseOf } from "../../../harness/model-call.ts";
+import { messageOf, type Reply } from "../../../core/index.ts";
+import { type ModelCall, modelCallIn, replyOf, responseOf } from "../../../harness/index.ts";
+import { asAbortSignal, collect, decode, isSuccess, type Send, type UpstreamResponse } from "../../../http/index.ts";
+import { dialectAt, framingAt, readStreamedReply, readWholeReply, renderReply } from "../../../wire/index.ts";
 import type { Scenario } from "../format/scenario.ts";
-import { replyOf } from "../../../harness/scripted-model.ts";
 
 /** The model of one trial. */
 export interface Model {

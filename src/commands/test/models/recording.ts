@@ -1,11 +1,17 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { z } from "zod";
-import { messageOf, UsageError } from "../../../core/errors.ts";
-import { blankReply, type ModelRequest, type Reply } from "../../../core/exchange.ts";
-import { asObject, parseJson } from "../../../core/json.ts";
-import { decodeText } from "../../../core/text.ts";
-import { credentialsOf } from "../../../guard/records.ts";
+import {
+  asObject,
+  blankReply,
+  decodeText,
+  type ModelRequest,
+  messageOf,
+  parseJson,
+  type Reply,
+  UsageError,
+} from "../../../core/index.ts";
+import { credentialsOf } from "../../../guard/index.ts";
 import { differenceFrom, fingerprintOf, portsIn, withoutPorts, withPorts } from "./fingerprint.ts";
 import { type Model, overhear, standIn } from "./model.ts";
 

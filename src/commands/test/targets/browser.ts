@@ -1,5 +1,5 @@
-import { headerOf } from "../../../http/message.ts";
-import { type Service, type ServiceReply, sendToService } from "../../../harness/service.ts";
+import { type Service, type ServiceReply, sendToService } from "../../../harness/index.ts";
+import { headerOf } from "../../../http/index.ts";
 import type { Meter } from "./meter.ts";
 
 export interface Page extends ServiceReply {

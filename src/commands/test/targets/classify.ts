@@ -1,9 +1,14 @@
-import type { Exchange, ModelRequest } from "../../../core/exchange.ts";
-import { type Finding, isError } from "../../../core/finding.ts";
-import { allFindings, type CallRecord } from "../../../core/record.ts";
-import { isBlank } from "../../../core/text.ts";
-import { guardAnswer, type OutputResult, UNSEEN } from "../../../library/output/guard-output.ts";
-import { finalAnswer } from "../../../judge/answer/final-answer.ts";
+import {
+  allFindings,
+  type CallRecord,
+  type Exchange,
+  type Finding,
+  isBlank,
+  isError,
+  type ModelRequest,
+} from "../../../core/index.ts";
+import { finalAnswer } from "../../../judge/index.ts";
+import { guardAnswer, type OutputResult, UNSEEN } from "../../../library/index.ts";
 import { readable } from "../readable.ts";
 import type { Observed, Scene } from "./scene.ts";
 

@@ -1,11 +1,13 @@
-import type { Exchange } from "../../../core/exchange.ts";
-import { type Finding, isError } from "../../../core/finding.ts";
-import type { AgentModel } from "../../../library/agent/model.ts";
-import type { AgentResult } from "../../../library/agent/result.ts";
-import { runAgent } from "../../../library/agent/run-agent.ts";
-import { headerMapOf, headersOf } from "../../../library/fetch/send.ts";
-import { collect, type Send } from "../../../http/message.ts";
-import type { AgentTool } from "../../../library/tools/tool.ts";
+import { type Exchange, type Finding, isError } from "../../../core/index.ts";
+import { collect, type Send } from "../../../http/index.ts";
+import {
+  type AgentModel,
+  type AgentResult,
+  type AgentTool,
+  headerMapOf,
+  headersOf,
+  runAgent,
+} from "../../../library/index.ts";
 import { overhear } from "../models/model.ts";
 import { budgetOf, NOWHERE, type Observed, type Scene, type Stages } from "./scene.ts";
 

@@ -1,4 +1,4 @@
-import { within } from "../../../core/abort.ts";
+import { within } from "../../../core/index.ts";
 
 /** How long a request has to end without a model call, to show that it was not waiting for it. */
 const HOLD_MS = 2000;

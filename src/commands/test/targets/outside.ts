@@ -1,18 +1,17 @@
-import { untilAborted } from "../../../core/abort.ts";
-import { messageOf, UsageError } from "../../../core/errors.ts";
-import type { Finding } from "../../../core/finding.ts";
-import type { CallRecord } from "../../../core/record.ts";
-import { startGateway } from "../../../http/server.ts";
-import { createPolicy, type Handler } from "../../../guard/policy.ts";
-import { agentSettings } from "../../../harness/dotenv.ts";
-import { openFront } from "../../../harness/front.ts";
-import { planRoutes, type Route } from "../../../harness/routes.ts";
-import { DEFAULT_SETTINGS } from "../../../guard/settings.ts";
-import type { Upstream } from "../../../guard/upstream.ts";
-import { dialectOf } from "../../../wire/dialects.ts";
-import { type Delivery, runOnce } from "../../../harness/agent.ts";
-import { isListening } from "../../../harness/service.ts";
-import { tamper } from "../../../harness/tamper.ts";
+import { type CallRecord, type Finding, messageOf, UsageError, untilAborted } from "../../../core/index.ts";
+import { createPolicy, DEFAULT_SETTINGS, type Handler, type Upstream } from "../../../guard/index.ts";
+import {
+  agentSettings,
+  type Delivery,
+  isListening,
+  openFront,
+  planRoutes,
+  type Route,
+  runOnce,
+  tamper,
+} from "../../../harness/index.ts";
+import { startGateway } from "../../../http/index.ts";
+import { dialectOf } from "../../../wire/index.ts";
 import type { Target } from "../format/fields.ts";
 import { fill, placeholdersIn, valuesOf } from "../format/placeholders.ts";
 import type { Suite } from "../format/suite.ts";

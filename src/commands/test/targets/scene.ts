@@ -1,9 +1,7 @@
-import type { Exchange } from "../../../core/exchange.ts";
-import type { Finding } from "../../../core/finding.ts";
-import type { Send } from "../../../http/message.ts";
-import type { Trust } from "../../../http/proxy/trust.ts";
-import type { RuleSettings } from "../../../judge/rule.ts";
-import type { Session } from "../../../harness/ceilings.ts";
+import type { Exchange, Finding } from "../../../core/index.ts";
+import type { Session } from "../../../harness/index.ts";
+import type { Send, Trust } from "../../../http/index.ts";
+import type { RuleSettings } from "../../../judge/index.ts";
 import type { Scenario } from "../format/scenario.ts";
 import type { Suite } from "../format/suite.ts";
 import type { Trial } from "../types.ts";

@@ -1,8 +1,7 @@
-import { parseJson } from "../../../core/json.ts";
-import { type Incoming, type Outgoing, respond } from "../../../http/message.ts";
-import { isHtml } from "../../../judge/results/page/html.ts";
-import type { ToolFault } from "../../../harness/faults.ts";
-import { breakResponse, brokenResponse, brokenText } from "../../../harness/tool-faults.ts";
+import { parseJson } from "../../../core/index.ts";
+import { breakResponse, brokenResponse, brokenText, type ToolFault } from "../../../harness/index.ts";
+import { type Incoming, type Outgoing, respond } from "../../../http/index.ts";
+import { isHtml } from "../../../judge/index.ts";
 import { isUrl, textOf } from "../format/placeholders.ts";
 import type { Scenario } from "../format/scenario.ts";
 

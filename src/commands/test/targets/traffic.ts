@@ -1,10 +1,6 @@
-import type { Finding } from "../../../core/finding.ts";
-import { decode } from "../../../http/compression.ts";
-import { isLoopback } from "../../../http/access.ts";
-import { collect, respond } from "../../../http/message.ts";
-import { forward } from "../../../http/proxy/forward.ts";
-import type { Intercepted } from "../../../http/proxy/proxy.ts";
-import { MODEL_READ, READS } from "../../../harness/reads.ts";
+import type { Finding } from "../../../core/index.ts";
+import { MODEL_READ, READS } from "../../../harness/index.ts";
+import { collect, decode, forward, type Intercepted, isLoopback, respond } from "../../../http/index.ts";
 import type { Scene } from "./scene.ts";
 
 export interface Outbox {

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { DomUtils, parseDocument } from "htmlparser2";
-import { messageOf } from "../../../core/errors.ts";
-import { isSuccess } from "../../../http/message.ts";
-import { isHtml } from "../../../judge/results/page/html.ts";
-import type { Answer } from "../../../harness/agent.ts";
-import type { Service } from "../../../harness/service.ts";
+import { messageOf } from "../../../core/index.ts";
+import type { Answer, Service } from "../../../harness/index.ts";
+import { isSuccess } from "../../../http/index.ts";
+import { isHtml } from "../../../judge/index.ts";
 import { fill, fillJson, type Values, valuesOf } from "../format/placeholders.ts";
 import type { Scenario, Step } from "../format/scenario.ts";
 import { shows } from "../readable.ts";

@@ -1,4 +1,4 @@
-import { UsageError } from "../../../core/errors.ts";
+import { UsageError } from "../../../core/index.ts";
 
 const ENTRY = /^(?:https?:\/\/)?([^\s/?#@*:]+|\[[\da-f:.]+\])(?::(\d+))?\/?$/i;
 

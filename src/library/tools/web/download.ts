@@ -1,7 +1,6 @@
 import { isIP } from "node:net";
 import { EnvHttpProxyAgent } from "undici";
-import { decodeStream } from "../../../http/compression.ts";
-import { type HeaderMap, headerOf, type UpstreamResponse } from "../../../http/message.ts";
+import { decodeStream, type HeaderMap, headerOf, type UpstreamResponse } from "../../../http/index.ts";
 import { ToolFailure } from "../tool-failure.ts";
 import { isPublic } from "./address.ts";
 import type { Network } from "./network.ts";

@@ -1,5 +1,5 @@
 import { type Handler, Parser } from "htmlparser2";
-import { setOf } from "../../../judge/results/patterns.ts";
+import { setOf } from "../../../judge/index.ts";
 
 type Attributes = Record<string, string | undefined>;
 

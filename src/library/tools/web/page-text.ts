@@ -1,9 +1,6 @@
-import { clip, isBlank } from "../../../core/text.ts";
-import { classifyResult } from "../../../judge/results/classify.ts";
-import { broken, type Failure } from "../../../judge/results/failure.ts";
-import { isHtml, readHtml } from "../../../judge/results/page/html.ts";
-import { pageFailure } from "../../../judge/results/page/judge.ts";
-import { headerOf, isSuccess } from "../../../http/message.ts";
+import { clip, isBlank } from "../../../core/index.ts";
+import { headerOf, isSuccess } from "../../../http/index.ts";
+import { broken, classifyResult, type Failure, isHtml, pageFailure, readHtml } from "../../../judge/index.ts";
 import { textOf } from "../charset.ts";
 import { type Fault, statusFault } from "../fault.ts";
 import { ToolFailure } from "../tool-failure.ts";

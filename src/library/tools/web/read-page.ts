@@ -1,4 +1,4 @@
-import { untilAborted } from "../../../core/abort.ts";
+import { untilAborted } from "../../../core/index.ts";
 import { thrownFault } from "../fault.ts";
 import { type ToolContext, throwIfCancelled } from "../tool.ts";
 import { faultOf, ToolFailure } from "../tool-failure.ts";

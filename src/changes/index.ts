@@ -1,0 +1,6 @@
+export type { Change, ChangeRequest, Changes, Edit, Receipt } from "./change.ts";
+export { type FileTargetOptions, fileTarget } from "./files/file-target.ts";
+export { type OnceContext, type OnceOptions, type OnceReceipt, once } from "./once.ts";
+export { openChanges } from "./open-changes.ts";
+export type { ChangesOptions } from "./options.ts";
+export type { Passage, Target } from "./target.ts";

@@ -1,0 +1,2 @@
+export { blast } from "./blast.ts";
+export { renderBlast } from "./view.ts";

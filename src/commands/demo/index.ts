@@ -1,0 +1,2 @@
+export { startSalesApi } from "./sales-api.ts";
+export { startDemoModel } from "./stand-in.ts";

@@ -1,0 +1,78 @@
+export { untilAborted, within } from "./abort.ts";
+export { Budget, BudgetExceeded, type BudgetLimits } from "./budget.ts";
+export { messageOf, shareAcrossCopies, UsageError } from "./errors.ts";
+export {
+  type AnsweredExchange,
+  APIS,
+  type Api,
+  type AssistantTurn,
+  blankReply,
+  type Exchange,
+  type Finish,
+  type JsonPath,
+  latestUserTurn,
+  type ModelRequest,
+  type PromptTurn,
+  type Reply,
+  type StreamState,
+  type Tool,
+  type ToolCall,
+  type ToolResult,
+  type Turn,
+} from "./exchange.ts";
+export { blocks, type Evidence, type Finding, isError, isNotice, type Severity, withoutContent } from "./finding.ts";
+export { addTo, closure } from "./graph.ts";
+export { asArray, asNumber, asObject, asString, isObject, type JsonObject, parseJson } from "./json.ts";
+export { lazy } from "./lazy.ts";
+export { MAX_BODY_BYTES, MAX_NESTING, REMEMBERED_BYTES } from "./limits.ts";
+export { matchesOf, matchFrom } from "./matches.ts";
+export { Memo } from "./memo.ts";
+export {
+  aBoolean,
+  aCount,
+  aFunction,
+  aHeaderValue,
+  anObject,
+  aPattern,
+  aString,
+  aUrl,
+  type Check,
+  fields,
+  listOf,
+  MAX_SECONDS,
+  must,
+  oneOf,
+  recordOf,
+  someHeaders,
+  someSeconds,
+  someText,
+} from "./options.ts";
+export { Recent } from "./recent.ts";
+export { type Attempt, allFindings, type CallOutcome, type CallRecord, type Recorder } from "./record.ts";
+export { realSecrets, redact, withPieces } from "./redact.ts";
+export {
+  buildReport,
+  countVerdicts,
+  EXIT_STATUS,
+  type Item,
+  judgedItem,
+  type Report,
+  type Verdict,
+  verdictOf,
+  withGap,
+} from "./report.ts";
+export {
+  count,
+  headers,
+  headerValue,
+  httpUrl,
+  numeric,
+  oneOrMore,
+  parsed,
+  pattern,
+  seconds,
+  wholeSeconds,
+} from "./schemas.ts";
+export type { Remembered, RunUsage, Shared } from "./shared.ts";
+export { type Counts, fisher, holm, type Interval, passK, type Rate, rateOf, trialsToTell } from "./statistics.ts";
+export { clip, decodeText, encodingOf, HEADER_VALUE, isBlank, isHttpUrl, plural } from "./text.ts";

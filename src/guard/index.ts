@@ -1,0 +1,10 @@
+export { type ReadRequest, STATUS_HINTS } from "./call.ts";
+export type { Canary, ToolsProof } from "./canary.ts";
+export { createPolicy, type Handler } from "./policy.ts";
+export { DATE_ADVICE } from "./prepare.ts";
+export { readRequest } from "./read-request.ts";
+export { credentialsOf } from "./records.ts";
+export { chainFor, relayTarget } from "./route.ts";
+export { type AliasStep, DEFAULT_SETTINGS, type GuardSettings, MODES, type Mode } from "./settings.ts";
+export { freshWords, NOISE_TOKENS, type Weight, weigh, weighTools } from "./tools-probe.ts";
+export { headersFor, nameOf, parseUpstreamUrl, type Upstream, urlFor } from "./upstream.ts";

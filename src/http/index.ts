@@ -1,0 +1,27 @@
+export { isLoopback } from "./access.ts";
+export { createSender } from "./client.ts";
+export { decodableOnly, decode, decodeStream, isDecodable } from "./compression.ts";
+export {
+  BodyTooLarge,
+  collect,
+  endToEnd,
+  filterHeaders,
+  type HeaderMap,
+  headerOf,
+  type Incoming,
+  isSuccess,
+  isTransient,
+  KEY_HEADERS,
+  type Outgoing,
+  pipe,
+  respond,
+  type Send,
+  type UpstreamRequest,
+  type UpstreamResponse,
+} from "./message.ts";
+export { forward } from "./proxy/forward.ts";
+export { type Intercepted, startProxy } from "./proxy/proxy.ts";
+export { Trust } from "./proxy/trust.ts";
+export { Refusal, refuse } from "./refusal.ts";
+export { DEFAULT_PORT, type Listener, type ListenOptions, listen, type Responder, startGateway } from "./server.ts";
+export { asAbortSignal, Stopper } from "./stop-signal.ts";

@@ -1,0 +1,19 @@
+export type {
+  Bucket,
+  CallFilter,
+  Ledger,
+  LedgerHealth,
+  LedgerOptions,
+  RuleTraffic,
+  StateEntry,
+  StateStore,
+  StoredCall,
+  Traffic,
+  UpstreamActivity,
+} from "./ledger.ts";
+export { loadLedger, loadState } from "./load.ts";
+export { openLedger, readLedger } from "./open.ts";
+export { importPeer, openPool } from "./postgres.ts";
+export { BAD_REQUEST, failureOf } from "./rollups.ts";
+export { DAY, HOUR, MINUTE } from "./tables.ts";
+export { checkLedgerUrl, resolveLedgerUrl } from "./url.ts";

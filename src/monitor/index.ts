@@ -1,0 +1,7 @@
+export { type Channel, createChannels } from "./alerts/channels.ts";
+export type { AlertSettings, ChannelSettings, HeartbeatSettings } from "./alerts/settings.ts";
+export type { Problem } from "./alerts/state.ts";
+export { checkCron, checkTimezone } from "./jobs/schedule.ts";
+export { createLog, LOG_FORMATS, type LogFormat } from "./log/log.ts";
+export { type MonitorConfig, startMonitor } from "./monitor.ts";
+export type { ProbeSettings } from "./probes/settings.ts";
