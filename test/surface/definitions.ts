@@ -23,8 +23,8 @@ const under = (owner: string, members: string[]) => members.map((member): Entry 
 const LITERALS: Record<string, [files: RegExp, name: RegExp]> = {
   headers: [/./, /"(x-failloud-[a-z-]+)"/g],
   variables: [/./, /(?:env\.|^ +)(FAILLOUD_[A-Z_]+)/gm],
-  routes: [/^(?:monitor\/(?:monitor|dashboard\/)|guard\/mcp)/, /(?:[=!]==|_PATH =) "(\/[a-z/]*)"/g],
-  "error codes": [/^guard\//, /new Refusal\([^,]+,\s*(?:\w+ \? "([a-z-]+)" : )?"([a-z-]+)"/g],
+  routes: [/^(?:monitor\/(?:monitor|dashboard\/)|commands\/mcp)/, /(?:[=!]==|_PATH =) "(\/[a-z/]*)"/g],
+  "error codes": [/^(?:guard|http|commands\/mcp)\//, /new Refusal\([^,]+,\s*(?:\w+ \? "([a-z-]+)" : )?"([a-z-]+)"/g],
   "log events": [/^(?:monitor|cli)\//, /\blog\([^,;]+,\s*"([a-z-]+)"/g],
   "span names and attributes": [/^monitor\/traces\/spans/, /"((?:failloud|gen_ai|server|http|error)\.[a-z_.]+)"/g],
   "rules of other findings": [

@@ -40,8 +40,7 @@ export async function answerAll(start: Job, proposing: Proposing): Promise<Job |
 
     const ask = askOf(job, instruction, parts[0], problem);
     const guard = { rules: { "reasoning-leak": "error" } } as const;
-    // It brings all the rules along, which `once` and `apply` have no use for.
-    const { runAgent } = await import("../../library/index.ts");
+    const { runAgent } = await import("./agent.ts");
     const result = await runAgent({ model, ...promptOf(ask), budget: spending.budget, guard, signal });
     signal.throwIfAborted();
     if (!result.ok && result.reason === "over-budget") return overBudget(job, outOfTime);
