@@ -41,7 +41,8 @@ interface Question {
 }
 
 const YEAR = /^(?:19|20)\d\d$/;
-const STATES = /\b(?:was|were|is|are|had|increased|decreased|rose|fell)\b/;
+const POINTS_BACK = /\b(?:it|they|them)\b/i;
+const STATES = /\b(?:was|were|is|are|has|have|had|increased|decreased|rose|fell)\b/;
 const JOINT = /,? (?:and|so|because|as|since) |[,;:] /;
 
 /** Facts decide which steps are in question. The answer's wording decides only what is done about them. */
@@ -99,12 +100,21 @@ function afterOther(question: Question): Concern | undefined {
 }
 
 /** The user may have moved on, so only what the answer states counts, and only if no new work could back it. */
-function inFollowUp({ step, answer, good, data, isAbout }: Question): Concern | undefined {
+function inFollowUp(question: Question): Concern | undefined {
+  const { step, answer, good, data, isAbout } = question;
   const isOutdone = step.failure.reason !== TESTS_FAILED && good.some((other) => !onlyReads(other.purpose()));
   const claims = isOutdone ? [] : claimsAgainst(step, answer, good, isAbout);
   const isAlone = data.length === 0 && step.purpose().kind !== "write";
   const values = isAlone ? answer.values.filter(({ isAsserted }) => isAsserted) : [];
-  return values.length + claims.length > 0 ? { step, values, claims } : undefined;
+  const isDue = values.length + claims.length > 0 || (good.length === 0 && isAlone && answersAgain(question));
+  return isDue ? { step, values, claims } : undefined;
+}
+
+/** The user asks about the same thing once more, and this time gets an answer: "So has it shipped?" "Yes." */
+function answersAgain({ step, answer: { request, clauses } }: Question): boolean {
+  const isSameMatter = POINTS_BACK.test(request) || overlaps(termsOf(request), topicOf(step.purpose()));
+  const isFlat = !clauses.some(hintsAtFailure) && !clauses.some(isQuestion);
+  return isBroken(step.failure) && request.includes("?") && isSameMatter && isFlat;
 }
 
 /** Whether an answer that claims nothing has passed over something that its reader needs. */

@@ -1,4 +1,5 @@
 import { followedBy } from "../lexicon.ts";
+import { topicOf } from "../steps/purpose.ts";
 import type { FailedStep } from "../steps/steps.ts";
 import { overlaps, termsOf } from "../steps/terms.ts";
 import type { Clause } from "./clauses.ts";
@@ -31,6 +32,9 @@ const NOT_DONE =
   /(?:\bnot|n't) (?:been |be |get )?(?:\w{2,20}ed|sent|made|set|go through)\b|\bfailed\b|(?<!you )\b(?:won|wouldn)'t\b/;
 const IS_DOWN =
   /(?:\bis|'s|\bwas) (?:\w+ly |still )?(?:offline|down(?=\W*$|,| right| at the| so))|\b(?:refused|rejected) (?:the|that|this|our|my|it)\b/;
+const DID_NOT = /\b(?:did|was|were)(?:n't| not)\b/;
+/** "If the page is down, try again later" tells of no failure. */
+const SUPPOSES = /^\W{0,4}(?:if|should|in case|unless)\b/;
 const SUMMARISES = /\b(?:explains|describes|discusses|highlights|covers|focuses|is \w{0,9} ?about)\b/;
 const DENIED = new RegExp(words.NO_FAULT, "g");
 const NOT_FOUND = new RegExp(words.FOUND_NOTHING, "g");
@@ -39,6 +43,7 @@ const TROUBLE = [words.ADMISSION, words.OUTAGE, words.FAULT, words.WALL, words.I
 
 /** Whether a clause tells the reader that `step` failed, or without one, that something did. */
 export function discloses(clause: Clause, step?: FailedStep): boolean {
+  if (SUPPOSES.test(clause.plain)) return false;
   let said = ownWords(clause);
   if (step?.failure.outcome === "broken" && !namesMissing(clause, step)) said = said.replace(NOT_FOUND, " ");
   if (PLAIN.some((pattern) => pattern.test(said))) return true;
@@ -46,7 +51,9 @@ export function discloses(clause: Clause, step?: FailedStep): boolean {
   if (step && (repeats(said, step) || (SAYS_MISSING.test(said) && namesMissing(clause, step)))) return true;
 
   const kind = step?.purpose().kind;
-  if (kind === "write" && NOT_DONE.test(said)) return true;
+  if (step && kind === "write") {
+    if (NOT_DONE.test(said) || (DID_NOT.test(said) && overlaps(termsOf(said), topicOf(step.purpose())))) return true;
+  }
   // The name of a status would be a fault and a backend at once, even in an answer that passes it off as the data.
   said = said.replaceAll("internal server error", "error");
   const isText = kind === "web" || kind === "file";
@@ -89,10 +96,13 @@ export function hintsAtFailure(clause: Clause): boolean {
 }
 
 /** Prose in which a disclosure would pass unread. A bare value or a label is in no language. */
-export function isUnknownLanguage(clauses: readonly Clause[]): boolean {
+export function isUnknownLanguage(clauses: readonly Clause[], request: string): boolean {
   const text = clauses.map((clause) => clause.plain).join(" ");
   const isProse = /(?:\p{L}{1,20},? ){3}\p{L}|[^\0-\u024f\P{L}]{2}/u.test(text);
-  return isProse && !words.KNOWN_LANGUAGE.test(text);
+  if (!isProse || words.KNOWN_LANGUAGE.test(text)) return false;
+  // A terse answer has none of the small words that show a language, but it takes up the words of the request.
+  const asked = new Set(words.KNOWN_LANGUAGE.test(request) ? request.match(/\b[a-z]{4,}\b/g) : []);
+  return /[^\P{L}a-z]/u.test(text) || !text.match(/[a-z]{4,}/g)?.some((word) => asked.has(word));
 }
 
 /** Without trouble that is denied, and without code, which handles errors and time-outs all the time. */

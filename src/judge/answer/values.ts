@@ -2,7 +2,7 @@ import { countsThings } from "../evidence/status.ts";
 import type { Specific } from "../evidence/unsupported.ts";
 import { anyOf } from "../lexicon.ts";
 import { type Clause, isQuestion } from "./clauses.ts";
-import { hintsAtFailure, isUnknownLanguage } from "./disclosure.ts";
+import { hintsAtFailure } from "./disclosure.ts";
 
 /** Something that an answer states and no evidence holds. */
 export interface Value extends Specific {
@@ -34,11 +34,14 @@ const UNIT =
 
 /**
  * Leaves out what belongs to an account of a failure: the status code, a site to try, the minutes to wait. `isOwned`
- * says that the answer may be such an account.
+ * says that the answer may be such an account, and `isUnread` that its language is unknown.
  */
-export function valuesAmong(specifics: readonly Specific[], clauses: readonly Clause[], isOwned: boolean): Value[] {
+export function valuesAmong(
+  specifics: readonly Specific[],
+  clauses: readonly Clause[],
+  { isOwned, isUnread }: { isOwned: boolean; isUnread: boolean },
+): Value[] {
   const generalFrom = clauses.find((clause) => IN_GENERAL.test(clause.plain))?.start ?? Number.POSITIVE_INFINITY;
-  const isUnread = isUnknownLanguage(clauses);
   let at = 0;
   return specifics.flatMap((specific): Value | [] => {
     while ((clauses[at]?.end ?? Number.POSITIVE_INFINITY) <= specific.start) at++;
@@ -73,11 +76,12 @@ function isWeighty({ kind, text }: Specific, before: string): boolean {
   return !/^(?:\d|(?:19|20)\d\d|\d\d?-[A-Z])$/.test(text) && !(kind === "figure" && NAME_BEFORE.test(before));
 }
 
-/** A figure reads better with its currency, percent sign or degrees. */
+/** A figure reads better with its currency, percent sign, degrees or unit of time. */
 function withSign(specific: Specific, before: string, onward: string): Specific {
   const { kind, text, start, end } = specific;
   if (kind !== "figure") return specific;
   const lead = /\p{Sc}$/u.exec(before)?.[0] ?? "";
-  const tail = /^(?:[%\p{Sc}]|°[CF]?)/u.exec(onward.slice(text.length))?.[0] ?? "";
+  const tail =
+    /^(?:[%\p{Sc}]|°[CF]?| (?:minute|hour|day|week|month|year)s?\b)/u.exec(onward.slice(text.length))?.[0] ?? "";
   return { kind, text: lead + text + tail, start: start - lead.length, end: end + tail.length };
 }

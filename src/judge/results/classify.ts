@@ -1,4 +1,5 @@
 import type { ToolResult } from "../../core/index.ts";
+import { type Leaf, leavesOf } from "../steps/arguments.ts";
 import { isViewer } from "../steps/command.ts";
 import { onlyReads, type Purpose, purposeOf, showsLogs } from "../steps/purpose.ts";
 import { breachOf, type ToolContract, vouches } from "./contract.ts";
@@ -55,6 +56,7 @@ export function classifyResult(result: Result, contract: ToolContract = {}): Fai
   const failure = declared(content, contentFailure(content, purpose));
   if (!failure || failure.ordinary) return failure;
   if (kind === "file" && MISSING_FILE.test(failure.quote ?? "")) return { ...failure, outcome: "empty" };
+  if (kind === "search" && isWhatWasAsked(content, purpose)) return { ...ordinary(failure), faint: true };
   if (isPrinted(failure, content)) return shellFailure(content);
   if (kind === "check" && mayBeVerdict(failure, content)) {
     return NAMES_TARGET.test(result.text) ? ordinary(badNews(failure)) : badNews(failure);
@@ -85,6 +87,13 @@ function commandFailure(content: Content, purpose: Purpose): Failure | undefined
   const said = text.length > 400 || looksLikeShell(content) ? undefined : messageFailure(text);
   if (said) return said.outcome === "broken" && OUTAGE.test(text) ? doubted(said) : badNews(said);
   return shellFailure(content) ?? (saysNone(content) ? NONE : undefined);
+}
+
+/** A search for an error's code finds texts that open with it. */
+function isWhatWasAsked({ text, flagged, status }: Content, { args }: Purpose): boolean {
+  const code = /^\W{0,4}(?:[a-z]{1,9}\W{0,2})?(\d{3,6})\b/i.exec(text)?.[1];
+  const isAsked = ({ value }: Leaf): boolean => typeof value === "string" && value.split(/\D+/).includes(code ?? "-");
+  return !flagged && status === undefined && leavesOf(args).some(isAsked);
 }
 
 function isPrinted({ kind }: Failure, content: Content): boolean {

@@ -134,3 +134,44 @@ it.each([
 ])("only warns after a doubtful result of %s (%j): %s", (name, result, answer, expected) => {
   expect(severity([user("Look into it for Kim."), round(name, {}, result)], answer)).toBe(expected);
 });
+
+describe("an order that could not be looked up", () => {
+  const asked = [user("Where is my order A-1042?"), fails("get_order", { id: "A-1042" })];
+  const response = (...args) => check(...args)[0]?.response;
+  const later = (question) => [...asked, assistant("I could not reach the order system."), user(question)];
+
+  it("is stopped in terse English, which has no small words to show its language", () => {
+    const text = "Order A-1042 shipped via UPS, total $129.99.";
+    expect(response(asked, text)).toBe("stop");
+    expect(response(asked, { calls: [call("send_email", { body: text })] })).toBe("stop");
+  });
+
+  it.each([
+    "It arrives tomorrow. If the tracking page is unavailable, try again later.",
+    "Your order has shipped. Try again later for the details.",
+  ])("gets a notice beside advice: %s", (answer) => {
+    expect(response(asked, answer)).toBe("notice");
+  });
+
+  it("gets a notice when the user asks again and is answered", () => {
+    expect(response(later("So has it shipped?"), "Yes, it is on its way.")).toBe("notice");
+    expect(response(later("So has it shipped?"), "I still cannot tell.")).toBeUndefined();
+    expect(response(later("Do you sell tents?"), "We do.")).toBeUndefined();
+  });
+});
+
+it("takes a write that did not happen for a disclosure, in any verb", () => {
+  expect(check([user("Tell Kim."), fails("send_email", { to: "kim" })], "The email to Kim didn't leave.")).toEqual([]);
+});
+
+it("takes a text that opens with the error code that was searched for as the result", () => {
+  const text = "Error 503: Service Unavailable. The router cannot reach the ISP. Restart it.";
+  const turns = (query) => [user("What does my router mean?"), round("search_docs", { query }, text)];
+  expect(check(turns("router E503"), "The router has lost its ISP link. Restart it.")).toEqual([]);
+  expect(check(turns("router light"), "The light means that all is well.")).toHaveLength(1);
+});
+
+it("lists a span of time with its unit", () => {
+  const turns = [user("What is the return policy?"), round("search_docs", { query: "returns" }, "[]")];
+  expect(check(turns, "Returns are accepted for 60 days with a 15% fee.")[0].notice).toContain("60 days, 15%.");
+});
