@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { PROBES } from "../../src/commands/doctor/types.ts";
+import { PROBES } from "../../src/commands/doctor/probes/list.ts";
 import { deadServer, server } from "../support/traffic.ts";
 import { changeReply, coverErrors, SABOTAGES, sabotageNamed, success } from "./sabotage.ts";
 import {

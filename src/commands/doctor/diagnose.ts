@@ -11,8 +11,9 @@ import {
 import { credentialsOf } from "../../guard/index.ts";
 import { complaintOf, type Sent, unlessNoReply } from "./answer.ts";
 import { blameCover, type Examination, type ExamineOptions, examine, resultOf } from "./examine.ts";
+import type { ProbeId } from "./probes/list.ts";
 import { contest, type Outcome, passed, TRIES } from "./trial.ts";
-import type { DoctorReport, Hop, HopItem, ProbeId } from "./types.ts";
+import type { DoctorReport, Hop, HopItem } from "./types.ts";
 
 export interface NamedHop extends Hop {
   id: string;

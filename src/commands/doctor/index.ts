@@ -6,5 +6,6 @@ export { renderEcho } from "./echo/view.ts";
 export { estimateTokens, examineHop } from "./examine.ts";
 export { requestHeaders, TIMEOUT_SECONDS } from "./line.ts";
 export { CONTEXT_TOKENS, FEWEST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS } from "./probes/context.ts";
-export { type Hop, PROBES, type ProbeId } from "./types.ts";
+export { PROBES, type ProbeId } from "./probes/list.ts";
+export type { Hop } from "./types.ts";
 export { renderDoctor } from "./view.ts";

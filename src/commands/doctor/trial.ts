@@ -31,6 +31,7 @@ export interface Outcome {
   /** The request that showed it, and what came back. */
   shown?: { sent: Sent; answer?: Answer };
   doubt?: Doubt;
+  skipped?: true;
   /** Of an inconclusive probe: token counts show that the tools arrive, though no call came back. */
   hasArrived?: boolean;
 }
@@ -46,6 +47,10 @@ export function passed(message: string): Outcome {
 
 export function failed({ rule, message }: Defect, answer: Answer): Outcome {
   return { verdict: "fail", rule, message, shown: shownBy(answer) };
+}
+
+export function skipped(why: string): Outcome {
+  return { verdict: "inconclusive", message: `Not probed. ${why}`, skipped: true };
 }
 
 export function shownBy(answer: Answer): Outcome["shown"] {

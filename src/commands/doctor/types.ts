@@ -1,21 +1,5 @@
 import type { Api, Item, Report, Verdict } from "../../core/index.ts";
-
-export const PROBES = [
-  "reach",
-  "model",
-  "system",
-  "tools",
-  "tool-result",
-  "second-turn",
-  "stream",
-  "finish",
-  "context",
-  "errors",
-] as const;
-export type ProbeId = (typeof PROBES)[number];
-
-/** Opens the message of a probe that an earlier failure stood in the way of. */
-export const NOT_PROBED = "Not probed.";
+import type { ProbeId } from "./probes/list.ts";
 
 export interface Hop {
   url: URL;
@@ -33,6 +17,8 @@ export interface ProbeResult {
   message: string;
   /** The id of its finding: set for a failure, and for a pass that deserves a warning. */
   rule?: string;
+  /** An earlier failure kept it from running. */
+  skipped?: true;
 }
 
 export interface HopResult {

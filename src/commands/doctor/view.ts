@@ -1,6 +1,6 @@
 import { plural, type Verdict } from "../../core/index.ts";
 import { COLOURS, type Paint, printable, renderFinding } from "../../report/index.ts";
-import { type DoctorReport, type HopItem, NOT_PROBED, type ProbeResult } from "./types.ts";
+import type { DoctorReport, HopItem, ProbeResult } from "./types.ts";
 
 const PROBE_WIDTH = 14;
 const CELL_WIDTH = 14;
@@ -41,11 +41,7 @@ function cellOf({ findings }: HopItem, result: ProbeResult | undefined): [string
   const severity = findings.find(({ kind }) => kind === result?.probe)?.severity;
   if (result?.verdict === "fail") return severity === "error" ? ["FAIL", "fail"] : ["inherited", "inconclusive"];
   if (result?.verdict === "pass") return severity ? ["warning", "inconclusive"] : ["pass", "pass"];
-  return result && wasProbed(result) ? ["inconclusive", "inconclusive"] : ["-", "inconclusive"];
-}
-
-function wasProbed({ message }: ProbeResult): boolean {
-  return !message.startsWith(NOT_PROBED);
+  return result && !result.skipped ? ["inconclusive", "inconclusive"] : ["-", "inconclusive"];
 }
 
 /** The grid has said all that there is to say of an inherited failure. */

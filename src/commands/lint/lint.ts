@@ -40,7 +40,7 @@ export interface LintItem extends Item {
 
 export interface LintReport extends Report<LintItem> {
   /** The built-in rules that have findings. */
-  rules: Record<string, Pick<LintRule, "summary" | "why" | "fix">>;
+  rules: Record<string, { summary: string; why: string; fix: string }>;
   /** How many findings were left out because of a comment, and because of the baseline. */
   suppressed: number;
   baselined: number;
@@ -73,7 +73,10 @@ export async function lint(found: Sources, config: LintConfig, baseline?: Baseli
 
   const fired = new Set(items.flatMap(({ findings }) => findings.map(({ rule }) => rule)));
   const rules = Object.fromEntries(
-    BUILT_IN_RULES.filter(({ id }) => fired.has(id)).map(({ id, summary, why, fix }) => [id, { summary, why, fix }]),
+    BUILT_IN_RULES.filter(({ id }) => fired.has(id)).map(({ id, description, why, fix }) => [
+      id,
+      { summary: description, why, fix },
+    ]),
   );
   const report = { ...buildReport("lint", items), rules, suppressed, baselined };
   const reason = whyIncomplete(found, config);

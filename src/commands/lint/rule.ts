@@ -5,7 +5,7 @@ export interface LintRule {
   /** A rule whose default is `error` still gives a warning where it is less sure. */
   severity: Severity;
   /** What it finds, in one line. */
-  summary: string;
+  description: string;
   why: string;
   fix: string;
 }

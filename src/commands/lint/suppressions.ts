@@ -12,7 +12,7 @@ const RULES_AND_REASON = /^\s+([\w-]+(?:\s*,\s*[\w-]+)*)\s*(?:(?::|\s--)(.*))?$/
 const BAD: LintRule = {
   id: "bad-suppression",
   severity: "error",
-  summary: "A suppression names no rule, names an unknown one, or gives no reason.",
+  description: "A suppression names no rule, names an unknown one, or gives no reason.",
   why: "The next reader cannot tell a decision from a shortcut, so such a comment suppresses nothing.",
   fix: `Write it as "${FORM}".`,
 };
@@ -20,7 +20,7 @@ const BAD: LintRule = {
 const UNUSED: LintRule = {
   id: "unused-suppression",
   severity: "warning",
-  summary: "A suppression has nothing to suppress.",
+  description: "A suppression has nothing to suppress.",
   why: "It would hide a later mistake in that place, for a reason that was about other code.",
   fix: "Remove it, or move it to the line of the finding or just above that line.",
 };

@@ -4,8 +4,18 @@ import { errorInSuccess, hasSubstance } from "../../../judge/index.ts";
 import { dialectAt } from "../../../wire/index.ts";
 import { type Answer, complaintOf, NoReply, unlessNoReply } from "../answer.ts";
 import type { Line, Question } from "../line.ts";
-import { echoTurns, failed, freshCode, mentions, type Outcome, passed, shownBy, type Trial } from "../trial.ts";
-import { type Hop, NOT_PROBED } from "../types.ts";
+import {
+  echoTurns,
+  failed,
+  freshCode,
+  mentions,
+  type Outcome,
+  passed,
+  shownBy,
+  skipped,
+  type Trial,
+} from "../trial.ts";
+import type { Hop } from "../types.ts";
 import { noMessages } from "./errors.ts";
 
 interface Greeting {
@@ -21,7 +31,7 @@ interface Attempt extends Greeting {
 const [NO_SUCH_PATH, UNCLEAR, CLEAR] = [0, 1, 2];
 const NO_MODEL =
   /\b(?:model|deployment)s?(?:\b|_).{0,160}(?:not[ _]found|not exist|not (?:a |an )?(?:available|configured|supported|allowed|valid)|no access)|(?:unknown|invalid|unsupported|no such|not allowed to access|have access to) (?:model|alias|deployment)/is;
-const NOT_ASKED: Outcome = { verdict: "inconclusive", message: `${NOT_PROBED} The hop gave no reply.` };
+const NOT_ASKED = skipped("The hop gave no reply.");
 const PASS_ERRORS_ON = "Make the hop pass errors on with their status, and then look for the error behind it.";
 
 /** Finds the hop's dialect, leaves `line` set to it, and tells whether the hop and its model answer. */

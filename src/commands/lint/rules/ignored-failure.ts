@@ -99,7 +99,7 @@ function ignores(call: Node, flag: string): boolean {
 export const ignoredFailure: Check = {
   id: "ignored-failure",
   severity: "error",
-  summary: "A result's text is used and its failure flag is never read.",
+  description: "A result's text is used and its failure flag is never read.",
   why: "A run that failed is passed on as if it were an answer.",
   fix: "Read the flag first, and stop or report when it says that the run failed.",
   find(program: Program): Found[] {

@@ -9,7 +9,7 @@ import type { Check, Found } from "./found.ts";
 export const longWorkInRequest: Check = {
   id: "long-work-in-request",
   severity: "warning",
-  summary: "A request handler makes a loop of model calls.",
+  description: "A request handler makes a loop of model calls.",
   why: "The browser or a proxy gives up first, and the work is lost or done twice.",
   fix: "Queue a job, answer at once, and let the page ask for the result.",
   find(program: Program): Found[] {

@@ -101,7 +101,7 @@ function writtenReplies({ fn }: Handler): Node[] {
 export const lossyProxy: Check = {
   id: "lossy-proxy",
   severity: "error",
-  summary: "A proxy rebuilds a model request from chosen fields, or makes up the reply or its finish reason.",
+  description: "A proxy rebuilds a model request from chosen fields, or makes up the reply or its finish reason.",
   why: "Tools and tool calls vanish on the way, every reply is still a 200, and the model invents what it could not fetch.",
   fix: "Forward the whole body and change only the fields that you must. Return the upstream's reply and status as they came.",
   find(program: Program): Found[] {

@@ -72,7 +72,7 @@ function inTools(program: Program): Found[] {
 export const noDeadline: Check = {
   id: "no-deadline",
   severity: "error",
-  summary: "Model work in a request handler, or a tool's HTTP call, has no deadline, or one that comes too late.",
+  description: "Model work in a request handler, or a tool's HTTP call, has no deadline, or one that comes too late.",
   why: "The work hangs until something outside cuts it off, and nobody learns why.",
   fix: "Set a time-out on the call or its client, shorter than the time-out of whatever waits for it.",
   find(program: Program): Found[] {

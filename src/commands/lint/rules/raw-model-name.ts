@@ -38,7 +38,7 @@ function storedAsModel(node: Node): Node[] {
 export const rawModelName: Check = {
   id: "raw-model-name",
   severity: "error",
-  summary: "A model name is not among the configured aliases.",
+  description: "A model name is not among the configured aliases.",
   why: "The gateway refuses a name that it does not know, and the feature goes dead unnoticed.",
   fix: "Use one of the configured aliases, or add this name to them.",
   find(program: Program): Found[] {

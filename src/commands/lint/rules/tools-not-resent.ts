@@ -79,7 +79,7 @@ function callsAfter(message: Node): Node[] {
 export const toolsNotResent: Check = {
   id: "tools-not-resent",
   severity: "error",
-  summary: "The model call after tool results leaves out the tools.",
+  description: "The model call after tool results leaves out the tools.",
   why: "Without the schemas, a model that wants another tool writes raw tool-call markup to the user.",
   fix: "Send the same tools with every call. To force an answer, keep them and set tool_choice to none.",
   find(program: Program): Found[] {

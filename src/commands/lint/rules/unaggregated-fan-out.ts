@@ -42,7 +42,7 @@ function isCompared({ at }: Loop, output: readonly Node[]): boolean {
 export const unaggregatedFanOut: Check = {
   id: "unaggregated-fan-out",
   severity: "warning",
-  summary: "The outputs of independent model calls are written with nothing comparing them.",
+  description: "The outputs of independent model calls are written with nothing comparing them.",
   why: "Each call sees only its own item, so outputs that should agree do not.",
   fix: "Collect the outputs and compare them before writing any, or settle the shared wording in one call first.",
   find(program: Program): Found[] {

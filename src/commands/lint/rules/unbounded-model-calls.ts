@@ -7,7 +7,7 @@ import type { Check, Found } from "./found.ts";
 export const unboundedModelCalls: Check = {
   id: "unbounded-model-calls",
   severity: "error",
-  summary: "A model is called in a loop that has no ceiling.",
+  description: "A model is called in a loop that has no ceiling.",
   why: "One large input, or a model that never stops asking for tools, makes hundreds of calls.",
   fix: "Count the calls and stop at a limit, or cap the list. In JavaScript, a Budget does the counting.",
   find(program: Program): Found[] {

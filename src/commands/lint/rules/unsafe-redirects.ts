@@ -115,7 +115,7 @@ function mayBeReader(fn: Node): boolean {
 export const unsafeRedirects: Check = {
   id: "unsafe-redirects",
   severity: "error",
-  summary: "A fetch of a model-chosen URL checks only the first hop, or refuses all redirects.",
+  description: "A fetch of a model-chosen URL checks only the first hop, or refuses all redirects.",
   why: "A public page can redirect to a private address, while refusing every redirect breaks most ordinary pages.",
   fix: "Follow redirects yourself and check the address of every hop. In JavaScript, webReader() does that.",
   find(program: Program): Found[] {

@@ -11,7 +11,7 @@ const SAFEGUARD =
 export const unsafeResubmit: Check = {
   id: "unsafe-resubmit",
   severity: "warning",
-  summary: "A request handler applies a model's output with no idempotency key or redirect.",
+  description: "A request handler applies a model's output with no idempotency key or redirect.",
   why: "A refresh or a retry sends the request again, and the change is applied twice or reported as stale.",
   fix: "Take an idempotency key and return the first receipt for a repeat, or redirect after the POST.",
   find(program: Program): Found[] {

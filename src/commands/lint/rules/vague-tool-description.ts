@@ -22,7 +22,7 @@ const OTHERWISE_REQUIRED =
 export const vagueToolDescription: Check = {
   id: "vague-tool-description",
   severity: "error",
-  summary: "A tool that takes a URL, path or query says nothing of what it is not for, or calls itself required.",
+  description: "A tool that takes a URL, path or query says nothing of what it is not for, or calls itself required.",
   why: "The model uses it for everything, and makes up inputs such as the URL of a search page.",
   fix: "Say what the tool cannot do and where its input must come from, and do not call it required.",
   find(program: Program): Found[] {
