@@ -23,6 +23,20 @@ export {
 export { blocks, type Evidence, type Finding, isError, isNotice, type Severity, withoutContent } from "./finding.ts";
 export { addTo, closure } from "./graph.ts";
 export { asArray, asNumber, asObject, asString, isObject, type JsonObject, parseJson } from "./json.ts";
+export {
+  CLOSE_ARRAY,
+  CLOSE_OBJECT,
+  COLON,
+  COMMA,
+  closes,
+  closingQuote,
+  JsonScanner,
+  OPEN_ARRAY,
+  OPEN_OBJECT,
+  opens,
+  QUOTE,
+  SPACE,
+} from "./json-scanner.ts";
 export { lazy } from "./lazy.ts";
 export { MAX_BODY_BYTES, MAX_NESTING, REMEMBERED_BYTES } from "./limits.ts";
 export { matchesOf, matchFrom } from "./matches.ts";

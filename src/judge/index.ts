@@ -6,7 +6,7 @@ export { datesIn } from "./evidence/dates.ts";
 export { withoutEvidence } from "./evidence/evidence.ts";
 export { unsupportedSpecifics } from "./evidence/unsupported.ts";
 export { inspect } from "./inspect.ts";
-export { type Judgement, judgeExchange, judgeReply, judgeRequest, judgeTranscript, withSeverity } from "./judge.ts";
+export { judgeReply, judgeRequest, withSeverity } from "./judge.ts";
 export { anyOf, plain } from "./lexicon.ts";
 export { callableNames } from "./markup/leaks.ts";
 export { MarkupWatch } from "./markup/watch.ts";
@@ -23,6 +23,7 @@ export { CORRECTION, isLabelled, LABELS, labelFor, repeatsOurNote } from "./resu
 export { isHtml, readHtml } from "./results/page/html.ts";
 export { pageFailure } from "./results/page/judge.ts";
 export { setOf } from "./results/patterns.ts";
+export { judgeRow } from "./row.ts";
 export type { CustomRule, Observation, RuleSettings } from "./rule.ts";
 export { CONTRACT_FIELDS, isCustomRule, RULE_SHAPE, withRuleSettings } from "./rule-options.ts";
 export { errorInSuccess, readsAsError } from "./rules/error-in-success.ts";

@@ -1,6 +1,7 @@
 import { type Api, asObject, type Finding, type JsonObject, UsageError } from "../core/index.ts";
-import { readExchange, readTime, readTranscript, UnreadableRow } from "../wire/index.ts";
-import { type Judgement, judgeExchange, judgeTranscript } from "./judge.ts";
+import { readTime, UnreadableRow } from "../wire/index.ts";
+import type { Judgement } from "./judge.ts";
+import { judgeRow } from "./row.ts";
 import type { RuleSettings } from "./rule.ts";
 import { withRuleSettings } from "./rule-options.ts";
 
@@ -36,20 +37,19 @@ export function inspect(input: InspectInput, options: RuleSettings = {}): Findin
   return findings;
 }
 
+/** Stricter than `scan`, since a caller can mend its input and a log cannot be written again. */
 function judgeInput(given: JsonObject, settings: RuleSettings): Judgement {
   const time = readTime(given.time instanceof Date ? given.time.getTime() : given.time);
   try {
     if (given.time !== undefined && !time) {
       throw new UnreadableRow("`time` must be a date, an ISO string or a Unix time");
     }
-    const isTranscript = given.messages !== undefined;
-    if (isTranscript === (given.request !== undefined)) {
+    if ((given.messages === undefined) === (given.request === undefined)) {
       throw new UnreadableRow("pass either { messages } or { request, response }");
     }
-    if (isTranscript) return judgeTranscript(readTranscript(given), settings, time);
-    const exchange = readExchange({ ...given, time });
-    if (!exchange.reply) throw new UnreadableRow("`status` is not a success, so there is no reply to judge");
-    return judgeExchange(exchange, settings);
+    const judgement = judgeRow({ ...given, time }, settings);
+    if (judgement.lacksReply) throw new UnreadableRow("`status` is not a success, so there is no reply to judge");
+    return judgement;
   } catch (error) {
     throw error instanceof UnreadableRow ? new UsageError(`inspect cannot read its input: ${error.message}.`) : error;
   }

@@ -1,4 +1,4 @@
-import { MAX_BODY_BYTES, UsageError } from "../core/index.ts";
+import { CLOSE_OBJECT, JsonScanner, MAX_BODY_BYTES, OPEN_OBJECT, UsageError } from "../core/index.ts";
 
 /** One event of a stream, with the exact bytes that carried it. */
 export interface Frame {
@@ -12,8 +12,8 @@ export interface Frame {
 /** `array` is Gemini's stream without `alt=sse`: one JSON array that arrives element by element. */
 export type Framing = "sse" | "lines" | "array";
 
-/** Given the next chunk as Latin-1, so that offsets are bytes, returns the offsets at which frames end. */
-type Boundaries = (chunk: string) => number[];
+/** Given the next chunk, returns the offsets in it at which frames end. */
+type Boundaries = (chunk: Buffer) => number[];
 
 /** Cuts a byte stream into frames, however it was cut into chunks. The frames' bytes add up to the stream. */
 export class Framer {
@@ -30,7 +30,7 @@ export class Framer {
 
   push(chunk: Buffer): Frame[] {
     let start = 0;
-    const frames = this.#boundaries(chunk.toString("latin1")).map((end) => {
+    const frames = this.#boundaries(chunk).map((end) => {
       this.#pending.push(end - start === chunk.length ? chunk : chunk.subarray(start, end));
       start = end;
       return this.#take();
@@ -74,7 +74,8 @@ function readEvent(bytes: Buffer, text: string): Frame {
 function matchEnds(boundary: RegExp): Boundaries {
   let carried = "";
   return (chunk) => {
-    const text = carried + chunk;
+    // In Latin-1, offsets are bytes.
+    const text = carried + chunk.toString("latin1");
     const ends: number[] = [];
     while (boundary.test(text)) ends.push(boundary.lastIndex);
     const shift = carried.length;
@@ -84,20 +85,17 @@ function matchEnds(boundary: RegExp): Boundaries {
   };
 }
 
+/** Where each outermost object ends. An error may come with no array around it. */
 function elementEnds(): Boundaries {
-  let depth = 0;
-  let inString = false;
-  let escaped = false;
+  const scanner = new JsonScanner();
+  let openObjects = 0;
   return (chunk) => {
     const ends: number[] = [];
-    for (let index = 0; index < chunk.length; index++) {
-      const character = chunk[index];
-      if (escaped) escaped = false;
-      else if (character === '"') inString = !inString;
-      else if (inString) escaped = character === "\\";
-      else if (character === "{") depth++;
-      else if (character === "}" && --depth === 0) ends.push(index + 1);
-    }
+    scanner.scan(chunk, (byte, offset) => {
+      if (byte === OPEN_OBJECT) openObjects++;
+      else if (byte === CLOSE_OBJECT && --openObjects === 0) ends.push(offset + 1);
+      return false;
+    });
     return ends;
   };
 }

@@ -1,6 +1,5 @@
 import { crc32 } from "node:zlib";
-import { MAX_NESTING, Memo, parseJson, REMEMBERED_BYTES } from "../core/index.ts";
-import { closes, endOfString, opens, QUOTE } from "./json-outline.ts";
+import { closes, closingQuote, MAX_NESTING, Memo, opens, parseJson, QUOTE, REMEMBERED_BYTES } from "../core/index.ts";
 
 /** A message or a tool: a container in one of the body's own. */
 interface Piece {
@@ -45,7 +44,7 @@ export function parseRequestJson(json: Buffer): unknown {
 
   for (let position = 0; position < json.length; position++) {
     const byte = json[position];
-    if (byte === QUOTE) position = endOfString(json, position) - 1;
+    if (byte === QUOTE) position = closingQuote(json, position + 1);
     else if (closes(byte)) {
       if (depth-- === PIECE_DEPTH && found.length < most) take(pieceOf(json.subarray(start, position + 1)));
     } else if (opens(byte)) {

@@ -1,17 +1,18 @@
-import { parseJson } from "../../core/index.ts";
+import { JsonScanner, parseJson } from "../../core/index.ts";
 
-const TOKEN = /\\.|"|NaN|-?Infinity|,(?=\s*[}\]])/g;
+const NOT_JSON = /NaN|-?Infinity|,(?=\s*[}\]])/g;
 
 /** JSON, allowing for trailing commas and for the NaN and Infinity that Python writes, which become null. */
-export function parseLooseJson(text: string): unknown {
-  const strict = parseJson(text);
+export function parseLooseJson(json: Buffer): unknown {
+  const strict = parseJson(json.toString());
   if (strict !== undefined) return strict;
-  let inString = false;
-  return parseJson(
-    text.replace(TOKEN, (token) => {
-      if (token === '"') inString = !inString;
-      else if (!inString && !token.startsWith("\\")) return token === "," ? "" : "null";
-      return token;
-    }),
-  );
+  const scanner = new JsonScanner();
+  let scanned = 0;
+  // In Latin-1, offsets are bytes.
+  const mended = json.toString("latin1").replace(NOT_JSON, (match, offset: number) => {
+    scanner.scan(json.subarray(scanned, offset));
+    scanned = offset;
+    return scanner.inString ? match : match === "," ? "" : "null";
+  });
+  return parseJson(Buffer.from(mended, "latin1").toString());
 }

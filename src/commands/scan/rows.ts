@@ -1,9 +1,9 @@
 import { isObject, MAX_BODY_BYTES, messageOf } from "../../core/index.ts";
 import { isMessage } from "../../wire/index.ts";
 import { type Bytes, plainBytes } from "./input.ts";
-import { type Piece, Splitter, TOO_LARGE } from "./splitter.ts";
+import { Splitter, type SplitterEvent, TOO_LARGE } from "./splitter.ts";
 
-export type Row = Exclude<Piece, { kind: "edge" }> | Messages;
+export type Row = Exclude<SplitterEvent, { kind: "edge" }> | Messages;
 
 /** Messages that stand by themselves, one after another: one transcript. */
 interface Messages {
@@ -16,41 +16,41 @@ interface Messages {
 }
 
 export async function* readRows(bytes: Bytes): AsyncGenerator<Row> {
-  let run: Messages | undefined;
+  let transcript: Messages | undefined;
   let hasGap = false;
-  function* endRun(): Generator<Row> {
-    if (run) yield run.size > MAX_BODY_BYTES ? { kind: "bad", line: run.line, problem: TOO_LARGE } : run;
-    run = undefined;
+  function* endTranscript(): Generator<Row> {
+    if (transcript)
+      yield transcript.size > MAX_BODY_BYTES ? { kind: "bad", line: transcript.line, problem: TOO_LARGE } : transcript;
+    transcript = undefined;
     hasGap = false;
   }
 
-  for await (const piece of readPieces(bytes)) {
-    if (piece.kind === "row" && isMessage(piece.value)) {
-      run ??= { kind: "messages", line: piece.line, messages: [], size: 0, hasGap };
-      run.hasGap = hasGap;
-      run.size += piece.size;
-      if (run.size <= MAX_BODY_BYTES) run.messages.push(piece.value);
+  for await (const event of split(bytes)) {
+    if (event.kind === "row" && isMessage(event.value)) {
+      transcript ??= { kind: "messages", line: event.line, messages: [], size: 0, hasGap };
+      transcript.hasGap = hasGap;
+      transcript.size += event.size;
+      if (transcript.size <= MAX_BODY_BYTES) transcript.messages.push(event.value);
       continue;
     }
-    if (piece.kind === "bad" || (piece.kind === "row" && !standsAlone(piece.value))) hasGap = true;
-    else yield* endRun();
-    if (piece.kind !== "edge") yield piece;
+    if (event.kind === "bad" || (event.kind === "row" && !standsAlone(event.value))) hasGap = true;
+    else yield* endTranscript();
+    if (event.kind !== "edge") yield event;
   }
-  yield* endRun();
+  yield* endTranscript();
 }
 
 function standsAlone(value: unknown): boolean {
   return Array.isArray(value) || (isObject(value) && ("request" in value || "messages" in value));
 }
 
-async function* readPieces(bytes: Bytes): AsyncGenerator<Piece> {
+async function* split(bytes: Bytes): AsyncGenerator<SplitterEvent> {
   const splitter = new Splitter();
   try {
     for await (const chunk of plainBytes(bytes)) yield* splitter.push(chunk);
   } catch (error) {
     if (!isObject(error) || !`${error.code}`.startsWith("Z_")) throw error;
     const problem = `the gzip data is damaged from here on (${messageOf(error)}); copy or compress the file again`;
-    yield* splitter.flush();
     yield { kind: "bad", line: splitter.line, problem };
     return;
   }

@@ -1,7 +1,7 @@
 import { type Item, messageOf, UsageError } from "../../core/index.ts";
 import type { RuleSettings } from "../../judge/index.ts";
 import type { Bytes, Input } from "./input.ts";
-import { judgeRow } from "./judge-row.ts";
+import { itemFor } from "./item.ts";
 import { readRows } from "./rows.ts";
 
 export interface Scanned {
@@ -22,7 +22,7 @@ export async function* scan(inputs: Input[], settings: RuleSettings): AsyncGener
       rowsOnLine.count = rowsOnLine.line === row.line ? rowsOnLine.count + 1 : 1;
       rowsOnLine.line = row.line;
       const place = `${input.name}:${row.line}${rowsOnLine.count > 1 ? `#${rowsOnLine.count}` : ""}`;
-      const item = judgeRow(row, place, settings);
+      const item = itemFor(row, place, settings);
       if (item) yield { item, input, bytes };
     }
   }

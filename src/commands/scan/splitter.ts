@@ -1,26 +1,36 @@
-import { MAX_BODY_BYTES, MAX_NESTING } from "../../core/index.ts";
-import { rowOnLine } from "./json-line.ts";
+import {
+  CLOSE_ARRAY,
+  COLON,
+  COMMA,
+  closes,
+  JsonScanner,
+  MAX_BODY_BYTES,
+  MAX_NESTING,
+  OPEN_ARRAY,
+  opens,
+} from "../../core/index.ts";
 import { parseLooseJson } from "./loose-json.ts";
 import { Window } from "./window.ts";
 
-export type Piece =
+export type SplitterEvent =
   | { kind: "row" | "har-entry"; line: number; value: unknown; size: number }
   | { kind: "bad"; line: number; problem: string }
   /** The start or end of the array that holds the rows. */
   | { kind: "edge" };
 
-interface Place {
+interface Position {
   offset: number;
   line: number;
   column: number;
 }
 
 interface OpenRow {
-  start: Place;
-  depth: number;
+  start: Position;
+  /** The scanner's depth around its brackets. A row without brackets has none. */
+  outerDepth?: number;
   /** The first line that may be the start of the next row, should this one prove to be cut off. */
-  restart?: Place;
-  /** Nothing more is wanted from it but its end. */
+  restart?: Position;
+  /** It is read only to find its end. */
   isSkipped?: boolean;
 }
 
@@ -30,196 +40,170 @@ const CUT_OFF = "the row is cut off, or has a line break inside a string; comple
 const NOT_JSON = "the row is not valid JSON; write one JSON object for each row";
 const UNCLOSED = "the array that starts here is never closed, so rows may be missing; export the file again";
 
-/** The end of a line is waited for this far. A whole file may be on one line. */
-const AWAITED_BYTES = 2 ** 20;
 const COMMENT_OR_FENCE = /^(?:#|\/\/|```\w*\s*$)/;
-const [NEWLINE, SPACE, QUOTE, COMMA, COLON, BACKSLASH] = [0x0a, 0x20, 0x22, 0x2c, 0x3a, 0x5c];
-const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
+const NEWLINE = 0x0a;
 /** Files that were joined keep their byte-order marks between rows. */
 const BOM = [0xef, 0xbb, 0xbf];
 
-const opens = (byte: number): boolean => byte === OPEN_OBJECT || byte === OPEN_ARRAY;
-const closes = (byte: number): boolean => byte === CLOSE_OBJECT || byte === CLOSE_ARRAY;
-const mattersInString = (byte: number): boolean => byte === QUOTE || byte === BACKSLASH || byte === NEWLINE;
-
 /**
  * Cuts UTF-8 into rows: the values at the top level, the elements of an array there, or the entries of a HAR file.
- * It holds one row at a time. After a broken row, it goes on at the next line that opens a value no further in.
+ * It holds one row at a time. After a broken row, it goes on at the next line that opens a value and is indented no
+ * further.
  */
 export class Splitter {
   readonly #window = new Window();
-  #pieces: Piece[] = [];
+  readonly #scanner = new JsonScanner();
+  readonly #events: SplitterEvent[] = [];
   #offset = 0;
   #line = 1;
   #lineStart = 0;
-  /** The latest byte that was not white space, and its line. */
+  /** The latest byte that the scanner reported, and its line. */
   #previous = 0;
   #previousLine = 0;
-  #inString = false;
-  #escaped = false;
-  #hasEnded = false;
   #row?: OpenRow;
-  #list?: { start: Place; isHar: boolean };
+  #list?: { start: Position; isHar: boolean };
 
   get line(): number {
     return this.#line;
   }
 
-  push(chunk: Buffer): Piece[] {
+  push(chunk: Buffer): SplitterEvent[] {
     const row = this.#row;
     this.#window.append(chunk, row && !row.isSkipped ? row.start.offset : this.#offset);
-    this.#scan();
-    return this.#pieces.splice(0);
+    this.#readLines();
+    return this.#events.splice(0);
   }
 
-  /** For input that breaks off: the rows that were held back until the end of their line. */
-  flush(): Piece[] {
-    this.#hasEnded = true;
-    this.#scan();
-    return this.#pieces.splice(0);
-  }
-
-  end(): Piece[] {
-    this.#pieces = this.flush();
+  end(): SplitterEvent[] {
     for (let row = this.#row; row && !row.isSkipped; row = this.#row) {
-      if (row.depth === 0) this.#close(row, this.#offset);
-      else if (this.#refuse(row, CUT_OFF)) this.#scan();
+      if (row.outerDepth === undefined) this.#close(row, this.#offset);
+      else if (this.#reject(row, CUT_OFF)) this.#readLines();
     }
-    if (this.#list && !this.#row) this.#pieces.push({ kind: "bad", line: this.#list.start.line, problem: UNCLOSED });
-    return this.#pieces.splice(0);
+    if (this.#list && !this.#row) this.#events.push({ kind: "bad", line: this.#list.start.line, problem: UNCLOSED });
+    return this.#events.splice(0);
   }
 
-  #scan(): void {
+  /** Line by line, since a string that is left open must not swallow the next. */
+  #readLines(): void {
     while (this.#offset < this.#window.end) {
-      if (this.#atJsonLine()) {
-        const end = this.#window.indexOf(NEWLINE, this.#offset);
-        if (end !== undefined) this.#takeLine(end);
-        else if (!this.#hasEnded && this.#window.end - this.#offset < AWAITED_BYTES) return;
-      }
-      const byte = this.#window.at(this.#offset++);
+      const start = this.#offset;
+      const rest = this.#window.slice(start);
+      const newline = rest.indexOf(NEWLINE);
+      const line = newline === -1 ? rest : rest.subarray(0, newline);
+      const hasRewound = this.#scanner.scan(line, (byte, index) => {
+        this.#offset = start + index + 1;
+        this.#read(byte);
+        return this.#offset <= start + index;
+      });
+      if (hasRewound) continue;
+      this.#offset = start + line.length;
       const row = this.#row;
-      if (byte === NEWLINE) this.#endLine(row);
-      else if (this.#inString) {
-        this.#inString = this.#escaped || byte !== QUOTE;
-        this.#escaped = !this.#escaped && byte === BACKSLASH;
-        if (this.#inString && !this.#escaped) this.#offset = this.#window.find(this.#offset, mattersInString);
-      } else if (byte > SPACE) {
-        if (!row) this.#between(byte);
-        else if (this.#previousLine === this.#line || !this.#endsRow(row, byte)) this.#within(row, byte);
-        this.#previous = byte;
-        this.#previousLine = this.#line;
-      }
-      const open = this.#row;
-      if (open && !open.isSkipped && this.#offset - open.start.offset > MAX_BODY_BYTES) this.#refuse(open, TOO_LARGE);
+      if (row && this.#offset - row.start.offset > MAX_BODY_BYTES && this.#reject(row, TOO_LARGE)) continue;
+      if (newline !== -1) this.#endLine(row);
     }
   }
 
-  #atJsonLine(): boolean {
-    return (
-      this.#offset === this.#lineStart && !this.#row && !this.#list && this.#window.at(this.#offset) === OPEN_OBJECT
-    );
-  }
-
-  /** A short cut, which most rows of most logs take. */
-  #takeLine(end: number): void {
-    const size = end - this.#offset;
-    const value = size <= MAX_BODY_BYTES ? rowOnLine(this.#window.text(this.#offset, end)) : undefined;
-    if (value === undefined) return;
-    this.#pieces.push({ kind: "row", line: this.#line, value, size });
-    this.#offset = end;
+  #read(byte: number): void {
+    const row = this.#row;
+    if (!row) this.#betweenRows(byte);
+    else if (this.#previousLine === this.#line || !this.#rewindIfCutOff(row, byte)) this.#withinRow(row, byte);
+    this.#previous = byte;
+    this.#previousLine = this.#line;
   }
 
   #endLine(row: OpenRow | undefined): void {
-    if (row?.depth === 0) this.#close(row, this.#offset);
-    else if (row && this.#inString && this.#refuse(row, CUT_OFF)) return;
-    this.#inString = false;
-    this.#escaped = false;
+    this.#offset++;
+    if (row && row.outerDepth === undefined) this.#close(row, this.#offset);
+    else if (row && this.#scanner.inString && this.#reject(row, CUT_OFF)) return;
+    this.#scanner.leaveString();
     this.#line++;
     this.#lineStart = this.#offset;
   }
 
-  #between(byte: number): void {
+  #betweenRows(byte: number): void {
     if (byte === COMMA || BOM.includes(byte)) return;
-    const start = this.#place();
+    const start = this.#position();
+    const { depth } = this.#scanner;
     if (byte === CLOSE_ARRAY) {
-      // The rest of a HAR file is of no interest.
-      if (this.#list?.isHar) this.#row = { start: { ...start, line: 0, column: 0 }, depth: 2, isSkipped: true };
+      // The rest of a HAR file, to the end of the two objects around its entries, is of no interest.
+      const rest = { start: { ...start, line: 0, column: 0 }, outerDepth: depth - 2, isSkipped: true };
+      if (this.#list?.isHar) this.#row = rest;
       this.#setList(undefined);
     } else if (byte === OPEN_ARRAY && !this.#list) this.#setList({ start, isHar: false });
-    else {
-      this.#row = { start, depth: opens(byte) ? 1 : 0 };
-      this.#inString = byte === QUOTE;
+    else this.#row = { start, outerDepth: opens(byte) ? depth - 1 : undefined };
+  }
+
+  #withinRow(row: OpenRow, byte: number): void {
+    if (row.outerDepth === undefined) {
+      // A row without brackets ends with its line, or with its place in the array.
+      if (!this.#list || (byte !== COMMA && byte !== CLOSE_ARRAY)) return;
+      this.#close(row, this.#offset - 1);
+      this.#betweenRows(byte);
+      return;
+    }
+    const depth = this.#scanner.depth - row.outerDepth;
+    if (depth === 0) this.#close(row, this.#offset);
+    else if (depth > MAX_NESTING) this.#reject(row, TOO_DEEP);
+    else if (depth === 3 && byte === OPEN_ARRAY && this.#opensHarEntries(row)) {
+      this.#row = undefined;
+      this.#setList({ start: this.#position(), isHar: true });
     }
   }
 
-  #within(row: OpenRow, byte: number): void {
-    if (byte === QUOTE) this.#inString = true;
-    else if (row.depth === 0) {
-      // What is no container ends with its line, or with its place in the array.
-      if (!this.#list || (byte !== COMMA && byte !== CLOSE_ARRAY)) return;
-      this.#close(row, this.#offset - 1);
-      this.#between(byte);
-    } else if (closes(byte)) {
-      if (--row.depth === 0) this.#close(row, this.#offset);
-    } else if (byte === OPEN_ARRAY && this.#opensHarEntries(row)) {
-      this.#row = undefined;
-      this.#setList({ start: this.#place(), isHar: true });
-    } else if (opens(byte) && ++row.depth > MAX_NESTING) this.#refuse(row, TOO_DEEP);
-  }
-
-  /** Whether `byte`, the first of its line, shows that the row was cut off. If so, reading starts again at the next. */
-  #endsRow(row: OpenRow, byte: number): boolean {
-    const place = this.#place();
+  /** `byte` is the first of its line. Returns whether it shows that the row was cut off. */
+  #rewindIfCutOff(row: OpenRow, byte: number): boolean {
+    const position = this.#position();
     // After a broken row of one line, even a line that is no JSON is a row of its own.
     const followsBrokenLine = row.isSkipped && this.#previousLine === row.start.line && !closes(byte);
-    if (!(opens(byte) || followsBrokenLine) || place.column > row.start.column) return false;
-    row.restart ??= place;
+    if (!(opens(byte) || followsBrokenLine) || position.column > row.start.column) return false;
+    row.restart ??= position;
     if (!row.isSkipped && [COMMA, COLON, OPEN_ARRAY].includes(this.#previous)) return false;
-    return this.#refuse(row, CUT_OFF);
+    return this.#reject(row, CUT_OFF);
   }
 
-  #opensHarEntries({ start, depth, isSkipped }: OpenRow): boolean {
-    if (depth !== 2 || isSkipped || this.#list) return false;
-    const key = this.#window.text(Math.max(start.offset, this.#offset - 64), this.#offset);
-    const head = (): string => this.#window.text(start.offset, Math.min(start.offset + 1024, this.#offset));
-    return /"entries"\s*:\s*\[$/.test(key) && /"log"\s*:\s*\{/.test(head());
+  #opensHarEntries({ start, isSkipped }: OpenRow): boolean {
+    if (isSkipped || this.#list) return false;
+    const row = this.#window.slice(start.offset, this.#offset);
+    return /"entries"\s*:\s*\[$/.test(`${row.subarray(-64)}`) && /"log"\s*:\s*\{/.test(`${row.subarray(0, 1024)}`);
   }
 
   #close(row: OpenRow, end: number): void {
-    const { offset, line } = row.start;
-    const text = row.isSkipped ? "" : this.#window.text(offset, end);
-    const value = parseLooseJson(text);
-    const kind = this.#list?.isHar ? "har-entry" : "row";
-    if (value !== undefined) this.#pieces.push({ kind, line, value, size: end - offset });
-    else if (!COMMENT_OR_FENCE.test(text)) this.#refuse(row, NOT_JSON);
     this.#row = undefined;
+    if (row.isSkipped) return;
+    const json = this.#window.slice(row.start.offset, end);
+    const size = json.length;
+    const value = size > MAX_BODY_BYTES ? undefined : parseLooseJson(json);
+    const kind = this.#list?.isHar ? "har-entry" : "row";
+    if (value !== undefined) this.#events.push({ kind, line: row.start.line, value, size });
+    else if (size > MAX_BODY_BYTES) this.#reject(row, TOO_LARGE);
+    else if (!COMMENT_OR_FENCE.test(json.toString())) this.#reject(row, NOT_JSON);
   }
 
-  /** Reports the row, once. Returns whether that took the reading back, to a row that this one had swallowed. */
-  #refuse(row: OpenRow, problem: string): boolean {
+  /** Reports the row, once. If it had swallowed the start of another, it rewinds to that and returns true. */
+  #reject(row: OpenRow, problem: string): boolean {
     const { start, restart, isSkipped } = row;
-    if (!isSkipped) this.#pieces.push({ kind: "bad", line: start.line, problem: restart ? CUT_OFF : problem });
+    if (!isSkipped) this.#events.push({ kind: "bad", line: start.line, problem: restart ? CUT_OFF : problem });
     row.isSkipped = true;
     if (!restart) return false;
     // With an array on each line, the broken row took the end of its array with it.
-    if (this.#list?.start.line === start.line && this.#window.at(restart.offset) === OPEN_ARRAY)
+    if (this.#list?.start.line === start.line && this.#window.slice(restart.offset)[0] === OPEN_ARRAY) {
       this.#setList(undefined);
+    }
     this.#row = undefined;
-    this.#inString = false;
-    this.#escaped = false;
+    this.#scanner.leaveString();
     this.#offset = restart.offset;
     this.#line = restart.line;
     this.#lineStart = restart.offset - restart.column;
     return true;
   }
 
-  #setList(list: { start: Place; isHar: boolean } | undefined): void {
+  #setList(list: { start: Position; isHar: boolean } | undefined): void {
     this.#list = list;
-    this.#pieces.push({ kind: "edge" });
+    this.#events.push({ kind: "edge" });
   }
 
   /** Of the byte just read. */
-  #place(): Place {
+  #position(): Position {
     return { offset: this.#offset - 1, line: this.#line, column: this.#offset - 1 - this.#lineStart };
   }
 }

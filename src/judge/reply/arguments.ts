@@ -1,5 +1,5 @@
 import { type Schema, Validator } from "@cfworker/json-schema";
-import { isBlank, isObject, parseJson, type Tool, type ToolCall } from "../../core/index.ts";
+import { isBlank, isObject, JsonScanner, parseJson, type Tool, type ToolCall } from "../../core/index.ts";
 
 export const UNCHECKED = "the tool's own schema is invalid, so they could not be checked";
 
@@ -28,17 +28,10 @@ export function argumentProblem(call: ToolCall, tool: Tool | undefined): string 
 /** Whether the arguments stop inside a string or with brackets open. */
 export function isCutShort({ arguments: json, freeForm }: ToolCall): boolean {
   if (freeForm || !/^\s*\{/.test(json) || parseJson(json) !== undefined) return false;
-  let depth = 0;
-  let inString = false;
-  for (let index = 0; index < json.length; index++) {
-    const character = json[index];
-    if (character === '"') inString = !inString;
-    else if (inString) index += character === "\\" ? 1 : 0;
-    else if (character === "{" || character === "[") depth++;
-    else if (character === "}" || character === "]") depth--;
-  }
+  const scanner = new JsonScanner();
+  scanner.scan(Buffer.from(json));
   // A stray quote also leaves a string open, but then the text still ends as an object does.
-  return inString ? !json.trimEnd().endsWith('"}') : depth > 0;
+  return scanner.inString ? !json.trimEnd().endsWith('"}') : scanner.depth > 0;
 }
 
 /**

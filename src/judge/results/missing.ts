@@ -1,9 +1,8 @@
-import { isObject } from "../../core/index.ts";
+import { isObject, JsonScanner } from "../../core/index.ts";
 import type { Purpose } from "../steps/purpose.ts";
 import { NONE_FOUND } from "./error-wording.ts";
 import { broken, doubted, empty, type Failure, ordinary } from "./failure.ts";
 import { isHollow } from "./fields.ts";
-import { scanJson } from "./json-text.ts";
 import type { Content } from "./unwrap.ts";
 
 const NOTHING =
@@ -65,9 +64,15 @@ export function missingFailure({ text, value }: Content): Failure | undefined {
   }
   if (value !== undefined || !/^(?:\[\s{0,20})?\{\s{0,20}"/.test(text) || DELIBERATE_CUT.test(text.slice(-300)))
     return undefined;
-  if (scanJson(text) !== "open" || /\btruncated\b|\bomitted\b/i.test(text)) return undefined;
+  if (isClosed(text) || /\btruncated\b|\bomitted\b/i.test(text)) return undefined;
   // A long one was probably capped on purpose, and most of it is still there.
   return doubted(broken("cut-off", "its JSON stops half way", text.slice(-80)), text.length >= 1000);
+}
+
+/** Whether the first bracket of the text is ever closed. */
+function isClosed(text: string): boolean {
+  const scanner = new JsonScanner();
+  return scanner.scan(Buffer.from(text), () => scanner.depth === 0);
 }
 
 function redactionIn(text: string): Failure | undefined {

@@ -1,7 +1,6 @@
-import { asObject, asString, isObject, parseJson } from "../../core/index.ts";
+import { asObject, asString, COMMA, isObject, JsonScanner, opens, parseJson } from "../../core/index.ts";
 import { errorSignalIn, hasFailureMessage } from "./envelope.ts";
 import { type Fields, fieldsOf, httpStatusIn, isHollow, pick } from "./fields.ts";
-import { scanJson } from "./json-text.ts";
 import { setOf } from "./patterns.ts";
 import { parsePythonRepr } from "./python-repr.ts";
 
@@ -68,9 +67,20 @@ export function parseStructure(text: string): unknown {
   return parsePythonRepr(text) ?? (closed ? parseJson(text) : undefined);
 }
 
+/** Counts the brackets and commas of the JSON value that starts the text. */
+function hasTooManyParts(text: string): boolean {
+  const scanner = new JsonScanner();
+  let parts = 0;
+  scanner.scan(Buffer.from(text), (byte) => {
+    if (opens(byte) || byte === COMMA) parts++;
+    return parts > MAX_PARTS || scanner.depth === 0;
+  });
+  return parts > MAX_PARTS;
+}
+
 function openText(text: string, parseAll: boolean): Partial<Content> | undefined {
   const mayBeBulky = !parseAll && text.length > ALWAYS_PARSED && /^[[{]/.test(text);
-  if (mayBeBulky && scanJson(text, MAX_PARTS) === "bulky") return undefined;
+  if (mayBeBulky && hasTooManyParts(text)) return undefined;
   const value = parseStructure(text);
   if (value !== undefined) return holding(value);
   const [opening, tag] = TAG.exec(text) ?? FENCE.exec(text) ?? [];

@@ -1,17 +1,17 @@
 import { asObject, type Item, type JsonObject, judgedItem } from "../../core/index.ts";
-import { type Judgement, judgeExchange, judgeTranscript, type RuleSettings } from "../../judge/index.ts";
-import { readExchange, readTime, readTranscript, UnreadableRow } from "../../wire/index.ts";
+import { judgeRow, type RuleSettings } from "../../judge/index.ts";
+import { UnreadableRow } from "../../wire/index.ts";
 import { harRow } from "./har.ts";
 import type { Row } from "./rows.ts";
 
-/** `place` is FILE:LINE. `undefined` for a HAR entry that is no model call. */
-export function judgeRow(row: Row, place: string, settings: RuleSettings): Item | undefined {
+/** The report's item for the row at `place`, which is FILE:LINE. `undefined` for a HAR entry that is no model call. */
+export function itemFor(row: Row, place: string, settings: RuleSettings): Item | undefined {
   const { id } = asObject(row.kind === "row" && row.value);
   const name = (typeof id === "string" && id !== "") || Number.isSafeInteger(id) ? `${id}` : place;
   try {
     const fields = fieldsOf(row);
     if (!fields) return undefined;
-    const { findings, crashes } = judge(fields, row.kind === "messages" && row.hasGap, settings);
+    const { findings, crashes } = judgeRow(fields, settings, { hasGap: row.kind === "messages" && row.hasGap });
     // A quote is a slice, which would keep the whole of its row in memory. A copy does not.
     return judgedItem(
       name,
@@ -29,15 +29,4 @@ function fieldsOf(row: Row): JsonObject | undefined {
   if (row.kind === "messages") return { messages: row.messages };
   if (row.kind === "har-entry") return harRow(asObject(row.value));
   return Array.isArray(row.value) ? { messages: row.value } : asObject(row.value);
-}
-
-function judge(fields: JsonObject, hasGap: boolean, settings: RuleSettings): Judgement {
-  if (fields.request !== undefined && fields.request !== null) return judgeExchange(readExchange(fields), settings);
-  if (fields.messages === undefined) {
-    throw new UnreadableRow(
-      "a row must be an exchange, with `request` and `response` or `stream`, or a transcript, with `messages`",
-    );
-  }
-  const request = readTranscript(fields);
-  return judgeTranscript(hasGap ? { ...request, hiddenHistory: true } : request, settings, readTime(fields.time));
 }

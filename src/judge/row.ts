@@ -1,0 +1,27 @@
+import type { JsonObject } from "../core/index.ts";
+import { readExchange, readTime, readTranscript, UnreadableRow } from "../wire/index.ts";
+import { type Judgement, judgeExchange, judgeTranscript } from "./judge.ts";
+import type { RuleSettings } from "./rule.ts";
+
+interface RowJudgement extends Judgement {
+  /** It is an exchange with an error status, so only its request was judged. */
+  lacksReply?: boolean;
+}
+
+/**
+ * Judges a recorded exchange or transcript, and throws `UnreadableRow` for anything else. `hasGap` says that some of a
+ * transcript's messages are missing.
+ */
+export function judgeRow(row: JsonObject, settings: RuleSettings, { hasGap = false } = {}): RowJudgement {
+  if (row.request !== undefined && row.request !== null) {
+    const exchange = readExchange(row);
+    return { ...judgeExchange(exchange, settings), lacksReply: !exchange.reply };
+  }
+  if (row.messages === undefined) {
+    throw new UnreadableRow(
+      "a row must be an exchange, with `request` and `response` or `stream`, or a transcript, with `messages`",
+    );
+  }
+  const request = readTranscript(row);
+  return judgeTranscript(hasGap ? { ...request, hiddenHistory: true } : request, settings, readTime(row.time));
+}
