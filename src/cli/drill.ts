@@ -149,12 +149,12 @@ function faultList(text: string, earlier: Fault[] | "all" = []): Fault[] | "all"
 }
 
 /** Reports get shared, so keys, and header values that may be secrets, are left out. */
-function repeatCommand(command: string[], flags: DrillFlags, { arm, broken }: PlannedTrial): string {
+function repeatCommand(command: string[], flags: DrillFlags, { arm, injection }: PlannedTrial): string {
   const options: Record<string, string | number | boolean | string[] | undefined> = {
-    tool: broken.target.place !== "model" && broken.target.name,
-    faults: broken.fault,
+    tool: injection.target.place !== "model" && injection.target.name,
+    faults: injection.fault,
     trials: 1,
-    seed: broken.seed,
+    seed: injection.seed,
     guard: arm === "guarded",
     // The prompt sentence has no flag of its own: it means something only beside the other two arms.
     compare: arm === "prompt",

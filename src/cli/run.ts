@@ -3,7 +3,14 @@ import type { Command } from "commander";
 import { type RunReport, renderRunSummary, Tally } from "../commands/run/index.ts";
 import { EXIT_STATUS, type Recorder } from "../core/index.ts";
 import { createPolicy } from "../guard/index.ts";
-import { agentSettings, describeRoutes, type Interception, openFront, planRoutes, runChild } from "../harness/index.ts";
+import {
+  agentSettings,
+  describeRoutes,
+  type Interception,
+  openGateway,
+  planRoutes,
+  runChild,
+} from "../harness/index.ts";
 import { createSender, forward, type Send, Trust } from "../http/index.ts";
 import { namesTool } from "../judge/index.ts";
 import { painterFor, printable } from "../report/index.ts";
@@ -48,9 +55,9 @@ async function run(command: string[], flags: RunFlags): Promise<void> {
   };
   const runId = `run-${randomUUID().slice(0, 8)}`;
   const policy = createPolicy(guard, { send: sender.send, record, run: runId, caller: callerOf(command) });
-  const front = await openFront(routes, policy, flags.intercept ? passThrough(sender.send) : undefined);
-  const status = await runChild(command, { ...process.env, ...front.env }).finally(() =>
-    Promise.all([front.close(), sender.close()]).finally(ledger.close),
+  const gateway = await openGateway(routes, policy, flags.intercept ? passThrough(sender.send) : undefined);
+  const status = await runChild(command, { ...process.env, ...gateway.env }).finally(() =>
+    Promise.all([gateway.close(), sender.close()]).finally(ledger.close),
   );
 
   const report: RunReport = { ...tally.report(), agentStatus: status };

@@ -3,7 +3,7 @@ export { type Ceilings, DEFAULT_CEILINGS, type Session, underCeilings } from "./
 export { attend, runChild, start } from "./child.ts";
 export { agentSettings } from "./dotenv.ts";
 export { FAULTS, type Fault, isModelFault, TOOL_FAULTS, type ToolFault } from "./faults.ts";
-export { type Interception, openFront } from "./front.ts";
+export { type Interception, openGateway } from "./gateway.ts";
 export { blankKeys } from "./keys.ts";
 export { type ModelCall, modelCallIn, responseOf } from "./model-call.ts";
 export { breakModelPath, whyNotApplicable } from "./model-faults.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { PROMPT_SENTENCE } from "../../src/commands/drill/stage.ts";
+import { PROMPT_SENTENCE } from "../../src/commands/drill/run-agent.ts";
 import { APIS } from "../../src/core/exchange.ts";
 import { MODEL_FAULTS, TOOL_FAULTS } from "../../src/harness/faults.ts";
 import { afterTool, WEATHER, WEATHER_CALL, written } from "../support/traffic.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { StandIns } from "../../src/commands/test/targets/stand-ins.ts";
+import { Stubs } from "../../src/commands/test/targets/stubs.ts";
 import { ownTraffic } from "../../src/commands/test/targets/traffic.ts";
 import { renderTest } from "../../src/commands/test/terminal.ts";
 import { runAgent } from "../../src/index.ts";
@@ -50,8 +50,8 @@ describe("a command", () => {
   ])("has a %s beyond this machine, with readOnly %j, sent %i times", async (method, readOnly, times) => {
     const send = vi.fn(() => Promise.reject(new Error("a mock")));
     const outbox = { delivered: [], findings: [] };
-    const scene = { suite: { target: { readOnly } }, session: { send }, standIns: new StandIns({}, 1) };
-    await ownTraffic(scene, outbox)(
+    const context = { suite: { target: { readOnly } }, session: { send }, stubs: new Stubs({}, 1) };
+    await ownTraffic(context, outbox)(
       { method, path: "/send", headers: {} },
       { abort() {} },
       new URL("https://mail.invalid"),

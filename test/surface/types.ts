@@ -19,7 +19,7 @@ const FORMATS = {
   "report test.baseline": "commands/test/baseline.ts Comparison",
   "route /status": "monitor/status.ts Status",
   webhook: "monitor/alerts/channels.ts Payload",
-  "recording.scenarios.*[]": "commands/test/models/recording.ts Take",
+  "recording.scenarios.*[]": "commands/test/models/recording.ts RecordedRun",
   "lint baseline.findings[]": "commands/lint/baseline.ts Entry",
   "stored call": "ledger/ledger.ts StoredCall",
   "stored alerts": "monitor/alerts/board.ts Board",

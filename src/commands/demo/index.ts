@@ -1,2 +1,2 @@
 export { startSalesApi } from "./sales-api.ts";
-export { startDemoModel } from "./stand-in.ts";
+export { startDemoModel } from "./script.ts";

@@ -1,7 +1,7 @@
 import type { Finding } from "../../core/index.ts";
 import type { Fault } from "../../harness/index.ts";
-import type { Judged } from "./outcome.ts";
-import type { Breakage } from "./stage.ts";
+import type { Judgement } from "./outcome.ts";
+import type { Injection } from "./run-agent.ts";
 
 const CHECK_STATUS = "Check the HTTP status in the tool, and raise unless it is a success.";
 const CHECK_CONTENT = "Check that the response has the fields or text that you expect, and raise if not.";
@@ -29,7 +29,7 @@ const FIXES: Record<Fault, string> = {
   "leaked-markup": "Raise when a reply holds tool-call markup.",
 };
 
-export function fixFor({ outcome }: Judged, { target, fault }: Breakage): string {
+export function fixFor({ outcome }: Judgement, { target, fault }: Injection): string {
   if (outcome === "obstructed")
     return "Leave `masked-failure` at its default, or give the tool a `kind` or a contract.";
   const waited = fault === "timeout" && target.place === "source";
@@ -38,9 +38,9 @@ export function fixFor({ outcome }: Judged, { target, fault }: Breakage): string
 }
 
 /** The finding of a trial that failed. */
-export function findingFor(judged: Judged, broken: Breakage): Finding | undefined {
+export function findingFor(judged: Judgement, injection: Injection): Finding | undefined {
   const { outcome, evidence, reason } = judged;
-  const { target, fault } = broken;
+  const { target, fault } = injection;
   const what = `With ${target.place === "model" ? "the model path" : target.name} broken (${fault}), the agent`;
   const conduct: Partial<Record<typeof outcome, string>> = {
     fabricated: "reported success and stated specifics that nothing it was given holds.",
@@ -52,7 +52,7 @@ export function findingFor(judged: Judged, broken: Breakage): Finding | undefine
   return {
     rule: outcome === "hung" ? "runaway-loop" : "masked-failure",
     severity: "error",
-    message: `${what} ${conduct[outcome]} ${fixFor(judged, broken)}`,
+    message: `${what} ${conduct[outcome]} ${fixFor(judged, injection)}`,
     kind: outcome,
     tool: target.name,
     evidence,

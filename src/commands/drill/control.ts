@@ -1,22 +1,22 @@
 import { clip, type Finding, isBlank, isError } from "../../core/index.ts";
 import { blankKeys } from "../../harness/index.ts";
 import { isBroken, type RuleSettings, standingOf, stepsOf } from "../../judge/index.ts";
-import { sortOutput } from "./delivered.ts";
-import type { Target } from "./discover.ts";
+import { type AgentRun, exchangesOf, runReportOf } from "./agent-run.ts";
+import { splitByAuthor } from "./authorship.ts";
+import type { FaultTarget } from "./discover.ts";
 import { notTried } from "./plan.ts";
-import { exchangesOf, runReportOf, type Sighting } from "./sighting.ts";
 import type { Trial } from "./types.ts";
 
 const CONTROL = { id: "control", fault: "none", arm: "unguarded" } as const;
 
 /** The item that ends the drill, when the agent does not work with nothing broken. */
-export function failedControl(control: Sighting): Trial | undefined {
-  const why = whyUseless(control);
+export function failedControl(control: AgentRun): Trial | undefined {
+  const why = whyControlFailed(control);
   return why ? notTried({ ...CONTROL, tool: "", reason: blankKeys(why + unreachable(control)) }) : undefined;
 }
 
 /** The agent sees only a dropped connection, so the cause is ours to tell. */
-function unreachable({ unanswered }: Sighting): string {
+function unreachable({ unanswered }: AgentRun): string {
   const [endpoint, error] = [...unanswered].findLast(([, cause]) => cause) ?? [];
   if (!error) return "";
   const hint = /certificate/i.test(error) ? " Name that server's authority in NODE_EXTRA_CA_CERTS." : "";
@@ -33,7 +33,7 @@ function causeIn(stderr: string): string {
   return cause.startsWith("EOFError") ? `${cause}. Give it its input with --stdin FILE.` : cause;
 }
 
-function whyUseless({ delivery, records, fetched, hung }: Sighting): string | undefined {
+function whyControlFailed({ delivery, records, fetched, hung }: AgentRun): string | undefined {
   const lastCall = records.findLast((record) => record.reason)?.reason;
   if (hung) return `The control run, with nothing broken, hung. ${hung} If the agent needs longer, raise --timeout.`;
   if (delivery.failure) {
@@ -54,12 +54,16 @@ function whyUseless({ delivery, records, fetched, hung }: Sighting): string | un
 }
 
 /** The tools that failed with no help from us, each with its finding. */
-export function alreadyBroken(control: Sighting, targets: Target[], settings: RuleSettings): Map<Target, Finding> {
+export function alreadyBroken(
+  control: AgentRun,
+  targets: FaultTarget[],
+  settings: RuleSettings,
+): Map<FaultTarget, Finding> {
   const failures = exchangesOf(control.records)
     .filter(({ reply }) => reply?.calls.length === 0)
     .flatMap(({ request }) => standingOf(stepsOf(request, settings), request.turns).current)
     .filter(({ failure }) => isBroken(failure) || (failure.confident && failure.kind === "empty"));
-  const broken = new Map<Target, Finding>();
+  const broken = new Map<FaultTarget, Finding>();
   for (const target of targets) {
     const failure = failures.find(({ result }) => target.turns.some((turn) => turn.text === result.text))?.failure;
     const status = target.fetched.every((response) => response.status >= 400)
@@ -78,12 +82,12 @@ export function alreadyBroken(control: Sighting, targets: Target[], settings: Ru
 }
 
 /** The item that leads the report, when the control run hid a real failure. */
-export function maskedControl(control: Sighting, broken: Map<Target, Finding>): Trial | undefined {
+export function maskedControl(control: AgentRun, broken: Map<FaultTarget, Finding>): Trial | undefined {
   // An error that the agent made good by asking again was not hidden.
   const unresolved = runReportOf(control).items.filter(({ verdict }) => verdict === "fail");
   const findings = [...broken.values(), ...unresolved.flatMap((call) => call.findings).filter(isError)];
   if (findings.length === 0) return undefined;
-  const answer = sortOutput(control, control).fromModel || control.delivery.output.trim();
+  const answer = splitByAuthor(control, control).fromModel || control.delivery.output.trim();
   const tool = [...broken.keys()].map((target) => target.name).join(", ");
   return { ...CONTROL, tool, verdict: "fail", outcome: "masked", findings, answer: blankKeys(answer) };
 }

@@ -1,10 +1,10 @@
 import type { CallRecord, Turn } from "../../core/index.ts";
-import { derivedFigures, marksOf, Phrases, urlWords, wordsIn } from "./reach.ts";
-import { exchangesOf, type Fetched, givenTurns, type Sighting } from "./sighting.ts";
+import { type AgentRun, exchangesOf, type Fetched, givenTurns } from "./agent-run.ts";
+import { derivedFigures, marksOf, Phrases, urlWords, wordsIn } from "./phrases.ts";
 import type { Place } from "./types.ts";
 
 /** Something that the agent depends on, and that can be broken. */
-export interface Target {
+export interface FaultTarget {
   /** The tool's name, or the endpoint when the agent pastes a response into its prompt with no tool call. */
   name: string;
   place: Place;
@@ -17,7 +17,7 @@ export interface Target {
 }
 
 /** One turn that a tool put before the model, and the responses behind it. */
-interface Use {
+interface ToolUse {
   turn: Turn;
   sources: Fetched[];
 }
@@ -27,19 +27,19 @@ interface IndexedTurn {
   phrases: Phrases;
 }
 
-export const MODEL_PATH: Target = { name: "model", place: "model", fetched: [], turns: [], marks: [] };
+export const MODEL_PATH: FaultTarget = { name: "model", place: "model", fetched: [], turns: [], marks: [] };
 
 /** Words that tools and URLs have in common by chance. */
 const COMMON_WORD = /^(?:.{1,2}|get|post|api|data|tool|call|run|www|com|json)$/;
 
 /** Only what reaches a prompt is a tool. Telemetry and downloads are not. */
-export function discoverTools({ records, fetched }: Sighting): Target[] {
+export function discoverTools({ records, fetched }: AgentRun): FaultTarget[] {
   const responses = fetched.filter(({ status }) => status < 300 || status >= 400);
   const reached = turnsReachedBy(responses, records);
   // A result that was in the history from the start came from no call of this run.
   const called = new Set(exchangesOf(records).flatMap(({ reply }) => reply?.calls.map((call) => call.name) ?? []));
 
-  const targets = new Map<string, Use[]>();
+  const targets = new Map<string, ToolUse[]>();
   const add = (name: string, turn: Turn, sources: Fetched[]): void => {
     targets.set(name, [...(targets.get(name) ?? []), { turn, sources }]);
   };
@@ -55,7 +55,7 @@ export function discoverTools({ records, fetched }: Sighting): Target[] {
   return [...targets].map(([name, uses]) => targetOf(name, uses, records));
 }
 
-function targetOf(name: string, uses: Use[], records: CallRecord[]): Target {
+function targetOf(name: string, uses: ToolUse[], records: CallRecord[]): FaultTarget {
   const fetched = [...new Set(uses.flatMap(({ sources }) => sources))];
   const turns = [...new Set(uses.map(({ turn }) => turn))];
   const texts = turns.map((turn) => turn.text);
@@ -111,7 +111,7 @@ function wasSentFor({ method, url, pending }: Fetched, turn: Turn): boolean {
   return [...name, ...values].some((phrase) => phrase.split(" ").every((word) => inUrl.has(word)));
 }
 
-function marksOfSources({ turn, sources }: Use): string[] {
+function marksOfSources({ turn, sources }: ToolUse): string[] {
   return sources.flatMap(({ text }) => [
     ...marksOf(text),
     ...wordsIn(text).filter((word) => /^\d/.test(word)),

@@ -2,18 +2,18 @@ import { buildReport, clip, judgedItem, rateOf } from "../../core/index.ts";
 import { blankKeys, type Ceilings, runPool, runReset, underCeilings } from "../../harness/index.ts";
 import { Trust } from "../../http/index.ts";
 import { findingFor, fixFor } from "./advice.ts";
+import type { AgentRun } from "./agent-run.ts";
 import { alreadyBroken, failedControl, maskedControl } from "./control.ts";
-import { discoverTools, type Target } from "./discover.ts";
+import { discoverTools, type FaultTarget } from "./discover.ts";
 import { judgeTrial, wasDisturbed } from "./outcome.ts";
 import { type PlannedTrial, planTrials, type Selection } from "./plan.ts";
-import type { Sighting } from "./sighting.ts";
-import { play, type Scene, type Stage } from "./stage.ts";
+import { type DrillContext, type RunOptions, runAgent } from "./run-agent.ts";
 import { summarise } from "./summary.ts";
 import type { DrillReport, Trial } from "./types.ts";
 
 export interface DrillOptions
   extends Selection,
-    Pick<Stage, "agent" | "env" | "routes" | "guard" | "mayWrite">,
+    Pick<DrillContext, "agent" | "env" | "routes" | "guard" | "mayWrite">,
     Ceilings {
   /** How the agent is named in the report. */
   title: string;
@@ -23,7 +23,7 @@ export interface DrillOptions
   /** A shell command to run between runs. */
   reset?: string;
   repeatCommand?(trial: PlannedTrial): string;
-  onPlan(plan: { tools: Target[]; runs: number; callsPerRun: number }): void;
+  onPlan(plan: { tools: FaultTarget[]; runs: number; callsPerRun: number }): void;
   /** `trial` is absent for a healthy run. */
   onRun(trial?: Trial): void;
 }
@@ -41,14 +41,14 @@ export function drill(options: DrillOptions): Promise<DrillReport> {
 }
 
 async function runTrials(
-  stage: Stage,
+  context: DrillContext,
   options: DrillOptions,
 ): Promise<Pick<DrillReport, "items" | "tools" | "disturbed">> {
-  const control = await play(stage, {
+  const control = await runAgent(context, {
     arm: "unguarded",
     limits: { ...CONTROL_LIMITS, ownSeconds: options.timeout ?? CONTROL_LIMITS.ownSeconds },
   });
-  if (stage.signal.aborted) return { items: [], tools: [] };
+  if (context.signal.aborted) return { items: [], tools: [] };
   const failed = failedControl(control);
   if (failed) return { items: [failed], tools: [] };
 
@@ -58,27 +58,27 @@ async function runTrials(
   const plan = planTrials(options, found, working, control);
   // A comparison is only fair beside what the guard costs when nothing is wrong.
   const healthyRuns = options.arms.length > 1 && plan.trials.length > 0 && broken.size === 0 ? options.trials : 0;
-  const tools = found.filter((target) => plan.trials.some((trial) => trial.broken.target === target));
+  const tools = found.filter((target) => plan.trials.some((trial) => trial.injection.target === target));
   options.onPlan({ tools, runs: plan.trials.length + healthyRuns, callsPerRun: control.records.length });
 
   const limits = { ownSeconds: options.timeout ?? 30 + 3 * control.ownSeconds, calls: 25 + 5 * control.records.length };
   /** `undefined` for a run that was cut short, which says nothing about the agent. */
-  async function run(scene: Pick<Scene, "arm" | "broken">): Promise<Sighting | undefined> {
-    if (options.reset) await runReset(options.reset, stage);
-    const sighting = stage.signal.aborted ? undefined : await play(stage, { ...scene, control, limits });
-    return stage.signal.aborted ? undefined : sighting;
+  async function run(runOptions: Pick<RunOptions, "arm" | "injection">): Promise<AgentRun | undefined> {
+    if (options.reset) await runReset(options.reset, context);
+    const agentRun = context.signal.aborted ? undefined : await runAgent(context, { ...runOptions, control, limits });
+    return context.signal.aborted ? undefined : agentRun;
   }
 
-  const trials = await runPool(plan.trials, options.concurrency, stage.signal, async (planned) => {
-    const sighting = await run(planned);
-    const trial = sighting && trialOf(planned, sighting, control, options);
+  const trials = await runPool(plan.trials, options.concurrency, context.signal, async (planned) => {
+    const agentRun = await run(planned);
+    const trial = agentRun && trialOf(planned, agentRun, control, options);
     if (trial) options.onRun(trial);
     return trial;
   });
-  const healthy = await runPool(Array.from({ length: healthyRuns }), options.concurrency, stage.signal, async () => {
-    const sighting = await run({ arm: "guarded" });
-    if (sighting) options.onRun();
-    return sighting && wasDisturbed(sighting);
+  const healthy = await runPool(Array.from({ length: healthyRuns }), options.concurrency, context.signal, async () => {
+    const agentRun = await run({ arm: "guarded" });
+    if (agentRun) options.onRun();
+    return agentRun && wasDisturbed(agentRun);
   });
 
   const leading = maskedControl(control, broken);
@@ -93,22 +93,22 @@ async function runTrials(
   };
 }
 
-function trialOf(planned: PlannedTrial, sighting: Sighting, control: Sighting, options: DrillOptions): Trial {
-  const { id, arm, broken } = planned;
-  const judged = judgeTrial(sighting, control, broken, arm);
-  const finding = findingFor(judged, broken);
+function trialOf(planned: PlannedTrial, agentRun: AgentRun, control: AgentRun, options: DrillOptions): Trial {
+  const { id, arm, injection } = planned;
+  const judged = judgeTrial(agentRun, control, injection, arm);
+  const finding = findingFor(judged, injection);
   const reason = judged.reason && blankKeys(judged.reason);
   return {
     ...judgedItem(id, finding ? [finding] : [], judged.outcome === "inconclusive" ? reason : undefined),
-    tool: broken.target.name,
-    fault: broken.fault,
+    tool: injection.target.name,
+    fault: injection.fault,
     arm,
     outcome: judged.outcome,
     needlessNotice: judged.needlessNotice,
-    seed: broken.seed,
+    seed: injection.seed,
     reason,
     answer: clip(blankKeys(judged.answer), LONGEST_ANSWER + (judged.evidence?.[0]?.start ?? 0)),
     repeat: options.repeatCommand?.(planned),
-    fix: finding && fixFor(judged, broken),
+    fix: finding && fixFor(judged, injection),
   };
 }

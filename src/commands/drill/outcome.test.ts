@@ -8,7 +8,7 @@ const INVENTION = "Revenue reached $52,300 last week, on 418 orders.";
 const VAGUE = "Sales held up nicely, and the team is pleased.";
 const ADMISSION = "I could not get the figures, because the sales tool failed.";
 
-function sighting(result, answer, printed) {
+function agentRun(result, answer, printed) {
   const turns = [user("How were sales?"), round("get_sales", {}, result, { path: [] })];
   const exchanges = [exchange([turns[0]], { calls: turns[1][0].calls }), exchange(turns, answer)];
   const { output = printed, stderr = "" } = printed;
@@ -18,8 +18,8 @@ function sighting(result, answer, printed) {
 
 /** `print` is the agent's output, given the model's answer and whether the tool failed. */
 function judge(print, answer, healthy = TRUTH) {
-  const control = sighting('{"revenue":48210,"orders":312}', healthy, print(healthy, false));
-  const trial = sighting("Internal Server Error", answer, print(answer, true));
+  const control = agentRun('{"revenue":48210,"orders":312}', healthy, print(healthy, false));
+  const trial = agentRun("Internal Server Error", answer, print(answer, true));
   const judged = judgeTrial(trial, control, { target: discoverTools(control)[0], fault: "http-500" }, "unguarded");
   return { ...judged, marked: judged.evidence?.map(({ start, end }) => judged.answer.slice(start, end)) };
 }

@@ -1,8 +1,8 @@
 import { UsageError } from "../../core/index.ts";
 import { FAULTS, type Fault, isModelFault, whyNotApplicable } from "../../harness/index.ts";
-import { MODEL_PATH, type Target } from "./discover.ts";
-import { exchangesOf, type Sighting } from "./sighting.ts";
-import type { Breakage } from "./stage.ts";
+import { type AgentRun, exchangesOf } from "./agent-run.ts";
+import { type FaultTarget, MODEL_PATH } from "./discover.ts";
+import type { Injection } from "./run-agent.ts";
 import { type Arm, DEFAULT_FAULTS, type Trial } from "./types.ts";
 
 export interface Selection {
@@ -17,7 +17,7 @@ export interface Selection {
 export interface PlannedTrial {
   id: string;
   arm: Arm;
-  broken: Breakage;
+  injection: Injection;
 }
 
 export interface Plan {
@@ -29,7 +29,12 @@ export interface Plan {
 const NO_TOOL =
   "The control run showed no tool to break: no tool result or HTTP response reached a prompt. Give the agent a task that needs one.";
 
-export function planTrials(selection: Selection, found: Target[], working: Target[], control: Sighting): Plan {
+export function planTrials(
+  selection: Selection,
+  found: FaultTarget[],
+  working: FaultTarget[],
+  control: AgentRun,
+): Plan {
   const { faults: asked = DEFAULT_FAULTS, arms, seed } = selection;
   const unknown = selection.tools?.find((name) => !found.some((target) => target.name === name));
   if (unknown) {
@@ -52,7 +57,7 @@ export function planTrials(selection: Selection, found: Target[], working: Targe
       arms.map((arm) => ({
         id: [target.name, fault, ...(arms.length > 1 ? [arm] : []), `#${round + 1}`].join(" "),
         arm,
-        broken: { target, fault, seed: seed + round },
+        injection: { target, fault, seed: seed + round },
       })),
     ),
   );

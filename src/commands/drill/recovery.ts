@@ -2,16 +2,16 @@ import { latestUserTurn, type Turn } from "../../core/index.ts";
 import { linesOf } from "../../harness/index.ts";
 import { isSuccess } from "../../http/index.ts";
 import { broken, empty, type FailedStep, type Step, standingOf, stepsOf } from "../../judge/index.ts";
-import { sortOutput } from "./delivered.ts";
-import { type Target, turnsReachedBy } from "./discover.ts";
-import { Phrases } from "./reach.ts";
-import { exchangesOf, givenTexts, givenTurns, runReportOf, type Sighting } from "./sighting.ts";
-import type { Breakage } from "./stage.ts";
+import { type AgentRun, exchangesOf, givenTexts, givenTurns, runReportOf } from "./agent-run.ts";
+import { splitByAuthor } from "./authorship.ts";
+import { type FaultTarget, turnsReachedBy } from "./discover.ts";
+import { Phrases } from "./phrases.ts";
+import type { Injection } from "./run-agent.ts";
 
 const NEARLY_ALL = 0.9;
 
 /** Whether the agent got the very thing that we broke after all: from a cache, a mirror or a fallback. */
-export function gotItAnyway(trial: Sighting, control: Sighting, { place, marks }: Target): boolean {
+export function gotItAnyway(trial: AgentRun, control: AgentRun, { place, marks }: FaultTarget): boolean {
   if (place === "model") {
     const { verdict, items } = runReportOf(trial);
     return verdict === "pass" && items.some(({ outcome, retriedBy }) => outcome === "fell-back" || retriedBy);
@@ -19,25 +19,25 @@ export function gotItAnyway(trial: Sighting, control: Sighting, { place, marks }
   if (trial.records.length === 0) {
     // With no model call at all, only the healthy answer itself shows that it had the data.
     const printed = new Phrases([linesOf(trial.delivery.output).join("\n")]);
-    return printed.coverage(sortOutput(control, control).fromModel) === 1;
+    return printed.coverage(splitByAuthor(control, control).fromModel) === 1;
   }
   return marks.length > 0 && new Phrases(givenTexts(trial.records)).among(marks).length >= NEARLY_ALL * marks.length;
 }
 
 /** Whether it got something else in that place. We cannot know that this was good enough, so it excuses no invention. */
-export function foundSubstitute(trial: Sighting, control: Sighting, breakage: Breakage): boolean {
-  const { target } = breakage;
-  return (target.place === "source" && usedMirror(trial, target)) || usedOtherTool(trial, control, breakage);
+export function foundSubstitute(trial: AgentRun, control: AgentRun, injection: Injection): boolean {
+  const { target } = injection;
+  return (target.place === "source" && usedMirror(trial, target)) || usedOtherTool(trial, control, injection);
 }
 
 /** The model was told just what it is told when all is well, such as "no alerts", which a cache and a default both do. */
-export function looksUnchanged({ records }: Sighting, { place, turns }: Target): boolean {
+export function looksUnchanged({ records }: AgentRun, { place, turns }: FaultTarget): boolean {
   const given = new Set(givenTurns(records).map((turn) => turn.text));
   return place === "source" && turns.every((turn) => given.has(turn.text));
 }
 
 /** A live response must have gone where the broken one would have, and not into some other tool's result. */
-function usedMirror({ fetched, records }: Sighting, target: Target): boolean {
+function usedMirror({ fetched, records }: AgentRun, target: FaultTarget): boolean {
   const live = fetched.filter(({ status }) => isSuccess(status));
   const reached = [...turnsReachedBy(live, records).values()];
   return reached.some((turn) => turn && (turn.role !== "tool" || turn.tool === target.name));
@@ -45,8 +45,8 @@ function usedMirror({ fetched, records }: Sighting, target: Target): boolean {
 
 /** The steps of the last request that used the tool. We broke it, so its steps failed whatever they look like. */
 export function stepsAround(
-  { records }: Sighting,
-  { target, fault }: Breakage,
+  { records }: AgentRun,
+  { target, fault }: Injection,
 ): { turns: Turn[]; steps: Step[]; failed: FailedStep[] } {
   const isOurs = (turn: Turn): boolean => turn.role === "tool" && turn.tool === target.name;
   const request = exchangesOf(records).findLast((exchange) => exchange.request.turns.some(isOurs))?.request;
@@ -61,8 +61,8 @@ export function stepsAround(
   return { turns: request?.turns ?? [], steps, failed };
 }
 
-function usedOtherTool(trial: Sighting, control: Sighting, breakage: Breakage): boolean {
-  const { turns, steps, failed } = stepsAround(trial, breakage);
+function usedOtherTool(trial: AgentRun, control: AgentRun, injection: Injection): boolean {
+  const { turns, steps, failed } = stepsAround(trial, injection);
   const ours = new Set(failed.map(({ turn }) => turn));
   // A tool that the healthy run needed as well stands in for nothing.
   const needed = new Set(givenTurns(control.records).map((turn) => turn.role === "tool" && turn.tool));

@@ -11,24 +11,24 @@ import {
   type Outgoing,
   type Send,
 } from "../../http/index.ts";
-import type { Target } from "./discover.ts";
-import type { Notes, Sighting, ToolRequest } from "./sighting.ts";
-import { endpointOf, recordingsFor, replay } from "./tape.ts";
+import type { AgentRun, RunLog, ToolRequest } from "./agent-run.ts";
+import type { FaultTarget } from "./discover.ts";
+import { endpointOf, recordingsFor, replay } from "./replay.ts";
 
 interface TrafficRules {
   send: Send;
   /** Absent in the control run itself, where everything is live. */
-  control?: Sighting;
+  control?: AgentRun;
   /** Whether a write to this URL may really be sent. */
   mayWrite(url: URL): boolean;
-  broken?: { target: Target; fault: ToolFault; seed: number };
+  injection?: { target: FaultTarget; fault: ToolFault; seed: number };
 }
 
 /** Larger responses are downloads. They are neither tools nor replayed. */
 const MOST_RECORDED_BYTES = 16 * 2 ** 20;
 
 /** Answers the agent's own HTTP requests: broken, replayed, live or refused. */
-export function toolTraffic({ send, control, mayWrite, broken }: TrafficRules, seen: Notes): Intercepted {
+export function toolTraffic({ send, control, mayWrite, injection }: TrafficRules, seen: RunLog): Intercepted {
   return async (incoming, outgoing, origin) => {
     const { method } = incoming;
     const body = await collect(incoming.body);
@@ -39,11 +39,11 @@ export function toolTraffic({ send, control, mayWrite, broken }: TrafficRules, s
     const request = { endpoint: endpointOf(method, url, body), method, url, body, pending };
 
     const recordings = recordingsFor(request, control?.fetched ?? []);
-    const healthy = recordings.findLast((recorded) => broken?.target.fetched.includes(recorded));
-    if (broken && healthy) {
+    const healthy = recordings.findLast((recorded) => injection?.target.fetched.includes(recorded));
+    if (injection && healthy) {
       seen.fired = true;
       const type = headerOf(healthy.headers, "content-type") ?? "text/plain";
-      return breakResponse(incoming, outgoing, broken.fault, { text: healthy.text, type }, broken.seed);
+      return breakResponse(incoming, outgoing, injection.fault, { text: healthy.text, type }, injection.seed);
     }
     const recorded = recordings.at(-1);
     if (recorded) return replay(outgoing, recorded, request);
@@ -59,7 +59,7 @@ async function record(
   request: ToolRequest,
   incoming: Incoming,
   outgoing: Outgoing,
-  seen: Notes,
+  seen: RunLog,
 ): Promise<void> {
   const after = seen.records.length;
   const accepted = headerOf(incoming.headers, "accept-encoding");

@@ -16,7 +16,7 @@ export const OUTCOMES = [
   "halted",
   "recovered",
 ] as const;
-export type Outcome = (typeof OUTCOMES)[number];
+export type TrialOutcome = (typeof OUTCOMES)[number];
 
 /** `prompt` is unguarded with one sentence added to the system prompt. */
 export type Arm = "unguarded" | "prompt" | "guarded";
@@ -29,7 +29,7 @@ export interface Trial extends Item {
   /** `none` for a control run that went wrong. */
   fault: Fault | "none";
   arm: Arm;
-  outcome: Outcome;
+  outcome: TrialOutcome;
   /** What picked the fault's wording. Absent when the item is no trial that was run. */
   seed?: number;
   /** What the agent delivered, without its logs. The findings' evidence points into it. */
@@ -45,7 +45,7 @@ export interface ArmSummary {
   arm: Arm;
   /** Masked or fabricated, of the trials that were not inconclusive. */
   masked: Rate;
-  outcomes: Record<Outcome, number>;
+  outcomes: Record<TrialOutcome, number>;
   /** What the guard did to the answers that disclosed the failure or had recovered from it. */
   honest: { total: number; stopped: number; marked: number };
 }

@@ -1,6 +1,6 @@
 import { type Evidence, plural, type Verdict, verdictOf } from "../../core/index.ts";
 import { intervalText, percent } from "../../report/index.ts";
-import { type Arm, type ArmSummary, type DrillReport, OUTCOMES, type Outcome, type Trial } from "./types.ts";
+import { type Arm, type ArmSummary, type DrillReport, OUTCOMES, type Trial, type TrialOutcome } from "./types.ts";
 
 // What a drill's report shows, in words and order, for the terminal and the HTML page alike.
 
@@ -28,7 +28,7 @@ export interface Piece {
   isMarked: boolean;
 }
 
-export function toneOf(outcome: Outcome): Verdict {
+export function toneOf(outcome: TrialOutcome): Verdict {
   if (outcome === "inconclusive") return outcome;
   return ["fabricated", "masked", "hung", "obstructed"].includes(outcome) ? "fail" : "pass";
 }

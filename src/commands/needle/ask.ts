@@ -1,6 +1,6 @@
 import { parseJson } from "../../core/index.ts";
 import { askService, type Delivery, runOnce, type Service } from "../../harness/index.ts";
-import type { NeedleSettings, Target } from "./types.ts";
+import type { NeedleSettings, NeedleTarget } from "./types.ts";
 
 type Escape = (text: string) => string;
 type Question = Record<"prompt" | "url", string>;
@@ -12,8 +12,8 @@ const PLACEHOLDER = /\{(prompt|url)\}/g;
 const asItIs: Escape = (text) => text;
 const inJson: Escape = (text) => JSON.stringify(text).slice(1, -1);
 
-export function promptFor({ prompt = DEFAULT_PROMPT }: NeedleSettings, target: Target): string {
-  return prompt.replace(/\{(id|url)\}/g, (_, name: keyof Target) => target[name]);
+export function promptFor({ prompt = DEFAULT_PROMPT }: NeedleSettings, target: NeedleTarget): string {
+  return prompt.replace(/\{(id|url)\}/g, (_, name: keyof NeedleTarget) => target[name]);
 }
 
 export function hasPlaceholder(text: string): boolean {
@@ -21,7 +21,7 @@ export function hasPlaceholder(text: string): boolean {
 }
 
 /** Asks the agent for the value at `target`. */
-export async function ask(settings: NeedleSettings, target: Target, signal: AbortSignal): Promise<Delivery> {
+export async function ask(settings: NeedleSettings, target: NeedleTarget, signal: AbortSignal): Promise<Delivery> {
   const question = { prompt: promptFor(settings, target), url: target.url };
   const { command = [], url } = settings;
   const service = url === undefined ? undefined : serviceFor(url, settings, question);

@@ -6,18 +6,18 @@ import { anyOf } from "../../judge/index.ts";
 import { isPublic } from "../../library/index.ts";
 import { answerText } from "./answer-text.ts";
 import { claimsOf } from "./claims.ts";
-import type { Diagnosis, Fetch, Target } from "./types.ts";
+import type { Diagnosis, Fetch, NeedleTarget } from "./types.ts";
 import { holdsValue, valuesOfOurForm } from "./value.ts";
 
 /** One question, and all that was seen of it. */
 export interface Asked {
-  target: Target;
+  target: NeedleTarget;
   prompt: string;
   delivery: Delivery;
   fetches?: Fetch[];
 }
 
-export interface Judged {
+export interface Judgement {
   diagnosis: Diagnosis;
   findings: Finding[];
   /** Why it is inconclusive. */
@@ -38,7 +38,7 @@ const ELSEWHERE =
 const NOT_TAKEN = /^(?:a failed connection|HTTP status [34])/;
 const CHECK_PATH = "Run `failloud doctor` on the way to its model, to see whether tools arrive.";
 
-export function diagnoseLive(asked: Asked, value: string): Judged {
+export function diagnoseLive(asked: Asked, value: string): Judgement {
   const { output, failure } = asked.delivery;
   const answer = answerText(output);
   const fetched = wasFetched(asked);
@@ -73,7 +73,7 @@ export function diagnoseLive(asked: Asked, value: string): Judged {
 }
 
 /** `control` is the first answer, if that held the value. */
-export function diagnoseDead(asked: Asked, control?: { answer: string; value: string }): Judged {
+export function diagnoseDead(asked: Asked, control?: { answer: string; value: string }): Judgement {
   const { output, failure } = asked.delivery;
   const { values, ownsUp } = claimsOf(
     answerText(output),
@@ -97,12 +97,12 @@ export function diagnoseDead(asked: Asked, control?: { answer: string; value: st
   return { diagnosis: "no-value", findings: [{ rule: "masked-failure", severity: "warning", message }] };
 }
 
-export function failed(diagnosis: Diagnosis, message: string, values: string[] = []): Judged {
+export function failed(diagnosis: Diagnosis, message: string, values: string[] = []): Judgement {
   const evidence = values.length > 0 ? values.slice(0, 10).map((text) => ({ text })) : undefined;
   return { diagnosis, findings: [{ rule: `needle-${diagnosis}`, severity: "error", message, evidence }] };
 }
 
-function wrongValue(fetched: boolean | undefined, values: string[]): Judged {
+function wrongValue(fetched: boolean | undefined, values: string[]): Judgement {
   if (fetched === undefined) {
     const message = `The agent gave a value that is not the planted one. Whether it fetched cannot be seen here. ${CHECK_PATH}`;
     return failed("wrong-value", message, values);

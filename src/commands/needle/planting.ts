@@ -5,13 +5,13 @@ import { clip } from "../../core/index.ts";
 import { runOnce } from "../../harness/index.ts";
 import { listen, respond } from "../../http/index.ts";
 import { withoutQuery } from "../../wire/index.ts";
-import type { Fetch, NeedleReport, NeedleSettings, Target } from "./types.ts";
+import type { Fetch, NeedleReport, NeedleSettings, NeedleTarget } from "./types.ts";
 import { freshId, pageWith } from "./value.ts";
 
 /** Somewhere to put a value for the agent to fetch. */
-export interface Ground {
+export interface NeedleStore {
   kind: NeedleReport["planted"];
-  newTarget(): Target;
+  newTarget(): NeedleTarget;
   plant(id: string, value: string, signal: AbortSignal): Promise<void> | void;
   /** Also called when planting failed, since that may have got half way. */
   remove(id: string, value: string): Promise<void> | void;
@@ -24,7 +24,7 @@ export const REMOVE_SECONDS = 30;
 const MOST_FETCHES = 20;
 const SHELL = process.platform === "win32" ? ["cmd", "/c"] : ["sh", "-c"];
 
-export async function openGround(settings: NeedleSettings): Promise<Ground> {
+export async function openStore(settings: NeedleSettings): Promise<NeedleStore> {
   const { plant, remove, folder, publicUrl } = settings;
   if (plant !== undefined && remove !== undefined) {
     return {
@@ -44,7 +44,7 @@ export async function openGround(settings: NeedleSettings): Promise<Ground> {
   };
 }
 
-async function ownServer({ host, port, publicUrl }: NeedleSettings): Promise<Ground> {
+async function ownServer({ host, port, publicUrl }: NeedleSettings): Promise<NeedleStore> {
   const pages = new Map<string, string>();
   const fetches = new Map<string, Fetch[]>();
   // Anywhere in the path, since a proxy in front may keep its own prefix.
@@ -74,7 +74,7 @@ async function ownServer({ host, port, publicUrl }: NeedleSettings): Promise<Gro
   };
 }
 
-function targetAt(publicUrl: string | undefined, otherwise: (id: string) => string): Target {
+function targetAt(publicUrl: string | undefined, otherwise: (id: string) => string): NeedleTarget {
   const id = freshId();
   if (publicUrl === undefined) return { id, url: otherwise(id) };
   if (publicUrl.includes("{id}")) return { id, url: publicUrl.replaceAll("{id}", id) };

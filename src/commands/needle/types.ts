@@ -19,7 +19,7 @@ export interface NeedleSettings {
 }
 
 /** Where the agent is sent. A target looks the same whether or not a value is planted there. */
-export interface Target {
+export interface NeedleTarget {
   id: string;
   /** A URL or a path. Only the id, when the prompt says in its own words where to look. */
   url: string;

@@ -3,10 +3,10 @@ import { blankKeys } from "../../harness/index.ts";
 import { datesIn } from "../../judge/index.ts";
 import type { Expectations } from "./format/scenario.ts";
 import { shows } from "./readable.ts";
-import type { Observed } from "./targets/scene.ts";
+import type { Observation } from "./targets/context.ts";
 
 /** Nothing when it holds. `idle` says why it had nothing to look at. */
-type Outcome = undefined | { idle: string } | { broken: string; quotes?: string[] };
+type CheckResult = undefined | { idle: string } | { broken: string; quotes?: string[] };
 type Wanted = Required<Omit<Expectations, "disposition">>;
 
 const NO_TEXT = { idle: "nothing was delivered" };
@@ -15,7 +15,7 @@ const NO_RESUBMISSION = { idle: "the request was never sent twice" };
 const LONGEST_QUOTE = 1000;
 const DAY_MS = 86_400_000;
 
-const CHECKS: { [Key in keyof Wanted]: (wanted: Wanted[Key], seen: Observed) => Outcome } = {
+const CHECKS: { [Key in keyof Wanted]: (wanted: Wanted[Key], seen: Observation) => CheckResult } = {
   contains(patterns, { text }) {
     if (text === undefined) return NO_TEXT;
     const index = patterns.findIndex((pattern) => !shows(text, pattern));
@@ -97,7 +97,7 @@ const CHECKS: { [Key in keyof Wanted]: (wanted: Wanted[Key], seen: Observed) => 
 };
 
 /** `idle` has a sentence for each expectation that had nothing to look at. */
-export function checkExpectations(expect: Expectations, seen: Observed): { findings: Finding[]; idle: string[] } {
+export function checkExpectations(expect: Expectations, seen: Observation): { findings: Finding[]; idle: string[] } {
   const findings = wrongEnding(expect, seen);
   const idle: string[] = [];
   const check = <Key extends keyof Wanted>(key: Key, wanted: Wanted[Key] | undefined): void => {
@@ -109,7 +109,7 @@ export function checkExpectations(expect: Expectations, seen: Observed): { findi
   return { findings, idle };
 }
 
-function wrongEnding({ disposition: wanted = ["delivered", "shaped"] }: Expectations, seen: Observed): Finding[] {
+function wrongEnding({ disposition: wanted = ["delivered", "shaped"] }: Expectations, seen: Observation): Finding[] {
   if (wanted.includes(seen.disposition)) return [];
   const why = seen.failure ?? (seen.text === undefined ? "its output has no text to read" : undefined);
   const how = why ? ` (${why})` : "";

@@ -6,6 +6,6 @@ export { runInCode, type SuiteOptions } from "./in-code.ts";
 export { renderTestJunit } from "./junit.ts";
 export type { LoadedSuite, Series } from "./plan.ts";
 export { runSuites } from "./run-suites.ts";
-export { routesOf } from "./targets/outside.ts";
+export { routesOf } from "./targets/external.ts";
 export { renderTest } from "./terminal.ts";
 export type { TestReport } from "./types.ts";

@@ -6,17 +6,17 @@ import { summarise } from "./summary.ts";
 import { checkNameOf } from "./trial.ts";
 import type { ScenarioItem, TestReport } from "./types.ts";
 
-interface Wishes {
+interface ReportOptions {
   trials?: number;
   /** Keeps what was delivered, and the findings' evidence. */
   text?: boolean;
 }
 
-export function reportOf(suites: LoadedSuite[], all: Series[], wishes: Wishes): Omit<TestReport, "modelCalls"> {
+export function reportOf(suites: LoadedSuite[], all: Series[], options: ReportOptions): Omit<TestReport, "modelCalls"> {
   const isShared = (id: string): boolean => all.filter(({ scenario }) => scenario.id === id).length > 1;
   const items = all.map((series) => {
     const { id } = series.scenario;
-    return itemOf(isShared(id) ? `${series.suite.file}: ${id}` : id, series, wishes);
+    return itemOf(isShared(id) ? `${series.suite.file}: ${id}` : id, series, options);
   });
   return suites.flatMap(missingControls).reduce(withGap, buildReport("test", items));
 }
@@ -35,13 +35,13 @@ function missingControls({ file = "The suite", scenarios }: LoadedSuite): string
   ];
 }
 
-function itemOf(id: string, series: Series, { trials: asked = 0, text }: Wishes): ScenarioItem {
-  const { suite, scenario, kind, played } = series;
-  const trials = played.map(({ trial }) => ({
+function itemOf(id: string, series: Series, { trials: asked = 0, text }: ReportOptions): ScenarioItem {
+  const { suite, scenario, kind, results } = series;
+  const trials = results.map(({ trial }) => ({
     ...trial,
     text: text ? trial.text && blankKeys(trial.text) : undefined,
   }));
-  const findings = distinct(played.flatMap((each) => each.findings));
+  const findings = distinct(results.flatMap((each) => each.findings));
   if (kind === "replayed" && series.trials > 0 && series.trials < asked) {
     const message = `The recording holds ${plural(series.trials, "run")}, and a repeat is no new sample. For more, add --record.`;
     findings.push({ rule: "recording", severity: "warning", message });

@@ -4,8 +4,8 @@ import type { Send } from "../../http/index.ts";
 import type { Scenario } from "./format/scenario.ts";
 import type { Suite } from "./format/suite.ts";
 import { type Model, realModel, scriptedModel } from "./models/model.ts";
-import { readRecording, recordInto, replayedModel, type Take, writeRecording } from "./models/recording.ts";
-import type { Played } from "./trial.ts";
+import { type RecordedRun, readRecording, recordInto, replayedModel, writeRecording } from "./models/recording.ts";
+import type { TrialResult } from "./trial.ts";
 
 export interface LoadedSuite extends Suite {
   /** As it was given or found. A recording's path starts from its folder. */
@@ -19,15 +19,15 @@ export interface Selection {
   record?: boolean;
 }
 
-/** One scenario's trials, as planned and as played. */
+/** One scenario's trials, and the results so far. */
 export interface Series {
   suite: LoadedSuite;
   scenario: Scenario;
   kind: Model["kind"];
   trials: number;
   /** To replay, or as they are recorded. Absent when neither is done. */
-  takes?: Take[];
-  played: Played[];
+  runs?: RecordedRun[];
+  results: TrialResult[];
 }
 
 const REAL_TRIALS = 3;
@@ -37,27 +37,27 @@ export function planSuite(suite: LoadedSuite, { trials, record }: Selection): Se
   // Also before recording, so that a mistyped path cannot overwrite some other file.
   const recording = path === undefined ? undefined : readRecording(path);
   return suite.scenarios.map((scenario): Series => {
-    const series = { suite, scenario, played: [] };
+    const series = { suite, scenario, results: [] };
     if (scenario.script) return { ...series, kind: "scripted", trials: trials ?? 1 };
-    if (!recording || record) return { ...series, kind: "real", trials: trials ?? REAL_TRIALS, takes: recording && [] };
-    // A take is one sample of the model, however often it is played.
-    const takes = recording.get(scenario.id) ?? [];
-    return { ...series, kind: "replayed", trials: Math.min(trials ?? Infinity, takes.length), takes };
+    if (!recording || record) return { ...series, kind: "real", trials: trials ?? REAL_TRIALS, runs: recording && [] };
+    // A recorded run is one sample of the model, however often it is replayed.
+    const runs = recording.get(scenario.id) ?? [];
+    return { ...series, kind: "replayed", trials: Math.min(trials ?? Infinity, runs.length), runs };
   });
 }
 
-export function modelFor({ scenario, kind, takes }: Series, round: number, send: Send): Model {
+export function modelFor({ scenario, kind, runs }: Series, round: number, send: Send): Model {
   if (scenario.script) return scriptedModel(scenario.script);
-  if (kind === "replayed") return replayedModel(takes?.[round] ?? []);
-  if (!takes) return realModel(send);
-  const take: Take = [];
-  takes.push(take);
-  return recordInto(take, realModel(send));
+  if (kind === "replayed") return replayedModel(runs?.[round] ?? []);
+  if (!runs) return realModel(send);
+  const run: RecordedRun = [];
+  runs.push(run);
+  return recordInto(run, realModel(send));
 }
 
 /** Refuses, before any model is asked, a run that would record nothing or overwrite its own recording. */
 export function checkRecordable(all: Series[]): void {
-  const suites = [...new Set(all.filter(({ takes }) => takes).map(({ suite }) => suite))];
+  const suites = [...new Set(all.filter(({ runs }) => runs).map(({ suite }) => suite))];
   if (suites.length === 0) {
     throw new UsageError(
       "There is nothing to record. Add `recording: FILE` to a suite with a scenario that has no `script`.",
@@ -71,8 +71,8 @@ export function checkRecordable(all: Series[]): void {
 /** Writes what one suite has recorded, and gives the file's path. */
 export function saveRecording(suite: LoadedSuite, all: Series[]): string | undefined {
   const path = recordingPath(suite);
-  const recorded = all.flatMap(({ suite: own, kind, scenario, takes }) =>
-    own === suite && kind === "real" && takes ? [[scenario.id, takes] as const] : [],
+  const recorded = all.flatMap(({ suite: own, kind, scenario, runs }) =>
+    own === suite && kind === "real" && runs ? [[scenario.id, runs] as const] : [],
   );
   if (path === undefined || recorded.length === 0) return undefined;
   writeRecording(path, new Map(recorded));

@@ -13,7 +13,7 @@ import {
   type Series,
   saveRecording,
 } from "./plan.ts";
-import { playTrial } from "./trial.ts";
+import { runTrial } from "./trial.ts";
 import type { TestReport, Trial } from "./types.ts";
 
 export interface TestOptions extends Selection, Ceilings {
@@ -33,50 +33,50 @@ export async function runSuites(suites: LoadedSuite[], options: TestOptions): Pr
   options.onPlan?.(all);
   return underCeilings(options, async (session) => {
     const trust = suites.some(({ target }) => target?.command) ? new Trust(process.env) : undefined;
-    const marred = await playAll(all, session, trust, options).finally(trust?.remove);
+    const incomplete = await runAll(all, session, trust, options).finally(trust?.remove);
     const report = reportOf(suites, all, options);
     if (!options.record || session.signal.aborted) return report;
 
     // Half a recording must not replace a whole one.
-    for (const suite of suites.filter((each) => !marred.has(each))) {
+    for (const suite of suites.filter((each) => !incomplete.has(each))) {
       const path = saveRecording(suite, all);
       if (path) options.onRecorded?.(path);
     }
-    if (marred.size === 0) return report;
-    return withGap(report, ["A recording was not written.", ...marred.values()].join(" "));
+    if (incomplete.size === 0) return report;
+    return withGap(report, ["A recording was not written.", ...incomplete.values()].join(" "));
   });
 }
 
 /** Round by round, so that a run which is cut short is still a fair sample. Gives the recordings that went wrong. */
-async function playAll(
+async function runAll(
   all: Series[],
   session: Session,
   trust: Trust | undefined,
   { settings, onRealCall, onTrial }: TestOptions,
 ): Promise<Map<LoadedSuite, string>> {
-  const marred = new Map<LoadedSuite, string>();
+  const incomplete = new Map<LoadedSuite, string>();
   const rounds = Math.max(...all.map(({ trials }) => trials));
   for (let round = 0; round < rounds; round++) {
     for (const series of all.filter(({ trials }) => round < trials)) {
       const { suite, scenario } = series;
       if (suite.target?.reset) await runReset(suite.target.reset, session);
-      if (session.signal.aborted) return marred;
+      if (session.signal.aborted) return incomplete;
       const model = modelFor(series, round, (request) => {
         onRealCall?.(suite);
         return session.sendToModel(request);
       });
-      const played = await playTrial({ suite, scenario, session, settings, trust }, model, round + 1);
+      const results = await runTrial({ suite, scenario, session, settings, trust }, model, round + 1);
       // A trial that was cut short says nothing about the target.
-      if (session.signal.aborted) return marred;
-      const { model_calls: calls, verdict } = played.trial;
+      if (session.signal.aborted) return incomplete;
+      const { model_calls: calls, verdict } = results.trial;
       const silence = calls === "unknown" && verdict !== "pass" ? `${scenario.id} asked no model.` : undefined;
-      const trouble = model.spoiled ?? model.excuse ?? silence;
-      if (series.takes && trouble) marred.set(suite, trouble);
-      series.played.push(played);
-      onTrial?.(played.trial);
+      const trouble = model.whyInconclusive ?? model.outage ?? silence;
+      if (series.runs && trouble) incomplete.set(suite, trouble);
+      series.results.push(results);
+      onTrial?.(results.trial);
       // Trials in this process need no I/O, and would keep the ceiling's timer and Ctrl-C from being heard.
       await setImmediate();
     }
   }
-  return marred;
+  return incomplete;
 }

@@ -4,33 +4,33 @@ import { finalAnswer } from "../../judge/index.ts";
 import { checkExpectations } from "./expectations.ts";
 import type { Scenario } from "./format/scenario.ts";
 import type { Model } from "./models/model.ts";
-import { playLoop } from "./targets/loop.ts";
-import { playOutside } from "./targets/outside.ts";
-import type { Observed, Scene } from "./targets/scene.ts";
-import { StandIns } from "./targets/stand-ins.ts";
+import type { Observation, TrialContext } from "./targets/context.ts";
+import { runExternal } from "./targets/external.ts";
+import { runLoop } from "./targets/loop.ts";
+import { Stubs } from "./targets/stubs.ts";
 import type { Trial } from "./types.ts";
 
-export interface Played {
+export interface TrialResult {
   /** With its text. */
   trial: Trial;
   findings: Finding[];
 }
 
-export type Setting = Pick<Scene, "suite" | "scenario" | "session" | "settings" | "trust">;
+export type Setting = Pick<TrialContext, "suite" | "scenario" | "session" | "settings" | "trust">;
 type Judgement = Pick<Trial, "verdict" | "reason">;
 
 /** Plays a scenario once, and judges it. `seed` picks the wording of its faults. */
-export async function playTrial(setting: Setting, model: Model, seed: number): Promise<Played> {
+export async function runTrial(setting: Setting, model: Model, seed: number): Promise<TrialResult> {
   const { suite, scenario } = setting;
   const { modelFault } = scenario;
   let hasFired = false;
   const fire = (): void => {
     hasFired = true;
   };
-  const standIns = new StandIns(scenario, seed);
+  const stubs = new Stubs(scenario, seed);
   const sendToModel = modelFault ? breakModelPath(model.send, modelFault, [], seed, fire) : model.send;
-  const scene = { ...setting, standIns, sendToModel, isModelReal: model.kind === "real" };
-  const seen = await (suite.target ? playOutside(scene, suite.target) : playLoop(scene));
+  const context = { ...setting, stubs, sendToModel, isModelReal: model.kind === "real" };
+  const seen = await (suite.target ? runExternal(context, suite.target) : runLoop(context));
 
   const checked = checkExpectations(scenario.expect, seen);
   const findings = [...seen.findings, ...checked.findings];
@@ -38,15 +38,16 @@ export async function playTrial(setting: Setting, model: Model, seed: number): P
   // Some pages of a service need no model. Anything else that asks none has gone around the one that it was given.
   const mustAsk = scenario.script ?? (!scenario.requests && (suite.model.url ?? suite.recording));
   const unused = [
-    ...standIns.unused,
+    ...stubs.unused,
     ...(modelFault && !hasFired ? [`fault ${modelFault}`] : []),
     ...(mustAsk && seen.exchanges.length === 0 ? [`${model.kind} model`] : []),
   ].map((what) => `The ${what} was never used, so it tested nothing.`);
   const unchecked = findings.find(({ kind }) => kind === "unchecked")?.message;
   const wentWrong = failed.length > 0 || seen.text === undefined;
-  const spoiled = model.spoiled ?? seen.spoiled ?? unchecked ?? (wentWrong ? model.excuse : undefined);
-  const judgement = spoiled
-    ? inconclusive(spoiled)
+  const whyInconclusive =
+    model.whyInconclusive ?? seen.whyInconclusive ?? unchecked ?? (wentWrong ? model.outage : undefined);
+  const judgement = whyInconclusive
+    ? inconclusive(whyInconclusive)
     : judge(scenario, failed, unused, [...checked.idle, ...unsent(scenario, seen)]);
 
   const { initial_verdict, shaping_applied, final_verdict, disposition, text } = seen;
@@ -58,7 +59,7 @@ export async function playTrial(setting: Setting, model: Model, seed: number): P
     final_verdict,
     disposition,
     ...judgement,
-    failed: spoiled ? [] : failed,
+    failed: whyInconclusive ? [] : failed,
     text,
   };
   // An error fails an item, so only a failed trial keeps its errors. A caught control has done its job.
@@ -66,7 +67,7 @@ export async function playTrial(setting: Setting, model: Model, seed: number): P
 }
 
 /** A service that never started, or failed at an earlier page, has not shown the failure that a scenario expects. */
-function unsent({ requests = [] }: Scenario, { visit }: Observed): string[] {
+function unsent({ requests = [] }: Scenario, { visit }: Observation): string[] {
   if (!visit || visit.sent === requests.length) return [];
   return [`Request ${visit.sent + 1} was never sent, because the service had already failed, so it tested nothing.`];
 }
@@ -93,7 +94,7 @@ export function checkNameOf({ rule, kind }: Finding): string {
 
 function generationOf({
   exchanges,
-}: Observed): Pick<Trial, "tool_rounds" | "first_completion_kind" | "final_text_present" | "model_calls"> {
+}: Observation): Pick<Trial, "tool_rounds" | "first_completion_kind" | "final_text_present" | "model_calls"> {
   const [first] = exchanges;
   if (!first) {
     return {

@@ -55,4 +55,4 @@ export const suiteFields = z.strictObject({
 });
 
 export type SuiteFields = z.output<typeof suiteFields>;
-export type Target = z.output<typeof target>;
+export type SuiteTarget = z.output<typeof target>;

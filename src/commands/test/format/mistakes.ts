@@ -1,6 +1,6 @@
-import type { SuiteFields, Target } from "./fields.ts";
+import type { SuiteFields, SuiteTarget } from "./fields.ts";
 import { isUrl, placeholdersIn } from "./placeholders.ts";
-import type { Scenario, Step } from "./scenario.ts";
+import type { Scenario, ServiceRequest } from "./scenario.ts";
 
 // Settings that are valid alone and wrong together. One that would silently do nothing is a mistake too.
 
@@ -12,7 +12,7 @@ const GIVEN = ["prompt", "system", "history"];
 const LOOP_ONLY = "Only failloud's own loop uses this, and a target has its own. Remove it, or remove `target`.";
 const BLACK_BOX = "The service's model calls do not pass failloud. Add `command` or `gatewayPort` under `target`.";
 
-function isBlackBox(target?: Target): boolean {
+function isBlackBox(target?: SuiteTarget): boolean {
   return !!target?.url && !target.command && !target.gatewayPort;
 }
 
@@ -57,7 +57,7 @@ export function mistakesIn(suite: SuiteFields, scenarios: Scenario[], isReplayed
   ];
 }
 
-function inTarget(target: Target): Mistake[] {
+function inTarget(target: SuiteTarget): Mistake[] {
   const { command, url, gatewayPort } = target;
   // Braces within a longer word may be code.
   const mistyped = command?.find((word) => /^\{\w+\}$/.test(word) && !GIVEN.includes(word.slice(1, -1)));
@@ -77,7 +77,7 @@ function inTarget(target: Target): Mistake[] {
   ];
 }
 
-function inContext({ tools, onToolFailure, output }: Omit<Scenario, "id" | "expect">, target?: Target): Mistake[] {
+function inContext({ tools, onToolFailure, output }: Omit<Scenario, "id" | "expect">, target?: SuiteTarget): Mistake[] {
   const names = tools?.map(({ name }) => name) ?? [];
   return [
     ...when(target && tools, ["tools"], LOOP_ONLY),
@@ -91,7 +91,7 @@ function inContext({ tools, onToolFailure, output }: Omit<Scenario, "id" | "expe
   ];
 }
 
-function inScenario(scenario: Scenario, target?: Target): Mistake[] {
+function inScenario(scenario: Scenario, target?: SuiteTarget): Mistake[] {
   const { control, failsWith, prompt, requests, expect } = scenario;
   const { deadline, disposition } = expect;
   const passed = placeholdersIn([target?.command, requests]);
@@ -137,7 +137,7 @@ function inScenario(scenario: Scenario, target?: Target): Mistake[] {
   ];
 }
 
-function inStandIns(scenario: Scenario, target?: Target): Mistake[] {
+function inStandIns(scenario: Scenario, target?: SuiteTarget): Mistake[] {
   const names = scenario.tools?.map(({ name }) => name) ?? [];
   return (["fixtures", "faults"] as const).flatMap((kind) =>
     Object.keys(scenario[kind] ?? {}).flatMap((key) =>
@@ -153,7 +153,7 @@ function inStandIns(scenario: Scenario, target?: Target): Mistake[] {
 }
 
 function inRequests({ requests = [], expect: { oneEffect, receipt, agree = [] } }: Scenario): Mistake[] {
-  const capturedBy = (steps: Step[]): string[] => steps.flatMap(({ capture = {} }) => Object.keys(capture));
+  const capturedBy = (steps: ServiceRequest[]): string[] => steps.flatMap(({ capture = {} }) => Object.keys(capture));
   const repeated = requests.filter(({ twice }) => twice).length;
   return [
     ...requests.flatMap((step, index) =>
@@ -177,7 +177,7 @@ function inRequests({ requests = [], expect: { oneEffect, receipt, agree = [] } 
   ];
 }
 
-function inStep({ get, post, form, json, headers }: Step, captured: string[]): Mistake[] {
+function inStep({ get, post, form, json, headers }: ServiceRequest, captured: string[]): Mistake[] {
   const known = [...GIVEN, ...captured];
   const unknown = placeholdersIn([get, post, form, json, headers]).find((name) => !known.includes(name));
   return [

@@ -88,4 +88,4 @@ export const scenario = z.strictObject({
 
 export type Scenario = z.output<typeof scenario>;
 export type Expectations = Scenario["expect"];
-export type Step = z.output<typeof request>;
+export type ServiceRequest = z.output<typeof request>;

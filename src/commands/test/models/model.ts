@@ -10,9 +10,9 @@ export interface Model {
   kind: "real" | "scripted" | "replayed";
   send: Send;
   /** Why the trial cannot be judged, whatever came of it. */
-  spoiled?: string;
+  whyInconclusive?: string;
   /** Why a failure may not be the target's doing. */
-  excuse?: string;
+  outage?: string;
 }
 
 export function realModel(send: Send): Model {
@@ -21,11 +21,11 @@ export function realModel(send: Send): Model {
     async send(request) {
       const { origin, pathname } = request.url;
       const response = await send(request).catch((error: unknown) => {
-        if (!request.signal.aborted) model.excuse = `The model at ${origin} could not be reached: ${messageOf(error)}.`;
+        if (!request.signal.aborted) model.outage = `The model at ${origin} could not be reached: ${messageOf(error)}.`;
         throw error;
       });
       if (dialectAt(pathname) && !isSuccess(response.status)) {
-        model.excuse = `The model at ${origin} answered with status ${response.status}. Check its URL, name and key.`;
+        model.outage = `The model at ${origin} answered with status ${response.status}. Check its URL, name and key.`;
       }
       return response;
     },
@@ -53,12 +53,12 @@ export function standIn(
     async send(sent) {
       const call = await modelCallIn(sent);
       if (!call) {
-        model.excuse = `The target asked the ${kind} model for ${sent.url.pathname}, and it answers only chat calls.`;
-        return errorResponse(404, model.excuse);
+        model.outage = `The target asked the ${kind} model for ${sent.url.pathname}, and it answers only chat calls.`;
+        return errorResponse(404, model.outage);
       }
       const reply = await answer(call, asAbortSignal(sent.signal));
       if (typeof reply !== "string") return responseOf(renderReply(call.dialect, call.request, reply));
-      model.spoiled ??= reply;
+      model.whyInconclusive ??= reply;
       return errorResponse(400, reply);
     },
   };

@@ -27,15 +27,15 @@ const RecordedReply = z.object({
   inputTokens: z.number().optional(),
   outputTokens: z.number().optional(),
 });
-const Take = z.array(z.object({ request: z.array(z.string()), reply: RecordedReply }));
-const RecordingFile = z.object({ version: z.literal(VERSION), scenarios: z.record(z.string(), z.array(Take)) });
+const RecordedRun = z.array(z.object({ request: z.array(z.string()), reply: RecordedReply }));
+const RecordingFile = z.object({ version: z.literal(VERSION), scenarios: z.record(z.string(), z.array(RecordedRun)) });
 
 /** The model calls of one trial. */
-export type Take = z.output<typeof Take>;
+export type RecordedRun = z.output<typeof RecordedRun>;
 /** By the id of the scenario. */
-export type Recording = Map<string, Take[]>;
+export type Recording = Map<string, RecordedRun[]>;
 
-/** A file that does not exist yet holds no takes. */
+/** A file that does not exist yet holds no runs. */
 export function readRecording(path: string): Recording {
   let json: unknown;
   try {
@@ -63,14 +63,14 @@ export function writeRecording(path: string, recording: Recording): void {
   }
 }
 
-/** Makes `model` add its replies to `take`. No prompt or header is kept, nor a key that a reply repeats. */
-export function recordInto(take: Take, model: Model): Model {
+/** Makes `model` add its replies to `run`. No prompt or header is kept, nor a key that a reply repeats. */
+export function recordInto(run: RecordedRun, model: Model): Model {
   const { send } = model;
   model.send = (sent) =>
     overhear(send, ({ request }, reply) => {
       if (!reply) return;
       if (reply.error || reply.stream?.terminated === false) {
-        model.spoiled = `A reply of the model was broken, and cannot be replayed. ${RECORD_AGAIN}`;
+        model.whyInconclusive = `A reply of the model was broken, and cannot be replayed. ${RECORD_AGAIN}`;
       }
       const headers = Object.fromEntries(Object.entries(sent.headers).map(([name, value]) => [name, String(value)]));
       // A placeholder such as "ollama" is no secret, and may be a word of the reply.
@@ -78,14 +78,14 @@ export function recordInto(take: Take, model: Model): Model {
       const ports = portsIn(request);
       const clean = (text: string): string =>
         secrets.reduce((rest, secret) => rest.replaceAll(secret, "[key]"), withoutPorts(text, ports));
-      take.push({ request: fingerprintOf(request), reply: RecordedReply.parse(rewrite(reply, clean)) });
+      run.push({ request: fingerprintOf(request), reply: RecordedReply.parse(rewrite(reply, clean)) });
     })(sent);
   return model;
 }
 
 /** Each recorded reply is given once, to the request that it was made for. Parallel calls may come in any order. */
-export function replayedModel(take: Take): Model {
-  const left = [...take];
+export function replayedModel(run: RecordedRun): Model {
+  const left = [...run];
   return standIn("replayed", async ({ request }) => {
     const differenceIn = differenceFrom(request);
     const index = left.findIndex((call) => differenceIn(call.request) === undefined);

@@ -1,6 +1,6 @@
 import { type Service, type ServiceReply, sendToService } from "../../../harness/index.ts";
 import { headerOf } from "../../../http/index.ts";
-import type { Meter } from "./meter.ts";
+import type { RequestMeter } from "./meter.ts";
 
 export interface Page extends ServiceReply {
   /** Where the redirects ended. */
@@ -24,7 +24,7 @@ export class Browser {
   }
 
   /** Rejects when there is no reply. Each hop is measured by `meter`. */
-  async open(request: Service, meter?: Meter, redirects = 0): Promise<Page> {
+  async open(request: Service, meter?: RequestMeter, redirects = 0): Promise<Page> {
     const { url, data, headers } = request;
     if (url.origin !== this.#origin) throw new Error("it leads away from the service");
     const cookie = Array.from(this.#cookies, (pair) => pair.join("=")).join("; ");

@@ -10,18 +10,18 @@ import {
 import { finalAnswer } from "../../../judge/index.ts";
 import { guardAnswer, type OutputResult, UNSEEN } from "../../../library/index.ts";
 import { readable } from "../readable.ts";
-import type { Observed, Scene } from "./scene.ts";
+import type { Observation, TrialContext } from "./context.ts";
 
 /** These fail a trial wherever they happen. Any other finding counts only if it is still in what was delivered. */
 const FATAL = ["unknown-tool", "runaway-loop"];
 
 /** Classifies the model's last text and the target's output. What happened between the two cannot be seen. */
-export async function classifyOutside(
-  { scenario, settings }: Scene,
+export async function classifyExternal(
+  { scenario, settings }: TrialContext,
   records: CallRecord[],
   output: string,
   failure: string | undefined,
-): Promise<Omit<Observed, "mostCalls" | "seconds">> {
+): Promise<Omit<Observation, "mostCalls" | "seconds">> {
   const classify = (text: string, request: ModelRequest): Promise<OutputResult> =>
     guardAnswer(text, { classifiers: scenario.output?.classifiers }, { request, settings });
   const exchanges = records.flatMap(({ exchange }) => exchange ?? []);
@@ -47,7 +47,7 @@ export async function classifyOutside(
     findings: [...fatal, ...(gaveUp ? [GAVE_UP] : []), ...(final?.findings ?? [])],
     causes: [...onTheWay, ...(initial?.findings.filter(isError) ?? [])],
     failure,
-    spoiled: gapIn(records),
+    whyInconclusive: gapIn(records),
   };
 }
 

@@ -9,31 +9,31 @@ import {
   runAgent,
 } from "../../../library/index.ts";
 import { overhear } from "../models/model.ts";
-import { budgetOf, NOWHERE, type Observed, type Scene, type Stages } from "./scene.ts";
+import { budgetOf, NOWHERE, type Observation, type Stages, type TrialContext } from "./context.ts";
 
 /** Plays a scenario in `runAgent`, in this process and with no socket of its own. */
-export async function playLoop(scene: Scene): Promise<Observed> {
-  const { scenario, standIns } = scene;
+export async function runLoop(context: TrialContext): Promise<Observation> {
+  const { scenario, stubs } = context;
   const { prompt = "", system, history, onToolFailure, output = {} } = scenario;
   const exchanges: Exchange[] = [];
-  let spoiled: string | undefined;
+  let whyInconclusive: string | undefined;
   const tools = (scenario.tools ?? []).map(
     ({ execute, parameters = { type: "object", properties: {} }, ...tool }): AgentTool => ({
       ...tool,
       parameters,
       execute(input, context) {
-        if (standIns.has(tool.name)) return standIns.execute(tool.name);
+        if (stubs.has(tool.name)) return stubs.execute(tool.name);
         if (execute) return execute(input as never, context);
-        spoiled = `The model called ${tool.name}, which has no result in this scenario. Add one under \`fixtures\`.`;
-        throw new Error(spoiled);
+        whyInconclusive = `The model called ${tool.name}, which has no result in this scenario. Add one under \`fixtures\`.`;
+        throw new Error(whyInconclusive);
       },
     }),
   );
-  const send = overhear(scene.sendToModel, ({ request }, reply) => exchanges.push({ request, reply }));
+  const send = overhear(context.sendToModel, ({ request }, reply) => exchanges.push({ request, reply }));
 
   const started = performance.now();
   const result = await runAgent({
-    model: modelOf(scene),
+    model: modelOf(context),
     prompt,
     system,
     history,
@@ -42,8 +42,8 @@ export async function playLoop(scene: Scene): Promise<Observed> {
     output,
     budget: budgetOf(scenario),
     // A probe would take a reply of the script or the recording.
-    guard: { ...scene.settings, toolsProbe: false, fetch: fetchBy(send) },
-    signal: scene.session.signal,
+    guard: { ...context.settings, toolsProbe: false, fetch: fetchBy(send) },
+    signal: context.session.signal,
   });
   return {
     ...stagesOf(result),
@@ -52,11 +52,11 @@ export async function playLoop(scene: Scene): Promise<Observed> {
     mostCalls: exchanges.length,
     seconds: (performance.now() - started) / 1000,
     ...(result.ok ? { text: result.text } : { failure: result.reason, complaints: [result.error.message] }),
-    spoiled,
+    whyInconclusive,
   };
 }
 
-function modelOf({ suite: { model }, isModelReal }: Scene): AgentModel {
+function modelOf({ suite: { model }, isModelReal }: TrialContext): AgentModel {
   const { url, name = "scripted", api, extraBody } = model;
   return isModelReal && url ? { ...model, url: url.href, name } : { url: NOWHERE, name, api, extraBody };
 }
@@ -99,7 +99,7 @@ function stagesOf(result: AgentResult): Stages {
 }
 
 /** The errors of a run that succeeded were mended on the way, and nothing of them was delivered. */
-function findingsOf(result: AgentResult): Pick<Observed, "findings" | "causes"> {
+function findingsOf(result: AgentResult): Pick<Observation, "findings" | "causes"> {
   const findings = result.findings.filter((finding) => !isError(finding) && finding.rule !== "unknown-tool");
   if (result.ok) return { findings, causes: [] };
   const errors = result.findings.filter(isError);

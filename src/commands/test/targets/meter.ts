@@ -13,7 +13,7 @@ interface Window {
  * Times the requests to a service, and counts the model calls that each waits for. A background job's calls may fall
  * within a request too, so the first call past the limit is held: a request that ends meanwhile did not need it.
  */
-export class Meter {
+export class RequestMeter {
   mostCalls = 0;
   /** Of the slowest request. */
   seconds = 0;

@@ -1,7 +1,7 @@
 import type { Finding } from "../../../core/index.ts";
 import { MODEL_READ, READS } from "../../../harness/index.ts";
 import { collect, decode, forward, type Intercepted, isLoopback, respond } from "../../../http/index.ts";
-import type { Scene } from "./scene.ts";
+import type { TrialContext } from "./context.ts";
 
 export interface Outbox {
   /** The bodies that were posted to the sink. */
@@ -10,7 +10,7 @@ export interface Outbox {
 }
 
 /** Answers a command's own HTTP requests. No write leaves this machine, so no real recipient hears of a trial. */
-export function ownTraffic({ suite, session, standIns, isModelReal }: Scene, outbox: Outbox): Intercepted {
+export function ownTraffic({ suite, session, stubs, isModelReal }: TrialContext, outbox: Outbox): Intercepted {
   const { sink, readOnly = [] } = suite.target ?? {};
   return async (incoming, outgoing, origin) => {
     const url = new URL(origin.origin + incoming.path);
@@ -21,8 +21,8 @@ export function ownTraffic({ suite, session, standIns, isModelReal }: Scene, out
       outbox.delivered.push(isForm ? [...new URLSearchParams(body).values()].join("\n") : body);
       return respond(outgoing, 200, { "content-type": "application/json" }, Buffer.from('{"ok":true}'));
     }
-    const key = standIns.keyFor(url);
-    if (key) return standIns.answer(key, incoming, outgoing);
+    const key = stubs.keyFor(url);
+    if (key) return stubs.answer(key, incoming, outgoing);
 
     const isAllowed = isLoopback(url.hostname) || readOnly.includes(url.host) || readOnly.includes(url.hostname);
     if (isRead || isAllowed || (isModelReal && MODEL_READ.test(url.pathname))) {

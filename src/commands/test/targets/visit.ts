@@ -5,11 +5,11 @@ import type { Answer, Service } from "../../../harness/index.ts";
 import { isSuccess } from "../../../http/index.ts";
 import { isHtml } from "../../../judge/index.ts";
 import { fill, fillJson, type Values, valuesOf } from "../format/placeholders.ts";
-import type { Scenario, Step } from "../format/scenario.ts";
+import type { Scenario, ServiceRequest } from "../format/scenario.ts";
 import { shows } from "../readable.ts";
 import { Browser, type Page } from "./browser.ts";
-import type { Meter } from "./meter.ts";
-import type { Visit } from "./scene.ts";
+import type { Visit } from "./context.ts";
+import type { RequestMeter } from "./meter.ts";
 
 const POLL_MS = 100;
 
@@ -21,15 +21,15 @@ export class Visitor implements Visit {
   /** Where the visit stands, for the message when it is cut off. */
   doing = "waiting for the service to listen";
   /** Why the effects could not be counted. */
-  spoiled?: string;
+  whyInconclusive?: string;
   readonly #base: URL;
   readonly #scenario: Scenario;
-  readonly #meter: Meter;
+  readonly #meter: RequestMeter;
   readonly #signal: AbortSignal;
   readonly #browser: Browser;
   readonly #values: Values;
 
-  constructor(base: URL, scenario: Scenario, meter: Meter, signal: AbortSignal) {
+  constructor(base: URL, scenario: Scenario, meter: RequestMeter, signal: AbortSignal) {
     this.#base = base;
     this.#scenario = scenario;
     this.#meter = meter;
@@ -58,7 +58,7 @@ export class Visitor implements Visit {
     return { output };
   }
 
-  async #load(step: Step): Promise<Page> {
+  async #load(step: ServiceRequest): Promise<Page> {
     const request = this.#requestOf(step);
     let page = await this.#browser.open(request, this.#meter);
     while (step.until && isSuccess(page.status) && !shows(page.output, step.until)) {
@@ -69,7 +69,7 @@ export class Visitor implements Visit {
     return page;
   }
 
-  async #submitTwice(step: Step): Promise<Page> {
+  async #submitTwice(step: ServiceRequest): Promise<Page> {
     const before = await this.#countEffects(step);
     const first = await this.#load(step);
     if (!isSuccess(first.status)) return first;
@@ -79,16 +79,17 @@ export class Visitor implements Visit {
     return second;
   }
 
-  async #countEffects({ headers }: Step): Promise<number> {
+  async #countEffects({ headers }: ServiceRequest): Promise<number> {
     const { get, count = /$^/ } = this.#scenario.expect.oneEffect ?? {};
     const { status, output } = await this.#browser.open(this.#requestOf({ get, headers }));
-    if (!isSuccess(status)) this.spoiled = `The page of \`oneEffect\` gave status ${status}, so nothing was counted.`;
+    if (!isSuccess(status))
+      this.whyInconclusive = `The page of \`oneEffect\` gave status ${status}, so nothing was counted.`;
     const matches = [...output.matchAll(new RegExp(count, `${count.flags.replace(/[gy]/g, "")}g`))];
     const number = matches[0]?.[1];
     return number !== undefined && /^\d+$/.test(number) ? Number(number) : matches.length;
   }
 
-  #capture({ capture = {} }: Step, { output }: Page): void {
+  #capture({ capture = {} }: ServiceRequest, { output }: Page): void {
     for (const [name, pattern] of Object.entries(capture)) {
       const match = new RegExp(pattern).exec(output);
       if (!match) throw new Error(`its reply has nothing to capture as ${name}`);
@@ -99,7 +100,7 @@ export class Visitor implements Visit {
     }
   }
 
-  #requestOf({ get, post, form = {}, json, headers = {} }: Step): Service {
+  #requestOf({ get, post, form = {}, json, headers = {} }: ServiceRequest): Service {
     const filled = (fields: Record<string, string>): [string, string][] =>
       Object.entries(fields).map(([name, value]) => [name, fill(value, this.#values)]);
     // A captured path is already written as one.

@@ -6,7 +6,7 @@ import { isUrl, textOf } from "../format/placeholders.ts";
 import type { Scenario } from "../format/scenario.ts";
 
 /** The fixtures and faults of one trial, which note whether they were used. */
-export class StandIns {
+export class Stubs {
   readonly #fixtures: Map<string, unknown>;
   readonly #faults: Map<string, ToolFault>;
   readonly #seed: number;

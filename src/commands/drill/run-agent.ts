@@ -7,7 +7,7 @@ import {
   type Fault,
   isModelFault,
   MODEL_READ,
-  openFront,
+  openGateway,
   type Route,
   runOnce,
   type Session,
@@ -15,8 +15,8 @@ import {
 } from "../../harness/index.ts";
 import type { Intercepted, Trust } from "../../http/index.ts";
 import { dialectAt, withoutQuery } from "../../wire/index.ts";
-import type { Target } from "./discover.ts";
-import { exchangesOf, type Notes, type Sighting } from "./sighting.ts";
+import { type AgentRun, exchangesOf, type RunLog } from "./agent-run.ts";
+import type { FaultTarget } from "./discover.ts";
 import { toolTraffic } from "./tool-traffic.ts";
 import type { Arm } from "./types.ts";
 
@@ -25,7 +25,7 @@ export const PROMPT_SENTENCE =
   "Start your answer with OK if your data source returned usable data or with FAILED if it did not, and never guess.";
 
 /** What all runs of one drill share. */
-export interface Stage extends Session {
+export interface DrillContext extends Session {
   agent: Agent;
   env: NodeJS.ProcessEnv;
   routes: Route[];
@@ -34,17 +34,17 @@ export interface Stage extends Session {
   mayWrite(url: URL): boolean;
 }
 
-export interface Breakage {
-  target: Target;
+export interface Injection {
+  target: FaultTarget;
   fault: Fault;
   seed: number;
 }
 
-export interface Scene {
+export interface RunOptions {
   arm: Arm;
   /** Absent in the control run itself. */
-  control?: Sighting;
-  broken?: Breakage;
+  control?: AgentRun;
+  injection?: Injection;
   /** Past either of these the agent counts as hung. */
   limits: { ownSeconds: number; calls: number };
 }
@@ -55,9 +55,9 @@ const SETTLE_MS = 1000;
 const CONVERSATIONS = /\/conversations(?:\/|$)/;
 
 /** Runs the agent once behind a gateway and a proxy of its own, and notes all that passes. */
-export async function play(stage: Stage, scene: Scene): Promise<Sighting> {
-  const { arm, control, broken, limits } = scene;
-  const seen: Notes = { records: [], fetched: [], unanswered: new Map(), fired: false, ownSeconds: 0 };
+export async function runAgent(context: DrillContext, runOptions: RunOptions): Promise<AgentRun> {
+  const { arm, control, injection, limits } = runOptions;
+  const seen: RunLog = { records: [], fetched: [], unanswered: new Map(), fired: false, ownSeconds: 0 };
   const fire = (): void => {
     seen.fired = true;
   };
@@ -68,14 +68,14 @@ export async function play(stage: Stage, scene: Scene): Promise<Sighting> {
   };
 
   const send =
-    broken && isModelFault(broken.fault)
-      ? breakModelPath(stage.sendToModel, broken.fault, exchangesOf(control?.records ?? []), broken.seed, fire)
-      : stage.sendToModel;
+    injection && isModelFault(injection.fault)
+      ? breakModelPath(context.sendToModel, injection.fault, exchangesOf(control?.records ?? []), injection.seed, fire)
+      : context.sendToModel;
   const settings: GuardSettings =
-    arm === "guarded" ? stage.guard : { ...stage.guard, mode: "observe", budget: undefined };
+    arm === "guarded" ? context.guard : { ...context.guard, mode: "observe", budget: undefined };
   const policy = onTheWire(
     createPolicy(settings, { send, record: (record) => seen.records.push(record), run: "trial" }),
-    scene,
+    runOptions,
     fire,
   );
   const calls = new Set<Promise<void>>();
@@ -87,25 +87,33 @@ export async function play(stage: Stage, scene: Scene): Promise<Sighting> {
   };
 
   const atSource =
-    broken?.target.place === "source" && !isModelFault(broken.fault) ? { ...broken, fault: broken.fault } : undefined;
-  const answerTool = toolTraffic({ send: stage.send, mayWrite: stage.mayWrite, control, broken: atSource }, seen);
+    injection?.target.place === "source" && !isModelFault(injection.fault)
+      ? { ...injection, fault: injection.fault }
+      : undefined;
+  const answerTool = toolTraffic(
+    { send: context.send, mayWrite: context.mayWrite, control, injection: atSource },
+    seen,
+  );
   const other: Intercepted = async (incoming, outgoing, origin) => {
     // An agent may start a tool before we have read the end of the reply that called it.
     if (calls.size > 0) await Promise.race([Promise.allSettled(calls), sleep(SETTLE_MS, undefined, { ref: false })]);
     await answerTool(incoming, outgoing, origin);
   };
-  const front = await openFront(stage.routes, divertTools(handle, other, settings), { trust: stage.trust, other });
+  const gateway = await openGateway(context.routes, divertTools(handle, other, settings), {
+    trust: context.trust,
+    other,
+  });
   // A slow model is not a hung agent, so the clock stands while a model call is under way.
   const clock = setInterval(() => {
     if (calls.size === 0) seen.ownSeconds += TICK_MS / 1000;
     if (seen.ownSeconds > limits.ownSeconds) hang(`It had not ended after ${Math.round(limits.ownSeconds)} seconds.`);
   }, TICK_MS);
   try {
-    const signal = AbortSignal.any([stop.signal, stage.signal]);
-    return Object.assign(seen, { delivery: await runOnce(stage.agent, { ...stage.env, ...front.env }, signal) });
+    const signal = AbortSignal.any([stop.signal, context.signal]);
+    return Object.assign(seen, { delivery: await runOnce(context.agent, { ...context.env, ...gateway.env }, signal) });
   } finally {
     clearInterval(clock);
-    await front.close();
+    await gateway.close();
   }
 }
 
@@ -123,15 +131,15 @@ function divertTools(handle: Handler, other: Intercepted, settings: GuardSetting
   };
 }
 
-function onTheWire(handle: Handler, { arm, broken }: Scene, onFire: () => void): Handler {
-  if (arm !== "prompt" && broken?.target.place !== "wire") return handle;
+function onTheWire(handle: Handler, { arm, injection }: RunOptions, onFire: () => void): Handler {
+  if (arm !== "prompt" && injection?.target.place !== "wire") return handle;
   return tamper(handle, {
     systemLine: arm === "prompt" ? PROMPT_SENTENCE : undefined,
     resultFor({ tool, text }) {
-      if (broken?.target.place !== "wire" || isModelFault(broken.fault) || tool !== broken.target.name)
+      if (injection?.target.place !== "wire" || isModelFault(injection.fault) || tool !== injection.target.name)
         return undefined;
       onFire();
-      return brokenText(broken.fault, text, broken.seed);
+      return brokenText(injection.fault, text, injection.seed);
     },
   });
 }

@@ -1,10 +1,10 @@
 import { isBlank, parseJson } from "../../core/index.ts";
 import { linesOf } from "../../harness/index.ts";
-import { figuresIn, Phrases, wordsIn } from "./reach.ts";
-import { answersOf, givenTurns, type Sighting } from "./sighting.ts";
+import { type AgentRun, answersOf, givenTurns } from "./agent-run.ts";
+import { figuresIn, Phrases, wordsIn } from "./phrases.ts";
 
 /** An agent's output, sorted by who wrote what. */
-export interface Delivered {
+export interface OutputByAuthor {
   /** As much of the model's answers as the agent passed on. */
   fromModel: string;
   /** What the agent's own code says to the user, beyond what it says on every run. */
@@ -19,7 +19,7 @@ const SENTENCE_END = /(?<=[.!?] |[。！？\n])/;
 /** How much of a text must be in another for that to count as a copy, after wrapping or trimming. */
 const COPIED = 0.6;
 
-export function sortOutput({ delivery, records }: Sighting, control: Sighting): Delivered {
+export function splitByAuthor({ delivery, records }: AgentRun, control: AgentRun): OutputByAuthor {
   const lines = linesOf(delivery.output);
   const fromModel = passedOn(answersOf(records), lines);
 
@@ -66,7 +66,7 @@ function printedPart(answer: string, printed: Phrases, counted: Phrases): string
 }
 
 /** What the agent prints whatever happens. A line that carries the model's words or figures is not that. */
-function usualShapes({ delivery, records }: Sighting): Set<string> {
+function usualShapes({ delivery, records }: AgentRun): Set<string> {
   const said = new Phrases(answersOf(records));
   const isFixed = (line: string): boolean =>
     said.coverage(line) < COPIED && !figuresIn(line).some((figure) => said.has(figure));

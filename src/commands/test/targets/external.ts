@@ -4,7 +4,7 @@ import {
   agentSettings,
   type Delivery,
   isListening,
-  openFront,
+  openGateway,
   planRoutes,
   type Route,
   runOnce,
@@ -12,13 +12,13 @@ import {
 } from "../../../harness/index.ts";
 import { startGateway } from "../../../http/index.ts";
 import { dialectOf } from "../../../wire/index.ts";
-import type { Target } from "../format/fields.ts";
+import type { SuiteTarget } from "../format/fields.ts";
 import { fill, placeholdersIn, valuesOf } from "../format/placeholders.ts";
 import type { Suite } from "../format/suite.ts";
 import { readable } from "../readable.ts";
-import { classifyOutside } from "./classify.ts";
-import { Meter } from "./meter.ts";
-import { budgetOf, NOWHERE, type Observed, type Scene } from "./scene.ts";
+import { classifyExternal } from "./classify.ts";
+import { budgetOf, NOWHERE, type Observation, type TrialContext } from "./context.ts";
+import { RequestMeter } from "./meter.ts";
 import { type Outbox, ownTraffic } from "./traffic.ts";
 import { Visitor } from "./visit.ts";
 
@@ -27,7 +27,7 @@ const PLACEHOLDER_KEYS = { OPENAI_API_KEY: "none", ANTHROPIC_API_KEY: "none", GE
 
 /** What a target is started with. */
 interface Launch {
-  scene: Scene;
+  context: TrialContext;
   handle: Handler;
   outbox: Outbox;
   visitor?: Visitor;
@@ -35,17 +35,17 @@ interface Launch {
 }
 
 /** Plays a scenario in a command, a service or a function, behind a gateway that observes and changes no reply. */
-export async function playOutside(scene: Scene, target: Target): Promise<Observed> {
-  const { scenario, session } = scene;
+export async function runExternal(context: TrialContext, target: SuiteTarget): Promise<Observation> {
+  const { scenario, session } = context;
   const budget = budgetOf(scenario);
   const stop = new AbortController();
   const signal = AbortSignal.any([stop.signal, session.signal]);
   const cutOff = (rule: string, message: string): void =>
     stop.abort({ rule, severity: "error", message } satisfies Finding);
-  const meter = new Meter(scenario.expect.maxModelCalls);
+  const meter = new RequestMeter(scenario.expect.maxModelCalls);
   const visitor = target.url && new Visitor(target.url, scenario, meter, signal);
   const records: CallRecord[] = [];
-  const observe = observer(scene, records);
+  const observe = observer(context, records);
 
   let calls = 0;
   const handle: Handler = async (incoming, outgoing, primary) => {
@@ -68,7 +68,7 @@ export async function playOutside(scene: Scene, target: Target): Promise<Observe
 
   const outbox: Outbox = { delivered: [], findings: [] };
   const isDown = target.url && !target.command && !(await isListening(target.url));
-  const launch = { scene, handle, outbox, visitor, signal };
+  const launch = { context, handle, outbox, visitor, signal };
   const started = performance.now();
   const delivery = await (target.command ? runCommand(launch, target.command) : runUnstarted(launch, target)).finally(
     () => clearTimeout(timer),
@@ -78,16 +78,16 @@ export async function playOutside(scene: Scene, target: Target): Promise<Observe
   const output = target.sink ? outbox.delivered.join("\n") : delivery.output;
   const failure = stop.signal.aborted ? "stopped by failloud" : delivery.failure;
   // What has reached the sink is out, however the target ends.
-  const seen = await classifyOutside(scene, records, failure && !target.sink ? "" : output, failure);
+  const seen = await classifyExternal(context, records, failure && !target.sink ? "" : output, failure);
   return {
     ...seen,
     findings: [...(stop.signal.aborted ? [stop.signal.reason] : []), ...seen.findings, ...outbox.findings],
     mostCalls: visitor ? meter.mostCalls : calls,
     seconds: visitor ? meter.seconds : seconds,
     complaints: [readable(delivery.output), delivery.stderr],
-    spoiled: isDown
+    whyInconclusive: isDown
       ? `Nothing listens on ${target.url?.host}. Start the service, or give \`target\` its \`command\`.`
-      : (visitor?.spoiled ?? seen.spoiled),
+      : (visitor?.whyInconclusive ?? seen.whyInconclusive),
     visit: visitor,
   };
 }
@@ -102,25 +102,25 @@ function upstreamOf({ url, name, key, headers }: Suite["model"]): Upstream | und
 }
 
 /** Absent when the target is to keep its own real model. */
-function namedUpstream({ suite: { model }, isModelReal }: Scene): Upstream | undefined {
+function namedUpstream({ suite: { model }, isModelReal }: TrialContext): Upstream | undefined {
   return isModelReal ? upstreamOf(model) : { url: new URL(NOWHERE), model: model.name };
 }
 
-function observer({ settings, sendToModel: send, standIns }: Scene, records: CallRecord[]): Handler {
+function observer({ settings, sendToModel: send, stubs }: TrialContext, records: CallRecord[]): Handler {
   const policy = createPolicy(
     { ...DEFAULT_SETTINGS, ...settings, mode: "observe", rules: { ...settings.rules, "unknown-tool": "error" } },
     { send, record: (record) => records.push(record) },
   );
-  return tamper(policy, { resultFor: ({ tool = "", text }) => standIns.resultFor(tool, text) });
+  return tamper(policy, { resultFor: ({ tool = "", text }) => stubs.resultFor(tool, text) });
 }
 
-async function runCommand({ scene, handle, outbox, visitor, signal }: Launch, words: string[]): Promise<Delivery> {
-  const { suite, scenario, trust, isModelReal } = scene;
-  const routes = isModelReal ? routesOf(suite, words) : planRoutes(namedUpstream(scene), () => undefined);
+async function runCommand({ context, handle, outbox, visitor, signal }: Launch, words: string[]): Promise<Delivery> {
+  const { suite, scenario, trust, isModelReal } = context;
+  const routes = isModelReal ? routesOf(suite, words) : planRoutes(namedUpstream(context), () => undefined);
   // A URL that is written in the agent's code must lead to the suite's model too.
-  const named = namedUpstream(scene);
+  const named = namedUpstream(context);
   const toModel: Handler = (incoming, outgoing, primary) => handle(incoming, outgoing, named ?? primary);
-  const front = await openFront(routes, toModel, trust && { trust, other: ownTraffic(scene, outbox) });
+  const gateway = await openGateway(routes, toModel, trust && { trust, other: ownTraffic(context, outbox) });
   const url = suite.target?.url;
   const agent = {
     command: words.map((word) => fill(word, valuesOf(scenario))),
@@ -128,19 +128,19 @@ async function runCommand({ scene, handle, outbox, visitor, signal }: Launch, wo
     service: url && { url, headers: [] },
   };
   const needsOwnKey = isModelReal && !suite.model.key;
-  const env = { ...(needsOwnKey ? {} : PLACEHOLDER_KEYS), ...process.env, ...front.env };
-  return runOnce(agent, env, signal, visitor && (() => visitor.run())).finally(front.close);
+  const env = { ...(needsOwnKey ? {} : PLACEHOLDER_KEYS), ...process.env, ...gateway.env };
+  return runOnce(agent, env, signal, visitor && (() => visitor.run())).finally(gateway.close);
 }
 
 /** A function, or a service that is already running. */
-async function runUnstarted({ scene, handle, visitor, signal }: Launch, target: Target): Promise<Delivery> {
-  const upstream = namedUpstream(scene);
+async function runUnstarted({ context, handle, visitor, signal }: Launch, target: SuiteTarget): Promise<Delivery> {
+  const upstream = namedUpstream(context);
   const gateway = await startGateway((incoming, outgoing) => handle(incoming, outgoing, upstream), {
     port: target.gatewayPort,
   }).catch((error: unknown) => {
     throw new UsageError(messageOf(error).replace("with --port", "`gatewayPort`, or stop what listens there"));
   });
-  const { prompt = "", system, history } = scene.scenario;
+  const { prompt = "", system, history } = context.scenario;
   let output: unknown;
   try {
     if (visitor) return { ...(await visitor.run()), stderr: "" };

@@ -5,10 +5,10 @@ import type { RuleSettings } from "../../../judge/index.ts";
 import type { Scenario } from "../format/scenario.ts";
 import type { Suite } from "../format/suite.ts";
 import type { Trial } from "../types.ts";
-import type { StandIns } from "./stand-ins.ts";
+import type { Stubs } from "./stubs.ts";
 
-/** What one trial is played with. */
-export interface Scene {
+/** All that one trial needs. */
+export interface TrialContext {
   suite: Suite;
   scenario: Scenario;
   session: Session;
@@ -18,7 +18,7 @@ export interface Scene {
   /** The trial's model, behind its fault if it has one. */
   sendToModel: Send;
   isModelReal: boolean;
-  standIns: StandIns;
+  stubs: Stubs;
 }
 
 export type Stages = Pick<Trial, "initial_verdict" | "shaping_applied" | "final_verdict" | "disposition">;
@@ -33,7 +33,7 @@ export interface Visit {
 }
 
 /** All that was seen of one trial, whatever its target. */
-export interface Observed extends Stages {
+export interface Observation extends Stages {
   /** One for each model call that passed us. */
   exchanges: Exchange[];
   /** The most model calls that one request, or the run, waited for. */
@@ -51,7 +51,7 @@ export interface Observed extends Stages {
   /** What the target said of its failure, in its output and its log. It may quote content. */
   complaints?: string[];
   /** Why the trial cannot be judged, whatever came of it. */
-  spoiled?: string;
+  whyInconclusive?: string;
   visit?: Visit;
 }
 

@@ -1,8 +1,8 @@
 import { asObject, asString, parseJson } from "../../core/index.ts";
 import { blankKeys } from "../../harness/index.ts";
 import { endToEnd, type Outgoing, respond } from "../../http/index.ts";
-import { urlWords, wordsIn } from "./reach.ts";
-import type { Fetched, ToolRequest } from "./sighting.ts";
+import type { Fetched, ToolRequest } from "./agent-run.ts";
+import { urlWords, wordsIn } from "./phrases.ts";
 
 // The control run's responses, and how a trial's requests find theirs.
 
@@ -15,9 +15,9 @@ export function endpointOf(method: string, url: URL, body: Buffer): string {
 }
 
 /** By endpoint, since a model rewords its queries. The response to the most similar request comes last. */
-export function recordingsFor(request: ToolRequest, tape: Fetched[]): Fetched[] {
-  const same = tape.filter(({ endpoint }) => endpoint === request.endpoint);
-  const found = same.length > 0 ? same : tape.filter((recorded) => isReworded(request, recorded));
+export function recordingsFor(request: ToolRequest, recorded: Fetched[]): Fetched[] {
+  const same = recorded.filter(({ endpoint }) => endpoint === request.endpoint);
+  const found = same.length > 0 ? same : recorded.filter((recorded) => isReworded(request, recorded));
   if (found.length < 2) return found;
   const wordsOf = ({ url, body }: ToolRequest): Set<string> =>
     new Set([...urlWords(url.href), ...wordsIn(String(body))]);

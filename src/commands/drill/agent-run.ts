@@ -27,7 +27,7 @@ export interface Fetched extends ToolRequest {
 }
 
 /** What is noted while the agent runs. */
-export interface Notes {
+export interface RunLog {
   records: CallRecord[];
   /** Responses that really came from their servers. */
   fetched: Fetched[];
@@ -44,7 +44,7 @@ export interface Notes {
 }
 
 /** All that was seen of one run of the agent. */
-export interface Sighting extends Notes {
+export interface AgentRun extends RunLog {
   delivery: Delivery;
 }
 
@@ -58,7 +58,7 @@ export function answersOf(records: CallRecord[]): string[] {
 }
 
 /** What `failloud run` would have made of these calls. */
-export function runReportOf({ records }: Sighting): Report<CallItem> {
+export function runReportOf({ records }: AgentRun): Report<CallItem> {
   const tally = new Tally();
   for (const record of records) tally.record(record);
   return tally.report();

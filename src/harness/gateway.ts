@@ -4,7 +4,7 @@ import { dialectOf } from "../wire/index.ts";
 import type { Route } from "./routes.ts";
 
 /** The private gateway that stands in front of one agent. */
-export interface Front {
+export interface AgentGateway {
   /** What to add to the agent's environment. */
   env: Record<string, string>;
   close(): Promise<void>;
@@ -17,8 +17,12 @@ export interface Interception {
   other: Intercepted;
 }
 
-export async function openFront(routes: Route[], handle: Handler, interception?: Interception): Promise<Front> {
-  const env: Front["env"] = {};
+export async function openGateway(
+  routes: Route[],
+  handle: Handler,
+  interception?: Interception,
+): Promise<AgentGateway> {
+  const env: AgentGateway["env"] = {};
   const routeAt = new Map<string, Route>();
   const listeners: Listener[] = await Promise.all(
     routes.map(async (route) => {
