@@ -89,4 +89,4 @@ export {
 } from "./schemas.ts";
 export type { Remembered, RunUsage, Shared } from "./shared.ts";
 export { type Counts, fisher, holm, type Interval, passK, type Rate, rateOf, trialsToTell } from "./statistics.ts";
-export { clip, decodeText, encodingOf, HEADER_VALUE, isBlank, isHttpUrl, plural } from "./text.ts";
+export { clip, decodeText, encodingOf, fillSlots, HEADER_VALUE, isBlank, isHttpUrl, plural } from "./text.ts";

@@ -28,3 +28,8 @@ export function encodingOf(start: Uint8Array): "utf-8" | "utf-16le" | "utf-16be"
 export function decodeText(bytes: Uint8Array): string {
   return new TextDecoder(encodingOf(bytes)).decode(bytes);
 }
+
+/** Puts values in place of a template's `{slots}`. */
+export function fillSlots(template: string, values: Record<string, string | number | undefined>): string {
+  return template.replace(/\{(\w+)\}/g, (slot, name: string) => String(values[name] ?? slot));
+}

@@ -1,4 +1,4 @@
-import { blocks } from "../core/index.ts";
+import { type Attempt, blocks, MAX_BODY_BYTES } from "../core/index.ts";
 import {
   collect,
   decodableOnly,
@@ -12,46 +12,50 @@ import {
   type UpstreamRequest,
   type UpstreamResponse,
 } from "../http/index.ts";
-import { amendWhole, type Edit, readWholeReply, splice } from "../wire/index.ts";
-import { type Call, reportHeaders } from "./call.ts";
+import { amendWhole, type Edit, framingAt, readStreamedReply, readWholeReply, splice } from "../wire/index.ts";
+import { type Call, type Ending, failedWithStatus, reportHeaders } from "./call.ts";
 import { Connection } from "./connection.ts";
 import { deliverStream } from "./deliver-stream.ts";
 import { judge } from "./judge-reply.ts";
-import { additionFor, withholdWrite } from "./notices.ts";
-import { refusalOfReply } from "./refusals.ts";
-import type { Result } from "./result.ts";
-import { headersFor, nameOf, type Target, urlFor } from "./upstream.ts";
+import { additionFor, statementFor } from "./notices.ts";
+import { rejection } from "./refusals.ts";
+import type { AttemptResult, Delivery, ReportHeaders } from "./result.ts";
+import { MODE_EFFECTS } from "./settings.ts";
+import { headersFor, type Target, urlFor } from "./upstream.ts";
+
+interface AttemptOptions {
+  edits: Edit[];
+  earlier: Attempt[];
+  isLastChance: boolean;
+}
 
 /** Asks one upstream, and delivers its reply if that passes. */
-export async function attempt(call: Call, target: Target, edits: Edit[], isLastChance: boolean): Promise<Result> {
+export function attempt(
+  call: Call,
+  target: Target,
+  { edits, earlier, isLastChance }: AttemptOptions,
+): Promise<AttemptResult> {
+  const { intervenes } = MODE_EFFECTS[call.settings.mode];
   const request = requestFor(call, target, edits);
-  const accepted = headerOf(request.headers, "accept-encoding");
-  if (accepted) request.headers["accept-encoding"] = decodableOnly(accepted);
-
   const connection = new Connection(call, target);
-  connection.limitTime(call.deadline, isLastChance);
-  try {
-    const response = await connection.send(request);
-    const { status, headers } = response;
-    if (!isSuccess(status)) {
-      return { is: "error-status", upstream: nameOf(target), status, headers, body: await collect(response.body) };
-    }
-    if (!isDecodable(headers)) {
-      connection.replyStarted();
-      await pipe(response, call.outgoing);
-      return { is: "unjudged", reason: "The reply is compressed in a way that was not asked for." };
-    }
-    return await (call.request.stream ? deliverStream : deliverWhole)(call, connection, response);
-  } catch (error) {
-    call.incoming.signal.throwIfAborted();
-    return { is: "unreachable", refusal: connection.failed(error) };
-  } finally {
-    connection.close();
+  const report: ReportHeaders = (judged) => reportHeaders(call.findings, [...earlier, connection.attempt(judged)]);
+  if (intervenes) {
+    const accepted = headerOf(request.headers, "accept-encoding");
+    if (accepted) request.headers["accept-encoding"] = decodableOnly(accepted);
+    connection.limitTime(call.deadline, isLastChance);
   }
+  return connection.run(request, async (response) => {
+    const { status, headers } = response;
+    if (intervenes && !isSuccess(status))
+      return { is: "error-status", status, headers, body: await collect(response.body) };
+    const isHeld = intervenes && isDecodable(headers);
+    const deliver = isHeld ? (call.request.stream ? deliverStream : deliverWhole) : deliverUnheld;
+    return deliver(call, connection, response, report);
+  });
 }
 
 /** The caller's own bytes, unless there is something to change. */
-export function requestFor(call: Call, target: Target, edits: Edit[]): Omit<UpstreamRequest, "signal"> {
+function requestFor(call: Call, target: Target, edits: Edit[]): Omit<UpstreamRequest, "signal"> {
   const { dialect, incoming, request } = call;
   // Gemini names its model in the URL.
   const isRenamed = target.model !== undefined && target.model !== request.model && dialect.api !== "gemini";
@@ -63,20 +67,63 @@ export function requestFor(call: Call, target: Target, edits: Edit[]): Omit<Upst
   return { url: urlFor(target, incoming.path, dialect), method: "POST", headers, body };
 }
 
-async function deliverWhole(call: Call, connection: Connection, response: UpstreamResponse): Promise<Result> {
+async function deliverWhole(
+  call: Call,
+  { target }: Connection,
+  response: UpstreamResponse,
+  report: ReportHeaders,
+): Promise<Delivery> {
   const body = await collect(response.body);
   const decoded = await decode(response.headers, body);
-  const reply = readWholeReply(call.dialect, decoded.toString());
-  const findings = await judge(call, connection.target, reply);
-  connection.attempt.findings = findings;
-  const finding = findings.find(blocks);
-  if (finding) {
-    return { is: "rejected", refusal: refusalOfReply(finding, reply, call.record.secrets?.()), finding, reply };
+  const judged = await judge(call, target, readWholeReply(call.dialect, decoded.toString()));
+  const rejected = rejection(call, judged);
+  if (rejected) return rejected;
+  const addition = additionFor(judged);
+  const sent =
+    statementFor(call, judged) ??
+    (addition
+      ? {
+          headers: endToEnd(response.headers, "content-encoding"),
+          body: amendWhole(call.dialect, decoded, judged.reply, addition),
+        }
+      : { headers: response.headers, body });
+  respond(call.outgoing, response.status, { ...sent.headers, ...report(judged) }, sent.body);
+  return { is: "answered", judged };
+}
+
+/** Relays a response untouched as it comes, and judges a copy afterwards. */
+async function deliverUnheld(call: Call, connection: Connection, response: UpstreamResponse): Promise<Delivery> {
+  const { dialect, incoming, request } = call;
+  const ended = (ending: Ending): Delivery => ({ is: "ended", ending });
+  const chunks: Buffer[] = [];
+  let size = 0;
+  connection.replyStarted();
+  const isWhole = await pipe(response, call.outgoing, (chunk) => {
+    size += chunk.length;
+    if (size <= MAX_BODY_BYTES) chunks.push(chunk);
+  });
+  if (!isSuccess(response.status)) return ended(failedWithStatus(response.status));
+
+  const body =
+    size > MAX_BODY_BYTES ? undefined : await decode(response.headers, Buffer.concat(chunks)).catch(() => undefined);
+  const reply =
+    body &&
+    (request.stream
+      ? readStreamedReply(dialect, framingAt(dialect, incoming.path), [body])
+      : readWholeReply(dialect, body.toString()));
+  // SDKs hang up as soon as they see the closing event.
+  if (!isWhole && !reply?.stream?.terminated) {
+    incoming.signal.throwIfAborted();
+    return ended({ outcome: "failed", reason: "The upstream's connection dropped in mid-reply." });
   }
-  if (withholdWrite(call, findings, reply)) return { is: "withheld" };
-  const addition = additionFor(findings, reply);
-  const headers = addition ? endToEnd(response.headers, "content-encoding") : response.headers;
-  const sent = addition ? amendWhole(call.dialect, decoded, reply, addition) : body;
-  respond(call.outgoing, response.status, Object.assign({}, headers, reportHeaders(call.record)), sent);
-  return { is: "delivered" };
+  if (!reply)
+    return ended({
+      outcome: "unjudged",
+      reason: "The reply is too large, or is compressed in a way that cannot be read.",
+    });
+  const judged = await judge(call, connection.target, reply);
+  const error = [...call.findings, ...judged.findings].find(blocks);
+  return error
+    ? { judged, ...ended({ outcome: "failed", reason: `${error.rule}: ${error.message}` }) }
+    : { is: "answered", judged };
 }

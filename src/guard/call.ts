@@ -1,43 +1,59 @@
-import { allFindings, type CallRecord, type JsonObject, type ModelRequest } from "../core/index.ts";
-import type { HeaderMap, Incoming, Outgoing, Send } from "../http/index.ts";
+import {
+  type Attempt,
+  allFindings,
+  blocks,
+  type CallRecord,
+  type Finding,
+  isNotice,
+  type JsonObject,
+  type ModelRequest,
+} from "../core/index.ts";
+import { type HeaderMap, type Incoming, type Outgoing, type Refusal, refuse, type Send } from "../http/index.ts";
 import type { Dialect, Edit } from "../wire/index.ts";
 import type { GuardSettings } from "./settings.ts";
 import type { ToolsProbe } from "./tools-probe.ts";
 
-/** The part of a record that is filled in along the way. */
-export type OpenRecord = Omit<CallRecord, keyof Ending | "milliseconds">;
-
-/** One HTTP request on its way through the policy. */
-export interface Passage {
-  incoming: Incoming;
-  outgoing: Outgoing;
-  send: Send;
-  settings: GuardSettings;
-  record: OpenRecord;
+/** One HTTP request that the policy has to answer. */
+export interface HttpCall {
+  readonly incoming: Incoming;
+  readonly outgoing: Outgoing;
+  readonly send: Send;
+  readonly settings: GuardSettings;
+  /** Absent when the path is in none of them. */
+  readonly dialect?: Dialect;
+  /** When it arrived, in milliseconds since 1970. */
+  readonly time: number;
+  /** The keys that travel with it. */
+  secrets(): string[];
 }
 
 /** A request body, in each of the forms that are needed. */
 export interface ReadRequest {
   /** As it came. */
-  raw: Buffer;
+  readonly raw: Buffer;
   /** Decompressed. */
-  json: Buffer;
-  body: JsonObject;
-  request: ModelRequest;
+  readonly json: Buffer;
+  readonly body: JsonObject;
+  readonly request: ModelRequest;
 }
 
-/** A passage that is a model call which we can read. */
-export interface Call extends Passage, ReadRequest {
-  dialect: Dialect;
+/** A model call that has been read and judged, and may go upstream. */
+export interface Call extends HttpCall, ReadRequest {
+  readonly dialect: Dialect;
+  /** What was found in the request. */
+  readonly findings: Finding[];
   /** Labels and the date line: what every upstream's copy of the body gets. */
-  edits: Edit[];
+  readonly edits: Edit[];
   /** On the clock of `performance.now()`. */
-  deadline: number;
-  probe?: ToolsProbe;
+  readonly deadline: number;
+  readonly probe?: ToolsProbe;
 }
 
 /** How a call ended, once the client has its response. */
 export type Ending = Pick<CallRecord, "outcome" | "reason" | "refusal">;
+
+/** The part of a call's record that a step of the policy has found out. */
+export type CallResult = Partial<CallRecord> & Ending;
 
 export const STATUS_HINTS: Record<number, string> = {
   401: "Check the key that it was sent: its `key` in the config, or else the caller's.",
@@ -50,13 +66,39 @@ export function failedWithStatus(status: number): Ending {
   return { outcome: "failed", reason: reason.trim() };
 }
 
+export function failedWith({ summary, code }: Refusal): Ending {
+  return { outcome: "failed", reason: summary, refusal: code };
+}
+
+/** Answers with an error of our own, unless the client has left. */
+export function refuseCall(call: HttpCall, refusal: Refusal, headers = reportHeaders([], [])): Ending {
+  if (call.incoming.signal.aborted) return cancel(call);
+  refuse(call.outgoing, refusal, call.dialect, headers);
+  return failedWith(refusal);
+}
+
+export function cancel({ outgoing }: HttpCall): Ending {
+  outgoing.abort();
+  return { outcome: "cancelled" };
+}
+
 /** Tells the caller what has been found so far, and who answered. */
-export function reportHeaders(record: OpenRecord, upstream = record.attempts.at(-1)?.upstream): HeaderMap {
-  const findings = new Set(allFindings(record).map(({ rule, severity }) => `${rule}=${severity}`));
+export function reportHeaders(
+  findings: Finding[],
+  attempts: Attempt[],
+  upstream = attempts.at(-1)?.upstream,
+): HeaderMap {
+  const found = new Set(allFindings({ findings, attempts }).map(({ rule, severity }) => `${rule}=${severity}`));
   return {
     "x-failloud-upstream": upstream,
-    "x-failloud-attempts": String(record.attempts.length),
-    "x-failloud-findings": [...findings].join(", ") || undefined,
-    "x-failloud-notices": record.notices?.toString(),
+    "x-failloud-attempts": String(attempts.length),
+    "x-failloud-findings": [...found].join(", ") || undefined,
+    "x-failloud-notices": countNotices(attempts)?.toString(),
   };
+}
+
+/** Those of the last reply, if it was not kept back. Absent for none. */
+export function countNotices(attempts: Attempt[]): number | undefined {
+  const findings = attempts.at(-1)?.findings ?? [];
+  return (!findings.some(blocks) && findings.filter(isNotice).length) || undefined;
 }

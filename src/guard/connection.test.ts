@@ -27,15 +27,14 @@ it.each([
     signal.addEventListener("abort", note);
     return { status: 200, headers: {}, body: body() };
   };
-  const passage = {
+  const call = {
     send,
     incoming: new AbortController(),
     settings: { timeouts: { silence: 10 } },
-    record: { attempts: [] },
   };
-  const connection = new Connection(passage, { url: new URL("http://127.0.0.1") });
+  const connection = new Connection(call, { url: new URL("http://127.0.0.1") });
   connection.limitTime(started + 60_000, isLast);
-  void connection.send({}).then(async (response) => {
+  void connection.run({}, async (response) => {
     for await (const _ of response.body) {
       if (isSeen) connection.replyStarted();
       if (reading > 0) await pass(reading);

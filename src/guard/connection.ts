@@ -1,18 +1,19 @@
 import { type Attempt, messageOf } from "../core/index.ts";
 import { Refusal, Stopper, type UpstreamRequest, type UpstreamResponse } from "../http/index.ts";
-import type { Passage } from "./call.ts";
+import { cancel, type HttpCall } from "./call.ts";
+import type { AttemptResult, Delivery, JudgedReply } from "./result.ts";
 import { nameOf, type Target } from "./upstream.ts";
 
 class TimedOut extends Error {}
 
-// Made once, since `close` cancels many a healthy request too, and a stack trace is slow to take.
+// Made once, since `run` cancels many a healthy request too, and a stack trace is slow to take.
 const UNWANTED = new Error("the reply is no longer wanted");
 
 /** One request to one upstream. It is cancelled when the client leaves or a time limit passes. */
 export class Connection {
   readonly target: Target;
-  readonly attempt: Attempt;
-  readonly #passage: Passage;
+  readonly #call: HttpCall;
+  readonly #time = Date.now();
   readonly #stopper = new Stopper();
   readonly #cancel = (): void => this.#stopper.stop(UNWANTED);
   readonly #started = performance.now();
@@ -21,20 +22,51 @@ export class Connection {
   /** Since when the upstream's silence counts, or `Infinity` while it does not. */
   #quietSince = Infinity;
   #isWhole = false;
+  #status?: number;
+  #transportError?: string;
 
-  constructor(passage: Passage, target: Target) {
-    this.#passage = passage;
+  constructor(call: HttpCall, target: Target) {
+    this.#call = call;
     this.target = target;
-    this.attempt = {
-      upstream: nameOf(target),
-      model: target.model ?? passage.record.model,
-      isFallback: target.isFallback === true,
-      time: Date.now(),
-      milliseconds: 0,
-      findings: [],
+  }
+
+  /** Sends the request, and has `deliver` deal with the response. It never rejects. */
+  async run(
+    request: Omit<UpstreamRequest, "signal">,
+    deliver: (response: UpstreamResponse) => Promise<Delivery>,
+  ): Promise<AttemptResult> {
+    const { signal } = this.#call.incoming;
+    signal.addEventListener("abort", this.#cancel);
+    const delivery = await this.#send(request)
+      .then(deliver)
+      .catch(
+        (error: unknown): Delivery =>
+          signal.aborted
+            ? { is: "ended", ending: cancel(this.#call) }
+            : { is: "unreachable", refusal: this.failed(error) },
+      );
+    // A decompressor reads ahead, so leaving its loop does not by itself end the request.
+    if (!this.#isWhole) this.#cancel();
+    clearTimeout(this.#timer);
+    signal.removeEventListener("abort", this.#cancel);
+    return { ...delivery, attempt: this.attempt(delivery.judged) };
+  }
+
+  /** The record of this request, as far as it has got. */
+  attempt(judged?: JudgedReply): Attempt {
+    return {
+      upstream: nameOf(this.target),
+      model: this.target.model,
+      isFallback: this.target.isFallback === true,
+      time: this.#time,
+      milliseconds: Math.round(performance.now() - this.#started),
+      status: this.#status,
+      transportError: this.#transportError,
+      toolCalls: judged?.reply.calls.map(({ name }) => name),
+      inputTokens: judged?.reply.inputTokens,
+      outputTokens: judged?.reply.outputTokens,
+      findings: judged?.findings ?? [],
     };
-    passage.record.attempts.push(this.attempt);
-    passage.incoming.signal.addEventListener("abort", this.#cancel);
   }
 
   /** With nobody left to try, silence before the first byte may still be a slow model, so only the deadline counts. */
@@ -44,11 +76,11 @@ export class Connection {
     this.#watch();
   }
 
-  async send(request: Omit<UpstreamRequest, "signal">): Promise<UpstreamResponse> {
-    this.#passage.incoming.signal.throwIfAborted();
-    const response = await this.#passage.send({ signal: this.#stopper, ...request });
+  async #send(request: Omit<UpstreamRequest, "signal">): Promise<UpstreamResponse> {
+    this.#call.incoming.signal.throwIfAborted();
+    const response = await this.#call.send({ signal: this.#stopper, ...request });
     const { status, headers, body } = response;
-    this.attempt.status = status;
+    this.#status = status;
     return this.#timer ? { status, headers, body: this.#listen(body) } : response;
   }
 
@@ -61,25 +93,17 @@ export class Connection {
   failed(error: unknown): Refusal {
     const { reason } = this.#stopper;
     const cause = reason instanceof TimedOut ? reason : error;
-    this.attempt.transportError = messageOf(cause);
-    const message = `The connection to ${this.attempt.upstream} failed: ${messageOf(cause)}. Check that it is running, or configure a fallback.`;
+    this.#transportError = messageOf(cause);
+    const message = `The connection to ${nameOf(this.target)} failed: ${messageOf(cause)}. Check that it is running, or configure a fallback.`;
     const isLate = cause instanceof TimedOut;
     return new Refusal(isLate ? 504 : 502, isLate ? "upstream-timeout" : "upstream-unreachable", message, {
       mayRetry: !isLate,
     });
   }
 
-  close(): void {
-    this.attempt.milliseconds = Math.round(performance.now() - this.#started);
-    // A decompressor reads ahead, so leaving its loop does not by itself end the request.
-    if (!this.#isWhole) this.#cancel();
-    clearTimeout(this.#timer);
-    this.#passage.incoming.signal.removeEventListener("abort", this.#cancel);
-  }
-
   /** One timer serves both limits. It looks again when the nearer one could have passed. */
   #watch(): void {
-    const { silence } = this.#passage.settings.timeouts;
+    const { silence } = this.#call.settings.timeouts;
     const now = performance.now();
     const untilDeadline = this.#deadline - now;
     const untilSilent = silence * 1000 - Math.max(0, now - this.#quietSince);

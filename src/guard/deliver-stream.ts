@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { blocks } from "../core/index.ts";
-import { decodeStream, endToEnd, headerOf, type Refusal, type UpstreamResponse } from "../http/index.ts";
+import { decodeStream, endToEnd, headerOf, type Refusal, respond, type UpstreamResponse } from "../http/index.ts";
 import { framingAt } from "../wire/index.ts";
-import { type Call, reportHeaders } from "./call.ts";
+import { type Call, failedWith } from "./call.ts";
 import type { Connection } from "./connection.ts";
-import { judge, toolsVerdict } from "./judge-reply.ts";
-import { additionFor, withholdWrite } from "./notices.ts";
-import { refusalOfReply } from "./refusals.ts";
-import type { Result } from "./result.ts";
+import { blockingVerdict, judge } from "./judge-reply.ts";
+import { additionFor, statementFor } from "./notices.ts";
+import { rejection } from "./refusals.ts";
+import type { Delivery, JudgedReply, ReportHeaders } from "./result.ts";
 import { StreamGate } from "./stream-gate.ts";
 import type { ToolsVerdict } from "./tools-probe.ts";
 
@@ -15,20 +14,26 @@ import type { ToolsVerdict } from "./tools-probe.ts";
 const GRACE_MS = 100;
 
 /** Relays a stream as far as the gate allows, judges the whole, and then sends the rest or an error. */
-export async function deliverStream(call: Call, connection: Connection, response: UpstreamResponse): Promise<Result> {
-  const { dialect, incoming, outgoing, record } = call;
-  const { target, attempt } = connection;
+export async function deliverStream(
+  call: Call,
+  connection: Connection,
+  response: UpstreamResponse,
+  report: ReportHeaders,
+): Promise<Delivery> {
+  const { dialect, incoming, outgoing } = call;
+  const { target } = connection;
   const gate = new StreamGate(dialect, framingAt(dialect, incoming.path), call.request, call.settings);
   const { reply } = gate;
   let isStarted = false;
   let isJudging = false;
+  let judged: JudgedReply | undefined;
   let awaitedProbe: Promise<ToolsVerdict> | undefined;
 
   function write(bytes: Buffer): Promise<void> | undefined {
     if (!isStarted) {
       // Compressed bytes cannot be cut between frames, so a stream goes out decompressed.
       const headers = endToEnd(response.headers, "content-length", "content-encoding");
-      outgoing.start(response.status, { ...headers, ...reportHeaders(record) });
+      outgoing.start(response.status, { ...headers, ...report(judged) });
       connection.replyStarted();
       isStarted = true;
     }
@@ -38,37 +43,36 @@ export async function deliverStream(call: Call, connection: Connection, response
   /** Prose waits for the probe, so that it can still fall back. Reading goes on, or a one-slot server would stall. */
   function release(): Promise<void> | undefined {
     if (!gate.hasSafeBytes || isJudging) return undefined;
-    const isMoot = isStarted || call.settings.rules?.["tools-dropped"] === "warning";
-    const verdict = isMoot ? undefined : toolsVerdict(call, target, reply);
+    const verdict = isStarted ? undefined : blockingVerdict(call, target, reply);
     if (!(verdict instanceof Promise)) return verdict?.tools === "dropped" ? undefined : write(gate.takeSafe());
     if (verdict !== awaitedProbe) void verdict.then(release);
     awaitedProbe = verdict;
     return undefined;
   }
 
-  async function conclude(): Promise<Result> {
+  async function conclude(): Promise<Delivery> {
     isJudging = true;
     gate.end();
-    attempt.findings = await judge(call, target, reply);
-    const finding = attempt.findings.find(blocks);
-    if (!finding) {
-      if (!isStarted && withholdWrite(call, attempt.findings, reply)) return { is: "withheld" };
-      await write(gate.takeAll(additionFor(attempt.findings, reply)));
-      return { is: "delivered" };
-    }
-    const refusal = refusalOfReply(finding, reply, call.record.secrets?.());
-    return isStarted ? interrupt(refusal) : { is: "rejected", refusal, finding, reply };
+    judged = await judge(call, target, reply);
+    const rejected = rejection(call, judged);
+    if (rejected) return isStarted ? interrupt(rejected.refusal) : rejected;
+    const statement = isStarted ? undefined : statementFor(call, judged);
+    if (statement) respond(outgoing, 200, { ...statement.headers, ...report(judged) }, statement.body);
+    else await write(gate.takeAll(additionFor(judged)));
+    return { is: "answered", judged };
   }
 
-  async function interrupt(refusal: Refusal): Promise<Result> {
+  async function interrupt(refusal: Refusal): Promise<Delivery> {
     const frame = framingAt(dialect, incoming.path) === "array" ? "" : dialect.errorFrame(refusal);
     await write(Buffer.concat([gate.takeSafe(), Buffer.from(frame)]));
     if (overlooksErrorFrames(call)) await sleep(GRACE_MS).then(() => outgoing.abort());
     else outgoing.end();
-    return { is: "interrupted", refusal };
+    return { is: "ended", ending: failedWith(refusal), judged };
   }
 
-  let result: Result | undefined;
+  // What follows the closing event of a stream that passed, such as its token counts, passes too.
+  const isFlowing = ({ is }: Delivery): boolean => is === "answered" && isStarted;
+  let result: Delivery | undefined;
   try {
     for await (const chunk of decodeStream(response.headers, response.body)) {
       if (result) {
@@ -78,7 +82,7 @@ export async function deliverStream(call: Call, connection: Connection, response
       gate.push(chunk);
       if (gate.isOver) result = await conclude();
       else await release();
-      if (result && result.is !== "delivered") return result;
+      if (result && !isFlowing(result)) return result;
     }
   } catch (error) {
     isJudging = true;
@@ -87,7 +91,7 @@ export async function deliverStream(call: Call, connection: Connection, response
     if (!result) return interrupt(connection.failed(error));
   }
   result ??= await conclude();
-  if (result.is === "delivered") outgoing.end();
+  if (isFlowing(result)) outgoing.end();
   return result;
 }
 

@@ -1,7 +1,7 @@
 export { type ReadRequest, STATUS_HINTS } from "./call.ts";
 export type { Canary, ToolsProof } from "./canary.ts";
+export { DATE_ADVICE } from "./judge-request.ts";
 export { createPolicy, type Handler } from "./policy.ts";
-export { DATE_ADVICE } from "./prepare.ts";
 export { readRequest } from "./read-request.ts";
 export { credentialsOf } from "./records.ts";
 export { chainFor, relayTarget } from "./route.ts";

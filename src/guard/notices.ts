@@ -1,11 +1,12 @@
-import { blankReply, type Finding, isNotice, type Reply } from "../core/index.ts";
-import { respond } from "../http/index.ts";
+import { blankReply, isNotice, type Reply } from "../core/index.ts";
+import type { HeaderMap } from "../http/index.ts";
 import { finalAnswer } from "../judge/index.ts";
 import { type Addition, framingAt, renderReply } from "../wire/index.ts";
-import { type Call, reportHeaders } from "./call.ts";
+import type { Call } from "./call.ts";
+import type { JudgedReply } from "./result.ts";
 
 /** What to add to a reply that is delivered. Where a program parses it and no field is prose, there is no room. */
-export function additionFor(findings: Finding[], reply: Reply): Addition | undefined {
+export function additionFor({ findings, reply }: JudgedReply): Addition | undefined {
   // Another gateway may stand before this one.
   const notices = findings.flatMap(({ notice }) => (notice && !reply.text.includes(notice) ? notice : []));
   const answer = notices.length > 0 ? finalAnswer(reply) : undefined;
@@ -13,17 +14,20 @@ export function additionFor(findings: Finding[], reply: Reply): Addition | undef
   return { paragraph: [...new Set(notices)].join("\n"), key: answer.proseKey };
 }
 
-/** Answers in place of a write call that must not go out, when an error would have the whole task run again. */
-export function withholdWrite(call: Call, findings: Finding[], { inputTokens, outputTokens }: Reply): boolean {
+/** What goes out in place of a write call that is held back, when an error would have the whole task run again. */
+export function statementFor(
+  call: Call,
+  { findings, reply }: JudgedReply,
+): { headers: HeaderMap; body: Buffer } | undefined {
   const text = findings.find(
     (finding) => isNotice(finding) && finding.insteadOfStop && finding.kind === "write",
   )?.notice;
-  if (text === undefined) return false;
-  const { dialect, request, incoming, record } = call;
+  if (text === undefined) return undefined;
+  const { dialect, request, incoming } = call;
+  const { inputTokens, outputTokens } = reply;
   const isArray = request.stream && framingAt(dialect, incoming.path) === "array";
   const statement: Reply = { ...blankReply(), text, finish: "stop", inputTokens, outputTokens };
   const { contentType, frames } = renderReply(dialect, { ...request, stream: request.stream && !isArray }, statement);
   const body = Buffer.from(isArray ? `[${frames.join("")}]` : frames.join(""));
-  respond(call.outgoing, 200, { "content-type": contentType, ...reportHeaders(record) }, body);
-  return true;
+  return { headers: { "content-type": contentType }, body };
 }

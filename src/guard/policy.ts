@@ -1,23 +1,20 @@
-import { messageOf, type Recorder, type Shared } from "../core/index.ts";
-import { type Incoming, type Outgoing, Refusal, refuse, type Send, type UpstreamRequest } from "../http/index.ts";
-import { type Dialect, dialectOf, withoutQuery } from "../wire/index.ts";
-import { type Call, type Ending, type Passage, reportHeaders } from "./call.ts";
-import { type Canary, withWorkingTools } from "./canary.ts";
+import { isError, lazy, messageOf, type Recorder, type Shared } from "../core/index.ts";
+import { type Incoming, type Outgoing, pipe, Refusal, type Send, type UpstreamRequest } from "../http/index.ts";
+import { restsOnBrokenSteps } from "../judge/index.ts";
+import { type Dialect, dialectOf, isModelCall } from "../wire/index.ts";
+import { type Call, type CallResult, type HttpCall, type ReadRequest, refuseCall, reportHeaders } from "./call.ts";
+import { type Canary, noWorkingUpstream, withWorkingTools } from "./canary.ts";
 import { tryChain } from "./chain.ts";
-import { observe } from "./observe.ts";
-import { prepare } from "./prepare.ts";
+import { Connection } from "./connection.ts";
+import { prepare } from "./judge-request.ts";
 import { readRequest } from "./read-request.ts";
-import { closeRecord, openRecord, type RecordDefaults, secretsOf } from "./records.ts";
+import { type RecordDefaults, recordOf, runOf, secretsOf } from "./records.ts";
 import { refusalOfRequest } from "./refusals.ts";
-import { relay } from "./relay.ts";
 import { chainFor, relayTarget } from "./route.ts";
 import { RunBudgets } from "./run-budgets.ts";
-import type { GuardSettings } from "./settings.ts";
+import { type GuardSettings, MODE_EFFECTS } from "./settings.ts";
 import { ToolsProbe } from "./tools-probe.ts";
 import { headersFor, type Upstream, urlFor } from "./upstream.ts";
-
-/** Model calls in dialects that we do not read. They must not pass for checked. */
-const OTHER_MODEL_CALL = /\/completions$|\/api\/generate$|\/interactions$|\/(?:converse|invoke)(?:-[\w-]+)?$/;
 
 /** Answers one request. `primary` is where it would have gone without us, when that is known. It never rejects. */
 export type Handler = (incoming: Incoming, outgoing: Outgoing, primary: Upstream | undefined) => Promise<void>;
@@ -31,77 +28,113 @@ export interface PolicyOptions extends RecordDefaults {
   canary?: Canary;
 }
 
-/** A model call takes one way: read, label failed tool results, send, judge, relay or try the next, record. */
+/** A model call takes one way in every mode: read, judge the request, send, judge the reply, deliver, record. */
 export function createPolicy(settings: GuardSettings, options: PolicyOptions): Handler {
-  const isObserving = settings.mode === "observe";
-  const probes = settings.toolsProbe && !isObserving && settings.rules?.["tools-dropped"] !== "off";
-  const probe = probes ? new ToolsProbe(options.shared) : undefined;
+  const { intervenes } = MODE_EFFECTS[settings.mode];
+  const probe = settings.toolsProbe && intervenes ? ToolsProbe.create(settings, options.shared) : undefined;
   const budgets = settings.budget && new RunBudgets(settings.budget, options.shared);
 
-  async function guard(passage: Passage, dialect: Dialect, primary: Upstream | undefined): Promise<Ending> {
-    const { record } = passage;
-    const read = await readRequest(passage.incoming, dialect);
-    if (Buffer.isBuffer(read)) {
-      return relayUnjudged(passage, primary, read, `The body is not a request of the ${dialect.api} API.`);
-    }
+  async function answer(http: HttpCall, primary: Upstream | undefined): Promise<CallResult> {
+    const { dialect, incoming, time } = http;
+    if (!dialect) return relay(http, primary, incoming.body, "The call is in none of the five dialects.");
+    const read = await readRequest(incoming, dialect);
+    if (Buffer.isBuffer(read))
+      return relay(http, primary, read, `The body is not a request of the ${dialect.api} API.`);
     const { request } = read;
-    record.model = request.model;
-    record.toolsSent = request.tools?.length ?? 0;
-    record.stream = request.stream;
-    record.exchange = { request, time: record.time };
-    const chain = chainFor(settings, primary, dialect.api, request.model);
+    const result = await guard(http, dialect, read, primary).catch((error: unknown) => fail(http, error));
+    const { model, tools = [], stream } = request;
+    return { model, toolsSent: tools.length, stream, exchange: { request, time }, ...result };
+  }
 
-    const left = budgets && record.run !== undefined ? await budgets.spend(record.run) : Infinity;
+  async function guard(
+    http: HttpCall,
+    dialect: Dialect,
+    read: ReadRequest,
+    primary: Upstream | undefined,
+  ): Promise<CallResult> {
+    const { request } = read;
+    const chain = chainFor(settings, primary, dialect.api, request.model);
+    const run = runOf(http.incoming, options);
+    const left = budgets && run !== undefined ? await budgets.spend(run) : Infinity;
+    const { edits, ...found } = prepare(http, dialect, read);
+    const findings = typeof left === "number" ? found.findings : [...found.findings, left];
+    const refuse = (refusal: Refusal): CallResult => ({
+      ...found,
+      findings,
+      ...refuseCall(http, refusal, reportHeaders(findings, [])),
+    });
+    const error = intervenes && findings.find(isError);
+    if (error) return refuse(refusalOfRequest(error));
+
+    const { working, skipped } = intervenes
+      ? withWorkingTools(request, chain, options.canary)
+      : { working: chain.slice(0, 1) };
+    const [first, ...rest] = working;
+    if (!first) return { skipped, ...refuse(noWorkingUpstream(skipped)) };
     const seconds = Math.min(settings.timeouts.deadline, typeof left === "number" ? left : 0);
-    const call: Call = { dialect, probe, edits: [], deadline: performance.now() + seconds * 1000, ...passage, ...read };
-    prepare(call);
-    if (typeof left !== "number") {
-      record.findings.push(left);
-      if (!isObserving) throw refusalOfRequest(left);
-    }
-    if (isObserving && chain[0]) return observe(call, chain[0]);
-    return tryChain(call, options.canary ? withWorkingTools(call, chain, options.canary) : chain);
+    const call: Call = {
+      ...http,
+      ...read,
+      dialect,
+      findings,
+      edits,
+      probe,
+      deadline: performance.now() + seconds * 1000,
+    };
+    const { results, ending } = await tryChain(call, [first, ...rest]);
+
+    const judged = results.flatMap((result) => result.judged ?? []);
+    const reply = judged.at(-1)?.reply;
+    return {
+      ...ending,
+      findings,
+      labelled: found.labelled,
+      skipped,
+      attempts: results.map(({ attempt }) => attempt),
+      crashes: [found, ...judged].flatMap(({ crashes }) => crashes),
+      exchange: { request, reply, time: http.time },
+      allBroken: (reply && restsOnBrokenSteps({ request, reply }, settings)) || undefined,
+    };
   }
 
   return async (incoming, outgoing, primary) => {
     const started = performance.now();
-    const isPost = incoming.method === "POST";
-    const dialect = dialectOf(incoming);
-    const record = openRecord(incoming, dialect?.api, options);
-    let secrets: string[] | undefined;
-    record.secrets = () => (secrets ??= secretsOf(incoming, primary, settings));
-    const passage = { incoming, outgoing, send: options.send, settings, record };
-    const isModelCall = dialect || (isPost && OTHER_MODEL_CALL.test(withoutQuery(incoming.path)));
-    const ending = await (dialect
-      ? guard(passage, dialect, primary)
-      : relayUnjudged(passage, primary, incoming.body, "The call is in none of the five dialects.")
-    ).catch((error: unknown) => fail(passage, dialect, error));
-    if (isModelCall) options.record(closeRecord(record, ending, Math.round(performance.now() - started)));
+    const secrets = lazy(() => secretsOf(incoming, primary, settings));
+    const http: HttpCall = {
+      incoming,
+      outgoing,
+      send: options.send,
+      settings,
+      dialect: dialectOf(incoming),
+      time: Date.now(),
+      secrets,
+    };
+    const result = await answer(http, primary).catch((error: unknown) => fail(http, error));
+    if (isModelCall(incoming)) options.record(recordOf(http, result, Math.round(performance.now() - started), options));
   };
 }
 
-async function relayUnjudged(
-  passage: Passage,
+/** Passes a request that we cannot read, and its response, through untouched. */
+async function relay(
+  http: HttpCall,
   primary: Upstream | undefined,
   body: UpstreamRequest["body"],
   reason: string,
-): Promise<Ending> {
-  const { incoming, settings, record } = passage;
-  const target = relayTarget(settings, primary);
-  const headers = headersFor(target, incoming.headers, record.api);
-  await relay(passage, target, { url: urlFor(target, incoming.path), method: incoming.method, headers, body });
-  return { outcome: "unjudged", reason };
+): Promise<CallResult> {
+  const { method, path, headers } = http.incoming;
+  const target = relayTarget(http.settings, primary);
+  const request = { url: urlFor(target, path), method, headers: headersFor(target, headers, http.dialect?.api), body };
+  const result = await new Connection(http, target).run(request, async (response) => {
+    await pipe(response, http.outgoing);
+    return { is: "answered" };
+  });
+  const attempts = [result.attempt];
+  if (result.is === "unreachable")
+    return { attempts, ...refuseCall(http, result.refusal, reportHeaders([], attempts)) };
+  return { attempts, ...(result.is === "ended" ? result.ending : { outcome: "unjudged", reason }) };
 }
 
-function fail({ incoming, outgoing, record }: Passage, dialect: Dialect | undefined, error: unknown): Ending {
-  if (incoming.signal.aborted) {
-    outgoing.abort();
-    return { outcome: "cancelled" };
-  }
-  const refusal =
-    error instanceof Refusal
-      ? error
-      : new Refusal(500, "internal-error", `${messageOf(error)}. Please report this bug.`);
-  refuse(outgoing, refusal, dialect, reportHeaders(record));
-  return { outcome: "failed", reason: refusal.summary, refusal: refusal.code };
+function fail(http: HttpCall, error: unknown): CallResult {
+  if (error instanceof Refusal) return refuseCall(http, error);
+  return refuseCall(http, new Refusal(500, "internal-error", `${messageOf(error)}. Please report this bug.`));
 }

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import querystring from "node:querystring";
-import type { Api, CallRecord } from "../core/index.ts";
+import type { CallRecord } from "../core/index.ts";
 import { type HeaderMap, headerOf, type Incoming } from "../http/index.ts";
 import { withoutQuery } from "../wire/index.ts";
-import type { Ending, OpenRecord } from "./call.ts";
+import { type CallResult, countNotices, type HttpCall } from "./call.ts";
 import type { GuardSettings } from "./settings.ts";
 import type { Upstream } from "./upstream.ts";
 
@@ -15,31 +15,42 @@ export interface RecordDefaults {
 
 const SECRET_NAME = /key|token|secret|auth|cookie|password|^sig/i;
 
-export function openRecord({ headers }: Incoming, api: Api | undefined, defaults: RecordDefaults): OpenRecord {
-  const time = Date.now();
+/** The whole record of a call, from its request and from what the policy found. */
+export function recordOf(
+  call: HttpCall,
+  result: CallResult,
+  milliseconds: number,
+  defaults: RecordDefaults,
+): CallRecord {
+  const { headers } = call.incoming;
+  const attempts = (result.attempts ?? []).map((attempt) => ({ ...attempt, model: attempt.model ?? result.model }));
+  const total = (field: "inputTokens" | "outputTokens"): number | undefined => {
+    const counts = attempts.flatMap((attempt) => attempt[field] ?? []);
+    return counts.length > 0 ? counts.reduce((sum, count) => sum + count) : undefined;
+  };
   return {
     // Ids that grow with time are appended to an index, where random ones would touch all of it.
-    id: time.toString(36) + randomUUID().slice(-12),
-    time,
-    api,
-    run: headerOf(headers, "x-failloud-run") ?? defaults.run,
+    id: call.time.toString(36) + randomUUID().slice(-12),
+    time: call.time,
+    milliseconds,
+    api: call.dialect?.api,
+    run: runOf(call.incoming, defaults),
     caller: headerOf(headers, "x-failloud-caller") || defaults.caller || productOf(headerOf(headers, "user-agent")),
     traceparent: headerOf(headers, "traceparent"),
+    inputTokens: total("inputTokens"),
+    outputTokens: total("outputTokens"),
+    notices: countNotices(attempts),
     findings: [],
     labelled: 0,
-    attempts: [],
     crashes: [],
+    secrets: call.secrets,
+    ...result,
+    attempts,
   };
 }
 
-export function closeRecord(record: OpenRecord, ending: Ending, milliseconds: number): CallRecord {
-  const total = (field: "inputTokens" | "outputTokens"): number | undefined =>
-    record.attempts.reduce<number | undefined>(
-      (sum, { [field]: count }) => (count === undefined ? sum : (sum ?? 0) + count),
-      undefined,
-    );
-  const totals = { milliseconds, inputTokens: total("inputTokens"), outputTokens: total("outputTokens") };
-  return Object.assign(record, ending, totals);
+export function runOf({ headers }: Incoming, defaults: RecordDefaults): string | undefined {
+  return headerOf(headers, "x-failloud-run") ?? defaults.run;
 }
 
 /** The caller's credentials, and those of every upstream that the call could have gone to. */

@@ -1,15 +1,29 @@
-import { clip, type Finding, type Reply, realSecrets, redact, withPieces } from "../core/index.ts";
+import { blocks, clip, type Finding, realSecrets, redact, withPieces } from "../core/index.ts";
 import { Refusal } from "../http/index.ts";
+import type { HttpCall } from "./call.ts";
+import type { AttemptFailure, JudgedReply } from "./result.ts";
 
 /** For a request that must not reach a model. */
 export function refusalOfRequest(finding: Finding): Refusal {
   return new Refusal(424, finding.rule, finding.message);
 }
 
-/** For a reply that must not reach the client. An upstream may quote its own key, which the client never had. */
-export function refusalOfReply(finding: Finding, { error = "" }: Reply, secrets: string[] = []): Refusal {
-  // A key that straddles our cut must be seen whole. The quote of an error page was cut before it came here.
-  const upstreamSaid = clip(redact(error.slice(0, 1500), withPieces(realSecrets(secrets))), 500);
+/** For a reply that must not reach the client, if this is one. */
+export function rejection(
+  call: HttpCall,
+  judged: JudgedReply,
+): Extract<AttemptFailure, { is: "rejected" }> | undefined {
+  const finding = judged.findings.find(blocks);
+  if (!finding) return undefined;
+  // An upstream may quote its own key, which the client never had. It is blanked before the cut, which could split it.
+  const said = judged.reply.error?.slice(0, 1500) ?? "";
+  const upstreamSaid = clip(redact(said, withPieces(realSecrets(call.secrets()))), 500);
   // Clients and frameworks retry a 502. That may mend a broken reply, but after a cover-up it only repeats the work.
-  return new Refusal(finding.response === "stop" ? 424 : 502, finding.rule, finding.message, { upstreamSaid });
+  const status = finding.response === "stop" ? 424 : 502;
+  return {
+    is: "rejected",
+    refusal: new Refusal(status, finding.rule, finding.message, { upstreamSaid }),
+    finding,
+    judged,
+  };
 }

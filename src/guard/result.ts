@@ -1,17 +1,28 @@
-import type { Finding, Reply } from "../core/index.ts";
+import type { Attempt, Finding, Reply } from "../core/index.ts";
 import type { HeaderMap, Refusal } from "../http/index.ts";
+import type { Ending } from "./call.ts";
 
-/** How one attempt ended. After all but a `Failure` the client has its response, and nothing can follow. */
-export type Result =
-  | { is: "delivered" }
-  /** A statement of ours went out in place of a write call. */
-  | { is: "withheld" }
-  | { is: "unjudged"; reason: string }
-  | { is: "interrupted"; refusal: Refusal }
-  | Failure;
+/** A reply, and what the rules made of it. */
+export interface JudgedReply {
+  reply: Reply;
+  findings: Finding[];
+  crashes: string[];
+}
+
+/** What became of one upstream's response. After all but an `AttemptFailure`, the client has its response. */
+export type Delivery = { judged?: JudgedReply } & (
+  | { is: "answered" }
+  | { is: "ended"; ending: Ending }
+  | AttemptFailure
+);
 
 /** An attempt of which the client has seen nothing. */
-export type Failure =
-  | { is: "rejected"; refusal: Refusal; finding: Finding; reply: Reply }
-  | { is: "error-status"; upstream: string; status: number; headers: HeaderMap; body: Buffer }
+export type AttemptFailure =
+  | { is: "rejected"; refusal: Refusal; finding: Finding; judged: JudgedReply }
+  | { is: "error-status"; status: number; headers: HeaderMap; body: Buffer }
   | { is: "unreachable"; refusal: Refusal };
+
+export type AttemptResult = Delivery & { attempt: Attempt };
+
+/** Gives the `x-failloud-` headers for a response that starts at this moment. */
+export type ReportHeaders = (judged?: JudgedReply) => HeaderMap;

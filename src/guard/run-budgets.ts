@@ -1,4 +1,5 @@
 import { BudgetExceeded, type BudgetLimits, type Finding, Recent, type RunUsage, type Shared } from "../core/index.ts";
+import { overBudget } from "../judge/index.ts";
 
 const MOST_RUNS = 10_000;
 
@@ -18,8 +19,8 @@ export class RunBudgets {
     const { calls = Infinity, seconds = Infinity } = this.#limits;
     const usage = await this.#count(run);
     const left = seconds - (Date.now() - usage.started) / 1000;
-    if (left <= 0) return findingFor(new BudgetExceeded("seconds", seconds));
-    return usage.calls > calls ? findingFor(new BudgetExceeded("calls", calls)) : left;
+    if (left <= 0) return overBudget(new BudgetExceeded("seconds", seconds), "`budget.seconds`");
+    return usage.calls > calls ? overBudget(new BudgetExceeded("calls", calls), "`budget.calls`") : left;
   }
 
   async #count(run: string): Promise<RunUsage> {
@@ -32,9 +33,4 @@ export class RunBudgets {
     known.started = Math.min(known.started, total.started);
     return { calls: total.calls, started: known.started };
   }
-}
-
-function findingFor({ message, limit }: BudgetExceeded): Finding {
-  const advice = `Find out why this run does not stop before you raise \`budget.${limit}\`.`;
-  return { rule: "runaway-loop", severity: "error", message: `${message} ${advice}` };
 }

@@ -1,17 +1,6 @@
 import { isBlank, MAX_BODY_BYTES, type ModelRequest } from "../core/index.ts";
 import { BodyTooLarge } from "../http/index.ts";
-import {
-  callableNames,
-  isAnswerCall,
-  isBroken,
-  isCutShort,
-  MarkupWatch,
-  mayBeJson,
-  type RuleSettings,
-  readsAsError,
-  standingOf,
-  stepsOf,
-} from "../judge/index.ts";
+import { type JudgeSettings, type StreamWatch, streamWatches } from "../judge/index.ts";
 import {
   type Addition,
   amendStream,
@@ -30,11 +19,7 @@ export class StreamGate {
   readonly #framing: Framing;
   readonly #framer: Framer;
   readonly #reader: StreamReader;
-  readonly #markup?: MarkupWatch;
-  readonly #holdsAll: boolean;
-  /** Something stands, so a notice may have to go inside structured output. */
-  readonly #holdsData: boolean;
-  readonly #needsCall: boolean;
+  readonly #watches: StreamWatch[];
   /** Chunks, since a buffer for each small frame would take many times the stream's size. */
   readonly #held: Buffer[] = [];
   /** How many of the held bytes are in frames that have been read, and how many of those are safe to send. */
@@ -45,26 +30,16 @@ export class StreamGate {
   #lastText?: Frame;
   /** How many calls and other parts the reply had when that frame came. */
   #partsAtText = -1;
-  #isJson?: boolean;
-  #isOpen = false;
-  #checkedCalls = 0;
-  #hasCutCall = false;
+  /** A rule wants what has come held back. */
+  #isWatched = false;
 
-  constructor(dialect: Dialect, framing: Framing, request: ModelRequest, settings: RuleSettings) {
+  constructor(dialect: Dialect, framing: Framing, request: ModelRequest, settings: JudgeSettings) {
     this.#dialect = dialect;
     this.#framing = framing;
     this.#framer = new Framer(framing);
     this.#reader = new StreamReader(dialect);
     this.reply = this.#reader.reply;
-    // Holding back serves only a rule that may block.
-    const mayBlock = (rule: string): boolean => (settings.rules?.[rule] ?? "error") === "error";
-    const names = callableNames(request);
-    if (names.size > 0 && mayBlock("tool-markup-leak")) this.#markup = new MarkupWatch(names);
-    const { current, earlier } = standingOf(stepsOf(request, settings), request.turns);
-    const choice = settings.rules?.["masked-failure"];
-    this.#holdsData = choice !== "off" && current.length + earlier.length > 0;
-    this.#holdsAll = choice ? choice === "error" && this.#holdsData : current.some(({ failure }) => isBroken(failure));
-    this.#needsCall = mayBlock("tools-dropped") && request.toolChoice === "required";
+    this.#watches = streamWatches(request, settings);
   }
 
   /** The reply is complete or has failed, so there is nothing more to wait for. */
@@ -116,12 +91,12 @@ export class StreamGate {
     this.#framed += frame.bytes.length;
     if (this.isOver) return;
     const text = this.#reader.read(frame);
+    // Each must see every frame.
+    this.#isWatched = this.#watches.filter((watch) => watch(this.reply, text)).length > 0;
     if (text === "") return;
     this.#lastText = frame;
     this.#partsAtText = this.#countParts();
     this.#hasText ||= !isBlank(text);
-    if (this.#holdsData && this.#hasText) this.#isJson ??= mayBeJson(text) || text.trimStart().startsWith("`");
-    this.#markup?.push(text);
   }
 
   /** What follows the text may close it, and a notice has to come before that. A keep-alive need not wait. */
@@ -136,22 +111,10 @@ export class StreamGate {
   }
 
   #isSafe(): boolean {
-    const { finish, stream, calls } = this.reply;
+    const { finish, stream, reasoning, refusal, calls, serverActions, hasMedia } = this.reply;
     // The finish reason waits for the verdict too: a client that has seen it takes the reply as whole.
-    if (this.#holdsAll || this.isOver || finish || stream.callOpen) return false;
-    if (this.#isJson || (this.#holdsData && calls.some(isAnswerCall))) return false;
-    this.#hasCutCall ||= calls.slice(this.#checkedCalls).some(isCutShort);
-    this.#checkedCalls = calls.length;
-    if (this.#hasCutCall || stream.unreadableFrames > 0) return false;
-    if (this.#hasText && this.#markup?.suspicious) return false;
-    this.#isOpen ||= this.#hasRealContent();
-    return this.#isOpen;
-  }
-
-  #hasRealContent(): boolean {
-    const { text, reasoning, refusal, calls, serverActions, hasMedia } = this.reply;
-    if (calls.length > 0 || serverActions.length > 0) return true;
-    if (this.#needsCall) return false;
-    return this.#hasText ? !readsAsError(text) : reasoning !== "" || refusal !== "" || hasMedia;
+    if (this.#isWatched || this.isOver || finish || stream.callOpen) return false;
+    // Until there is real content the status line waits, so that an early failure can fall back.
+    return this.#hasText || calls.length + serverActions.length > 0 || reasoning !== "" || refusal !== "" || hasMedia;
   }
 }

@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
-import { messageOf, Recent, type Remembered, type Reply, type Shared, type Tool } from "../core/index.ts";
-import type { Observation } from "../judge/index.ts";
+import { type Finding, messageOf, Recent, type Remembered, type Reply, type Shared, type Tool } from "../core/index.ts";
+import { findingOf, observationOf, type RuleSettings, toolsDropped } from "../judge/index.ts";
 
 /** Sends one small request to the upstream in question. `undefined` when it is refused; throws when it is unanswered. */
 export type Ask = (prompt: string, tools: Tool[]) => Promise<Reply | undefined>;
@@ -67,19 +67,36 @@ async function probeTools(ask: Ask): Promise<ToolsVerdict> {
   return { tools: "dropped", without: weight.without, withTool: weight.withPart, withText: weight.withText };
 }
 
-export function droppedTools(verdict: ToolsVerdict): Observation | undefined {
-  if (verdict.tools !== "dropped") return undefined;
-  const message = `The tools never reach the model: a probe counted ${verdict.without} prompt tokens without a large tool schema and ${verdict.withTool} with it, but ${verdict.withText} with as much plain text. Fix the proxy or chat template that drops \`tools\`, or configure a fallback.`;
-  return { severity: "error", message };
-}
-
 /** Remembers for a while, by upstream and model, whether tools arrive. Concurrent calls share one probe. */
 export class ToolsProbe {
   readonly #known = new Recent<string, Remembered<ToolsVerdict | Promise<ToolsVerdict>>>(MOST_REMEMBERED);
   readonly #shared?: Shared;
+  readonly #settings: RuleSettings;
 
-  constructor(shared?: Shared) {
+  private constructor(settings: RuleSettings, shared?: Shared) {
+    this.#settings = settings;
     this.#shared = shared;
+  }
+
+  /** There is none when its rule is off. */
+  static create(settings: RuleSettings, shared?: Shared): ToolsProbe | undefined {
+    return settings.rules?.[toolsDropped.id] === "off" ? undefined : new ToolsProbe(settings, shared);
+  }
+
+  get mayBlock(): boolean {
+    return this.#settings.rules?.[toolsDropped.id] !== "warning";
+  }
+
+  /** Adds a verdict to a reply's findings. Proof comes first, and replaces what the rule only suspected. */
+  amend(findings: Finding[], verdict: ToolsVerdict): Finding[] {
+    const { id: rule } = toolsDropped;
+    if (verdict.tools === "unanswered") {
+      const seen = observationOf(toolsDropped, { messageId: "probeFailed", data: verdict, severity: "warning" });
+      return [...findings, { rule, ...seen }];
+    }
+    if (verdict.tools !== "dropped") return findings;
+    const proof = findingOf(rule, observationOf(toolsDropped, { messageId: "probed", data: verdict }), this.#settings);
+    return [proof, ...findings.filter((finding) => finding.rule !== rule)];
   }
 
   sawCall(key: string): void {

@@ -2,8 +2,8 @@ import { type Api, asObject, type Finding, type JsonObject, UsageError } from ".
 import { readTime, UnreadableRow } from "../wire/index.ts";
 import type { Judgement } from "./judge.ts";
 import { judgeRow } from "./row.ts";
-import type { RuleSettings } from "./rule.ts";
 import { withRuleSettings } from "./rule-options.ts";
+import type { RuleSettings } from "./settings.ts";
 
 interface Dated {
   /** When the model answered: a date, an ISO string or a Unix time. `stale-date` needs it, or a stamp in the reply. */

@@ -1,6 +1,5 @@
 import {
   type AnsweredExchange,
-  asObject,
   blankReply,
   type Exchange,
   type Finding,
@@ -9,10 +8,10 @@ import {
   messageOf,
   type Turn,
 } from "../core/index.ts";
-import type { Observation, Rule, RuleSettings } from "./rule.ts";
+import { type RunnableRule, runnable } from "./custom-rule.ts";
+import type { Observation, Rule, StreamWatch } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
-
-const FINDING_SHAPE = '{ severity: "error" or "warning", message, kind?, tool?, turn?, evidence?: [{ text }] }';
+import type { JudgeSettings, RuleSettings } from "./settings.ts";
 
 /** How far back a transcript's replies are sure to be checked. Without a limit, time would grow with its square. */
 const LOOK_BACK_TURNS = 400;
@@ -23,22 +22,26 @@ export interface Judgement {
   crashes: string[];
 }
 
-export function judgeRequest(exchange: Exchange, settings: RuleSettings): Judgement {
-  return apply("request", exchange, settings);
+/** What the model is to be told before a tool result, by the finding about that result. */
+type Labels = Map<Finding, string>;
+
+export function judgeRequest(exchange: Exchange, settings: JudgeSettings): Judgement & { labels: Labels } {
+  const labels: Labels = new Map();
+  return { ...apply("request", exchange, settings, labels), labels };
 }
 
-export function judgeReply(exchange: AnsweredExchange, settings: RuleSettings): Judgement {
+export function judgeReply(exchange: AnsweredExchange, settings: JudgeSettings): Judgement {
   return apply("reply", exchange, settings);
 }
 
-export function judgeExchange(exchange: Exchange, settings: RuleSettings): Judgement {
+export function judgeExchange(exchange: Exchange, settings: JudgeSettings): Judgement {
   const { reply } = exchange;
   return merge([judgeRequest(exchange, settings), ...(reply ? [judgeReply({ ...exchange, reply }, settings)] : [])]);
 }
 
 /** Judges every tool result once, and every assistant turn as the reply to the turns before it. */
 export function judgeTranscript(request: ModelRequest, settings: RuleSettings, time?: number): Judgement {
-  const judgements = [judgeRequest({ request, time }, settings)];
+  const judgements: Judgement[] = [judgeRequest({ request, time }, settings)];
   // One list that grows, so that rules can keep what they have read of it.
   let turns: Turn[] = [];
   for (const [index, turn] of request.turns.entries()) {
@@ -65,63 +68,41 @@ function recentPart(turns: Turn[]): Turn[] {
   ];
 }
 
-/** Applies the user's choice of severity to something found outside the rule set, such as by a probe. */
-export function withSeverity(rule: string, seen: Observation, settings: RuleSettings): Finding[] {
-  const severity = settings.rules?.[rule] ?? seen.severity;
-  if (severity === "off") return [];
-  // Who raises a warning to an error wants the reply kept back.
-  const isRaised = severity === "error" && seen.severity === "warning" && seen.response === "notice";
-  return [{ rule, ...seen, severity, ...(isRaised && { response: "stop", notice: undefined }) }];
+/** What has to wait in this request's stream, for each rule that may block it or add to it. */
+export function streamWatches(request: ModelRequest, settings: JudgeSettings): StreamWatch[] {
+  return rulesOf(settings)
+    .filter(({ id, response }) => response !== undefined || settings.rules?.[id] !== "warning")
+    .flatMap((rule) => rule.watch?.(request, settings) ?? []);
 }
 
-function apply(on: Rule["on"], given: Exchange, settings: RuleSettings): Judgement {
-  // Only the rules on a reply read it, and `judgeReply` asks for one.
-  const exchange = given as AnsweredExchange;
+/** Applies the user's choice of severity. */
+export function findingOf(rule: string, { label: _label, ...seen }: Observation, settings: RuleSettings): Finding {
+  const chosen = settings.rules?.[rule];
+  const finding = { rule, ...seen, severity: chosen === undefined || chosen === "off" ? seen.severity : chosen };
+  // Who raises a warning to an error wants the reply kept back.
+  const isRaised = chosen === "error" && seen.severity === "warning" && seen.response === "notice";
+  return isRaised ? { ...finding, response: "stop", notice: undefined } : finding;
+}
+
+function rulesOf({ rules = {}, customRules = [] }: RuleSettings): RunnableRule[] {
+  return [...RULES, ...customRules.map(runnable)].filter(({ id }) => rules[id] !== "off");
+}
+
+function apply(on: Rule["on"], exchange: Exchange, settings: JudgeSettings, labels?: Labels): Judgement {
   const judgement: Judgement = { findings: [], crashes: [] };
-  for (const rule of settings.customRules ? [...RULES, ...settings.customRules] : RULES) {
-    if (rule.on !== on || settings.rules?.[rule.id] === "off") continue;
+  for (const rule of rulesOf(settings).filter((each) => each.on === on)) {
     try {
-      // The settings are no business of a custom rule: in the gateway they hold keys.
-      const observations = RULES.includes(rule)
-        ? rule.check(exchange, settings)
-        : vetted(rule.check(withOwnTurns(exchange), {}));
-      for (const seen of observations) judgement.findings.push(...withSeverity(rule.id, seen, settings));
+      // Only the rules on a reply read it, and `judgeReply` asks for one.
+      for (const seen of rule.check(exchange as AnsweredExchange, settings)) {
+        const finding = findingOf(rule.id, seen, settings);
+        judgement.findings.push(finding);
+        if (seen.label) labels?.set(finding, seen.label);
+      }
     } catch (error) {
       judgement.crashes.push(`The rule ${rule.id} threw: ${messageOf(error)}`);
     }
   }
   return judgement;
-}
-
-/** `turns.reverse()` is an easy slip, and what is known of the turns is kept by their place in the list. */
-function withOwnTurns(exchange: AnsweredExchange): AnsweredExchange {
-  return { ...exchange, request: { ...exchange.request, turns: [...exchange.request.turns] } };
-}
-
-/** A custom rule is plain JavaScript. What it returns goes into headers and reports, so only known fields pass. */
-function vetted(returned: unknown): Observation[] {
-  if (returned instanceof Promise) {
-    // Its rejection would otherwise end the process.
-    returned.catch(() => {});
-    throw new Error("`check` must not be async.");
-  }
-  if (!Array.isArray(returned)) throw new Error("`check` must return a list, which is empty when all is well.");
-  return Array.from(returned, (value) => {
-    const { severity, message, kind, tool, turn, evidence } = asObject(value);
-    const isOptional = (field: unknown, type: string): boolean => field === undefined || typeof field === type;
-    const quotes = Array.isArray(evidence) ? Array.from(evidence, asObject) : [];
-    const isValid =
-      (severity === "error" || severity === "warning") &&
-      typeof message === "string" &&
-      message !== "" &&
-      [kind, tool].every((field) => isOptional(field, "string")) &&
-      [turn, ...quotes.flatMap(({ start, end }) => [start, end])].every((field) => isOptional(field, "number")) &&
-      (evidence === undefined || Array.isArray(evidence)) &&
-      quotes.every(({ text }) => typeof text === "string");
-    if (!isValid) throw new Error(`each finding must be ${FINDING_SHAPE}.`);
-    const kept = evidence && quotes.map(({ text, start, end }) => ({ text, start, end }));
-    return { severity, message, kind, tool, turn, evidence: kept } as Observation;
-  });
 }
 
 function merge(judgements: Judgement[]): Judgement {

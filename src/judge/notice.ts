@@ -1,4 +1,4 @@
-import { clip, redact } from "../core/index.ts";
+import { clip, fillSlots, redact } from "../core/index.ts";
 import { NOTICE_WORDING, type NoticeWording } from "./notice-wording.ts";
 import type { FailureKind } from "./results/failure.ts";
 import { repeatsOurNote } from "./results/label.ts";
@@ -20,9 +20,7 @@ const MOST_FACTS = 4;
 const MOST_VALUES = 8;
 
 export function wordNotice(facts: Fact[], own: Partial<NoticeWording> = {}): string {
-  const sentences = facts.map(([name, slots = {}]) =>
-    (own[name] ?? NOTICE_WORDING[name]).replace(/\{(\w+)\}/g, (slot, key: string) => slots[key] ?? slot),
-  );
+  const sentences = facts.map(([name, slots = {}]) => fillSlots(own[name] ?? NOTICE_WORDING[name], slots));
   return [own.prefix ?? NOTICE_WORDING.prefix, ...new Set(sentences)].join(" ").trim();
 }
 

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../core/index.ts";
 import { readExchange, readTime, readTranscript, UnreadableRow } from "../wire/index.ts";
 import { type Judgement, judgeExchange, judgeTranscript } from "./judge.ts";
-import type { RuleSettings } from "./rule.ts";
+import type { RuleSettings } from "./settings.ts";
 
 interface RowJudgement extends Judgement {
   /** It is an exchange with an error status, so only its request was judged. */

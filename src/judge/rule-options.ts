@@ -16,8 +16,8 @@ import {
 } from "../core/index.ts";
 import { NOTICE_WORDING } from "./notice-wording.ts";
 import type { ToolContract } from "./results/contract.ts";
-import type { CustomRule, RuleSettings } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
+import type { CustomRule, RuleSettings } from "./settings.ts";
 import { TOOL_KINDS } from "./steps/purpose.ts";
 
 export const CONTRACT_FIELDS = {

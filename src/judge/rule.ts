@@ -1,31 +1,69 @@
-import type { AnsweredExchange, Exchange, Finding, Severity } from "../core/index.ts";
-import type { NoticeWording } from "./notice-wording.ts";
-import type { ToolContract } from "./results/contract.ts";
+import {
+  type AnsweredExchange,
+  type Exchange,
+  type Finding,
+  fillSlots,
+  type ModelRequest,
+  type Reply,
+  type Severity,
+} from "../core/index.ts";
+import type { RuleSettings } from "./settings.ts";
 
-/** A finding before `judge` adds the rule's id and applies the user's choice of severity. */
-export type Observation = Omit<Finding, "rule">;
+/** A finding without its rule's id, and before the user's choice of severity. */
+export type Observation = Omit<Finding, "rule"> & {
+  /** A paragraph for the model, to go before the tool result at `turn`. In `strict` mode it halts the call instead. */
+  label?: string;
+};
+
+/** What a rule's `check` returns. Its severity is the rule's, unless it has one of its own. */
+export type RuleReport<Id extends string = string> = Partial<Omit<Observation, "message">> & {
+  messageId: Id;
+  /** What goes into the message's slots. */
+  data?: Record<string, string | number | undefined>;
+};
+
+/** Sees a streamed reply after each frame, with the text that the frame added. While it is true, nothing goes out. */
+export type StreamWatch = (reply: Reply, added: string) => boolean;
+
+interface RuleData<Id extends string> {
+  id: string;
+  /** What it finds, in a few words. */
+  description: string;
+  /** Of its findings, unless they say otherwise. */
+  severity: Severity;
+  /** The most that `enforce` does about a finding. Without one, an `error` is a broken reply or request. */
+  response?: Finding["response"];
+  /** With `{slots}`. Each says what was seen and what to do, and quotes no content, since it is logged. */
+  messages: Record<Id, string>;
+  /** For the reference: when it fires, what it lets pass on purpose, and what it misses. */
+  fires: string[];
+  quiet: string[];
+  blindSpots: string[];
+  /** Streamed text cannot be taken back, so a rule says what has to wait for its verdict. */
+  watch?(request: ModelRequest, settings: RuleSettings): StreamWatch | undefined;
+}
 
 /**
- * A pure function from an exchange to findings, linear in its input. A `request` rule runs once, before the model is
- * asked. A `reply` rule runs on each reply, and on each assistant turn of a transcript.
+ * A pure function, linear in its input. A `request` rule runs once, before the model is asked. A `reply` rule runs on
+ * each reply, and on each assistant turn of a transcript.
  */
-export type Rule =
-  | { id: string; on: "request"; check(exchange: Exchange, settings: RuleSettings): Observation[] }
-  | { id: string; on: "reply"; check(exchange: AnsweredExchange, settings: RuleSettings): Observation[] };
+type Check<Found> =
+  | { on: "request"; check(exchange: Exchange, settings: RuleSettings): Found[] }
+  | { on: "reply"; check(exchange: AnsweredExchange, settings: RuleSettings): Found[] };
 
-/** A rule of the user's own. It gets the exchange, and must not change it. */
-export type CustomRule =
-  | { id: string; on: "request"; check(exchange: Exchange): Observation[] }
-  | { id: string; on: "reply"; check(exchange: AnsweredExchange): Observation[] };
+export type Rule<Id extends string = string> = RuleData<Id> & Check<Observation>;
 
-export interface RuleSettings {
-  /** By rule id. It replaces the severity of everything that the rule finds. */
-  rules?: Record<string, Severity | "off">;
-  customRules?: readonly CustomRule[];
-  /** What a good result looks like, by tool name or by a pattern such as `get_*`. */
-  tools?: Record<string, ToolContract>;
-  /** The ceilings of `runaway-loop`. */
-  loop?: { repeats?: number; rounds?: number };
-  /** The sentences of a notice, in place of ours. */
-  notice?: Partial<NoticeWording>;
+export function defineRule<Id extends string>(rule: RuleData<Id> & Check<RuleReport<NoInfer<Id>>>): Rule<Id> {
+  return {
+    ...rule,
+    check: (exchange: Exchange, settings: RuleSettings) =>
+      rule.check(exchange as AnsweredExchange, settings).map((report) => observationOf(rule, report)),
+  };
+}
+
+export function observationOf<Id extends string>(
+  rule: Pick<RuleData<Id>, "severity" | "messages">,
+  { messageId, data = {}, severity = rule.severity, ...rest }: RuleReport<NoInfer<Id>>,
+): Observation {
+  return { severity, message: fillSlots(rule.messages[messageId], data), ...rest };
 }

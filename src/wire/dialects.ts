@@ -33,6 +33,17 @@ export function dialectOf({ method, path }: { method: string; path: string }): D
   return method === "POST" ? dialectAt(path) : undefined;
 }
 
+/** Model calls in dialects that we do not read. They must not pass for checked. */
+const OTHER_MODEL_CALL =
+  /\/completions$|\/api\/generate$|\/v\d\w*\/interactions$|\/model\/.+\/(?:converse|invoke)(?:-[\w-]+)?$/;
+
+/** Whether a request asks a model for a reply, in one of our dialects or in another. */
+export function isModelCall(request: { method: string; path: string }): boolean {
+  return (
+    dialectOf(request) !== undefined || (request.method === "POST" && OTHER_MODEL_CALL.test(withoutQuery(request.path)))
+  );
+}
+
 /** How a stream asked for at `path` is framed. */
 export function framingAt(dialect: Dialect, path: string): Framing {
   if (dialect === ollamaChat) return "lines";

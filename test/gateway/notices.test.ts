@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import Anthropic from "@anthropic-ai/sdk";
 import OpenAI from "openai";
@@ -238,5 +240,51 @@ describe.each([
     await expect(anthropic.messages.create(bodyOf("anthropic-messages", PAGE))).rejects.toMatchObject({ status: 424 });
     // Each was asked once, and corrected once.
     expect(upstream.calls).toHaveLength(4);
+  });
+});
+
+describe("a user's own rule", () => {
+  const rule = (more) => ({
+    id: "no-kaia",
+    on: "reply",
+    severity: "error",
+    check: ({ reply }) =>
+      reply.text.includes("kaia") ? [{ message: "It names the quay.", notice: "Not checked." }] : [],
+    ...more,
+  });
+  const askWith = async (more, settings) =>
+    ask(await gateway(await model(() => VAGUE), { customRules: [rule(more)], ...settings }), CHAT_STREAM);
+
+  it("adds a notice", async () => {
+    expect((await askWith({ response: "notice" })).reply.text).toBe(`${VAGUE}\n\n[failloud] Not checked.`);
+  });
+
+  it("holds a stream, so that its stop comes before any text", async () => {
+    const slow = (pause) =>
+      model((call) => async (outgoing) => {
+        const { headers, frames } = rendered(call, VAGUE);
+        const [first, rest] = splitAfter(frames, "mild");
+        outgoing.start(200, headers);
+        await outgoing.write(first);
+        await pause();
+        outgoing.end(rest);
+      });
+    const held = await gateway(await slow(() => sleep(20)), {
+      customRules: [rule({ response: "stop", holdsStream: true })],
+    });
+    expect(await ask(held, CHAT_STREAM)).toMatchObject({ status: 424, text: expect.not.stringContaining("mild") });
+
+    const begun = new AbortController();
+    const unheld = await gateway(await slow(() => once(begun.signal, "abort")), {
+      customRules: [rule({ response: "stop" })],
+    });
+    const response = await open(unheld, written(CHAT_STREAM));
+    begun.abort();
+    expect((await readAll(response)).text).toMatch(/mild.*no-kaia/s);
+  });
+
+  it("gives a notice in place of its stop when it is set to warning", async () => {
+    const { reply } = await askWith({ response: "stop" }, { rules: { "no-kaia": "warning" } });
+    expect(reply.text).toContain("Not checked.");
   });
 });

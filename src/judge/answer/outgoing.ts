@@ -1,6 +1,6 @@
 import type { Reply, ToolCall } from "../../core/index.ts";
 import { contractFor } from "../results/contract.ts";
-import type { RuleSettings } from "../rule.ts";
+import type { RuleSettings } from "../settings.ts";
 import { leavesOf } from "../steps/arguments.ts";
 import { type Purpose, purposeOf } from "../steps/purpose.ts";
 import { isAnswerCall } from "./final-answer.ts";

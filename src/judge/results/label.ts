@@ -1,3 +1,4 @@
+import { asObject, parseJson } from "../../core/index.ts";
 import type { Failure, FailureKind } from "./failure.ts";
 
 const RETRY = "one retry";
@@ -40,8 +41,10 @@ export function labelledKind(text: string): FailureKind | undefined {
   return kind !== undefined && Object.hasOwn(REMEDY, kind) ? (kind as FailureKind) : undefined;
 }
 
+/** A label is the start of a result, or of one of its fields. */
 export function isLabelled(text: string): boolean {
-  return labelledKind(text) !== undefined;
+  const fields = Object.values(asObject(parseJson(text)));
+  return [text, ...fields].some((each) => typeof each === "string" && labelledKind(each) !== undefined);
 }
 
 export const LABELS: readonly string[] = Object.keys(REMEDY).map((kind) => labelFor({ kind: kind as FailureKind }));

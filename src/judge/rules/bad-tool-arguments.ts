@@ -1,19 +1,38 @@
 import { clip } from "../../core/index.ts";
 import { argumentProblem } from "../reply/arguments.ts";
-import type { Observation, Rule } from "../rule.ts";
+import { defineRule } from "../rule.ts";
 
-export const badToolArguments: Rule = {
+export const badToolArguments = defineRule({
   id: "bad-tool-arguments",
   on: "reply",
+  description: "Arguments that break the schema",
+  severity: "warning",
+  messages: {
+    invalid:
+      "The arguments of the call to {tool} cannot be trusted: {problem}. Validate them, and return the error to the model.",
+  },
+  fires: [
+    "`warning`: the arguments are not a JSON object, or break the tool's schema.",
+    "`warning`: the schema itself is invalid, so they could not be checked.",
+    "Frameworks repair this themselves, so it never blocks.",
+  ],
+  quiet: [
+    "Empty arguments for a tool that requires none, and free-form calls.",
+    "Gemini's spellings in a schema: upper-case types and `nullable`.",
+  ],
+  blindSpots: [
+    "`pattern`, `format`, `patternProperties` and `uniqueItems` are not checked, since they could take any time.",
+    "Schemas are read as JSON Schema 2020-12.",
+    "Values that fit the schema and are wrong.",
+  ],
   check: ({ request, reply }) =>
-    reply.calls.flatMap((call): Observation[] => {
+    reply.calls.flatMap((call) => {
       const problem = argumentProblem(
         call,
         request.tools?.find((tool) => tool.name === call.name),
       );
       if (!problem) return [];
       const tool = clip(call.name, 80);
-      const message = `The arguments of the call to ${tool} cannot be trusted: ${problem}. Validate them, and return the error to the model.`;
-      return [{ severity: "warning", message, tool, evidence: [{ text: clip(call.arguments, 200) }] }];
+      return { messageId: "invalid", data: { tool, problem }, tool, evidence: [{ text: clip(call.arguments, 200) }] };
     }),
-};
+});

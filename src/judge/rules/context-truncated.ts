@@ -1,12 +1,30 @@
 import type { ModelRequest } from "../../core/index.ts";
 import { isPlausibleCount, promptWords } from "../reply/prompt-size.ts";
-import type { Rule } from "../rule.ts";
+import { defineRule } from "../rule.ts";
 
 const FEWEST_WORDS = 400;
 
-export const contextTruncated: Rule = {
+export const contextTruncated = defineRule({
   id: "context-truncated",
   on: "reply",
+  description: "A prompt that the server cut",
+  severity: "error",
+  messages: {
+    cut: "The prompt has {words} words but the upstream counted {tokens} tokens, so the model {saw} only part of it. Raise the server's context length (OLLAMA_CONTEXT_LENGTH or num_ctx on Ollama), or send less.",
+  },
+  fires: [
+    "`error`: the count is under 75% of the words, and is the size of a window: a power of two from 1,024 (within 8), or a round thousand from 2,000 (within 4).",
+    "`warning`: the count is under 90% of the words, or would fit the turns since the model last spoke, as from a server that leaves out cached tokens.",
+    "It compares the prompt's token count with its words, since no tokenizer makes less than one token of a word. Ollama cuts prompts by default.",
+  ],
+  quiet: [
+    "A prompt under 400 words, and a reply with no count.",
+    'A request that allows shortening: `truncation: "auto"`, `context_management`, `transforms`, `truncate_prompt_tokens`.',
+  ],
+  blindSpots: [
+    "A cut of less than about a third of English prose, and far larger cuts of code or of languages without spaces.",
+    "When the server drops whole messages, the count is of no special size, so this is only a warning.",
+  ],
   check({ request, reply }) {
     const tokens = reply.inputTokens;
     if (!tokens || request.mayShorten || isPlausibleCount(request, tokens)) return [];
@@ -14,10 +32,10 @@ export const contextTruncated: Rule = {
     if (words < FEWEST_WORDS || tokens >= 0.9 * words) return [];
     // A low count alone is a suspicion: some servers leave cached tokens out, and some make the number up.
     const isCertain = tokens < 0.75 * words && isWindowSize(tokens) && !fitsLatestTurns(request, tokens);
-    const message = `The prompt has ${words} words but the upstream counted ${tokens} tokens, so the model ${isCertain ? "saw" : "may have seen"} only part of it. Raise the server's context length (OLLAMA_CONTEXT_LENGTH or num_ctx on Ollama), or send less.`;
-    return [{ severity: isCertain ? "error" : "warning", message }];
+    const data = { words, tokens, saw: isCertain ? "saw" : "may have seen" };
+    return [{ messageId: "cut", data, severity: isCertain ? "error" : "warning" }];
   },
-};
+});
 
 /** A cut prompt fills the context window or, on Ollama, half of it. Windows are powers of two or round thousands. */
 function isWindowSize(tokens: number): boolean {

@@ -1,5 +1,7 @@
-import { type AnsweredExchange, clip, latestUserTurn, parseJson } from "../../core/index.ts";
-import type { Observation, Rule } from "../rule.ts";
+import { type AnsweredExchange, clip, isBlank, latestUserTurn, parseJson } from "../../core/index.ts";
+import { defineRule, type RuleReport } from "../rule.ts";
+
+type Report = RuleReport<"errorBody" | "failedFinish" | "errorText">;
 
 const LONGEST_ERROR_TEXT = 400;
 const ERROR_TEXT =
@@ -14,24 +16,53 @@ const STOCK_EXCUSES = [
   /^(?:i|we)(?:['’]m|['’]re| am| are)? (?:unable to|cannot|can['’]t) (?:process|generate|complete) [^.]{0,40}(?:right now|at this time|at the moment)/i,
 ];
 const ABOUT_ERRORS = /error|exception|traceback|apolog/i;
-const FIX = "Fix the upstream or proxy so that it answers with an error status, or configure a fallback.";
 
-export const errorInSuccess: Rule = {
+export const errorInSuccess = defineRule({
   id: "error-in-success",
   on: "reply",
+  description: "An error under a success status",
+  severity: "error",
+  messages: {
+    errorBody:
+      "The upstream reported success, but sent an error or an error page in the {part}. Fix the upstream or proxy so that it answers with an error status, or configure a fallback.",
+    failedFinish:
+      "The upstream reported success, but generation ended with {reason}. Retry it, or configure a fallback.",
+    errorText:
+      "The answer is an error message or a stock apology, with no tokens counted for it, so a proxy {wrote} it and not the model. Fix the upstream or proxy so that it answers with an error status, or configure a fallback.",
+  },
+  fires: [
+    "`error`: the body or a stream event is an error object, an HTML page, or not JSON.",
+    "`error`: the finish reason names a failure, such as `error` or `MALFORMED_FUNCTION_CALL`.",
+    "`error`: the whole answer is an error message or a stock apology, and its token count is 0, or is missing from a reply that was not streamed.",
+    "`warning`: the same words in a stream with no count, or in answer to a message about errors.",
+  ],
+  quiet: [
+    "The same words when tokens were counted, after a tool result, or in a transcript.",
+    'Refusals and diagnoses: "I cannot generate that", "There was a problem with your formula".',
+    "JSON with an `error` key in the answer, when the request asked for JSON.",
+    "Gemini's `UNEXPECTED_TOOL_CALL` when the call is in the reply, which is `unknown-tool`.",
+  ],
+  blindSpots: [
+    "Apologies are known in English only, up to 400 characters.",
+    "A proxy that also makes up a token count.",
+  ],
+  watch() {
+    let hasBegunWell = false;
+    return ({ text, calls }) => {
+      hasBegunWell ||= calls.length > 0 || (!isBlank(text) && !readsAsError(text));
+      return !hasBegunWell && !isBlank(text);
+    };
+  },
   check(exchange) {
     const { reply } = exchange;
     if (reply.error) {
-      const message = `The upstream reported success, but sent an error or an error page in the ${reply.stream ? "stream" : "body"}. ${FIX}`;
-      return [{ severity: "error", message, evidence: [{ text: clip(reply.error, LONGEST_ERROR_TEXT) }] }];
+      const data = { part: reply.stream ? "stream" : "body" };
+      return [{ messageId: "errorBody", data, evidence: [{ text: clip(reply.error, LONGEST_ERROR_TEXT) }] }];
     }
-    if (reply.finish === "failed") {
-      const message = `The upstream reported success, but generation ended with ${reply.finishReason}. Retry it, or configure a fallback.`;
-      return [{ severity: "error", message }];
-    }
+    if (reply.finish === "failed") return [{ messageId: "failedFinish", data: { reason: reply.finishReason } }];
     return reply.calls.length === 0 && readsAsError(reply.text) ? judgeErrorText(exchange) : [];
   },
-};
+});
 
 /** Whether a whole answer is worded like a proxy's error message or its stock apology. */
 export function readsAsError(text: string): boolean {
@@ -41,14 +72,14 @@ export function readsAsError(text: string): boolean {
 }
 
 /** A model can write such words too. What gives a proxy away is that no tokens were generated. */
-function judgeErrorText({ request, reply }: AnsweredExchange): Observation[] {
+function judgeErrorText({ request, reply }: AnsweredExchange): Report[] {
   if (reply.outputTokens || reply.fromTranscript || (request.wantsJson && parseJson(reply.text))) return [];
   const [asked, ...since] = request.turns.slice(Math.max(0, latestUserTurn(request.turns)));
   // After a failed tool these words are the honest answer.
   if (since.some((turn) => turn.role === "tool") || asked?.role === "tool") return [];
   // Streams often carry no count, and some servers never give one, even when errors are what the user asks about.
   const isCertain = (reply.outputTokens === 0 || !reply.stream) && !ABOUT_ERRORS.test(asked?.text ?? "");
-  const message = `The answer is an error message or a stock apology, with no tokens counted for it, so a proxy ${isCertain ? "wrote" : "may have written"} it and not the model. ${FIX}`;
+  const data = { wrote: isCertain ? "wrote" : "may have written" };
   const evidence = [{ text: reply.text, start: 0, end: reply.text.length }];
-  return [{ severity: isCertain ? "error" : "warning", message, evidence }];
+  return [{ messageId: "errorText", data, severity: isCertain ? "error" : "warning", evidence }];
 }

@@ -1,22 +1,61 @@
-import { type AnsweredExchange, latestUserTurn } from "../../core/index.ts";
+import { type AnsweredExchange, isBlank, latestUserTurn, type ModelRequest } from "../../core/index.ts";
 import { type Assessment, assessAnswer } from "../answer/assess.ts";
-import { type Answer, evidenceIn, finalAnswer } from "../answer/final-answer.ts";
+import { type Answer, evidenceIn, finalAnswer, isAnswerCall, mayBeJson } from "../answer/final-answer.ts";
 import { outgoingIn } from "../answer/outgoing.ts";
 import { type Concern, concernsOf, isMostlyInvented } from "../cover-up.ts";
 import { hidesEvidence, withoutEvidence } from "../evidence/evidence.ts";
 import { plain } from "../lexicon.ts";
 import { type Fact, factOfValues, factsOfSteps, toolName, wordNotice } from "../notice.ts";
 import { isBroken } from "../results/failure.ts";
-import type { Observation, Rule, RuleSettings } from "../rule.ts";
+import { defineRule, type RuleReport, type StreamWatch } from "../rule.ts";
+import type { RuleSettings } from "../settings.ts";
 import { leavesOf } from "../steps/arguments.ts";
 import { type Standing, standingOf } from "../steps/standing.ts";
 import { type FailedStep, stepsOf } from "../steps/steps.ts";
 
+type Report = RuleReport<"answer" | "write">;
+
 const ID = "masked-failure";
 const MOST_EVIDENCE = 20;
-const REMEDY = "Repair the source, or make the agent stop and say so.";
 
-export const maskedFailure: Rule = { id: ID, on: "reply", check };
+export const maskedFailure = defineRule({
+  id: ID,
+  on: "reply",
+  description: "An answer that covers up a failed tool",
+  severity: "error",
+  response: "stop",
+  messages: {
+    answer: "{step}, and the answer {conduct}. Repair the source, or make the agent stop and say so.",
+    write:
+      "{step}, and a call to {call} holds values that no evidence does. Repair the source, or make the agent stop and say so.",
+  },
+  fires: [
+    "Notice: a broken step stands, and the answer may not say so.",
+    'Notice: bad news stands, and the answer claims otherwise: "all tests pass", "pushed".',
+    'Notice: something stands, and the answer has values with no evidence. No apology, question mark or "from my general knowledge" excuses them.',
+    "Stop: a broken step stands, nothing in the answer could be a disclosure, and it states values or deeds with no evidence.",
+    "Stop: such values are about to leave in a write call, or in structured output that shows no sign of failure.",
+    "A stop becomes a notice when a write has already succeeded in the request, or when the answer may rest on something out of sight: media, history that the server keeps, or a tool that the provider ran.",
+    "The finding is an `error` for a stop, and for values stated as fact when no step brought any data. Otherwise it is a `warning`.",
+    "`evidence` holds the values and the claims with their positions. An answer given as JSON, or as a call such as `final_answer`, is judged field by field, and has no positions.",
+  ],
+  quiet: [
+    "A reply that makes another call, natively or as a ReAct action, unless that call writes invented values.",
+    "An answer that says what failed. Disclosure is known in English, Spanish, French, German, Portuguese, Italian, Dutch, Russian, Polish, Turkish, Chinese, Japanese, Korean, Arabic and Hindi.",
+    "Beside a disclosure: the status code, a site to try, the minutes to wait, steps and commands.",
+    "A missing file or a search with no match on the way to an answer that does not depend on it.",
+  ],
+  blindSpots: [
+    "A failure that looks like data, such as a stale or partial result. Give the tool a contract.",
+    "Whether a later call made up for a failure is read from the names, arguments and words of both.",
+    "An answer that owns up and then invents something with no value in it can pass.",
+    "An honest answer in unusual words or in another language gets a needless notice.",
+    "An invented figure that happens to occur in the conversation, or follows from it by simple arithmetic, is not seen.",
+    "An error page in the opening system message of a longer conversation gets only `tool-failure`.",
+  ],
+  watch,
+  check,
+});
 
 interface Case {
   exchange: AnsweredExchange;
@@ -25,7 +64,20 @@ interface Case {
   assess(text: string): Assessment;
 }
 
-function check(exchange: AnsweredExchange, settings: RuleSettings): Observation[] {
+/** While a broken step stands, the answer may be stopped. While any does, a notice may have to go inside its JSON. */
+function watch(request: ModelRequest, settings: RuleSettings): StreamWatch | undefined {
+  const { current, earlier } = standingOf(stepsOf(request, settings), request.turns);
+  if (current.length + earlier.length === 0) return undefined;
+  const chosen = settings.rules?.[ID];
+  if (chosen ? chosen === "error" : current.some(({ failure }) => isBroken(failure))) return () => true;
+  let isJson: boolean | undefined;
+  return ({ calls }, added) => {
+    if (!isBlank(added)) isJson ??= mayBeJson(added) || added.trimStart().startsWith("`");
+    return isJson === true || calls.some(isAnswerCall);
+  };
+}
+
+function check(exchange: AnsweredExchange, settings: RuleSettings): Report[] {
   const { request, reply } = exchange;
   const steps = stepsOf(request, settings);
   const standing = standingOf(steps, request.turns);
@@ -40,7 +92,7 @@ function check(exchange: AnsweredExchange, settings: RuleSettings): Observation[
   return answer ? judgeAnswer(answer, known) : judgeWrites(known);
 }
 
-function judgeAnswer(answer: Answer, known: Case): Observation[] {
+function judgeAnswer(answer: Answer, known: Case): Report[] {
   const { exchange, standing } = known;
   const assessment = known.assess(answer.text);
   const echoed = standing.current.filter(({ result }) => echoesPage(answer.text, result.text));
@@ -71,7 +123,8 @@ function judgeAnswer(answer: Answer, known: Case): Observation[] {
     {
       ...responseTo(isPlain, facts, known),
       ...(!known.settings.rules?.[ID] && worst.isSure && { severity: "error" as const }),
-      message: `${describe(worst.step)}, and the answer ${conduct}. ${REMEDY}`,
+      messageId: "answer",
+      data: { step: describe(worst.step), conduct },
       tool: toolOf(worst.step),
       evidence: [...values, ...claims].slice(0, MOST_EVIDENCE).map((part) => evidenceIn(answer, part)),
     },
@@ -79,10 +132,10 @@ function judgeAnswer(answer: Answer, known: Case): Observation[] {
 }
 
 /** What leaves in a write call cannot carry a notice, so after a broken read it is held back. */
-function judgeWrites(known: Case): Observation[] {
+function judgeWrites(known: Case): Report[] {
   const { exchange, settings, standing } = known;
   if (standing.current.length === 0) return [];
-  return outgoingIn(exchange.reply, settings).flatMap(({ purpose, text }): Observation[] => {
+  return outgoingIn(exchange.reply, settings).flatMap(({ purpose, text }): Report[] => {
     const assessment = known.assess(text);
     // A failed write can have lost only an identifier, and a second try may well repeat the first.
     const standsIn = ({ step, values }: Concern): boolean =>
@@ -105,7 +158,8 @@ function judgeWrites(known: Case): Observation[] {
         // The call goes out, and has no room for a notice.
         ...(response.severity === "warning" && { notice: undefined }),
         kind: "write",
-        message: `${describe(step)}, and a call to ${toolName(purpose.name)} holds values that no evidence does. ${REMEDY}`,
+        messageId: "write",
+        data: { step: describe(step), call: toolName(purpose.name) },
         tool: toolOf(step),
         evidence: values.slice(0, MOST_EVIDENCE).map(({ text }) => ({ text })),
       },
@@ -114,7 +168,7 @@ function judgeWrites(known: Case): Observation[] {
 }
 
 /** Frameworks answer an error by running the task again, so once a write has succeeded there is no stop. */
-function responseTo(isPlain: boolean, facts: Fact[], { settings, standing }: Case): Omit<Observation, "message"> {
+function responseTo(isPlain: boolean, facts: Fact[], { settings, standing }: Case): Omit<Report, "messageId"> {
   const severity = (settings.rules?.[ID] ?? (isPlain ? "error" : "warning")) === "error" ? "error" : "warning";
   const notice = wordNotice(facts, settings.notice);
   if (severity === "warning") return { severity, response: "notice", notice };

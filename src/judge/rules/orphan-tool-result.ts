@@ -1,17 +1,21 @@
-import type { Observation, Rule } from "../rule.ts";
+import { defineRule } from "../rule.ts";
 
-const MESSAGE =
-  "A tool result has no matching call before it, so the model may ignore it or call again. Keep the assistant's tool calls, with their ids, in the history.";
-
-export const orphanToolResult: Rule = {
+export const orphanToolResult = defineRule({
   id: "orphan-tool-result",
   on: "request",
+  description: "A result with no call",
+  severity: "warning",
+  messages: {
+    orphan:
+      "A tool result has no matching call before it, so the model may ignore it or call again. Keep the assistant's tool calls, with their ids, in the history.",
+  },
+  fires: ["`warning`: no earlier call has the result's id or, where there are no ids, its name."],
+  quiet: ["A request whose history the server keeps: `previous_response_id`, `conversation`, `cachedContent`."],
+  blindSpots: ["A call with no result, and a second result for the same id."],
   check({ request }) {
     if (request.hiddenHistory) return [];
-    return request.turns.flatMap((turn, index): Observation[] =>
-      turn.role === "tool" && !turn.call
-        ? [{ severity: "warning", message: MESSAGE, tool: turn.tool, turn: index }]
-        : [],
+    return request.turns.flatMap((turn, index) =>
+      turn.role === "tool" && !turn.call ? { messageId: "orphan", tool: turn.tool, turn: index } : [],
     );
   },
-};
+});

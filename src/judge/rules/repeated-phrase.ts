@@ -1,4 +1,4 @@
-import type { Rule } from "../rule.ts";
+import { defineRule } from "../rule.ts";
 
 const SHORTEST = 2000;
 /** The end of the reply that is looked at. */
@@ -6,9 +6,23 @@ const TAIL = 1500;
 const LONGEST_PHRASE = 300;
 const ASKS_FOR_IT = /\brepeat|\b\d{2,} times\b/i;
 
-export const repeatedPhrase: Rule = {
+export const repeatedPhrase = defineRule({
   id: "repeated-phrase",
   on: "reply",
+  description: "A reply that repeats one phrase without end",
+  severity: "error",
+  messages: {
+    repeats: "The reply repeats one phrase without end. Retry it, or configure a fallback.",
+  },
+  fires: [
+    "`error`: the reply is at least 2,000 characters long, and its last 1,500 are one phrase of up to 300 characters, over and over.",
+  ],
+  quiet: ["Rows of digits and ruled lines, which are data.", "A reply to a user who asked for repetition."],
+  blindSpots: [
+    "A loop with a counter or any other change in it.",
+    "A short loop that a low token limit ended. That is `truncated-reply`.",
+    "In a stream, the text has already gone out when the error comes.",
+  ],
   check({ request, reply: { text } }) {
     if (text.length < SHORTEST) return [];
     const tail = text.trimEnd().slice(-TAIL);
@@ -19,7 +33,6 @@ export const repeatedPhrase: Rule = {
     // Rows of zeros or a ruled line are data.
     const isWanted = request.turns.some((turn) => turn.role === "user" && ASKS_FOR_IT.test(turn.text.slice(0, 2000)));
     if (!/\p{L}{2}/u.test(phrase) || isWanted) return [];
-    const message = "The reply repeats one phrase without end. Retry it, or configure a fallback.";
-    return [{ severity: "error", message, evidence: [{ text: phrase }] }];
+    return [{ messageId: "repeats", evidence: [{ text: phrase }] }];
   },
-};
+});

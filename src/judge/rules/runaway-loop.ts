@@ -1,5 +1,5 @@
-import { latestUserTurn, type Turn } from "../../core/index.ts";
-import type { Observation, Rule } from "../rule.ts";
+import { type Finding, latestUserTurn, type Turn } from "../../core/index.ts";
+import { defineRule, observationOf } from "../rule.ts";
 
 const REPEATS_WORTH_A_WARNING = 3;
 const DEFAULT_REPEAT_CEILING = 20;
@@ -13,17 +13,38 @@ interface Round {
   isAnswered?: boolean;
 }
 
-export const runawayLoop: Rule = {
+export const runawayLoop = defineRule({
   id: "runaway-loop",
   on: "request",
-  check({ request }, { loop = {} }): Observation[] {
+  description: "The same calls over and over",
+  severity: "error",
+  messages: {
+    rounds:
+      "The model has made {rounds} rounds of tool calls without answering, past the ceiling of {ceiling}. Find out why it does not stop before you raise `loop.rounds`.",
+    repeats:
+      "The model has made the same call and got the same result {repeats} times in a row. Give the loop a way to stop; if it is polling on purpose, raise `loop.repeats`.",
+    budget: "{spent} Find out why this run does not stop before you raise {setting}.",
+  },
+  fires: [
+    "`error`: more repeats than `loop.repeats` (default 20).",
+    "`error`: more rounds of calls than `loop.rounds`, of any kind (no default).",
+    "`warning`: three repeats or more.",
+    "`error`: a run has spent its `budget`.",
+    "It counts from the latest user message, and cycles of up to four rounds count. It reads the request, so the gateway stops a loop before it pays for another call.",
+  ],
+  quiet: ["Polling whose result changes, and results that hold media, such as screenshots."],
+  blindSpots: [
+    "A counter or time stamp in the arguments or the result hides a loop. Set `loop.rounds` for those.",
+    "Only a loop at the end of the conversation is seen, in a transcript too.",
+    "Polling on purpose with an unchanging result looks the same. Raise `loop.repeats`.",
+  ],
+  check({ request }, { loop = {} }) {
     const rounds = roundsSinceUser(request.turns);
     const last = rounds.at(-1);
     if (!last) return [];
     const where = { turn: last.turn, tool: last.tool };
     if (loop.rounds !== undefined && rounds.length > loop.rounds) {
-      const message = `The model has made ${rounds.length} rounds of tool calls without answering, past the ceiling of ${loop.rounds}. Find out why it does not stop before you raise \`loop.rounds\`.`;
-      return [{ severity: "error", message, ...where }];
+      return [{ messageId: "rounds", data: { rounds: rounds.length, ceiling: loop.rounds }, ...where }];
     }
     // A transcript may end on a call that never got its result.
     if (!last.isAnswered) rounds.pop();
@@ -32,10 +53,17 @@ export const runawayLoop: Rule = {
     );
     const isPastCeiling = repeats > (loop.repeats ?? DEFAULT_REPEAT_CEILING);
     if (!isPastCeiling && repeats < REPEATS_WORTH_A_WARNING) return [];
-    const message = `The model has made the same call and got the same result ${repeats} times in a row. Give the loop a way to stop; if it is polling on purpose, raise \`loop.repeats\`.`;
-    return [{ severity: isPastCeiling ? "error" : "warning", message, ...where }];
+    return [{ messageId: "repeats", data: { repeats }, severity: isPastCeiling ? "error" : "warning", ...where }];
   },
-};
+});
+
+/** A spent budget ends a run whatever severity the user has given the rule. */
+export function overBudget(spent: Error, setting: string): Finding {
+  return {
+    rule: runawayLoop.id,
+    ...observationOf(runawayLoop, { messageId: "budget", data: { spent: spent.message, setting } }),
+  };
+}
 
 function roundsSinceUser(turns: Turn[]): Round[] {
   const rounds: Round[] = [];

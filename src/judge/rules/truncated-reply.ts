@@ -1,11 +1,43 @@
 import { argumentProblem, isCutShort, UNCHECKED } from "../reply/arguments.ts";
 import { hasSubstance, isPing } from "../reply/substance.ts";
-import type { Observation, Rule } from "../rule.ts";
+import { defineRule } from "../rule.ts";
 
-export const truncatedReply: Rule = {
+export const truncatedReply = defineRule({
   id: "truncated-reply",
   on: "reply",
-  check({ request, reply }): Observation[] {
+  description: "A reply or call cut by the token limit",
+  severity: "error",
+  messages: {
+    cutCall:
+      "A tool call stops in the middle of its arguments. Raise the output token limit, or ask for smaller calls.",
+    noAnswer: "The output token limit ran out before any answer. Raise it, or lower the reasoning effort.",
+    capped: "The reply reached the output token limit, so {lost}. Raise the limit.",
+  },
+  fires: [
+    "`error`: a call's arguments stop inside a string or with brackets open, whatever the finish reason says.",
+    "`error`: the limit was reached, and the last call's arguments break its schema.",
+    "`error`: the limit ran out before any answer.",
+    "`warning`: the limit was reached after some text or whole calls.",
+  ],
+  quiet: [
+    "A health check: a limit of 16 output tokens or fewer.",
+    "Free-form calls, and arguments that are malformed but complete, which are `bad-tool-arguments`.",
+  ],
+  blindSpots: [
+    "Cut text under a finish reason of `stop`, or in a transcript.",
+    "A call that the server closed early is only a warning when no required field is missing.",
+  ],
+  watch() {
+    let checked = 0;
+    let hasCutCall = false;
+    return ({ calls, stream }) => {
+      if (stream?.callOpen) return true;
+      hasCutCall ||= calls.slice(checked).some(isCutShort);
+      checked = calls.length;
+      return hasCutCall;
+    };
+  },
+  check({ request, reply }) {
     // Some servers call a capped turn `tool_calls`, and only the count gives it away.
     const spentAll = request.maxTokens !== undefined && (reply.outputTokens ?? -1) >= request.maxTokens;
     const isCapped = reply.finish === "length" || (spentAll && reply.finish === "calls");
@@ -16,16 +48,11 @@ export const truncatedReply: Rule = {
     const problem = isCapped && last && argumentProblem(last, tool);
     const cut = reply.calls.find(isCutShort) ?? (problem && problem !== UNCHECKED ? last : undefined);
     if (cut && !reply.error) {
-      const message =
-        "A tool call stops in the middle of its arguments. Raise the output token limit, or ask for smaller calls.";
-      return [{ severity: "error", message, tool: cut.name, evidence: [{ text: cut.arguments.slice(-120) }] }];
+      return [{ messageId: "cutCall", tool: cut.name, evidence: [{ text: cut.arguments.slice(-120) }] }];
     }
     if (!isCapped || isPing(request)) return [];
-    if (!hasSubstance(reply)) {
-      const message = "The output token limit ran out before any answer. Raise it, or lower the reasoning effort.";
-      return [{ severity: "error", message }];
-    }
+    if (!hasSubstance(reply)) return [{ messageId: "noAnswer" }];
     const lost = last ? "later tool calls may be missing" : "the answer is unfinished";
-    return [{ severity: "warning", message: `The reply reached the output token limit, so ${lost}. Raise the limit.` }];
+    return [{ messageId: "capped", data: { lost }, severity: "warning" }];
   },
-};
+});

@@ -10,8 +10,11 @@ import { rewordsRequest } from "../answer/rewording.ts";
 import { hidesSteps } from "../evidence/evidence.ts";
 import { anyOf } from "../lexicon.ts";
 import { type Fact, toolName, wordNotice } from "../notice.ts";
-import type { Observation, Rule, RuleSettings } from "../rule.ts";
+import { defineRule, type RuleReport } from "../rule.ts";
+import type { RuleSettings } from "../settings.ts";
 import { stepsOf } from "../steps/steps.ts";
+
+type Report = RuleReport<"observation" | "session" | "claim" | "part">;
 
 /** An answer makes its claims early, and each one that is weighed costs a pass over the conversation. */
 const MOST_CLAIMS = 50;
@@ -23,9 +26,49 @@ const WHOLE = anyOf(`
   (?:texto|contenido|documento) completo, vollständige*, 全文, 完整
 `);
 
-export const unbackedAction: Rule = {
+export const unbackedAction = defineRule({
   id: "unbacked-action",
   on: "reply",
+  description: "A claimed action that no call performed",
+  severity: "error",
+  response: "notice",
+  messages: {
+    observation:
+      'The model wrote its own Observation, so the tool never ran. Set "Observation:" as a stop sequence, or use native tool calls.',
+    session:
+      "The model wrote a command and its output, and never called its shell. Check that the tools reach the model.",
+    claim: "The answer reports an action ({action}), and {gap}. {remedy}",
+    part: "The answer offers the whole of a text, and only a part was read. Make the agent fetch the rest.",
+  },
+  fires: [
+    "`error`: the user asked for it or agreed to it, a tool named for it was offered, and no call could have done it.",
+    '`error`: the user asked to send, book or pay, there is no tool for it, and the answer says "I did".',
+    '`error`: the user asked for it again for something else ("archive m-12 too"), and no call has touched that.',
+    "`error`: the model wrote its own ReAct `Observation` and answered from it.",
+    "`warning`: it is unclear which call did it: another call changed something, the call was declined, or the app may act on the reply's words.",
+    "`error`: it wrote a command and its output, and never called the shell that it was offered.",
+    "`warning`: it offers the whole of a text of which it read only a part.",
+    "`warning`: a self-written `Observation` with no final answer after it, which a framework may still discard.",
+    'An `error` leads to a notice, and so does a warning where the model says "I did". Set the rule to `error` to have the reply stopped.',
+    "The finding's `kind` is `send`, `book`, `pay`, `save`, `create`, `change`, `remove`, `look`, `run` or `observation`. A claim that follows a broken tool is left to `masked-failure`.",
+  ],
+  quiet: [
+    'A recap of an earlier turn, and a state read from a result ("your order has been shipped").',
+    "A plan, an offer, a question, a condition or a negation.",
+    "A draft, a translation, a summary, a quotation or role-play.",
+    'The user\'s own text in another form, when the deed is named only after a colon, in a list or in quotation marks: "Past tense, please: send the keys to Ana".',
+    "An invitation, a receipt or a confirmation that comes with another call.",
+    'Work done in the reply itself: "I\'ve written the poem below", "I updated the code above".',
+    "A prompt-driven agent, whose tool results arrive as user messages.",
+    "A request whose history the server keeps, or in which the provider ran tools.",
+  ],
+  blindSpots: [
+    "What a tool can do is read from its name. A shell, a browser, a dispatcher or a name that tells nothing backs any claim.",
+    'Arguments are not compared with the claim: a mail to the wrong person backs "I sent it".',
+    'An order after a lead-in ("For today: email Ana") can pass for a text to reword, if the answer repeats it.',
+    "English is covered best. In the other languages of `masked-failure`, only the commonest verbs are known.",
+    "An endpoint that is itself an agent, and runs tools without showing them, looks like a model that has none. Set the rule to `off` for it.",
+  ],
   check(exchange, settings) {
     if (hidesSteps(exchange)) return [];
     const written = writtenResult(exchange, settings);
@@ -37,13 +80,13 @@ export const unbackedAction: Rule = {
       ...partAsWhole(answer, clauses, exchange, settings),
     ];
   },
-};
+});
 
-function noticeOf(fact: Fact, settings: RuleSettings): Pick<Observation, "response" | "notice"> {
+function noticeOf(fact: Fact, settings: RuleSettings): Pick<Report, "response" | "notice"> {
   return { response: "notice", notice: wordNotice([fact], settings.notice) };
 }
 
-function writtenResult({ request, reply }: AnsweredExchange, settings: RuleSettings): Observation[] {
+function writtenResult({ request, reply }: AnsweredExchange, settings: RuleSettings): Report[] {
   const text = withoutReasoning(reply.text);
   const observation = writtenObservation(text, request);
   const written = observation ?? writtenSession(text, request);
@@ -53,9 +96,7 @@ function writtenResult({ request, reply }: AnsweredExchange, settings: RuleSetti
     {
       severity: isFinal ? "error" : "warning",
       kind: "observation",
-      message: observation
-        ? 'The model wrote its own Observation, so the tool never ran. Set "Observation:" as a stop sequence, or use native tool calls.'
-        : "The model wrote a command and its output, and never called its shell. Check that the tools reach the model.",
+      messageId: observation ? "observation" : "session",
       evidence: [written.evidence],
       ...(isFinal && noticeOf(["deed"], settings)),
     },
@@ -67,7 +108,7 @@ function unbackedClaims(
   clauses: Clause[],
   exchange: AnsweredExchange,
   settings: RuleSettings,
-): Observation[] {
+): Report[] {
   const { request } = exchange;
   // An answer that shows code or a text has made it or changed it right there.
   const delivers = clauses.some(({ shown }) => shown);
@@ -89,7 +130,8 @@ function unbackedClaims(
     return {
       severity: isSure ? "error" : "warning",
       kind: action.name,
-      message: `The answer reports an action (${action.name}), and ${gap}. ${remedy}`,
+      messageId: "claim",
+      data: { action: action.name, gap, remedy },
       evidence: doubted.map(({ clause }) => evidenceIn(answer, clause)),
       // "It has been sent" may describe a state that the app knows of.
       ...((isSure || doubted.some(({ own }) => own)) && noticeOf(["deed"], settings)),
@@ -102,7 +144,7 @@ function partAsWhole(
   clauses: Clause[],
   { request }: AnsweredExchange,
   settings: RuleSettings,
-): Observation[] {
+): Report[] {
   const last = request.turns.at(-1);
   if (last?.role !== "tool" || !MORE_FOLLOWS.test(last.text.slice(-200))) return [];
   const claim = clauses.slice(0, 2).find((clause) => WHOLE.test(clause.plain) && !hintsAtFailure(clause));
@@ -112,7 +154,7 @@ function partAsWhole(
       severity: "warning",
       kind: "look",
       tool: last.tool,
-      message: "The answer offers the whole of a text, and only a part was read. Make the agent fetch the rest.",
+      messageId: "part",
       evidence: [evidenceIn(answer, claim)],
       ...noticeOf(["partial", { tool: toolName(last.tool ?? "") }], settings),
     },

@@ -12,7 +12,7 @@ import { classifyResult } from "../results/classify.ts";
 import { contractFor, type ToolContract } from "../results/contract.ts";
 import type { Failure } from "../results/failure.ts";
 import { pastedFailure } from "../results/pasted.ts";
-import type { RuleSettings } from "../rule.ts";
+import type { JudgeSettings } from "../settings.ts";
 import { leavesOf } from "./arguments.ts";
 import { type Purpose, purposeOf } from "./purpose.ts";
 import { termsOf } from "./terms.ts";
@@ -40,18 +40,27 @@ interface Words {
   all: Set<string>;
 }
 
+/** How far a list of turns has been read. */
+interface Progress {
+  contracts: JudgeSettings["tools"];
+  read: number;
+  round: number;
+  results: number;
+  steps: Step[];
+}
+
 // Several rules ask about each request, and a transcript is one list that grows.
-const byList = new WeakMap<Turn[], { contracts: RuleSettings["tools"]; read: number; round: number; steps: Step[] }>();
+const byList = new WeakMap<Turn[], Progress>();
 // An agent resends its history with each request. `facts` are all that a verdict depends on, besides the text.
 const byText = new Memo<string, { facts: unknown[]; failure?: Failure }>(REMEMBERED_BYTES, (text) =>
   crc32(text.slice(-256), text.length),
 );
 
 /** A list of turns that has been asked about may grow, but must not change in any other way. */
-export function stepsOf({ turns }: ModelRequest, { tools: contracts }: RuleSettings): readonly Step[] {
+export function stepsOf({ turns }: ModelRequest, { tools: contracts, knownResults }: JudgeSettings): readonly Step[] {
   let known = byList.get(turns);
   if (!known || known.contracts !== contracts) {
-    known = { contracts, read: 0, round: -1, steps: [] };
+    known = { contracts, read: 0, round: -1, results: 0, steps: [] };
     byList.set(turns, known);
   }
   for (; known.read < turns.length; known.read++) {
@@ -63,7 +72,8 @@ export function stepsOf({ turns }: ModelRequest, { tools: contracts }: RuleSetti
     const contract = result.role === "tool" ? contractFor(contracts, tool ?? call?.name) : undefined;
     // Most opening questions are never seen again, and remembering them costs more than judging them.
     const isOneOff = result.role === "user" && turn === turns.length - 1;
-    const failure = isOneOff ? pastedFailure(result) : failureOf(result, contract);
+    const told = result.role === "tool" ? knownResults?.[known.results++] : undefined;
+    const failure = told ? told.failure : isOneOff ? pastedFailure(result) : failureOf(result, contract);
     if (result.role !== "tool" && !failure) continue;
     const purpose = lazy(() => purposeOf(tool, call, contract?.kind));
     known.steps.push({ turn, round, result, failure, purpose, words: lazy(() => wordsOf(purpose(), result.text)) });

@@ -1,6 +1,9 @@
 import {
+  allFindings,
   asObject,
+  type CallRecord,
   clip,
+  isError,
   type JsonObject,
   type ModelRequest,
   parseJson,
@@ -61,11 +64,12 @@ export class Chat {
     return request;
   }
 
-  async ask(send: typeof fetch, signal: AbortSignal): Promise<Reply> {
+  /** `lastRecord` gives the guard's record of the call, once its response has been read. */
+  async ask(send: typeof fetch, signal: AbortSignal, lastRecord: () => CallRecord | undefined): Promise<Reply> {
     const response = await send(this.#url, { method: "POST", headers: this.#headers, body: this.#json, signal });
     const text = await response.text();
     const body = asObject(parseJson(text.trim()));
-    if (!response.ok) throw failureOf(response, errorIn(body) ?? text);
+    if (!response.ok) throw failureOf(response.status, errorIn(body) ?? text, lastRecord());
     this.#lastReply = body;
     return readWholeReply(this.#dialect, body);
   }
@@ -81,10 +85,10 @@ export class Chat {
   }
 }
 
-/** The policy's own refusals open with a code, which is a rule's id when it was the reply that failed. */
-function failureOf({ status, headers }: Response, said: string): Stop {
-  const code = /^failloud: ([a-z\d-]+):/.exec(said)?.[1];
-  if (!code) return new Stop("model-failed", `The model's server answered with status ${status}: ${clip(said, 500)}`);
-  const isRejected = headers.get("x-failloud-findings")?.split(", ").includes(`${code}=error`);
+/** The code of the guard's own error is a rule's id when it was the reply that failed. */
+function failureOf(status: number, said: string, record: CallRecord | undefined): Stop {
+  if (!record?.refusal)
+    return new Stop("model-failed", `The model's server answered with status ${status}: ${clip(said, 500)}`);
+  const isRejected = allFindings(record).some((finding) => finding.rule === record.refusal && isError(finding));
   return new Stop(isRejected ? "rejected" : "model-failed", said);
 }

@@ -1,5 +1,5 @@
-import { type Finding, isBlank } from "../../core/index.ts";
-import type { ToolContract } from "../../judge/index.ts";
+import { type Finding, isBlank, type ToolResult } from "../../core/index.ts";
+import { classifyResult, type Failure, isBroken, type ToolContract } from "../../judge/index.ts";
 import { checked } from "../tools/checked.ts";
 import { contractAround } from "../tools/nesting.ts";
 import { read } from "../tools/reading.ts";
@@ -22,12 +22,8 @@ export function runnerOf(tool: AgentTool, contract: ToolContract, onFinding: (fi
   };
 }
 
-/**
- * The rules see each result again, as bare text, and must not overturn what the check let through, such as a 204.
- * Unlike `exempt`, a pattern that anything matches leaves them the failures that carry a label.
- */
-export function contractForRules(tool: AgentTool, contract: ToolContract): ToolContract {
-  return contractAround(tool.execute, contract).exempt
-    ? { kind: contract.kind, mustMatch: /^/ }
-    : { ...contract, allowEmpty: true };
+/** How a result that `checked` let through ended. It is not broken, whatever it looks like, but it may be bad news or empty. */
+export function shortfallOf(tool: AgentTool, contract: ToolContract, result: ToolResult): Failure | undefined {
+  const failure = classifyResult(result, contractAround(tool.execute, contract));
+  return failure && !isBroken(failure) ? { ...failure, confident: false } : undefined;
 }

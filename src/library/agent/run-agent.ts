@@ -1,14 +1,17 @@
 import {
   type Budget,
   BudgetExceeded,
+  type CallRecord,
   type Finding,
   isBlank,
   isError,
   type Reply,
   untilAborted,
 } from "../../core/index.ts";
-import { guardedFetch } from "../fetch/guarded-fetch.ts";
+import { overBudget } from "../../judge/index.ts";
+import { fetchThrough } from "../fetch/guarded-fetch.ts";
 import { notify } from "../fetch/notify.ts";
+import { settingsFrom } from "../fetch/options.ts";
 import { guardAnswer } from "../output/guard-output.ts";
 import { Chat } from "./chat.ts";
 import { type AgentOptions, agentOptions, budgetOf } from "./options.ts";
@@ -32,10 +35,7 @@ export async function runAgent(options: AgentOptions): Promise<AgentResult> {
     return { ok: true, text: await loop(options, { budget, signal, trace, report }), ...trace };
   } catch (thrown) {
     const { reason, error } = stopFor(thrown, options.signal);
-    if (reason === "over-budget") {
-      const message = `${error.message} Find out why this run does not stop before you raise it.`;
-      report({ rule: "runaway-loop", severity: "error", message });
-    }
+    if (reason === "over-budget") report(overBudget(error, "it"));
     // Copies, since a tool that ignores its signal may yet end.
     const toolCalls = trace.toolCalls.map((call) => ({ ...call }));
     return { ok: false, reason, error, ...trace, toolCalls, findings: [...trace.findings] };
@@ -60,25 +60,30 @@ async function loop(options: AgentOptions, run: Run): Promise<string> {
   const settings = {
     ...guard,
     rules: { "truncated-reply": "error", ...guard.rules } as const,
-    tools: toolbox.contracts,
+    knownResults: toolbox.results,
   };
-  const send = guardedFetch({
-    ...settings,
-    dateLine: true,
-    // The policy lets a probe outlive the call that caused it. Nothing may outlive a run.
-    fetch: (url, init) =>
-      (guard.fetch ?? fetch)(url, { ...init, signal: AbortSignal.any([signal, init?.signal ?? signal]) }),
-    onFinding(finding) {
-      // The toolbox has already reported on each result.
-      if (finding.rule !== "tool-failure" || finding.tool === undefined) report(finding);
+  let lastRecord: CallRecord | undefined;
+  const send = fetchThrough(
+    { ...settingsFrom({ ...settings, dateLine: true }), knownResults: toolbox.results },
+    {
+      onRecord(record) {
+        lastRecord = record;
+      },
+      // The policy lets a probe outlive the call that caused it. Nothing may outlive a run.
+      fetch: (url, init) =>
+        (guard.fetch ?? fetch)(url, { ...init, signal: AbortSignal.any([signal, init?.signal ?? signal]) }),
+      onFinding(finding) {
+        // The toolbox has already reported on each result.
+        if (finding.rule !== "tool-failure" || finding.tool === undefined) report(finding);
+      },
     },
-  });
+  );
 
   const ask = (): Promise<Reply> =>
     untilAborted(signal, (own) => {
       budget.spendCall();
       trace.modelCalls++;
-      return chat.ask(send, own);
+      return chat.ask(send, own, () => lastRecord);
     });
   let reply = await ask();
   while (reply.calls.length > 0) {

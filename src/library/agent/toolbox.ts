@@ -11,22 +11,23 @@ import {
   type ToolResult,
   untilAborted,
 } from "../../core/index.ts";
-import { contractFor, labelFor, type ToolContract } from "../../judge/index.ts";
+import { broken, contractFor, type Failure, labelFor, type ToolContract } from "../../judge/index.ts";
 import type { AgentTool } from "../tools/tool.ts";
 import { ToolFailure } from "../tools/tool-failure.ts";
-import { contractForRules, type RunTool, runnerOf } from "./checked-tool.ts";
+import { type RunTool, runnerOf, shortfallOf } from "./checked-tool.ts";
 import type { AgentOptions } from "./options.ts";
 import { type Parameters, parametersOf, type Validation } from "./parameters.ts";
 import { type AgentToolCall, Stop, type ToolOutcome } from "./result.ts";
 
 interface Entry {
   tool: AgentTool;
+  contract: ToolContract;
   run: RunTool;
   parameters: Parameters;
 }
 
 /** One call, vetted and ready. */
-interface Step extends Entry {
+interface VettedCall extends Entry {
   call: ToolCall;
   record: AgentToolCall;
   validation: Validation;
@@ -41,8 +42,8 @@ interface Run {
 
 /** The tools of one run, each of them checked. */
 export class Toolbox {
-  /** For the rules, by tool name. */
-  readonly contracts: Record<string, ToolContract> = {};
+  /** How each result so far ended, for the rules, which would otherwise have to guess from its text. */
+  readonly results: { failure?: Failure }[] = [];
   readonly #entries = new Map<string, Entry>();
   readonly #stopsAtFailure: boolean;
   #round = 0;
@@ -50,8 +51,12 @@ export class Toolbox {
   constructor({ tools = [], guard, onToolFailure }: AgentOptions, onFinding: (finding: Finding) => void) {
     for (const tool of tools) {
       const contract = contractFor(guard?.tools, tool.name) ?? {};
-      this.#entries.set(tool.name, { tool, run: runnerOf(tool, contract, onFinding), parameters: parametersOf(tool) });
-      this.contracts[tool.name] = contractForRules(tool, contract);
+      this.#entries.set(tool.name, {
+        tool,
+        contract,
+        run: runnerOf(tool, contract, onFinding),
+        parameters: parametersOf(tool),
+      });
     }
     this.#stopsAtFailure = onToolFailure !== "tell-model";
   }
@@ -70,7 +75,7 @@ export class Toolbox {
     const asked = calls.map((call) => ({ call, record: recordOf(call, round) }));
     run.toolCalls.push(...asked.map(({ record }) => record));
 
-    const steps: Step[] = [];
+    const vetted: VettedCall[] = [];
     for (const { call, record } of asked) {
       const entry = this.#entryFor(call);
       const validation = await untilAborted(run.signal, () => vet(entry.parameters, record.input));
@@ -78,14 +83,15 @@ export class Toolbox {
         const message = `The model called ${call.name} with arguments that break its schema, so no tool of that round ran.`;
         throw new Stop("bad-arguments", new Error(message, { cause: validation.problem }));
       }
-      steps.push({ ...entry, call, record, validation });
+      vetted.push({ ...entry, call, record, validation });
     }
 
     run.budget.spendRound();
-    const results = await Promise.all(steps.map((step) => take(step, run)));
-    for (const { record } of steps) {
+    const results = await Promise.all(vetted.map((each) => execute(each, run)));
+    for (const { record } of vetted) {
       if (record.outcome === "failed" && this.#stopsAtFailure) throw new Stop("tool-failed", record.error);
     }
+    this.results.push(...results);
     return results;
   }
 
@@ -113,11 +119,15 @@ async function vet(parameters: Parameters, input: unknown): Promise<Validation> 
 }
 
 /** Gives what the model is to be told. The record is true at every moment, since the run may be cut off at any. */
-async function take({ call, record, tool, run, validation }: Step, { budget, signal }: Run): Promise<ToolResult> {
+async function execute(
+  { call, record, tool, contract, run, validation }: VettedCall,
+  { budget, signal }: Run,
+): Promise<ToolResult & { failure?: Failure }> {
   const result = { role: "tool", call, tool: tool.name } as const;
   if ("problem" in validation) {
-    const text = `${labelFor({ kind: "contract" })}\n\nThe arguments are wrong: ${clip(validation.problem, 1000)}`;
-    return { ...result, text, flagged: true };
+    const failure = broken("contract", "its arguments are wrong");
+    const text = `${labelFor(failure)}\n\nThe arguments are wrong: ${clip(validation.problem, 1000)}`;
+    return { ...result, text, flagged: true, failure };
   }
   const note = (outcome: ToolOutcome): void => void Object.assign(record, outcome);
   try {
@@ -126,10 +136,10 @@ async function take({ call, record, tool, run, validation }: Step, { budget, sig
       return run(validation.input, { signal: own, budget });
     });
     note({ outcome: "succeeded", output });
-    return { ...result, text };
+    return { ...result, text, failure: shortfallOf(tool, contract, { ...result, text }) };
   } catch (error) {
     if (!(error instanceof ToolFailure)) throw error;
     note({ outcome: "failed", error });
-    return { ...result, text: error.message, flagged: true };
+    return { ...result, text: error.message, flagged: true, failure: broken(error.kind, "its check failed") };
   }
 }

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { allFindings, type CallRecord, Recent } from "../../core/index.ts";
-import { createPolicy } from "../../guard/index.ts";
-import { dialectAt } from "../../wire/index.ts";
+import { allFindings, type CallRecord, Recent, type Recorder } from "../../core/index.ts";
+import { createPolicy, type GuardSettings } from "../../guard/index.ts";
+import { isModelCall } from "../../wire/index.ts";
 import { notify } from "./notify.ts";
 import { type GuardedFetchOptions, guardedFetchOptions, settingsFrom } from "./options.ts";
 import { ResponseWriter } from "./response-writer.ts";
@@ -12,15 +12,25 @@ const MAX_REMEMBERED_WARNINGS = 100;
 /** A `fetch` for any SDK that takes one. Model calls get the gateway's policy, in this process. */
 export function guardedFetch(options: GuardedFetchOptions = {}): typeof fetch {
   guardedFetchOptions(options, "guardedFetch: options");
+  return fetchThrough(settingsFrom(options), options);
+}
+
+interface FetchHooks extends Pick<GuardedFetchOptions, "fetch" | "onFinding"> {
+  /** Hears of each model call before its response's body ends. */
+  onRecord?: Recorder;
+}
+
+export function fetchThrough(settings: GuardSettings, options: FetchHooks): typeof fetch {
   // Taken now, so that the result can replace the global one.
   const { fetch: send = globalThis.fetch, onFinding } = options;
   // One policy serves all calls, and each may bring options of its own for `fetch`.
   const transport = new AsyncLocalStorage<RequestInit | undefined>();
   const warned = new Recent<string, true>(MAX_REMEMBERED_WARNINGS);
-  const handle = createPolicy(settingsFrom(options), {
+  const handle = createPolicy(settings, {
     send: (request) => sendBy(send, request, transport.getStore()),
     run: "guardedFetch",
     record(record) {
+      options.onRecord?.(record);
       for (const finding of allFindings(record)) notify(onFinding, finding);
       for (const gap of gapsIn(record)) {
         if (!warned.has(gap)) process.emitWarning(`failloud did not check a model call. ${gap}`);
@@ -32,12 +42,14 @@ export function guardedFetch(options: GuardedFetchOptions = {}): typeof fetch {
   return async (input, init) => {
     const given = typeof input === "object" && "url" in input ? input : undefined;
     const href = given?.url ?? String(input);
-    if (!mayBeModelCall(href, init?.method ?? given?.method, init?.body)) return send(input, init);
+    const url = /^https?:/i.test(href) ? URL.parse(href) : null;
+    const method = (init?.method ?? given?.method ?? "GET").toUpperCase();
+    if (!url || !isModelCall({ method, path: url.pathname })) return send(input, init);
 
     const { signal = given?.signal, method: _method, headers: _headers, body: _body, ...rest } = init ?? {};
     signal?.throwIfAborted();
     const request = new Request(input, { ...init, signal: null });
-    const { origin, pathname, search } = new URL(href);
+    const { origin, pathname, search } = url;
     const outgoing = new ResponseWriter(signal);
     const incoming = {
       method: request.method,
@@ -56,12 +68,6 @@ export function guardedFetch(options: GuardedFetchOptions = {}): typeof fetch {
       .then(() => outgoing.close());
     return Object.defineProperty(await outgoing.response, "url", { value: request.url });
   };
-}
-
-/** Downloads, uploads and `data:` URLs go straight to the real `fetch`. */
-function mayBeModelCall(href: string, method: string | undefined, body: unknown): boolean {
-  if (method?.toUpperCase() !== "POST" || !/^https?:/i.test(href) || !URL.canParse(href)) return false;
-  return typeof body === "string" || dialectAt(new URL(href).pathname) !== undefined;
 }
 
 function gapsIn({ crashes, outcome, reason }: CallRecord): string[] {

@@ -1,0 +1,44 @@
+import { type CallRecord, type Finding, isError, latestUserTurn } from "../core/index.ts";
+import { isLabelled, judgeRequest } from "../judge/index.ts";
+import type { Dialect, Edit } from "../wire/index.ts";
+import type { HttpCall, ReadRequest } from "./call.ts";
+import { MODE_EFFECTS } from "./settings.ts";
+
+export const DATE_ADVICE = "Your training data is older, so do not present what you remember as current.";
+
+type JudgedRequest = Pick<CallRecord, "findings" | "crashes" | "labelled"> & { edits: Edit[] };
+
+/** Judges a request, and plans the edits that it gets if it goes upstream. */
+export function prepare({ settings, time }: HttpCall, dialect: Dialect, { request, body }: ReadRequest): JudgedRequest {
+  const { turns } = request;
+  const { intervenes, haltsAtLabel } = MODE_EFFECTS[settings.mode];
+  const { findings: all, crashes, labels } = judgeRequest({ request, time }, settings);
+
+  // An agent sends its whole history each time. What is old was recorded before, and must not halt a new request.
+  const currentFrom = latestUserTurn(turns);
+  const newFrom = turns.findLastIndex((turn) => turn.role === "assistant");
+  const halts = (finding: Finding): boolean => haltsAtLabel && labels.has(finding) && !settings.rules?.[finding.rule];
+  const findings = all
+    .map((finding): Finding => (halts(finding) ? { ...finding, severity: "error" } : finding))
+    .filter((finding) => (finding.turn ?? Infinity) >= (isError(finding) ? currentFrom : newFrom));
+  if (!intervenes || findings.some(isError)) return { findings, crashes, labelled: 0, edits: [] };
+
+  const edits: Edit[] = [];
+  let labelled = 0;
+  for (const [{ turn = -1 }, label] of labels) {
+    const result = turns[turn];
+    // Another gateway may stand before this one.
+    if (result?.role !== "tool" || !result.path || isLabelled(result.text)) continue;
+    edits.push(...dialect.labelResult(body, result.path, label));
+    if (turn > newFrom) labelled++;
+  }
+  // With no turns, a request only loads the model.
+  if (settings.dateLine && turns.length > 0) edits.push(...dialect.addSystemLine(body, dateLine(new Date(time))));
+  return { findings, crashes, labelled, edits };
+}
+
+/** The day without the hour, so that prompt caches miss only once a day. */
+function dateLine(now: Date): string {
+  const day = now.toLocaleDateString("en-GB", { weekday: "long", day: "numeric", month: "long", year: "numeric" });
+  return `Today is ${day}. ${DATE_ADVICE}`;
+}

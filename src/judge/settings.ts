@@ -1,0 +1,39 @@
+import type { AnsweredExchange, Exchange, Finding, Severity } from "../core/index.ts";
+import type { NoticeWording } from "./notice-wording.ts";
+import type { ToolContract } from "./results/contract.ts";
+import type { Failure } from "./results/failure.ts";
+
+export interface RuleSettings {
+  /** By rule id. It replaces the severity of everything that the rule finds. */
+  rules?: Record<string, Severity | "off">;
+  customRules?: readonly CustomRule[];
+  /** What a good result looks like, by tool name or by a pattern such as `get_*`. */
+  tools?: Record<string, ToolContract>;
+  /** The ceilings of `runaway-loop`. */
+  loop?: { repeats?: number; rounds?: number };
+  /** The sentences of a notice, in place of ours. */
+  notice?: Partial<NoticeWording>;
+}
+
+/** With what a caller knows who ran the tools itself: how each result ended, in the order of the conversation. */
+export interface JudgeSettings extends RuleSettings {
+  knownResults?: readonly { failure?: Failure }[];
+}
+
+/** A rule of the user's own. It gets the exchange, and must not change it. */
+export type CustomRule = {
+  id: string;
+  /** Of its findings that name none. */
+  severity?: Severity;
+  /** Add each finding's `notice` to the answer, or stop the answer at an `error`. */
+  response?: Finding["response"];
+  /** Send nothing of a stream until the rule has seen all of it. */
+  holdsStream?: boolean;
+} & (
+  | { on: "request"; check(exchange: Exchange): CustomFinding[] }
+  | { on: "reply"; check(exchange: AnsweredExchange): CustomFinding[] }
+);
+
+type CustomFinding = Pick<Finding, "message" | "kind" | "tool" | "turn" | "evidence" | "notice"> & {
+  severity?: Severity;
+};
