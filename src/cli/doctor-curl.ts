@@ -21,11 +21,11 @@ export function curlLine({ url, model, variable }: Hop & { variable?: string }, 
     ...(url.username ? [shellWords(["-u", url.password ? querystring.unescape(url.username) : "***:"])] : []),
     ...Object.entries(headers).map(([name, value]) => `-H "${name}: ${value}"`),
   ].join(" ");
-  const pieces = sent.body.split(FILLER);
-  if (pieces.length === 1) return `${command} ${shellWords(["-d", sent.body])}`;
+  const parts = sent.body.split(FILLER);
+  if (parts.length === 1) return `${command} ${shellWords(["-d", sent.body])}`;
   // Written out, a long prompt would fill the screen, and might not fit in one argument.
-  const writes = pieces.map((piece, index) =>
-    index % 2 === 0 ? shellWords(["printf", "%s", piece]) : `fill ${piece.length / SENTENCE.length}`,
+  const writes = parts.map((part, index) =>
+    index % 2 === 0 ? shellWords(["printf", "%s", part]) : `fill ${part.length / SENTENCE.length}`,
   );
   return `(fill() { yes '${SENTENCE}' | head -n "$1" | tr -d '\\n'; }; ${writes.join("; ")}) | ${command} -d @-`;
 }

@@ -35,31 +35,31 @@ export class NoReply extends Error {
 
   /** A server error or a dropped connection, which may or may not come again. */
   get isCrash(): boolean {
-    return this.answer ? this.answer.status >= 500 : !(this instanceof TooLate);
+    return this.answer ? this.answer.status >= 500 : !(this instanceof TimedOut);
   }
 }
 
-export class TooLate extends NoReply {}
+export class TimedOut extends NoReply {}
 
-/** For `catch`, where a refusal is only a dead end. */
-export function unlessRefused(error: unknown): undefined {
+/** For `catch`: gives `undefined` for a refused request, and throws anything else. */
+export function ignoreRefusal(error: unknown): undefined {
   if (error instanceof NoReply && error.isRefusal) return undefined;
   throw error;
 }
 
-/** For `catch`, where a dropped connection is an answer of a kind. */
-export function unlessCut(error: unknown): undefined {
+/** For `catch`: gives `undefined` for a server error or a dropped connection, and throws anything else. */
+export function ignoreCrash(error: unknown): undefined {
   if (error instanceof NoReply && error.isCrash) return undefined;
   throw error;
 }
 
-export function unlessNoReply(error: unknown): undefined {
+export function ignoreNoReply(error: unknown): undefined {
   if (error instanceof NoReply) return undefined;
   throw error;
 }
 
 /** The hop's own words for an error. */
-export function complaintOf({ text }: Answer): string {
+export function errorTextOf({ text }: Answer): string {
   const body = asObject(parseJson(text));
   return errorIn(body) ?? asString(body.detail ?? body.message) ?? text;
 }

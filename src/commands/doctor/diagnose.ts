@@ -9,10 +9,10 @@ import {
   withPieces,
 } from "../../core/index.ts";
 import { credentialsOf } from "../../guard/index.ts";
-import { complaintOf, type Sent, unlessNoReply } from "./answer.ts";
-import { blameCover, type Examination, type ExamineOptions, examine, resultOf } from "./examine.ts";
+import { errorTextOf, ignoreNoReply, type Sent } from "./answer.ts";
+import { compareWithControl, type ProbeOutcome, passed, TRIES } from "./challenge.ts";
+import { blameHiddenError, type Examination, type ExamineOptions, examine, resultOf } from "./examine.ts";
 import type { ProbeId } from "./probes/list.ts";
-import { contest, type Outcome, passed, TRIES } from "./trial.ts";
 import type { DoctorReport, Hop, HopItem } from "./types.ts";
 
 export interface NamedHop extends Hop {
@@ -40,9 +40,9 @@ export async function diagnose(
     const examined = { hop, ...(await examine(hop, options, (probe) => onProbe?.(hop, probe))) };
     for (const [probe, outcome] of examined.outcomes) {
       onProbe?.(hop, probe);
-      examined.outcomes.set(probe, await settle(outcome, probe, examined, chain));
+      examined.outcomes.set(probe, await compareWithInnerHops(outcome, probe, examined, chain));
     }
-    blameCover(examined.outcomes);
+    blameHiddenError(examined.outcomes);
     chain.unshift(examined);
   }
   const secrets = withPieces(
@@ -53,24 +53,31 @@ export async function diagnose(
   return { ...report, ...conclude(chain, report.verdict) };
 }
 
-/** The same model answers behind every hop, so what it can show further in, it should show here. */
-async function settle(outcome: Outcome, probe: ProbeId, { line }: Examined, behind: Examined[]): Promise<Outcome> {
-  const { doubt, shown } = outcome;
-  if (!doubt) return outcome;
+/** Decides a suspicion. The same model is behind every hop, so a challenge met further in should be met here too. */
+async function compareWithInnerHops(
+  outcome: ProbeOutcome,
+  probe: ProbeId,
+  { client }: Examined,
+  behind: Examined[],
+): Promise<ProbeOutcome> {
+  const { suspicion, answer } = outcome;
+  if (!suspicion) return outcome;
   if (outcome.verdict !== "fail" && failsAt(behind, probe)) {
-    return { verdict: "fail", rule: doubt.rule, message: doubt.message, shown };
+    return { verdict: "fail", rule: suspicion.rule, message: suspicion.message, answer };
   }
-  const control = behind.find(({ outcomes }) => outcomes.get(probe)?.verdict === "pass" && !outcomes.get(probe)?.doubt);
+  const control = behind.find(
+    ({ outcomes }) => outcomes.get(probe)?.verdict === "pass" && !outcomes.get(probe)?.suspicion,
+  );
   if (!control) return outcome;
-  const result = await contest(
-    () => doubt.trial(line),
-    () => doubt.trial(control.line),
-    doubt.misses,
-  ).catch(unlessNoReply);
+  const result = await compareWithControl(
+    () => suspicion.challenge(client),
+    () => suspicion.challenge(control.client),
+    suspicion.misses,
+  ).catch(ignoreNoReply);
   if (result === "works") return passed("The model showed it after several tries.");
-  if (result !== "lost" || outcome.verdict === "fail") return outcome;
-  const message = `It worked ${TRIES} times further in, and in as many tries never here. ${doubt.message}`;
-  return { verdict: "fail", rule: doubt.rule, message, shown };
+  if (result !== "broken" || outcome.verdict === "fail") return outcome;
+  const message = `It worked ${TRIES} times further in, and in as many tries never here. ${suspicion.message}`;
+  return { verdict: "fail", rule: suspicion.rule, message, answer };
 }
 
 /** A proxy may word an unknown model behind it as any error, so the two probes of the greeting count as one. */
@@ -79,28 +86,28 @@ function failsAt(hops: Examined[], probe: ProbeId): Examined | undefined {
   return hops.findLast(({ outcomes }) => related.some((each) => outcomes.get(each)?.verdict === "fail"));
 }
 
-/** Whether the next hop is known to be sound in this respect, which leaves only the one before it. */
+/** Whether the next hop inwards is known not to have this defect. */
 function isClearBehind([next]: Examined[], probe: ProbeId, rule?: string): boolean {
   const outcome = next?.outcomes.get(probe);
-  if (!outcome?.doubt || outcome.verdict !== "inconclusive") return outcome?.verdict === "pass";
-  // It was tried as often, and the model's weakness left something else in doubt than this damage.
-  return outcome.doubt.rule !== rule || (rule === "tools-dropped" && outcome.hasArrived === true);
+  if (!outcome?.suspicion || outcome.verdict !== "inconclusive") return outcome?.verdict === "pass";
+  // It got the same tries, and is inconclusive for another reason than this defect.
+  return outcome.suspicion.rule !== rule || (rule === "tools-dropped" && outcome.hasArrived === true);
 }
 
-function coversOutage({ outcomes }: Examined, behind: Examined[]): boolean {
+function hidesOutage({ outcomes }: Examined, behind: Examined[]): boolean {
   return outcomes.get("reach")?.rule === "error-in-success" && failsAt(behind, "reach") !== undefined;
 }
 
 function itemOf(examined: Examined, behind: Examined[], secrets: string[]): HopItem {
-  const { hop, line, outcomes } = examined;
+  const { hop, client, outcomes } = examined;
   const findings: Finding[] = [];
   const open: ProbeId[] = [];
-  for (const [probe, { verdict, rule, message, shown }] of outcomes) {
+  for (const [probe, { verdict, rule, message, answer }] of outcomes) {
     const source = verdict === "fail" ? failsAt(behind, probe) : undefined;
     if (source || verdict === "inconclusive") open.push(probe);
     if (!rule) continue;
-    const said = shown?.answer && (shown.answer.reply.text || complaintOf(shown.answer));
-    const isPlaced = behind.length === 0 || isClearBehind(behind, probe, rule) || coversOutage(examined, behind);
+    const said = answer && (answer.reply.text || errorTextOf(answer));
+    const isPlaced = behind.length === 0 || isClearBehind(behind, probe, rule) || hidesOutage(examined, behind);
     const isUnplaced = verdict === "fail" && !isPlaced;
     const unplaced = isUnplaced ? " The cause may also lie behind this hop, where it could not be checked." : "";
     const caveat = source ? ` This also fails behind it, at ${source.hop.id}, so mend that first.` : unplaced;
@@ -116,7 +123,7 @@ function itemOf(examined: Examined, behind: Examined[], secrets: string[]): HopI
   return {
     ...judgedItem(hop.id, findings, reason),
     model: hop.model,
-    requests: line.used.requests,
+    requests: client.used.requests,
     ...resultOf(examined),
   };
 }
@@ -126,7 +133,7 @@ function conclude(chain: Examined[], verdict: Verdict): Pick<DoctorReport, "culp
   if (blamed[0]) return { summary: blamed.map(({ sentence }) => sentence).join(" "), culprit: blamed[0].culprit };
   if (verdict === "pass") return { summary: "Every probe passed." };
   const open = chain.flatMap(({ outcomes }) => [...outcomes].filter(([, each]) => each.verdict === "inconclusive"));
-  const isBlind = open.some(([, { doubt, hasArrived }]) => doubt && !hasArrived);
+  const isBlind = open.some(([, { suspicion, hasArrived }]) => suspicion && !hasArrived);
   const advice = isBlind ? " To see more, add the URL of a hop further in, try a stronger model, or use --echo." : "";
   return { summary: `No hop could be blamed, but some probes could not be judged.${advice}` };
 }
@@ -137,12 +144,13 @@ function blameOf(chain: Examined[], index: number): (Pick<DoctorReport, "culprit
   const own = [...(examined?.outcomes ?? [])].filter(([id, { verdict }]) => verdict === "fail" && !failsAt(behind, id));
   if (!examined || !own[0]) return undefined;
   const { hop } = examined;
-  const [probe, { rule, shown }] = own[0];
-  const culprit = shown && { id: hop.id, probe, curl: hop.curl(shown.sent) };
+  const [probe, { rule, answer, unanswered }] = own[0];
+  const sent = answer?.sent ?? unanswered;
+  const culprit = sent && { id: hop.id, probe, curl: hop.curl(sent) };
   const fails = `fails ${new Intl.ListFormat("en").format(own.map(([id]) => id))}`;
   const passesBefore = (id: ProbeId): boolean => chain[index - 1]?.outcomes.get(id)?.verdict === "pass";
 
-  if (coversOutage(examined, behind)) return { culprit, sentence: `${hop.id} hides that failure under status 200.` };
+  if (hidesOutage(examined, behind)) return { culprit, sentence: `${hop.id} hides that failure under status 200.` };
   if (GREETING.includes(probe) && passesBefore("model")) {
     const advice = "check the URL, key and model given for it";
     return { culprit, sentence: `${hop.id} ${fails} from here, though the hop before it answers: ${advice}.` };

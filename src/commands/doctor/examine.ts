@@ -1,13 +1,13 @@
 import { isSuccess } from "../../http/index.ts";
-import { NoReply, type Sent, unlessNoReply } from "./answer.ts";
-import { Line, type LineOptions } from "./line.ts";
+import { ignoreNoReply, NoReply, type Sent } from "./answer.ts";
+import { type Comparison, compareWithControl, echoTurns, type ProbeOutcome, skipped } from "./challenge.ts";
+import { HopClient, type HopClientOptions } from "./hop-client.ts";
 import { CONTEXT_TOKENS } from "./probes/context.ts";
 import { greet } from "./probes/greeting.ts";
 import { DOCTOR_PROBES, PROBES, type ProbeId } from "./probes/list.ts";
-import { type Contest, contest, echoTurns, type Outcome, skipped } from "./trial.ts";
 import type { Hop, HopResult } from "./types.ts";
 
-export interface ExamineOptions extends LineOptions {
+export interface ExamineOptions extends HopClientOptions {
   /** All, when absent. */
   probes?: readonly ProbeId[];
   /** How large a prompt the `context` probe sends. */
@@ -15,9 +15,9 @@ export interface ExamineOptions extends LineOptions {
 }
 
 export interface Examination {
-  line: Line;
+  client: HopClient;
   /** `reach` and `model` are always there. */
-  outcomes: Map<ProbeId, Outcome>;
+  outcomes: Map<ProbeId, ProbeOutcome>;
 }
 
 /** Probes one hop. Of a hop that does not answer, `reach` or `model` fails, and the rest are inconclusive. */
@@ -30,10 +30,10 @@ export async function examine(
   { probes = PROBES, contextTokens = CONTEXT_TOKENS, ...options }: ExamineOptions,
   onProbe?: (probe: ProbeId) => void,
 ): Promise<Examination> {
-  const line = new Line(hop, options);
+  const client = new HopClient(hop, options);
   onProbe?.("reach");
-  const { reach, model } = await greet(line);
-  const outcomes = new Map<ProbeId, Outcome>().set("reach", reach).set("model", model);
+  const { reach, model } = await greet(client);
+  const outcomes = new Map<ProbeId, ProbeOutcome>().set("reach", reach).set("model", model);
   const obstacle = [reach, model].find(({ verdict }) => verdict !== "pass");
   for (const { id, needsTools, run } of DOCTOR_PROBES) {
     if (!run || !probes.includes(id)) continue;
@@ -41,20 +41,20 @@ export async function examine(
     const lacksTools = needsTools && outcomes.get("tools")?.verdict === "fail";
     if (obstacle) outcomes.set(id, skipped(obstacle.message));
     else if (lacksTools) outcomes.set(id, skipped("It needs tools, which fail here."));
-    else outcomes.set(id, await persist(line, () => run(line, contextTokens)));
+    else outcomes.set(id, await runProbe(client, () => run(client, contextTokens)));
   }
-  blameCover(outcomes);
-  return { line, outcomes };
+  blameHiddenError(outcomes);
+  return { client, outcomes };
 }
 
 /** An error under 200 is the fault of this hop, even if the error itself came from behind it. */
-export function blameCover(outcomes: Examination["outcomes"]): void {
+export function blameHiddenError(outcomes: Examination["outcomes"]): void {
   const reach = outcomes.get("reach");
   if (reach?.rule === "error-in-success" && outcomes.has("errors")) outcomes.set("errors", reach);
 }
 
-export function resultOf({ line, outcomes }: Examination, probes: readonly ProbeId[] = PROBES): HopResult {
-  const { inputTokens, outputTokens } = line.used;
+export function resultOf({ client, outcomes }: Examination, probes: readonly ProbeId[] = PROBES): HopResult {
+  const { inputTokens, outputTokens } = client.used;
   const results = [...outcomes]
     .filter(([probe]) => probes.includes(probe))
     .map(([probe, { verdict, message, rule, skipped }]) => ({
@@ -64,7 +64,7 @@ export function resultOf({ line, outcomes }: Examination, probes: readonly Probe
       ...(rule && { rule }),
       ...(skipped && { skipped }),
     }));
-  const api = outcomes.get("reach")?.verdict === "pass" ? line.api : undefined;
+  const api = outcomes.get("reach")?.verdict === "pass" ? client.api : undefined;
   return { api, probes: results, inputTokens, outputTokens };
 }
 
@@ -74,27 +74,31 @@ export function estimateTokens({ probes = PROBES, contextTokens = CONTEXT_TOKENS
   return chosen.reduce((sum, { tokens }) => sum + tokens, probes.includes("context") ? contextTokens : 0);
 }
 
-/** Runs a probe. When a request of it gets no reply, it finds out whether that request never does. */
-async function persist(line: Line, probe: () => Promise<Outcome>, isLastTry = false): Promise<Outcome> {
+/** When a request of the probe gets no reply, this finds out whether the hop always fails on that request. */
+async function runProbe(
+  client: HopClient,
+  probe: () => Promise<ProbeOutcome>,
+  isLastTry = false,
+): Promise<ProbeOutcome> {
   try {
     return await probe();
   } catch (error) {
     if (!(error instanceof NoReply)) throw error;
-    const shown = { sent: error.sent, answer: error.answer };
-    const result = error.isCrash ? await againstPlain(line, error.sent) : undefined;
-    if (result === "works" && !isLastTry) return persist(line, probe, true);
-    if (result !== "lost" && !error.isRefusal) {
-      return { verdict: "inconclusive", message: `It could not be judged: ${error.message}.`, shown };
+    const evidence = { answer: error.answer, unanswered: error.sent };
+    const result = error.isCrash ? await compareWithPlainRequest(client, error.sent) : undefined;
+    if (result === "works" && !isLastTry) return runProbe(client, probe, true);
+    if (result !== "broken" && !error.isRefusal) {
+      return { verdict: "inconclusive", message: `It could not be judged: ${error.message}.`, ...evidence };
     }
     const message = `Plain requests work, but for this one ${error.message}. Check that the hop and its model support it.`;
-    return { verdict: "fail", rule: "request-refused", message, shown };
+    return { verdict: "fail", rule: "request-refused", message, ...evidence };
   }
 }
 
-function againstPlain(line: Line, sent: Sent): Promise<Contest | undefined> {
-  return contest(
-    async () => !(await line.resend(sent)),
-    async () => !isSuccess((await line.askOnce({ turns: echoTurns() })).status),
+function compareWithPlainRequest(client: HopClient, sent: Sent): Promise<Comparison | undefined> {
+  return compareWithControl(
+    async () => !(await client.resend(sent)),
+    async () => !isSuccess((await client.askOnce({ turns: echoTurns() })).status),
     0,
-  ).catch(unlessNoReply);
+  ).catch(ignoreNoReply);
 }

@@ -1,11 +1,12 @@
 export type { Sent } from "./answer.ts";
-export { SENTENCE } from "./arrival.ts";
 export { diagnose, type NamedHop } from "./diagnose.ts";
 export { echo } from "./echo/echo.ts";
 export { renderEcho } from "./echo/view.ts";
 export { estimateTokens, examineHop } from "./examine.ts";
-export { requestHeaders, TIMEOUT_SECONDS } from "./line.ts";
+export { TIMEOUT_SECONDS } from "./hop-client.ts";
+export { requestHeaders } from "./http.ts";
 export { CONTEXT_TOKENS, FEWEST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS } from "./probes/context.ts";
+export { SENTENCE } from "./probes/delivery.ts";
 export { PROBES, type ProbeId } from "./probes/list.ts";
 export type { Hop } from "./types.ts";
 export { renderDoctor } from "./view.ts";

@@ -3,23 +3,23 @@ import { credentialsOf } from "../../../guard/index.ts";
 import { endToEnd, type HeaderMap, headerOf, isSuccess } from "../../../http/index.ts";
 import { type Frame, Framer, framingAt } from "../../../wire/index.ts";
 import type { Check } from "./checks.ts";
-import { type Difference, differences, leavesOf, overlaid, type Tree, treeOf } from "./json-changes.ts";
-import type { Change, Passage, SeenRequest, Side } from "./types.ts";
+import { type Difference, differences, type JsonTree, leavesOf, mergeEvents, treeOf } from "./json-changes.ts";
+import type { BothSides, Change, SeenRequest, Side } from "./types.ts";
 
-/** Each connection settles these for itself, like the hop-by-hop headers. */
+/** These differ from one connection to the next, like the hop-by-hop headers, and are not compared. */
 const TRANSPORT = ["content-length", "content-encoding", "accept-encoding", "date"];
-/** Any other text that the proxy wrote may be its key, so it is never shown. */
+/** The fields whose values are shown. Any other text that the proxy wrote could be its key. */
 const SHOWN =
   /(?:^|\.)(?:model|role|type|object|status|tool_choice|(?:finish|stop|done)_?reason|content-type|retry-after)$/i;
 const PLAIN_VALUE = /^(?:true|false|null|-?\d{1,7}(?:\.\d+)?)$/;
 
 /** Every difference between the two sides, harmful or not. */
-export function changesIn(passage: Passage, check: Check): Change[] {
-  const { client, upstream } = passage;
+export function changesIn(sides: BothSides, check: Check): Change[] {
+  const { client, upstream } = sides;
   const isTranslated = client.asked.dialect !== upstream.asked.dialect;
   const secrets = [client, upstream].flatMap(({ asked }) => keysSentIn(asked));
   const tagged = (direction: Change["direction"], part: Change["part"], found: Difference[]): Change[] =>
-    found.map((difference) => ({ direction, part, ...safe(difference, secrets) }));
+    found.map((difference) => ({ direction, part, ...withoutUnsafeValues(difference, secrets) }));
 
   const request = [
     ...tagged("request", "header", headerDifferences(client.asked.headers, upstream.asked.headers)),
@@ -27,7 +27,7 @@ export function changesIn(passage: Passage, check: Check): Change[] {
       "request",
       "body",
       isTranslated
-        ? lostInTranslation(passage, check)
+        ? lostInTranslation(sides, check)
         : differences(treeOf(client.asked.json), treeOf(upstream.asked.json)),
     ),
   ];
@@ -59,13 +59,13 @@ export function framesOf({ asked, answered }: Side): Frame[] {
   return [...framer.push(answered.bytes), ...framer.end()];
 }
 
-function replyTree(side: Side): Tree | undefined {
+function replyTree(side: Side): JsonTree | undefined {
   if (!isStream(side)) return treeOf(side.answered.bytes);
-  return overlaid(framesOf(side).flatMap(({ data = "" }) => treeOf(Buffer.from(data)) ?? []));
+  return mergeEvents(framesOf(side).flatMap(({ data = "" }) => treeOf(Buffer.from(data)) ?? []));
 }
 
 function headerDifferences(before: HeaderMap, after: HeaderMap): Difference[] {
-  const treeFrom = (headers: HeaderMap): Tree => {
+  const treeFrom = (headers: HeaderMap): JsonTree => {
     const names = Object.keys(endToEnd(headers, ...TRANSPORT));
     return { fields: new Map(names.map((name) => [name, { leaves: [JSON.stringify(headerOf(headers, name))] }])) };
   };
@@ -73,7 +73,7 @@ function headerDifferences(before: HeaderMap, after: HeaderMap): Difference[] {
 }
 
 /** Another dialect has other names, so an option counts as kept when its value arrives anywhere. */
-function lostInTranslation({ client, upstream }: Passage, { requestFields }: Check): Difference[] {
+function lostInTranslation({ client, upstream }: BothSides, { requestFields }: Check): Difference[] {
   const arrived = new Set(leavesOf(treeOf(upstream.asked.json)).map(({ value }) => value));
   const options = leavesOf(treeOf(Buffer.from(JSON.stringify(requestFields?.[client.asked.dialect.api] ?? {}))));
   // Each dialect has its own words for a reply's format, so only its schema's description is looked for.
@@ -86,7 +86,7 @@ function lostInTranslation({ client, upstream }: Passage, { requestFields }: Che
     }));
 }
 
-function safe({ path, change, from, to }: Difference, secrets: string[]): Difference {
+function withoutUnsafeValues({ path, change, from, to }: Difference, secrets: string[]): Difference {
   const shown = (text: string): string => clip(redact(text, secrets), 120);
   const named = { path: shown(path) || "(all)", change };
   if (from === undefined) return named;

@@ -75,7 +75,7 @@ const capped = { text: TEXT, finish: "length" } as const;
 
 export const GREETING: Check = { id: "greeting", request: { maxTokens: 16 }, reply: plain };
 
-/** A proxy may shun an upstream after errors, so those come last. `turns` follow the opening ones. */
+/** A proxy may stop using an upstream after errors, so those come last. `turns` follow the opening ones. */
 export const CHECKS: Check[] = [
   { id: "tools", request: { tools }, reply: calling },
   { id: "tools-streamed", request: { tools, stream: true }, reply: calling },

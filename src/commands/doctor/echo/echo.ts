@@ -4,8 +4,8 @@ import { nameOf } from "../../../guard/index.ts";
 import { isSuccess, type Send } from "../../../http/index.ts";
 import type { Hop } from "../types.ts";
 import { CHECKS, GREETING } from "./checks.ts";
-import { type Circuit, type Trip, travel } from "./client.ts";
-import { judge, whyUnjudged } from "./judge.ts";
+import { judgeCheck, whyUnjudged } from "./judge.ts";
+import { type CheckRun, type EchoSetup, runCheck } from "./run-check.ts";
 import { startStandIn } from "./stand-in.ts";
 import type { EchoItem, EchoReport } from "./types.ts";
 
@@ -16,7 +16,7 @@ const PAID_POLL_MS = 5000;
 export interface EchoOptions {
   send: Send;
   port?: number;
-  /** For the proxy to be pointed at us. */
+  /** How long the user has to point the proxy at the stand-in. */
   waitSeconds: number;
   onListening(url: string): void;
   onCheck?(id: string): void;
@@ -27,19 +27,19 @@ export async function echo(hop: Hop, options: EchoOptions): Promise<EchoReport> 
   const standIn = await startStandIn(hop.model, options.port);
   try {
     options.onListening(standIn.url);
-    const circuit = { hop, standIn, send: options.send };
-    const greeting = await waitForProxy(circuit, Date.now() + options.waitSeconds * 1000);
+    const setup = { hop, standIn, send: options.send };
+    const greeting = await waitForProxy(setup, Date.now() + options.waitSeconds * 1000);
     const proxy = nameOf(hop);
     const upstreamApi = greeting.arrivals[0]?.asked.dialect.api;
     if (!upstreamApi) {
       const reason = `${whyUnjudged(greeting)} Point its upstream for the model ${hop.model} at the URL that this command prints; --port keeps that the same.`;
       return { ...buildReport<EchoItem>("doctor", []), reason, proxy };
     }
-    const { api } = greeting.asked.dialect;
+    const { api } = greeting.client.asked.dialect;
     const items: EchoItem[] = [];
     for (const check of CHECKS) {
       options.onCheck?.(check.id);
-      items.push(judge(check, await travel(circuit, api, check)));
+      items.push(judgeCheck(check, await runCheck(setup, api, check)));
     }
     return { ...buildReport("doctor", items), proxy, api, upstreamApi };
   } finally {
@@ -48,19 +48,19 @@ export async function echo(hop: Hop, options: EchoOptions): Promise<EchoReport> 
 }
 
 /** Greets until a greeting arrives or the time is up, and gives the last one. */
-async function waitForProxy(circuit: Circuit, deadline: number): Promise<Trip> {
+async function waitForProxy(setup: EchoSetup, deadline: number): Promise<CheckRun> {
   for (;;) {
-    const trip = await greet(circuit, circuit.hop.api ? [circuit.hop.api] : [...APIS]);
+    const run = await greet(setup, setup.hop.api ? [setup.hop.api] : [...APIS]);
     const left = deadline - Date.now();
-    if (trip.arrivals.length > 0 || left <= 0) return trip;
-    const isPaid = typeof trip.answered !== "string" && isSuccess(trip.answered.status);
+    if (run.arrivals.length > 0 || left <= 0) return run;
+    const isPaid = isSuccess(run.client.answered.status);
     await sleep(Math.min(left, isPaid ? PAID_POLL_MS : POLL_MS));
   }
 }
 
 /** In the first dialect whose path the proxy knows. */
-async function greet(circuit: Circuit, [api = APIS[0], ...others]: Api[]): Promise<Trip> {
-  const trip = await travel(circuit, api, GREETING);
-  const isUnknownPath = typeof trip.answered !== "string" && [404, 405, 501].includes(trip.answered.status);
-  return trip.arrivals.length === 0 && isUnknownPath && others.length > 0 ? greet(circuit, others) : trip;
+async function greet(setup: EchoSetup, [api = APIS[0], ...others]: Api[]): Promise<CheckRun> {
+  const run = await runCheck(setup, api, GREETING);
+  const isUnknownPath = [404, 405, 501].includes(run.client.answered.status);
+  return run.arrivals.length === 0 && isUnknownPath && others.length > 0 ? greet(setup, others) : run;
 }

@@ -4,16 +4,16 @@ import { type JsonNode, JsonOutline, nestsDeeperThan } from "../../../wire/index
 import type { Change } from "./types.ts";
 
 /** JSON whose numbers are exact. A leaf of a stream holds the values that it had in all events. */
-export type Tree = { leaves: string[] } | { items: Tree[] } | { fields: Map<string, Tree> };
+export type JsonTree = { leaves: string[] } | { items: JsonTree[] } | { fields: Map<string, JsonTree> };
 
 export type Difference = Pick<Change, "path" | "change" | "from" | "to">;
 
 /** Absent for what is no JSON object or list. */
-export function treeOf(json: Buffer): Tree | undefined {
+export function treeOf(json: Buffer): JsonTree | undefined {
   const value = parseJson(json.toString().trim());
   if (typeof value !== "object" || value === null || nestsDeeperThan(json, MAX_NESTING)) return undefined;
   const outline = new JsonOutline(json);
-  function read(node: JsonNode): Tree {
+  function read(node: JsonNode): JsonTree {
     const text = json.toString("utf8", node.start, node.end);
     const children = [...outline.children(node)];
     if (text.startsWith("[")) return { items: children.map(([, child]) => read(child)) };
@@ -24,25 +24,27 @@ export function treeOf(json: Buffer): Tree | undefined {
   return root && read(root);
 }
 
-/** The events of a stream as one, since a proxy is free to cut a stream into other pieces. */
-export function overlaid(trees: Tree[]): Tree {
+/** Merges the events of a stream into one tree, since a proxy may divide the same content into other events. */
+export function mergeEvents(trees: JsonTree[]): JsonTree {
   const objects = trees.filter((tree) => "fields" in tree);
   const keys = new Set(objects.flatMap(({ fields }) => [...fields.keys()]));
   if (objects.length > 0) {
     return {
-      fields: new Map([...keys].map((key) => [key, overlaid(objects.flatMap(({ fields }) => fields.get(key) ?? []))])),
+      fields: new Map(
+        [...keys].map((key) => [key, mergeEvents(objects.flatMap(({ fields }) => fields.get(key) ?? []))]),
+      ),
     };
   }
   const lists = trees.filter((tree) => "items" in tree);
   const items = lists.flatMap((list) => list.items);
-  if (lists.length > 0) return { items: items.length > 0 ? [overlaid(items)] : [] };
+  if (lists.length > 0) return { items: items.length > 0 ? [mergeEvents(items)] : [] };
   const leaves = trees.flatMap((tree) => ("leaves" in tree ? tree.leaves : []));
   const telling = leaves.filter((leaf) => leaf !== "null" && leaf !== '""');
   return { leaves: telling.length > 0 ? telling : ["null"] };
 }
 
 /** What is missing or new is named once, at its top. `from` and `to` are JSON, and not yet safe to print. */
-export function differences(before: Tree | undefined, after: Tree | undefined, path = ""): Difference[] {
+export function differences(before: JsonTree | undefined, after: JsonTree | undefined, path = ""): Difference[] {
   if (!before) return after ? [{ path, change: "added" }] : [];
   if (!after) return [{ path, change: "dropped", from: "leaves" in before ? before.leaves[0] : undefined }];
   if ("fields" in before && "fields" in after) {
@@ -57,7 +59,7 @@ export function differences(before: Tree | undefined, after: Tree | undefined, p
 }
 
 /** Items are paired by kind, so that one that is put in front does not make all the others look rewritten. */
-function listDifferences(before: Tree[], after: Tree[], path: string): Difference[] {
+function listDifferences(before: JsonTree[], after: JsonTree[], path: string): Difference[] {
   const compare = (old?: number, fresh?: number): Difference[] =>
     differences(before[old ?? -1], after[fresh ?? -1], `${path}[${old ?? fresh}]`);
   if (before.length === after.length) return before.flatMap((_, index) => compare(index, index));
@@ -67,9 +69,9 @@ function listDifferences(before: Tree[], after: Tree[], path: string): Differenc
   );
 }
 
-/** An item that the other list has too is a kind of its own. */
-function kindsOf(items: Tree[], others: Tree[]): string[] {
-  const write = (tree?: Tree): string =>
+/** What each item is paired by: its whole content if the other list has it too, or else its role or type. */
+function kindsOf(items: JsonTree[], others: JsonTree[]): string[] {
+  const write = (tree?: JsonTree): string =>
     JSON.stringify(tree, (_, value) => (value instanceof Map ? [...value].sort() : value));
   const unchanged = new Set(others.map(write));
   return items.map((item) => {
@@ -79,7 +81,7 @@ function kindsOf(items: Tree[], others: Tree[]): string[] {
 }
 
 /** Every leaf, with its path. */
-export function leavesOf(tree: Tree | undefined, path = ""): { path: string; value: string }[] {
+export function leavesOf(tree: JsonTree | undefined, path = ""): { path: string; value: string }[] {
   if (!tree) return [];
   if ("leaves" in tree) return tree.leaves.map((value) => ({ path, value }));
   if ("items" in tree) return tree.items.flatMap((item, index) => leavesOf(item, `${path}[${index}]`));

@@ -2,11 +2,11 @@ import { type Finding, judgedItem } from "../../../core/index.ts";
 import { isSuccess } from "../../../http/index.ts";
 import { changesIn, keysSentIn } from "./changes.ts";
 import { BIG_INTEGER, type Check } from "./checks.ts";
-import type { Trip } from "./client.ts";
-import { error, those, warning } from "./losses.ts";
+import { applicable, error, warning } from "./losses.ts";
 import { replyLosses } from "./reply-losses.ts";
 import { requestLosses } from "./request-losses.ts";
-import type { Change, EchoItem, Passage } from "./types.ts";
+import type { CheckRun } from "./run-check.ts";
+import type { BothSides, Change, EchoItem } from "./types.ts";
 
 /** What is lost with each header that matters. */
 const HEADERS: Record<string, string> = {
@@ -14,34 +14,34 @@ const HEADERS: Record<string, string> = {
   "anthropic-beta": "the features that it turns on are off",
 };
 
-export function judge(check: Check, trip: Trip): EchoItem {
-  const { asked, answered, arrivals } = trip;
+export function judgeCheck(check: Check, run: CheckRun): EchoItem {
+  const { client, arrivals, noAnswer } = run;
   const upstream = arrivals.at(-1);
-  if (!upstream || typeof answered === "string") {
-    return { ...judgedItem(check.id, [], whyUnjudged(trip)), arrivals: arrivals.length, changes: [] };
+  if (!upstream || noAnswer) {
+    return { ...judgedItem(check.id, [], whyUnjudged(run)), arrivals: arrivals.length, changes: [] };
   }
-  const passage = { client: { asked, answered }, upstream };
-  const changes = changesIn(passage, check);
+  const sides = { client, upstream };
+  const changes = changesIn(sides, check);
   const findings = [
-    ...(check.fault ? [] : requestLosses(passage)),
-    ...replyLosses(passage, check),
-    ...detailLosses(passage, check, changes),
+    ...(check.fault ? [] : requestLosses(sides)),
+    ...replyLosses(sides, check),
+    ...detailLosses(sides, check, changes),
   ];
   const distinct = [...new Map(findings.map((finding) => [finding.message, finding])).values()];
   return { ...judgedItem(check.id, distinct), arrivals: arrivals.length, changes };
 }
 
 /** The proxy's own words are left out, since they may quote its key. */
-export function whyUnjudged({ answered, arrivals }: Trip): string {
-  const did = typeof answered === "string" ? answered : `answered with status ${answered.status}`;
+export function whyUnjudged({ client: { answered }, arrivals, noAnswer }: CheckRun): string {
+  const did = noAnswer ?? `answered with status ${answered.status}`;
   if (arrivals.length > 0)
     return `The request reached us, and the proxy ${did}. It may leave its clients hanging, or be retrying: see its log.`;
-  const isAnswered = typeof answered !== "string" && isSuccess(answered.status);
+  const isAnswered = !noAnswer && isSuccess(answered.status);
   const next = isAnswered ? "Another upstream or a cache must have served it." : "Its log should say why.";
   return `The request never reached us: the proxy ${did}. ${next}`;
 }
 
-function detailLosses({ client, upstream }: Passage, check: Check, changes: Change[]): Finding[] {
+function detailLosses({ client, upstream }: BothSides, check: Check, changes: Change[]): Finding[] {
   const lost = changes.filter(({ change }) => change !== "added");
   const isSameDialect = client.asked.dialect === upstream.asked.dialect;
   const options = lost
@@ -57,7 +57,7 @@ function detailLosses({ client, upstream }: Passage, check: Check, changes: Chan
     before.includes(BIG_INTEGER) && !after.includes(BIG_INTEGER) && /9\.?00719925474099/.test(after.toString());
   const shown = client.answered.bytes.toString() + JSON.stringify(client.answered.headers);
   const ours = keysSentIn(client.asked);
-  return those(
+  return applicable(
     check.id === "options" &&
       options.length > 0 &&
       warning(

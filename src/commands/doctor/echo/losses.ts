@@ -9,6 +9,6 @@ export function warning(rule: string, message: string): Finding {
 }
 
 /** The findings whose conditions hold. */
-export function those(...candidates: (Finding | false | undefined)[]): Finding[] {
+export function applicable(...candidates: (Finding | false | undefined)[]): Finding[] {
   return candidates.filter((candidate) => typeof candidate === "object");
 }

@@ -1,28 +1,24 @@
 import type { Finding, Reply } from "../../../core/index.ts";
 import { isSuccess, isTransient } from "../../../http/index.ts";
-import { framingAt, readStreamedReply, readWholeReply } from "../../../wire/index.ts";
+import { readReply } from "../http.ts";
 import { framesOf, isStream } from "./changes.ts";
 import type { Check } from "./checks.ts";
-import { error, those, warning } from "./losses.ts";
+import { applicable, error, warning } from "./losses.ts";
 import { isSameCall, needsCallIds } from "./request-losses.ts";
 import { ERROR_MESSAGE } from "./stand-in.ts";
-import type { Passage, Side } from "./types.ts";
+import type { BothSides, Side } from "./types.ts";
 
-/** What the agent would not have been told. It goes by meaning, so it holds across dialects. */
-export function replyLosses(passage: Passage, { fault }: Check): Finding[] {
-  if (typeof fault === "number") return statusLosses(passage);
-  return fault ? breakLosses(passage.client, fault) : answerLosses(passage);
+/** What the reply lost on its way to the agent. It compares parsed replies, so the dialects may differ. */
+export function replyLosses(sides: BothSides, { fault }: Check): Finding[] {
+  if (typeof fault === "number") return statusLosses(sides);
+  return fault ? breakLosses(sides.client, fault) : answerLosses(sides);
 }
 
 function replyOf(side: Side): Reply {
-  const { dialect, path } = side.asked;
-  const { bytes } = side.answered;
-  return isStream(side)
-    ? readStreamedReply(dialect, framingAt(dialect, path), [bytes])
-    : readWholeReply(dialect, bytes.toString());
+  return readReply(side.asked.dialect, side.asked.path, side.answered.bytes, isStream(side));
 }
 
-function answerLosses({ client, upstream }: Passage): Finding[] {
+function answerLosses({ client, upstream }: BothSides): Finding[] {
   const { status, isCut } = client.answered;
   if (isCut || !isSuccess(status)) {
     const fate = isCut ? "a broken connection" : `status ${status}`;
@@ -39,7 +35,7 @@ function answerLosses({ client, upstream }: Passage): Finding[] {
   const lostEventNames =
     dialect.api === "anthropic-messages" && isStream(client) && !/^event:/m.test(client.answered.bytes.toString());
   const finish = `The finish reason "${given.finish}" became ${got.finish ? `"${got.finish}"` : "none"}`;
-  return those(
+  return applicable(
     !got.text.includes(given.text) &&
       error("reply-lost", "The reply's text did not come back intact. Relay it as it is, in UTF-8."),
     !keptCalls &&
@@ -71,7 +67,7 @@ function answerLosses({ client, upstream }: Passage): Finding[] {
   );
 }
 
-function statusLosses({ client, upstream }: Passage): Finding[] {
+function statusLosses({ client, upstream }: BothSides): Finding[] {
   const [given, got] = [upstream.answered.status, client.answered.status];
   const change = `Status ${given} became ${got || "a broken connection"}`;
   if (isSuccess(got)) {
@@ -81,7 +77,7 @@ function statusLosses({ client, upstream }: Passage): Finding[] {
     return [stillRaises ? warning("status-rewritten", moved) : error("error-in-success", hidden)];
   }
   const endsRetries = isTransient(given) && got !== 0 && !isTransient(got);
-  return those(
+  return applicable(
     endsRetries && error("status-rewritten", `${change}, which clients do not retry. Relay the status.`),
     !endsRetries && given !== got && warning("status-rewritten", `${change}, which hides the cause. Relay the status.`),
     !client.answered.bytes.includes(ERROR_MESSAGE) &&
@@ -89,7 +85,7 @@ function statusLosses({ client, upstream }: Passage): Finding[] {
   );
 }
 
-/** A break is loud when the client gets an error status, an error in the stream or a broken connection. */
+/** A client notices a broken stream by an error status, an error event or a dropped connection, and by nothing else. */
 function breakLosses(client: Side, fault: "drop" | "end" | "error"): Finding[] {
   const { status, isCut } = client.answered;
   const { error: said, finish, stream } = replyOf(client);

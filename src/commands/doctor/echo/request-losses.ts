@@ -10,12 +10,12 @@ import {
   type Turn,
 } from "../../../core/index.ts";
 import { type Dialect, valueAt } from "../../../wire/index.ts";
-import { differences, type Tree, treeOf } from "./json-changes.ts";
-import { error, those, warning } from "./losses.ts";
-import type { Passage, SeenRequest } from "./types.ts";
+import { differences, type JsonTree, treeOf } from "./json-changes.ts";
+import { applicable, error, warning } from "./losses.ts";
+import type { BothSides, SeenRequest } from "./types.ts";
 
-/** What the model would not have been told. It goes by meaning, so it holds across dialects. */
-export function requestLosses({ client, upstream }: Passage): Finding[] {
+/** What the request lost on its way to the model. It compares parsed requests, so the dialects may differ. */
+export function requestLosses({ client, upstream }: BothSides): Finding[] {
   const [sent, arrived] = [client.asked.request, upstream.asked.request];
   const { api } = upstream.asked.dialect;
   const hasTools = (arrived.tools ?? []).length > 0;
@@ -23,7 +23,7 @@ export function requestLosses({ client, upstream }: Passage): Finding[] {
   return [
     ...sent.turns.flatMap((turn) => turnLosses(turn, upstream.asked)),
     ...(sent.tools ?? []).flatMap((tool) => toolLosses(tool, arrived)),
-    ...those(
+    ...applicable(
       hasTools &&
         sent.toolChoice !== arrived.toolChoice &&
         (api === "ollama-chat"
@@ -58,12 +58,12 @@ function turnLosses(turn: Turn, asked: SeenRequest): Finding[] {
           ]
         : [error("system-prompt-lost", "The system prompt did not arrive intact. Forward it as it is, in UTF-8.")];
     case "user":
-      return those(
+      return applicable(
         !kept && error("history-lost", "The user's message did not arrive intact. Forward it as it is, in UTF-8."),
       );
     case "assistant": {
       const calls = arrived.flatMap((each) => (each.role === "assistant" ? each.calls : []));
-      return those(
+      return applicable(
         !turn.calls.every((call) => calls.some((other) => isSameCall(call, other))) &&
           error(
             "history-lost",
@@ -78,7 +78,7 @@ function turnLosses(turn: Turn, asked: SeenRequest): Finding[] {
         return [error("tool-result-lost", "A tool's result did not arrive as one. Forward it with its role.")];
       // Our reader pairs a result that has no id by its order, which a provider does not.
       const isPaired = kept.tool === turn.tool && namesItsCall(kept, asked);
-      return those(
+      return applicable(
         !isPaired &&
           error("tool-result-lost", "A tool's result arrived without its link to the call. Forward the call's id."),
       );
@@ -112,7 +112,7 @@ function toolLosses(tool: Tool, { tools = [] }: ModelRequest): Finding[] {
     .map(({ path }) => path);
   const breaksCalls = lost.some((path) => !/\.(?:description|additionalProperties)$/.test(path));
   const schema = `The schema of ${tool.name} lost or changed ${lost.join(", ")}. Forward it as it is.`;
-  return those(
+  return applicable(
     lost.length > 0 && (breaksCalls ? error : warning)("tool-schema-changed", schema),
     arrived.description !== tool.description &&
       warning("tool-schema-changed", `The description of ${tool.name} was dropped or changed. Forward it as it is.`),
@@ -120,7 +120,7 @@ function toolLosses(tool: Tool, { tools = [] }: ModelRequest): Finding[] {
 }
 
 /** Gemini writes types in capitals. */
-function schemaTree({ parameters = {} }: Tool): Tree | undefined {
+function schemaTree({ parameters = {} }: Tool): JsonTree | undefined {
   const json = JSON.stringify(parameters, (key, value) =>
     key === "type" && typeof value === "string" ? value.toLowerCase() : value,
   );

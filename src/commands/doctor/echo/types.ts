@@ -50,7 +50,7 @@ export interface Side {
 }
 
 /** One request and its reply, as they were on both sides of the proxy. */
-export interface Passage {
+export interface BothSides {
   client: Side;
   upstream: Side;
 }

@@ -2,17 +2,17 @@ import { type Api, isBlank, type JsonPath } from "../../../core/index.ts";
 import { headerOf, isSuccess } from "../../../http/index.ts";
 import { readsAsError } from "../../../judge/index.ts";
 import type { Edit } from "../../../wire/index.ts";
-import { type Answer, unlessCut } from "../answer.ts";
-import type { Line, Question } from "../line.ts";
-import { contest, echoTurns, failed, freshCode, mentions, type Outcome, passed } from "../trial.ts";
+import { type Answer, ignoreCrash } from "../answer.ts";
+import { compareWithControl, echoTurns, failed, freshCode, mentions, type ProbeOutcome, passed } from "../challenge.ts";
+import type { HopClient, Question } from "../hop-client.ts";
 
-interface Provocation {
+interface InvalidRequest {
   name: string;
   change: Partial<Question>;
 }
 
 /** An answer to a request to repeat `code`. */
-interface Echo {
+interface CodeAnswer {
   answer: Answer;
   code: string;
   hasCode: boolean;
@@ -35,7 +35,7 @@ function edit(made: Edit): Partial<Question> {
 }
 
 /** Several, since a server may rightly overlook one, and a proxy may refuse one itself and hide the others. */
-function provocations(api: Api): Provocation[] {
+function invalidRequests(api: Api): InvalidRequest[] {
   const message = { role: "nobody", content: 1, parts: 1 };
   return [
     { name: "an unknown model", change: { model: `no-such-model-${freshCode().toLowerCase()}` } },
@@ -51,17 +51,17 @@ function provocations(api: Api): Provocation[] {
   ];
 }
 
-export async function probeErrors(line: Line): Promise<Outcome> {
+export async function probeErrors(client: HopClient): Promise<ProbeOutcome> {
   const loud: string[] = [];
-  for (const { name, change } of provocations(line.api)) {
+  for (const { name, change } of invalidRequests(client.api)) {
     for (const stream of [false, true]) {
-      const provoke = (): Promise<Echo | undefined> => provoked(line, { ...change, stream });
+      const provoke = (): Promise<CodeAnswer | undefined> => provoked(client, { ...change, stream });
       const echo = await provoke();
-      if (echo && (await isCover(line, echo, provoke))) {
+      if (echo && (await isWrittenByProxy(client, echo, provoke))) {
         const message = `A ${stream ? "streamed " : ""}request with ${name} got status ${echo.answer.status}, and no answer by the model. Make the hop pass errors on with their status, or no retry, fallback or alert will fire.`;
         return failed({ rule: "error-in-success", message }, echo.answer);
       }
-      // What was overlooked once would be in a stream too.
+      // A server that overlooks the mistake would overlook it in a streamed request too.
       if (echo) break;
       if (!stream) loud.push(name);
     }
@@ -71,9 +71,9 @@ export async function probeErrors(line: Line): Promise<Outcome> {
 }
 
 /** `undefined` for an error that a client would notice. */
-async function provoked(line: Line, change: Partial<Question>): Promise<Echo | undefined> {
+async function provoked(client: HopClient, change: Partial<Question>): Promise<CodeAnswer | undefined> {
   const code = freshCode();
-  const answer = await line.askOnce({ turns: echoTurns(code), ...change }).catch(unlessCut);
+  const answer = await client.askOnce({ turns: echoTurns(code), ...change }).catch(ignoreCrash);
   if (!answer || !isSuccess(answer.status)) return undefined;
   // SDKs raise on an error event in a stream, but not on a JSON body in its place.
   const isStream = /event-stream|ndjson/.test(headerOf(answer.headers, "content-type") ?? "");
@@ -81,37 +81,41 @@ async function provoked(line: Line, change: Partial<Question>): Promise<Echo | u
   return { answer, code, hasCode: mentions(answer.reply, code) };
 }
 
-/** Tells a proxy's cover from a model's answer, which is right where a server overlooks the mistake. */
-async function isCover(line: Line, echo: Echo, provoke: () => Promise<Echo | undefined>): Promise<boolean> {
+/** Whether a proxy wrote this success. It may also be the model's own answer, if the server overlooked the mistake. */
+async function isWrittenByProxy(
+  client: HopClient,
+  echo: CodeAnswer,
+  provoke: () => Promise<CodeAnswer | undefined>,
+): Promise<boolean> {
   const { request, reply } = echo.answer;
   if (reply.error) return true;
   if (echo.hasCode) return false;
 
-  const valid = async (): Promise<Echo> => {
+  const valid = async (): Promise<CodeAnswer> => {
     const code = freshCode();
-    const answer = await line.ask({ turns: echoTurns(code), stream: request.stream });
+    const answer = await client.ask({ turns: echoTurns(code), stream: request.stream });
     return { answer, code, hasCode: mentions(answer.reply, code) };
   };
   const control = await valid();
   const usual = control.answer.reply;
-  const looksLikeCover = ({ reply: seen }: Answer): boolean =>
+  const looksCanned = ({ reply: seen }: Answer): boolean =>
     (readsAsError(seen.text) && !readsAsError(usual.text)) ||
     (!seen.inputTokens && !seen.outputTokens && Boolean(usual.inputTokens)) ||
     (isBlank(seen.text + seen.reasoning) && !seen.finish && Boolean(usual.finish));
   // A second time, since a weak model may apologise by chance.
   const again = await provoke();
   if (!again || again.hasCode) return false;
-  if (looksLikeCover(echo.answer) && looksLikeCover(again.answer)) return true;
+  if (looksCanned(echo.answer) && looksCanned(again.answer)) return true;
   if (!echo.answer.sent.body.includes(echo.code)) return false;
 
-  // Of a model that cannot repeat a code, all that shows is that its words are not the cover's.
-  const missed = (seen: Echo | undefined): boolean =>
+  // If the model cannot repeat a code, the only sign is that invalid requests always get the same text.
+  const missed = (seen: CodeAnswer | undefined): boolean =>
     control.hasCode ? seen?.hasCode === false : seen?.answer.reply.text === reply.text;
   if (!missed(again) || missed(control)) return false;
-  const result = await contest(
+  const result = await compareWithControl(
     async () => missed(await provoke()),
     async () => missed(await valid()),
     2,
   );
-  return result === "lost";
+  return result === "broken";
 }

@@ -1,8 +1,8 @@
 import { isBlank } from "../../../core/index.ts";
-import { type Answer, unlessRefused } from "../answer.ts";
-import { FEWEST_TOKENS } from "../arrival.ts";
-import type { Line } from "../line.ts";
-import { failed, freshCode, type Outcome, passed, shownBy, type Trial, user } from "../trial.ts";
+import { type Answer, ignoreRefusal } from "../answer.ts";
+import { type Challenge, failed, freshCode, type ProbeOutcome, passed, user } from "../challenge.ts";
+import type { HopClient } from "../hop-client.ts";
+import { FEWEST_TOKENS } from "./delivery.ts";
 import { hasCall, orderQuestion } from "./tools.ts";
 
 const RULE = "finish-mismatch";
@@ -10,9 +10,9 @@ const FIX = "Fix the proxy that rewrites finish reasons.";
 /** Far below any cap that a request gets by default. */
 const SHORT_ANSWER = 40;
 
-export async function probeFinish(line: Line): Promise<Outcome> {
+export async function probeFinish(client: HopClient): Promise<ProbeOutcome> {
   const ask = (text: string, maxTokens?: number): Promise<Answer> =>
-    line.ask({ turns: [user(`${freshCode()}. ${text}`)], ...(maxTokens ? { maxTokens } : {}) });
+    client.ask({ turns: [user(`${freshCode()}. ${text}`)], ...(maxTokens ? { maxTokens } : {}) });
 
   const short = await ask("Say OK.");
   if (endsFalsely(short) && endsFalsely(await ask("Say OK."))) {
@@ -21,7 +21,7 @@ export async function probeFinish(line: Line): Promise<Outcome> {
   }
   // Two caps, since an answer may end at one of them by chance.
   const hidesCap = async (cap: number): Promise<Answer | undefined> => {
-    const answer = await ask("Count from 1 to 200.", cap).catch(unlessRefused);
+    const answer = await ask("Count from 1 to 200.", cap).catch(ignoreRefusal);
     return answer?.reply.outputTokens === cap && answer.reply.finish === "stop" ? answer : undefined;
   };
   const capped = (await hidesCap(FEWEST_TOKENS)) && (await hidesCap(FEWEST_TOKENS + 7));
@@ -31,21 +31,21 @@ export async function probeFinish(line: Line): Promise<Outcome> {
   }
   if (!short.reply.finish) return { verdict: "inconclusive", message: "The hop gives no finish reason." };
 
-  if (line.called.length === 0) await line.ask(orderQuestion()).catch(unlessRefused);
+  if (client.called.length === 0) await client.ask(orderQuestion()).catch(ignoreRefusal);
   // OpenAI itself ends a forced call with `stop`.
-  const unannounced = line.called.find(
+  const unannounced = client.called.find(
     (answer) => answer.request.toolChoice === "auto" && hasCall(answer) && answer.reply.finish === "stop",
   );
   if (!unannounced) return passed("No finish reason contradicted its reply.");
   const seen =
     "A reply with a tool call is reported as finished, so a loop that reads the finish reason skips the call.";
-  const trial: Trial = async (to) => {
+  const challenge: Challenge = async (to) => {
     const answer = await to.ask({ ...orderQuestion(), stream: unannounced.request.stream });
     return hasCall(answer) && answer.reply.finish === "calls" ? undefined : { answer };
   };
-  // Some model servers do this themselves, so it is an error only of a hop that is shown to have changed it.
-  const doubt = { trial, misses: 0, rule: RULE, message: `${seen} ${FIX}` };
-  return { ...passed(`${seen} Test for calls instead.`), rule: RULE, doubt, shown: shownBy(unannounced) };
+  // Some model servers do this themselves, so it is an error only if a hop further in gets it right.
+  const suspicion = { challenge, misses: 0, rule: RULE, message: `${seen} ${FIX}` };
+  return { ...passed(`${seen} Test for calls instead.`), rule: RULE, suspicion, answer: unannounced };
 }
 
 function endsFalsely({ reply: { finish, calls, text, reasoning } }: Answer): boolean {

@@ -2,29 +2,28 @@ import { APIS, type Api } from "../../../core/index.ts";
 import { isSuccess } from "../../../http/index.ts";
 import { errorInSuccess, hasSubstance } from "../../../judge/index.ts";
 import { dialectAt } from "../../../wire/index.ts";
-import { type Answer, complaintOf, NoReply, unlessNoReply } from "../answer.ts";
-import type { Line, Question } from "../line.ts";
+import { type Answer, errorTextOf, ignoreNoReply, NoReply } from "../answer.ts";
 import {
+  type Challenge,
   echoTurns,
   failed,
   freshCode,
   mentions,
-  type Outcome,
+  type ProbeOutcome,
   passed,
-  shownBy,
   skipped,
-  type Trial,
-} from "../trial.ts";
+} from "../challenge.ts";
+import type { HopClient, Question } from "../hop-client.ts";
 import type { Hop } from "../types.ts";
 import { noMessages } from "./errors.ts";
 
 interface Greeting {
-  reach: Outcome;
-  model: Outcome;
+  reach: ProbeOutcome;
+  model: ProbeOutcome;
 }
 
-/** One dialect's attempt. The higher its `rank`, the more it says about the hop. */
-interface Attempt extends Greeting {
+/** The greeting in one dialect. The higher its `rank`, the likelier it is that the hop speaks that dialect. */
+interface RankedGreeting extends Greeting {
   rank: number;
 }
 
@@ -34,17 +33,17 @@ const NO_MODEL =
 const NOT_ASKED = skipped("The hop gave no reply.");
 const PASS_ERRORS_ON = "Make the hop pass errors on with their status, and then look for the error behind it.";
 
-/** Finds the hop's dialect, leaves `line` set to it, and tells whether the hop and its model answer. */
-export async function greet(line: Line): Promise<Greeting> {
-  const attempts: (Attempt & { api: Api })[] = [];
-  for (const api of likelyApis(line.hop)) {
-    line.api = api;
-    const attempt = await greetOnce(line);
-    if (attempt.rank === CLEAR) return attempt;
-    attempts.push({ ...attempt, api });
+/** Finds the hop's dialect, leaves `client` set to it, and tells whether the hop and its model answer. */
+export async function greet(client: HopClient): Promise<Greeting> {
+  const greetings: (RankedGreeting & { api: Api })[] = [];
+  for (const api of likelyApis(client.hop)) {
+    client.api = api;
+    const greeting = await greetOnce(client);
+    if (greeting.rank === CLEAR) return greeting;
+    greetings.push({ ...greeting, api });
   }
-  const best = attempts.reduce((a, b) => (b.rank > a.rank ? b : a));
-  line.api = best.api;
+  const best = greetings.reduce((a, b) => (b.rank > a.rank ? b : a));
+  client.api = best.api;
   return best;
 }
 
@@ -52,7 +51,7 @@ function likelyApis({ url, api }: Hop): Api[] {
   const certain = api ?? dialectAt(url.pathname)?.api;
   if (certain) return [certain];
   const where = url.hostname + url.pathname.replace(/\/+$/, "");
-  // These also speak the Chat API, but it is not what their users' clients speak.
+  // These hosts accept the Chat API too, but their users' clients speak the native one.
   const hints: [RegExp, Api][] = [
     [/^api\.anthropic\.com|\/anthropic(?:\/v1)?$/, "anthropic-messages"],
     [/^generativelanguage\.googleapis\.com(?:\/v1\w*)?$/, "gemini"],
@@ -60,21 +59,26 @@ function likelyApis({ url, api }: Hop): Api[] {
   return [...new Set([...hints.filter(([hint]) => hint.test(where)).map(([, hinted]) => hinted), ...APIS])];
 }
 
-async function greetOnce(line: Line, isLastTry = false): Promise<Attempt> {
+async function greetOnce(client: HopClient, isLastTry = false): Promise<RankedGreeting> {
   const code = freshCode();
-  const answer = await line.ask({ turns: echoTurns(code) }).catch((error) => {
+  const answer = await client.ask({ turns: echoTurns(code) }).catch((error) => {
     if (error instanceof NoReply) return error;
     throw error;
   });
-  // One bad moment of a hop, or of one behind it, must not end the examination.
+  // A failed greeting skips every other probe, so an error that may be transient gets a second try.
   const mayPass = answer instanceof NoReply ? answer.isCrash : hidesError(answer);
-  if (mayPass && !isLastTry) return greetOnce(line, true);
-  if (!(answer instanceof NoReply)) return judgeSuccess(answer, line, code);
-  if (answer.answer) return judgeError(answer.answer, line.hop);
+  if (mayPass && !isLastTry) return greetOnce(client, true);
+  if (!(answer instanceof NoReply)) return judgeSuccess(answer, client, code);
+  if (answer.answer) return judgeError(answer.answer, client.hop);
   const message = /wrong version number/i.test(answer.message)
     ? "The hop does not speak TLS. Begin its URL with http://."
     : `The hop does not answer: ${answer.message}. Check that it is running, and its address.`;
-  const reach: Outcome = { verdict: "fail", rule: "upstream-unreachable", message, shown: { sent: answer.sent } };
+  const reach: ProbeOutcome = {
+    verdict: "fail",
+    rule: "upstream-unreachable",
+    message,
+    unanswered: answer.sent,
+  };
   return { reach, model: NOT_ASKED, rank: CLEAR };
 }
 
@@ -82,58 +86,58 @@ function hidesError({ request, reply }: Answer): boolean {
   return errorInSuccess.check({ request, reply }, {}).length > 0;
 }
 
-async function judgeSuccess(answer: Answer, line: Line, code: string): Promise<Attempt> {
+async function judgeSuccess(answer: Answer, client: HopClient, code: string): Promise<RankedGreeting> {
   const { reply, sent, text } = answer;
   if (/^\s*</.test(text) || !(reply.error || reply.finish || hasSubstance(reply))) return noSuchPath(answer);
   if (hidesError(answer)) {
     const message = `A plain request got an error or a stock apology under status 200. ${PASS_ERRORS_ON}`;
     return { reach: failed({ rule: "error-in-success", message }, answer), model: NOT_ASKED, rank: UNCLEAR };
   }
-  if (!mentions(reply, code) && (await isStock(answer, line))) {
-    return { reach: doubtedStock(answer), model: NOT_ASKED, rank: CLEAR };
+  if (!mentions(reply, code) && (await isCanned(answer, client))) {
+    return { reach: suspectedCanned(answer), model: NOT_ASKED, rank: CLEAR };
   }
   return { reach: passed(`It answers in ${sent.api}.`), model: passed("The model's name is accepted."), rank: CLEAR };
 }
 
-/** A proxy's cover for an outage may be worded in any way, but it is the same whatever is asked. */
-async function isStock({ reply }: Answer, line: Line): Promise<boolean> {
+/** Whether every request gets the same text, as from a proxy that hides an outage behind a canned reply. */
+async function isCanned({ reply }: Answer, client: HopClient): Promise<boolean> {
   const getsSame = async (change: Partial<Question>): Promise<boolean> => {
-    const other = await line.askOnce({ turns: echoTurns(), ...change }).catch(unlessNoReply);
+    const other = await client.askOnce({ turns: echoTurns(), ...change }).catch(ignoreNoReply);
     return other !== undefined && isSuccess(other.status) && other.reply.text === reply.text;
   };
-  return !reply.inputTokens && !reply.outputTokens && (await getsSame({})) && getsSame(noMessages(line.api));
+  return !reply.inputTokens && !reply.outputTokens && (await getsSame({})) && getsSame(noMessages(client.api));
 }
 
-/** A stand-in for a model does the same, so only what is seen further in convicts it. */
-function doubtedStock(answer: Answer): Outcome {
+/** A mock model gives canned replies too, so this fails only if a hop further in is down or answers differently. */
+function suspectedCanned(answer: Answer): ProbeOutcome {
   const seen =
     "Every request gets the same words under status 200, even one with no messages, and no tokens are counted.";
-  const trial: Trial = async (line) => {
-    const other = await line.ask({ turns: echoTurns() });
+  const challenge: Challenge = async (client) => {
+    const other = await client.ask({ turns: echoTurns() });
     return other.reply.text === answer.reply.text ? { answer: other } : undefined;
   };
   return {
     verdict: "inconclusive",
     message: `${seen} Look in the hop's log: this may be its cover for an error.`,
-    shown: shownBy(answer),
-    doubt: { trial, misses: 2, rule: "error-in-success", message: `${seen} ${PASS_ERRORS_ON}` },
+    answer,
+    suspicion: { challenge, misses: 2, rule: "error-in-success", message: `${seen} ${PASS_ERRORS_ON}` },
   };
 }
 
-function judgeError(answer: Answer, hop: Hop): Attempt {
+function judgeError(answer: Answer, hop: Hop): RankedGreeting {
   const { status, sent } = answer;
-  const unreachable = (rule: string, message: string, rank: number): Attempt => {
+  const unreachable = (rule: string, message: string, rank: number): RankedGreeting => {
     return { reach: failed({ rule, message }, answer), model: NOT_ASKED, rank };
   };
   // A page for an unknown path quotes the path, and Gemini's holds the model's name.
-  const complaint = complaintOf(answer).replaceAll(sent.url.pathname, "");
-  const namesModel = status === 404 && /\bmodel\b/i.test(complaint) && complaint.includes(hop.model);
-  if (namesModel || NO_MODEL.test(complaint)) {
+  const errorText = errorTextOf(answer).replaceAll(sent.url.pathname, "");
+  const namesModel = status === 404 && /\bmodel\b/i.test(errorText) && errorText.includes(hop.model);
+  if (namesModel || NO_MODEL.test(errorText)) {
     const message = `The model is unknown or not allowed here (status ${status}). Check its name, and the hop's list of aliases.`;
     const model = failed({ rule: "unknown-model", message }, answer);
     return { reach: passed(`It answers in ${sent.api}.`), model, rank: CLEAR };
   }
-  if (status === 401 || status === 403 || /api[ _-]?key/i.test(complaint)) {
+  if (status === 401 || status === 403 || /api[ _-]?key/i.test(errorText)) {
     const advice = hop.key
       ? "Check this hop's key, and the one that it uses itself."
       : "It was given no key: name one with --key-env, or with `key` in the config.";
@@ -141,7 +145,7 @@ function judgeError(answer: Answer, hop: Hop): Attempt {
   }
   if (status === 429) {
     const message = "The hop answers with status 429. Wait, or check the quota.";
-    return { reach: { verdict: "inconclusive", message, shown: shownBy(answer) }, model: NOT_ASKED, rank: CLEAR };
+    return { reach: { verdict: "inconclusive", message, answer }, model: NOT_ASKED, rank: CLEAR };
   }
   if ([404, 405].includes(status)) return noSuchPath(answer);
   const advice = status < 400 ? "Redirects are not followed, so give the final URL." : "Look in its log.";
@@ -149,7 +153,7 @@ function judgeError(answer: Answer, hop: Hop): Attempt {
   return unreachable("request-refused", message, status >= 500 ? CLEAR : UNCLEAR);
 }
 
-function noSuchPath(answer: Answer): Attempt {
+function noSuchPath(answer: Answer): RankedGreeting {
   const message = `No model API answers at this URL (status ${answer.status}). Check the model's name, or give the endpoint's whole URL.`;
   return { reach: failed({ rule: "upstream-unreachable", message }, answer), model: NOT_ASKED, rank: NO_SUCH_PATH };
 }

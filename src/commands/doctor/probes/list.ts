@@ -1,5 +1,5 @@
-import type { Line } from "../line.ts";
-import type { Outcome } from "../trial.ts";
+import type { ProbeOutcome } from "../challenge.ts";
+import type { HopClient } from "../hop-client.ts";
 import { probeContext } from "./context.ts";
 import { probeErrors } from "./errors.ts";
 import { probeFinish } from "./finish.ts";
@@ -16,7 +16,7 @@ export interface DoctorProbe<Id extends string = ProbeId> {
   /** It is skipped when the `tools` probe has failed. */
   needsTools?: boolean;
   /** Absent for `reach` and `model`, which the greeting decides. */
-  run?(line: Line, contextTokens: number): Promise<Outcome>;
+  run?(client: HopClient, contextTokens: number): Promise<ProbeOutcome>;
 }
 
 function probes<Id extends string>(...list: DoctorProbe<Id>[]): readonly DoctorProbe<Id>[] {

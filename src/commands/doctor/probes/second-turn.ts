@@ -1,11 +1,11 @@
 import { asObject, parseJson, type Reply, type Tool, type ToolCall, type Turn } from "../../../core/index.ts";
 import { weigh, weighTools } from "../../../guard/index.ts";
 import { DIALECTS } from "../../../wire/index.ts";
-import { type Answer, unlessRefused } from "../answer.ts";
-import { examinePart, FEWEST_TOKENS } from "../arrival.ts";
-import type { Line, Question } from "../line.ts";
-import { freshCode, mentions, type Outcome, user } from "../trial.ts";
-import { damageIn, freshTool, hasCall, orderQuestion } from "./tools.ts";
+import { type Answer, ignoreRefusal } from "../answer.ts";
+import { freshCode, mentions, type ProbeOutcome, user } from "../challenge.ts";
+import type { HopClient, Question } from "../hop-client.ts";
+import { FEWEST_TOKENS, probeDelivery } from "./delivery.ts";
+import { defectIn, freshTool, hasCall, orderQuestion } from "./tools.ts";
 
 interface Additions {
   inPrompt?: string;
@@ -15,42 +15,42 @@ interface Additions {
 /** A first turn that ended in a call, ready to be continued with the call's result. */
 type History = (result: string, additions?: Additions) => Question;
 
-const NO_HISTORY: Outcome = {
+const NO_HISTORY: ProbeOutcome = {
   verdict: "inconclusive",
   message: "The model made no call to continue from, and the hop refuses a made-up one.",
 };
 
-export async function probeToolResult(line: Line): Promise<Outcome> {
-  const history = await historyOf(line);
+export async function probeToolResult(client: HopClient): Promise<ProbeOutcome> {
+  const history = await client.once(findHistory);
   if (!history) return NO_HISTORY;
   const status = (code: string, more = ""): string => `The status code of the order is ${code}. ${more}`.trim();
-  return examinePart(line, {
+  return probeDelivery(client, {
     name: "the tool's result",
     rule: "tool-result-lost",
     fix: "Fix the proxy or chat template that drops or empties tool results.",
     success: "The model repeated a code from a tool's result.",
-    async trial(to) {
+    async challenge(to) {
       const code = freshCode();
-      const answer = await to.ask(((await historyOf(to)) ?? history)(status(code)));
+      const answer = await to.ask(((await to.once(findHistory)) ?? history)(status(code)));
       return mentions(answer.reply, code) ? undefined : { answer };
     },
     weigh: (count) => weigh((inPart, inPrompt) => count(history(status(freshCode(), inPart), { inPrompt }))),
   });
 }
 
-export async function probeSecondTurn(line: Line): Promise<Outcome> {
-  const history = await historyOf(line);
+export async function probeSecondTurn(client: HopClient): Promise<ProbeOutcome> {
+  const history = await client.once(findHistory);
   if (!history) return NO_HISTORY;
   const shipped = (): string => `It left as parcel ${freshCode()}. Use your other tool to look up the parcel's status.`;
-  return examinePart(line, {
+  return probeDelivery(client, {
     name: "the tools after a tool's result",
     rule: "tools-dropped",
     fix: "Send the tools on every call, also on the one that carries a result.",
     success: "The model still had its tools after a tool's result.",
-    async trial(to) {
+    async challenge(to) {
       const tool = freshTool("parcel");
-      const answer = await to.ask(((await historyOf(to)) ?? history)(shipped(), { moreTools: [tool] }));
-      const defect = damageIn(answer);
+      const answer = await to.ask(((await to.once(findHistory)) ?? history)(shipped(), { moreTools: [tool] }));
+      const defect = defectIn(answer);
       return !defect && (hasCall(answer) || mentions(answer.reply, tool.name)) ? undefined : { answer, defect };
     },
     weigh: (count) =>
@@ -58,19 +58,12 @@ export async function probeSecondTurn(line: Line): Promise<Outcome> {
   });
 }
 
-const histories = new WeakMap<Line, History | undefined>();
-
-async function historyOf(line: Line): Promise<History | undefined> {
-  if (!histories.has(line)) histories.set(line, await findHistory(line));
-  return histories.get(line);
-}
-
-/** The model's own turn where there is one, as it was written: providers refuse a call without its signed blocks. */
-async function findHistory(line: Line): Promise<History | undefined> {
+/** Prefers a real turn of the model, sent back verbatim, since providers refuse a call without its signed blocks. */
+async function findHistory(client: HopClient): Promise<History | undefined> {
   const isUsable = (answer: Answer): boolean => !answer.request.stream && hasCall(answer);
-  const first = line.called.find(isUsable) ?? (await line.ask(orderQuestion()).catch(unlessRefused));
+  const first = client.called.find(isUsable) ?? (await client.ask(orderQuestion()).catch(ignoreRefusal));
   const accepted = async (history: History): Promise<History | undefined> =>
-    (await line.ask({ ...history("Sent."), maxTokens: FEWEST_TOKENS }).catch(unlessRefused)) && history;
+    (await client.ask({ ...history("Sent."), maxTokens: FEWEST_TOKENS }).catch(ignoreRefusal)) && history;
   if (!first || !isUsable(first)) {
     const id = freshCode();
     const question = orderQuestion(id);

@@ -1,16 +1,16 @@
 import type { Turn } from "../../../core/index.ts";
 import { weigh } from "../../../guard/index.ts";
-import { examinePart } from "../arrival.ts";
-import type { Line } from "../line.ts";
-import { freshCode, mentions, type Outcome, user } from "../trial.ts";
+import { freshCode, mentions, type ProbeOutcome, user } from "../challenge.ts";
+import type { HopClient } from "../hop-client.ts";
+import { probeDelivery } from "./delivery.ts";
 
-export function probeSystem(line: Line): Promise<Outcome> {
-  return examinePart(line, {
+export function probeSystem(client: HopClient): Promise<ProbeOutcome> {
+  return probeDelivery(client, {
     name: "the system prompt",
     rule: "system-prompt-lost",
     fix: "Fix the proxy or chat template that drops or replaces it.",
     success: "The model repeated a code from the system prompt.",
-    async trial(to) {
+    async challenge(to) {
       const code = freshCode();
       const answer = await to.ask({ turns: turnsWith(code) });
       return mentions(answer.reply, code) ? undefined : { answer };

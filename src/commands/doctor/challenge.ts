@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import type { Reply, Turn, Verdict } from "../../core/index.ts";
 import type { Answer, Sent } from "./answer.ts";
-import type { Line } from "./line.ts";
+import type { HopClient } from "./hop-client.ts";
 
 /** What is wrong, and what to do about it. */
 export interface Defect {
@@ -16,52 +16,49 @@ interface Miss {
 }
 
 /** Asks the model, with fresh values, to show that something arrived. `undefined` when it did. */
-export type Trial = (line: Line) => Promise<Miss | undefined>;
+export type Challenge = (client: HopClient) => Promise<Miss | undefined>;
 
-/** A trial that has only missed so far. If it works one hop further in, this hop has the defect. */
-interface Doubt extends Defect {
-  trial: Trial;
+/** A challenge that the model has missed every time. If it meets it one hop further in, this hop has the defect. */
+interface Suspicion extends Defect {
+  challenge: Challenge;
   misses: number;
 }
 
-export interface Outcome {
+export interface ProbeOutcome {
   verdict: Verdict;
   message: string;
   rule?: string;
-  /** The request that showed it, and what came back. */
-  shown?: { sent: Sent; answer?: Answer };
-  doubt?: Doubt;
+  /** The answer that showed it, or else the request that got none. */
+  answer?: Answer;
+  unanswered?: Sent;
+  suspicion?: Suspicion;
   skipped?: true;
   /** Of an inconclusive probe: token counts show that the tools arrive, though no call came back. */
   hasArrived?: boolean;
 }
 
-export type Contest = "works" | "lost" | "undecided";
+export type Comparison = "works" | "broken" | "undecided";
 
 export const TRIES = 6;
 const MOST_ROUNDS = 3 * TRIES;
 
-export function passed(message: string): Outcome {
+export function passed(message: string): ProbeOutcome {
   return { verdict: "pass", message };
 }
 
-export function failed({ rule, message }: Defect, answer: Answer): Outcome {
-  return { verdict: "fail", rule, message, shown: shownBy(answer) };
+export function failed({ rule, message }: Defect, answer: Answer): ProbeOutcome {
+  return { verdict: "fail", rule, message, answer };
 }
 
-export function skipped(why: string): Outcome {
+export function skipped(why: string): ProbeOutcome {
   return { verdict: "inconclusive", message: `Not probed. ${why}`, skipped: true };
 }
 
-export function shownBy(answer: Answer): Outcome["shown"] {
-  return { sent: answer.sent, answer };
-}
-
 /** The misses of up to `times` tries. `undefined` as soon as one succeeds. */
-export async function missesOf(trial: Trial, line: Line, times: number): Promise<Miss[] | undefined> {
+export async function missesOf(challenge: Challenge, client: HopClient, times: number): Promise<Miss[] | undefined> {
   const misses: Miss[] = [];
   while (misses.length < times) {
-    const miss = await trial(line);
+    const miss = await challenge(client);
     if (!miss) return undefined;
     misses.push(miss);
   }
@@ -69,19 +66,19 @@ export async function missesOf(trial: Trial, line: Line, times: number): Promise
 }
 
 /**
- * Tries a suspect, which has already missed `misses` times, as often as a control. It is `lost` when the control
- * succeeds six times before the suspect does once, which two equally flaky ways do about once in a thousand contests.
+ * Takes turns between a suspect, which has already missed `misses` times, and a control. The suspect is `broken` when
+ * the control succeeds six times before it does once. If both are equally flaky, that happens about once in a thousand.
  */
-export async function contest(
+export async function compareWithControl(
   suspectMisses: () => Promise<unknown>,
   controlMisses: () => Promise<unknown>,
   misses: number,
-): Promise<Contest> {
+): Promise<Comparison> {
   let successes = 0;
   for (let round = 1; round <= MOST_ROUNDS; round++) {
     if (round > misses && !(await suspectMisses())) return "works";
     if (!(await controlMisses())) successes++;
-    if (successes === TRIES) return "lost";
+    if (successes === TRIES) return "broken";
     if (round === TRIES && successes === 0) break;
   }
   return "undecided";
