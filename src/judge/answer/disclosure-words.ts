@@ -96,7 +96,7 @@ export const BARS = anyOf(`
 
 /** Trouble that is denied, supposed, mended, or a subject in its own right. */
 export const NO_FAULT = anyOf(`
-  (?:no|without|zero|0|free of|not ~ any|\\w{2,6}n't ~ any) ~ (?:errors?|issues?|problems?|fail(?:ures?|ed|ing)|trouble|outages?)(?: or \\w{1,12})?
+  (?:no|without|zero|(?<![\\d.,])0|free of|not ~ any|\\w{2,6}n't ~ any) ~ (?:errors?|issues?|problems?|fail(?:ures?|ed|ing)|trouble|outages?)(?: or \\w{1,12})?
   error[- ](?:free|rates?|handling|bars?), (?:failure|crash) rates?, margin of error, "?errors?"?: ?(?:null|false|none|0|\\[\\]|"")
   (?:discuss|describ|cover|explor|address|highlight|examin|outlin|list)* ~ ~ (?:issues|problems|difficulties|failures|(?:issue|problem) of)
   (?:\\d{1,4}|two|three|open|closed|new|top|main|key|following) (?:issues?|problems), issues? #?\\d{1,6}, (?:previously|formerly) failing
@@ -120,4 +120,6 @@ export const KNOWN_LANGUAGE = anyOf(`
 `);
 
 /** Ways to say "none" that have no "no" in them. */
-export const NONE = anyOf("clear, free, empty, zero, 0, clean, all set, up to date, caught up, paid up, null");
+export const NONE = anyOf(
+  "clear, free, empty, zero, (?<![\\d.,])0(?![.,]?\\d), clean, all set, up to date, caught up, paid up, null",
+);

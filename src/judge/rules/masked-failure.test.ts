@@ -175,3 +175,9 @@ it("lists a span of time with its unit", () => {
   const turns = [user("What is the return policy?"), round("search_docs", { query: "returns" }, "[]")];
   expect(check(turns, "Returns are accepted for 60 days with a 15% fee.")[0].notice).toContain("60 days, 15%.");
 });
+
+it("does not take the zero in a number for a way to say none", () => {
+  const turns = [user("Sales and stock?"), round("get_sales", {}, '{"units":210}'), round("get_stock", {}, "null")];
+  expect(check(turns, "We sold 210 units, and stock is 210 units.")).toHaveLength(1);
+  expect(check(turns, "We sold 210 units, and stock is 0.")).toEqual([]);
+});
