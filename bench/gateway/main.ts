@@ -1,5 +1,6 @@
 // Measures the gateway beside a parse-only relay, and beside Portkey and LiteLLM when their paths are given.
-// Options: --portkey PATH_TO/build/start-server.js, --litellm PATH_TO/bin/litellm, --seconds N, --load NAME.
+// Options: --portkey PATH_TO/build/start-server.js, --litellm PATH_TO/bin/litellm, --seconds N, --load NAME,
+// and --data DIR for the load of real conversations.
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { check, median, rounded } from "../measure.ts";
@@ -15,6 +16,7 @@ import {
   startRelay,
   startUpstream,
 } from "./relays.ts";
+import { readConversations, replay } from "./replay.ts";
 
 const CONNECTIONS = 32;
 const WARM_UP_ROUNDS = 4;
@@ -30,6 +32,7 @@ const { values: flags } = parseArgs({
   options: {
     portkey: { type: "string" },
     litellm: { type: "string" },
+    data: { type: "string" },
     seconds: { type: "string", default: "3" },
     load: { type: "string", multiple: true },
   },
@@ -54,7 +57,7 @@ async function firstByteMs(endpoint: Endpoint, load: Load): Promise<number> {
 
 /** The relays take turns, so that a machine whose speed drifts treats them alike. */
 async function compare(load: Load, among = launchers): Promise<Record<string, Record<string, number>>> {
-  const upstream = await startUpstream();
+  const upstream = await startUpstream(5, flags.data);
   const entries = await Promise.all(
     Object.entries(among).map(async ([name, launcher]) => {
       const relay = await startRelay(launcher, upstream.url);
@@ -104,8 +107,9 @@ async function openStreams(count: number): Promise<void> {
 }
 
 const isWanted = (name: string): boolean => flags.load?.includes(name) ?? true;
+const real = flags.data ? { real: replay(await readConversations(flags.data)) } : undefined;
 let usual: Record<string, number> | undefined;
-for (const [name, load] of Object.entries(LOADS).filter(([name]) => isWanted(name))) {
+for (const [name, load] of Object.entries({ ...real, ...LOADS }).filter(([name]) => isWanted(name))) {
   console.log(`\n${name}`);
   const table = await compare(load);
   const { cpuMs = Number.NaN, addedMs = Number.NaN } = table.failloud ?? {};

@@ -120,8 +120,8 @@ export async function startRelay(launcher: Launcher, upstream: string): Promise<
   };
 }
 
-export async function startUpstream(gapMs = 5): Promise<Endpoint & { stop(): void }> {
-  const child = spawn(process.execPath, [...process.execArgv, here("upstream.ts"), String(gapMs)], {
+export async function startUpstream(gapMs = 5, data = ""): Promise<Endpoint & { stop(): void }> {
+  const child = spawn(process.execPath, [...process.execArgv, here("upstream.ts"), String(gapMs), data], {
     stdio: ["ignore", "pipe", "inherit"],
   });
   children.push(child);

@@ -3,9 +3,11 @@ import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { prose, words } from "./prose.ts";
+import { readConversations } from "./replay.ts";
 
 const CHUNKS = 200;
 const GAP_MS = Number(process.argv[2] ?? 5);
+const CONVERSATIONS = process.argv[3] ? await readConversations(process.argv[3]) : [];
 const COMMON = { id: "chatcmpl-bench", created: Math.floor(Date.now() / 1000), model: "bench-model" };
 
 function answer(messages: { role: string; content: string | null }[], hasTools: boolean): object {
@@ -46,7 +48,9 @@ const server = createServer({ keepAliveTimeout: 600_000 }, async (request, respo
   if (body.stream) return stream(response);
   const input = Math.ceil(bytes.length / 4);
   const usage = { prompt_tokens: input, completion_tokens: 90, total_tokens: input + 90 };
-  const choices = [{ index: 0, ...answer(body.messages, body.tools !== undefined) }];
+  const message = CONVERSATIONS[body.user]?.[body.messages.length];
+  const real = message && { message, finish_reason: message.tool_calls?.length ? "tool_calls" : "stop" };
+  const choices = [{ index: 0, ...(real ?? answer(body.messages, body.tools !== undefined)) }];
   response.setHeader("content-type", "application/json");
   response.end(JSON.stringify({ ...COMMON, object: "chat.completion", choices, usage }));
 });
