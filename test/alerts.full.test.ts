@@ -15,9 +15,9 @@ it("replicas fire once on their joint calls, and each tells of a database that i
   const config = { upstream: upstream.url, ledger, alerts: { to: { webhook: hook.url }, every: 1 } };
   const start = () => serve([], { cwd: configured(config) });
   const [one, two] = await Promise.all([start(), start()]);
-  // If the database stops just after a delivery, that notice is sent again with the same id.
-  const notices = () => [...new Map(hook.taken.map((notice) => [notice.id, notice])).values()];
-  const about = (prefix) => notices().flatMap(({ alert, status }) => (alert.startsWith(prefix) ? [status] : []));
+  // If the database stops just after a delivery, that message is sent again with the same id.
+  const messages = () => [...new Map(hook.taken.map((message) => [message.id, message])).values()];
+  const about = (prefix) => messages().flatMap(({ alert, status }) => (alert.startsWith(prefix) ? [status] : []));
 
   for (const replica of [one, two, one]) await ask(replica, CHAT);
   await expect.poll(() => about("upstream:http"), PATIENT).toEqual(["firing"]);

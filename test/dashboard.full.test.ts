@@ -199,7 +199,7 @@ it("shows an alert that is firing and could not be delivered", async () => {
   await eventually(async () => (await statusOf(gateway)).alerts.undelivered).toHaveLength(1);
   const { page } = await visit(gateway.url);
   expect(await textOf(page, "h1")).toMatch(/1 alert is firing, and 1 alert could not be delivered/);
-  expect(await textOf(page, ".notices")).toMatch(/alert firing.*empty-reply.*undelivered.*500/s);
+  expect(await textOf(page, ".attention")).toMatch(/alert firing.*empty-reply.*undelivered.*500/s);
 });
 
 it("says so when the ledger cannot be reached", async () => {

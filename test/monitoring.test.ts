@@ -3,7 +3,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { createSender } from "../src/http/client.ts";
 import { createLog } from "../src/monitor/log/log.ts";
 import { CallMetrics } from "../src/monitor/metrics/calls.ts";
-import { SpanExporter } from "../src/monitor/traces/exporter.ts";
+import { createSpanExporter } from "../src/monitor/traces/exporter.ts";
 import { traceSettings } from "../src/monitor/traces/settings.ts";
 import { parseTraceparent, spansOf } from "../src/monitor/traces/spans.ts";
 import { folderWith } from "./support/cli.ts";
@@ -103,7 +103,7 @@ it("serve counts, traces and logs its calls, with no content or key", async () =
   expect(stderr + metrics + JSON.stringify(collector.taken)).not.toMatch(/secret|Oslo|Mild|cannot tell|10\.0\.0\.1/);
 });
 
-it("metrics stay bounded under any number of names, and unknown models take no place", () => {
+it("metrics stay bounded under any number of names, and unknown models take no place", async () => {
   const metrics = new CallMetrics();
   for (let index = 0; index < 2000; index++) {
     const name = `${index}${"x".repeat(500)}`;
@@ -116,7 +116,7 @@ it("metrics stay bounded under any number of names, and unknown models take no p
       refusal: index < 100 ? "unknown-model" : undefined,
     });
   }
-  const lines = String(metrics).split("\n");
+  const lines = (await metrics.registry.metrics()).split("\n");
   for (const label of ["model", "caller", "tool"]) {
     expect(lines.filter((line) => line.includes(`${label}="`))).toHaveLength(51);
   }
@@ -178,7 +178,7 @@ describe("the span exporter", () => {
     onTestFinished(sender.close);
     return {
       log,
-      exporter: new SpanExporter(traceSettings({ OTEL_EXPORTER_OTLP_ENDPOINT: url, ...env }, log), sender.send, log),
+      exporter: createSpanExporter(traceSettings({ OTEL_EXPORTER_OTLP_ENDPOINT: url, ...env }, log), sender.send, log),
     };
   }
 
@@ -190,7 +190,7 @@ describe("the span exporter", () => {
     collector.status = 200;
     await expect.poll(() => collector.taken.length).toBeGreaterThan(0);
     await exporter.close();
-    expect([new Set(spansIn(collector.taken).map(({ spanId }) => spanId)).size, exporter.lost]).toEqual([8192, 8]);
+    expect([new Set(spansIn(collector.taken).map(({ spanId }) => spanId)).size, exporter.lost()]).toEqual([8192, 8]);
   });
 
   it.each([
@@ -203,7 +203,7 @@ describe("the span exporter", () => {
     exporter.record(RECORD);
     exporter.record(RECORD);
     await exporter.close();
-    expect([exporter.lost, log.mock.lastCall?.[2]]).toEqual([lost, expect.stringContaining("could not be exported")]);
+    expect([exporter.lost(), log.mock.lastCall?.[2]]).toEqual([lost, expect.stringContaining("could not be exported")]);
     expect(spansIn([JSON.parse(String(gunzipSync(collector.requests[0].body)))])).toHaveLength(2);
   });
 });

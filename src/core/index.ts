@@ -1,4 +1,5 @@
 export { untilAborted, within } from "./abort.ts";
+export { BatchQueue } from "./batch-queue.ts";
 export { Budget, BudgetExceeded, type BudgetLimits } from "./budget.ts";
 export { messageOf, shareAcrossCopies, UsageError } from "./errors.ts";
 export {
@@ -64,6 +65,7 @@ export {
 export { Recent } from "./recent.ts";
 export { type Attempt, allFindings, type CallOutcome, type CallRecord, type Recorder } from "./record.ts";
 export { realSecrets, redact, withPieces } from "./redact.ts";
+export { repeat } from "./repeat.ts";
 export {
   buildReport,
   countVerdicts,

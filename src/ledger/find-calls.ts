@@ -4,7 +4,7 @@ import type { CallFilter, CallPage, StoredCall } from "./ledger.ts";
 import { type Db, FILTERS, storable } from "./tables.ts";
 
 const PAGE = 50;
-const LONGEST_PAGE = 200;
+const MAX_PAGE = 200;
 const AFTER_ALL_POSITIONS = "~";
 
 export async function findCalls(
@@ -16,7 +16,7 @@ export async function findCalls(
     throw new UsageError("That is no place in the list of calls. Start again from its first page.");
   }
   const before = cursor || AFTER_ALL_POSITIONS;
-  const size = Math.min(Math.max(Math.floor(limit) || PAGE, 1), LONGEST_PAGE);
+  const size = Math.min(Math.max(Math.floor(limit) || PAGE, 1), MAX_PAGE);
   let query = db.selectFrom("failloud_calls").select(["position", "record"]);
   if (FILTERS.some((name) => filter[name])) {
     const positions = await positionsOf(db, filter, before, size + 1);
@@ -40,7 +40,8 @@ export async function findCall(db: Db, id: string): Promise<StoredCall | undefin
 
 /**
  * An index for each filter would read every call when two common values never meet. So this picks the matching shapes,
- * which are few, and merges their lists. The newest n calls are all in the n lists with the newest heads.
+ * which are few, and merges their lists. A list's head is its newest call, so the newest n calls
+ * are all in the n lists with the newest heads.
  */
 async function positionsOf(db: Db, filter: CallFilter, before: string, count: number): Promise<string[]> {
   const head = sql<string>`case when latest < ${before} then latest else coalesce(

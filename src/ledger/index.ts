@@ -16,4 +16,5 @@ export { openLedger, readLedger } from "./open.ts";
 export { importPeer, openPool } from "./postgres.ts";
 export { BAD_REQUEST, failureOf } from "./rollups.ts";
 export { DAY, HOUR, MINUTE } from "./tables.ts";
+export { updateState } from "./update-state.ts";
 export { checkLedgerUrl, resolveLedgerUrl } from "./url.ts";

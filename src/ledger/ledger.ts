@@ -10,7 +10,7 @@ export interface LedgerOptions {
   secrets?: string[];
 }
 
-/** What `openLedger(options)` in `open.ts` resolves to. Times are in milliseconds since 1970. Queries reject while the database is down. */
+/** The stored calls. Times are in milliseconds since 1970. Queries reject while the database is down. */
 export interface Ledger {
   /** Where it is, safe to print. */
   readonly location: string;

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { messageOf, UsageError, within } from "../core/index.ts";
+import { messageOf, repeat, UsageError, within } from "../core/index.ts";
 import { connectionTo, openDatabase } from "./connect.ts";
 import { entryOf } from "./entry.ts";
 import { findCall, findCalls } from "./find-calls.ts";
@@ -13,7 +13,7 @@ import { DAY } from "./tables.ts";
 import { trafficOf } from "./traffic.ts";
 import { isPostgres, resolveLedgerUrl } from "./url.ts";
 import { writeEntries } from "./write.ts";
-import { WriteQueue } from "./write-queue.ts";
+import { createWriteQueue } from "./write-queue.ts";
 
 const RETENTION_DAYS = 30;
 const OPEN_MS = 5000;
@@ -35,7 +35,7 @@ export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
   });
   const { connect, read, write } = connection;
 
-  async function watched(work: Promise<unknown>): Promise<void> {
+  async function trackHealth(work: Promise<unknown>): Promise<void> {
     try {
       await work;
       error = undefined;
@@ -45,19 +45,16 @@ export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
     }
   }
 
-  const check = (): Promise<void> => watched(read(async () => {}));
+  const check = (): Promise<void> => trackHealth(read(async () => {}));
   await within(OPEN_MS, check()).catch(async (failure: unknown) => {
     if (!(failure instanceof UsageError)) return;
     await database.close();
     throw failure;
   });
 
-  const queue = new WriteQueue((entries) => watched(write((db) => writeEntries(db, entries))));
+  const queue = createWriteQueue((entries) => trackHealth(write((db) => writeEntries(db, entries))));
   // Without traffic nothing else would notice that the database has gone, or come back.
-  const checks = setTimeout(async () => {
-    if (queue.length === 0) await check().catch(() => {});
-    if (!isClosing) checks.refresh();
-  }, CHECK_MS).unref();
+  const stopChecks = repeat(CHECK_MS, async () => queue.length === 0 && check().catch(() => {}));
 
   return {
     location,
@@ -94,7 +91,7 @@ export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
     },
     async close() {
       isClosing = true;
-      clearTimeout(checks);
+      void stopChecks();
       await queue.close();
       await database.close();
     },

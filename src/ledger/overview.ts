@@ -3,8 +3,8 @@ import type { CallOutcome } from "../core/index.ts";
 import type { Bucket, CallFilter, UpstreamActivity } from "./ledger.ts";
 import { type Db, FILTERS, HOUR, MINUTE } from "./tables.ts";
 
-const MOST_NAMES = 200;
-const MOST_UPSTREAM_EVENTS = 5000;
+const MAX_NAMES = 200;
+const MAX_UPSTREAM_EVENTS = 5000;
 
 const FIELD_OF_EVENT = {
   answered: "lastAnswered",
@@ -46,7 +46,7 @@ export async function overTime(db: Db, { since, bucketMs }: { since: number; buc
 }
 
 export async function upstreamActivity(db: Db): Promise<UpstreamActivity[]> {
-  const events = db.selectFrom("failloud_upstreams").selectAll().orderBy("latest", "desc").limit(MOST_UPSTREAM_EVENTS);
+  const events = db.selectFrom("failloud_upstreams").selectAll().orderBy("latest", "desc").limit(MAX_UPSTREAM_EVENTS);
   const activities = new Map<string, UpstreamActivity>();
   for (const { upstream, model, event, latest, detail } of await events.execute()) {
     const key = `${upstream}\n${model}`;
@@ -62,7 +62,7 @@ export async function filterValues(db: Db): Promise<Record<keyof CallFilter, str
   const values: Record<keyof CallFilter, string[]> = { rule: [], tool: [], caller: [], model: [], outcome: [] };
   for (const filter of FILTERS) {
     const names = db.selectFrom("failloud_names").select("name").where("filter", "=", filter);
-    const rows = await names.orderBy("latest", "desc").limit(MOST_NAMES).execute();
+    const rows = await names.orderBy("latest", "desc").limit(MAX_NAMES).execute();
     values[filter] = rows.map((row) => row.name).sort();
   }
   return values;

@@ -1,20 +1,18 @@
-import { type Attempt, allFindings, blocks, isError, Recent } from "../core/index.ts";
+import { type Attempt, allFindings, blocks, isError } from "../core/index.ts";
 import type { StoredCall } from "./ledger.ts";
 import { digest, HOUR, MINUTE, type Shape, storable, type Tables, type UpstreamEvent } from "./tables.ts";
 
-/** These fault one request, and say nothing of whether the upstream works. */
+/** These statuses blame one request, and say nothing of whether the upstream works. */
 export const BAD_REQUEST = [400, 413, 422];
 
 type Count = Tables["failloud_counts"];
-
-const ids = new Recent<string, string>(1000);
 
 /** Every combination of filters that finds this call. For any one filter, at most one of them matches. */
 export function shapesOf(call: StoredCall): (Shape & { id: string })[] {
   const [caller, model, outcome] = [storable(call.caller), storable(call.model), call.outcome];
   const shapes = new Map<string, Shape & { id: string }>();
   const add = (rule: string, tool: string): void => {
-    const id = idOf(`${rule}\n${tool}\n${caller}\n${model}\n${outcome}`);
+    const id = digest(`${rule}\n${tool}\n${caller}\n${model}\n${outcome}`);
     shapes.set(id, { id, rule, tool, caller, model, outcome });
   };
   add("", "");
@@ -26,15 +24,6 @@ export function shapesOf(call: StoredCall): (Shape & { id: string })[] {
     add(rule, tool);
   }
   return [...shapes.values()];
-}
-
-function idOf(key: string): string {
-  let id = ids.get(key);
-  if (id === undefined) {
-    id = digest(key);
-    ids.set(key, id);
-  }
-  return id;
 }
 
 /** What a call adds to the counts of its minute. */

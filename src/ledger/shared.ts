@@ -2,30 +2,30 @@ import { sql } from "kysely";
 import { Recent, type Remembered, type Shared, within } from "../core/index.ts";
 import { type Db, digest } from "./tables.ts";
 
-const PATIENCE_MS = 250;
+const TIMEOUT_MS = 250;
 const REWRITE_MS = 10_000;
-const MOST_KEYS = 10_000;
+const MAX_KEYS = 10_000;
 
 /** Once the database has been slow or down, no request waits for it until it has answered promptly again. */
-export function sharedThrough(connect: () => Promise<Db>, patienceMs = PATIENCE_MS): Shared {
-  const uncounted = new Recent<string, number>(MOST_KEYS);
-  const written = new Recent<string, Remembered<string>>(MOST_KEYS);
-  let isPrompt = true;
-  let underWay = 0;
+export function sharedThrough(connect: () => Promise<Db>, timeoutMs = TIMEOUT_MS): Shared {
+  const uncounted = new Recent<string, number>(MAX_KEYS);
+  const written = new Recent<string, Remembered<string>>(MAX_KEYS);
+  let isResponsive = true;
+  let inFlight = 0;
 
-  /** While it is not prompt, one query at a time goes to the database, unawaited, to see whether it is back. */
+  /** While it is unresponsive, one query at a time goes to the database, unawaited, to see whether it is back. */
   async function ask<T>(query: (db: Db) => Promise<T>, onMissed?: () => void): Promise<T | undefined> {
-    if (!isPrompt && underWay > 0) return void onMissed?.();
-    underWay++;
+    if (!isResponsive && inFlight > 0) return void onMissed?.();
+    inFlight++;
     const work = connect()
       .then(async (db) => ({ result: await query(db) }))
       .catch(() => void onMissed?.())
-      .finally(() => underWay--);
-    const answer = within(patienceMs, work).then((done) => {
-      isPrompt = done !== undefined;
+      .finally(() => inFlight--);
+    const answer = within(timeoutMs, work).then((done) => {
+      isResponsive = done !== undefined;
       return done?.result;
     });
-    return isPrompt ? answer : undefined;
+    return isResponsive ? answer : undefined;
   }
 
   return {
@@ -56,7 +56,7 @@ export function sharedThrough(connect: () => Promise<Db>, patienceMs = PATIENCE_
     remember(name, memory) {
       const row = { key: digest(name), value: JSON.stringify(memory.value), until: memory.until };
       const before = written.get(row.key);
-      // Every reply with a tool call renews a verdict.
+      // Every reply with a tool call renews a verdict, which must not cost a write each time.
       if (before?.value === row.value && row.until - before.until < REWRITE_MS) return;
       written.set(row.key, row);
       void ask((db) =>

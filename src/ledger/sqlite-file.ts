@@ -18,7 +18,7 @@ const ADVICE: [RegExp, string][] = [
 ];
 
 /** An error of SQLite or the file system, with its cause and fix where we know them. */
-export function explained(error: unknown): Error {
+export function withAdvice(error: unknown): Error {
   const message = messageOf(error);
   const advice = ADVICE.find(([pattern]) => pattern.test(message))?.[1];
   return new Error(advice ? `${advice} (${message})` : message);

@@ -14,7 +14,7 @@ import {
 } from "kysely";
 import { messageOf } from "../core/index.ts";
 import type { Database } from "./database.ts";
-import { explained, identityOf, prepareFile } from "./sqlite-file.ts";
+import { identityOf, prepareFile, withAdvice } from "./sqlite-file.ts";
 import type { Db } from "./tables.ts";
 
 export interface Statement {
@@ -60,11 +60,11 @@ export function openSqlite(path: string, durable = false): Database {
   };
 }
 
-/** One connection in a worker thread, lent to one user at a time. */
+/** One connection in a worker thread, which callers take in turn. */
 class ThreadDriver implements Driver, DatabaseConnection {
   readonly #path: string;
   readonly #waiting: (() => void)[] = [];
-  #isLent = false;
+  #isInUse = false;
   #isClosed = false;
   #worker?: Worker;
   /** Of the file that the worker has open. */
@@ -77,14 +77,14 @@ class ThreadDriver implements Driver, DatabaseConnection {
   async init(): Promise<void> {}
 
   async acquireConnection(): Promise<DatabaseConnection> {
-    if (this.#isLent) await new Promise<void>((resolve) => this.#waiting.push(resolve));
-    this.#isLent = true;
+    if (this.#isInUse) await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    this.#isInUse = true;
     return this;
   }
 
   async releaseConnection(): Promise<void> {
     const next = this.#waiting.shift();
-    this.#isLent = next !== undefined;
+    this.#isInUse = next !== undefined;
     next?.();
   }
 
@@ -104,14 +104,14 @@ class ThreadDriver implements Driver, DatabaseConnection {
   async executeQuery<R>(query: CompiledQuery): Promise<QueryResult<R>> {
     const statement: Statement = { sql: query.sql, parameters: query.parameters.map(bindable) };
     if (!this.#worker && !this.#isClosed) {
-      await prepareFile(this.#path).catch(rejectExplained);
+      await prepareFile(this.#path).catch(rejectWithAdvice);
       this.#identity = await identityOf(this.#path);
     }
     if (this.#isClosed) throw new Error("The ledger is closed.");
     this.#worker ??= this.#startWorker();
     this.#worker.postMessage(statement);
-    const [{ result, error }] = await once(this.#worker, "message").catch(rejectExplained);
-    if (!result) throw explained(error);
+    const [{ result, error }] = await once(this.#worker, "message").catch(rejectWithAdvice);
+    if (!result) throw withAdvice(error);
     return result;
   }
 
@@ -158,7 +158,7 @@ class ThreadDriver implements Driver, DatabaseConnection {
   }
 }
 
-const rejectExplained = (error: unknown): Promise<never> => Promise.reject(explained(error));
+const rejectWithAdvice = (error: unknown): Promise<never> => Promise.reject(withAdvice(error));
 
 /** Given any other type, such as a boolean, libsql aborts the whole process. */
 function bindable(value: unknown): string | number | null {

@@ -33,7 +33,7 @@ export function stateStore({ read, write }: Connection): StateStore {
         checkKind(key);
         const row = { key: encoded(key), value: JSON.stringify(value) };
         if (version === undefined) {
-          // Not from 1, or a version from before a delete would fit the key's next life.
+          // Random, so that a version from before a delete does not match when the key is set again.
           const insert = db.insertInto("failloud_state").values({ ...row, version: randomInt(2 ** 47) });
           const result = await insert.onConflict((conflict) => conflict.doNothing()).executeTakeFirst();
           return result.numInsertedOrUpdatedRows === 1n;

@@ -19,7 +19,7 @@ export interface Tables {
 
 export type Db = Kysely<Tables>;
 
-/** One combination of filter values that a call answers to. An empty `rule` or `tool` stands for any. */
+/** One combination of filter values that finds a call. An empty `rule` or `tool` stands for any. */
 export interface Shape {
   rule: string;
   tool: string;

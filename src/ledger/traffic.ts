@@ -47,7 +47,7 @@ function countCaller(callers: Map<string, CallerTraffic>, call: StoredCall, atte
   callers.set(caller, seen);
 }
 
-/** What was found in a request is no doing of the upstream, so only the findings of its replies count. */
+/** An upstream is not to blame for what was found in a request, so only the findings of its replies count. */
 function countRules(rules: Map<string, RuleTraffic>, { caller = "", time }: StoredCall, attempts: Attempt[]): void {
   const findings = attempts.flatMap((attempt) => attempt.findings);
   for (const [key, { rule, severity }] of new Map(findings.map((each) => [`${each.severity} ${each.rule}`, each]))) {

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
-import { WriteQueue } from "./write-queue.ts";
+import { createWriteQueue } from "./write-queue.ts";
 
 const SMALL = { record: "{}", exchange: null };
 const MEGABYTE = { record: "", exchange: "x".repeat(2 ** 20) };
@@ -9,7 +9,7 @@ afterEach(() => void vi.useRealTimers());
 
 it("writes in batches, 250 ms after the first call", async () => {
   const sizes = [];
-  const queue = new WriteQueue(async (batch) => void sizes.push(batch.length));
+  const queue = createWriteQueue(async (batch) => void sizes.push(batch.length));
   for (let count = 0; count < 550; count++) queue.add(SMALL);
   await vi.advanceTimersByTimeAsync(249);
   expect(sizes).toEqual([]);
@@ -19,7 +19,7 @@ it("writes in batches, 250 ms after the first call", async () => {
 
 it("counts what it has no room for, and has room again once it has written", async () => {
   const write = vi.fn().mockRejectedValueOnce(new Error("down"));
-  const queue = new WriteQueue(write);
+  const queue = createWriteQueue(write);
   for (let count = 0; count < 70; count++) queue.add(MEGABYTE);
   await vi.advanceTimersByTimeAsync(500);
   expect([queue.length, queue.lost]).toEqual([64, 6]);
@@ -32,7 +32,7 @@ it("passes over a call whose data is refused, says why once, and counts it once 
   const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
   const stored = new Set();
   let isDown = true;
-  const queue = new WriteQueue(async (batch) => {
+  const queue = createWriteQueue(async (batch) => {
     const records = batch.map(({ record }) => record);
     if (records.includes("bad")) throw Object.assign(new Error("no equivalent"), { code: "22P05" });
     if (isDown && records.includes("last")) throw Object.assign(new Error("disk full"), { code: "53100" });
@@ -48,7 +48,7 @@ it("passes over a call whose data is refused, says why once, and counts it once 
 });
 
 it("gives up closing when the database hangs", async () => {
-  const queue = new WriteQueue(() => new Promise(() => {}));
+  const queue = createWriteQueue(() => new Promise(() => {}));
   queue.add(SMALL);
   await Promise.all([queue.close(), vi.advanceTimersByTimeAsync(6000)]);
   expect([queue.length, queue.lost]).toEqual([0, 1]);

@@ -5,7 +5,7 @@ import { countsOf, forItsHour, shapesOf, upstreamEventsOf } from "./rollups.ts";
 import { type Db, FILTERS, positionOf, type Shape, type Tables } from "./tables.ts";
 
 /** Both databases limit a statement's parameters. */
-const MOST_ROWS = 2000;
+const MAX_ROWS = 2000;
 
 /** Stores calls with their indexes and rollups. Run it in a transaction. Storing a call again changes nothing. */
 export async function writeEntries(db: Db, entries: Entry[]): Promise<void> {
@@ -23,7 +23,7 @@ export async function writeEntries(db: Db, entries: Entry[]): Promise<void> {
   const postings: Tables["failloud_postings"][] = [];
   const shapes = new Map<string, { shape: Shape & { id: string }; position: string; time: number }>();
   const events: Tables["failloud_upstreams"][] = [];
-  const ones: Tables["failloud_counts"][] = [];
+  const perCall: Tables["failloud_counts"][] = [];
   for (const { entry, call } of fresh.values()) {
     const position = positionOf(call.time, call.id);
     calls.push({ id: call.id, position, record: entry.record, exchange: entry.exchange });
@@ -32,7 +32,7 @@ export async function writeEntries(db: Db, entries: Entry[]): Promise<void> {
       if (position > (shapes.get(shape.id)?.position ?? "")) shapes.set(shape.id, { shape, position, time: call.time });
     }
     events.push(...upstreamEventsOf(call));
-    ones.push(...countsOf(call));
+    perCall.push(...countsOf(call));
   }
   const latest = [...shapes.values()].map(({ shape, position }) => ({ latest: position, ...shape }));
   const names = [...shapes.values()].flatMap(({ shape, time }) =>
@@ -44,7 +44,7 @@ export async function writeEntries(db: Db, entries: Entry[]): Promise<void> {
   await keepLatest(db, "failloud_shapes", latest, ["id"]);
   await keepLatest(db, "failloud_names", names, ["filter", "name"]);
   await keepLatest(db, "failloud_upstreams", events, ["upstream", "model", "event"], sql`, detail = excluded.detail`);
-  const minutes = summed(ones);
+  const minutes = summed(perCall);
   const counts = [...minutes, ...summed(minutes.map(forItsHour))];
   const add = sql`on conflict (width, start, kind, name) do update set count = failloud_counts.count + excluded.count`;
   await insert(db, "failloud_counts", counts, add);
@@ -85,8 +85,8 @@ async function insert<T extends keyof Tables>(
   rows: Tables[T][],
   onConflict: RawBuilder<unknown> = sql``,
 ): Promise<void> {
-  for (let start = 0; start < rows.length; start += MOST_ROWS) {
-    const values = rows.slice(start, start + MOST_ROWS) as Tables[keyof Tables][];
+  for (let start = 0; start < rows.length; start += MAX_ROWS) {
+    const values = rows.slice(start, start + MAX_ROWS) as Tables[keyof Tables][];
     await db.insertInto<keyof Tables>(table).values(values).modifyEnd(onConflict).execute();
   }
 }

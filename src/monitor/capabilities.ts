@@ -1,19 +1,18 @@
-import type { UpstreamActivity } from "../ledger/index.ts";
-import type { ProbeState } from "./probes/state.ts";
-import { isAt, type Step, stepFor } from "./steps.ts";
+import { DAY, HOUR, type UpstreamActivity } from "../ledger/index.ts";
+import { type ChainStep, chainStepFor, isAt } from "./chain-steps.ts";
+import type { ScheduledProbeState } from "./scheduled-probes/state.ts";
 
 /** No status or transport error looks like this. */
 export const RULE_ID = /^[a-z]+(?:-[a-z]+)+$/;
 
-const HOUR_MS = 3_600_000;
-const PROOF_LASTS_MS = HOUR_MS;
+const PROOF_LASTS_MS = HOUR;
 /** Longer than a proof, but not for ever: a model that nobody asks for any more could never recover. */
-const FAILURE_LASTS_MS = 24 * HOUR_MS;
+const FAILURE_LASTS_MS = DAY;
 
 /** Each capability by its name, as it reads after "a model". */
 export const CAPABILITY_WORDS = { answers: "answers", "calls-tools": "calls tools" };
 
-/** Something that must work, whatever it is that proves it. Times are in milliseconds since 1970. */
+/** What one upstream and model must be able to do, as traffic and scheduled probes show it. Times are in milliseconds since 1970. */
 export interface Capability {
   name: keyof typeof CAPABILITY_WORDS;
   upstream: string;
@@ -26,16 +25,16 @@ export interface Capability {
   lastFailure?: string;
 }
 
-export interface Fallback extends Omit<Step, "isFallback"> {
+export interface Fallback extends Omit<ChainStep, "isFallback"> {
   lastFired?: number;
   /** Whether it has answered since then. */
   answered?: boolean;
 }
 
 /** A probe that passed is proof too, or a failure would stand until some caller happened to disprove it. */
-export function withProbes(activity: UpstreamActivity, probes: ProbeState[]): UpstreamActivity {
+export function withScheduledProbes(activity: UpstreamActivity, probes: ScheduledProbeState[]): UpstreamActivity {
   const own = probes.filter(({ upstream, model }) => upstream === activity.upstream && model === activity.model);
-  const latest = (time: number | undefined, proofs: ProbeState[]): number | undefined =>
+  const latest = (time: number | undefined, proofs: ScheduledProbeState[]): number | undefined =>
     Math.max(time ?? 0, ...proofs.map(({ lastProven = 0 }) => lastProven)) || undefined;
   const withTools = own.filter(({ proves }) => proves === "calls-tools");
   const losses = own.map(({ isLeftOut, lastRun = 0 }) => (isLeftOut ? lastRun : 0));
@@ -49,25 +48,28 @@ export function withProbes(activity: UpstreamActivity, probes: ProbeState[]): Up
 }
 
 /** What real traffic has proven of each upstream and model. */
-export function trafficCapabilities(steps: Step[], activities: UpstreamActivity[], now: number): Capability[] {
+export function trafficCapabilities(steps: ChainStep[], activities: UpstreamActivity[], now: number): Capability[] {
   return activities.flatMap((activity) => {
     const { upstream, lastAnswered, lastFailed, lastFailure, lastToolCall, lastToolsDropped } = activity;
     const subject = { upstream, model: activity.model || undefined };
-    const step = stepFor(steps, { ...subject, isFallback: (activity.lastFallback ?? 0) >= (lastFailed ?? Infinity) });
+    const step = chainStepFor(steps, {
+      ...subject,
+      isFallback: (activity.lastFallback ?? 0) >= (lastFailed ?? Infinity),
+    });
     const answers = { name: "answers", ...subject, lastProven: lastAnswered, lastFailed, lastFailure } as const;
     const dropped = lastToolsDropped && { lastFailed: lastToolsDropped, lastFailure: "tools-dropped" };
     const callsTools = { name: "calls-tools", ...subject, lastProven: lastToolCall, ...dropped } as const;
-    return (lastAnswered || dropped ? [answers, callsTools] : [answers]).map((news) => ({
-      ...news,
-      state: step && !isStray(activity, step, activities) ? stateOf(news, step, now) : "ignored",
+    return (lastAnswered || dropped ? [answers, callsTools] : [answers]).map((capability) => ({
+      ...capability,
+      state: step && !isCallersMistake(activity, step, activities) ? stateOf(capability, step, now) : "ignored",
     }));
   });
 }
 
-/** The latest news decides, and old news is no news. */
+/** The later of a proof and a failure decides, until it is too old to count. */
 function stateOf(
   { lastProven = 0, lastFailed = 0 }: Omit<Capability, "state">,
-  step: Step,
+  step: ChainStep,
   now: number,
 ): Capability["state"] {
   const failing = step.isFallback ? "warning" : "failing";
@@ -76,7 +78,7 @@ function stateOf(
 }
 
 /** A model that only a caller named, and that never answered: it is unknown, or the upstream has worked since. */
-function isStray(activity: UpstreamActivity, step: Step, all: UpstreamActivity[]): boolean {
+function isCallersMistake(activity: UpstreamActivity, step: ChainStep, all: UpstreamActivity[]): boolean {
   const { upstream, lastAnswered, lastFailed = 0, lastFailure, lastToolsDropped } = activity;
   if (step.model || lastAnswered || lastToolsDropped) return false;
   const hasWorked = all.some((other) => other.upstream === upstream && (other.lastAnswered ?? 0) > lastFailed);
@@ -85,7 +87,7 @@ function isStray(activity: UpstreamActivity, step: Step, all: UpstreamActivity[]
 }
 
 /** Every configured fallback, also those that the ledger has never heard of. */
-export function fallbacksOf(steps: Step[], activities: UpstreamActivity[]): Fallback[] {
+export function fallbacksOf(steps: ChainStep[], activities: UpstreamActivity[]): Fallback[] {
   return steps
     .filter((step) => step.isFallback)
     .map((step) => {

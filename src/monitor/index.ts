@@ -4,4 +4,4 @@ export type { Problem } from "./alerts/state.ts";
 export { checkCron, checkTimezone } from "./jobs/schedule.ts";
 export { createLog, LOG_FORMATS, type LogFormat } from "./log/log.ts";
 export { type MonitorConfig, startMonitor } from "./monitor.ts";
-export type { ProbeSettings } from "./probes/settings.ts";
+export type { ScheduledProbe } from "./scheduled-probes/settings.ts";

@@ -5,22 +5,20 @@ import { type LedgerOptions, openLedger } from "../ledger/index.ts";
 import { withoutQuery } from "../wire/index.ts";
 import { startAlerts } from "./alerts/alerts.ts";
 import type { AlertSettings, HeartbeatSettings } from "./alerts/settings.ts";
+import { chainStepsOf } from "./chain-steps.ts";
 import { createDashboard } from "./dashboard/dashboard.ts";
 import type { Job } from "./jobs/job.ts";
 import { startJobs } from "./jobs/start.ts";
 import { logCall } from "./log/calls.ts";
 import type { Log } from "./log/log.ts";
 import { CallMetrics } from "./metrics/calls.ts";
-import { healthMetrics } from "./metrics/health.ts";
-import { probeMetrics } from "./metrics/probes.ts";
-import { CONTENT_TYPE } from "./metrics/registry.ts";
+import { METRICS_TYPE, scrape } from "./metrics/scrape.ts";
 import { withoutKeys } from "./names.ts";
 import { notify } from "./notify.ts";
-import { type Probes, startProbes } from "./probes/probes.ts";
-import type { ProbeSettings } from "./probes/settings.ts";
-import { subjectsOf } from "./probes/subjects.ts";
-import { stepsOf } from "./steps.ts";
-import { SpanExporter } from "./traces/exporter.ts";
+import { type ScheduledProbes, startScheduledProbes } from "./scheduled-probes/probes.ts";
+import type { ScheduledProbe } from "./scheduled-probes/settings.ts";
+import { subjectsOf } from "./scheduled-probes/subjects.ts";
+import { createSpanExporter } from "./traces/exporter.ts";
 import { traceSettings } from "./traces/settings.ts";
 
 export interface MonitorConfig {
@@ -29,7 +27,7 @@ export interface MonitorConfig {
   ledger?: LedgerOptions;
   alerts?: AlertSettings;
   heartbeat?: HeartbeatSettings;
-  probes?: ProbeSettings[];
+  probes?: ScheduledProbe[];
 }
 
 export interface Monitor {
@@ -38,15 +36,15 @@ export interface Monitor {
   respond: Responder;
   /** What replicas share, on PostgreSQL. */
   shared?: Shared;
-  probes: Pick<Probes, "canary" | "begin" | "end">;
+  probes: Pick<ScheduledProbes, "canary" | "begin" | "end">;
   /** Stores, exports and delivers what is waiting. Call it once the last call has been recorded. */
   close(): Promise<void>;
 }
 
 const PRUNE_SECONDS = 600;
 const HEARTBEAT_SECONDS = 60;
-/** For each step of a shutdown, so that a database which hangs cannot hold it up for good. */
-const STEP_MS = 12_000;
+/** For each stage of a shutdown, so that a database which hangs cannot hold it up for good. */
+const SHUTDOWN_TIMEOUT_MS = 12_000;
 
 /** Everything that watches the gateway: ledger, logs, metrics, traces, alerts, probes, jobs and dashboard. */
 export async function startMonitor(config: MonitorConfig, send: Send, log: Log): Promise<Monitor> {
@@ -59,17 +57,17 @@ export async function startMonitor(config: MonitorConfig, send: Send, log: Log):
 
   const metrics = new CallMetrics();
   const tracing = traceSettings(process.env, (message) => log("warn", "traces", message));
-  const spans = tracing && new SpanExporter(tracing, send, log);
+  const spans = tracing && createSpanExporter(tracing, send, log);
   if (tracing) log("info", "start", `traces → ${tracing.endpoint.url.host}`);
   const isObserving = config.guard.mode === "observe";
-  const probes = await startProbes(subjects, {
+  const probes = await startScheduledProbes(subjects, {
     state: ledger.state,
     send,
     log,
     secrets: config.ledger?.secrets,
     isObserving,
   });
-  const steps = stepsOf(config.guard, config.upstream);
+  const steps = chainStepsOf(config.guard, config.upstream);
   const alerts = startAlerts(config.alerts ?? {}, { steps, ledger, probes: probes.states }, send, log);
   const dashboard = createDashboard({
     ledger,
@@ -92,10 +90,10 @@ export async function startMonitor(config: MonitorConfig, send: Send, log: Log):
   });
 
   async function closeLedgerAndAlerts(): Promise<void> {
-    await within(STEP_MS, Promise.all([jobs.stop(), ledger.flush()]));
+    await within(SHUTDOWN_TIMEOUT_MS, Promise.all([jobs.stop(), ledger.flush()]));
     // The last calls may be the ones that make an alert fire.
     const lastRound = async (): Promise<unknown> => ledger.health().reachable && alerts.job.run(Date.now());
-    await within(STEP_MS, lastRound()).catch((error: unknown) => onError(alerts.job.name, error));
+    await within(SHUTDOWN_TIMEOUT_MS, lastRound()).catch((error: unknown) => onError(alerts.job.name, error));
     await ledger.close();
     const { lost } = ledger.health();
     if (lost > 0) log("error", "ledger", `${plural(lost, "call")} could not be stored.`, { lost });
@@ -120,9 +118,14 @@ export async function startMonitor(config: MonitorConfig, send: Send, log: Log):
     async respond(incoming, outgoing) {
       if (withoutQuery(incoming.path) !== "/metrics") return dashboard(incoming, outgoing);
       const [alertsState, probeStates] = await Promise.all([alerts.state(), probes.states()]);
-      const health = { alerts: alertsState, ledger: ledger.health(), lostSpans: spans?.lost ?? 0, failedJobs };
-      const text = `${metrics}${healthMetrics(health)}${probeMetrics(probeStates)}`;
-      respond(outgoing, 200, { "content-type": CONTENT_TYPE }, Buffer.from(text));
+      const text = await scrape(metrics.registry, {
+        ledger: ledger.health(),
+        alerts: alertsState,
+        probes: probeStates,
+        lostSpans: spans?.lost() ?? 0,
+        failedJobs,
+      });
+      respond(outgoing, 200, { "content-type": METRICS_TYPE }, Buffer.from(text));
     },
     async close() {
       probes.end();

@@ -17,7 +17,7 @@ interface Message {
 
 export const NOTIFY_TIMEOUT_MS = 10_000;
 
-export class Declined extends Error {
+export class StatusError extends Error {
   readonly status: number;
   readonly headers: HeaderMap;
 
@@ -44,9 +44,9 @@ export async function notify(send: Send, endpoint: Endpoint, message: Message = 
     });
     const answer = await collect(response.body);
     if (isSuccess(response.status)) return answer;
-    throw new Declined(url.host, response.status, response.headers);
+    throw new StatusError(url.host, response.status, response.headers);
   } catch (error) {
-    if (error instanceof Declined) throw error;
+    if (error instanceof StatusError) throw error;
     const why = signal.aborted ? `no answer in ${timeoutMs / 1000} seconds` : messageOf(error);
     throw new Error(`${url.host} could not be reached: ${why}`);
   }

@@ -1,6 +1,6 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { DEFAULT_SETTINGS } from "../guard/settings.ts";
-import { notices } from "./dashboard/notices.ts";
+import { notices } from "./dashboard/attention.ts";
 import { httpStatusOf, readStatus, statusJson } from "./status.ts";
 
 const NOW = Date.UTC(2030, 0, 10);

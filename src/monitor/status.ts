@@ -8,17 +8,17 @@ import {
   type Fallback,
   fallbacksOf,
   trafficCapabilities,
-  withProbes,
+  withScheduledProbes,
 } from "./capabilities.ts";
-import { isFailing, type ProbeState } from "./probes/state.ts";
-import { stepsOf } from "./steps.ts";
+import { chainStepsOf } from "./chain-steps.ts";
+import { isFailing, type ScheduledProbeState } from "./scheduled-probes/state.ts";
 
 export interface StatusSources {
   ledger: Ledger;
   /** Must not reject. */
   alerts(): Promise<AlertsState>;
   /** Must not reject. */
-  probes(): Promise<ProbeState[]>;
+  probes(): Promise<ScheduledProbeState[]>;
   settings: GuardSettings;
   /** The primary upstream. */
   upstream?: Upstream;
@@ -41,12 +41,12 @@ interface Facts {
   capabilities: Capability[];
   /** Absent when the ledger cannot be read. */
   fallbacks?: Fallback[];
-  probes: ProbeState[];
+  probes: ScheduledProbeState[];
   alerts: AlertsState;
   ledger: LedgerHealth;
 }
 
-const PATIENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 const ORDER = ["failing", "warning", "verified", "stale", "ignored"];
 const TIME_FIELDS = new Set([
   "time",
@@ -70,13 +70,13 @@ export async function readStatus(sources: StatusSources, now = Date.now()): Prom
 
 async function readProven(
   { ledger, settings, upstream }: StatusSources,
-  probing: Promise<ProbeState[]>,
+  probing: Promise<ScheduledProbeState[]>,
   now: number,
 ): Promise<Omit<Facts, "probes" | "alerts">> {
   try {
-    const [activities, probes] = await Promise.all([inTime(ledger.upstreams()), probing]);
-    const proven = activities.map((activity) => withProbes(activity, probes));
-    const steps = stepsOf(settings, upstream);
+    const [activities, probes] = await Promise.all([withTimeout(ledger.upstreams()), probing]);
+    const proven = activities.map((activity) => withScheduledProbes(activity, probes));
+    const steps = chainStepsOf(settings, upstream);
     const capabilities = trafficCapabilities(steps, proven, now).sort(byUrgency);
     return { capabilities, fallbacks: fallbacksOf(steps, activities), ledger: ledger.health() };
   } catch (error) {
@@ -90,10 +90,10 @@ function byUrgency(a: Capability, b: Capability): number {
   return keyOf(a).localeCompare(keyOf(b));
 }
 
-/** A database that hangs must read as one that is down. */
-export async function inTime<T>(query: Promise<T>): Promise<T> {
-  const answers = await within(PATIENCE_MS, Promise.all([query]));
-  if (!answers) throw new Error(`The database gave no answer in ${PATIENCE_MS / 1000} seconds.`);
+/** Rejects when a query hangs, so that the database counts as down. */
+export async function withTimeout<T>(query: Promise<T>): Promise<T> {
+  const answers = await within(TIMEOUT_MS, Promise.all([query]));
+  if (!answers) throw new Error(`The database gave no answer in ${TIMEOUT_MS / 1000} seconds.`);
   return answers[0];
 }
 

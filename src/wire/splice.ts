@@ -50,13 +50,13 @@ export function splice(json: Buffer, edits: readonly Edit[]): Buffer {
     return insert(parent, "start", `${JSON.stringify(edit.path.at(-1))}:${text}`);
   });
 
-  const pieces: Buffer[] = [];
+  const chunks: Buffer[] = [];
   let copied = 0;
   for (const patch of patches.sort((a, b) => a.start - b.start || a.end - b.end)) {
-    pieces.push(json.subarray(copied, patch.start), Buffer.from(patch.text));
+    chunks.push(json.subarray(copied, patch.start), Buffer.from(patch.text));
     copied = patch.end;
   }
-  return Buffer.concat([...pieces, json.subarray(copied)]);
+  return Buffer.concat([...chunks, json.subarray(copied)]);
 }
 
 function inside(node: JsonNode, at: End, text: string): Patch {

@@ -12,9 +12,9 @@ export function readTranscript(row: JsonObject): ModelRequest {
     throw new UnreadableRow("`messages` must be a list with at least one message");
   }
   const objects = messages.map(asObject);
-  const stranger = objects.findIndex((message) => !ROLES.has(message.role) && !isItem(message));
-  if (stranger !== -1) {
-    throw new UnreadableRow(`message ${stranger + 1} needs a \`role\` of system, user, assistant or tool`);
+  const roleless = objects.findIndex((message) => !ROLES.has(message.role) && !isItem(message));
+  if (roleless !== -1) {
+    throw new UnreadableRow(`message ${roleless + 1} needs a \`role\` of system, user, assistant or tool`);
   }
   const key = objects.some((message) => message.parts) ? "contents" : objects.some(isItem) ? "input" : "messages";
   const foreign = objects.findIndex((message) => isForeign(message, key === "contents"));

@@ -9,8 +9,7 @@ import { suiteJsonSchema } from "../../src/commands/test/format/suite.ts";
 import { EXIT_STATUS } from "../../src/core/report.ts";
 import { RULES } from "../../src/judge/rules/index.ts";
 import { CallMetrics } from "../../src/monitor/metrics/calls.ts";
-import { healthMetrics } from "../../src/monitor/metrics/health.ts";
-import { probeMetrics } from "../../src/monitor/metrics/probes.ts";
+import { scrape } from "../../src/monitor/metrics/scrape.ts";
 import { ROOT } from "../support/cli.ts";
 
 /** One promise: a place, and a name that it has. */
@@ -55,7 +54,7 @@ export async function definedSurface(): Promise<Entry[]> {
       BUILT_IN_RULES.map(({ id }) => id),
     ),
     ...literals(),
-    ...metrics(),
+    ...(await metrics()),
   ];
 }
 
@@ -106,7 +105,7 @@ function literals(): Entry[] {
 }
 
 /** What `/metrics` prints once everything has happened. */
-function metrics(): Entry[] {
+async function metrics(): Promise<Entry[]> {
   const calls = new CallMetrics();
   calls.record({
     outcome: "failed",
@@ -117,8 +116,11 @@ function metrics(): Entry[] {
     findings: [{ rule: "tool-failure", severity: "error" }],
     attempts: [{ upstream: "http://a", isFallback: true, findings: [] }],
   });
-  const health = healthMetrics({ ledger: {}, alerts: { firing: [], undelivered: [] } });
-  const text = `${calls}${health}${probeMetrics([{ name: "tools", lastRun: 0, isLeftOut: true }])}`;
+  const text = await scrape(calls.registry, {
+    ledger: { queued: 0 },
+    alerts: { firing: [], undelivered: [] },
+    probes: [{ name: "tools", lastRun: 0, isLeftOut: true }],
+  });
   return [
     ...Array.from(text.matchAll(/^# TYPE (\w+) (\w+)/gm), ([, name, type]): Entry => [`metric ${name}`, `a ${type}`]),
     ...[...text.matchAll(/^(\w+)\{(.*)\}/gm)].flatMap(([, name, labels]) =>

@@ -6,7 +6,7 @@ import { DEFAULT_SETTINGS, type GuardSettings, type Upstream } from "../../guard
 import type { ListenOptions } from "../../http/index.ts";
 import { type CustomRule, isCustomRule, RULE_SHAPE, RULES } from "../../judge/index.ts";
 import type { LedgerOptions } from "../../ledger/index.ts";
-import type { AlertSettings, HeartbeatSettings, ProbeSettings } from "../../monitor/index.ts";
+import type { AlertSettings, HeartbeatSettings, ScheduledProbe } from "../../monitor/index.ts";
 import { secretsIn } from "./secrets.ts";
 import type { YamlFile } from "./yaml-file.ts";
 
@@ -23,7 +23,7 @@ export interface Config {
   serve: ListenOptions;
   alerts?: AlertSettings;
   heartbeat?: HeartbeatSettings;
-  probes?: ProbeSettings[];
+  probes?: ScheduledProbe[];
   ledger?: LedgerOptions;
 }
 

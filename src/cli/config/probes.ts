@@ -13,7 +13,7 @@ import {
   parsed,
   seconds,
 } from "../../core/index.ts";
-import { checkCron, checkTimezone, type ProbeSettings } from "../../monitor/index.ts";
+import { checkCron, checkTimezone, type ScheduledProbe } from "../../monitor/index.ts";
 
 const text = z.string().min(1);
 /** YAML reads the 8 in `[agent, --turns, 8]` as a number. */
@@ -77,7 +77,7 @@ const probe = z
     needle: needle.optional(),
     doctor: doctor.optional(),
   })
-  .transform(({ name, needle, doctor, ...schedule }, context): ProbeSettings => {
+  .transform(({ name, needle, doctor, ...schedule }, context): ScheduledProbe => {
     if (needle && !doctor) return { name: name ?? "needle", ...schedule, needle };
     if (doctor && !needle) return { name: name ?? "doctor", ...schedule, doctor };
     context.addIssue("A probe has one of `needle` and `doctor`, such as `doctor: tools`. Start each with its own `-`.");

@@ -39,16 +39,16 @@ export function mcpResponder(url: URL, send: Send, guard: McpGuard): Responder {
     if (withoutQuery(path).replace(/\/$/, "") !== MCP_PATH) {
       throw new Refusal(404, "not-mcp", `The MCP endpoint is ${MCP_PATH}.`);
     }
-    const target = new URL(url);
+    const serverUrl = new URL(url);
     for (const [name, value] of new URLSearchParams(path.slice(withoutQuery(path).length))) {
-      target.searchParams.append(name, value);
+      serverUrl.searchParams.append(name, value);
     }
     const headers = headersFor({ url, isPrimary: true, isTrusted: true }, incoming.headers);
     headers["accept-encoding"] = "identity";
     const session = sessionOf(incoming);
     try {
       const body = incoming.body && (await readMessage(incoming, session));
-      await answer(await send({ url: target, method, headers, body, signal }), session, outgoing, guard);
+      await answer(await send({ url: serverUrl, method, headers, body, signal }), session, outgoing, guard);
     } catch (error) {
       if (signal.aborted) return;
       if (error instanceof Refusal) throw error;

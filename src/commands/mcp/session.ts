@@ -15,14 +15,14 @@ import { readMcpResult } from "../../library/index.ts";
 import { type Edit, nestsDeeperThan, splice } from "../../wire/index.ts";
 
 export interface McpGuard extends Pick<GuardSettings, "mode" | "rules" | "tools"> {
-  /** Gets a line for the user, which quotes no content. */
+  /** Shows the user a line, which quotes no content. */
   tell(message: string): void;
 }
 
 /** A call that was cancelled is never answered. */
 const MAX_OPEN_CALLS = 10_000;
 
-/** One client's talk with one server. A result does not name its tool, so the calls are remembered. */
+/** One client's session with one server. A result does not name its tool, so the calls are remembered. */
 export class McpSession {
   readonly #guard: McpGuard;
   readonly #calls = new Recent<unknown, ToolCall>(MAX_OPEN_CALLS);

@@ -3,9 +3,9 @@ import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { folderWith } from "../../../test/support/cli.ts";
 import { openLedger } from "../../ledger/open.ts";
 import { runAlerts, undelivered } from "./alerter.ts";
-import { localBoard, sharedBoard } from "./board.ts";
 import { failingUpstream } from "./failing-upstream.ts";
 import { findingsRate } from "./findings-rate.ts";
+import { ledgerAlertStore, memoryAlertStore } from "./store.ts";
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -21,17 +21,20 @@ function later(milliseconds) {
 }
 
 function setUp() {
-  const world = { wrong: ["a"] as string[] | Error, refuses: (_notice) => false, sent: [] as string[], log: vi.fn() };
+  const world = { wrong: ["a"] as string[] | Error, refuses: (_message) => false, sent: [] as string[], log: vi.fn() };
   const check = () => {
     if (world.wrong instanceof Error) throw world.wrong;
     return world.wrong.map((id) => ({ id, title: id, message: "" }));
   };
-  const deliver = async (notice) => {
-    if (world.refuses(notice)) throw new Error("no");
-    world.sent.push(`${notice.status} ${notice.alert.id}`);
+  const deliver = async (message) => {
+    if (world.refuses(message)) throw new Error("no");
+    world.sent.push(`${message.status} ${message.alert.id}`);
   };
   const channels = [{ name: "hook", deliver }];
-  return { world, alerter: { store: localBoard(), conditions: [{ name: "c", check }], channels, log: world.log } };
+  return {
+    world,
+    alerter: { store: memoryAlertStore(), conditions: [{ name: "c", check }], channels, log: world.log },
+  };
 }
 
 describe("runAlerts", () => {
@@ -39,7 +42,8 @@ describe("runAlerts", () => {
     const { world, alerter } = setUp();
     const url = join(folderWith(), "ledger.db");
     const ledgers = [await ledgerAt(url), await ledgerAt(url), await ledgerAt(url)];
-    const runAll = () => Promise.all(ledgers.map(({ state }) => runAlerts({ ...alerter, store: sharedBoard(state) })));
+    const runAll = () =>
+      Promise.all(ledgers.map(({ state }) => runAlerts({ ...alerter, store: ledgerAlertStore(state) })));
     await runAll();
     world.wrong = [];
     await runAll();

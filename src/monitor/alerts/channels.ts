@@ -5,7 +5,7 @@ import type { Send } from "../../http/index.ts";
 import { printable } from "../../report/index.ts";
 import { NOTIFY_TIMEOUT_MS, notify } from "../notify.ts";
 import type { ChannelSettings } from "./settings.ts";
-import { type Notice, titleOf } from "./state.ts";
+import { type AlertMessage, titleOf } from "./state.ts";
 
 export interface Channel {
   /** Its kind, numbered from the second on. It outlasts a corrected URL, so what was waiting goes to the new one. */
@@ -13,14 +13,14 @@ export interface Channel {
   /** Its host or its program: safe to show. */
   target: string;
   /** Rejects with a reason that holds no secret. */
-  deliver(notice: Notice): Promise<unknown>;
+  deliver(alertMessage: AlertMessage): Promise<unknown>;
 }
 
 /** What a webhook and a command are given. */
 interface Payload {
   version: 1;
   id: string;
-  status: Notice["status"];
+  status: AlertMessage["status"];
   alert: string;
   severity: Severity;
   title: string;
@@ -38,7 +38,7 @@ export function createChannels(all: ChannelSettings[], send: Send): Channel[] {
     return {
       name: earlier > 0 ? `${settings.kind} ${earlier + 1}` : settings.kind,
       target: settings.kind === "command" ? programOf(settings.command) : settings.url.host,
-      deliver: (notice) => deliver(settings, payloadOf(notice), send),
+      deliver: (alertMessage) => deliver(settings, payloadOf(alertMessage), send),
     };
   });
 }
@@ -48,15 +48,15 @@ function programOf([program = ""]: string[]): string {
   return program.replace(/\s.*/s, " …");
 }
 
-function payloadOf(notice: Notice): Payload {
-  const { id, status, alert, time } = notice;
+function payloadOf(alertMessage: AlertMessage): Payload {
+  const { id, status, alert, time } = alertMessage;
   return {
     version: 1,
     id,
     status,
     alert: alert.id,
     severity: alert.severity,
-    title: printable(titleOf(notice)),
+    title: printable(titleOf(alertMessage)),
     message: printable(status === "resolved" ? `It was: ${alert.message}` : alert.message),
     since: new Date(alert.since).toISOString(),
     time: new Date(time).toISOString(),

@@ -3,7 +3,7 @@ import type { Condition } from "./condition.ts";
 import type { FiringAlert, Problem } from "./state.ts";
 
 /** Callers choose some of the names that problems are about, and must not be able to flood a channel. */
-const MOST_PER_CONDITION = 20;
+const MAX_PER_CONDITION = 20;
 
 /** What is firing now, given what was firing before. */
 export async function evaluate(conditions: Condition[], before: FiringAlert[], now: number): Promise<FiringAlert[]> {
@@ -19,7 +19,7 @@ async function problemsOf(condition: Condition, before: FiringAlert[], now: numb
   try {
     const found = await condition.check(now, isFiring);
     const ranked = [...found.filter(({ id }) => isFiring(id)), ...found.filter(({ id }) => !isFiring(id))];
-    const kept = ranked.slice(0, MOST_PER_CONDITION);
+    const kept = ranked.slice(0, MAX_PER_CONDITION);
     if (ranked.length > kept.length) {
       const message = `${ranked.length} are firing, and only ${kept.length} are sent one by one. See the dashboard's calls.`;
       const severity = ranked.slice(kept.length).some(({ severity }) => severity === "error") ? "error" : "warning";

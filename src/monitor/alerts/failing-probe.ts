@@ -1,14 +1,14 @@
-import { isFailing, type ProbeState, titleOf } from "../probes/state.ts";
+import { isFailing, type ScheduledProbeState, titleOf } from "../scheduled-probes/state.ts";
 import type { Condition } from "./condition.ts";
 
-const LEADS: Partial<Record<ProbeState["state"], string>> = {
+const LEADS: Partial<Record<ScheduledProbeState["state"], string>> = {
   fail: "It failed.",
   inconclusive: "It was inconclusive.",
   overdue: "It is overdue.",
 };
 
 /** A scheduled probe's latest result is no pass, or is too old. */
-export function failingProbe(states: () => Promise<ProbeState[]>): Condition {
+export function failingScheduledProbe(states: () => Promise<ScheduledProbeState[]>): Condition {
   return {
     name: "probe",
     async check(_now, isFiring) {

@@ -1,8 +1,8 @@
 import { blocks, plural } from "../../core/index.ts";
 import { STATUS_HINTS } from "../../guard/index.ts";
 import { BAD_REQUEST, type CallFilter, failureOf, type Ledger, type StoredCall } from "../../ledger/index.ts";
-import { tidy } from "../names.ts";
-import { type Step, stepFor } from "../steps.ts";
+import { type ChainStep, chainStepFor } from "../chain-steps.ts";
+import { displayName } from "../names.ts";
 import { type Condition, inTheLast } from "./condition.ts";
 import type { Threshold } from "./settings.ts";
 import type { Problem } from "./state.ts";
@@ -25,13 +25,13 @@ type Failures = [Failure, ...Failure[]];
 
 /** Most servers answer an unknown model with 404. Routers such as LiteLLM answer with 400. */
 const REFUSING = [400, 404];
-const MOST_CALLS_READ = 1000;
-const MOST_CALLERS_NAMED = 10;
+const MAX_CALLS_READ = 1000;
+const MAX_CALLERS_NAMED = 10;
 
 /** An upstream of `steps`, or failloud itself, keeps failing calls for a model and has answered none since. */
 export function failingUpstream(
   ledger: Reader,
-  steps: Step[],
+  steps: ChainStep[],
   { count = 3, window = 3600 }: Threshold = {},
 ): Condition {
   return {
@@ -72,7 +72,7 @@ export function failingUpstream(
 }
 
 function idOf({ upstream = "failloud", model }: Pick<Failure, "upstream" | "model">): string {
-  return `${upstream} ${tidy(model)}`;
+  return `${upstream} ${displayName(model)}`;
 }
 
 async function callsSince(ledger: Reader, filter: CallFilter, since: number): Promise<StoredCall[]> {
@@ -82,16 +82,16 @@ async function callsSince(ledger: Reader, filter: CallFilter, since: number): Pr
     const page = await ledger.calls(filter, { cursor, limit: 200 });
     calls.push(...page.calls.filter(({ time }) => time >= since));
     cursor = page.calls.every(({ time }) => time >= since) ? page.next : undefined;
-  } while (cursor && calls.length < MOST_CALLS_READ);
+  } while (cursor && calls.length < MAX_CALLS_READ);
   return calls;
 }
 
-function failuresIn(call: StoredCall, steps: Step[]): Failure[] {
+function failuresIn(call: StoredCall, steps: ChainStep[]): Failure[] {
   const { refusal, model = "", time, caller } = call;
   if (refusal === "unknown-model") return [{ model, time, caller }];
   return call.attempts.flatMap((attempt) => {
     const { upstream, model, status, time, findings } = attempt;
-    const [cause, step] = [failureOf(attempt, call), stepFor(steps, attempt)];
+    const [cause, step] = [failureOf(attempt, call), chainStepFor(steps, attempt)];
     // Bad replies have the alert of their rule.
     if (!model || !cause || !step || findings.some(blocks)) return [];
     return [{ upstream, model, cause, status, isFallback: step.isFallback, time, caller }];
@@ -112,18 +112,18 @@ async function hasBecomeAlias(ledger: Reader, model: string): Promise<boolean> {
 
 function describe(failures: Failures, window: number): Pick<Problem, "title" | "message"> {
   const [{ upstream, model, cause, status = 0 }] = failures;
-  const callers = [...new Set(failures.map(({ caller }) => tidy(caller ?? "an unnamed caller")))].sort();
-  const more = callers.length - MOST_CALLERS_NAMED;
-  const from = callers.slice(0, MOST_CALLERS_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+  const callers = [...new Set(failures.map(({ caller }) => displayName(caller ?? "an unnamed caller")))].sort();
+  const more = callers.length - MAX_CALLERS_NAMED;
+  const from = callers.slice(0, MAX_CALLERS_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
   const seen = `${plural(failures.length, "call")} ${inTheLast(window)}, from ${from},`;
   if (upstream && !REFUSING.includes(status)) {
     return {
-      title: `${upstream} keeps failing for the model "${tidy(model)}"`,
+      title: `${upstream} keeps failing for the model "${displayName(model)}"`,
       message: `${seen} failed there, and none has been answered since. The latest failure: ${cause}. ${STATUS_HINTS[status] ?? "Check that it is up and within its limits, and see its log."}`,
     };
   }
   return {
-    title: `${upstream ?? "failloud"} keeps refusing the model "${tidy(model)}"`,
+    title: `${upstream ?? "failloud"} keeps refusing the model "${displayName(model)}"`,
     message: upstream
       ? `${seen} got status ${status}, and none has been answered since. Check that the upstream has a model of this name. If it has, check the ${status === 404 ? "path" : "other fields"} of the request.`
       : `${seen} named it, and it is not an alias. Change the name in the caller, or add it under \`models\`.`,

@@ -16,8 +16,8 @@ export interface FiringAlert extends Problem {
   since: number;
 }
 
-/** A change of state, as a channel is told of it. */
-export interface Notice {
+/** What a channel is sent when an alert starts or stops firing. */
+export interface AlertMessage {
   /** The same on every retry, so that a receiver can drop a repeat. */
   id: string;
   status: "firing" | "resolved" | "test";
@@ -26,14 +26,15 @@ export interface Notice {
 }
 
 /** A title states the trouble, so on its own it would read as bad news in a recovery. */
-export function titleOf({ status, alert: { title } }: Notice): string {
+export function titleOf({ status, alert: { title } }: AlertMessage): string {
   return status === "resolved" ? `It is no longer true that ${title.charAt(0).toLowerCase()}${title.slice(1)}` : title;
 }
 
-/** A notice that one channel has yet to take. */
+/** A message that one channel has yet to take. */
 export interface Delivery {
-  notice: Notice;
-  /** Its name. */
+  /** The name of this field is part of the stored format. */
+  notice: AlertMessage;
+  /** The channel's name. */
   channel: string;
   attempts: number;
   /** When the next attempt is due. */
@@ -42,11 +43,11 @@ export interface Delivery {
   error?: string;
 }
 
-/** A notice that a failing channel holds up, as `/status` shows it. */
+/** A message that a failing channel holds up, as `/status` shows it. */
 export interface Undelivered {
   /** The alert's id. */
   alert: string;
-  status: Notice["status"];
+  status: AlertMessage["status"];
   title: string;
   channel: string;
   attempts: number;

@@ -1,10 +1,10 @@
 import { allFindings, UsageError } from "../../core/index.ts";
 import type { CallFilter, Ledger, StoredCall } from "../../ledger/index.ts";
 import { type Markup, markup } from "../../report/index.ts";
-import { inTime } from "../status.ts";
+import { withTimeout } from "../status.ts";
 import type { View } from "./layout.ts";
 import { CALLS_PATH, callLink, callsLink } from "./links.ts";
-import { badge, empty, firstCallAdvice, icon, name, OUTCOME_LOOKS, SEVERITY_LOOKS, shortName, table } from "./parts.ts";
+import { badge, empty, firstCallAdvice, icon, name, OUTCOME_TONES, SEVERITY_TONES, shortName, table } from "./parts.ts";
 import { duration, utc } from "./time.ts";
 
 const FILTERS = ["rule", "tool", "caller", "model", "outcome"] as const;
@@ -13,7 +13,7 @@ const PAGE_SIZE = 50;
 export async function callListView(ledger: Ledger, query: URLSearchParams, origin: string): Promise<View> {
   const filter = filterOf(query);
   const cursor = query.get("cursor") || undefined;
-  const [{ calls, next }, values] = await inTime(
+  const [{ calls, next }, values] = await withTimeout(
     Promise.all([ledger.calls(filter, { cursor, limit: PAGE_SIZE }), ledger.filterValues()]),
   );
   const isFiltered = Object.keys(filter).length > 0;
@@ -33,8 +33,8 @@ ${calls.length > 0 ? table("calls", ["Time (UTC)", "Outcome", "Caller", "Model",
 
 function filterOf(query: URLSearchParams): CallFilter {
   const outcome = query.get("outcome");
-  if (outcome && !Object.hasOwn(OUTCOME_LOOKS, outcome)) {
-    throw new UsageError(`The outcome must be one of: ${Object.keys(OUTCOME_LOOKS).join(", ")}.`);
+  if (outcome && !Object.hasOwn(OUTCOME_TONES, outcome)) {
+    throw new UsageError(`The outcome must be one of: ${Object.keys(OUTCOME_TONES).join(", ")}.`);
   }
   return Object.fromEntries(FILTERS.map((key) => [key, query.get(key)]).filter(([, value]) => value));
 }
@@ -51,14 +51,14 @@ function cellsOf(call: StoredCall): Markup[] {
   const findings = new Map(allFindings(call).map((finding) => [`${finding.severity} ${finding.rule}`, finding]));
   const chips = [...findings.values()].map(
     ({ rule, severity }) =>
-      markup`<span class="chip">${icon(SEVERITY_LOOKS[severity])}<span class="unseen">${severity}: </span>${rule}</span> `,
+      markup`<span class="chip">${icon(SEVERITY_TONES[severity])}<span class="unseen">${severity}: </span>${rule}</span> `,
   );
   const refusal = call.refusal && !allFindings(call).some(({ rule }) => rule === call.refusal) && call.refusal;
   const statuses = new Set(call.attempts.flatMap(({ status = 0 }) => (status >= 300 ? `status ${status}` : [])));
   const causes = [...statuses, refusal].filter(Boolean).join(", ");
   return [
     markup`<a href="${callLink(call.id)}">${utc(call.time).slice(0, 19)}</a>`,
-    badge(OUTCOME_LOOKS[call.outcome], call.outcome),
+    badge(OUTCOME_TONES[call.outcome], call.outcome),
     markup`${call.caller && name(call.caller)}`,
     markup`${call.model && name(call.model)}`,
     markup`${chips}${causes && markup`<span class="dim">${causes}</span>`}`,

@@ -5,7 +5,7 @@ import { type Markup, markup, prose } from "../../report/index.ts";
 import { conversation, findingsOf, replyOf } from "./evidence.ts";
 import type { View } from "./layout.ts";
 import { callsLink } from "./links.ts";
-import { banner, count, icon, type Look, name, OUTCOME_LOOKS, subject } from "./parts.ts";
+import { banner, count, icon, name, OUTCOME_TONES, subject, type Tone } from "./parts.ts";
 import { duration, utc } from "./time.ts";
 
 const HEADLINES: Record<CallOutcome, string> = {
@@ -19,16 +19,16 @@ const HEADLINES: Record<CallOutcome, string> = {
 };
 
 export function callView(call: StoredCall): View {
-  const look = OUTCOME_LOOKS[call.outcome];
+  const tone = OUTCOME_TONES[call.outcome];
   const headline = call.refusal
     ? `Failed: failloud gave the caller the error ${call.refusal}.`
     : HEADLINES[call.outcome];
   const body = markup`
-${banner(look, headline, markup`${utc(call.time)} · ${plural(call.attempts.length, "attempt")} in ${duration(call.milliseconds)}`)}
+${banner(tone, headline, markup`${utc(call.time)} · ${plural(call.attempts.length, "attempt")} in ${duration(call.milliseconds)}`)}
 ${facts(call)}
 <h2>Timeline</h2>
-<ol class="timeline">${requestStep(call)}${call.skipped?.map(skippedStep)}${call.attempts.map((attempt, index) => attemptStep(call, attempt, index))}
-${step(look, markup`Outcome: ${call.outcome}`, markup`${call.reason && markup`<p>${prose(call.reason)}</p>`}`)}</ol>
+<ol class="timeline">${requestEntry(call)}${call.skipped?.map(skippedEntry)}${call.attempts.map((attempt, index) => attemptEntry(call, attempt, index))}
+${timelineEntry(tone, markup`Outcome: ${call.outcome}`, markup`${call.reason && markup`<p>${prose(call.reason)}</p>`}`)}</ol>
 ${call.exchange ? conversation(call.exchange, call.findings) : NO_BODIES}`;
   return { title: `Call at ${utc(call.time)}`, body };
 }
@@ -51,33 +51,33 @@ function facts(call: StoredCall): Markup {
   return markup`<dl class="facts">${items}</dl>`;
 }
 
-function step(look: Look, title: Markup, body: Markup): Markup {
-  return markup`<li class="${look}">${icon(look)}<h3>${title}</h3>${body}</li>`;
+function timelineEntry(tone: Tone, title: Markup, body: Markup): Markup {
+  return markup`<li class="${tone}">${icon(tone)}<h3>${title}</h3>${body}</li>`;
 }
 
-function requestStep({ findings, toolsSent, labelled, crashes, exchange }: StoredCall): Markup {
+function requestEntry({ findings, toolsSent, labelled, crashes, exchange }: StoredCall): Markup {
   const notes = [
     toolsSent === undefined
       ? "It could not be read."
       : `It offered ${toolsSent ? plural(toolsSent, "tool") : "no tools"}.`,
     labelled > 0 && ` failloud labelled ${plural(labelled, "tool result")} as failed.`,
   ];
-  const look = findings.some(isError) ? "fail" : findings.length + crashes.length > 0 ? "inconclusive" : "quiet";
+  const tone = findings.some(isError) ? "fail" : findings.length + crashes.length > 0 ? "inconclusive" : "quiet";
   const body = markup`<p class="dim">${notes}</p>${findingsOf(findings, exchange)}${crashes.map((crash) => markup`<p>A rule crashed, so its check is missing: ${crash}</p>`)}`;
-  return step(look, markup`Request`, body);
+  return timelineEntry(tone, markup`Request`, body);
 }
 
-function skippedStep(skipped: NonNullable<StoredCall["skipped"]>[number]): Markup {
-  return step(
+function skippedEntry(skipped: NonNullable<StoredCall["skipped"]>[number]): Markup {
+  return timelineEntry(
     "inconclusive",
     markup`Skipped by the canary`,
     markup`<p class="dim">${subject(skipped)}</p><p>${prose(skipped.reason)}</p>`,
   );
 }
 
-function attemptStep(call: StoredCall, attempt: Attempt, index: number): Markup {
+function attemptEntry(call: StoredCall, attempt: Attempt, index: number): Markup {
   const { upstream, model, status, transportError, toolCalls = [], findings } = attempt;
-  const [look, result] = resultOf(attempt);
+  const [tone, result] = resultOf(attempt);
   const share = (milliseconds: number): string =>
     `${Math.min(100, Math.max(0, (milliseconds / (call.milliseconds || 1)) * 100)).toFixed(1)}%`;
   // Only the last reply is stored whole. Of the others, the ledger has what the findings quote.
@@ -92,10 +92,10 @@ function attemptStep(call: StoredCall, attempt: Attempt, index: number): Markup 
 <svg class="span" width="100%" height="6" aria-hidden="true"><rect width="100%" height="6" rx="3"/><rect x="${share(attempt.time - call.time)}" width="${share(Math.max(attempt.milliseconds, call.milliseconds / 100))}" height="6" rx="3"/></svg>
 ${toolCalls.length > 0 && markup`<p>Called ${toolCalls.map((tool, at) => markup`${at > 0 && ", "}<a href="${callsLink({ tool })}">${name(tool)}</a>`)}.</p>`}
 ${findingsOf(findings, call.exchange, reply)}${reply && replyOf(reply, findings)}`;
-  return step(look, markup`Attempt ${index + 1}${attempt.isFallback && ", fallback"}: ${result}`, body);
+  return timelineEntry(tone, markup`Attempt ${index + 1}${attempt.isFallback && ", fallback"}: ${result}`, body);
 }
 
-function resultOf({ status, transportError, toolCalls, findings }: Attempt): [Look, string] {
+function resultOf({ status, transportError, toolCalls, findings }: Attempt): [Tone, string] {
   if (findings.some(blocks)) return ["fail", "bad reply"];
   if (findings.some(isNotice)) return ["inconclusive", "answered with a notice"];
   if (transportError) return ["fail", "connection failed"];

@@ -1,23 +1,23 @@
 import { plural } from "../../core/index.ts";
-import type { Bucket } from "../../ledger/index.ts";
+import { type Bucket, DAY, HOUR, MINUTE } from "../../ledger/index.ts";
 import { type Markup, markup } from "../../report/index.ts";
 import { callsLink } from "./links.ts";
-import { badge, count, empty, SEVERITY_LOOKS } from "./parts.ts";
-import { DAY_MS, HOUR_MS, MINUTE_MS, utc } from "./time.ts";
+import { badge, count, empty, SEVERITY_TONES } from "./parts.ts";
+import { utc } from "./time.ts";
 
-interface Range {
+interface TimeRange {
   name: string;
   label: string;
   milliseconds: number;
   bucketMs: number;
 }
 
-const DAY: Range = { name: "day", label: "24 hours", milliseconds: DAY_MS, bucketMs: HOUR_MS };
+const DEFAULT_RANGE: TimeRange = { name: "day", label: "24 hours", milliseconds: DAY, bucketMs: HOUR };
 
-export const RANGES: Range[] = [
-  { name: "hour", label: "60 minutes", milliseconds: HOUR_MS, bucketMs: 2 * MINUTE_MS },
-  DAY,
-  { name: "week", label: "7 days", milliseconds: 7 * DAY_MS, bucketMs: 6 * HOUR_MS },
+export const RANGES: TimeRange[] = [
+  { name: "hour", label: "60 minutes", milliseconds: HOUR, bucketMs: 2 * MINUTE },
+  DEFAULT_RANGE,
+  { name: "week", label: "7 days", milliseconds: 7 * DAY, bucketMs: 6 * HOUR },
 ];
 
 // In pixels from the top. Across, everything is in percent, so the chart fits any width and its text keeps its size.
@@ -25,16 +25,16 @@ const FINDINGS = { top: 22, base: 122 };
 const CALLS = { top: 152, base: 176 };
 const HEIGHT = 196;
 
-export function rangeNamed(name: string | null): Range {
-  return RANGES.find((range) => range.name === name) ?? DAY;
+export function rangeNamed(name: string | null): TimeRange {
+  return RANGES.find((range) => range.name === name) ?? DEFAULT_RANGE;
 }
 
 /** Whole buckets, of which the last holds `now`. */
-export function windowOf({ milliseconds, bucketMs }: Range, now: number): { since: number; bucketMs: number } {
+export function windowOf({ milliseconds, bucketMs }: TimeRange, now: number): { since: number; bucketMs: number } {
   return { since: now - (now % bucketMs) + bucketMs - milliseconds, bucketMs };
 }
 
-export function findingsOverTime(buckets: Bucket[], range: Range, now: number): Markup {
+export function findingsOverTime(buckets: Bucket[], range: TimeRange, now: number): Markup {
   const total = (of: (bucket: Bucket) => number): number => buckets.reduce((sum, bucket) => sum + of(bucket), 0);
   const calls = total((bucket) => bucket.calls);
   if (calls === 0) {
@@ -56,7 +56,7 @@ const LEGEND = markup`<p class="legend"><span><svg aria-hidden="true"><rect clas
 <span><svg aria-hidden="true"><rect class="warnings" width="12" height="12"/></svg>warnings only</span></p>`;
 
 /** All calls have a strip of their own, so that an hour with no findings differs from an hour with no calls. */
-function chart(buckets: Bucket[], range: Range, now: number, label: string): Markup {
+function chart(buckets: Bucket[], range: TimeRange, now: number, label: string): Markup {
   const { since, bucketMs } = windowOf(range, now);
   const across = (milliseconds: number): string => `${((milliseconds / range.milliseconds) * 100).toFixed(2)}%`;
   const mostFlagged = Math.max(...buckets.map(({ flagged }) => flagged));
@@ -75,7 +75,7 @@ ${flagged > withErrors && bar("warnings", flagged / mostFlagged, FINDINGS)}${bar
   });
   const rule = (y: number): Markup => markup`<line x2="100%" y1="${y + 0.5}" y2="${y + 0.5}"/>`;
   const tick = (time: number): string =>
-    range.milliseconds > DAY_MS ? utc(time).slice(0, 10) : `${utc(time).slice(11, 16)} UTC`;
+    range.milliseconds > DAY ? utc(time).slice(0, 10) : `${utc(time).slice(11, 16)} UTC`;
   return markup`<svg class="chart" width="100%" height="${HEIGHT}" role="img" aria-label="${label}">
 <pattern id="hatch" width="5" height="5" patternUnits="userSpaceOnUse" patternTransform="rotate(45)"><rect width="2" height="5"/></pattern>
 <text y="${FINDINGS.top - 8}">Calls with findings: ${mostFlagged > 0 ? `peak ${count(mostFlagged)}` : "none"}</text>
@@ -94,7 +94,7 @@ function byRule(buckets: Bucket[]): Markup {
     .sort((a, b) => a.severity.localeCompare(b.severity) || b.count - a.count)
     .map(
       ({ rule, severity, count: calls }) =>
-        markup`<li>${badge(SEVERITY_LOOKS[severity], severity)}<a href="${callsLink({ rule })}">${rule}</a><b>${count(calls)}</b></li>`,
+        markup`<li>${badge(SEVERITY_TONES[severity], severity)}<a href="${callsLink({ rule })}">${rule}</a><b>${count(calls)}</b></li>`,
     );
   return rows.length > 0
     ? markup`<ul class="rules" aria-label="Calls by rule">${rows}</ul>`

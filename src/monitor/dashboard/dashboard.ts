@@ -2,7 +2,7 @@ import { messageOf, UsageError } from "../../core/index.ts";
 import { headerOf, type Responder, respond } from "../../http/index.ts";
 import { markup } from "../../report/index.ts";
 import { withoutQuery } from "../../wire/index.ts";
-import { httpStatusOf, inTime, readStatus, type StatusSources, statusJson } from "../status.ts";
+import { httpStatusOf, readStatus, type StatusSources, statusJson, withTimeout } from "../status.ts";
 import { callView } from "./call.ts";
 import { callListView } from "./call-list.ts";
 import { POLICY, renderView, type View } from "./layout.ts";
@@ -41,7 +41,7 @@ async function viewAt(sources: StatusSources, pathname: string, query: URLSearch
   if (pathname === "/" || /^\/failloud\/?$/.test(pathname)) return overview(sources, query, origin);
   if (pathname === CALLS_PATH) return callListView(ledger, query, origin);
   if (!pathname.startsWith(`${CALLS_PATH}/`)) return problem(404, "There is no such page.", "Use the links above.");
-  const call = await inTime(ledger.call(pathname.slice(CALLS_PATH.length + 1)));
+  const call = await withTimeout(ledger.call(pathname.slice(CALLS_PATH.length + 1)));
   if (call) return callView(call);
   return problem(404, "The ledger has no such call.", "It may be older than the retention, or not be written yet.");
 }

@@ -2,11 +2,11 @@ import { piecesOf } from "../../commands/drill/index.ts";
 import { clip, type Exchange, type Finding, plural, type Reply, type ToolCall, type Turn } from "../../core/index.ts";
 import { type Markup, markup, prose } from "../../report/index.ts";
 import { callsLink } from "./links.ts";
-import { badge, name, SEVERITY_LOOKS } from "./parts.ts";
+import { badge, name, SEVERITY_TONES } from "./parts.ts";
 
-const LONGEST_EXCERPT = 500;
-const LONGEST_TEXT = 4000;
-const MOST_TURNS = 100;
+const MAX_EXCERPT_LENGTH = 500;
+const MAX_TEXT_LENGTH = 4000;
+const MAX_TURNS = 100;
 
 /** Each finding with its evidence. What is marked in `reply`, which the caller shows, is not quoted again. */
 export function findingsOf(findings: Finding[], exchange?: Exchange, reply?: Reply): Markup {
@@ -14,29 +14,29 @@ export function findingsOf(findings: Finding[], exchange?: Exchange, reply?: Rep
     const { rule, severity, kind, tool, message, evidence = [] } = finding;
     const turn = finding.turn === undefined ? undefined : exchange?.request.turns[finding.turn];
     const source = (finding.turn === undefined ? reply : turn)?.text ?? "";
-    const inPlace = piecesOf({ answer: source, findings: [finding] }, turn ? LONGEST_EXCERPT : LONGEST_TEXT);
+    const inPlace = piecesOf({ answer: source, findings: [finding] }, turn ? MAX_EXCERPT_LENGTH : MAX_TEXT_LENGTH);
     const elsewhere = evidence.filter(({ text }) => !inPlace.some((piece) => piece.isMarked && piece.text === text));
     const quotes = elsewhere.map(
-      ({ text }, index) => markup`${index > 0 && " … "}<mark>${clip(text, LONGEST_EXCERPT)}</mark>`,
+      ({ text }, index) => markup`${index > 0 && " … "}<mark>${clip(text, MAX_EXCERPT_LENGTH)}</mark>`,
     );
-    return markup`<div class="finding"><p>${badge(SEVERITY_LOOKS[severity], severity)} <a href="${callsLink({ rule })}">${rule}</a>
+    return markup`<div class="finding"><p>${badge(SEVERITY_TONES[severity], severity)} <a href="${callsLink({ rule })}">${rule}</a>
 <span class="dim">${kind && ` · ${kind}`}${tool && markup` · ${name(tool)}`}</span></p><p>${prose(message)}</p>
-${turn?.text && quote(turn.text, [finding], LONGEST_EXCERPT)}${quotes.length > 0 && markup`<blockquote>${quotes}</blockquote>`}</div>`;
+${turn?.text && quote(turn.text, [finding], MAX_EXCERPT_LENGTH)}${quotes.length > 0 && markup`<blockquote>${quotes}</blockquote>`}</div>`;
   })}`;
 }
 
 export function replyOf({ text, refusal, calls }: Reply, findings: Finding[]): Markup {
   const own = findings.filter(({ turn }) => turn === undefined);
-  return markup`${(text || refusal) && quote(text || refusal, own, LONGEST_TEXT)}${calls.map(toolCall)}`;
+  return markup`${(text || refusal) && quote(text || refusal, own, MAX_TEXT_LENGTH)}${calls.map(toolCall)}`;
 }
 
 export function conversation({ request: { turns } }: Exchange, findings: Finding[]): Markup {
-  const first = Math.max(0, turns.length - MOST_TURNS);
+  const first = Math.max(0, turns.length - MAX_TURNS);
   const items = turns.slice(first).map((turn, index) => {
     const own = findings.filter((finding) => finding.turn === first + index);
-    return markup`<li>${speaker(turn)}${turn.text && quote(turn.text, own, LONGEST_TEXT)}${turn.role === "assistant" && turn.calls.map(toolCall)}</li>`;
+    return markup`<li>${speaker(turn)}${turn.text && quote(turn.text, own, MAX_TEXT_LENGTH)}${turn.role === "assistant" && turn.calls.map(toolCall)}</li>`;
   });
-  const extent = first > 0 ? `the last ${MOST_TURNS} of ${turns.length} turns` : plural(turns.length, "turn");
+  const extent = first > 0 ? `the last ${MAX_TURNS} of ${turns.length} turns` : plural(turns.length, "turn");
   return markup`<details><summary>The request, ${extent}</summary><ol class="turns">${items}</ol></details>`;
 }
 
@@ -45,7 +45,7 @@ function speaker(turn: Turn): Markup {
 }
 
 function toolCall(call: ToolCall): Markup {
-  return markup`<blockquote><code>${name(call.name)}(${clip(call.arguments, LONGEST_EXCERPT)})</code></blockquote>`;
+  return markup`<blockquote><code>${name(call.name)}(${clip(call.arguments, MAX_EXCERPT_LENGTH)})</code></blockquote>`;
 }
 
 function quote(answer: string, findings: Finding[], length: number): Markup {

@@ -1,21 +1,21 @@
 import { plural } from "../../core/index.ts";
 import { type Markup, markup } from "../../report/index.ts";
 import { CAPABILITY_WORDS, type Capability, type Fallback, RULE_ID } from "../capabilities.ts";
-import type { ProbeState } from "../probes/state.ts";
-import { inTime, readStatus, type Status, type StatusSources } from "../status.ts";
-import { isAt } from "../steps.ts";
+import { isAt } from "../chain-steps.ts";
+import type { ScheduledProbeState } from "../scheduled-probes/state.ts";
+import { readStatus, type Status, type StatusSources, withTimeout } from "../status.ts";
+import { alertsNote, needsAttention } from "./attention.ts";
 import { findingsOverTime, RANGES, rangeNamed, windowOf } from "./chart.ts";
 import type { View } from "./layout.ts";
 import { callsLink, linkTo } from "./links.ts";
-import { alertsNote, notices } from "./notices.ts";
-import { badge, banner, empty, firstCallAdvice, type Look, name, subject, table } from "./parts.ts";
-import { probesSection } from "./probes.ts";
+import { badge, banner, empty, firstCallAdvice, name, subject, type Tone, table } from "./parts.ts";
+import { scheduledProbesSection } from "./probes.ts";
 import { ago, utc } from "./time.ts";
 
 const REFRESH_SECONDS = 30;
-const MOST_ROWS = 12;
+const MAX_ROWS = 12;
 
-const LOOKS: Record<Status["state"] | Capability["state"], Look> = {
+const TONES: Record<Status["state"] | Capability["state"], Tone> = {
   verified: "pass",
   partial: "inconclusive",
   warning: "inconclusive",
@@ -30,7 +30,7 @@ export async function overview(sources: StatusSources, query: URLSearchParams, o
   const live = query.has("live") ? "1" : undefined;
   const [status, buckets] = await Promise.all([
     readStatus(sources, now),
-    inTime(sources.ledger.overTime(windowOf(range, now))).catch(() => undefined),
+    withTimeout(sources.ledger.overTime(windowOf(range, now))).catch(() => undefined),
   ]);
   const rangeLinks = RANGES.map(
     (each) =>
@@ -39,9 +39,9 @@ export async function overview(sources: StatusSources, query: URLSearchParams, o
   const toggle = markup`<a href="${linkTo("/", { range: range.name, live: live ? undefined : "1" })}">${live ? "Stop refreshing" : `Refresh every ${REFRESH_SECONDS} s`}</a>`;
 
   const body = markup`
-${banner(LOOKS[status.state], status.summary, markup`As of ${utc(now)} · ${status.mode} mode · ${toggle}`)}
-${notices(status)}
-${probesSection(status)}
+${banner(TONES[status.state], status.summary, markup`As of ${utc(now)} · ${status.mode} mode · ${toggle}`)}
+${needsAttention(status)}
+${scheduledProbesSection(status)}
 <h2>Capabilities <small>proven by real traffic${status.probes.length > 0 && " and probes"}</small></h2>
 ${capabilities(status, origin)}
 <h2>Fallbacks</h2>
@@ -67,9 +67,9 @@ function capabilities(status: Status, origin: string): Markup {
       ["State", "Capability", "Model and upstream", "Last proven", "Last failure"],
       rows.map((row) => capabilityCells(row, now)),
     );
-  const rest = all.slice(MOST_ROWS);
+  const rest = all.slice(MAX_ROWS);
   const more = plural(rest.length, "more capability", "more capabilities");
-  return markup`${tableOf(all.slice(0, MOST_ROWS))}${rest.length > 0 && markup`<details><summary>${more}</summary>${tableOf(rest)}</details>`}${all.some(({ state }) => state === "ignored") && IGNORED}`;
+  return markup`${tableOf(all.slice(0, MAX_ROWS))}${rest.length > 0 && markup`<details><summary>${more}</summary>${tableOf(rest)}</details>`}${all.some(({ state }) => state === "ignored") && IGNORED}`;
 }
 
 function capabilityCells(capability: Capability, now: number): Markup[] {
@@ -79,7 +79,7 @@ function capabilityCells(capability: Capability, now: number): Markup[] {
     : name(lastFailure);
   const failure = markup`<span class="${state === "failing" ? "fail toned" : "dim"}">${cause}, ${ago(lastFailed, now)}</span>`;
   return [
-    badge(LOOKS[state], state),
+    badge(TONES[state], state),
     markup`<b>${CAPABILITY_WORDS[capability.name]}</b>`,
     subject(capability),
     ago(lastProven, now),
@@ -93,7 +93,7 @@ function fallbacks({ fallbacks: all, probes, mode, time: now }: Status): Markup 
     const advice = markup`<p>To have another upstream answer when one fails, add <code>--fallback URL</code>, or a second step to an alias.</p>`;
     return empty("No fallback is configured", advice);
   }
-  const probeOf = (fallback: Fallback): ProbeState | undefined =>
+  const probeOf = (fallback: Fallback): ScheduledProbeState | undefined =>
     probes.find((probe) => isAt(fallback, { upstream: probe.upstream ?? "", model: probe.model }) && probe.lastRun);
   const rows = all.map((fallback) => [
     badge(...fallbackState(fallback, probeOf(fallback))),
@@ -111,7 +111,7 @@ function fallbacks({ fallbacks: all, probes, mode, time: now }: Status): Markup 
   return markup`${table("fallbacks", ["Last result", "Fallback", "For", "Last fired"], rows)}${note && markup`<p class="note">${note}</p>`}`;
 }
 
-function fallbackState({ lastFired, answered }: Fallback, probe?: ProbeState): [Look, string] {
+function fallbackState({ lastFired, answered }: Fallback, probe?: ScheduledProbeState): [Tone, string] {
   if (probe && (probe.lastRun ?? 0) > (lastFired ?? 0)) {
     return probe.state === "pass" ? ["pass", "probed"] : ["inconclusive", "probe failed"];
   }

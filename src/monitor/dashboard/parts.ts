@@ -1,11 +1,11 @@
 import { type CallOutcome, clip, type Severity, type Verdict } from "../../core/index.ts";
 import { type Markup, markup } from "../../report/index.ts";
 
-export type Look = Verdict | "quiet";
+export type Tone = Verdict | "quiet";
 
-export const SEVERITY_LOOKS: Record<Severity, Look> = { error: "fail", warning: "inconclusive" };
+export const SEVERITY_TONES: Record<Severity, Tone> = { error: "fail", warning: "inconclusive" };
 
-export const OUTCOME_LOOKS: Record<CallOutcome, Look> = {
+export const OUTCOME_TONES: Record<CallOutcome, Tone> = {
   answered: "pass",
   corrected: "inconclusive",
   "fell-back": "inconclusive",
@@ -14,35 +14,35 @@ export const OUTCOME_LOOKS: Record<CallOutcome, Look> = {
   cancelled: "quiet",
 };
 
-const LONGEST_NAME = 80;
+const MAX_NAME_LENGTH = 80;
 
-// Each look has its own shape, so that none rests on colour.
-const SHAPES: Record<Look, Markup> = {
+// Each tone has its own shape, so that none depends on colour.
+const SHAPES: Record<Tone, Markup> = {
   pass: markup`<circle cx="8" cy="8" r="7.5"/><path class="sign" d="M4.7 8.3l2.2 2.2 4.4-4.8"/>`,
   fail: markup`<rect x=".8" y=".8" width="14.4" height="14.4" rx="3"/><path class="sign" d="M5.3 5.3l5.4 5.4m0-5.4l-5.4 5.4"/>`,
   inconclusive: markup`<path d="M6.7 1.5a1.5 1.5 0 0 1 2.6 0l6.4 11.3a1.5 1.5 0 0 1-1.3 2.2H1.6a1.5 1.5 0 0 1-1.3-2.2z"/><path class="sign" d="M8 5.3v3.9m0 2.8v.1"/>`,
   quiet: markup`<circle class="ring" cx="8" cy="8" r="6.5" pathLength="16"/>`,
 };
 
-export function icon(look: Look): Markup {
-  return markup`<svg class="icon ${look}" viewBox="0 0 16 16" aria-hidden="true">${SHAPES[look]}</svg>`;
+export function icon(tone: Tone): Markup {
+  return markup`<svg class="icon ${tone}" viewBox="0 0 16 16" aria-hidden="true">${SHAPES[tone]}</svg>`;
 }
 
-export function badge(look: Look, text: string): Markup {
-  return markup`<span class="badge ${look}">${icon(look)}${text}</span>`;
+export function badge(tone: Tone, text: string): Markup {
+  return markup`<span class="badge ${tone}">${icon(tone)}${text}</span>`;
 }
 
-export function banner(look: Look, sentence: string, detail: Markup): Markup {
-  return markup`<section class="banner ${look}">${icon(look)}<div><h1>${sentence}</h1><p>${detail}</p></div></section>`;
+export function banner(tone: Tone, sentence: string, detail: Markup): Markup {
+  return markup`<section class="banner ${tone}">${icon(tone)}<div><h1>${sentence}</h1><p>${detail}</p></div></section>`;
 }
 
-/** A name that a caller or a model chose. It can neither fill the page nor turn the text around it. */
+/** A name that a caller or a model chose. It can neither fill the page nor reverse the direction of the text around it. */
 export function name(text: string): Markup {
   return markup`<bdi>${shortName(text)}</bdi>`;
 }
 
 export function shortName(text: string): string {
-  return clip(text, LONGEST_NAME);
+  return clip(text, MAX_NAME_LENGTH);
 }
 
 export function subject({ upstream, model }: { upstream: string; model?: string }): Markup {

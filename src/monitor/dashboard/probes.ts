@@ -1,10 +1,10 @@
 import { type Markup, markup, prose } from "../../report/index.ts";
-import { isFailing, type ProbeState } from "../probes/state.ts";
+import { isFailing, type ScheduledProbeState } from "../scheduled-probes/state.ts";
 import type { Status } from "../status.ts";
-import { badge, type Look, name, subject, table } from "./parts.ts";
+import { badge, name, subject, type Tone, table } from "./parts.ts";
 import { ago } from "./time.ts";
 
-const LOOKS: Record<ProbeState["state"], Look> = {
+const TONES: Record<ScheduledProbeState["state"], Tone> = {
   pass: "pass",
   fail: "fail",
   overdue: "fail",
@@ -13,13 +13,13 @@ const LOOKS: Record<ProbeState["state"], Look> = {
 };
 
 /** Nothing, when no probe is configured. */
-export function probesSection({ probes, time: now }: Status): Markup {
+export function scheduledProbesSection({ probes, time: now }: Status): Markup {
   const rows = probes.map((probe) => {
     const { state, upstream, model, message, isLeftOut } = probe;
     const what = upstream ? subject({ upstream, model }) : markup`the agent`;
     const why = markup`<p class="dim">${isLeftOut && markup`<b>Left out for calls with tools.</b> `}${prose(message)}</p>`;
     return [
-      badge(LOOKS[state], state),
+      badge(TONES[state], state),
       markup`<b>${name(probe.name)}</b>`,
       markup`${what}${probe.isFallback && markup` <span class="dim">(fallback)</span>`}${isFailing(probe) && why}`,
       ago(probe.lastProven, now),

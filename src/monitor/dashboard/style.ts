@@ -28,8 +28,8 @@ nav a:hover { color: var(--text) } nav a[aria-current] { color: var(--text); fon
 .panel { margin: 0; overflow-x: auto; border: 1px solid var(--line); border-radius: .6rem; background: var(--card) }
 .empty { padding: 1rem 1.25rem } .empty p, p.empty { color: var(--dim) } .empty p { margin: .2rem 0 0 }
 .empty pre { padding: .6rem .8rem; border-radius: .4rem; color: var(--text); background: color-mix(in srgb, var(--line) 50%, transparent) }
-.notices { margin-top: .75rem } .notices li { display: grid; grid-template-columns: 9.25rem 1fr; align-items: start; padding: .75rem 1.25rem }
-.notices li + li { border-top: 1px solid var(--line) } .notices p { margin: 0; color: var(--dim) }
+.attention { margin-top: .75rem } .attention li { display: grid; grid-template-columns: 9.25rem 1fr; align-items: start; padding: .75rem 1.25rem }
+.attention li + li { border-top: 1px solid var(--line) } .attention p { margin: 0; color: var(--dim) }
 
 table { border-collapse: collapse; overflow-wrap: anywhere; font-variant-numeric: tabular-nums }
 th { font-size: .8125rem; font-weight: 500; color: var(--dim); white-space: nowrap } td { padding-block: .55rem; border-top: 1px solid var(--line); vertical-align: baseline }
@@ -62,7 +62,7 @@ blockquote { margin: .6rem 0 .3rem; font-size: inherit; unicode-bidi: plaintext;
 
 @media (max-width: 52rem) {
   body { padding-inline: .75rem } h1 { font-size: 1.15rem } .top { justify-content: space-between } .banner { gap: .7rem; padding: 1rem } .banner > .icon { font-size: 1.5rem }
-  .findings, .notices li { grid-template-columns: 1fr; padding-inline: 1rem } .totals { column-gap: 1.25rem }
+  .findings, .attention li { grid-template-columns: 1fr; padding-inline: 1rem } .totals { column-gap: 1.25rem }
   table, tbody { display: block } thead, td:empty { display: none }
   tr { display: flex; flex-wrap: wrap; gap: .1rem .75rem; padding: .7rem 1rem } tr + tr { border-top: 1px solid var(--line) }
   tr > td, tr > td:first-child, .calls tr > :is(:first-child, :last-child) { width: auto; padding: 0; border: 0; text-align: left }

@@ -1,9 +1,6 @@
 import { plural } from "../../core/index.ts";
+import { DAY, HOUR, MINUTE } from "../../ledger/index.ts";
 import { type Markup, markup } from "../../report/index.ts";
-
-export const MINUTE_MS = 60_000;
-export const HOUR_MS = 60 * MINUTE_MS;
-export const DAY_MS = 24 * HOUR_MS;
 
 /** The page has no script, so it cannot know the reader's time zone. */
 export function utc(time: number): string {
@@ -16,10 +13,10 @@ export function ago(time: number | undefined, now: number): Markup {
 }
 
 function age(milliseconds: number): string {
-  if (milliseconds < MINUTE_MS) return "just now";
-  if (milliseconds < HOUR_MS) return `${Math.floor(milliseconds / MINUTE_MS)} min ago`;
-  if (milliseconds < 2 * DAY_MS) return `${plural(Math.floor(milliseconds / HOUR_MS), "hour")} ago`;
-  return `${Math.floor(milliseconds / DAY_MS)} days ago`;
+  if (milliseconds < MINUTE) return "just now";
+  if (milliseconds < HOUR) return `${Math.floor(milliseconds / MINUTE)} min ago`;
+  if (milliseconds < 2 * DAY) return `${plural(Math.floor(milliseconds / HOUR), "hour")} ago`;
+  return `${Math.floor(milliseconds / DAY)} days ago`;
 }
 
 export function duration(milliseconds: number): string {

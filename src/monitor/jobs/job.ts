@@ -16,7 +16,7 @@ export interface JobsOptions {
   onError(job: string, error: unknown): void;
 }
 
-/** What `startJobs(jobs, options)` in `start.ts` resolves to. */
+/** Jobs that are on their schedules. */
 export interface Jobs {
   /** Waits for the jobs that are running. Call it before closing the ledger. */
   stop(): Promise<void>;

@@ -1,13 +1,13 @@
 import type { JobHelpers, Runner as Queue, Task } from "graphile-worker";
 import { within } from "../../core/index.ts";
-import { importPeer, openPool, type StateStore } from "../../ledger/index.ts";
+import { importPeer, openPool, type StateStore, updateState } from "../../ledger/index.ts";
 import type { Job, JobsOptions, Runner } from "./job.ts";
 
 const STOP_MS = 2000;
 /** A healthy database can take seconds over a tick, as when the queue first makes its tables. */
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 
-/** Every replica queues every tick, so that none is needed for it. The first worker to claim the tick runs the job. */
+/** Every replica queues every tick, so that any of them may be down. The first worker to claim the tick runs the job. */
 export async function postgresRunner(url: string, jobs: Job[], { ledger, onError }: JobsOptions): Promise<Runner> {
   const { run, Logger } = await importPeer(() => import("graphile-worker"));
   // A job holds a connection for its lock, and the queue needs some of its own.
@@ -23,7 +23,7 @@ export async function postgresRunner(url: string, jobs: Job[], { ledger, onError
       const { tick } = payload as { tick: number };
       const runOnce = async (): Promise<void> => {
         if (isStopped || !(await claim(ledger.state, job, tick))) return;
-        await alone(job, helpers, async () => {
+        await withLock(job, helpers, async () => {
           const work = (async () => void (await job.run(tick)))();
           running.add(work);
           await work.finally(() => running.delete(work));
@@ -61,7 +61,7 @@ export async function postgresRunner(url: string, jobs: Job[], { ledger, onError
     async submit(job, tick) {
       const waiting = waitingTicks.get(job);
       if (waiting !== undefined) {
-        if (tick - waiting < PATIENCE_MS) return;
+        if (tick - waiting < TIMEOUT_MS) return;
         throw new Error(`The database has not taken a tick for ${Math.round((tick - waiting) / 1000)} seconds.`);
       }
       waitingTicks.set(job, tick);
@@ -80,14 +80,12 @@ export async function postgresRunner(url: string, jobs: Job[], { ledger, onError
   };
 }
 
-async function claim(state: StateStore, job: Job, tick: number): Promise<boolean> {
-  const key = `jobs/${job.name}`;
-  const last = await state.get<number>(key);
-  return (last?.value ?? 0) < tick && state.set(key, tick, last?.version);
+function claim(state: StateStore, job: Job, tick: number): Promise<boolean> {
+  return updateState<number>(state, `jobs/${job.name}`, (last = 0) => (last < tick ? tick : undefined));
 }
 
 /** Unlike the queue's own locks, which last for hours, a session's lock ends when its replica is killed. */
-async function alone(job: Job, { withPgClient }: JobHelpers, work: () => Promise<void>): Promise<void> {
+async function withLock(job: Job, { withPgClient }: JobHelpers, work: () => Promise<void>): Promise<void> {
   const name = [`failloud job ${job.name}`];
   await withPgClient(async (client) => {
     const { rows } = await client.query<{ got: boolean }>("select pg_try_advisory_lock(hashtext($1)) as got", name);

@@ -2,7 +2,7 @@ import type { Job, Jobs, JobsOptions, Runner } from "./job.ts";
 import { nextTick } from "./schedule.ts";
 
 /** A timer counts neither sleep nor a clock that is set, so it looks at the clock at least this often. */
-const LONGEST_WAIT_MS = 60_000;
+const MAX_WAIT_MS = 60_000;
 
 /** Runs each job once per tick: in this process, or on PostgreSQL in one of the replicas. Missed ticks are not made up. */
 export async function startJobs(jobs: Job[], options: JobsOptions): Promise<Jobs> {
@@ -16,7 +16,7 @@ export async function startJobs(jobs: Job[], options: JobsOptions): Promise<Jobs
     const now = Date.now();
     if (now >= due) runner.submit(job, due).catch((error: unknown) => options.onError(job.name, error));
     const next = nextTick(job, now);
-    timers.set(job, setTimeout(wait, Math.min(next - now, LONGEST_WAIT_MS), job, next));
+    timers.set(job, setTimeout(wait, Math.min(next - now, MAX_WAIT_MS), job, next));
   }
 
   for (const job of jobs) wait(job, job.atStart ? Date.now() : Infinity);

@@ -1,5 +1,5 @@
 import { allFindings, type CallRecord, isError } from "../../core/index.ts";
-import { tidy } from "../names.ts";
+import { displayName } from "../names.ts";
 import { parseTraceparent } from "../traces/spans.ts";
 import type { Log } from "./log.ts";
 
@@ -8,14 +8,14 @@ export function logCall(log: Log, record: CallRecord): void {
   const all = allFindings(record);
   if (record.outcome === "answered" && all.length === 0 && record.crashes.length === 0 && !record.skipped) return;
   const { id, outcome, api, refusal } = record;
-  const [model, caller, run] = [record.model, record.caller, record.run].map((name) => name && tidy(name));
+  const [model, caller, run] = [record.model, record.caller, record.run].map((name) => name && displayName(name));
   const findings = [...new Set(all.map(({ rule, severity }) => `${rule}=${severity}`))];
   const attempts = record.attempts.map(({ upstream, status, transportError }) => ({
     upstream,
     status,
     transportError,
   }));
-  // The text of a refusal, and the error that a rule threw, may quote the content. The ledger knows what it may keep.
+  // The text of a refusal, and the error that a rule threw, may quote the content. Neither is logged.
   const reason = refusal ?? (all.some(isError) ? undefined : record.reason);
   const crashes = record.crashes.map((crash) => crash.replace(/:.*/s, ""));
 

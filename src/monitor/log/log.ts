@@ -3,7 +3,7 @@ import { printable } from "../../report/index.ts";
 export const LOG_FORMATS = ["text", "json"] as const;
 export type LogFormat = (typeof LOG_FORMATS)[number];
 
-/** `message` is the whole story for a person, and `fields` repeat it for a program. */
+/** `message` is for a person, and `fields` give the same facts to a program. */
 export type Log = (level: "info" | "warn" | "error", event: string, message: string, fields?: object) => void;
 
 /** Writes one line for each event, on standard error. */

@@ -1,8 +1,8 @@
+import { Counter, Histogram, Registry } from "prom-client";
 import { allFindings, type CallRecord, isNotice } from "../../core/index.ts";
-import { tidy } from "../names.ts";
-import { Histogram, Metric } from "./registry.ts";
+import { displayName } from "../names.ts";
 
-const MOST_VALUES = 50;
+const MAX_VALUES = 50;
 const SECONDS = [0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300];
 
 /** The values of a label that callers control: the first ones seen, and "(other)" for the rest. */
@@ -11,37 +11,35 @@ class BoundedLabel {
 
   of(name: string | undefined, mayAdd = true): string {
     if (!name) return "(none)";
-    if (this.#known.has(name)) return name;
-    const value = tidy(name);
-    if (mayAdd && this.#known.size < MOST_VALUES) this.#known.add(value);
+    const value = displayName(name);
+    if (mayAdd && this.#known.size < MAX_VALUES) this.#known.add(value);
     return this.#known.has(value) ? value : "(other)";
   }
 }
 
-function counter(name: string, help: string): Metric {
-  return new Metric("counter", `failloud_${name}_total`, help);
-}
-
 /** Counts the calls of this process. No metric has two labels that callers control, so their series never multiply. */
 export class CallMetrics {
+  readonly registry = new Registry();
   readonly #models = new BoundedLabel();
   readonly #callers = new BoundedLabel();
   readonly #tools = new BoundedLabel();
   readonly #metrics = {
-    requests: counter("requests", "Model calls."),
-    callers: counter("caller_requests", "Model calls, by caller."),
-    unjudged: counter("unjudged_requests", "Model calls that were relayed unread, or on which a rule threw.").add(
-      {},
-      0,
-    ),
-    findings: counter("findings", "Model calls with a finding of this rule."),
-    toolFailures: counter("tool_failures", "Failed tool results, each counted when it is new."),
-    notices: counter("notices", "Notices that were added to answers, or in observe mode would have been."),
-    fallbacks: counter("fallbacks", "Requests to a fallback."),
-    attempts: counter("upstream_requests", "Requests to an upstream, by class of status."),
-    refusals: counter("refusals", "Errors that failloud itself answered with."),
-    tokens: counter("tokens", "Tokens that upstreams counted."),
-    duration: new Histogram("failloud_request_duration_seconds", "Time until the reply ended.", SECONDS),
+    requests: this.#counter("requests", ["model", "outcome"], "Model calls."),
+    callers: this.#counter("caller_requests", ["caller", "outcome"], "Model calls, by caller."),
+    unjudged: this.#counter("unjudged_requests", [], "Model calls that were relayed unread, or on which a rule threw."),
+    findings: this.#counter("findings", ["rule", "severity"], "Model calls with a finding of this rule."),
+    toolFailures: this.#counter("tool_failures", ["kind", "tool"], "Failed tool results, each counted when it is new."),
+    notices: this.#counter("notices", ["rule"], "Notices added to answers. In observe mode, those that would be."),
+    fallbacks: this.#counter("fallbacks", ["upstream"], "Requests to a fallback."),
+    attempts: this.#counter("upstream_requests", ["upstream", "status"], "Requests to an upstream, by status class."),
+    refusals: this.#counter("refusals", ["code"], "Errors that failloud itself answered with."),
+    tokens: this.#counter("tokens", ["model", "type"], "Tokens that upstreams counted."),
+    duration: new Histogram({
+      name: "failloud_request_duration_seconds",
+      help: "Time until the reply ended.",
+      buckets: SECONDS,
+      registers: [this.registry],
+    }),
   };
 
   record(record: CallRecord): void {
@@ -49,30 +47,30 @@ export class CallMetrics {
     const { outcome, refusal, attempts } = record;
     // Names that do not exist must not use up the places of those that do.
     const model = this.#models.of(record.model, refusal !== "unknown-model" && attempts[0]?.status !== 404);
-    metrics.requests.add({ model, outcome });
-    metrics.callers.add({ caller: this.#callers.of(record.caller), outcome });
+    metrics.requests.inc({ model, outcome });
+    metrics.callers.inc({ caller: this.#callers.of(record.caller), outcome });
     metrics.duration.observe(record.milliseconds / 1000);
-    if (outcome === "unjudged" || record.crashes.length > 0) metrics.unjudged.add();
-    if (refusal) metrics.refusals.add({ code: refusal });
+    if (outcome === "unjudged" || record.crashes.length > 0) metrics.unjudged.inc();
+    if (refusal) metrics.refusals.inc({ code: refusal });
     for (const type of ["input", "output"] as const) {
       const tokens = record[`${type}Tokens`] ?? 0;
-      if (Number.isSafeInteger(tokens) && tokens > 0) metrics.tokens.add({ model, type }, tokens);
+      if (Number.isSafeInteger(tokens) && tokens > 0) metrics.tokens.inc({ model, type }, tokens);
     }
 
     const distinct = new Map(allFindings(record).map((finding) => [finding.rule + finding.severity, finding]));
-    for (const { rule, severity } of distinct.values()) metrics.findings.add({ rule, severity });
+    for (const { rule, severity } of distinct.values()) metrics.findings.inc({ rule, severity });
     for (const { rule, kind = "", tool } of record.findings) {
-      if (rule === "tool-failure") metrics.toolFailures.add({ kind, tool: this.#tools.of(tool) });
+      if (rule === "tool-failure") metrics.toolFailures.inc({ kind, tool: this.#tools.of(tool) });
     }
     for (const { rule } of record.notices ? (attempts.at(-1)?.findings.filter(isNotice) ?? []) : [])
-      metrics.notices.add({ rule });
+      metrics.notices.inc({ rule });
     for (const { upstream, status, isFallback } of attempts) {
-      metrics.attempts.add({ upstream, status: status ? `${Math.floor(status / 100)}xx` : "none" });
-      if (isFallback) metrics.fallbacks.add({ upstream });
+      metrics.attempts.inc({ upstream, status: status ? `${Math.floor(status / 100)}xx` : "none" });
+      if (isFallback) metrics.fallbacks.inc({ upstream });
     }
   }
 
-  toString(): string {
-    return Object.values(this.#metrics).join("");
+  #counter<Label extends string>(name: string, labelNames: Label[], help: string): Counter<Label> {
+    return new Counter({ name: `failloud_${name}_total`, help, labelNames, registers: [this.registry] });
   }
 }

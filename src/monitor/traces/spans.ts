@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { type Api, type Attempt, blocks, type CallRecord, type Finding } from "../../core/index.ts";
-import { tidy } from "../names.ts";
+import { displayName } from "../names.ts";
 
 // The shapes are those of OTLP's JSON encoding: ids in hex, enums as numbers and 64-bit integers as strings.
 
@@ -36,7 +36,7 @@ export type Sampler = (traceId: string, parent?: TraceParent) => boolean;
 const SERVER = 2;
 const CLIENT = 3;
 const ERROR = 2;
-const MOST_EVENTS = 128;
+const MAX_EVENTS = 128;
 
 // The conventions name the flavour of the API here. `server.address` says who really served it.
 const PROVIDERS: Record<Api, string> = {
@@ -77,7 +77,7 @@ export function spansOf(record: CallRecord, isSampled: Sampler): Span[] {
   });
   const attempts = record.attempts.map((attempt) => {
     const { hostname, port, protocol } = new URL(attempt.upstream);
-    const name = api ? `${operation} ${tidy(attempt.model ?? "")}`.trim() : "POST";
+    const name = api ? `${operation} ${displayName(attempt.model ?? "")}`.trim() : "POST";
     return span({ traceId, parentSpanId: call.spanId, name, kind: CLIENT }, attempt, {
       "gen_ai.operation.name": api && operation,
       "gen_ai.provider.name": api && PROVIDERS[api],
@@ -96,7 +96,7 @@ export function spansOf(record: CallRecord, isSampled: Sampler): Span[] {
 
 export function keyValues(attributes: Attributes): KeyValue[] {
   return Object.entries(attributes).flatMap(([key, value]): KeyValue[] => {
-    if (typeof value === "string") return [{ key, value: { stringValue: tidy(value) } }];
+    if (typeof value === "string") return [{ key, value: { stringValue: displayName(value) } }];
     if (typeof value === "boolean") return [{ key, value: { boolValue: value } }];
     // An upstream may send any number as a count, and one bad value would spoil the whole batch.
     return Number.isSafeInteger(value) ? [{ key, value: { intValue: String(value) } }] : [];
@@ -115,7 +115,7 @@ function span(
     startTimeUnixNano: nanoseconds(time),
     endTimeUnixNano: end,
     attributes: keyValues(attributes),
-    events: findings.slice(-MOST_EVENTS).map(({ rule, severity, kind, tool }) => ({
+    events: findings.slice(-MAX_EVENTS).map(({ rule, severity, kind, tool }) => ({
       timeUnixNano: end,
       name: "failloud.finding",
       attributes: keyValues({

@@ -1,7 +1,7 @@
 import { type GuardSettings, nameOf, type Upstream } from "../guard/index.ts";
 
-/** One place in a chain of this gateway's. The ledger also knows those of `run`, and of earlier configs. */
-export interface Step {
+/** One upstream in one of this gateway's chains. The ledger also holds those of `run`, and of earlier configs. */
+export interface ChainStep {
   upstream: string;
   /** Absent when it is asked for the caller's model. */
   model?: string;
@@ -10,9 +10,9 @@ export interface Step {
   isFallback: boolean;
 }
 
-type Place = Pick<Step, "upstream" | "model">;
+type UpstreamModel = Pick<ChainStep, "upstream" | "model">;
 
-export function stepsOf({ models, fallbacks }: GuardSettings, primary: Upstream | undefined): Step[] {
+export function chainStepsOf({ models, fallbacks }: GuardSettings, primary: Upstream | undefined): ChainStep[] {
   const chains = models ? Object.entries(models) : [[undefined, [{}, ...fallbacks]] as const];
   return chains.flatMap(([alias, chain]) =>
     chain.flatMap((step: Partial<Upstream>, index) => {
@@ -22,12 +22,12 @@ export function stepsOf({ models, fallbacks }: GuardSettings, primary: Upstream 
   );
 }
 
-export function isAt(step: Place, { upstream, model }: Place): boolean {
+export function isAt(step: UpstreamModel, { upstream, model }: UpstreamModel): boolean {
   return step.upstream === upstream && (step.model ?? model) === model;
 }
 
-/** The step that an attempt would be today. Where an upstream has several, the one in the same role. */
-export function stepFor(steps: Step[], attempt: Step): Step | undefined {
+/** The configured step that a recorded attempt matches. Of several, the one in the same role: primary or fallback. */
+export function chainStepFor(steps: ChainStep[], attempt: ChainStep): ChainStep | undefined {
   const own = steps.filter((step) => isAt(step, attempt));
   return own.find(({ isFallback }) => isFallback === attempt.isFallback) ?? own[0];
 }

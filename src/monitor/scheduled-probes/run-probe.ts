@@ -2,11 +2,11 @@ import { examineHop, type Hop, type ProbeId } from "../../commands/doctor/index.
 import { type Diagnosis, needle } from "../../commands/needle/index.ts";
 import { isError, messageOf, type Verdict } from "../../core/index.ts";
 import type { Send } from "../../http/index.ts";
-import type { DoctorProbe, NeedleProbe } from "./settings.ts";
-import type { Subject } from "./subjects.ts";
+import type { ScheduledDoctor, ScheduledNeedle } from "./settings.ts";
+import type { ProbeSubject } from "./subjects.ts";
 
-/** How one run went. It quotes no prompt or reply. */
-export interface Outcome {
+/** How one run of a scheduled probe went. It quotes no prompt or reply. */
+export interface ProbeRun {
   verdict: Verdict;
   message: string;
   diagnosis?: Diagnosis;
@@ -15,7 +15,11 @@ export interface Outcome {
 }
 
 /** Never rejects. */
-export async function runProbe({ probe, hop }: Subject, send: Send, signal: AbortSignal): Promise<Outcome> {
+export async function runScheduledProbe(
+  { probe, hop }: ProbeSubject,
+  send: Send,
+  signal: AbortSignal,
+): Promise<ProbeRun> {
   try {
     return await (hop ? runDoctor(probe, hop, send, signal) : runNeedle(probe, signal));
   } catch (error) {
@@ -23,21 +27,26 @@ export async function runProbe({ probe, hop }: Subject, send: Send, signal: Abor
   }
 }
 
-async function runNeedle({ needle: settings, timeout }: NeedleProbe, signal: AbortSignal): Promise<Outcome> {
+async function runNeedle({ needle: settings, timeout }: ScheduledNeedle, signal: AbortSignal): Promise<ProbeRun> {
   const { verdict, diagnosis, items } = await needle(settings, { timeout, signal });
   const [live, dead] = items.map(({ findings, reason }) => findings.find(isError)?.message ?? reason);
   const passed = "The agent brought back the planted value, and gave none for the dead target.";
   return { verdict, diagnosis, message: [live, dead].filter(Boolean).join(" ") || passed };
 }
 
-async function runDoctor({ doctor, timeout }: DoctorProbe, hop: Hop, send: Send, stop: AbortSignal): Promise<Outcome> {
-  const late = AbortSignal.timeout(Math.ceil(timeout * 1000));
-  const signal = AbortSignal.any([stop, late]);
-  // The first two say why a hop is dead, where the others could only be inconclusive.
-  const probes: ProbeId[] = ["reach", "model", ...doctor.probes];
-  const options = { probes, contextTokens: doctor.context, timeout: Math.ceil(timeout), send, signal };
+async function runDoctor(
+  { doctor, timeout }: ScheduledDoctor,
+  hop: Hop,
+  send: Send,
+  stop: AbortSignal,
+): Promise<ProbeRun> {
+  const deadline = AbortSignal.timeout(Math.ceil(timeout * 1000));
+  const signal = AbortSignal.any([stop, deadline]);
+  // `reach` and `model` say why a hop is dead, where doctor's other probes could only be inconclusive.
+  const doctorProbes: ProbeId[] = ["reach", "model", ...doctor.probes];
+  const options = { probes: doctorProbes, contextTokens: doctor.context, timeout: Math.ceil(timeout), send, signal };
   const examined = await examineHop(hop, options).catch((error: unknown) => {
-    if (!late.aborted) throw error;
+    if (!deadline.aborted) throw error;
   });
   if (!examined) {
     const message = `It had not answered after ${timeout} s. If it is only slow, raise the probe's \`timeout\`.`;

@@ -1,10 +1,10 @@
 import type { Hop } from "../../commands/doctor/index.ts";
 import { UsageError } from "../../core/index.ts";
 import { chainFor, type GuardSettings, nameOf, type Upstream } from "../../guard/index.ts";
-import type { DoctorProbe, DoctorSettings, NeedleProbe, ProbeSettings } from "./settings.ts";
+import type { DoctorSettings, ScheduledDoctor, ScheduledNeedle, ScheduledProbe } from "./settings.ts";
 
 /** What one result is about: a needle's agent, or one upstream and model of a doctor probe. */
-export type Subject = ({ probe: NeedleProbe; hop?: undefined } | { probe: DoctorProbe; hop: Hop }) & {
+export type ProbeSubject = ({ probe: ScheduledNeedle; hop?: undefined } | { probe: ScheduledDoctor; hop: Hop }) & {
   /** The same after a restart, and on every replica. */
   id: string;
   /** Its result decides whether the hop gets calls with tools. */
@@ -13,30 +13,34 @@ export type Subject = ({ probe: NeedleProbe; hop?: undefined } | { probe: Doctor
   isFallback?: boolean;
 };
 
-type Stop = Pick<Subject, "isFallback"> & { hop: Hop };
+type ProbedHop = Pick<ProbeSubject, "isFallback"> & { hop: Hop };
 
-export function subjectsOf(probe: ProbeSettings, settings: GuardSettings, primary: Upstream | undefined): Subject[] {
+export function subjectsOf(
+  probe: ScheduledProbe,
+  settings: GuardSettings,
+  primary: Upstream | undefined,
+): ProbeSubject[] {
   if ("needle" in probe) return [{ id: probe.name, probe }];
   const { url, model: models = [], key, headers, api, probes } = probe.doctor;
-  const stops: Stop[] = url
+  const hops: ProbedHop[] = url
     ? models.map((model) => ({ hop: { url, model, key, headers, api } }))
-    : chainStops(probe.name, probe.doctor, settings, primary);
-  const subjects = new Map<string, Subject>();
-  for (const stop of stops) {
-    const id = `${probe.name} ${nameOf(stop.hop)} ${stop.hop.model}`;
+    : chainHops(probe.name, probe.doctor, settings, primary);
+  const subjects = new Map<string, ProbeSubject>();
+  for (const each of hops) {
+    const id = `${probe.name} ${nameOf(each.hop)} ${each.hop.model}`;
     const isCanary = !url && probes.includes("tools");
-    if (!subjects.has(id) || !stop.isFallback) subjects.set(id, { id, probe, isCanary, ...stop });
+    if (!subjects.has(id) || !each.isFallback) subjects.set(id, { id, probe, isCanary, ...each });
   }
   return [...subjects.values()];
 }
 
 /** The probe stands in for a caller, so its model, key and headers go just where a caller's would. */
-function chainStops(name: string, doctor: DoctorSettings, settings: GuardSettings, primary?: Upstream): Stop[] {
+function chainHops(name: string, doctor: DoctorSettings, settings: GuardSettings, primary?: Upstream): ProbedHop[] {
   const aliases = settings.models && Object.keys(settings.models);
-  const stranger = aliases && doctor.model?.find((model) => !aliases.includes(model));
-  if (stranger) {
+  const unknown = aliases && doctor.model?.find((model) => !aliases.includes(model));
+  if (unknown) {
     throw new UsageError(
-      `The probe ${name} names the model ${stranger}. Use some of the aliases: ${aliases.join(", ")}.`,
+      `The probe ${name} names the model ${unknown}. Use some of the aliases: ${aliases.join(", ")}.`,
     );
   }
   return (doctor.model ?? aliases ?? [undefined]).flatMap((asked) =>

@@ -2,11 +2,11 @@ import { type Diagnosis, REMOVE_SECONDS } from "../../commands/needle/index.ts";
 import type { Verdict } from "../../core/index.ts";
 import { nameOf } from "../../guard/index.ts";
 import { nextTick } from "../jobs/schedule.ts";
-import type { Result } from "./results.ts";
-import type { Subject } from "./subjects.ts";
+import type { ProbeResult } from "./results.ts";
+import type { ProbeSubject } from "./subjects.ts";
 
 /** One subject of a probe, as `/status` shows it. Times are in milliseconds since 1970. */
-export interface ProbeState {
+export interface ScheduledProbeState {
   name: string;
   kind: "needle" | "doctor";
   upstream?: string;
@@ -25,14 +25,19 @@ export interface ProbeState {
   due: number;
 }
 
-/** `started` is when this process began to watch, which is what a first result is waited for from. */
-export function stateOf(subject: Subject, result: Result | undefined, started: number, now: number): ProbeState {
+/** The wait for a first result counts from `started`, the start of this process. */
+export function stateOf(
+  subject: ProbeSubject,
+  result: ProbeResult | undefined,
+  started: number,
+  now: number,
+): ScheduledProbeState {
   const { probe, hop, isFallback } = subject;
   const longestRun = (probe.timeout + REMOVE_SECONDS) * 1000;
-  // A tick is skipped while a run goes on, so the one that must bring news is the first after the longest run.
+  // A tick is skipped while a run goes on, so the one that must bring a result is the first after the longest run.
   const expires = (result ? nextTick(probe, result.time + longestRun) : started) + longestRun;
   const overdue = "No result has come in the time that its schedule allows. Check that `serve` is up, and its log.";
-  const news: Pick<ProbeState, "state" | "message" | "diagnosis"> =
+  const latest: Pick<ScheduledProbeState, "state" | "message" | "diagnosis"> =
     now > expires
       ? { state: "overdue", message: overdue }
       : {
@@ -47,7 +52,7 @@ export function stateOf(subject: Subject, result: Result | undefined, started: n
     model: hop?.model,
     isFallback,
     proves: !hop || probe.doctor.probes.includes("tools") ? "calls-tools" : "answers",
-    ...news,
+    ...latest,
     lastRun: result?.time,
     lastProven: result?.lastProven,
     due: nextTick(probe, now),
@@ -55,11 +60,11 @@ export function stateOf(subject: Subject, result: Result | undefined, started: n
 }
 
 /** What is inconclusive or too old proves nothing, so it counts as failing. */
-export function isFailing({ state }: ProbeState): boolean {
+export function isFailing({ state }: ScheduledProbeState): boolean {
   return state !== "pass" && state !== "pending";
 }
 
 /** Such as: "tools" for small at http://localhost:8000 */
-export function titleOf({ name, model, upstream }: Pick<ProbeState, "name" | "model" | "upstream">): string {
+export function titleOf({ name, model, upstream }: Pick<ScheduledProbeState, "name" | "model" | "upstream">): string {
   return upstream ? `"${name}" for ${model} at ${upstream}` : `"${name}"`;
 }

@@ -1,31 +1,31 @@
 import { plural } from "../../core/index.ts";
 import { type Markup, markup, prose } from "../../report/index.ts";
 import type { Status } from "../status.ts";
-import { badge, type Look, SEVERITY_LOOKS } from "./parts.ts";
+import { badge, SEVERITY_TONES, type Tone } from "./parts.ts";
 import { ago } from "./time.ts";
 
 /** What is wrong with the alerts and the ledger. Nothing, when all is well. */
-export function notices({ alerts, ledger, time: now }: Status): Markup {
+export function needsAttention({ alerts, ledger, time: now }: Status): Markup {
   const items = [
     !ledger.reachable &&
-      notice(
+      entry(
         "fail",
         "ledger down",
         ledger.error ?? "The ledger cannot be reached",
         markup`Calls are still relayed${ledger.queued > 0 && `, and ${plural(ledger.queued, "waits", "wait")} to be stored`}. Check the database, its disk and <code>ledger.url</code>.`,
       ),
     ledger.lost > 0 &&
-      notice(
+      entry(
         "inconclusive",
         "records lost",
         `${plural(ledger.lost, "call")} could not be stored since this process started`,
         markup`Nothing on these pages includes them. Check that the database is up and keeps pace.`,
       ),
     ...alerts.firing.map(({ title, message, since, severity }) =>
-      notice(SEVERITY_LOOKS[severity], "alert firing", title, markup`${prose(message)} Began ${ago(since, now)}.`),
+      entry(SEVERITY_TONES[severity], "alert firing", title, markup`${prose(message)} Began ${ago(since, now)}.`),
     ),
     ...alerts.undelivered.map(({ title, channel, attempts, error }) =>
-      notice(
+      entry(
         "fail",
         "undelivered",
         title,
@@ -33,11 +33,11 @@ export function notices({ alerts, ledger, time: now }: Status): Markup {
       ),
     ),
   ].filter((item) => item !== false);
-  return markup`${items.length > 0 && markup`<ul class="panel notices" aria-label="Needs attention">${items}</ul>`}`;
+  return markup`${items.length > 0 && markup`<ul class="panel attention" aria-label="Needs attention">${items}</ul>`}`;
 }
 
-function notice(look: Look, label: string, title: string, text: Markup): Markup {
-  return markup`<li>${badge(look, label)}<div><b>${title}</b><p>${text}</p></div></li>`;
+function entry(tone: Tone, label: string, title: string, text: Markup): Markup {
+  return markup`<li>${badge(tone, label)}<div><b>${title}</b><p>${text}</p></div></li>`;
 }
 
 export function alertsNote({ alerts, time: now }: Status): Markup {

@@ -4,6 +4,7 @@ import type { CronSchedule } from "../jobs/schedule.ts";
 
 /** Without a `url` it covers every upstream and model of the gateway's chains, which makes `tools` the canary. */
 export interface DoctorSettings extends Partial<Omit<Hop, "model">> {
+  /** Which of doctor's own probes each run makes. */
   probes: ProbeId[];
   model?: string[];
   /** How many tokens the `context` probe sends. */
@@ -16,6 +17,7 @@ interface Scheduled extends CronSchedule {
   timeout: number;
 }
 
-export type NeedleProbe = Scheduled & { needle: NeedleSettings };
-export type DoctorProbe = Scheduled & { doctor: DoctorSettings };
-export type ProbeSettings = NeedleProbe | DoctorProbe;
+export type ScheduledNeedle = Scheduled & { needle: NeedleSettings };
+export type ScheduledDoctor = Scheduled & { doctor: DoctorSettings };
+/** An entry of the config's `probes`: a `needle` or a `doctor` that `serve` runs on a schedule. */
+export type ScheduledProbe = ScheduledNeedle | ScheduledDoctor;
