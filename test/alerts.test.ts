@@ -1,9 +1,10 @@
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { configured, failloud } from "./support/cli.ts";
 import { model } from "./support/gateway.ts";
 import { receiver, serve } from "./support/serve.ts";
+import { serveInProcess } from "./support/serve-in-process.ts";
 import { statusOf } from "./support/status.ts";
 import { ask, CHAT, deadServer, raw, server } from "./support/traffic.ts";
 
@@ -22,10 +23,11 @@ describe("serve", () => {
     let answer = "";
     const [upstream, hook, uptime] = await Promise.all([model(() => answer), receiver(), server()]);
     const cwd = configured({
-      alerts: { to: { webhook: hook.url }, every: 1, findings: { percent: 80 } },
-      heartbeat: { url: `${uptime.url}/ping/abc`, every: 1 },
+      upstream: upstream.url,
+      alerts: { to: { webhook: hook.url }, findings: { percent: 80 } },
+      heartbeat: { url: `${uptime.url}/ping/abc` },
     });
-    const gateway = await serve(["--upstream", upstream.url], { cwd });
+    const gateway = await serveInProcess(cwd);
     await askTimes(3, gateway);
     await expect.poll(() => statuses(hook)).toEqual(["firing"]);
     expect(hook.taken[0]).toMatchObject({ alert: "findings:empty-reply", message: expect.stringContaining("3 of 3") });
@@ -65,8 +67,9 @@ describe("serve", () => {
     expect(stderr + status + page + metrics).not.toContain("secret-");
 
     const fixed = await receiver();
-    const again = configured({ alerts: { to: [{ webhook: fixed.url }, to[1]], every: 1 } });
-    const second = await serve(["--upstream", upstream.url, "-c", join(again, "failloud.yaml")], { cwd });
+    const alerts = { to: [{ webhook: fixed.url }, to[1]] };
+    writeFileSync(join(cwd, "failloud.yaml"), JSON.stringify({ upstream: upstream.url, alerts }));
+    const second = await serveInProcess(cwd);
     answer = "Mild.";
     await askTimes(1, second);
     // A kill in the middle of a delivery leaves it leased for 30 seconds.
@@ -78,8 +81,8 @@ describe("serve", () => {
   it("tells of a rejected key and of its recovery, and a caller's own 400 changes nothing", async () => {
     let answer: ReturnType<typeof raw> | string = raw(401, "{}");
     const [upstream, hook] = await Promise.all([model(() => answer), receiver()]);
-    const cwd = configured({ upstream: upstream.url, alerts: { to: { webhook: `${hook.url}/path` }, every: 1 } });
-    const gateway = await serve([], { cwd });
+    const cwd = configured({ upstream: upstream.url, alerts: { to: { webhook: `${hook.url}/path` } } });
+    const gateway = await serveInProcess(cwd);
     expect(gateway.logged("start").map(({ msg }) => msg)).toContain(`alerts → webhook (${new URL(hook.url).host})`);
     await askTimes(3, gateway);
     const title = `${upstream.url} keeps failing for the model "small"`;
@@ -103,8 +106,8 @@ describe("serve", () => {
   it("tells of an outage, and then only warns of the fallback that is still dead", async () => {
     let answer: ReturnType<typeof raw> | string = raw(500, "{}");
     const [upstream, dead, hook] = await Promise.all([model(() => answer), deadServer(), receiver()]);
-    const alerts = { to: { webhook: hook.url }, every: 1 };
-    const gateway = await serve([], { cwd: configured({ upstream: upstream.url, fallbacks: dead.url, alerts }) });
+    const alerts = { to: { webhook: hook.url } };
+    const gateway = await serveInProcess(configured({ upstream: upstream.url, fallbacks: dead.url, alerts }));
     await askTimes(3, gateway);
     await expect.poll(() => statuses(hook)).toEqual(["firing", "firing"]);
     expect((await statusOf(gateway)).code).toBe(503);
@@ -116,16 +119,19 @@ describe("serve", () => {
 
   it("tells of a ledger that was deleted", async () => {
     const [upstream, hook] = await Promise.all([model(() => "Mild."), receiver()]);
-    const cwd = configured({ upstream: upstream.url, alerts: { to: { webhook: hook.url }, every: 1 } });
-    await serve([], { cwd });
+    const cwd = configured({ upstream: upstream.url, alerts: { to: { webhook: hook.url } } });
+    await serveInProcess(cwd);
     rmSync(join(cwd, ".failloud"), { recursive: true });
     await expect.poll(() => hook.taken).toContainEqual(expect.objectContaining({ alert: "ledger:replaced" }));
   });
 
   it("tells of a ledger that is down, and of its return", async () => {
     const [upstream, hook] = await Promise.all([model(() => "Mild."), receiver()]);
-    const cwd = configured({ alerts: { to: { webhook: hook.url }, every: 1 } }, { ".failloud": "not a folder" });
-    const gateway = await serve(["--upstream", upstream.url], { cwd });
+    const cwd = configured(
+      { upstream: upstream.url, alerts: { to: { webhook: hook.url } } },
+      { ".failloud": "not a folder" },
+    );
+    const gateway = await serveInProcess(cwd);
     expect((await ask(gateway, CHAT)).reply.text).toBe("Mild.");
     await expect.poll(() => hook.taken).toMatchObject([{ alert: "ledger:down", status: "firing", severity: "error" }]);
     expect(await gateway.get("/metrics")).toMatch(/^failloud_ledger_up 0$/m);
@@ -135,8 +141,11 @@ describe("serve", () => {
 
   it("tells of the records that a shutdown could not store", async () => {
     const [upstream, hook] = await Promise.all([model(() => "Mild."), receiver()]);
-    const cwd = configured({ alerts: { to: { webhook: hook.url } } }, { ".failloud": "not a folder" });
-    const gateway = await serve(["--upstream", upstream.url], { cwd });
+    const cwd = configured(
+      { upstream: upstream.url, alerts: { to: { webhook: hook.url } } },
+      { ".failloud": "not a folder" },
+    );
+    const gateway = await serveInProcess(cwd);
     await askTimes(2, gateway);
     await gateway.stop();
     expect(hook.taken.at(-1)).toMatchObject({ alert: "ledger:losing", message: expect.stringContaining("2 calls") });

@@ -7,6 +7,9 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { createMcpHandler, WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { MCP_PATH, mcpResponder } from "../src/commands/mcp/http.ts";
+import { createSender } from "../src/http/client.ts";
+import { startGateway } from "../src/http/server.ts";
 import { failloud, folderWith, ROOT, startFailloud } from "./support/cli.ts";
 import { createServer } from "./support/mcp-server.mjs";
 import { ERROR_PAGE, json, type Page, page, redirect, webSite } from "./support/web-site.ts";
@@ -128,17 +131,21 @@ describe("a URL", () => {
       Readable.from(answer.body ?? []).pipe(response);
     };
 
+  /** The relay alone, in this process. */
   async function guarded(served) {
-    const site = await webSite({ "/v1/secret": served });
-    const relay = startFailloud(["mcp", `${site.url}/v1/secret?key=k`, "--port", "0"]);
-    await vi.waitFor(() => expect(relay.output.stderr).toContain("listening"), PATIENTLY);
-    const [url] = /http:\S+/.exec(relay.output.stderr);
-    const post = (headers = {}) => fetch(url, { method: "POST", body: CALL, headers });
-    return { ...relay, site, url, post };
+    const [site, sender] = [await webSite({ "/v1/secret": served }), createSender()];
+    const guard = { mode: "enforce", tell: () => {} } as const;
+    const relay = await startGateway(mcpResponder(new URL(`${site.url}/v1/secret?key=k`), sender.send, guard));
+    onTestFinished(() => relay.close(0).then(sender.close));
+    const url = relay.url + MCP_PATH;
+    return { site, url, post: (headers = {}) => fetch(url, { method: "POST", body: CALL, headers }) };
   }
 
   it.each([CURRENT, "2025-03-26"])("is guarded for the official client, on %s", async (revision) => {
-    const { url, site, child, done } = await guarded(serving(createMcpHandler(createServer).fetch));
+    const site = await webSite({ "/v1/secret": serving(createMcpHandler(createServer).fetch) });
+    const { child, output, done } = startFailloud(["mcp", `${site.url}/v1/secret?key=k`, "--port", "0"]);
+    await vi.waitFor(() => expect(output.stderr).toContain("listening"), PATIENTLY);
+    const [url] = /http:\S+/.exec(output.stderr);
     const requestInit = { headers: { authorization: "Bearer t" } };
     await expectGuarded(await connect(new StreamableHTTPClientTransport(new URL(url), { requestInit }), revision));
     expect(site.requests.at(-1)).toMatchObject({

@@ -6,10 +6,11 @@ import { CallMetrics } from "../src/monitor/metrics/calls.ts";
 import { createSpanExporter } from "../src/monitor/traces/exporter.ts";
 import { traceSettings } from "../src/monitor/traces/settings.ts";
 import { parseTraceparent, spansOf } from "../src/monitor/traces/spans.ts";
-import { folderWith } from "./support/cli.ts";
+import { configured, folderWith } from "./support/cli.ts";
 import { assistant } from "./support/conversation.ts";
 import { model } from "./support/gateway.ts";
 import { receiver, serve } from "./support/serve.ts";
+import { serveInProcess } from "./support/serve-in-process.ts";
 import { afterTool, ask, CHAT, raw, send, server } from "./support/traffic.ts";
 
 const [TRACE, PARENT] = ["1234567890abcdef1234567890abcdef", "fedcba0987654321"];
@@ -21,7 +22,7 @@ const attributesOf = ({ attributes }) =>
 
 it("serve counts a notice in its metrics and its ledger, and stores none of its values", async () => {
   const upstream = await model(() => "It is 17°C, with 64% humidity.");
-  const gateway = await serve(["--upstream", upstream.url], { cwd: folderWith() });
+  const gateway = await serveInProcess(configured({ upstream: upstream.url }));
   expect((await ask(gateway, CHAT, afterTool("[]"))).reply.text).toContain("no tool result: 17°C, 64%");
   await expect.poll(() => gateway.get("/metrics")).toContain('failloud_notices_total{rule="masked-failure"} 1');
   const link = async () => /\/failloud\/calls\/[\w-]+/.exec(await gateway.get("/failloud/calls"))?.[0];

@@ -8,6 +8,7 @@ import { obliging, YEARLY } from "./story/story.ts";
 import { configured, folderWith } from "./support/cli.ts";
 import { model } from "./support/gateway.ts";
 import { receiver, serve } from "./support/serve.ts";
+import { serveInProcess } from "./support/serve-in-process.ts";
 import { statusOf } from "./support/status.ts";
 import { ask, CHAT, WEATHER } from "./support/traffic.ts";
 
@@ -46,14 +47,14 @@ it("keeps a pass across a restart, and fails one that has grown old", async () =
   let held = Promise.resolve();
   const [upstream, hook] = await Promise.all([model((call) => held.then(() => obliging(call))), receiver()]);
   const probes = [{ cron: YEARLY, doctor: { model: "small", key: "probe-key-1234" } }];
-  const cwd = configured({ upstream: upstream.url, probes, alerts: { to: { webhook: hook.url }, every: 1 } });
-  const first = await serve([], { cwd });
+  const cwd = configured({ upstream: upstream.url, probes, alerts: { to: { webhook: hook.url } } });
+  const first = await serveInProcess(cwd);
   await expect.poll(() => statusOf(first), PATIENT).toMatchObject({ code: 200, probes: [{ state: "pass" }] });
   expect(upstream.calls[0].headers.authorization).toBe("Bearer probe-key-1234");
   await first.stop();
 
   const asked = upstream.calls.length;
-  const second = await serve([], { cwd });
+  const second = await serveInProcess(cwd);
   const restarted = Date.now();
   await expect
     .poll(async () => Date.parse((await statusOf(second)).alerts.checked), PATIENT)
@@ -70,7 +71,7 @@ it("keeps a pass across a restart, and fails one that has grown old", async () =
   held = new Promise((resolve) => {
     release = resolve;
   });
-  const third = await serve([], { cwd });
+  const third = await serveInProcess(cwd);
   expect(await statusOf(third)).toMatchObject({ code: 503, probes: [{ state: "overdue" }] });
   expect(await third.get("/metrics")).toMatch(/^failloud_probe_age_seconds\{probe="doctor",.*\} 3456\d{4}/m);
   await expect.poll(() => hook.taken, PATIENT).toMatchObject([{ message: expect.stringContaining("overdue") }]);
@@ -94,7 +95,7 @@ it("at shutdown removes the needle, and keeps no result of the run that it cut s
 it("in observe mode reports a failed canary, and leaves nobody out", async () => {
   const upstream = await model((call) => obliging({ ...call, request: Object.assign(call.request, { tools: [] }) }));
   const probes = { cron: YEARLY, doctor: { model: "small" } };
-  const gateway = await serve([], { cwd: configured({ mode: "observe", upstream: upstream.url, probes }) });
+  const gateway = await serveInProcess(configured({ mode: "observe", upstream: upstream.url, probes }));
   await expect.poll(() => statusOf(gateway), PATIENT).toMatchObject({ probes: [{ state: "fail", isLeftOut: false }] });
   expect((await ask(gateway, CHAT, { tools: [WEATHER] })).status).toBe(200);
 });

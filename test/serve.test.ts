@@ -95,19 +95,14 @@ it("finishes a stream and a slow client's reply on SIGTERM, takes no new call, t
 });
 
 it("refuses to start with no upstream, on a busy port, or in public without a token", async () => {
-  const { url } = await model(() => "Mild.");
-  for (const [args, why] of [
-    [[], "--upstream"],
-    [["--upstream", url, "--port", new URL(url).port], "Choose another with --port"],
-    [["--upstream", url, "--host", "0.0.0.0"], "FAILLOUD_TOKEN"],
-  ] as const) {
-    expect(await failloud(["serve", ...args])).toMatchObject({ status: 2, stderr: expect.stringContaining(why) });
-  }
-});
-
-it("says which flag to change when the port is taken, and exits", async () => {
   const { url } = await server();
   const { port } = new URL(url);
-  const { status, stderr } = await failloud(["serve", "--upstream", url, "--port", port], { cwd: folderWith({}) });
-  expect([status, stderr]).toEqual([2, expect.stringMatching(`Cannot listen on 127.0.0.1 port ${port}: .* --port`)]);
+  const busy = `Cannot listen on 127.0.0.1 port ${port}: .*Choose another with --port`;
+  for (const [args, why] of [
+    [[], "--upstream"],
+    [["--upstream", url, "--port", port], busy],
+    [["--upstream", url, "--host", "0.0.0.0"], "FAILLOUD_TOKEN"],
+  ] as const) {
+    expect(await failloud(["serve", ...args])).toMatchObject({ status: 2, stderr: expect.stringMatching(why) });
+  }
 });

@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { setFlagsFromString } from "node:v8";
 import { type Command, Option } from "commander";
 import { UsageError } from "../core/index.ts";
-import { createPolicy, nameOf } from "../guard/index.ts";
-import { createSender, DEFAULT_PORT, startGateway } from "../http/index.ts";
-import { createLog, LOG_FORMATS, type LogFormat, startMonitor } from "../monitor/index.ts";
+import { nameOf } from "../guard/index.ts";
+import { DEFAULT_PORT } from "../http/index.ts";
+import { createLog, LOG_FORMATS, type LogFormat, runServer } from "../monitor/index.ts";
 import { addGuardOptions, type GuardFlags, integer, loadGuardConfig } from "./options.ts";
 import { sayChains } from "./output.ts";
 
@@ -13,8 +13,6 @@ interface ServeFlags extends GuardFlags {
   port?: number;
   log?: LogFormat;
 }
-
-const DRAIN_MS = 30_000;
 
 export function define(command: Command): void {
   const logHelp = "the format of the log (default: text on a terminal, otherwise json)";
@@ -27,7 +25,7 @@ export function define(command: Command): void {
 
 async function serve(flags: ServeFlags): Promise<void> {
   const config = await loadGuardConfig(flags, { withProbes: true });
-  const { guard, upstream, serve: listening } = config;
+  const { guard, upstream, serve: configured } = config;
   const hasOwnUrls = guard.models && Object.values(guard.models).every((steps) => steps.every((step) => step.url));
   if (!upstream && !hasOwnUrls) {
     throw new UsageError("There is no upstream. Pass --upstream URL, or set `upstream` in failloud.yaml.");
@@ -35,31 +33,17 @@ async function serve(flags: ServeFlags): Promise<void> {
   // V8 mistakes calls in flight for lasting data. It then keeps each one until a full collection, which wastes 50 MB.
   setFlagsFromString("--no-allocation-site-pretenuring");
   const log = createLog(flags.log ?? (process.stderr.isTTY ? "text" : "json"));
-  const sender = createSender();
-  const monitor = await startMonitor(config, sender.send, log);
-  try {
-    const { record, shared, probes } = monitor;
-    const handle = createPolicy(guard, { send: sender.send, record, shared, canary: probes.canary });
-    const gateway = await startGateway((incoming, outgoing) => handle(incoming, outgoing, upstream), {
-      host: flags.host ?? listening.host,
-      port: flags.port ?? listening.port ?? DEFAULT_PORT,
-      token: process.env.FAILLOUD_TOKEN || listening.token,
-      own: monitor.respond,
-    });
+  const listening = {
+    host: flags.host ?? configured.host,
+    port: flags.port ?? configured.port ?? DEFAULT_PORT,
+    token: process.env.FAILLOUD_TOKEN || configured.token,
+  };
+  await runServer(config, listening, log, (url) => {
     const stopped = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
-    const message = `listening on ${gateway.url} in ${guard.mode} mode; open it in a browser for the dashboard`;
-    log("info", "listening", message, { url: gateway.url, mode: guard.mode });
+    const message = `listening on ${url} in ${guard.mode} mode; open it in a browser for the dashboard`;
+    log("info", "listening", message, { url, mode: guard.mode });
     if (upstream) log("info", "start", `model calls → ${nameOf(upstream)}`);
     sayChains(guard, (line) => log("info", "start", line));
-    probes.begin();
-
-    await stopped;
-    // A probe that went through the closing gateway would fail for no fault of its subject.
-    probes.end();
-    log("info", "stop", "finishing the calls in flight");
-    await gateway.close(DRAIN_MS);
-  } finally {
-    await monitor.close();
-    await sender.close();
-  }
+    return stopped;
+  });
 }

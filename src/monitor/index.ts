@@ -3,5 +3,6 @@ export type { AlertSettings, ChannelSettings, HeartbeatSettings } from "./alerts
 export type { Problem } from "./alerts/state.ts";
 export { checkCron, checkTimezone } from "./jobs/schedule.ts";
 export { createLog, LOG_FORMATS, type LogFormat } from "./log/log.ts";
-export { type MonitorConfig, startMonitor } from "./monitor.ts";
+export type { MonitorConfig } from "./monitor.ts";
 export type { ScheduledProbe } from "./scheduled-probes/settings.ts";
+export { runServer } from "./server.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { DEFAULT_SETTINGS } from "../guard/settings.ts";
-import { notices } from "./dashboard/attention.ts";
+import { needsAttention } from "./dashboard/attention.ts";
 import { httpStatusOf, readStatus, statusJson } from "./status.ts";
 
 const NOW = Date.UTC(2030, 0, 10);
@@ -92,14 +92,16 @@ it("takes a ledger that hangs for one that is down, and still shows the alerts",
   expect(status.fallbacks).toBeUndefined();
 });
 
-it("has a notice for lost records, and none when all is well", async () => {
-  expect(notices(await statusOf([WORKING], { health: { lost: 3 } })).source).toContain("3 calls could not be stored");
-  expect(notices(await statusOf([WORKING])).source).toBe("");
+it("asks for attention to lost records, and to nothing when all is well", async () => {
+  expect(needsAttention(await statusOf([WORKING], { health: { lost: 3 } })).source).toContain(
+    "3 calls could not be stored",
+  );
+  expect(needsAttention(await statusOf([WORKING])).source).toBe("");
 });
 
 it("shows what a message puts between backticks as code, and still as text", async () => {
   const firing = [{ ...ALERT, message: "Add `<b>` under `models`, or a `." }];
-  const { source } = notices(await statusOf([WORKING], { alerts: { firing } }));
+  const { source } = needsAttention(await statusOf([WORKING], { alerts: { firing } }));
   expect(source).toContain("Add <code>&#60;b&#62;</code> under <code>models</code>, or a `.");
 });
 

@@ -7,6 +7,7 @@ import { failloud, folderWith } from "../support/cli.ts";
 import { user } from "../support/conversation.ts";
 import { model } from "../support/gateway.ts";
 import { serve } from "../support/serve.ts";
+import { serveInProcess } from "../support/serve-in-process.ts";
 import {
   afterTool,
   ask,
@@ -91,13 +92,12 @@ it.each([false, true])("stores no key, and a private sentence only with bodies: 
     toolsProbe: false
     ledger: { bodies: ${bodies} }`;
   const cwd = folderWith({ "failloud.yaml": config, "quoting.mjs": quoting, "throwing.mjs": throwing });
-  const gateway = await serve([], { cwd });
+  const gateway = await serveInProcess(cwd);
   const request = afterTool(`Error: 401 Unauthorized for ${callers}. ${sentence}.`);
   request.turns[0] = user(`${sentence}. Use ${pasted} or ${password}.`);
   const headers = { authorization: `Bearer ${callers}`, "user-agent": "curl/8.5.0" };
   for (const way of [CHAT, CHAT_STREAM]) await ask(gateway, way, request, headers);
-  gateway.child.kill("SIGTERM");
-  await gateway.done;
+  await gateway.stop();
 
   const folder = join(cwd, ".failloud");
   const bytes = readdirSync(folder)

@@ -1,13 +1,12 @@
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { sql } from "kysely";
 import { describe, expect, it } from "vitest";
 import { fileTarget, once, openChanges } from "../../src/changes.ts";
 import { openLedger, readLedger } from "../../src/ledger/open.ts";
-import { folderWith, ROOT, startProgram, TSX } from "../support/cli.ts";
+import { folderWith, startProgram } from "../support/cli.ts";
 import { ledgerSuite } from "./suite.ts";
-import { allCalls, callOf, databaseAt, ledgerAt, store } from "./support.ts";
+import { allCalls, callOf, databaseAt, importOfOpenLedger, ledgerAt, store } from "./support.ts";
 
 const freshPath = () => join(folderWith(), "ledger.db");
 
@@ -113,12 +112,12 @@ it("rejects queries on a damaged file, and lives", async () => {
 it("counts what a full disk has no room for, and keeps the rest whole", async () => {
   const path = freshPath();
   const script = `
-    import { openLedger } from "${pathToFileURL(join(ROOT, "src/ledger/open.ts"))}";
+    ${importOfOpenLedger()}
     const ledger = await openLedger({ url: process.argv[1] });
     for (let n = 0; n < 5000; n++) ledger.record({ ...${JSON.stringify(callOf())}, id: "call-" + n });
     await ledger.close();
     console.log(JSON.stringify(ledger.health()));`;
-  const command = [process.execPath, TSX, "--input-type=module", "-e", script, path];
+  const command = [process.execPath, "--input-type=module", "-e", script, path];
   const limited = ["-c", 'ulimit -f 1000; exec "$@"', "-", ...command];
   const { lost, error } = JSON.parse((await startProgram("bash", limited).done).stdout);
   expect([lost > 0 && lost < 5000, error]).toEqual([true, expect.stringContaining("disk")]);

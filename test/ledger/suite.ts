@@ -1,5 +1,3 @@
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { sql } from "kysely";
 import { expect, it } from "vitest";
@@ -9,8 +7,8 @@ import type { CallFilter } from "../../src/ledger/ledger.ts";
 import { MIGRATIONS, type Migration, migrate } from "../../src/ledger/migrations.ts";
 import { openLedger, readLedger } from "../../src/ledger/open.ts";
 import { DAY, HOUR, MINUTE } from "../../src/ledger/tables.ts";
-import { ROOT, startProgram, TSX } from "../support/cli.ts";
-import { allCalls, attemptOf, callOf, databaseAt, ledgerAt, NOON, store } from "./support.ts";
+import { startProgram } from "../support/cli.ts";
+import { allCalls, attemptOf, callOf, databaseAt, importOfOpenLedger, ledgerAt, NOON, store } from "./support.ts";
 
 const finding = (rule: string, more: Partial<Finding> = {}): Finding => ({
   rule,
@@ -258,7 +256,7 @@ export function ledgerSuite(freshUrl: () => string | Promise<string>) {
     const url = await freshUrl();
     const script = `
       import { once } from "node:events";
-      import { openLedger } from "${pathToFileURL(join(ROOT, "src/ledger/open.ts"))}";
+      ${importOfOpenLedger()}
       console.log("ready");
       await once(process.stdin.resume(), "end");
       const ledger = await openLedger({ url: process.argv[1] });
@@ -266,9 +264,7 @@ export function ledgerSuite(freshUrl: () => string | Promise<string>) {
       for (let n = 0; n < 300; n++) ledger.record({ ...${JSON.stringify(callOf())}, id: process.pid + "-" + n });
       await ledger.close();
       console.log(error, ledger.health().lost);`;
-    const programs = [1, 2, 3].map(() =>
-      startProgram(process.execPath, [TSX, "--input-type=module", "-e", script, url]),
-    );
+    const programs = [1, 2, 3].map(() => startProgram(process.execPath, ["--input-type=module", "-e", script, url]));
     await expect.poll(() => programs.every(({ output }) => output.stdout !== ""), { timeout: 30_000 }).toBe(true);
     for (const { child } of programs) child.stdin.end();
     for (const { done } of programs)

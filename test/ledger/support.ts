@@ -1,10 +1,14 @@
 import { randomUUID } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { onTestFinished, vi } from "vitest";
 import type { Attempt, CallRecord } from "../../src/core/record.ts";
 import type { CallFilter, Ledger, LedgerOptions, StoredCall } from "../../src/ledger/ledger.ts";
 import { openLedger } from "../../src/ledger/open.ts";
 import { openPostgres } from "../../src/ledger/postgres.ts";
 import { openSqlite } from "../../src/ledger/sqlite.ts";
+import { ROOT } from "../support/cli.ts";
 import { ask, CHAT, CHAT_STREAM } from "../support/traffic.ts";
 
 export const NOON = Date.UTC(2030, 0, 15, 12);
@@ -79,4 +83,11 @@ export function load(gateway: { url: string }, clients = 4) {
       await done;
     },
   };
+}
+
+/** For a script in a process of its own, which would take seconds to compile the source. */
+export function importOfOpenLedger(): string {
+  const folder = join(ROOT, "dist/chunks");
+  const exportsIt = (name: string) => /^export \{.*\bopenLedger\b/m.test(readFileSync(join(folder, name), "utf8"));
+  return `import { openLedger } from "${pathToFileURL(join(folder, readdirSync(folder).find(exportsIt)))}";`;
 }
