@@ -39,11 +39,12 @@ export function failingUpstream(
     async check(now, isFiring) {
       const since = now - window * 1000;
       // An upstream that fails may be followed by one that answers.
-      const [failed, fellBack, activity] = await Promise.all([
+      const [failed, fellBack] = await Promise.all([
         callsSince(ledger, { outcome: "failed" }, since),
         callsSince(ledger, { outcome: "fell-back" }, since),
-        ledger.upstreams(),
       ]);
+      // Read last, so that it holds every answer that came before those failures.
+      const activity = await ledger.upstreams();
       const answered = new Map(activity.map((each) => [idOf(each), each.lastAnswered ?? 0]));
       const groups = new Map<string, Failures>();
       const all = [...failed, ...fellBack].flatMap((call) => failuresIn(call, steps));
