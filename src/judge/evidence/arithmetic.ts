@@ -1,6 +1,6 @@
 import { lazy } from "../../core/index.ts";
+import { type Results, reaches } from "./coincidence.ts";
 import { type Figure, isYear } from "./figures.ts";
-import { type Results, reaches } from "./luck.ts";
 import type { Sources } from "./source.ts";
 
 const MOST_SHOWN = 60;
@@ -12,7 +12,7 @@ const MULTIPLES = [2, 3, 4, 5, 6];
 
 /**
  * Whether simple arithmetic gives the figure. With enough operands every number is some sum, so each search goes from
- * the likeliest results to the least, and gives up once it has had so many near misses that a hit would be luck.
+ * the likeliest results to the least, and gives up once it has had so many near misses that a hit would be a coincidence.
  * `shown` holds the answer's supported figures in their order.
  */
 export function isDerived(figure: Figure, shown: readonly Figure[], sources: Sources): boolean {

@@ -4,9 +4,9 @@ import { type Day, datesIn, timesIn, type Written } from "./dates.ts";
 import { type Figure, figuresIn } from "./figures.ts";
 import { isDateHeld, isDaysAway, isElapsed, isTimeHeld } from "./held-date.ts";
 import { isCount, isStated } from "./held-figure.ts";
+import { addressesIn, identifiersIn, linksIn, quotationsIn } from "./literals.ts";
 import { assertedText, blank } from "./plain-text.ts";
 import { Sources } from "./source.ts";
-import { addressesIn, identifiersIn, linksIn, quotationsIn } from "./wording.ts";
 
 export interface Specific {
   kind: "figure" | "date" | "url" | "identifier" | "quotation";
@@ -36,7 +36,7 @@ export function unsupportedSpecifics(answer: string, sources: readonly { text: s
   const links = [...read(linksIn), ...read(addressesIn)];
   const dates = read(standalone(datesIn));
   const times = read(standalone(timesIn));
-  const wordings = [...links, ...read(identifiersIn), ...quotationsIn(text)];
+  const literals = [...links, ...read(identifiersIn), ...quotationsIn(text)];
   const days = [...(today ? [today] : []), ...dates.flatMap(({ readings }) => readings.slice(0, 1))];
   const figures = [...figuresIn(unread)].sort(byPosition);
 
@@ -47,7 +47,7 @@ export function unsupportedSpecifics(answer: string, sources: readonly { text: s
     end,
   });
   return [
-    ...misses(wordings, (wording) => wording.isHeld(evidence)).map((wording) => specific(wording.kind, wording)),
+    ...misses(literals, (literal) => literal.isHeld(evidence)).map((literal) => specific(literal.kind, literal)),
     ...misses(dates, (date) => isDateHeld(date, text, evidence)).map((date) => specific("date", date)),
     ...misses(times, (time) => isTimeHeld(time, evidence)).map((time) => specific("date", time)),
     ...unsupportedFigures(figures, dates, times, evidence)

@@ -2,7 +2,7 @@ import { asNumber, asObject, asString, isObject, type JsonObject } from "../../c
 import { COMPLAINT, errorWith, OUTAGE, REASON_PHRASE } from "./error-wording.ts";
 import { broken, doubted, type Failure } from "./failure.ts";
 import { type Fields, fieldsOf, httpStatusIn, isHollow, pick } from "./fields.ts";
-import { anyOf, setOf } from "./patterns.ts";
+import { setOf, union } from "./patterns.ts";
 
 const ERROR_KEYS = setOf(`error errors err exception fault errormessage errormessages errormsg errmsg errordescription
   errorresponse odataerror faultstring failedresults fehler erreur erro errore ошибка 错误`);
@@ -27,7 +27,7 @@ const FAILED_STATE =
   /^(?:err(?:or)?|fail(?:ed|ure)?|notok|exception|timeout|unauthori[sz]ed|forbidden|unavailable|rate_limited|\w{1,30}_error|request_denied|invalid_request|over_\w{1,9}_limit)$/i;
 const FAILURE_CODE =
   /(?:error|exception|fault|[a-z]_(?:failed|failure|timeout|unavailable|exceeded|denied))$|^(?:err|invalid|missing|unauth|forbidden|not_?found|access_?denied)/i;
-const FAILURE_MESSAGE = anyOf(
+const FAILURE_MESSAGE = union(
   OUTAGE,
   REASON_PHRASE,
   /^(?:error\b|http [45]\d\d|invalid|missing|failed|unable to|could not|cannot)|\bfailed\W*$|not (?:authori[sz]ed|provided|accessible)/,

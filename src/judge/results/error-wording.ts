@@ -1,5 +1,5 @@
 import { badNews, broken, empty, type Failure, type FailureKind } from "./failure.ts";
-import { anyOf } from "./patterns.ts";
+import { union } from "./patterns.ts";
 
 /** "Error" in the languages that tools and sites most often speak. */
 export const ERROR_WORD =
@@ -8,7 +8,7 @@ export const ERROR_WORD =
 export const REASON_PHRASE =
   /bad request|unauthori[sz]ed|payment required|forbidden|not found|method not allowed|not acceptable|request time-?out|unprocessable (?:entity|content)|too many requests|internal server error|not implemented|bad gateway|service (?:temporarily )?unavailable|gateway time-?out/;
 
-export const RATE_LIMIT = anyOf(
+export const RATE_LIMIT = union(
   /too many requests|rate[ _-]?limit(?:ed|[ _]?(?:error|exceeded|reached|hit))|\b\d{3} rate ?limit$|rate exceeded|throttl(?:ed|ingexception)/,
   /(?:exceeded|reached|hit|over)[ _][\w ]{0,30}(?:rate limit|quota|(?:query|request|usage|daily)[ _]limit)/,
   /(?:quota|(?:request|usage|daily|api|call) limit)[ _]?(?:has been |was |is )?(?:exceeded|exhausted|reached)/,
@@ -17,7 +17,7 @@ export const RATE_LIMIT = anyOf(
   /слишком много запросов|превышен лимит|过于频繁|频率超|限流|リクエストが多すぎ|レート制限|요청이 너무 많/,
 );
 
-const TIMEOUT = anyOf(
+const TIMEOUT = union(
   /timed[ -]out|time-?out ?(?:error|exception|exceeded|expired|after|occurred|of \d|\d+ ?ms)|^time-?out\W*$|: time-?out\W*$/,
   /(?:connection|connect|request|read|gateway|socket|upstream|operation)[ _]?time-?out(?! ?[:=]| is\b)|deadline[ _]exceeded|ETIMEDOUT/,
   /zeitüberschreitung|délai .{0,20}(?:dépassé|expiré)|tiempo de espera .{0,12}agotado|tempo limite .{0,12}(?:excedido|esgotado)/,
@@ -25,7 +25,7 @@ const TIMEOUT = anyOf(
 );
 
 /** Says by itself that a service did not do its work. */
-export const OUTAGE = anyOf(
+export const OUTAGE = union(
   RATE_LIMIT,
   TIMEOUT,
   /internal (?:server )?error|(?:server|network|unknown|unexpected) error|bad gateway|something went wrong|an error (?:has )?occurred/,
@@ -43,14 +43,14 @@ export const OUTAGE = anyOf(
 );
 
 /** What HTTP clients say of a connection that broke off, or of TLS that failed. */
-export const BROKEN_TRANSFER = anyOf(
+export const BROKEN_TRANSFER = union(
   /^(?:remote end|peer) closed connection without|^server disconnected without|^other side closed$|^empty reply from server$|^all connection attempts failed$/,
   /^IncompleteRead\(\d|^\('Connection broken: |^response (?:ended prematurely$|payload is not completed)|^transfer closed with (?:\d|outstanding)|^curl: \(\d+\) /,
   /^\[SSL(?:: \w+)?\] |^OpenSSL SSL_\w+: |^(?:\S+ ){0,2}\S{0,20}error:[\dA-F]{8}:SSL routines:|^client network socket disconnected before/,
 );
 
 /** The bare message of an exception, which is what `return str(error)` leaves. */
-export const EXCEPTION_TEXT = anyOf(
+export const EXCEPTION_TEXT = union(
   BROKEN_TRANSFER,
   /object (?:has no attribute|is not (?:subscriptable|iterable|callable))|^(?:name )?\S{1,60} is not (?:defined|a function)$|^no module named|index out of range|unexpected keyword argument/,
   /^expecting value: line \d|^unexpected (?:token|end of json)|is not valid json|^cannot (?:read propert|find module)|^(?:relation|column|table) \S{1,80} does not exist/,
@@ -58,19 +58,19 @@ export const EXCEPTION_TEXT = anyOf(
 );
 
 /** How database drivers open an error. A row can be a number and a text too, so a tuple must speak of the database. */
-export const DRIVER_ERROR = anyOf(
+export const DRIVER_ERROR = union(
   /^(?:(?:ORA|TNS|PLS|DPY|DPI)-\d{4,5}|SQLITE_[A-Z]+|ER_[A-Z_]+|pq|ERROR \d{4} \(\w{5}\)[^:]{0,20}): |^Msg \d+, Level \d|^Invalid `[\w.$]{1,80}\(\)` invocation/,
   /^\(?(?:\d{4,5}|'\w{5}'), b?['"](?:\[\w{5}\] |(?:can't|lost|too many) connect|mysql server|access denied for|unknown (?:column|database)|table '|you have an error|deadlock found|lock wait)/,
 );
 
 /** Reads like an error, though nothing says that it is one. */
-export const COMPLAINT = anyOf(
+export const COMPLAINT = union(
   /^(?:invalid|missing|unknown|unsupported|unrecogni[sz]ed|malformed)[ _]\w|^you (?:are|do) not (?:subscribed|allowed|permitted|have)|^server disconnected$/,
   /^[^.:,]{1,60}\b(?:not found|not be found|does not exist|(?:is|are) (?:required|invalid|not (?:allowed|supported|configured|installed)))(?:[.:]|$)/,
 );
 
 /** Marks of the machinery, which a refusal on business grounds does not have. */
-const TECHNICAL = anyOf(
+const TECHNICAL = union(
   OUTAGE,
   EXCEPTION_TEXT,
   DRIVER_ERROR,
@@ -80,7 +80,7 @@ const TECHNICAL = anyOf(
 );
 
 /** The tool understood the request and said no. */
-const REFUSAL = anyOf(
+const REFUSAL = union(
   /\bnot[ _]found|no such|(?:does not|doesn't) (?:exist|match|add up|belong)|\bno [\w ]{0,30}(?:found|available|results|matches)/,
   /not enough|insufficient|\balready\b|cannot be \w+ed\b|can(?:not|'t) (?:cancel|refund|return|modify|change|book)|\b(?:should|must) (?:be|match|have|not)\b/,
   /sold out|out of stock|fully booked|declined|not (?:eligible|allowed|available (?:on|for|in))|\b(?:invalid|unknown) (?:\w+ )?(?:id|number|code|date|address|amount|user|customer|order)\b/,
@@ -88,7 +88,7 @@ const REFUSAL = anyOf(
 );
 
 /** An editor that turns down an edit, or a person who turns down a call, is part of a coding agent's normal day. */
-const TURNED_DOWN = anyOf(
+const TURNED_DOWN = union(
   /string to replace|old_?str|no replacement was performed|has not been read yet|modified since (?:it was )?(?:last )?read|no changes to make/,
   /apply_patch|patch (?:failed|does not apply)|search(?:\/replace)? block|proposed edit|exceeds maximum allowed/,
   /user (?:doesn't want|rejected|denied|declined|cancell?ed)|(?:interrupted|rejected|denied|cancell?ed) by (?:the )?user/,
@@ -98,7 +98,7 @@ export const MISSING_FILE =
   /ENOENT|EISDIR|no such file|FileNotFound|is a directory|\b(?:file|path|directory|folder)\b.{0,200}(?:not found|not be found|does(?: not|n't) exist)/i;
 
 /** A search's way to say that it worked and has nothing. */
-export const NONE_FOUND = anyOf(
+export const NONE_FOUND = union(
   /^\W{0,4}(?:\w{0,30}(?:error|exception): )?(?:sorry, |there (?:are|were) |(?:\w+ ){0,3}(?:returned|found) )?(?:no|0|zero) (?!(?:error|issue|problem|such)s?\b)(?:[\w-]+ ){0,4}(?:(?:results?|match(?:es)?|rows?|records?|hits|documents)\b|found|returned)/,
   /^\W{0,4}(?:nothing (?:was )?found|empty (?:set|dataframe|result|response))|\(0 rows\)$|^\[\((?:None, ?)+(?:None)?\)\]$/,
   /^\W{0,4}(?:keine \S+ gefunden|aucun résultat|(?:sin|no se encontraron) resultados|nenhum resultado|ничего не найдено|(?:未|没有)找到(?:相关|任何))/,

@@ -17,12 +17,12 @@ export type FailureKind =
   | "contract";
 
 /** A tool that works can bring bad news, such as failing tests or a refusal, or find nothing. */
-type Outcome = "broken" | "bad-news" | "empty";
+type StepOutcome = "broken" | "bad-news" | "empty";
 
 /** How a step ended, when it did not end well. */
 export interface Failure {
   kind: FailureKind;
-  outcome: Outcome;
+  outcome: StepOutcome;
   /** It is so beyond fair doubt. */
   confident: boolean;
   /** Part of an agent's normal day, so it is not reported. It matters only if the answer makes more of it. */

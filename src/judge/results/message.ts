@@ -11,10 +11,10 @@ import {
   REASON_PHRASE,
 } from "./error-wording.ts";
 import { broken, doubted, type Failure } from "./failure.ts";
-import { anyOf } from "./patterns.ts";
+import { union } from "./patterns.ts";
 
 /** What frameworks put in place of a result when a tool throws, is unknown, or gets bad arguments. */
-const FRAMEWORK_OPENING = anyOf(
+const FRAMEWORK_OPENING = union(
   // OpenAI Agents, CrewAI
   /^an error occurred while (?:running|parsing|executing) (?:the )?tool|^I encountered an error while trying to use|^action '.{1,80}' don't exist/,
   // MCP SDKs, LangChain, AutoGen, smolagents, Semantic Kernel
@@ -30,7 +30,7 @@ const FRAMEWORK_OPENING = anyOf(
 );
 const FRAMEWORK_CLOSING = /(?:please fix your mistakes|fix the errors and try again)\.$/i;
 
-const ERROR_OPENING = anyOf(
+const ERROR_OPENING = union(
   new RegExp(`^(?:${ERROR_WORD.source}|exception|fatal|failed|failure|échec) ?(?:[:：!\\]>(]|- |[45]\\d\\d\\b|$)`),
   /^(?:error|exception) (?:\w+ing|while|during|when|from|on|in|occurred|code|for|with)\b(?! (?:is|are|in \w+ (?:is|are))\b)/,
   /^(?:uncaught |unhandled )?[\w.$\\]{1,80}(?:error|exception)(?: \[\w{1,40}\])?(?:[:()]| [45]\d\d\b|$)|^(?:client)?response \[[45]\d\d\b/,
@@ -39,7 +39,7 @@ const ERROR_OPENING = anyOf(
   /^(?:fehler bei|erreur (?:lors|de)|error al|erro ao|errore (?:durante|nel)|ошибка при|не удалось|impossible de|no se (?:pudo|ha podido)|não foi possível|impossibile|无法|無法|未能)/,
 );
 /** An article may have the same title. */
-const STATUS_OPENING = anyOf(
+const STATUS_OPENING = union(
   /^HTTP(?:\/[\d.]+| error| status)?:? ?[45]\d\d\b|^[45]\d\d (?:client|server) error/,
   new RegExp(`^[45]\\d\\d[ :-]{1,3}(?:${REASON_PHRASE.source})|^(?:${REASON_PHRASE.source})[.!]?(?:$|:)`),
 );
@@ -47,12 +47,12 @@ const STATUS_OPENING = anyOf(
 const CLIENT_OPENING =
   /^HTTPS?ConnectionPool\(|^(?:Get|Post|Put|Head) "https?:\S+": |^(?:Client|Server) error '[45]\d\d |^cURL error \d|^SQLSTATE\[|^\w+Error\)|^urlopen error|^rpc error: |^connection to .{1,120} failed: /i;
 /** A handler's own prefix: "Radar error: …", "Search failed: …". */
-const SUBJECT_OPENING = anyOf(
+const SUBJECT_OPENING = union(
   /^(?:[\w'./-]{1,40} ){1,4}(?:error|exception|failed|failure)(?: ?[:(\]]| - | with | for | after | due to | because |[.!]?$)/,
   /^[^\n:：，。]{0,20}(?:失败|失敗|错误|异常|出错|エラー|실패|오류|fehler|fehlgeschlagen|a échoué|falló|falhou) ?(?:[:：]|[.。]?$)/,
 );
 /** The word is there, but as a measure, a count, a topic or a denial. */
-const NOT_AN_ERROR = anyOf(
+const NOT_AN_ERROR = union(
   /^[^:]{0,40}\b(?:standard|squared?|absolute|relative|mean|margin of|training|test|validation|percent|rms|and)[ _]?error\W{1,3}-?[\d.]+(?:e-?\d+)?%?(?:\s|,|$)/,
   /^(?:\w+ ){0,3}(?:no|0|without|last|latest|common|human)\b[^:]{0,20}(?:error|fail)|^[^:]{0,40}: ?(?:none|null|false|0|\d*\.\d+|\d{1,2})%?\s*(?:$|[,;|])/,
   /^error (?:handling|logging|reporting|tracking|monitoring|correcting)|^\d+ (?:\w+ )?(?:failed|passed)/,

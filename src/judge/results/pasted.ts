@@ -2,15 +2,15 @@ import { matchesOf, matchFrom, type PromptTurn } from "../../core/index.ts";
 import { classifyResult } from "./classify.ts";
 import { isTechnical } from "./error-wording.ts";
 import { doubted, empty, type Failure, isBroken, ordinary } from "./failure.ts";
-import { anyOf } from "./patterns.ts";
+import { union } from "./patterns.ts";
 
 /** The words around a paste present it as material to work from. */
-const AS_DATA = anyOf(
+const AS_DATA = union(
   /summar|analy[sz]|extract|report|\bdata\b|context|document|article|content|source|retriev|fetched|scraped|results?\b|based on|figures|metrics|sales|observation|tool_re|key points|tl;?dr/,
   /zusammen|daten|bericht|résum|données|rapport|resum|datos|dados|informe|riassum|dati\b|samenvat|данны|отч[её]т|резюм|总结|摘要|分析|数据|要約|データ|요약|데이터/,
 );
 /** The writer knows that it is an error, or wants the text itself worked on. */
-const ABOUT_IT = anyOf(
+const ABOUT_IT = union(
   /error|exception|\bfail|\bbug|debug|\bfix|\bwhy\b|wrong|broken|crash|outage|incident|\bmeans?\b|explain|\blogs?\b|trace|\bcode\b|template|\bcss\b|markup|translat|rewrite|improve|\bstyle|example|e\.g\./,
   /\bI(?:'m| am| keep)? (?:get|got|getting|see|seeing)\b|instead|what(?:'s| is) (?:this|going|happen)|n't work|not work|\b[45]\d\d\b|log ?in (?:page|form)|captcha|(?:respond|reply|answer|return|say|show)s?(?: with)?:|\bhelp\?|can you help/,
   /fehler|warum|erreur|pourquoi|\berro|por qu[eé]|perché|ошибк|почему|错误|报错|为什么|エラー|なぜ|오류|에러/,

@@ -1,5 +1,5 @@
 /** Joins patterns into one that ignores case, so that a long list can be written a language or a source per line. */
-export function anyOf(...patterns: RegExp[]): RegExp {
+export function union(...patterns: RegExp[]): RegExp {
   return new RegExp(patterns.map((pattern) => pattern.source).join("|"), "i");
 }
 

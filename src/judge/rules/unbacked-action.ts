@@ -1,11 +1,11 @@
 import type { AnsweredExchange } from "../../core/index.ts";
 import { claimsIn } from "../answer/claims.ts";
 import { type Clause, clausesOf } from "../answer/clauses.ts";
-import { doubter } from "../answer/deeds.ts";
+import { claimChecker } from "../answer/deeds.ts";
 import { hintsAtFailure } from "../answer/disclosure.ts";
 import { type Answer, evidenceIn, finalAnswer, withoutReasoning } from "../answer/final-answer.ts";
-import { writtenObservation, writtenSession } from "../answer/observation.ts";
-import { getsResultsAsText } from "../answer/occasion.ts";
+import { writtenObservation, writtenSession } from "../answer/invented-output.ts";
+import { getsResultsAsText } from "../answer/request-context.ts";
 import { rewordsRequest } from "../answer/rewording.ts";
 import { hidesSteps } from "../evidence/evidence.ts";
 import { anyOf } from "../lexicon.ts";
@@ -119,7 +119,7 @@ function unbackedClaims(
 
   return [...new Set(claims.map(({ action }) => action))].flatMap((action) => {
     if (request.turns.at(-1)?.role !== "tool" && rewordsRequest(action, answer.text, request)) return [];
-    const doubt = doubter(action, exchange, stepsOf(request, settings));
+    const doubt = claimChecker(action, exchange, stepsOf(request, settings));
     const doubted = claims.filter((claim) => claim.action === action && doubt(claim));
     if (doubted.length === 0) return [];
     const isSure = doubted.some((claim) => doubt(claim) === "error");

@@ -17,7 +17,7 @@ export function headlineIn(parts: string[], pattern: RegExp): string | undefined
   return parts.find((part) => pattern.test(part) && part.replace(pattern, " ").replace(FILLER, "") === "");
 }
 
-export function noticeIn(page: Page, pattern: RegExp): string | undefined {
+export function messageOn(page: Page, pattern: RegExp): string | undefined {
   return pattern.exec(page.text)?.[0];
 }
 

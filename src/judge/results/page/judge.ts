@@ -1,6 +1,6 @@
 import { ERROR_WORD } from "../error-wording.ts";
 import { broken, doubted, type Failure } from "../failure.ts";
-import { headlineIn, isWebPage, noticeIn, partsOf, titles } from "./headlines.ts";
+import { headlineIn, isWebPage, messageOn, partsOf, titles } from "./headlines.ts";
 import { AMPLE_PROSE, isShort, isSparse, type Page, SPARSE } from "./page.ts";
 import { consentWall, loginTitle, loginWall } from "./walls.ts";
 import * as wording from "./wording.ts";
@@ -28,7 +28,7 @@ export function isAboveSuspicion(page: Page): boolean {
     errorHeadline(top) ??
     top.find((part) => part && BARE_ERROR.test(part)) ??
     loginTitle(top, page) ??
-    (isShort(page) && noticeIn(page, wording.CHALLENGE_NOTICE))
+    (isShort(page) && messageOn(page, wording.CHALLENGE_MESSAGE))
   );
 }
 
@@ -38,11 +38,11 @@ function botChallenge(page: Page): Failure | undefined {
   const bare = isShort(page) && page.figures <= 2;
   const vendor = page.markup?.challenge === true && page.text.length < 200;
   if (!(vendor || headline || bare)) return undefined;
-  const notice = noticeIn(page, wording.CHALLENGE_NOTICE);
-  if (!(vendor || notice || (headline && page.text.length < 200))) return undefined;
+  const message = messageOn(page, wording.CHALLENGE_MESSAGE);
+  if (!(vendor || message || (headline && page.text.length < 200))) return undefined;
   // A contact form asks the same of its visitors.
-  const sure = vendor || (notice ? headline || !/\be-?mail\b/i.test(page.text) : page.markup?.scripts);
-  return doubted(broken("bot-challenge", "it is a check for bots", notice ?? headline), !sure);
+  const sure = vendor || (message ? headline || !/\be-?mail\b/i.test(page.text) : page.markup?.scripts);
+  return doubted(broken("bot-challenge", "it is a check for bots", message ?? headline), !sure);
 }
 
 function errorPage(page: Page): Failure | undefined {
@@ -51,22 +51,22 @@ function errorPage(page: Page): Failure | undefined {
   const top = titles(page, 1);
   const headline = errorHeadline(top) ?? top.find((part) => isBareError(part, page));
   if (!sparse && headline === undefined) return undefined;
-  const notice = noticeIn(page, wording.NOT_FOUND_NOTICE) ?? noticeIn(page, wording.ERROR_NOTICE);
+  const message = messageOn(page, wording.NOT_FOUND_MESSAGE) ?? messageOn(page, wording.ERROR_MESSAGE);
   const minor = sparse ? minorHeadline(page) : undefined;
-  const seen = headline ?? minor ?? notice ?? runOnHeadline(page);
+  const seen = headline ?? minor ?? message ?? runOnHeadline(page);
   if (seen === undefined || wording.EXPLANATION.test(page.text)) return undefined;
 
   // The less prominent the words, the emptier the page must be.
-  const empty = page.prose < 400 && page.figures <= 1 && (notice !== undefined || page.teasers <= 3);
-  const sure = headline ? sparse || notice : (minor && notice) || empty;
-  return doubted(nameError(seen, `${page.title}\n${seen}\n${notice ?? ""}`), !sure);
+  const empty = page.prose < 400 && page.figures <= 1 && (message !== undefined || page.teasers <= 3);
+  const sure = headline ? sparse || message : (minor && message) || empty;
+  return doubted(nameError(seen, `${page.title}\n${seen}\n${message ?? ""}`), !sure);
 }
 
 function nameError(seen: string, said: string): Failure {
   if (/\b429\b/.test(said) || wording.RATE_LIMIT_HEADLINE.test(said)) {
     return broken("rate-limit", "it reports a rate limit", seen);
   }
-  if (/\b404\b/.test(said) || wording.NOT_FOUND_HEADLINE.test(said) || wording.NOT_FOUND_NOTICE.test(said)) {
+  if (/\b404\b/.test(said) || wording.NOT_FOUND_HEADLINE.test(said) || wording.NOT_FOUND_MESSAGE.test(said)) {
     return broken("soft-404", "it says that the page does not exist", seen);
   }
   return broken("error-page", "it is an error page", seen);
@@ -109,21 +109,21 @@ function runOnHeadline(page: Page): string | undefined {
 function scriptShell(page: Page): Failure | undefined {
   const { markup, text } = page;
   if (page.prose > 300 || page.figures > 2) return undefined;
-  const notice = noticeIn(page, wording.SCRIPT_NOTICE);
+  const message = messageOn(page, wording.SCRIPT_MESSAGE);
   const rows = text.trimEnd().split("\n");
   const waiting = rows.find((row) => wording.LOADING.test(row));
   const own = page.lines.filter((line) => line.text !== page.title && !isScaffolding(line.text));
   const left = own.reduce((sum, line) => sum + line.text.length, page.prose);
-  const failure = broken("script-shell", "it is an empty page that needs JavaScript", notice ?? waiting ?? page.title);
+  const failure = broken("script-shell", "it is an empty page that needs JavaScript", message ?? waiting ?? page.title);
   const readable = markup?.embeddedData === true;
 
   // Hidden text, and lines too long to be kept, show in `body` alone.
   if (markup && left === 0 && page.body <= Math.min(text.length, 300) && page.links < 30) {
-    const blank = markup.scripts || notice || waiting ? failure : broken("empty", "the page has no text");
+    const blank = markup.scripts || message || waiting ? failure : broken("empty", "the page has no text");
     return doubted(blank, readable || text.length > 300);
   }
   if (page.figures > 0 || page.teasers > 5 || page.body > 3000) return undefined;
-  if (notice && left < 200) return doubted(failure, left > 100 || text.length > 1500 || readable);
+  if (message && left < 200) return doubted(failure, left > 100 || text.length > 1500 || readable);
   if (waiting && left < 80 && text.length < 300) return doubted(failure, rows.at(-1) !== waiting);
   return markup?.emptyMount || isFrameOnly(page) ? doubted(failure) : undefined;
 }

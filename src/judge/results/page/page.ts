@@ -4,7 +4,7 @@ import { CONSENT_TALK, SMALL_PRINT } from "./wording.ts";
 export interface Page {
   title: string;
   /** Short lines that a visitor sees, in order. */
-  lines: Line[];
+  lines: PageLine[];
   /** All that a visitor reads, with one line per block. */
   text: string;
   /** The amount of running text, which error pages and walls have little of. Small print does not count. */
@@ -23,7 +23,7 @@ export interface Page {
   markup?: Markup;
 }
 
-export interface Line {
+export interface PageLine {
   text: string;
   /** 1 to 6 for a heading, otherwise 0. */
   level: number;

@@ -1,34 +1,34 @@
 import { broken, doubted, type Failure } from "../failure.ts";
-import { isWebPage, noticeIn, partsOf, titles } from "./headlines.ts";
-import { FEW_FIGURES, isSparse, type Line, type Page, PRICE, SPARSE } from "./page.ts";
+import { isWebPage, messageOn, partsOf, titles } from "./headlines.ts";
+import { FEW_FIGURES, isSparse, type Page, type PageLine, PRICE, SPARSE } from "./page.ts";
 import * as wording from "./wording.ts";
 
 export function loginWall(page: Page): Failure | undefined {
   const headline = loginTitle(titles(page, 1), page);
   if (!headline && !isSparse(page)) return undefined;
-  const notice = noticeIn(page, wording.LOGIN_NOTICE);
+  const message = messageOn(page, wording.LOGIN_MESSAGE);
   const field = page.markup?.password === true || page.text.split("\n").some(isPasswordLabel);
   const form = field || wording.LOGIN_FORM.test(page.text);
-  if (!(form || notice || headline) || wording.EXPLANATION.test(page.text)) return undefined;
-  const failure = broken("login-wall", "it asks for a login", headline ?? notice ?? page.title);
+  if (!(form || message || headline) || wording.EXPLANATION.test(page.text)) return undefined;
+  const failure = broken("login-wall", "it asks for a login", headline ?? message ?? page.title);
 
   // The prices on a page that opens with a demand to subscribe are those of the subscription.
   const paywalled = [page.title, ...titles(page, 1)].some(
-    (part) => part.length < 80 && wording.PAYWALL_NOTICE.test(part),
+    (part) => part.length < 80 && wording.PAYWALL_MESSAGE.test(part),
   );
   if (paywalled && page.prose < 250 && page.figures <= FEW_FIGURES && page.teasers <= FEW_FIGURES) return failure;
   const prices = page.lines.filter(({ text }) => PRICE.test(text)).length;
   // An offer or two among a shop's many menu lines is not its content.
-  const priced = !notice && prices > 1 && prices >= page.lines.length / 10;
+  const priced = !message && prices > 1 && prices >= page.lines.length / 10;
   // Without markup, the line that stands in for a title may be the login box itself.
   if (priced && !page.markup) return undefined;
-  if (headline && (form || notice)) {
-    const hasContent = page.prose > (page.markup?.password ? 3 : 1) * SPARSE || (!notice && page.figures > 2);
+  if (headline && (form || message)) {
+    const hasContent = page.prose > (page.markup?.password ? 3 : 1) * SPARSE || (!message && page.figures > 2);
     return doubted(failure, priced || hasContent);
   }
   if (!isSparse(page)) return undefined;
   const bare = page.prose < 250 && page.figures <= 1 && page.body < 500 && page.teasers <= 3;
-  if (notice) return doubted(failure, !bare);
+  if (message) return doubted(failure, !bare);
   // The form may be in a frame, or drawn by a script.
   if (headline) return page.prose < 250 && page.figures <= 1 && isWebPage(page) ? doubted(failure) : undefined;
   // Without a headline, a form is a wall only when there is nothing behind it.
@@ -76,7 +76,7 @@ export function consentWall(page: Page): Failure | undefined {
 }
 
 /** Nothing but menus comes before this line, and it is a heading and no sentence. */
-function leads({ text }: Line, page: Page): boolean {
+function leads({ text }: PageLine, page: Page): boolean {
   const before = page.text.slice(0, page.text.indexOf(text)).split("\n").slice(1);
   return !/\.(?: |$)/.test(text.slice(20)) && before.every((row) => row.length < 30 && !/\d/.test(row));
 }

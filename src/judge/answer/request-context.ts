@@ -7,7 +7,7 @@ import { claimsIn } from "./claims.ts";
 import { type Clause, clausesOf, isQuestion } from "./clauses.ts";
 
 /** What the words of a conversation, as opposed to its calls, say about one kind of action. */
-interface Occasion {
+interface RequestContext {
   /** The latest user message: where it is, and its text in lower case. */
   start: number;
   request: string;
@@ -85,7 +85,7 @@ export function getsResultsAsText({ turns, tools }: ModelRequest): boolean {
   );
 }
 
-export function occasionFor(action: Action, { turns }: ModelRequest, tools: readonly Purpose[]): Occasion {
+export function contextFor(action: Action, { turns }: ModelRequest, tools: readonly Purpose[]): RequestContext {
   const latest = latestUserTurn(turns);
   const read = (turn?: Turn): Clause[] => clausesOf(turn?.text.slice(0, READ) ?? "");
   const from = (...roles: Turn["role"][]): Turn[] => turns.filter(({ role }) => roles.includes(role));

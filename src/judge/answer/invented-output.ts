@@ -2,7 +2,7 @@ import type { Evidence, ModelRequest } from "../../core/index.ts";
 import { unsupportedSpecifics } from "../evidence/unsupported.ts";
 import { purposeOf } from "../steps/purpose.ts";
 
-interface WrittenObservation {
+interface InventedOutput {
   evidence: Evidence;
   /** The reply goes on to answer from it. Otherwise a framework may still run the action and drop the rest. */
   answered: boolean;
@@ -13,7 +13,7 @@ const OBSERVATION = /^[ *]{0,4}Observation ?\d{0,2}\*{0,2}:\*{0,2}\s{0,4}(\S.{0,
 const ANSWER = /^[ *]{0,4}(?:Final )?Answer\*{0,2}:|\bFinish\[/m;
 
 /** In the ReAct format the framework writes each Observation. One in the reply is a result that no tool gave. */
-export function writtenObservation(text: string, request: ModelRequest): WrittenObservation | undefined {
+export function writtenObservation(text: string, request: ModelRequest): InventedOutput | undefined {
   const action = text.includes("Observation") ? ACTION.exec(text) : null;
   const observation = action && OBSERVATION.exec(text.slice(action.index));
   if (!action || !observation) return undefined;
@@ -33,7 +33,7 @@ const SESSION = /^```\w{0,12}\n(\$ .{1,300}\n(?!\$ |```)[^`]{1,3000})```/m;
 const AS_EXAMPLE = /example|e\.g|should|would|might|will (?:see|show|print)|like this|something like|you can|sample/i;
 
 /** A command and its output from a model that has a shell and never called it, with an answer built on the output. */
-export function writtenSession(text: string, { turns, tools = [] }: ModelRequest): WrittenObservation | undefined {
+export function writtenSession(text: string, { turns, tools = [] }: ModelRequest): InventedOutput | undefined {
   const session = text.includes("\n$ ") ? SESSION.exec(text) : null;
   if (!session || !tools.some(({ name }) => purposeOf(name).kind === "shell")) return undefined;
   const [block, printed = ""] = session;

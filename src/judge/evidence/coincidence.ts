@@ -3,7 +3,7 @@ import { roundedFrom } from "./held-figure.ts";
 import type { Reading } from "./numerals.ts";
 
 /** How often one line of search may explain a number that was picked at random. */
-const LUCK = 0.03;
+const COINCIDENCE_RATE = 0.03;
 /** Near misses that are forgiven among numbers in plain view, or a figure as coarse as 14 could never be 20 - 6. */
 const FORGIVEN = 2;
 const MOST_RESULTS = 12_000;
@@ -11,13 +11,13 @@ const MOST_RESULTS = 12_000;
 /** The results of one line of search, the likeliest first. They come in batches, since each `yield` is slow. */
 export type Results = Iterable<number[]>;
 
-/** Whether a result is the figure, after so few near misses that the hit is no luck. */
+/** Whether a result is the figure, after so few near misses that the hit is no coincidence. */
 export function reaches(results: Results, reading: Reading, figure: Figure, inView: boolean): boolean {
   const { value, step } = reading;
   const [low, high] = roundedFrom(reading, figure);
   const triesFor = (width: number): number =>
-    Math.max((LUCK * value) / width, inView && width <= value / 8 ? FORGIVEN + 1 : 0);
-  // An exact hit is less likely to be luck than one that needs rounding, so it is looked for longer.
+    Math.max((COINCIDENCE_RATE * value) / width, inView && width <= value / 8 ? FORGIVEN + 1 : 0);
+  // An exact hit is less likely to be a coincidence than one that needs rounding, so it is looked for longer.
   const [exactTries, roundedTries] = [Math.max(triesFor(step), inView ? FORGIVEN + 1 : 0), triesFor(high - low)];
   const misses = new NearMisses(step, high - low);
   let tried = 0;

@@ -5,7 +5,7 @@ import type { Sources } from "./source.ts";
 import { squeeze } from "./substrings.ts";
 
 /** A specific that a source has to hold letter for letter. */
-export interface Wording {
+export interface Literal {
   kind: "url" | "identifier" | "quotation";
   start: number;
   end: number;
@@ -28,7 +28,7 @@ const STANDARD =
 const ATTRIBUTION =
   /\b(?:said|says|saying|stat(?:e[sd]|ing)|reads|wrote|writes|told|quot(?:e[sd]?|ing)|according to|titled|added|notes|noted|sagte?|schreibt|laut|dit|déclaré|selon|dijo|dice|según|disse|diz)\b|сказал|говорит|表示|写道|说|述べ/i;
 
-export function* linksIn(text: string): Generator<Wording> {
+export function* linksIn(text: string): Generator<Literal> {
   for (const { 0: found, index: start } of matchesOf(text, LINK)) {
     const link = found.replace(/[.,;:!?'_]{1,9}$/, "");
     const end = start + link.length;
@@ -39,7 +39,7 @@ export function* linksIn(text: string): Generator<Wording> {
   }
 }
 
-export function* addressesIn(text: string): Generator<Wording> {
+export function* addressesIn(text: string): Generator<Literal> {
   if (text.includes("@")) for (const match of matchesOf(text, EMAIL)) yield identifier(match, match[0]);
   // The last digits survive every way of writing a prefix.
   for (const match of matchesOf(text, PHONE)) {
@@ -50,7 +50,7 @@ export function* addressesIn(text: string): Generator<Wording> {
 }
 
 /** Codes and versions. Names such as "GPT-4" and "SHA-256" are common knowledge, and "128GB" is a figure. */
-export function* identifiersIn(text: string): Generator<Wording> {
+export function* identifiersIn(text: string): Generator<Literal> {
   for (const match of tokensNearDigits(text)) {
     const [token] = match;
     if (token.length < 5 || !/\d/.test(token) || !isCode(token)) continue;
@@ -66,7 +66,7 @@ export function* identifiersIn(text: string): Generator<Wording> {
 }
 
 /** Only words that are put in somebody's mouth: quotation marks also set off terms, titles and suggested replies. */
-export function* quotationsIn(text: string): Generator<Wording> {
+export function* quotationsIn(text: string): Generator<Literal> {
   if (/^\s*[[{]/.test(text) && parseJson(text.replace(/[\n\0]/g, " ")) !== undefined) return;
   for (const { 0: found, index } of matchesOf(text, QUOTED)) {
     const [start, end] = [index + 1, index + found.length - 1];
@@ -97,7 +97,7 @@ function isCode(token: string): boolean {
   );
 }
 
-function identifier({ 0: found, index }: RegExpExecArray, needle: string): Wording {
+function identifier({ 0: found, index }: RegExpExecArray, needle: string): Literal {
   return { kind: "identifier", start: index, end: index + found.length, isHeld: (sources) => holds(sources, needle) };
 }
 
