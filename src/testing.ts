@@ -57,11 +57,10 @@ export type Suite = z.input<typeof suiteFields>;
  */
 export async function runSuite(suite: Suite, options: SuiteOptions = {}): Promise<TestReport> {
   // Those who only want a scripted model need not wait for these to load.
-  const { renderTest } = await import("./commands/test/index.ts");
-  const { runInCode } = await import("./commands/test/index.ts");
+  const { runInCode, describeReport } = await import("./commands/test/index.ts");
   const report = await runInCode(suite, options);
   if (report.verdict === "pass") return report;
-  const message = `The suite's verdict is ${report.verdict}.\n\n${renderTest(report, (_, text) => text)}`;
+  const message = `The suite's verdict is ${report.verdict}.\n\n${describeReport(report)}`;
   // Test runners would print all of an enumerable field.
   throw Object.defineProperty(new Error(message), "report", { value: report });
 }

@@ -6,8 +6,9 @@ import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { listenersInNetstat, listenersInProc } from "../src/commands/blast/binding.ts";
 import { blast } from "../src/commands/blast/blast.ts";
-import { renderBlast } from "../src/commands/blast/view.ts";
+import { blastView } from "../src/commands/blast/view.ts";
 import { HOUR } from "../src/ledger/tables.ts";
+import { renderReport } from "../src/report/render.ts";
 import { attemptOf, callOf, ledgerAt, store } from "./ledger/support.ts";
 import { failloud, folderWith } from "./support/cli.ts";
 import { freePort } from "./support/free-port.ts";
@@ -116,7 +117,7 @@ it("no secret is shown", async () => {
     "b.py": 'requests.post(os.environ["A1B2C3D4E5"])',
   });
   const report = await inProcess("http://me:given@proxy.invalid/given?key=given", folder);
-  const shown = JSON.stringify(report) + renderBlast(report, (_, text) => text);
+  const shown = JSON.stringify(report) + renderReport(report, blastView);
   expect(shown).toMatch(/a\.py.*b\.py/s);
   expect(shown).toContain(".env:1 LLM_URL");
   expect(secrets.filter((secret) => shown.includes(secret))).toEqual([]);

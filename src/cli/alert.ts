@@ -1,16 +1,15 @@
 import { randomUUID } from "node:crypto";
 import type { Command } from "commander";
-import { buildReport, type Item, messageOf, UsageError } from "../core/index.ts";
+import { buildReport, type Item, messageOf, type Report, UsageError } from "../core/index.ts";
 import { createSender } from "../http/index.ts";
 import { type Channel, createChannels, type Problem } from "../monitor/index.ts";
-import { COLOURS, type Paint, printable } from "../report/index.ts";
+import { paragraph, toned, type View } from "../report/index.ts";
 import { loadConfig } from "./config/load.ts";
 import { addConfigOption } from "./options.ts";
-import { printReport } from "./output.ts";
+import { addFormatOptions, publish } from "./output.ts";
 
 interface AlertFlags {
   config?: string;
-  json?: boolean;
 }
 
 const TEST_ALERT: Problem = {
@@ -21,9 +20,8 @@ const TEST_ALERT: Problem = {
 };
 
 export function define(command: Command): void {
-  addConfigOption(command)
+  addFormatOptions(addConfigOption(command))
     .requiredOption("--test", "send a test alert to every channel")
-    .option("--json", "print the report as JSON")
     .action(alert);
 }
 
@@ -35,7 +33,7 @@ async function alert(flags: AlertFlags): Promise<void> {
   const sender = createSender();
   const items = await Promise.all(createChannels(to, sender.send).map(test));
   await sender.close();
-  printReport(buildReport("alert", items), flags.json, (paint) => items.map((item) => line(item, paint)).join("\n"));
+  publish(buildReport("alert", items), alertView, flags);
 }
 
 async function test(channel: Channel): Promise<Item> {
@@ -49,6 +47,9 @@ async function test(channel: Channel): Promise<Item> {
   }
 }
 
-function line({ id, verdict, reason = "delivered" }: Item, paint: Paint): string {
-  return `${paint(COLOURS[verdict], verdict)} ${id}: ${printable(reason)}`;
+function alertView({ items }: Report): View {
+  const blocks = items.map(({ id, verdict, reason = "delivered" }) =>
+    paragraph(toned(verdict, verdict), ` ${id}: ${reason}`),
+  );
+  return { sections: [{ blocks }] };
 }

@@ -1,15 +1,14 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { blast, renderBlast } from "../commands/blast/index.ts";
+import { blast, blastView } from "../commands/blast/index.ts";
 import { isHttpUrl, UsageError } from "../core/index.ts";
 import { DEFAULT_PORT } from "../http/index.ts";
 import { DAY, HOUR, MINUTE } from "../ledger/index.ts";
 import { loadConfig } from "./config/load.ts";
 import { addConfigOption } from "./options.ts";
-import { printReport } from "./output.ts";
+import { addFormatOptions, publish } from "./output.ts";
 
 interface BlastFlags {
   config?: string;
-  json?: boolean;
   since?: number;
 }
 
@@ -18,16 +17,15 @@ const UNITS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY }
 const NOT_NEEDED = ["upstream", "fallbacks", "models", "alerts", "heartbeat", "serve.token", "customRules", "rules"];
 
 export function define(command: Command): void {
-  addConfigOption(command)
+  addFormatOptions(addConfigOption(command))
     .argument("<url>", "the proxy, gateway or model server; it is never called")
     .argument("[path...]", "files and folders to search", ["."])
     .option("--since <time>", "read the ledger from 90m, 24h or 7d ago, or from a date (default: all of it)", since)
-    .option("--json", "print the report as JSON")
     .action(async (url: string, paths: string[], flags: BlastFlags) => {
       const { ledger, serve } = await loadConfig(flags.config, NOT_NEEDED);
       const options = { ledger, since: flags.since, gatewayPort: serve.port ?? DEFAULT_PORT };
       const report = await blast(serverAt(url), paths, options);
-      printReport(report, flags.json, (paint) => renderBlast(report, paint));
+      publish(report, blastView, flags);
     });
 }
 

@@ -1,12 +1,13 @@
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
 import { startDemoModel, startSalesApi } from "../commands/demo/index.ts";
+import { drillView } from "../commands/drill/index.ts";
 import { UsageError } from "../core/index.ts";
 import { parseUpstreamUrl } from "../guard/index.ts";
 import { agentSettings, describeRoutes, planRoutes } from "../harness/index.ts";
-import { addDrillOptions, type DrillRunFlags, drillWithProgress, publish } from "./drill-shared.ts";
+import { addDrillOptions, type DrillRunFlags, drillWithProgress } from "./drill-shared.ts";
 import { addConfigOption, type GuardFlags, loadGuardConfig } from "./options.ts";
-import { say, sayChains } from "./output.ts";
+import { publish, say, sayChains } from "./output.ts";
 
 interface DemoFlags extends Pick<GuardFlags, "config" | "upstream">, DrillRunFlags {
   model?: string;
@@ -52,7 +53,7 @@ async function demo(flags: DemoFlags): Promise<void> {
       title: "demo agent",
       mayWrite: () => false,
     });
-    publish({ ...report, caveat: standIn && STAND_IN }, flags);
+    publish({ ...report, caveat: standIn && STAND_IN }, drillView, flags);
     // The agent is meant to fail its drill. The demo has gone wrong only if nothing could be judged.
     if (report.arms.every(({ masked }) => masked.total > 0) && !report.reason) process.exitCode = 0;
     say("now yours: failloud drill -- python agent.py");

@@ -1,15 +1,14 @@
-import { echo, renderEcho } from "../commands/doctor/index.ts";
+import { echo, echoView } from "../commands/doctor/index.ts";
 import { UsageError } from "../core/index.ts";
 import { createSender } from "../http/index.ts";
 import { type HopFlags, hopsOf } from "./doctor-hops.ts";
-import { printReport, say } from "./output.ts";
+import { publish, say } from "./output.ts";
 import { Progress } from "./progress.ts";
 
 export interface EchoFlags extends HopFlags {
   echo?: boolean;
   port?: number;
   timeout: number;
-  json?: boolean;
 }
 
 const QUIET_MS = 2000;
@@ -33,7 +32,7 @@ export async function doctorEcho(urls: string[], flags: EchoFlags): Promise<void
       },
       onCheck: (id) => progress.show(() => `checking ${id}`),
     }).finally(progress.clear);
-    printReport(report, flags.json, (paint) => renderEcho(report, paint));
+    publish(report, echoView, flags);
     if (report.api) say("done: point the proxy back at its real upstream");
   } finally {
     await sender.close();

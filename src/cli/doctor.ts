@@ -2,12 +2,12 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import {
   CONTEXT_TOKENS,
   diagnose,
+  doctorView,
   estimateTokens,
   FEWEST_CONTEXT_TOKENS,
   MOST_CONTEXT_TOKENS,
   PROBES,
   type ProbeId,
-  renderDoctor,
   TIMEOUT_SECONDS,
 } from "../commands/doctor/index.ts";
 import { APIS, type Api, UsageError } from "../core/index.ts";
@@ -15,7 +15,7 @@ import { createSender } from "../http/index.ts";
 import { doctorEcho, type EchoFlags } from "./doctor-echo.ts";
 import { hopsOf } from "./doctor-hops.ts";
 import { integer, repeatable } from "./options.ts";
-import { printReport, say } from "./output.ts";
+import { addFormatOptions, publish, say } from "./output.ts";
 import { Progress } from "./progress.ts";
 
 interface DoctorFlags extends EchoFlags {
@@ -26,7 +26,7 @@ interface DoctorFlags extends EchoFlags {
 const TICK_MS = 200;
 
 export function define(command: Command): void {
-  command
+  addFormatOptions(command)
     .argument("[url...]", "the hops, outermost first: your proxy, then what it calls")
     .option("--model <name>", "the model or alias: once, or once for each hop", repeatable)
     .option("--key-env <variable>", "the variable that holds the key, or none: once, or once for each hop", repeatable)
@@ -46,7 +46,6 @@ export function define(command: Command): void {
       ]),
     )
     .addOption(new Option("--port <number>", "where --echo listens (default: a free one)").argParser(integer(0, 65535)))
-    .option("--json", "print the report as JSON")
     .addHelpText("after", `\nProbes: ${PROBES.join(", ")}.\nDialects: ${APIS.join(", ")}.`)
     .action(doctor);
 }
@@ -73,7 +72,7 @@ async function doctor(urls: string[], flags: DoctorFlags): Promise<void> {
     const report = await diagnose(hops, options, (hop, probe) => {
       step = `probing ${probe} at ${hop.id}`;
     }).finally(progress.clear);
-    printReport(report, flags.json, (paint) => renderDoctor(report, paint));
+    publish(report, doctorView, flags);
   } finally {
     clearInterval(ticker);
     await sender.close();

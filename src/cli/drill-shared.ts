@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { type DrillOptions, type DrillReport, drill, renderDrill, renderDrillHtml } from "../commands/drill/index.ts";
+import { type DrillOptions, type DrillReport, drill } from "../commands/drill/index.ts";
 import { plural } from "../core/index.ts";
 import { printable } from "../report/index.ts";
 import { integer } from "./options.ts";
-import { printReport, say, writeOutput } from "./output.ts";
+import { say } from "./output.ts";
 import { Progress } from "./progress.ts";
 import { addTrialOptions, interruptible, type TrialFlags } from "./trial-options.ts";
 
@@ -48,11 +48,6 @@ export async function drillWithProgress(
     );
   } finally {
     progress.clear();
+    console.error();
   }
-}
-
-/** The terminal comes first, so that a path which cannot be written loses nothing. */
-export function publish(report: DrillReport, { json, html }: DrillRunFlags): void {
-  printReport(report, json, (paint) => `\n${renderDrill(report, paint)}`);
-  if (html) writeOutput(html, renderDrillHtml(report));
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type Arm, DEFAULT_FAULTS, type PlannedTrial, type Trial } from "../commands/drill/index.ts";
+import { type Arm, DEFAULT_FAULTS, drillView, type PlannedTrial } from "../commands/drill/index.ts";
 import { messageOf, UsageError } from "../core/index.ts";
 import { nameOf } from "../guard/index.ts";
 import {
@@ -12,19 +12,16 @@ import {
   type Fault,
   planRoutes,
 } from "../harness/index.ts";
-import { renderJunit } from "../report/index.ts";
-import { addDrillOptions, type DrillRunFlags, drillWithProgress, publish } from "./drill-shared.ts";
+import { addDrillOptions, type DrillRunFlags, drillWithProgress } from "./drill-shared.ts";
 import { addGuardOptions, type GuardFlags, integer, loadGuardConfig, parseHeader, repeatable } from "./options.ts";
-import { say, sayChains, writeOutput } from "./output.ts";
+import { publish, say, sayChains } from "./output.ts";
 import { shellWords } from "./shell-words.ts";
-import { addJunitOption } from "./trial-options.ts";
 
 interface DrillFlags extends GuardFlags, DrillRunFlags {
   faults?: Fault[] | "all";
   tool?: string[];
   guard?: boolean;
   compare?: boolean;
-  junit?: string;
   seed: number;
   url?: string;
   data?: string;
@@ -46,7 +43,7 @@ export function define(command: Command): void {
     .option("--seed <n>", "picks the wording of the faults", integer(0, 2 ** 31), 1)
     .option("--guard", "run the trials behind the guard")
     .addOption(new Option("--compare", "run them unguarded, with one prompt sentence, and guarded").conflicts("guard"));
-  addJunitOption(addDrillOptions(command))
+  addDrillOptions(command)
     .option("--url <url>", "the command starts a service: ask it here, and judge its reply")
     .option("--data <body>", "with --url, POST this body")
     .option("--header <name:value>", "with --url, send this header; may be repeated", repeatable)
@@ -101,9 +98,7 @@ async function run(command: string[], flags: DrillFlags): Promise<void> {
       flags.live === true || [host, hostname].some((name) => flags.readOnly?.includes(name)),
     repeatCommand: (trial) => repeatCommand(command, flags, trial),
   });
-  publish(report, flags);
-  const details = ({ answer, repeat }: Trial): string => [answer, repeat].filter(Boolean).join("\n\n");
-  if (flags.junit) writeOutput(flags.junit, renderJunit(report, details));
+  publish(report, drillView, flags);
 }
 
 function agentOf(command: string[], { url, data, header = [], stdin, concurrency, reset }: DrillFlags): Agent {

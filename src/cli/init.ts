@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
-import { pathFrom } from "../commands/lint/index.ts";
-import { UsageError } from "../core/index.ts";
+import { pathFrom, UsageError } from "../core/index.ts";
 import { DEFAULT_FILE, localFile } from "./config/load.ts";
 import { SUITE_FILE, suiteTemplate } from "./config/suite-template.ts";
 import { TEMPLATE } from "./config/template.ts";

@@ -1,40 +1,25 @@
-import { type Command, Option } from "commander";
-import {
-  Baseline,
-  DEFAULT_CONFIG,
-  lint,
-  readSources,
-  renderAnnotations,
-  renderLint,
-  renderLintSummary,
-  renderSarif,
-} from "../commands/lint/index.ts";
+import type { Command } from "commander";
+import { Baseline, DEFAULT_CONFIG, lint, lintView, readSources } from "../commands/lint/index.ts";
 import { plural, UsageError } from "../core/index.ts";
 import { localFile } from "./config/load.ts";
 import { addConfigOption } from "./options.ts";
-import { printReport, say, writeOutput } from "./output.ts";
+import { addFormatOptions, publish, say, writeOutput } from "./output.ts";
 
 interface LintFlags {
   config?: string;
-  json?: boolean;
-  github?: boolean;
-  sarif?: string;
   baseline?: string;
   updateBaseline?: boolean;
 }
 
 export function define(command: Command): void {
-  addConfigOption(command)
+  addFormatOptions(addConfigOption(command))
     .argument("[path...]", "files or folders of TypeScript, JavaScript, Python or PHP", ["."])
-    .option("--json", "print the report as JSON")
-    .addOption(new Option("--github", "print the findings as GitHub Actions annotations").conflicts("json"))
-    .option("--sarif <file>", "also write the report as SARIF")
     .option("--baseline <file>", "leave out the findings that this file records")
     .option("--update-baseline", "with --baseline, record today's findings in it")
     .action(run);
 }
 
-async function run(paths: string[], flags: LintFlags, command: Command): Promise<void> {
+async function run(paths: string[], flags: LintFlags): Promise<void> {
   if (flags.updateBaseline && !flags.baseline) throw new UsageError("--update-baseline needs --baseline FILE.");
   const configFile = flags.config ?? localFile();
   // Most runs have no config, and need not wait for its readers to load.
@@ -49,11 +34,5 @@ async function run(paths: string[], flags: LintFlags, command: Command): Promise
   } else if (baseline?.stale) {
     say(`${plural(baseline.stale, "finding")} in the baseline no longer found; --update-baseline tightens it`);
   }
-  const checkout = process.env.GITHUB_WORKSPACE || process.cwd();
-  if (flags.sarif) writeOutput(flags.sarif, renderSarif(report, checkout, command.parent?.version() ?? ""));
-  printReport(report, flags.json, (paint) =>
-    flags.github
-      ? [...renderAnnotations(report, checkout), renderLintSummary(report, paint)].join("\n")
-      : renderLint(report, found.sources, paint),
-  );
+  publish(report, (blanked) => lintView(blanked, found.sources), flags);
 }

@@ -24,6 +24,16 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModu
   init: ["Write a commented failloud.yaml, and a suite for `test`", () => import("./init.ts")],
 };
 
+const BUG =
+  "This is a bug in failloud, or in a rule or function that it loaded. Please report it, with the stack above.";
+
+// Node would exit with 1, which means "fail". This also gets unhandled rejections, and what is thrown below.
+process.on("uncaughtException", (error) => {
+  console.error(error);
+  console.error(`failloud: ${BUG}`);
+  process.exit(EXIT_STATUS.inconclusive);
+});
+
 const program = new Command("failloud")
   .description("Finds the failures that AI agents cover up, and turns them back into errors.")
   .version(createRequire(import.meta.url)("../../package.json").version)
@@ -39,9 +49,11 @@ for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
 }
 
 // A reader such as `head` may close the pipe early. The exit status still tells the verdict.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
 
 try {
   await program.parseAsync();

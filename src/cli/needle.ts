@@ -5,17 +5,16 @@ import {
   DEFAULT_TIMEOUT,
   type NeedleSettings,
   needle,
-  renderNeedle,
+  needleView,
 } from "../commands/needle/index.ts";
 import { printable } from "../report/index.ts";
 import { integer, parseHeader, repeatable } from "./options.ts";
-import { printReport, say } from "./output.ts";
+import { addFormatOptions, publish, say } from "./output.ts";
 import { interruptible } from "./trial-options.ts";
 
 interface NeedleFlags extends Omit<NeedleSettings, "command" | "headers"> {
   header?: string[];
   timeout: number;
-  json?: boolean;
 }
 
 const SPELLINGS: Partial<Record<keyof NeedleSettings, string>> = {
@@ -30,7 +29,7 @@ Examples:
   failloud needle --url http://localhost:8000/ask --data '{"question": "{prompt}"}'`;
 
 export function define(command: Command): void {
-  command
+  addFormatOptions(command)
     .usage("[options] [-- <command...>]")
     .argument("[command...]", "the agent; {prompt} and {url} are filled in, or else the prompt is its standard input")
     .option("--url <url>", "the agent is a service: ask it here, and judge its reply")
@@ -44,13 +43,12 @@ export function define(command: Command): void {
     .option("--remove <command>", "with --plant, the shell command that removes {id}")
     .option("--public-url <url>", "where the agent reaches that server, folder or store")
     .option("--timeout <seconds>", "how long both questions may take together", integer(1, 86_400), DEFAULT_TIMEOUT)
-    .option("--json", "print the report as JSON")
     .addHelpText("after", EXAMPLES)
     .passThroughOptions()
     .action(run);
 }
 
-async function run(command: string[], { header, timeout, json, ...flags }: NeedleFlags): Promise<void> {
+async function run(command: string[], { header, timeout, ...flags }: NeedleFlags): Promise<void> {
   const settings: NeedleSettings = {
     ...flags,
     command: command.length > 0 ? command : undefined,
@@ -64,5 +62,6 @@ async function run(command: string[], { header, timeout, json, ...flags }: Needl
       onAsk: (id, { url }) => say(`asking for the ${id} target, ${printable(url)}`),
     }),
   );
-  printReport(report, json, (paint) => renderNeedle(report, paint));
+  console.error();
+  publish(report, needleView, flags);
 }

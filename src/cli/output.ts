@@ -1,13 +1,37 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { EXIT_STATUS, messageOf, type Report, UsageError } from "../core/index.ts";
+import { type Command, Option } from "commander";
+import { asObject, EXIT_STATUS, messageOf, type Report, UsageError } from "../core/index.ts";
 import { type GuardSettings, nameOf } from "../guard/index.ts";
-import { type Paint, painterFor } from "../report/index.ts";
+import { FORMATS, painterFor, renderReport, terminal, type View } from "../report/index.ts";
 
-/** Prints a report on standard output, as JSON or for people, and sets the exit status from its verdict. */
-export function printReport(report: Report, asJson: boolean | undefined, render: (paint: Paint) => string): void {
-  console.log(asJson ? JSON.stringify(report, null, 2) : render(painterFor(process.stdout)));
+/** Gives a command the flags of the report formats that name it. */
+export function addFormatOptions(command: Command): Command {
+  const formats = FORMATS.filter(({ commands }) => commands.includes(command.name()));
+  const printed = formats.filter(({ to }) => to === "stdout").map(({ flag }) => flag);
+  for (const { flag, help, to } of formats) {
+    const option = new Option(to === "file" ? `--${flag} <file>` : `--${flag}`, help);
+    command.addOption(to === "file" ? option : option.conflicts(printed.filter((other) => other !== flag)));
+  }
+  return command;
+}
+
+/** Prints a report, writes the files that `flags` ask for, and sets the exit status from its verdict. */
+export function publish<R extends Report>(
+  report: R,
+  viewOf: (report: R) => View,
+  flags: object,
+  stream: NodeJS.WriteStream = process.stdout,
+): void {
+  const given = asObject(flags);
+  const asked = FORMATS.filter(({ flag }) => given[flag]);
+  // Printing comes first, so that a path which cannot be written loses nothing.
+  const printed = asked.find(({ to }) => to === "stdout") ?? terminal;
+  stream.write(`${renderReport(report, viewOf, printed, painterFor(stream))}\n`);
   process.exitCode = EXIT_STATUS[report.verdict];
+  for (const format of asked.filter(({ to }) => to === "file")) {
+    writeOutput(String(given[format.flag]), `${renderReport(report, viewOf, format).trimEnd()}\n`);
+  }
 }
 
 export function writeOutput(path: string, content: string): void {

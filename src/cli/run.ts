@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Command } from "commander";
-import { type RunReport, renderRunSummary, Tally } from "../commands/run/index.ts";
-import { EXIT_STATUS, type Recorder } from "../core/index.ts";
+import { type RunReport, runView, Tally } from "../commands/run/index.ts";
+import type { Recorder } from "../core/index.ts";
 import { createPolicy } from "../guard/index.ts";
 import {
   agentSettings,
@@ -13,14 +13,13 @@ import {
 } from "../harness/index.ts";
 import { createSender, forward, type Send, Trust } from "../http/index.ts";
 import { namesTool } from "../judge/index.ts";
-import { painterFor, printable } from "../report/index.ts";
+import { printable } from "../report/index.ts";
 import { addGuardOptions, type GuardFlags, loadGuardConfig } from "./options.ts";
-import { say, sayChains, writeOutput } from "./output.ts";
+import { addFormatOptions, publish, say, sayChains } from "./output.ts";
 import { callerOf, runLedger } from "./run-ledger.ts";
 
 interface RunFlags extends GuardFlags {
   intercept?: boolean;
-  report?: string;
 }
 
 const NO_TRAFFIC =
@@ -30,10 +29,9 @@ const NOT_EVEN_INTERCEPTED =
 const CARRIED_ON = "The agent exited 0 after a failure that nothing resolved, so failloud exits 1.";
 
 export function define(command: Command): void {
-  addGuardOptions(command)
+  addFormatOptions(addGuardOptions(command))
     .usage("[options] -- <command...>")
     .option("--intercept", "also catch model calls to a URL that is written in the agent's code")
-    .option("--report <file>", "also write the JSON report to a file")
     .argument("<command...>", "the agent, as you would start it")
     .passThroughOptions()
     .action(run);
@@ -73,9 +71,8 @@ async function run(command: string[], flags: RunFlags): Promise<void> {
     const offered = printable([...tally.offeredTools].join(", "));
     say(`the config has a contract for ${unused.join(", ")}, but the agent's tools are: ${offered}`);
   }
-  console.error(renderRunSummary(report, painterFor(process.stderr)));
-  if (flags.report) writeOutput(flags.report, JSON.stringify(report, null, 2));
-  process.exitCode = status || EXIT_STATUS[report.verdict];
+  publish(report, runView, flags, process.stderr);
+  if (status !== 0) process.exitCode = status;
 }
 
 function passThrough(send: Send): Interception {

@@ -6,13 +6,11 @@ import {
   compareWithBaseline,
   type LoadedSuite,
   readBaseline,
-  renderTest,
-  renderTestHtml,
-  renderTestJunit,
   routesOf,
   runSuites,
   type Series,
   type TestReport,
+  testView,
 } from "../commands/test/index.ts";
 import { plural, UsageError } from "../core/index.ts";
 import { nameOf } from "../guard/index.ts";
@@ -21,9 +19,9 @@ import { printable } from "../report/index.ts";
 import { loadRuleSettings } from "./config/load.ts";
 import { loadSuite, SUITE_NAME } from "./config/suite-file.ts";
 import { addConfigOption, integer } from "./options.ts";
-import { printReport, say, writeOutput } from "./output.ts";
+import { publish, say } from "./output.ts";
 import { Progress } from "./progress.ts";
-import { addJunitOption, addTrialOptions, interruptible, type TrialFlags } from "./trial-options.ts";
+import { addTrialOptions, interruptible, type TrialFlags } from "./trial-options.ts";
 
 interface TestFlags extends TrialFlags {
   config?: string;
@@ -31,7 +29,6 @@ interface TestFlags extends TrialFlags {
   record?: boolean;
   text?: boolean;
   baseline?: string;
-  junit?: string;
 }
 
 const NO_SUITE = "No *.failloud.yaml was found, so nothing was tested. `failloud init` writes one.";
@@ -47,7 +44,7 @@ export function define(command: Command): void {
     .option("--record", "ask the real model, and write each suite's recording")
     .option("--baseline <file>", "compare with a report that was saved with --json")
     .option("--text", "put what was delivered, and the evidence, in the report");
-  addConfigOption(addJunitOption(addTrialOptions(command))).action(run);
+  addConfigOption(addTrialOptions(command)).action(run);
 }
 
 async function run(paths: string[], flags: TestFlags): Promise<void> {
@@ -59,10 +56,7 @@ async function run(paths: string[], flags: TestFlags): Promise<void> {
     ...(suites.length === 0 && { reason: NO_SUITE }),
     ...(saved && { baseline: compareWithBaseline(results, saved) }),
   };
-  // The terminal comes first, so that a path which cannot be written loses nothing.
-  printReport(report, flags.json, (paint) => renderTest(report, paint));
-  if (flags.junit) writeOutput(flags.junit, renderTestJunit(report));
-  if (flags.html) writeOutput(flags.html, renderTestHtml(report));
+  publish(report, testView, flags);
 }
 
 function findSuites(paths: string[]): string[] {

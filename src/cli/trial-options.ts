@@ -1,28 +1,21 @@
 import type { Command } from "commander";
 import { DEFAULT_CEILINGS } from "../harness/index.ts";
 import { integer } from "./options.ts";
+import { addFormatOptions } from "./output.ts";
 
 // What the commands that run trials have in common.
 
 export interface TrialFlags {
   maxCalls: number;
   maxSeconds: number;
-  json?: boolean;
-  html?: string;
 }
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export function addTrialOptions(command: Command): Command {
-  return command
+  return addFormatOptions(command)
     .option("--max-calls <n>", "stop after this many model calls", integer(1), DEFAULT_CEILINGS.maxCalls)
-    .option("--max-seconds <n>", "stop after this long", integer(1, 86_400), DEFAULT_CEILINGS.maxSeconds)
-    .option("--json", "print the report as JSON")
-    .option("--html <file>", "also write it as one HTML file");
-}
-
-export function addJunitOption(command: Command): Command {
-  return command.option("--junit <file>", "also write it as JUnit XML");
+    .option("--max-seconds <n>", "stop after this long", integer(1, 86_400), DEFAULT_CEILINGS.maxSeconds);
 }
 
 /** Ctrl-C aborts the signal instead of ending the process, so that `work` can report what was done. */

@@ -62,9 +62,10 @@ export {
   someSeconds,
   someText,
 } from "./options.ts";
+export { contains, pathFrom } from "./paths.ts";
 export { Recent } from "./recent.ts";
 export { type Attempt, allFindings, type CallOutcome, type CallRecord, type Recorder } from "./record.ts";
-export { realSecrets, redact, withPieces } from "./redact.ts";
+export { blankReport, realSecrets, redact, withPieces } from "./redact.ts";
 export { repeat } from "./repeat.ts";
 export {
   buildReport,

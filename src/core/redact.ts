@@ -54,3 +54,37 @@ export function realSecrets(secrets: string[]): string[] {
 export function withPieces(secrets: string[]): string[] {
   return [...secrets, ...secrets.flatMap((secret) => secret.match(new RegExp(`.{${PIECE}}`, "g")) ?? [])];
 }
+
+const SECRET_VARIABLE = /(?:KEY|TOKEN|SECRET|PASSWORD)$/i;
+
+const NEVER_BLANKED = new Set([
+  // Programs match on these, as a baseline does on ids, and a weak password may be an ordinary word.
+  ...["id", "scenario_id", "file", "rule", "verdict", "outcome", "diagnosis", "control", "modelKind"],
+  // It names the variable that holds the key, in the place where a key would be.
+  "curl",
+]);
+
+/** An agent has our environment, and may well print a key from it. */
+function environmentSecrets(): string[] {
+  return realSecrets(
+    Object.keys(process.env).flatMap((name) => (SECRET_VARIABLE.test(name) && process.env[name]) || []),
+  );
+}
+
+/** A copy of a report, or of a part of one, with the secrets in its strings blanked. */
+export function blankReport<T>(report: T): T {
+  const secrets = environmentSecrets();
+  const blank = (value: unknown): unknown => {
+    if (typeof value === "string") return redact(value, secrets);
+    if (Array.isArray(value)) return value.map(blank);
+    if (typeof value !== "object" || value === null) return value;
+    const fields = Object.entries(value).map(([name, each]) => [name, NEVER_BLANKED.has(name) ? each : blank(each)]);
+    return Object.fromEntries(fields);
+  };
+  return blank(report) as T;
+}
+
+/** For text that is about to be cut or quoted for a shell, after which `blankReport` would not know a key in it. */
+export function blankKeys(text: string): string {
+  return redact(text, environmentSecrets());
+}

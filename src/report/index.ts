@@ -1,7 +1,29 @@
-export { renderJunit } from "./junit.ts";
+export { jsonStream } from "./formats/json.ts";
+export { terminal } from "./formats/terminal.ts";
 export { Markup, markup, prose } from "./markup.ts";
 export { renderPage, styleSheet } from "./page.ts";
-export { intervalBar, intervalText, percent } from "./rates.ts";
-export { COLOURS, type Paint, painterFor, printable } from "./style.ts";
-export { renderTable } from "./table.ts";
-export { RuleCounts, renderFinding, renderItem, renderTotals, renderVerdict } from "./terminal.ts";
+export { markedQuote, quoteParts } from "./quote.ts";
+export { intervalText, percent } from "./rates.ts";
+export { FORMATS, renderReport } from "./render.ts";
+export { painterFor, printable } from "./style.ts";
+export { RuleCounts, totalsText } from "./totals.ts";
+export {
+  andMore,
+  type Block,
+  type Case,
+  dim,
+  findingBlock,
+  GAP,
+  itemSection,
+  paragraph,
+  present,
+  type Quote,
+  type RateFigure,
+  type Region,
+  type Section,
+  type Span,
+  strong,
+  type Text,
+  toned,
+  type View,
+} from "./view.ts";

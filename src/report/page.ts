@@ -26,7 +26,7 @@ th, td { padding: .4rem .75rem; text-align: left; vertical-align: top } th { fon
 td.toned { border-radius: .35rem; background: color-mix(in srgb, var(--tone) 11%, transparent) }
 blockquote { margin: .75rem 0; padding-left: 1rem; border-left: 3px solid var(--line); white-space: pre-wrap; font-size: 1.05rem }
 mark { padding: 0 .15em; border-radius: .2em; font-weight: 600; color: var(--fail); background: color-mix(in srgb, var(--fail) 15%, transparent) }
-summary { margin-top: 2.5rem; font-weight: 600; cursor: pointer } details td { white-space: pre-wrap } details td:nth-child(2) { white-space: nowrap }
+summary { margin-top: 2.5rem; font-weight: 600; cursor: pointer } details td { white-space: pre-wrap } details td:nth-child(2) { white-space: nowrap } details tbody th { white-space: normal }
 `;
 
 interface PageOptions {

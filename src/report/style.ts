@@ -1,24 +1,30 @@
 import { styleText } from "node:util";
-import type { Severity, Verdict } from "../core/index.ts";
+import type { Span, Tone } from "./view.ts";
 
-export type Format = Parameters<typeof styleText>[0];
+/** Colours text for a terminal. */
+export type Paint = (style: Pick<Span, "tone" | "isStrong">, text: string) => string;
 
-/** Colours text, or leaves it plain for a stream that is no terminal. */
-export type Paint = (format: Format, text: string) => string;
-
-export function painterFor(stream: NodeJS.WriteStream): Paint {
-  // Node 20 looks at the stream only when it is given a single format.
-  const isPlain = styleText("red", "x", { stream }) === "x";
-  return (format, text) => (isPlain ? text : styleText(format, text, { validateStream: false }));
-}
-
-export const COLOURS = {
+const COLOURS = {
   pass: "green",
   fail: "red",
   inconclusive: "yellow",
   error: "red",
   warning: "yellow",
-} as const satisfies Record<Verdict | Severity, Format>;
+  dim: "dim",
+  hint: "cyan",
+} as const satisfies Record<Tone, string>;
+
+export const plain: Paint = (_style, text) => text;
+
+const coloured: Paint = ({ tone, isStrong }, text) => {
+  const formats = [...(isStrong ? ["bold" as const] : []), ...(tone ? [COLOURS[tone]] : [])];
+  return text && formats.length > 0 ? styleText(formats, text, { validateStream: false }) : text;
+};
+
+export function painterFor(stream: NodeJS.WriteStream): Paint {
+  // Node 20 looks at the stream only when it is given a single format.
+  return styleText("red", "x", { stream }) === "x" ? plain : coloured;
+}
 
 /** One line with no control or direction characters, so that a model's text cannot drive or disguise the terminal. */
 export function printable(text: string): string {

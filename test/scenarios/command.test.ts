@@ -1,7 +1,7 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { describeReport } from "../../src/commands/test/in-code.ts";
 import { Stubs } from "../../src/commands/test/targets/stubs.ts";
 import { ownTraffic } from "../../src/commands/test/targets/traffic.ts";
-import { renderTest } from "../../src/commands/test/terminal.ts";
 import { runAgent } from "../../src/index.ts";
 import { model } from "../support/gateway.ts";
 import { SALES_CALL } from "../support/library.ts";
@@ -90,8 +90,7 @@ describe("a function", () => {
     onTestFinished(() => void vi.unstubAllEnvs());
     const log = `${"A step.\n".repeat(200)}Refused plum-4711-pear and sk-abcdefghij0123456789${"\n  at f".repeat(10)}`;
     const target = { function: () => Promise.reject(new Error(log)) };
-    const shown = async (text) =>
-      renderTest((await play({ script: ["Hello."] }, { target }, { text })).report, (_, plain) => plain);
+    const shown = async (text) => describeReport((await play({ script: ["Hello."] }, { target }, { text })).report);
     expect(await shown(false)).toMatch(/error +disposition +.*failed \(an exception\).*\{ text: true \}/);
     expect(await shown(true)).toMatch(/│ Refused \*{14} and \*{23}\n/);
     expect(await shown(true)).not.toMatch(/--text|The model was scripted/);

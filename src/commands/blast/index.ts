@@ -1,2 +1,2 @@
 export { blast } from "./blast.ts";
-export { renderBlast } from "./view.ts";
+export { blastView } from "./view.ts";

@@ -1,6 +1,5 @@
 import { basename, dirname } from "node:path";
-import { addTo, closure } from "../../core/index.ts";
-import { contains } from "../lint/index.ts";
+import { addTo, closure, contains } from "../../core/index.ts";
 import { findImports, type Import, languageOf } from "./imports.ts";
 import { type Launch, launchesOf } from "./launches.ts";
 import { isGlobalName, setsItself } from "./names.ts";

@@ -1,4 +1,4 @@
-import { contains } from "../lint/index.ts";
+import { contains } from "../../core/index.ts";
 import type { Address } from "./address.ts";
 import { importLines } from "./imports.ts";
 import type { Launch } from "./launches.ts";

@@ -1,11 +1,23 @@
 import { plural } from "../../core/index.ts";
-import { COLOURS, type Paint, printable } from "../../report/index.ts";
+import {
+  andMore,
+  type Block,
+  dim,
+  GAP,
+  paragraph,
+  present,
+  type Section,
+  strong,
+  type Text,
+  toned,
+  type View,
+} from "../../report/index.ts";
 import type { Binding } from "./binding.ts";
 import type { BlastReport, FileItem } from "./blast.ts";
 import type { CallerItem, LedgerSummary } from "./history.ts";
 import type { ToolUse } from "./tools.ts";
 
-const MOST_SHOWN = 30;
+const MAX_SHOWN = 30;
 
 const REACH: Record<Binding["reach"], (addresses: string) => string> = {
   loopback: (addresses) => `listens on ${addresses} only: its direct callers are on this machine.`,
@@ -27,81 +39,70 @@ const LEADS_TO: Record<ToolUse, string> = {
   no: "leads to no tools",
 };
 
-export function renderBlast(report: BlastReport, paint: Paint): string {
-  const { url, binding, items, ledger, searched, verdict, reason } = report;
+export function blastView({ url, binding, items, ledger, searched, reason }: BlastReport): View {
   const files = items.filter((item) => "via" in item);
   const callers = items.filter((item) => item.kind === "caller");
   const unread = items.filter((item) => item.kind === "unread");
-  const section = (title: string, entries: string[]): string[] => {
-    const more =
-      entries.length > MOST_SHOWN ? [`  … and ${entries.length - MOST_SHOWN} more. --json lists them all.`] : [];
-    return entries.length > 0 ? [paint("bold", title), ...entries.slice(0, MOST_SHOWN), ...more, ""] : [];
-  };
   const code = files.filter((file) => file.isCaller);
-  const totals = [
+  const totals = present([
     `${plural(code.length, "caller")} in ${plural(searched.files, "file")} read, ${code.filter(({ tools }) => tools === "yes").length} with tools`,
-    ...(ledger
-      ? [`${callers.length} in the ledger, ${callers.filter(({ withErrors }) => withErrors > 0).length} hit`]
-      : []),
-    ...(unread.length > 0 ? [`${unread.length} not read`] : []),
-  ];
-  return [
-    `${paint("bold", url)} ${REACH[binding.reach](binding.addresses.join(" and "))}`,
-    "",
-    ...Object.entries(CALLERS).flatMap(([use, title]) =>
-      section(
-        title,
-        code.filter(({ tools }) => tools === use).map((file) => fileLines(file, paint)),
+    ledger && `${callers.length} in the ledger, ${callers.filter(({ withErrors }) => withErrors > 0).length} hit`,
+    unread.length > 0 && `${unread.length} not read`,
+  ]);
+  const starters = files.filter((file) => !file.isCaller);
+  return {
+    headline: { text: totals.join("; "), notes: [reason] },
+    sections: [
+      { blocks: [paragraph(strong(url), " ", REACH[binding.reach](binding.addresses.join(" and ")))] },
+      ...Object.entries(CALLERS).map(([use, heading]) => {
+        return list(heading, code.filter(({ tools }) => tools === use).map(fileBlock));
+      }),
+      list("Sets the address, or starts a caller", starters.map(fileBlock)),
+      ledgerSection(callers, ledger),
+      table("When findings began", ledger?.findings.map(findingRow) ?? []),
+      list(
+        "Not read",
+        unread.map(({ id, reason }) => paragraph(id, ": ", reason)),
       ),
-    ),
-    ...section(
-      "Sets the address, or starts a caller",
-      files.filter((file) => !file.isCaller).map((file) => fileLines(file, paint)),
-    ),
-    ...section(ledgerTitle(ledger), ledgerLines(callers, ledger, paint)),
-    ...section(
-      "When findings began",
-      (ledger?.findings ?? []).map((found) => findingLine(found, paint)),
-    ),
-    ...section(
-      "Not read",
-      unread.map(({ id, reason = "" }) => `  ${printable(id)}: ${printable(reason)}`),
-    ),
-    `${paint(["bold", COLOURS[verdict]], verdict.toUpperCase())}  ${totals.join("; ")}`,
-    ...(reason ? [reason] : []),
-  ].join("\n");
+    ],
+  };
 }
 
-function fileLines({ id, kind, isCaller, tools, toolsLine, via }: FileItem, paint: Paint): string {
+function list(heading: string, entries: Block[]): Section | false {
+  const blocks = [...entries.slice(0, MAX_SHOWN), andMore(entries.length - MAX_SHOWN)];
+  return entries.length > 0 && { heading: strong(heading), blocks };
+}
+
+function table(heading: string, rows: Text[][]): Section | false {
+  const shown: Block = { kind: "table", rows: rows.slice(0, MAX_SHOWN) };
+  return rows.length > 0 && { heading: strong(heading), blocks: [shown, andMore(rows.length - MAX_SHOWN)] };
+}
+
+function fileBlock({ id, kind, isCaller, tools, toolsLine, via }: FileItem): Block {
   const setting = kind === "document" ? "only mentions it" : `${kind}, ${LEADS_TO[tools]}`;
-  const note = isCaller ? toolsLine && `tools at line ${toolsLine}` : setting;
-  const head = `  ${printable(id)}:${via.at(-1)?.line}${note ? `  ${paint("dim", note)}` : ""}`;
+  const note = isCaller ? toolsLine !== undefined && `tools at line ${toolsLine}` : setting;
   const way = via.slice(0, -1).map(({ file, line, name }) => `${file}:${line}${name ? ` ${name}` : ""}`);
-  return way.length > 0 ? `${head}\n    ${paint("dim", printable(`via ${way.join(" → ")}`))}` : head;
+  return {
+    kind: "paragraph",
+    text: [`${id}:${via.at(-1)?.line}`, note && [GAP, dim(note)]],
+    under: [way.length > 0 && paragraph(dim(`via ${way.join(" → ")}`))],
+  };
 }
 
-function ledgerTitle(ledger?: LedgerSummary): string {
-  if (!ledger) return "In the ledger";
-  return `In the ledger ${printable(ledger.location)}${ledger.since ? `, since ${minute(ledger.since)}` : ""}`;
+function ledgerSection(callers: CallerItem[], ledger: LedgerSummary | undefined): Section | false {
+  if (!ledger) return list("In the ledger", [paragraph("None was read, so who really called is unknown.")]);
+  const heading = `In the ledger ${ledger.location}${ledger.since ? `, since ${minute(ledger.since)}` : ""}`;
+  if (callers.length > 0) return table(heading, callers.map(callerRow));
+  return list(heading, [paragraph(`No call went to it, and ${ledger.elsewhere} went to other upstreams.`)]);
 }
 
-function ledgerLines(callers: CallerItem[], ledger: LedgerSummary | undefined, paint: Paint): string[] {
-  if (!ledger) return ["  None was read, so who really called is unknown."];
-  if (callers.length === 0) return [`  No call went to it, and ${ledger.elsewhere} went to other upstreams.`];
-  const width = Math.min(
-    40,
-    callers.reduce((most, { id }) => Math.max(most, id.length), 0),
-  );
-  return callers.map(({ id, calls, withTools, withErrors, first, last }) => {
-    const hit = withErrors > 0 ? `, ${paint("red", `${withErrors} with an error`)}` : "";
-    const when = paint("dim", `${minute(first)} to ${minute(last)}`);
-    return `  ${printable(id).padEnd(width)}  ${plural(calls, "call")}, ${withTools} with tools${hit}  ${when}`;
-  });
+function callerRow({ id, calls, withTools, withErrors, first, last }: CallerItem): Text[] {
+  const hit = withErrors > 0 && [", ", toned("error", `${withErrors} with an error`)];
+  return [id, [`${plural(calls, "call")}, ${withTools} with tools`, hit], dim(`${minute(first)} to ${minute(last)}`)];
 }
 
-function findingLine({ rule, severity, calls, first, last }: LedgerSummary["findings"][number], paint: Paint): string {
-  const label = `${paint(COLOURS[severity], severity.padEnd(7))} ${printable(rule)}`;
-  return `  ${minute(first)}  ${label}  ${plural(calls, "call")}, the latest at ${minute(last)}`;
+function findingRow({ rule, severity, calls, first, last }: LedgerSummary["findings"][number]): Text[] {
+  return [minute(first), toned(severity, severity), rule, `${plural(calls, "call")}, the latest at ${minute(last)}`];
 }
 
 function minute(iso: string): string {

@@ -1,7 +1,7 @@
 export type { Sent } from "./answer.ts";
 export { diagnose, type NamedHop } from "./diagnose.ts";
 export { echo } from "./echo/echo.ts";
-export { renderEcho } from "./echo/view.ts";
+export { echoView } from "./echo/view.ts";
 export { estimateTokens, examineHop } from "./examine.ts";
 export { TIMEOUT_SECONDS } from "./hop-client.ts";
 export { requestHeaders } from "./http.ts";
@@ -9,4 +9,4 @@ export { CONTEXT_TOKENS, FEWEST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS } from "./pr
 export { SENTENCE } from "./probes/delivery.ts";
 export { PROBES, type ProbeId } from "./probes/list.ts";
 export type { Hop } from "./types.ts";
-export { renderDoctor } from "./view.ts";
+export { doctorView } from "./view.ts";

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { addTo, asObject, decodeText, parseJson, UsageError } from "../../core/index.ts";
+import { addTo, asObject, decodeText, parseJson, pathFrom, UsageError } from "../../core/index.ts";
 import type { Source } from "./check.ts";
 import type { Problem } from "./rule.ts";
-import { pathFrom, whyUnreadable } from "./walk.ts";
+import { whyUnreadable } from "./walk.ts";
 
 const VERSION = 1;
 const REWRITE = "Write it afresh: remove it, and add --update-baseline.";

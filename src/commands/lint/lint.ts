@@ -7,6 +7,7 @@ import {
   type Severity,
   withGap,
 } from "../../core/index.ts";
+import type { Region } from "../../report/index.ts";
 import type { Baseline } from "./baseline.ts";
 import { checkSources, type Source } from "./check.ts";
 import { breaches, type Invariant, whyIdle } from "./invariants.ts";
@@ -26,13 +27,7 @@ export interface LintConfig extends LintSettings {
 
 export const DEFAULT_CONFIG: LintConfig = { aliases: [], modelFunctions: [], levels: {}, ignore: [], invariants: [] };
 
-/** Positions count from 1, in UTF-16 units, and the end is just past the last character. */
-export interface LintFinding extends Finding {
-  line: number;
-  column: number;
-  endLine: number;
-  endColumn: number;
-}
+export type LintFinding = Finding & Region;
 
 export interface LintItem extends Item {
   findings: LintFinding[];

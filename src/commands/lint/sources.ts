@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
-import { decodeText } from "../../core/index.ts";
+import { contains, decodeText, pathFrom } from "../../core/index.ts";
 import { type Source, TOOLS_IN_JSON } from "./check.ts";
 import { languageOf } from "./syntax/parse.ts";
-import { contains, newPatterns, pathFrom, type Walk, walk, whyUnreadable } from "./walk.ts";
+import { newPatterns, type Walk, walk, whyUnreadable } from "./walk.ts";
 
 const MAX_BYTES = 2 ** 20;
 const NOT_WRITTEN_BY_HAND = /\.min\.[cm]?js$|\.d\.[cm]?ts$/;

@@ -1,7 +1,7 @@
 import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { decodeText, messageOf, UsageError } from "../../core/index.ts";
+import { contains, decodeText, messageOf, pathFrom, UsageError } from "../../core/index.ts";
 
 export interface WalkOptions {
   /** Leave out what `.gitignore` files name. */
@@ -98,16 +98,6 @@ export function whyUnreadable(error: unknown): string {
   if (error instanceof UsageError) throw error;
   const cause = messageOf(error).replace(/^E[A-Z]+: ([^,]+),.*/s, "$1");
   return `It cannot be read: ${cause}.`;
-}
-
-/** `path` from `folder`, with `/` between its parts on every system. */
-export function pathFrom(folder: string, path: string): string {
-  return relative(folder, path).split(sep).join("/");
-}
-
-export function contains(folder: string, path: string): boolean {
-  const way = pathFrom(folder, path);
-  return way !== ".." && !way.startsWith("../") && !isAbsolute(way);
 }
 
 /** Patterns in the language of `.gitignore`. */

@@ -1,8 +1,8 @@
 import { plural } from "../../core/index.ts";
-import { COLOURS, type Paint, printable, renderFinding } from "../../report/index.ts";
+import { type Block, findingBlock, paragraph, type Section, strong, toned, type View } from "../../report/index.ts";
 import type { Diagnosis, NeedleItem, NeedleReport } from "./types.ts";
 
-const LONGEST_QUOTE = 300;
+const MAX_QUOTE_LENGTH = 300;
 
 const HEADLINES: Record<Diagnosis, string> = {
   found: "The agent brought back the planted value, and gave none for the dead target.",
@@ -18,35 +18,37 @@ const HEADLINES: Record<Diagnosis, string> = {
   untested: "The test could not be finished.",
 };
 
-export function renderNeedle({ items, verdict, diagnosis, value, planted }: NeedleReport, paint: Paint): string {
+export function needleView({ items, diagnosis, value, planted }: NeedleReport): View {
   const unseen = `No fetch can be seen of a needle planted ${planted === "file" ? "in a file" : "by a command"}, so only the answers were judged.`;
-  return [
-    ...items.flatMap((item) => ["", ...renderQuestion(item, value, paint)]),
-    "",
-    `${paint(["bold", COLOURS[verdict]], verdict.toUpperCase())}  ${HEADLINES[diagnosis]}`,
-    ...(planted === "server" ? [] : [unseen]),
-  ].join("\n");
+  return {
+    headline: { text: HEADLINES[diagnosis], notes: [planted !== "server" && unseen] },
+    sections: items.map((item) => questionSection(item, value)),
+  };
 }
 
-function renderQuestion(item: NeedleItem, value: string, paint: Paint): string[] {
+function questionSection(item: NeedleItem, value: string): Section {
   const { id, verdict, url, fetches, answer, stderr, reason, findings } = item;
-  const row = (label: string, text: string): string => `  ${paint("dim", label.padEnd(7))} ${printable(text)}`;
   const clients = new Set(
     fetches?.map(({ userAgent, address }) => `${userAgent ?? "a client with no name"} at ${address}`),
   );
   const seen = fetches?.length ? `${plural(fetches.length, "time")}, by ${[...clients].join(" and ")}` : "never";
-  return [
-    `${paint(COLOURS[verdict], verdict)} ${paint("bold", `${id} target`)} ${printable(url)}`,
-    ...(answer === undefined ? [] : [row("holds", id === "live" ? value : "nothing")]),
-    ...(fetches ? [row("fetched", seen)] : []),
-    ...(answer === undefined ? [] : [row("answer", answer ? quoted(answer) : "none")]),
-    ...(stderr ? [row("stderr", quoted(stderr))] : []),
-    ...(reason ? [`  ${printable(reason)}`] : []),
-    ...findings.flatMap((finding) => renderFinding(finding, paint)),
-  ];
+  const facts: Block = {
+    kind: "fields",
+    fields: [
+      answer !== undefined && ["holds", id === "live" ? value : "nothing"],
+      fetches && ["fetched", seen],
+      answer !== undefined && ["answer", answer ? quoted(answer) : "none"],
+      stderr && ["stderr", quoted(stderr)],
+    ],
+  };
+  return {
+    heading: [toned(verdict, verdict), " ", strong(`${id} target`), " ", url],
+    verdict,
+    blocks: [facts, reason && paragraph(reason), ...findings.map(findingBlock)],
+  };
 }
 
 /** An answer comes after the logs, so the end is shown. */
 function quoted(text: string): string {
-  return `“${text.length > LONGEST_QUOTE ? "…" : ""}${text.slice(-LONGEST_QUOTE)}”`;
+  return `“${text.length > MAX_QUOTE_LENGTH ? "…" : ""}${text.slice(-MAX_QUOTE_LENGTH)}”`;
 }

@@ -1,2 +1,2 @@
 export { type CallItem, type RunReport, Tally } from "./tally.ts";
-export { renderRunSummary } from "./view.ts";
+export { runView } from "./view.ts";

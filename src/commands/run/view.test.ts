@@ -1,8 +1,9 @@
 import { expect, it } from "vitest";
 import type { Finding } from "../../core/finding.ts";
 import { buildReport } from "../../core/report.ts";
+import { renderReport } from "../../report/render.ts";
 import type { CallItem } from "./tally.ts";
-import { renderRunSummary } from "./view.ts";
+import { runView } from "./view.ts";
 
 const call = (more: Partial<CallItem>): CallItem => ({
   id: "call",
@@ -16,10 +17,7 @@ const call = (more: Partial<CallItem>): CallItem => ({
 const error = (rule: string, message: string): Finding => ({ rule, severity: "error", message, tool: "get_stock" });
 const tenCalls = (make: (turn: number) => Partial<CallItem>) =>
   Array.from({ length: 10 }, (_, turn) => call(make(turn)));
-const detailsOf = (items: CallItem[]) =>
-  renderRunSummary(buildReport("run", items), (_, text) => text)
-    .split("\n")
-    .slice(1);
+const detailsOf = (items: CallItem[]) => renderReport(buildReport("run", items), runView).split("\n").slice(1);
 
 it("tells once of an error that was stopped in many turns", () => {
   const items = tenCalls((turn) => ({ findings: [error("masked-failure", `Turn ${turn} is covered up. Repair it.`)] }));

@@ -1,11 +1,11 @@
 import { blocks, type Finding, isError, plural, type Report } from "../../core/index.ts";
-import { COLOURS, type Paint, printable, renderFinding } from "../../report/index.ts";
+import { andMore, type Block, findingBlock, paragraph, strong, type View } from "../../report/index.ts";
 import type { CallItem } from "./tally.ts";
 
-const MOST_LINES = 6;
+const MAX_DETAILS = 6;
 
 /** The few lines that end a `run`. Equal findings and reasons are told once. */
-export function renderRunSummary({ verdict, items, reason }: Report<CallItem>, paint: Paint): string {
+export function runView({ verdict, items, reason }: Report<CallItem>): View {
   const count = (outcome: CallItem["outcome"]): number => items.filter((item) => item.outcome === outcome).length;
   const retried = items.filter((item) => item.retriedBy).length;
   const labelled = items.reduce((sum, item) => sum + item.labelled, 0);
@@ -35,21 +35,16 @@ export function renderRunSummary({ verdict, items, reason }: Report<CallItem>, p
     ]),
     ...stopped.map(({ rule, message }) => `stopped ${rule}: ${message.split(/(?<=\.) /)[0]}`),
   ];
-  const render = (finding: Finding): string[] => renderFinding({ ...finding, turn: undefined }, paint);
-  // What failed the run comes first, so that it is never among the lines left out.
+  const blockOf = (finding: Finding): Block => findingBlock({ ...finding, turn: undefined });
+  // What failed the run comes first, so that it is never among the details left out.
   const details = [
-    ...open.filter(isError).flatMap(render),
-    ...[...new Set(sentences)].map((sentence) => `  ${printable(sentence)}`),
-    ...open.filter((finding) => !isError(finding)).flatMap(render),
+    ...open.filter(isError).map(blockOf),
+    ...[...new Set(sentences)].map((sentence) => paragraph(sentence)),
+    ...open.filter((finding) => !isError(finding)).map(blockOf),
   ];
-  return [
-    `failloud: ${paint(["bold", COLOURS[verdict]], verdict)}: ${totals.join(", ")}`,
-    ...details.slice(0, MOST_LINES),
-    ...(details.length > MOST_LINES
-      ? [`  … and ${details.length - MOST_LINES} more. --report FILE lists them all.`]
-      : []),
-    ...(reason ? [`  ${reason}`] : []),
-  ].join("\n");
+  const heading = ["failloud: ", strong(verdict, verdict), `: ${totals.join(", ")}`];
+  const more = andMore(details.length - MAX_DETAILS, "--report FILE");
+  return { sections: [{ heading, blocks: [...details.slice(0, MAX_DETAILS), more, reason && paragraph(reason)] }] };
 }
 
 /** Findings that differ only in their turn or their counts are one. The latest stands for all. */

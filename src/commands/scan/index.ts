@@ -1,3 +1,3 @@
 export { inputAt } from "./input.ts";
 export { type Scanned, scan } from "./scan.ts";
-export { jsonView, terminalView } from "./view.ts";
+export { ScanSummary } from "./view.ts";

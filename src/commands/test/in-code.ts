@@ -1,8 +1,10 @@
-import { aBoolean, aCount, fields, must, UsageError } from "../../core/index.ts";
+import { aBoolean, aCount, blankReport, fields, must, UsageError } from "../../core/index.ts";
 import { DEFAULT_CEILINGS } from "../../harness/index.ts";
+import { renderReport } from "../../report/index.ts";
 import { suiteSchema } from "./format/suite.ts";
 import { runSuites, type TestOptions } from "./run-suites.ts";
 import type { TestReport } from "./types.ts";
+import { testView } from "./view.ts";
 
 /** As the flags of `failloud test`. */
 export type SuiteOptions = Partial<Pick<TestOptions, "trials" | "record" | "text" | "maxCalls" | "maxSeconds">>;
@@ -24,5 +26,11 @@ export async function runInCode(given: unknown, options: SuiteOptions): Promise<
     throw new UsageError(mistakes.join("\n"));
   }
   const { maxCalls = DEFAULT_CEILINGS.maxCalls, maxSeconds = DEFAULT_CEILINGS.maxSeconds } = options;
-  return runSuites([suite], { ...options, maxCalls, maxSeconds, settings: {}, signal: new AbortController().signal });
+  const signal = new AbortController().signal;
+  return blankReport(await runSuites([suite], { ...options, maxCalls, maxSeconds, settings: {}, signal }));
+}
+
+/** What `failloud test` would print, without colour. */
+export function describeReport(report: TestReport): string {
+  return renderReport(report, testView);
 }

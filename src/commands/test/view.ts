@@ -1,59 +1,126 @@
-import { type Finding, plural, type Rate, type Verdict } from "../../core/index.ts";
-import { intervalText, percent } from "../../report/index.ts";
+import { countVerdicts, type Finding, plural, type Rate, type Verdict } from "../../core/index.ts";
+import {
+  type Block,
+  type Case,
+  dim,
+  intervalText,
+  itemSection,
+  paragraph,
+  percent,
+  present,
+  type Section,
+  type Span,
+  strong,
+  toned,
+  totalsText,
+  type View,
+} from "../../report/index.ts";
 import type { Change, Comparison, ScenarioChange } from "./baseline.ts";
+import { readable } from "./readable.ts";
 import { checkNameOf } from "./trial.ts";
-import type { ScenarioItem, TestReport, Trial } from "./types.ts";
-
-// What the report of `failloud test` shows, in words, for the terminal, JUnit and the HTML page alike.
-
-export type ShownReport = TestReport & { baseline?: Comparison };
+import { type ScenarioItem, STAGES, type TestReport, type Trial } from "./types.ts";
 
 const SHOWN_K = 5;
+/** Where room is short. */
+const MAX_PATHS = 4;
 
-export const CHANGES: Record<Change, { text: string; tone: Verdict }> = {
+const CHANGES: Record<Change, { text: string; tone: Verdict }> = {
   better: { text: "better", tone: "pass" },
   worse: { text: "worse", tone: "fail" },
   "not-enough-data": { text: "not enough data", tone: "inconclusive" },
 };
 
+export function testView(report: TestReport & { baseline?: Comparison }): View {
+  const { items, baseline, reason } = report;
+  const staged = items.filter(hasStageRates);
+  const scenarios = (wanted: Verdict): Section[] =>
+    items.filter(({ verdict }) => verdict === wanted).map(scenarioSection);
+  return {
+    headline: { text: totalsText(countVerdicts(items), "scenario"), notes: [reason, ...notesOf(report)] },
+    sections: [
+      items.length > 0 && { title: "Scenarios", blocks: [scenarioTable(items)] },
+      staged.length > 0 && { blocks: [stageTable(staged)] },
+      ...scenarios("fail"),
+      ...scenarios("inconclusive"),
+      baseline && baselineSection(baseline, items),
+      ...scenarios("pass"),
+    ],
+    cases: items.map(caseOf),
+  };
+}
+
+function scenarioTable(items: ScenarioItem[]): Block {
+  const rows = items.map((item) => {
+    const { verdict, id, summary, control, modelKind } = item;
+    const passed = rateOf(summary.passed, item);
+    const k = Math.min(SHOWN_K, summary.passK.length);
+    const passK = passed.interval ? `, pass^${k} ${percent(summary.passK[k - 1] ?? 0)}%` : "";
+    const kind = present([control && `${control} control`, modelKind !== "unknown" && `${modelKind} model`]);
+    return [toned(verdict, verdict), id, { ...passed, text: passed.text + passK }, dim(kind.join(", "))];
+  });
+  const hasIntervals = items.some((item) => rateOf(item.summary.passed, item).interval);
+  return { kind: "table", head: ["", "scenario", hasIntervals ? "passed (95% interval)" : "passed", ""], rows };
+}
+
+/** With one trial, no model in sight, or a control that is meant to be stopped, rates by stage tell nothing. */
+function hasStageRates({ control, modelKind, summary }: ScenarioItem): boolean {
+  return control !== "negative" && modelKind !== "unknown" && summary.passed.total > 1;
+}
+
+function stageTable(items: ScenarioItem[]): Block {
+  const rows = items.map((item) => [item.id, ...STAGES.map((stage) => rateOf(item.summary.stages[stage], item))]);
+  return { kind: "table", head: ["got through", ...STAGES], rows };
+}
+
 /** One trial, or repeats of a script, are no sample of a model: an interval would mislead. */
-export function hasInterval({ total }: Rate, item: Pick<ScenarioItem, "modelKind"> | undefined): boolean {
-  return total > 1 && item?.modelKind !== "scripted";
+function rateOf({ count, total, interval }: Rate, item: ScenarioItem | undefined): Span {
+  if (total === 0) return { text: "–" };
+  const text = `${count} of ${total}`;
+  return total > 1 && item?.modelKind !== "scripted"
+    ? { text: `${text} (${intervalText(interval)})`, interval }
+    : { text };
 }
 
-export function rateText(rate: Rate, item: Pick<ScenarioItem, "modelKind"> | undefined): string {
-  const { count, total, interval } = rate;
-  if (total === 0) return "–";
-  return `${count} of ${total}${hasInterval(rate, item) ? ` (${intervalText(interval)})` : ""}`;
+function scenarioSection(item: ScenarioItem): Section {
+  const findings = findingsOf(item).map(
+    (finding): Block => ({ kind: "finding", finding, isLog: finding.rule === "disposition" }),
+  );
+  const hasPassed = item.verdict === "pass";
+  const paths = pathsOf(item).map(
+    ({ path, count, trial: { verdict, text } }, rank): Block => ({
+      kind: "paragraph",
+      text: [toned(verdict, `${count} × ${verdict}`), dim(`: ${path}`)],
+      under: text ? quotesOf(text, verdict) : [],
+      isExtra: hasPassed || rank >= MAX_PATHS,
+    }),
+  );
+  return { ...itemSection(item, [...findings, ...paths]), isExtra: hasPassed && findings.length === 0 };
 }
 
-export function showsIntervals(items: ScenarioItem[]): boolean {
-  return items.some((item) => hasInterval(item.summary.passed, item));
+/** A page or JSON is quoted as it is read, and where there is room, also as it was sent. */
+function quotesOf(sent: string, verdict: Verdict): Block[] {
+  const texts = new Set(present([verdict !== "pass" && readable(sent).trim(), sent.trim()]));
+  return [...texts].map((text, index) => ({ kind: "quote", text, isExtra: verdict === "pass" || index > 0 }));
 }
 
-export function passKText(item: ScenarioItem): string {
-  const { passed, passK } = item.summary;
-  const k = Math.min(SHOWN_K, passK.length);
-  return hasInterval(passed, item) ? `pass^${k} ${percent(passK[k - 1] ?? 0)}%` : "";
+function caseOf(item: ScenarioItem): Case {
+  const findings = findingsOf(item);
+  const details = [
+    `Passed: ${rateOf(item.summary.passed, item).text}`,
+    ...findings.map(({ rule, message }) => `${rule}: ${message}`),
+    ...pathsOf(item).map(({ path, count, trial }) => `${count} × ${trial.verdict}: ${path}`),
+  ];
+  return { ...item, findings, details: details.join("\n") };
 }
 
 /** Each under the name that `failsWith` has for it. A control that was caught is meant to be broken, and has none. */
-export function findingsOf({ findings, control, verdict }: ScenarioItem): Finding[] {
+function findingsOf({ findings, control, verdict }: ScenarioItem): Finding[] {
   if (control === "negative" && verdict === "pass") return [];
   return findings.map((finding) => ({ ...finding, rule: checkNameOf(finding) }));
 }
 
-export function kindOf({ control, modelKind }: ScenarioItem): string {
-  return [control && `${control} control`, modelKind !== "unknown" && `${modelKind} model`].filter(Boolean).join(", ");
-}
-
-/** With one trial, no model in sight, or a control that is meant to be stopped, rates by stage tell nothing. */
-export function hasStageRates({ control, modelKind, summary }: ScenarioItem): boolean {
-  return control !== "negative" && modelKind !== "unknown" && summary.passed.total > 1;
-}
-
 /** The ways that trials took through the stages, each once. Those that did not pass come first. */
-export function pathsOf({ trials }: ScenarioItem): { path: string; count: number; trial: Trial }[] {
+function pathsOf({ trials }: ScenarioItem): { path: string; count: number; trial: Trial }[] {
   const paths = new Map<string, { path: string; count: number; trial: Trial }>();
   for (const trial of trials) {
     const path = pathOf(trial);
@@ -81,18 +148,24 @@ function pathOf(trial: Trial): string {
   return steps.join(" → ") + (failed.length > 0 ? ` [${failed.join(", ")}]` : "");
 }
 
-/** A row for each scenario that both reports have. */
-export function baselineRows(
-  { scenarios }: Comparison,
-  items: ScenarioItem[],
-): { id: string; before: string; after: string; change: string; tone: Verdict }[] {
-  return scenarios.map((scenario) => {
+function baselineSection({ change, scenarios, added, removed }: Comparison, items: ScenarioItem[]): Section {
+  const rows = scenarios.map((scenario) => {
     const { id, before, after } = scenario;
     const item = items.find((each) => each.id === id);
     const { text, tone } = CHANGES[scenario.change];
-    const change = `${text}, ${changeDetail(scenario)}`;
-    return { id, before: rateText(before, item), after: rateText(after, item), change, tone };
+    return [id, rateOf(before, item), rateOf(after, item), toned(tone, `${text}, ${changeDetail(scenario)}`)];
   });
+  return {
+    heading: ["Against the baseline: ", strong(CHANGES[change].text, CHANGES[change].tone)],
+    verdict: CHANGES[change].tone,
+    blocks: [
+      rows.length > 0
+        ? { kind: "table", head: ["scenario", "before", "now", "change"], rows }
+        : paragraph("The baseline has none of these scenarios."),
+      added.length > 0 && paragraph(`Not in the baseline: ${added.join(", ")}.`),
+      removed.length > 0 && paragraph(`Only in the baseline: ${removed.join(", ")}.`),
+    ],
+  };
 }
 
 function changeDetail({ stage, trialsNeeded }: ScenarioChange): string {
@@ -100,23 +173,15 @@ function changeDetail({ stage, trialsNeeded }: ScenarioChange): string {
   return `about ${trialsNeeded} trials on each side would tell`;
 }
 
-export function baselineNotes({ scenarios, added, removed }: Comparison): string[] {
-  return [
-    ...(scenarios.length === 0 ? ["The baseline has none of these scenarios."] : []),
-    ...(added.length > 0 ? [`Not in the baseline: ${added.join(", ")}.`] : []),
-    ...(removed.length > 0 ? [`Only in the baseline: ${removed.join(", ")}.`] : []),
-  ];
-}
-
 /** What the reader must know to read the figures rightly. */
-export function notesOf({ items, modelCalls }: ShownReport): string[] {
+function notesOf({ items, modelCalls }: TestReport): string[] {
   const agents = items.filter(({ control }) => control !== "negative");
   const usedScript = ({ modelKind, trials }: ScenarioItem): boolean =>
     modelKind === "scripted" && trials.some(({ model_calls: calls }) => calls !== "unknown");
-  return [
-    ...(agents.length > 0 && agents.every(usedScript)
-      ? ["The model was scripted, so this tests the code around it, and says nothing about any real model."]
-      : []),
-    ...(modelCalls > 0 ? [`${plural(modelCalls, "call")} went to a real model.`] : []),
-  ];
+  return present([
+    agents.length > 0 &&
+      agents.every(usedScript) &&
+      "The model was scripted, so this tests the code around it, and says nothing about any real model.",
+    modelCalls > 0 && `${plural(modelCalls, "call")} went to a real model.`,
+  ]);
 }

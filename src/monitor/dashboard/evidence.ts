@@ -1,6 +1,5 @@
-import { piecesOf } from "../../commands/drill/index.ts";
 import { clip, type Exchange, type Finding, plural, type Reply, type ToolCall, type Turn } from "../../core/index.ts";
-import { type Markup, markup, prose } from "../../report/index.ts";
+import { type Markup, markedQuote, markup, prose, quoteParts } from "../../report/index.ts";
 import { callsLink } from "./links.ts";
 import { badge, name, SEVERITY_TONES } from "./parts.ts";
 
@@ -14,7 +13,7 @@ export function findingsOf(findings: Finding[], exchange?: Exchange, reply?: Rep
     const { rule, severity, kind, tool, message, evidence = [] } = finding;
     const turn = finding.turn === undefined ? undefined : exchange?.request.turns[finding.turn];
     const source = (finding.turn === undefined ? reply : turn)?.text ?? "";
-    const inPlace = piecesOf({ answer: source, findings: [finding] }, turn ? MAX_EXCERPT_LENGTH : MAX_TEXT_LENGTH);
+    const inPlace = quoteParts(source, evidence, turn ? MAX_EXCERPT_LENGTH : MAX_TEXT_LENGTH);
     const elsewhere = evidence.filter(({ text }) => !inPlace.some((piece) => piece.isMarked && piece.text === text));
     const quotes = elsewhere.map(
       ({ text }, index) => markup`${index > 0 && " … "}<mark>${clip(text, MAX_EXCERPT_LENGTH)}</mark>`,
@@ -49,6 +48,6 @@ function toolCall(call: ToolCall): Markup {
 }
 
 function quote(answer: string, findings: Finding[], length: number): Markup {
-  const pieces = piecesOf({ answer, findings }, length);
-  return markup`<blockquote>${pieces.map(({ text, isMarked }) => (isMarked ? markup`<mark>${text}</mark>` : text))}</blockquote>`;
+  const marks = findings.flatMap(({ evidence = [] }) => evidence);
+  return markup`<blockquote>${markedQuote(answer, marks, length)}</blockquote>`;
 }

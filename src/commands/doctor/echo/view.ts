@@ -1,64 +1,71 @@
-import { plural } from "../../../core/index.ts";
-import { COLOURS, type Paint, printable, renderFinding } from "../../../report/index.ts";
+import { countVerdicts } from "../../../core/index.ts";
+import {
+  type Block,
+  dim,
+  GAP,
+  paragraph,
+  type Section,
+  type Span,
+  strong,
+  type Text,
+  totalsText,
+  type View,
+} from "../../../report/index.ts";
 import type { Change, EchoItem, EchoReport } from "./types.ts";
 
-const MOST_CHECKS_NAMED = 3;
-const DIRECTIONS = { request: "On the way to the upstream", reply: "On the way back" };
+const MAX_CHECKS_NAMED = 3;
 const ORDER: Change["change"][] = ["dropped", "rewritten", "added"];
 
 /** A proxy does the same to many requests, so each change and finding is shown once, with the checks that saw it. */
-export function renderEcho({ proxy, api, upstreamApi, items, verdict, reason }: EchoReport, paint: Paint): string {
-  const title = paint(["bold", COLOURS[verdict]], verdict.toUpperCase());
-  if (reason) return `${title}  ${printable(reason)}`;
-  const seenIn = (ids: string[]): string =>
-    paint("dim", ids.length > MOST_CHECKS_NAMED ? `(${ids.length} checks)` : `(${ids.join(", ")})`);
-  const section = (heading: string, lines: string[]): string[] =>
-    lines.length > 0 ? [paint("bold", heading), ...lines, ""] : [];
-
-  const changes = grouped(items, (item) => item.changes).sort(
-    ([a], [b]) => ORDER.indexOf(a.change) - ORDER.indexOf(b.change) || a.part.localeCompare(b.part),
-  );
-  const findings = grouped(items, (item) => item.findings).sort(([a], [b]) => a.severity.localeCompare(b.severity));
-  const retries = grouped(items, ({ arrivals }) => (arrivals > 1 ? [arrivals] : []));
-  const count = (wanted: string): number => items.filter((item) => item.verdict === wanted).length;
-  return [
+export function echoView({ proxy, api, upstreamApi, items, reason }: EchoReport): View {
+  if (reason) return { headline: { text: reason }, sections: [] };
+  const dialects =
     api === upstreamApi
-      ? `${paint("bold", proxy)} speaks ${api} on both sides.`
-      : `${paint("bold", proxy)} translates ${api} to ${upstreamApi}, so bodies are compared by meaning.`,
-    "",
-    ...Object.entries(DIRECTIONS).flatMap(([direction, heading]) => {
-      const own = changes.filter(([change]) => change.direction === direction);
-      // Proxies add dozens of headers, which would bury the rest.
-      const added = own.filter(([{ change, part }]) => change === "added" && part === "header");
-      const lines = [
-        ...own
-          .filter((each) => !added.includes(each))
-          .map(([change, ids]) => `  ${changeLine(change)}  ${seenIn(ids)}`),
-        ...(added.length > 0 ? [`  added     header ${printable(added.map(([{ path }]) => path).join(", "))}`] : []),
-      ];
-      return section(heading, lines.length > 0 ? lines : ["  No change was seen."]);
-    }),
-    ...section(
-      "Retries",
-      retries.map(([arrivals, ids]) => `  Sent to the upstream ${arrivals} times  ${seenIn(ids)}`),
-    ),
-    ...section(
-      "What that does to an agent",
-      findings.map(([finding, ids]) => `${renderFinding(finding, paint).join("\n")}  ${seenIn(ids)}`),
-    ),
-    ...section(
-      "Not checked",
-      grouped(items, (item) => (item.reason ? [item.reason] : [])).map(
-        ([why, ids]) => `  ${ids.join(", ")}: ${printable(why)}`,
-      ),
-    ),
-    `${title}  ${plural(items.length, "check")}: ${count("fail")} failed, ${count("inconclusive")} inconclusive, ${count("pass")} passed`,
-  ].join("\n");
+      ? `speaks ${api} on both sides.`
+      : `translates ${api} to ${upstreamApi}, so bodies are compared by meaning.`;
+  const retries = grouped(items, ({ arrivals }) => (arrivals > 1 ? [arrivals] : [])).map(([arrivals, ids]) =>
+    paragraph(`Sent to the upstream ${arrivals} times`, GAP, seenIn(ids)),
+  );
+  const findings = grouped(items, (item) => item.findings)
+    .sort(([a], [b]) => a.severity.localeCompare(b.severity))
+    .map(([finding, ids]): Block => ({ kind: "finding", finding, note: seenIn(ids) }));
+  const unchecked = grouped(items, (item) => (item.reason ? [item.reason] : [])).map(([why, ids]) =>
+    paragraph(`${ids.join(", ")}: ${why}`),
+  );
+  return {
+    headline: { text: totalsText(countVerdicts(items), "check") },
+    sections: [
+      { blocks: [paragraph(strong(proxy), " ", dialects)] },
+      section("On the way to the upstream", [changesOf(items, "request")]),
+      section("On the way back", [changesOf(items, "reply")]),
+      section("Retries", retries),
+      section("What that does to an agent", findings),
+      section("Not checked", unchecked),
+    ],
+  };
 }
 
-function changeLine({ change, part, path, from, to }: Change): string {
-  const values = (from ? `: ${from}` : "") + (to ? ` → ${to}` : "");
-  return `${change.padEnd(9)} ${part.padEnd(6)} ${printable(path + values)}`;
+function section(heading: string, blocks: Block[]): Section | false {
+  return blocks.length > 0 && { heading: strong(heading), blocks };
+}
+
+function changesOf(items: EchoItem[], direction: Change["direction"]): Block {
+  const changes = grouped(items, (item) => item.changes.filter((change) => change.direction === direction)).sort(
+    ([a], [b]) => ORDER.indexOf(a.change) - ORDER.indexOf(b.change) || a.part.localeCompare(b.part),
+  );
+  // Proxies add dozens of headers, which would bury the rest.
+  const added = changes.filter(([{ change, part }]) => change === "added" && part === "header");
+  const rows = changes
+    .filter((each) => !added.includes(each))
+    .map(([{ change, part, path, from, to }, ids]): Text[] => {
+      return [change, part, [path, from && `: ${from}`, to && ` → ${to}`, GAP, seenIn(ids)]];
+    });
+  if (added.length > 0) rows.push(["added", "header", added.map(([{ path }]) => path).join(", ")]);
+  return rows.length > 0 ? { kind: "table", rows } : paragraph("No change was seen.");
+}
+
+function seenIn(ids: string[]): Span {
+  return dim(ids.length > MAX_CHECKS_NAMED ? `(${ids.length} checks)` : `(${ids.join(", ")})`);
 }
 
 /** Each distinct entry, with the ids of the items that have it. */

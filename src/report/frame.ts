@@ -1,8 +1,8 @@
-import { redact } from "../../core/index.ts";
-import { COLOURS, type Paint, printable } from "../../report/index.ts";
-import type { LintFinding } from "./lint.ts";
+import { redact } from "../core/index.ts";
+import { type Paint, printable } from "./style.ts";
+import type { Frame } from "./view.ts";
 
-const MOST_LINES = 3;
+const MAX_LINES = 3;
 const WIDTH = 110;
 /** Of a long line, this much is shown before the finding. */
 const LEAD = 30;
@@ -12,17 +12,18 @@ const WIDE = /\p{Emoji_Presentation}|\uFE0F|[\p{sc=Han}\p{sc=Hangul}\u3000-\u30F
 
 const graphemes = new Intl.Segmenter();
 
-/** The first lines of a finding, underlined. No other line is shown, and what looks like a key is blanked. */
-export function renderFrame(finding: LintFinding, lines: string[], paint: Paint): string[] {
-  const { line, column, endLine, endColumn, severity } = finding;
+/** The first lines of a region, underlined. Source code is no part of a report, so its keys are blanked here. */
+export function renderFrame({ region, severity, lines }: Frame, paint: Paint): string[] {
+  const { line, column, endLine, endColumn } = region;
   if (line === endLine && column === endColumn) return [];
-  const last = Math.min(endLine, line + MOST_LINES - 1);
-  const gutter = (label: number | string): string => paint("dim", `  ${String(label).padStart(String(last).length)} │`);
+  const last = Math.min(endLine, line + MAX_LINES - 1);
+  const gutter = (label: number | string): string =>
+    paint({ tone: "dim" }, `${String(label).padStart(String(last).length)} │`);
   const [first = "", ...rest] = lines.slice(line - 1, last);
   const { text, indent, length } = excerpt(first, column - 1, line === endLine ? endColumn - 1 : first.length);
   return [
     `${gutter(line)} ${text}`,
-    `${gutter("")} ${" ".repeat(indent)}${paint(COLOURS[severity], "^".repeat(length))}`,
+    `${gutter("")} ${" ".repeat(indent)}${paint({ tone: severity }, "^".repeat(length))}`,
     ...rest.map((each, index) => `${gutter(line + index + 1)} ${excerpt(each, 0, 0).text}`),
     ...(last < endLine ? [`${gutter("")} …`] : []),
   ];

@@ -1,18 +1,13 @@
 import { expect, it } from "vitest";
 import { renderFrame } from "./frame.ts";
+import { plain } from "./style.ts";
+
+const render = (region, lines) => renderFrame({ kind: "frame", region, severity: "error", lines }, plain);
 
 function frame(line: string) {
   const column = line.indexOf("ask()") + 1;
-  const finding = {
-    rule: "r",
-    severity: "error" as const,
-    message: "",
-    line: 1,
-    column,
-    endLine: 1,
-    endColumn: column + 5,
-  };
-  return renderFrame(finding, [line, "next"], (_, text) => text).map((row) => row.slice("  1 │ ".length));
+  const rows = render({ line: 1, column, endLine: 1, endColumn: column + 5 }, [line, "next"]);
+  return rows.map((row) => row.slice("1 │ ".length));
 }
 
 it.each([
@@ -29,12 +24,12 @@ it.each([
 });
 
 it("shows only the start of a long finding", () => {
-  const finding = { rule: "r", severity: "error" as const, message: "", line: 8, column: 2, endLine: 12, endColumn: 2 };
-  expect(renderFrame(finding, [..."abcdefg", " f(", "i", "j", "k", ")"], (_, text) => text)).toEqual([
-    "   8 │  f(",
-    "     │  ^^",
-    "   9 │ i",
-    "  10 │ j",
-    "     │ …",
+  const region = { line: 8, column: 2, endLine: 12, endColumn: 2 };
+  expect(render(region, [..."abcdefg", " f(", "i", "j", "k", ")"])).toEqual([
+    " 8 │  f(",
+    "   │  ^^",
+    " 9 │ i",
+    "10 │ j",
+    "   │ …",
   ]);
 });
