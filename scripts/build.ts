@@ -20,7 +20,8 @@ async function bundle(): Promise<Files> {
   const { output } = await build({
     input: { ...LIBRARY, ...PROGRAMS },
     platform: "node",
-    external: (id, importer) => importer !== undefined && !id.startsWith(".") && !isAbsolute(id),
+    // Every entry needs zod, which takes five times as long to load whole as the part of it that we use.
+    external: (id, importer) => importer !== undefined && !id.startsWith(".") && !isAbsolute(id) && id !== "zod",
     // A folder's index.ts names all that it offers, and a program must load only what it uses of that.
     treeshake: { moduleSideEffects: false },
     // Otherwise a command's chunk could import main.js, which is waiting for that chunk.
@@ -64,4 +65,5 @@ function replaceDist(files: Files): void {
   }
 }
 
-replaceDist(new Map([...(await bundle()), ...declarations()]));
+const zodLicense = readFileSync(new URL("LICENSE", import.meta.resolve("zod")), "utf8");
+replaceDist(new Map([...(await bundle()), ...declarations(), [resolve("dist/chunks/zod.LICENSE"), zodLicense]]));

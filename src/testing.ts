@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { SuiteOptions, suiteFields, TestReport } from "./commands/test/index.ts";
-import { type Api, aFunction } from "./core/index.ts";
+import { type Api, someFunction, validate } from "./core/index.ts";
 import { type ScriptedAnswer, startScriptedModel as startStandIn } from "./harness/index.ts";
 import { respond } from "./http/index.ts";
 
@@ -32,7 +32,7 @@ export interface ScriptedModel {
 export async function startScriptedModel(
   script: (request: ScriptedRequest) => ScriptedReply | Promise<ScriptedReply>,
 ): Promise<ScriptedModel> {
-  aFunction(script, "startScriptedModel: script");
+  validate(someFunction, script, "startScriptedModel: script");
   const requests: ScriptedRequest[] = [];
   const { url, close } = await startStandIn(async ({ dialect, request: { model, turns, tools = [] }, body }) => {
     const request = {

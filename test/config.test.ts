@@ -1,9 +1,12 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
+import { WholeConfigFile } from "../src/cli/config/lint.ts";
 import { loadConfig } from "../src/cli/config/load.ts";
 import { ConfigFile } from "../src/cli/config/schema.ts";
 import { TEMPLATE } from "../src/cli/config/template.ts";
+import { suiteJsonSchema } from "../src/commands/test/format/suite.ts";
+import { toJsonSchema } from "../src/core/schemas.ts";
 import { DEFAULT_SETTINGS } from "../src/guard/settings.ts";
 import { failloud, folderWith, ROOT } from "./support/cli.ts";
 
@@ -90,6 +93,8 @@ it.each([
   ["mode: strict\nmode: observe", 2, "Remove one of them"],
   ["rules:\n\tempty-reply: off", 2, "Indent with spaces"],
   ["\n\nmode: *nowhere", 3, "anchors"],
+  ["notice:\n  failed: '{tol} failed'", 2, "Use only {tool} and {kind}."],
+  ["notice:\n  deed: '{tool} did nothing'", 2, "It takes none"],
   ["- mode", 1, "a mapping"],
 ])("names the file, line and fix for %j", async (content, line, fix) => {
   const { name, message } = await load(content).catch((error) => error);
@@ -124,6 +129,17 @@ it("exits 2 on a bad or missing file, before the agent starts", async () => {
 it("documents every key", () => {
   const page = readFileSync(join(ROOT, "docs/configuration.md"), "utf8");
   for (const key of Object.keys(ConfigFile.shape)) expect(page).toMatch(new RegExp(`^\\| \`${key}[\`.]`, "m"));
+});
+
+it.each([
+  ["the config", toJsonSchema(WholeConfigFile)],
+  ["a suite", suiteJsonSchema()],
+])("describes every key of %s", (_, schema) => {
+  const undescribed = (node): string[] => [
+    ...Object.entries(node?.properties ?? {}).flatMap(([key, { description }]) => (description ? [] : [key])),
+    ...(typeof node === "object" ? Object.values(node).flatMap(undescribed) : []),
+  ];
+  expect(undescribed(schema)).toEqual([]);
 });
 
 describe("init", () => {

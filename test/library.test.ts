@@ -34,6 +34,7 @@ describe("the package", () => {
     expect(stdout).toContain(needed);
     expect(stdout).not.toMatch(new RegExp(`(?:dist|src)/${spared}/`));
     expect(stdout).not.toMatch(/(?:dist|src)\/(?:cli|monitor|report|commands\/lint)\//);
+    // The part of zod that we use is bundled. The package itself is as slow to load as all the rest.
     const packages = Array.from(stdout.matchAll(/node_modules\/((?:@[^/]+\/)?[^/]+)/g), (match) => match[1]);
     expect(packages.filter((each) => /zod|yaml|commander|undici|sql|kysely|ast-grep|^pg$/.test(each))).toEqual([]);
   });

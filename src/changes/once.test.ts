@@ -38,7 +38,7 @@ describe("once", () => {
     }
     await expect(refund({ id: 0 }, 40)).rejects.toThrow(/takes one input/);
     expect(effect).toHaveBeenCalledTimes(1);
-    expect(() => once(effect, { name: "refund" })).toThrow("options.key must be a function");
+    expect(() => once(effect, { name: "refund" })).toThrow("options.key: It must be a function");
   });
 
   it("lets an error through, and does not take it for a refusal", async () => {

@@ -1,4 +1,5 @@
-import { aFunction, asObject, fields, isObject, messageOf, someText, UsageError } from "../core/index.ts";
+import { z } from "zod";
+import { asObject, isObject, messageOf, someFunction, someText, UsageError, validate } from "../core/index.ts";
 import { resolveLedgerUrl } from "../ledger/index.ts";
 import { contextIn, type ToolContext } from "../library/index.ts";
 import type { Applied } from "./change.ts";
@@ -38,11 +39,13 @@ export type OnceReceipt<Result> =
   /** `error` is what makes `checked`, `runAgent` and the gateway take it for a failed tool. */
   | (ReceiptOf<"unknown"> & { error: string });
 
-const checkOptions = fields(
-  { name: someText, key: aFunction, reconcile: aFunction, isRefusal: aFunction, ledger: someText },
-  "name",
-  "key",
-);
+const onceOptions = z.strictObject({
+  name: someText,
+  key: someFunction,
+  reconcile: someFunction.optional(),
+  isRefusal: someFunction.optional(),
+  ledger: someText.optional(),
+});
 /** Each holds a thread or a pool, and is never closed. */
 const stores = new Map<string, Store>();
 
@@ -56,8 +59,8 @@ export function once<Input, Result>(
   effect: (input: Input, context: OnceContext) => Result | PromiseLike<Result>,
   options: OnceOptions<Input, NoInfer<Result>>,
 ): (input: Input, context?: object) => Promise<OnceReceipt<Result>> {
-  aFunction(effect, "once: the effect");
-  checkOptions(options, "once: options");
+  validate(someFunction, effect, "once: the effect");
+  validate(onceOptions, options, "once: options");
   const { name, reconcile, isRefusal } = options;
   const ledger = resolveLedgerUrl(options.ledger);
   const store = stores.get(ledger) ?? openStore(ledger);

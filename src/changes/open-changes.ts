@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { aCount, aString, fields, UsageError } from "../core/index.ts";
+import { z } from "zod";
+import { IN_CODE, UsageError, validate } from "../core/index.ts";
 import { approve, reject } from "./apply/decide.ts";
 import { withSettledTarget } from "./apply/journal.ts";
 import { undo } from "./apply/undo.ts";
@@ -10,11 +11,11 @@ import { type ChangeRecord, idOf, isProposing, newRecord, Records } from "./reco
 import { openStore, type Store } from "./store.ts";
 import { viewsOf } from "./view.ts";
 
-const LIST_LIMIT = 50;
+const listOptions = z.strictObject({ limit: IN_CODE.count.default(50) });
 
 /** Finishes or rolls back what a crash interrupted, and resumes proposals. It rejects when the ledger is down. */
 export async function openChanges(options: ChangesOptions): Promise<Changes> {
-  changesOptions(options, "openChanges: options");
+  validate(changesOptions(), options, "openChanges: options");
   return openChangesOn(openStore(options.ledger), options);
 }
 
@@ -49,14 +50,14 @@ export async function openChangesOn(store: Store, options: ChangesOptions): Prom
 
   const callFor = <T>(method: string, id: string, work: () => Promise<T>): Promise<T> =>
     call(() => {
-      aString(id, `${method}: id`);
+      validate(z.string(), id, `${method}: id`);
       return work();
     });
 
   const changes: Changes = {
     request: (given) =>
       call(async () => {
-        changeRequest(given, "request: options");
+        validate(changeRequest(), given, "request: options");
         const { key = randomUUID(), instruction, documents, match, agree } = given;
         const request = { instruction, documents, match, agree };
         const record = await records.add(newRecord(idOf("key", key), request, { status: "proposing" }));
@@ -66,8 +67,8 @@ export async function openChangesOn(store: Store, options: ChangesOptions): Prom
     get: (id) => callFor("get", id, () => records.find(id).then((record) => record && show(record))),
     list: (given = {}) =>
       call(async () => {
-        fields({ limit: aCount })(given, "list: options");
-        return showAll((await records.all()).slice(0, given.limit ?? LIST_LIMIT));
+        const { limit } = validate(listOptions, given, "list: options");
+        return showAll((await records.all()).slice(0, limit));
       }),
     wait: (id) =>
       callFor("wait", id, async () => {
@@ -76,7 +77,7 @@ export async function openChangesOn(store: Store, options: ChangesOptions): Prom
       }),
     approve: (id, digest) =>
       callFor("approve", id, () => {
-        aString(digest, "approve: digest");
+        validate(z.string(), digest, "approve: digest");
         return approve(records, id, digest);
       }),
     reject: (id) => callFor("reject", id, () => reject(records, id)),

@@ -1,17 +1,6 @@
-import {
-  aBoolean,
-  aCount,
-  aFunction,
-  anObject,
-  Budget,
-  type BudgetLimits,
-  type Check,
-  fields,
-  listOf,
-  must,
-  someText,
-} from "../core/index.ts";
-import { type AgentModel, aModel, isBudget } from "../library/index.ts";
+import { z } from "zod";
+import { type BudgetLimits, budgetLimits, custom, IN_CODE, lazy, someFunction, someText } from "../core/index.ts";
+import { type AgentModel, agentModel, isBudget } from "../library/index.ts";
 import type { ChangeRequest } from "./change.ts";
 import type { Target } from "./target.ts";
 
@@ -26,41 +15,34 @@ export interface ChangesOptions {
 
 const LONGEST_INSTRUCTION = 2000;
 
-const aTarget: Check = (value, path) => {
-  anObject(value, path);
-  const target = value as Target;
-  someText(target.name, `${path}.name`);
-  for (const method of ["list", "read", "passages", "encode", "replace"] as const) {
-    aFunction(target[method], `${path}.${method}`);
-  }
-};
+export const changesOptions = lazy((): z.ZodType => {
+  const target = z.object({
+    name: someText,
+    list: someFunction,
+    read: someFunction,
+    passages: someFunction,
+    encode: someFunction,
+    replace: someFunction,
+  });
+  // Each change gets a budget of its own, so a `Budget` to share will not do.
+  const budget = custom("limits, such as { calls: 40, seconds: 40 }", (limits) => !isBudget(limits)).pipe(
+    z.strictObject({ calls: IN_CODE.count.optional(), seconds: budgetLimits.shape.seconds }),
+  );
+  return z.strictObject({
+    target,
+    model: agentModel(),
+    ledger: someText.optional(),
+    budget: budget.optional(),
+  } satisfies Record<keyof ChangesOptions, z.ZodType>);
+});
 
-const aNumber = must("a number", (value) => typeof value === "number");
-
-const aBudget: Check = (value, path) => {
-  must("limits, such as { calls: 40, seconds: 40 }", (limits) => !isBudget(limits))(value, path);
-  fields({ calls: aCount, seconds: aNumber })(value, path);
-  new Budget(value as BudgetLimits);
-};
-
-const anInstruction: Check = (value, path) => {
-  someText(value, path);
-  must(`at most ${LONGEST_INSTRUCTION} characters`, (text) => String(text).length <= LONGEST_INSTRUCTION)(value, path);
-};
-
-export const changesOptions = fields(
-  { target: aTarget, model: aModel, ledger: someText, budget: aBudget } satisfies Record<keyof ChangesOptions, Check>,
-  "target",
-  "model",
-);
-
-export const changeRequest = fields(
-  {
-    instruction: anInstruction,
-    key: someText,
-    documents: listOf(someText, 1),
-    match: listOf(anInstruction, 1),
-    agree: aBoolean,
-  } satisfies Record<keyof ChangeRequest, Check>,
-  "instruction",
-);
+export const changeRequest = lazy((): z.ZodType => {
+  const instruction = someText.max(LONGEST_INSTRUCTION);
+  return z.strictObject({
+    instruction,
+    key: someText.optional(),
+    documents: z.array(someText).min(1).optional(),
+    match: z.array(instruction).min(1).optional(),
+    agree: z.boolean().optional(),
+  } satisfies Record<keyof ChangeRequest, z.ZodType>);
+});

@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { UsageError } from "../core/index.ts";
 import { type GuardSettings, MODES, type Mode, parseUpstreamUrl, type Upstream } from "../guard/index.ts";
-import { type Config, loadConfig } from "./config/load.ts";
+import { loadConfig } from "./config/load.ts";
+import type { Config } from "./config/read.ts";
 
 export interface GuardFlags {
   config?: string;

@@ -52,12 +52,12 @@ describe("Budget", () => {
   });
 
   it.each([
-    [{ call: 5 }, 'no limit "call"'],
+    [{ call: 5 }, "limits.call: There is no such setting."],
     [{ calls: Number.NaN }, "whole number"],
     [{ calls: 1.5 }, "whole number"],
-    [{ seconds: "40" }, "seconds must be a number"],
+    [{ seconds: "40" }, "seconds: It must be a number"],
     [{ rounds: -1 }, "0 or more"],
-    [undefined, "needs its limits"],
+    [undefined, "It must be limits, such as"],
   ])("refuses %o", (limits, message) => {
     expect(() => new Budget(limits)).toThrow(message);
   });

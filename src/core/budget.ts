@@ -1,5 +1,8 @@
+import { z } from "zod";
 import { untilAborted } from "./abort.ts";
-import { shareAcrossCopies, UsageError } from "./errors.ts";
+import { shareAcrossCopies } from "./errors.ts";
+import { custom } from "./schemas.ts";
+import { validate } from "./validate.ts";
 
 /** A limit that is left out does not apply. */
 export interface BudgetLimits {
@@ -10,7 +13,20 @@ export interface BudgetLimits {
   seconds?: number;
 }
 
-const LIMITS = ["calls", "rounds", "seconds"];
+// Unlike zod's numbers, these may be Infinity.
+const isAmount = (value: unknown): value is number => typeof value === "number" && value >= 0;
+const times = custom<number>("a whole number, 0 or more", (value) => isAmount(value) && Math.floor(value) === value);
+
+export const budgetLimits = z
+  .strictObject(
+    { calls: times, rounds: times, seconds: custom<number>("a number, 0 or more", isAmount) },
+    {
+      error: ({ code }) =>
+        code === "invalid_type" ? "It must be limits, such as { calls: 8, seconds: 40 }." : undefined,
+    },
+  )
+  .partial();
+
 /** A longer timer overflows, and fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -36,8 +52,11 @@ export class Budget {
   #signal?: AbortSignal;
 
   constructor(limits: BudgetLimits) {
-    checkLimits(limits);
-    const { calls = Infinity, rounds = Infinity, seconds = Infinity } = limits;
+    const {
+      calls = Infinity,
+      rounds = Infinity,
+      seconds = Infinity,
+    } = validate(budgetLimits, limits, "Budget: limits");
     this.#limits = { calls, rounds, seconds };
   }
 
@@ -81,20 +100,5 @@ export class Budget {
     // Time that is left over must not keep a finished program alive.
     else if (left <= LONGEST_TIMER_MS) setTimeout(expire, left).unref();
     return controller.signal;
-  }
-}
-
-/** A misspelled limit, or one that is NaN, would never be reached. */
-function checkLimits(limits: BudgetLimits): void {
-  if (typeof limits !== "object" || limits === null) {
-    throw new UsageError("A budget needs its limits, such as { calls: 8, seconds: 40 }.");
-  }
-  for (const [name, value] of Object.entries(limits)) {
-    if (!LIMITS.includes(name)) throw new UsageError(`A budget has no limit "${name}". Use ${LIMITS.join(", ")}.`);
-    const isTime = name === "seconds";
-    if (value === undefined || (typeof value === "number" && value >= 0 && (isTime || Math.floor(value) === value))) {
-      continue;
-    }
-    throw new UsageError(`A budget's ${name} must be a ${isTime ? "" : "whole "}number, 0 or more.`);
   }
 }

@@ -1,6 +1,6 @@
 export { untilAborted, within } from "./abort.ts";
 export { BatchQueue } from "./batch-queue.ts";
-export { Budget, BudgetExceeded, type BudgetLimits } from "./budget.ts";
+export { Budget, BudgetExceeded, type BudgetLimits, budgetLimits } from "./budget.ts";
 export { messageOf, shareAcrossCopies, UsageError } from "./errors.ts";
 export {
   type AnsweredExchange,
@@ -21,6 +21,7 @@ export {
   type ToolResult,
   type Turn,
 } from "./exchange.ts";
+export { IN_FILE, numeric, wholeSeconds } from "./file-notation.ts";
 export { blocks, type Evidence, type Finding, isError, isNotice, type Severity, withoutContent } from "./finding.ts";
 export { addTo, closure } from "./graph.ts";
 export { asArray, asNumber, asObject, asString, isObject, type JsonObject, parseJson } from "./json.ts";
@@ -42,26 +43,6 @@ export { lazy } from "./lazy.ts";
 export { MAX_BODY_BYTES, MAX_NESTING, REMEMBERED_BYTES } from "./limits.ts";
 export { matchesOf, matchFrom } from "./matches.ts";
 export { Memo } from "./memo.ts";
-export {
-  aBoolean,
-  aCount,
-  aFunction,
-  aHeaderValue,
-  anObject,
-  aPattern,
-  aString,
-  aUrl,
-  type Check,
-  fields,
-  listOf,
-  MAX_SECONDS,
-  must,
-  oneOf,
-  recordOf,
-  someHeaders,
-  someSeconds,
-  someText,
-} from "./options.ts";
 export { contains, pathFrom } from "./paths.ts";
 export { Recent } from "./recent.ts";
 export { type Attempt, allFindings, type CallOutcome, type CallRecord, type Recorder } from "./record.ts";
@@ -79,17 +60,21 @@ export {
   withGap,
 } from "./report.ts";
 export {
-  count,
-  headers,
-  headerValue,
+  custom,
+  headersIn,
   httpUrl,
-  numeric,
-  oneOrMore,
+  IN_CODE,
+  identifier,
+  MAX_SECONDS,
+  type Notation,
   parsed,
-  pattern,
-  seconds,
-  wholeSeconds,
+  type Shape,
+  setting,
+  someFunction,
+  someText,
+  toJsonSchema,
 } from "./schemas.ts";
 export type { Remembered, RunUsage, Shared } from "./shared.ts";
 export { type Counts, fisher, holm, type Interval, passK, type Rate, rateOf, trialsToTell } from "./statistics.ts";
 export { clip, decodeText, encodingOf, fillSlots, HEADER_VALUE, isBlank, isHttpUrl, plural } from "./text.ts";
+export { type Mistake, validate } from "./validate.ts";

@@ -5,6 +5,7 @@ export { createPolicy, type Handler } from "./policy.ts";
 export { readRequest } from "./read-request.ts";
 export { credentialsOf } from "./records.ts";
 export { chainFor, relayTarget } from "./route.ts";
-export { type AliasStep, DEFAULT_SETTINGS, type GuardSettings, MODES, type Mode } from "./settings.ts";
+export { DEFAULT_SETTINGS, type GuardSettings, MODES, type Mode } from "./settings.ts";
+export { chainMistakes, orJustUrl, policyShape, upstreamSchema, withDefaults } from "./settings-schema.ts";
 export { freshWords, NOISE_TOKENS, type Weight, weigh, weighTools } from "./tools-probe.ts";
 export { headersFor, nameOf, parseUpstreamUrl, type Upstream, urlFor } from "./upstream.ts";

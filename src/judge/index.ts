@@ -10,7 +10,6 @@ export { findingOf, judgeReply, judgeRequest, streamWatches } from "./judge.ts";
 export { anyOf, plain } from "./lexicon.ts";
 export { callableNames } from "./markup/leaks.ts";
 export { splitNotice } from "./notice.ts";
-export { NOTICE_WORDING } from "./notice-wording.ts";
 export { countWords, promptWords } from "./reply/prompt-size.ts";
 export { answerStart, hasSubstance } from "./reply/substance.ts";
 export { classifyResult } from "./results/classify.ts";
@@ -23,14 +22,20 @@ export { pageFailure } from "./results/page/judge.ts";
 export { setOf } from "./results/patterns.ts";
 export { judgeRow } from "./row.ts";
 export { observationOf, type StreamWatch } from "./rule.ts";
-export { CONTRACT_FIELDS, isCustomRule, RULE_SHAPE, withRuleSettings } from "./rule-options.ts";
+export {
+  contractShape,
+  isCustomRule,
+  RULE_SHAPE,
+  ruleIdMistakes,
+  ruleSettingsShape,
+  withRuleSettings,
+} from "./rule-options.ts";
 export { errorInSuccess, readsAsError } from "./rules/error-in-success.ts";
 export { RULES } from "./rules/index.ts";
 export { overBudget } from "./rules/runaway-loop.ts";
 export { restsOnBrokenSteps } from "./rules/tool-failure.ts";
 export { promptedTools, toolsDropped } from "./rules/tools-dropped.ts";
 export type { CustomRule, JudgeSettings, RuleSettings } from "./settings.ts";
-export { TOOL_KINDS } from "./steps/purpose.ts";
 export { standingOf } from "./steps/standing.ts";
 export { type FailedStep, type Step, stepsOf } from "./steps/steps.ts";
 export { termsOf } from "./steps/terms.ts";

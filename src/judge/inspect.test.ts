@@ -64,6 +64,6 @@ describe("inspect", () => {
     const input = { messages: conversation("14.5 degrees, 62% humidity") };
     const customRules = [{ id: "mine", on: "reply", check: () => JSON.parse("{") }] as never;
     expect(() => inspect(input, { customRules })).toThrow("The rule mine threw");
-    expect(() => inspect(input, { rules: { masked: "off" } })).toThrow('options.rules has no "masked"');
+    expect(() => inspect(input, { rules: { masked: "off" } })).toThrow("options.rules.masked: There is no such rule.");
   });
 });

@@ -1,4 +1,4 @@
-import { type Api, asObject, type Finding, type JsonObject, UsageError } from "../core/index.ts";
+import { type Api, asObject, type Finding, type JsonObject, lazy, UsageError, validate } from "../core/index.ts";
 import { readTime, UnreadableRow } from "../wire/index.ts";
 import type { Judgement } from "./judge.ts";
 import { judgeRow } from "./row.ts";
@@ -27,12 +27,13 @@ interface Bodies extends Dated {
 
 type InspectInput = Transcript | (Bodies & ({ response: object | string } | { stream: string }));
 
+const inspectOptions = lazy(() => withRuleSettings({}));
+
 /** Runs the rules. An empty list means that all of them ran and found nothing: in every other case it throws. */
 export function inspect(input: InspectInput, options: RuleSettings = {}): Finding[] {
-  withRuleSettings()(options, "inspect: options");
-  // A verdict is remembered with its contract, which the caller may have changed in place since.
-  const contracts = Object.entries(options.tools ?? {}).map(([name, contract]) => [name, { ...contract }]);
-  const { findings, crashes } = judgeInput(asObject(input), { ...options, tools: Object.fromEntries(contracts) });
+  // The copy matters: a verdict is remembered with its contract, which the caller may change in place.
+  const settings = validate(inspectOptions(), options, "inspect: options");
+  const { findings, crashes } = judgeInput(asObject(input), settings);
   if (crashes.length > 0) throw new Error(`inspect could not finish. ${crashes.join(" ")}`);
   return findings;
 }

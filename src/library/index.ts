@@ -1,4 +1,4 @@
-export { type AgentModel, aModel } from "./agent/model.ts";
+export { type AgentModel, agentModel } from "./agent/model.ts";
 export type { AgentOptions } from "./agent/options.ts";
 export type { AgentResult, AgentToolCall } from "./agent/result.ts";
 export { runAgent } from "./agent/run-agent.ts";

@@ -73,7 +73,7 @@ describe("a request", () => {
     const changes = await club.open();
     expect(await changes.get("no\0thing")).toBeUndefined();
     for (const [wrong, words] of [
-      [() => openChanges({ ...club.options, legder: "x" }), 'no "legder"'],
+      [() => openChanges({ ...club.options, legder: "x" }), "options.legder: There is no such setting."],
       [() => openChanges({ ...club.options, ledger: "mysql://x" }), "postgres://"],
       [() => openChanges({ ...club.options, target: { name: "x" } }), "target.list"],
       [() => openChanges({ ...club.options, budget: { seconds: Number.NaN } }), "seconds"],

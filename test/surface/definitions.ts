@@ -2,8 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import { z } from "zod";
-import { LintSection } from "../../src/cli/config/lint.ts";
-import { ConfigFile } from "../../src/cli/config/schema.ts";
+import { WholeConfigFile } from "../../src/cli/config/lint.ts";
 import { BUILT_IN_RULES } from "../../src/commands/lint/lint.ts";
 import { suiteJsonSchema } from "../../src/commands/test/format/suite.ts";
 import { EXIT_STATUS } from "../../src/core/report.ts";
@@ -34,7 +33,6 @@ const LITERALS: Record<string, [files: RegExp, name: RegExp]> = {
 
 export async function definedSurface(): Promise<Entry[]> {
   const { bin, exports } = JSON.parse(read("package.json"));
-  const config = ConfigFile.extend({ lint: LintSection });
   return [
     ...under("package.json bin", Object.keys(bin)),
     ...under("package.json exports", Object.keys(exports)),
@@ -43,7 +41,7 @@ export async function definedSurface(): Promise<Entry[]> {
       "exit status",
       Object.entries(EXIT_STATUS).map(([name, status]) => `${status} ${name}`),
     ),
-    ...keysOf("config", z.toJSONSchema(config, { io: "input", unrepresentable: "any" })),
+    ...keysOf("config", z.toJSONSchema(WholeConfigFile, { io: "input", unrepresentable: "any" })),
     ...keysOf("suite", suiteJsonSchema()),
     ...under(
       "rules",

@@ -76,7 +76,7 @@ describe("fileTarget", () => {
   it("names what is wrong with its root, its options or a file", async () => {
     const root = folderWith({ "big.md": "a".repeat(2 ** 20 + 1) });
     expect(() => fileTarget(join(root, "none"))).toThrow(/there is no folder/);
-    expect(() => fileTarget(root, { protect: ["€"] })).toThrow("options.protect[0] must be a RegExp");
+    expect(() => fileTarget(root, { protect: ["€"] })).toThrow("options.protect[0]: It must be a RegExp");
     await expect(fileTarget(root).read("big.md")).rejects.toThrow(/larger than 1 MiB/);
   });
 });

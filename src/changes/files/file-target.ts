@@ -2,7 +2,8 @@ import { realpathSync, statSync } from "node:fs";
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import ignore from "ignore";
-import { aPattern, fields, listOf, someText, UsageError } from "../../core/index.ts";
+import { z } from "zod";
+import { IN_CODE, someText, UsageError, validate } from "../../core/index.ts";
 import type { Target } from "../target.ts";
 import { removeIfAbandoned, replaceFile, unlessMissing } from "./atomic-write.ts";
 import { Document, formatOf } from "./document.ts";
@@ -14,15 +15,15 @@ export interface FileTargetOptions {
   exclude?: string[];
 }
 
-const checkOptions = fields({ protect: listOf(aPattern), exclude: listOf(someText) });
+const targetOptions = z.strictObject({ protect: z.array(IN_CODE.pattern), exclude: z.array(someText) }).partial();
 /** Programs read these, not people. */
 const NOT_PROSE = ["node_modules/", "robots.txt", "ads.txt", "app-ads.txt", "requirements*.txt", "CMakeLists.txt"];
 const MAX_BYTES = 1024 * 1024;
 
 /** The HTML, Markdown and text files under `root`. A document's name is its path from there, with forward slashes. */
 export function fileTarget(root: string, options: FileTargetOptions = {}): Target {
-  someText(root, "fileTarget: root");
-  checkOptions(options, "fileTarget: options");
+  validate(someText, root, "fileTarget: root");
+  validate(targetOptions, options, "fileTarget: options");
   if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UsageError(`fileTarget: there is no folder ${resolve(root)}. Give the folder that holds the pages.`);
   }

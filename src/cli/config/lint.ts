@@ -6,7 +6,7 @@ import {
   type LintConfig,
   matcherOf,
 } from "../../commands/lint/index.ts";
-import { isObject, oneOrMore, seconds } from "../../core/index.ts";
+import { IN_FILE, isObject, setting } from "../../core/index.ts";
 import { ConfigFile } from "./schema.ts";
 import { YamlFile } from "./yaml-file.ts";
 
@@ -17,27 +17,34 @@ const GRAMMARS = {
   php: ["php"],
 } as const;
 
+const { item, list, seconds } = IN_FILE;
 const text = z.string().trim().min(1);
-const oneEach = text.refine((value) => !value.includes(", "), "Put several in brackets: [a, b].");
+const oneEach = item.trim().min(1);
 const glob = oneEach.refine((value) => !/\{.*,.*\}/.test(value), "As in .gitignore, {a,b} is no choice. List each.");
 
 const InvariantFields = z.strictObject({
-  language: oneOrMore(z.enum(["typescript", "javascript", "python", "php"]), 1),
-  forbid: text.optional(),
-  require: text.optional(),
-  files: oneOrMore(glob, 1).optional(),
-  message: text,
+  language: list(z.enum(["typescript", "javascript", "python", "php"]), 1).describe("The languages that it is for."),
+  forbid: setting(text, "A pattern in ast-grep's syntax that must not appear."),
+  require: setting(text, "A pattern in ast-grep's syntax that must appear in each chosen file."),
+  files: setting(list(glob, 1), "Patterns as in `.gitignore` that choose the files, in place of all in the language."),
+  message: text.describe("What the finding says."),
 });
 
-export const LintSection = z
-  .strictObject({
-    rules: ConfigFile.shape.rules,
-    ignore: oneOrMore(glob),
-    outerTimeout: seconds,
-    modelFunctions: oneOrMore(oneEach.regex(/^[^\s()]+$/, "Give just the name, such as ask or llm.ask.")),
-    invariants: z.record(z.string().regex(/^[\w-]+$/), InvariantFields),
-  })
-  .partial();
+const lintSection = z.strictObject({
+  rules: setting(ConfigFile.shape.rules.unwrap(), "The level of each rule or invariant, by its id."),
+  ignore: setting(list(glob), "Files to leave out, as patterns in `.gitignore` style from the working folder."),
+  outerTimeout: setting(seconds, "The seconds after which your proxy or platform gives up on a request."),
+  modelFunctions: setting(
+    list(oneEach.regex(/^[^\s()]+$/, "Give just the name, such as ask or llm.ask.")),
+    "Your own functions that call a model, where `lint` cannot see that they do.",
+  ),
+  invariants: setting(z.record(z.string().regex(/^[\w-]+$/), InvariantFields), "Your own rules, by id."),
+});
+
+/** Every key of the config file. */
+export const WholeConfigFile = ConfigFile.extend({
+  lint: setting(lintSection, "Rule levels, ignored files and your own invariants for `lint`."),
+});
 
 /** Reads `lint`, and of the rest only the names of the aliases, so that no secret is asked for. */
 export async function readLintConfig(name: string): Promise<LintConfig> {
@@ -47,7 +54,7 @@ export async function readLintConfig(name: string): Promise<LintConfig> {
   const aliases = Object.keys(models).filter((alias) => models[alias] !== null);
 
   const others = Object.keys(ConfigFile.shape).filter((key) => key !== "lint");
-  const { lint = {} } = file.parse(ConfigFile.extend({ lint: LintSection.optional() }), process.env, others);
+  const { lint = {} } = file.parse(WholeConfigFile, process.env, others);
   const { rules: levels = {}, ignore = [], outerTimeout, modelFunctions = [] } = lint;
 
   const ids = BUILT_IN_RULES.map(({ id }) => id);

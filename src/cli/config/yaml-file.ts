@@ -1,11 +1,16 @@
 import { readFileSync, statSync } from "node:fs";
 import { type Document, isMap, isNode, isScalar, LineCounter, type Node, parseDocument, visit } from "yaml";
 import type { z } from "zod";
-import { asObject, decodeText, messageOf, UsageError } from "../../core/index.ts";
+import { asObject, decodeText, type Mistake, messageOf, UsageError, validate } from "../../core/index.ts";
 
 const MAX_BYTES = 2 ** 20;
 /** The parser's messages for these quote the file. */
 const QUOTING = /BAD_DIRECTIVE|BAD_DQ_ESCAPE|TAG_RESOLVE_FAILED|UNEXPECTED_TOKEN/;
+const TYPE_NAMES = {
+  object: "a mapping of `key: value` lines",
+  record: "a mapping of `name: value` lines",
+  string: "text; put quotes around it",
+};
 
 type Path = readonly PropertyKey[];
 
@@ -57,15 +62,11 @@ export class YamlFile {
         });
       },
     });
-    const result = schema.safeParse(this.#toJs() ?? {}, { error: describe });
-    if (result.success) return result.data;
-    const errors = result.error.issues
-      .map((issue) => ({
-        path: issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0] ?? ""] : issue.path,
-        message: issue.message,
-      }))
-      .sort((a, b) => this.#offsetOf(a.path) - this.#offsetOf(b.path));
-    throw new UsageError(errors.map(({ path, message }) => this.errorAt(path, message).message).join("\n"));
+    const explain = (mistakes: Mistake[]): string[] =>
+      mistakes
+        .sort((a, b) => this.#offsetOf(a.path) - this.#offsetOf(b.path))
+        .map(({ path, message }) => this.errorAt(path, message).message);
+    return validate(schema, this.#toJs() ?? {}, { typeNames: TYPE_NAMES, explain });
   }
 
   /** The value of a top-level key as it was written: unchecked, and with no `${NAME}` replaced. Ask before `parse`. */
@@ -122,37 +123,5 @@ function read(name: string): string {
     throw new UsageError(
       `Cannot read ${name}: ${isMissing ? "there is no such file" : messageOf(error)}. Check the path.`,
     );
-  }
-}
-
-const TYPE_NAMES: Record<string, string> = {
-  object: "a mapping of `key: value` lines",
-  record: "a mapping of `name: value` lines",
-  array: "a list",
-  boolean: "true or false",
-  int: "a whole number",
-  number: "a number",
-  string: "text; put quotes around it",
-};
-
-function describe(issue: z.core.$ZodRawIssue): string | undefined {
-  switch (issue.code) {
-    case "unrecognized_keys":
-      return `There is no such setting. Use one of: ${Object.keys((issue.inst as z.ZodObject).shape).join(", ")}.`;
-    case "invalid_value":
-      return `It must be one of: ${issue.values.join(", ")}.`;
-    case "invalid_type":
-      return issue.input === undefined
-        ? "It is missing. Add it."
-        : `It must be ${TYPE_NAMES[issue.expected] ?? issue.expected}.`;
-    case "too_small":
-      if (issue.origin === "array" || issue.origin === "string") return "It is empty. Fill it in, or remove it.";
-      return `It must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}.`;
-    case "too_big":
-      return `It must be at most ${issue.maximum}.`;
-    case "invalid_key":
-      return "This name may hold only letters, digits, - and _.";
-    default:
-      return undefined;
   }
 }

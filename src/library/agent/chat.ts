@@ -14,7 +14,6 @@ import {
 } from "../../core/index.ts";
 import { headersFor, parseUpstreamUrl, urlFor } from "../../guard/index.ts";
 import { DIALECTS, type Dialect, errorIn, readWholeReply, splice } from "../../wire/index.ts";
-import { stepFrom } from "../fetch/options.ts";
 import { headersOf } from "../fetch/send.ts";
 import type { AgentOptions } from "./options.ts";
 import { Stop } from "./result.ts";
@@ -45,7 +44,8 @@ export class Chat {
     this.#json = Buffer.from(JSON.stringify({ ...body, ...model.extraBody }));
 
     const target = {
-      ...stepFrom({ key, headers }),
+      key: key?.trim(),
+      headers: Object.fromEntries(new Headers(headers)),
       url: parseUpstreamUrl(model.url),
       isPrimary: true,
       isTrusted: true,

@@ -1,16 +1,5 @@
-import {
-  APIS,
-  type Api,
-  aHeaderValue,
-  anObject,
-  aUrl,
-  type Check,
-  fields,
-  oneOf,
-  someHeaders,
-  someText,
-  UsageError,
-} from "../../core/index.ts";
+import { z } from "zod";
+import { APIS, type Api, headersIn, httpUrl, IN_CODE, lazy, someText } from "../../core/index.ts";
 
 export interface AgentModel {
   /** The server, with or without `/v1`. */
@@ -27,19 +16,14 @@ export interface AgentModel {
 /** With one of these replaced, the model would lose its tools or its history. */
 const OWN_FIELDS = ["model", "messages", "input", "contents", "system", "systemInstruction", "tools", "stream"];
 
-const anExtraBody: Check = (value, path) => {
-  anObject(value, path);
-  const own = OWN_FIELDS.find((field) => field in (value as object));
-  if (own) throw new UsageError(`${path} must not set ${own}, which runAgent writes itself.`);
-};
-
-const MODEL = {
-  url: aUrl,
-  name: someText,
-  key: aHeaderValue,
-  api: oneOf(APIS),
-  headers: someHeaders,
-  extraBody: anExtraBody,
-} satisfies Record<keyof AgentModel, Check>;
-
-export const aModel = fields(MODEL, "url", "name");
+export const agentModel = lazy((): z.ZodType => {
+  const reserved = z.never("runAgent writes this field itself. Remove it.").exactOptional();
+  return z.strictObject({
+    url: httpUrl,
+    name: someText,
+    key: IN_CODE.headerValue.optional(),
+    api: z.enum(APIS).optional(),
+    headers: headersIn(IN_CODE).optional(),
+    extraBody: z.looseObject(Object.fromEntries(OWN_FIELDS.map((field) => [field, reserved]))).optional(),
+  } satisfies Record<keyof AgentModel, z.ZodType>);
+});

@@ -1,21 +1,18 @@
+import { z } from "zod";
 import {
-  aFunction,
-  anObject,
-  aString,
   Budget,
   type BudgetLimits,
-  type Check,
-  fields,
-  listOf,
-  must,
-  oneOf,
+  custom,
+  identifier,
+  isObject,
+  lazy,
+  someFunction,
   someText,
-  UsageError,
 } from "../../core/index.ts";
 import { type GuardOptions, guardOptions } from "../fetch/options.ts";
-import { OUTPUT_POLICY, type OutputPolicy } from "../output/options.ts";
+import { type OutputPolicy, outputShape } from "../output/options.ts";
 import { type AgentTool, isBudget } from "../tools/tool.ts";
-import { type AgentModel, aModel } from "./model.ts";
+import { type AgentModel, agentModel } from "./model.ts";
 
 export interface AgentOptions {
   model: AgentModel;
@@ -35,46 +32,33 @@ export interface AgentOptions {
   signal?: AbortSignal;
 }
 
-const aToolName = must(
-  "up to 64 letters, digits, _ or -",
-  (name) => typeof name === "string" && /^[\w-]{1,64}$/.test(name),
-);
-
-/** A tool may have more fields, for other frameworks. */
-const aTool: Check = (value, path) => {
-  anObject(value, path);
-  const { name, description, parameters, execute } = value as AgentTool;
-  aToolName(name, `${path}.name`);
-  someText(description, `${path}.description`);
-  // ArkType's schemas are functions.
-  must("a JSON Schema or a Standard Schema", (schema) => Object(schema) === schema)(parameters, `${path}.parameters`);
-  aFunction(execute, `${path}.execute`);
-};
-
-const someTools: Check = (value, path) => {
-  listOf(aTool)(value, path);
-  const twice = (value as AgentTool[])
-    .map(({ name }) => name)
-    .find((name, index, names) => names.indexOf(name) < index);
-  if (twice) throw new UsageError(`${path} has two tools named ${twice}. Rename one.`);
-};
-
-export const agentOptions = fields(
-  {
-    model: aModel,
+export const agentOptions = lazy((): z.ZodType => {
+  // A tool may have more fields, for other frameworks.
+  const tool = z.object({
+    name: identifier,
+    description: someText,
+    // ArkType's schemas are functions.
+    parameters: custom("a JSON Schema or a Standard Schema", (schema) => Object(schema) === schema),
+    execute: someFunction,
+  });
+  const tools = z.array(tool).superRefine((all, context) => {
+    const twice = all.map(({ name }) => name).find((name, index, names) => names.indexOf(name) < index);
+    if (twice) context.addIssue(`It has two tools named ${twice}. Rename one.`);
+  });
+  return z.strictObject({
+    model: agentModel(),
     prompt: someText,
-    system: aString,
-    history: listOf(fields({ role: oneOf(["user", "assistant"]), content: someText }, "role", "content")),
-    tools: someTools,
-    budget: anObject,
-    onToolFailure: oneOf(["stop", "tell-model"]),
-    output: fields(OUTPUT_POLICY),
-    guard: guardOptions,
-    signal: must("an AbortSignal", (value) => value instanceof AbortSignal),
-  } satisfies Record<keyof AgentOptions, Check>,
-  "model",
-  "prompt",
-);
+    system: z.string().optional(),
+    history: z.array(z.strictObject({ role: z.enum(["user", "assistant"]), content: someText })).optional(),
+    tools: tools.optional(),
+    // Limits are checked by the `Budget` that is made of them.
+    budget: custom("limits or a Budget", isObject).optional(),
+    onToolFailure: z.enum(["stop", "tell-model"]).optional(),
+    output: z.strictObject(outputShape()).optional(),
+    guard: guardOptions().optional(),
+    signal: custom("an AbortSignal", (value) => value instanceof AbortSignal).optional(),
+  } satisfies Record<keyof AgentOptions, z.ZodType>);
+});
 
 export function budgetOf({ budget = {} }: AgentOptions): Budget {
   if (isBudget(budget)) return budget;

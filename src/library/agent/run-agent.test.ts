@@ -310,15 +310,18 @@ describe("runAgent", () => {
   });
 
   it.each([
-    [() => ({ model: { name: "small" } }), "options.model.url must be"],
-    [() => ({ model: "small" }), "options.model must be an object"],
-    [(url) => ({ model: { url, name: "small", extraBody: { tools: [] } } }), "must not set tools"],
-    [() => ({ prompt: " " }), "options.prompt must be"],
-    [() => ({ maxSteps: 3 }), 'options has no "maxSteps"'],
-    [() => ({ budget: { call: 3 } }), 'no limit "call"'],
-    [() => ({ guard: { mode: "observe" } }), 'options.guard has no "mode"'],
+    [() => ({ model: { name: "small" } }), "options.model.url: It must be a URL"],
+    [() => ({ model: "small" }), "options.model: It must be an object"],
+    [
+      (url) => ({ model: { url, name: "small", extraBody: { tools: [] } } }),
+      "extraBody.tools: runAgent writes this field itself",
+    ],
+    [() => ({ prompt: " " }), "options.prompt: It is empty"],
+    [() => ({ maxSteps: 3 }), "options.maxSteps: There is no such setting."],
+    [() => ({ budget: { call: 3 } }), "limits.call: There is no such setting."],
+    [() => ({ guard: { mode: "observe" } }), "options.guard.mode: There is no such setting."],
     [() => ({ tools: [good(), good()] }), "two tools named get_sales"],
-    [() => ({ tools: [{ ...good(), description: "" }] }), "options.tools[0].description must be"],
+    [() => ({ tools: [{ ...good(), description: "" }] }), "options.tools[0].description: It is empty"],
     [() => ({ tools: [{ ...good(), parameters: z.string() }] }), "must describe an object"],
   ])("rejects a mistake in its options before any request: %#", async (options, message) => {
     const upstream = await model(() => ANSWER);

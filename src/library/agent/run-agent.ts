@@ -7,6 +7,7 @@ import {
   isError,
   type Reply,
   untilAborted,
+  validate,
 } from "../../core/index.ts";
 import { overBudget } from "../../judge/index.ts";
 import { fetchThrough } from "../fetch/guarded-fetch.ts";
@@ -20,7 +21,7 @@ import { Toolbox } from "./toolbox.ts";
 
 /** A bounded tool loop. It rejects only for a mistake in the calling code: whatever else goes wrong is in the result. */
 export async function runAgent(options: AgentOptions): Promise<AgentResult> {
-  agentOptions(options, "runAgent: options");
+  validate(agentOptions(), options, "runAgent: options");
   const { guard = {} } = options;
   const trace: Trace = { modelCalls: 0, toolCalls: [], findings: [] };
   const report = (finding: Finding): void => {

@@ -238,20 +238,21 @@ describe("guardedFetch", () => {
   });
 
   it.each([
-    [{ fallback: "http://localhost" }, 'options has no "fallback". Use: mode,'],
-    [{ mode: "block" }, "options.mode must be one of: observe, enforce, strict."],
-    [{ fallbacks: "http://localhost" }, "options.fallbacks must be a list."],
-    [{ fallbacks: [undefined] }, "options.fallbacks[0] must be an object."],
-    [{ fallbacks: ["localhost:11434"] }, "options.fallbacks[0] must be a string with a URL"],
-    [{ fallbacks: [{ url: "http://localhost", key: "" }] }, "options.fallbacks[0].key must be printable"],
-    [{ fallbacks: [{ url: "http://localhost", headers: { "a b": "1" } }] }, "header name"],
+    [{ fallback: "http://localhost" }, "options.fallback: There is no such setting. Use one of: mode,"],
+    [{ mode: "block" }, "options.mode: It must be one of: observe, enforce, strict."],
+    [{ fallbacks: "http://localhost" }, "options.fallbacks: It must be a list."],
+    [{ fallbacks: [undefined] }, "options.fallbacks[0]: It is missing."],
+    [{ fallbacks: ["localhost:11434"] }, "options.fallbacks[0].url: A server needs a URL"],
+    [{ fallbacks: [{ url: "http://localhost", key: "" }] }, "options.fallbacks[0].key: It must be printable"],
+    [{ fallbacks: [{ url: "http://localhost", headers: { "a b": "1" } }] }, 'headers["a b"]: This name may hold only'],
     [{ fallbacks: [], models: { a: ["b"] } }, "Move the fallbacks"],
-    [{ models: { a: [] } }, "options.models.a must be a list that is not empty."],
-    [{ timeouts: { deadline: 1e9 } }, "options.timeouts.deadline must be a number of seconds"],
-    [{ tools: { a: { mustMatch: "x" } } }, "options.tools.a.mustMatch must be a RegExp."],
+    [{ models: { a: [] } }, "options.models.a: It is empty."],
+    [{ timeouts: { deadline: 1e9 } }, "options.timeouts.deadline: It must be at most 86400."],
+    [{ tools: { a: { mustMatch: "x" } } }, "options.tools.a.mustMatch: It must be a RegExp."],
     [{ customRules: [{ id: "empty-reply", on: "reply", check() {} }] }, "is taken"],
     [{ rules: [{ id: "mine", on: "reply", check() {} }] }, "Put your own rules in customRules."],
-    [fetch, "options must be an object."],
+    [fetch, "options: It must be an object."],
+    [{ notice: { failed: "{tol} failed." } }, "options.notice.failed: It has a slot that this sentence cannot fill."],
   ])("refuses wrong options at once: %j", (options, message) => {
     expect(() => guardedFetch(options)).toThrow(message);
   });

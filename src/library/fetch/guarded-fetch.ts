@@ -3,7 +3,7 @@ import { allFindings, type CallRecord, Recent, type Recorder } from "../../core/
 import { createPolicy, type GuardSettings } from "../../guard/index.ts";
 import { isModelCall } from "../../wire/index.ts";
 import { notify } from "./notify.ts";
-import { type GuardedFetchOptions, guardedFetchOptions, settingsFrom } from "./options.ts";
+import { type GuardedFetchOptions, settingsFrom } from "./options.ts";
 import { ResponseWriter } from "./response-writer.ts";
 import { chunksOf, headerMapOf, sendBy } from "./send.ts";
 
@@ -11,7 +11,6 @@ const MAX_REMEMBERED_WARNINGS = 100;
 
 /** A `fetch` for any SDK that takes one. Model calls get the gateway's policy, in this process. */
 export function guardedFetch(options: GuardedFetchOptions = {}): typeof fetch {
-  guardedFetchOptions(options, "guardedFetch: options");
   return fetchThrough(settingsFrom(options), options);
 }
 

@@ -1,30 +1,6 @@
-import {
-  APIS,
-  type Api,
-  aBoolean,
-  aCount,
-  aFunction,
-  aHeaderValue,
-  aUrl,
-  type Check,
-  type Finding,
-  fields,
-  listOf,
-  oneOf,
-  recordOf,
-  someHeaders,
-  someSeconds,
-  someText,
-  UsageError,
-} from "../../core/index.ts";
-import {
-  type AliasStep,
-  DEFAULT_SETTINGS,
-  type GuardSettings,
-  MODES,
-  type Mode,
-  parseUpstreamUrl,
-} from "../../guard/index.ts";
+import type { z } from "zod";
+import { type Api, type Finding, IN_CODE, lazy, someFunction, validate } from "../../core/index.ts";
+import { chainMistakes, type GuardSettings, type Mode, policyShape, withDefaults } from "../../guard/index.ts";
 import { type RuleSettings, withRuleSettings } from "../../judge/index.ts";
 
 interface UpstreamOptions {
@@ -67,73 +43,25 @@ export interface GuardedFetchOptions extends GuardOptions {
   dateLine?: boolean;
 }
 
-const UPSTREAM = {
-  url: aUrl,
-  key: aHeaderValue,
-  model: someText,
-  headers: someHeaders,
-  forwardKey: aBoolean,
-  apis: listOf(oneOf(APIS)),
-} satisfies Record<keyof UpstreamOptions, Check>;
+const HOOKS = { fetch: someFunction.optional(), onFinding: someFunction.optional() };
 
-const aFallback: Check = (value, path) => (typeof value === "string" ? aUrl : fields(UPSTREAM, "url"))(value, path);
-const aStep: Check = (value, path) => fields(UPSTREAM)(typeof value === "string" ? spelledOut(value) : value, path);
+export const guardOptions = lazy((): z.ZodType => {
+  const { fallbacks, attempts, timeouts, toolsProbe } = policyShape(IN_CODE);
+  return withRuleSettings({ fallbacks, attempts, timeouts, toolsProbe, ...HOOKS });
+});
 
-const POLICY = {
-  fallbacks: listOf(aFallback),
-  attempts: aCount,
-  timeouts: fields({ silence: someSeconds, deadline: someSeconds }),
-  toolsProbe: aBoolean,
-  fetch: aFunction,
-  onFinding: aFunction,
-} satisfies Record<Exclude<keyof GuardOptions, keyof RuleSettings>, Check>;
+const guardedFetchOptions = lazy(() =>
+  withRuleSettings({ ...policyShape(IN_CODE), ...HOOKS }).superRefine((options, context) => {
+    for (const mistake of chainMistakes(options)) context.addIssue({ code: "custom", ...mistake });
+  }),
+);
 
-export const guardOptions = withRuleSettings(POLICY);
-
-export const guardedFetchOptions: Check = (value, path) => {
-  withRuleSettings({
-    mode: oneOf(MODES),
-    models: recordOf(listOf(aStep, 1)),
-    budget: fields({ calls: aCount, seconds: someSeconds }),
-    dateLine: aBoolean,
-    ...POLICY,
-  })(value, path);
-  const { models, fallbacks } = value as GuardedFetchOptions;
-  if (models && fallbacks) {
-    throw new UsageError(`With ${path}.models, each alias has its own chain. Move the fallbacks into those chains.`);
-  }
-};
-
+/** Throws a `UsageError` when an option is wrong. */
 export function settingsFrom(options: GuardedFetchOptions): GuardSettings {
-  const { fetch: _fetch, onFinding: _onFinding, fallbacks = [], models, timeouts = {}, ...rest } = options;
-  return {
-    ...DEFAULT_SETTINGS,
-    ...defined(rest),
-    timeouts: { ...DEFAULT_SETTINGS.timeouts, ...defined(timeouts) },
-    fallbacks: fallbacks.map((each) => ({
-      ...stepFrom(each),
-      url: parseUpstreamUrl(typeof each === "string" ? each : each.url),
-    })),
-    models: models && Object.fromEntries(Object.entries(models).map(([alias, steps]) => [alias, steps.map(stepFrom)])),
-  };
-}
-
-export function stepFrom(step: string | Partial<UpstreamOptions>): AliasStep {
-  const { url, key, headers, apis, ...rest } = typeof step === "string" ? spelledOut(step) : step;
-  return defined({
-    ...rest,
-    url: url === undefined ? undefined : parseUpstreamUrl(url),
-    key: key?.trim(),
-    headers: headers && Object.fromEntries(new Headers(headers)),
-    apis: apis && [...apis],
-  });
-}
-
-function spelledOut(step: string): Partial<UpstreamOptions> {
-  return step.includes("://") ? { url: step } : { model: step };
-}
-
-/** An option that is `undefined` must not replace a default. */
-function defined<T extends object>(options: T): Partial<T> {
-  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) as Partial<T>;
+  const {
+    fetch: _fetch,
+    onFinding: _onFinding,
+    ...given
+  } = validate(guardedFetchOptions(), options, "guardedFetch: options");
+  return withDefaults(given);
 }

@@ -182,11 +182,11 @@ describe("guardOutput", () => {
   it.each([
     [
       { shapers: ["plain"] },
-      'options.shapers[0] must be "plain-text", { dropSentences }, { maxLength } or a function.',
+      'options.shapers[0]: It must be "plain-text", { dropSentences }, { maxLength } or a function.',
     ],
-    [{ classifiers: [/secret/] }, "options.classifiers[0] must be { forbid }, { internal } or a function."],
-    [{ classifiers: [{ internal: undefined }] }, "options.classifiers[0].internal must be a string"],
-    [{ forbid: "x" }, 'options has no "forbid"'],
+    [{ classifiers: [/secret/] }, "options.classifiers[0]: It must be { forbid }, { internal } or a function."],
+    [{ classifiers: [{ internal: undefined }] }, "options.classifiers[0].internal: It is missing"],
+    [{ forbid: "x" }, "options.forbid: There is no such setting."],
     [{ messages: [{}] }, "needs a `role`"],
   ])("refuses wrong options: %j", async (options, message) => {
     await expect(guardOutput(DOSE, options)).rejects.toThrow(message);

@@ -1,19 +1,19 @@
+import { z } from "zod";
 import {
-  anObject,
-  aString,
   type Finding,
   isBlank,
   isError,
-  listOf,
+  lazy,
   type ModelRequest,
   messageOf,
   UsageError,
   type Verdict,
+  validate,
 } from "../../core/index.ts";
 import { mayBeJson, type RuleSettings, splitNotice, withRuleSettings } from "../../judge/index.ts";
 import { readTranscript, UnreadableRow } from "../../wire/index.ts";
 import { type Context, classify, mayBeShapedAway, offence } from "./classifiers.ts";
-import { OUTPUT_POLICY, type OutputPolicy } from "./options.ts";
+import { type OutputPolicy, outputShape } from "./options.ts";
 import { Unchecked } from "./own-step.ts";
 import { plainText } from "./plain-text.ts";
 import { gainsBoundary, lettersOf } from "./sentences.ts";
@@ -43,10 +43,14 @@ const MIN_LENGTH = 20;
 /** With no conversation to look at, the rules must not conclude that no tool ran. */
 export const UNSEEN: ModelRequest = { turns: [], toolChoice: "auto", stream: false, hiddenHistory: true };
 
+const guardOutputOptions = lazy(() =>
+  withRuleSettings({ ...outputShape(), messages: z.array(z.object({})).min(1).optional() }),
+);
+
 /** The last step before a model's text goes out: classify, shape or suppress, and classify again. */
 export async function guardOutput(text: string, options: GuardOutputOptions = {}): Promise<OutputResult> {
-  aString(text, "guardOutput: text");
-  withRuleSettings({ ...OUTPUT_POLICY, messages: listOf(anObject, 1) })(options, "guardOutput: options");
+  validate(z.string(), text, "guardOutput: text");
+  validate(guardOutputOptions(), options, "guardOutput: options");
   return guardAnswer(text, options, { request: conversationOf(options), settings: options });
 }
 

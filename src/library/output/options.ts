@@ -1,4 +1,5 @@
-import { aCount, type Check, fields, isObject, listOf, must, someText, UsageError } from "../../core/index.ts";
+import { z } from "zod";
+import { IN_CODE, someFunction, someText } from "../../core/index.ts";
 import type { Classifier } from "./classifiers.ts";
 import type { Shaper } from "./shapers.ts";
 
@@ -11,24 +12,25 @@ export interface OutputPolicy {
   minLength?: number;
 }
 
-const aPatternOrText = must(
-  "a RegExp, or a string that is not empty",
-  (value) => value instanceof RegExp || (typeof value === "string" && /\S/.test(value)),
-);
-
-/** A function, one of `names`, or an object with exactly one of `keys`. */
-function aStep(keys: Record<string, Check>, ...names: string[]): Check {
-  return (value, path) => {
-    if (typeof value === "function" || names.some((name) => name === value)) return;
-    const [key, ...more] = isObject(value) ? Object.keys(value) : [];
-    if (key && more.length === 0) return fields(keys, key)(value, path);
-    const forms = [...names.map((name) => `"${name}"`), ...Object.keys(keys).map((each) => `{ ${each} }`)];
-    throw new UsageError(`${path} must be ${forms.join(", ")} or a function.`);
+export function outputShape(): Record<keyof OutputPolicy, z.ZodType> {
+  const { count } = IN_CODE;
+  const pattern = z.union([IN_CODE.pattern, someText], "It must be a RegExp or a string.");
+  const classifier = z.union(
+    [z.strictObject({ forbid: pattern }), z.strictObject({ internal: someText }), someFunction],
+    "It must be { forbid }, { internal } or a function.",
+  );
+  const shaper = z.union(
+    [
+      z.literal("plain-text"),
+      z.strictObject({ dropSentences: pattern }),
+      z.strictObject({ maxLength: count }),
+      someFunction,
+    ],
+    'It must be "plain-text", { dropSentences }, { maxLength } or a function.',
+  );
+  return {
+    classifiers: z.array(classifier).optional(),
+    shapers: z.array(shaper).optional(),
+    minLength: count.optional(),
   };
 }
-
-export const OUTPUT_POLICY = {
-  classifiers: listOf(aStep({ forbid: aPatternOrText, internal: someText })),
-  shapers: listOf(aStep({ dropSentences: aPatternOrText, maxLength: aCount }, "plain-text")),
-  minLength: aCount,
-} satisfies Record<keyof OutputPolicy, Check>;

@@ -223,10 +223,10 @@ describe("the contract", () => {
   });
 
   it.each([
-    [{ retry: 2 }, 'no "retry"'],
+    [{ retry: 2 }, "contract.retry: There is no such setting."],
     [{ retries: Infinity }, "from 0 to 10"],
     [{ schema: { type: "object" } }, "Standard Schema"],
-    [{ maxAge: 60 }, "maxAge must be an object"],
+    [{ maxAge: 60 }, "maxAge: It must be an object"],
     [Sales, "Write { schema }"],
   ])("refuses a mistaken one at once (%#)", (contract, message) => {
     expect(() => checked(() => 1, contract)).toThrow(message);

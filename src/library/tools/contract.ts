@@ -1,19 +1,20 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
+import { z } from "zod";
 import {
-  aFunction,
   asObject,
   type Budget,
-  type Check,
+  custom,
   type Finding,
-  fields,
-  listOf,
+  IN_CODE,
+  lazy,
   messageOf,
-  must,
   parseJson,
+  someFunction,
   someText,
   UsageError,
+  validate,
 } from "../../core/index.ts";
-import { broken, CONTRACT_FIELDS, type ToolContract } from "../../judge/index.ts";
+import { broken, contractShape, type ToolContract } from "../../judge/index.ts";
 import type { Fault } from "./fault.ts";
 import type { Reading } from "./reading.ts";
 import { isBudget } from "./tool.ts";
@@ -41,32 +42,31 @@ type Outcome = { data: unknown; fault?: undefined } | { fault: Fault };
 
 const MAX_RETRIES = 10;
 
-const between = (least: number, most: number): Check =>
-  must(
-    `a whole number from ${least} to ${most}`,
-    (value) => Number.isInteger(value) && Number(value) >= least && Number(value) <= most,
-  );
 // An ArkType schema is a function.
 const isSchema = (value: unknown): boolean => typeof Object(value)["~standard"]?.validate === "function";
 
-const TERMS = fields({
-  name: someText,
-  statuses: listOf(between(100, 599), 1),
-  schema: must("a Standard Schema, such as one of Zod, Valibot or ArkType", isSchema),
-  maxAge: fields(
-    { seconds: must("a number above 0", (value) => typeof value === "number" && value > 0), since: aFunction },
-    "seconds",
-  ),
-  accept: aFunction,
-  retries: between(0, MAX_RETRIES),
-  budget: must("a Budget", isBudget),
-  onFinding: aFunction,
-  ...CONTRACT_FIELDS,
-} satisfies Record<keyof Contract, Check>);
+const contractSchema = lazy(() => {
+  const between = (least: number, most: number): z.ZodType =>
+    z.int(`It must be a whole number from ${least} to ${most}.`).min(least).max(most);
+  const age = custom("a number above 0", (value) => typeof value === "number" && value > 0);
+  return z
+    .strictObject({
+      name: someText,
+      statuses: z.array(between(100, 599)).min(1),
+      schema: custom("a Standard Schema, such as one of Zod, Valibot or ArkType", isSchema),
+      maxAge: z.strictObject({ seconds: age, since: someFunction.optional() }),
+      accept: someFunction,
+      retries: between(0, MAX_RETRIES),
+      budget: custom("a Budget", isBudget),
+      onFinding: someFunction,
+      ...contractShape(IN_CODE),
+    } satisfies Record<keyof Contract, z.ZodType>)
+    .partial();
+});
 
 export function assertContract(contract: Contract): void {
   if (isSchema(contract)) throw new UsageError("checked: the second argument is a contract. Write { schema }.");
-  TERMS(contract, "checked: contract");
+  validate(contractSchema(), contract, "checked: contract");
 }
 
 /** Applies the terms that are about the data, once the rule has let the result through. */
@@ -75,7 +75,7 @@ export async function applyTerms(reading: Reading, { schema, maxAge, accept }: C
     fault: { ...broken("contract", reason, seen), cause },
   });
   try {
-    const parsed = schema ? await validate(schema, reading.payload) : { value: reading.value };
+    const parsed = schema ? await parseWith(schema, reading.payload) : { value: reading.value };
     if (parsed.issues) return breach("it does not match the schema", parsed.issues, describeIssues(parsed.issues));
     const data = parsed.value;
     if (maxAge) {
@@ -90,7 +90,7 @@ export async function applyTerms(reading: Reading, { schema, maxAge, accept }: C
 }
 
 /** Many tools give their JSON as text. */
-async function validate(schema: StandardSchemaV1, payload: unknown): Promise<StandardSchemaV1.Result<unknown>> {
+async function parseWith(schema: StandardSchemaV1, payload: unknown): Promise<StandardSchemaV1.Result<unknown>> {
   const result = await schema["~standard"].validate(payload);
   const json = result.issues && typeof payload === "string" ? parseJson(payload) : undefined;
   return json === undefined ? result : schema["~standard"].validate(json);

@@ -1,16 +1,6 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
-import {
-  aCount,
-  aString,
-  asObject,
-  asString,
-  type Check,
-  fields,
-  type JsonObject,
-  listOf,
-  must,
-  someSeconds,
-} from "../../core/index.ts";
+import { z } from "zod";
+import { asObject, asString, IN_CODE, type JsonObject, lazy, validate } from "../../core/index.ts";
 import { type AgentTool, contextIn, type ToolContext } from "./tool.ts";
 import { allowList } from "./web/allow-list.ts";
 import type { ReaderSettings } from "./web/read-page.ts";
@@ -43,13 +33,15 @@ const NAME = "read_web_page";
 const DESCRIPTION =
   "Reads one web page and returns its text. Use a URL that the user gave you or that you saw in an earlier result; never make one up. It is not a search engine, and refuses search-result URLs. It cannot run JavaScript, log in, or read PDFs and images. If it fails, say so, and do not guess what the page says.";
 
-const checkOptions = fields({
-  allow: listOf(aString),
-  seconds: someSeconds,
-  maxRedirects: must("a whole number, 0 or more", (value) => Number.isInteger(value) && Number(value) >= 0),
-  maxBytes: aCount,
-  maxCharacters: aCount,
-} satisfies Record<keyof WebReaderOptions, Check>);
+const readerOptions = lazy(() =>
+  z.strictObject({
+    allow: z.array(z.string()).default([]),
+    seconds: IN_CODE.seconds.default(20),
+    maxRedirects: z.int().min(0).default(10),
+    maxBytes: IN_CODE.count.default(5_000_000),
+    maxCharacters: IN_CODE.count.default(40_000),
+  } satisfies Record<keyof WebReaderOptions, z.ZodType>),
+);
 
 /**
  * A tool that reads one public page as clean text, or throws `ToolFailure`.
@@ -64,7 +56,12 @@ export function webReader(options: WebReaderOptions = {}): WebReader {
     description: DESCRIPTION,
     parameters: jsonSchema(),
     inputSchema: {
-      "~standard": { version: 1, vendor: "failloud", validate, jsonSchema: { input: jsonSchema, output: jsonSchema } },
+      "~standard": {
+        version: 1,
+        vendor: "failloud",
+        validate: readInput,
+        jsonSchema: { input: jsonSchema, output: jsonSchema },
+      },
     },
     async execute(input, context) {
       // undici takes longer to load than all the rest of the library.
@@ -75,9 +72,8 @@ export function webReader(options: WebReaderOptions = {}): WebReader {
 }
 
 export function readerSettings(options: WebReaderOptions): ReaderSettings {
-  checkOptions(options, "webReader: options");
-  const { allow = [], seconds = 20, maxRedirects = 10, maxBytes = 5_000_000, maxCharacters = 40_000 } = options;
-  return { tool: NAME, isAllowed: allowList(allow), seconds, maxRedirects, maxBytes, maxCharacters };
+  const { allow, ...limits } = validate(readerOptions(), options, "webReader: options");
+  return { tool: NAME, isAllowed: allowList(allow), ...limits };
 }
 
 /** A fresh one each time, because validators and SDKs write into theirs. */
@@ -90,7 +86,7 @@ function jsonSchema(): JsonObject {
   };
 }
 
-function validate(value: unknown): StandardSchemaV1.Result<Input> {
+function readInput(value: unknown): StandardSchemaV1.Result<Input> {
   const url = asString(asObject(value).url);
   return url === undefined ? { issues: [{ message: "url must be a string", path: ["url"] }] } : { value: { url } };
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { APIS, headerValue, httpUrl, numeric } from "../../../core/index.ts";
+import { APIS, httpUrl, IN_FILE, numeric } from "../../../core/index.ts";
 import { context } from "./context.ts";
 import { type Scenario, scenario } from "./scenario.ts";
 import { callback, headers, text } from "./values.ts";
@@ -21,37 +21,51 @@ const target = z
     command: z
       .array(z.string(), { error: "It must be a list of words: [python, agent.py]." })
       .min(1)
-      .describe("Starts the agent, afresh for each trial. {prompt} is filled in, or else given as standard input."),
+      .describe(
+        "The words that start the agent for each trial, in the working folder; without `{prompt}` in them, the prompt is its standard input.",
+      ),
     url: httpUrl.describe("Where the agent listens, when it is an HTTP service."),
-    gatewayPort: (numeric(z.int().min(1).max(65535)) as z.ZodType<number, number>).describe(
+    gatewayPort: numeric(z.int().min(1).max(65535)).describe(
       "For a service that is already running: the port on 127.0.0.1 that it sends its model calls to.",
     ),
-    function: callback<AgentFunction>(),
-    sink: httpUrl.describe("The URL that the command posts its answer to. failloud takes it, and nothing is sent."),
-    readOnly: z.array(host).describe("Hosts that the command may POST to, because that changes nothing."),
+    function: callback<AgentFunction>().describe(
+      "In TypeScript, a function that gets `{ prompt, system, history, modelUrl, signal }` and returns its text, or nothing, or throws.",
+    ),
+    sink: httpUrl.describe(
+      "The start of a URL that the command posts its answer to; failloud takes that body as what was delivered, and sends nothing on.",
+    ),
+    readOnly: z
+      .array(host)
+      .describe(
+        "Hosts that the command may POST to, such as a search API; any other write beyond loopback is dropped.",
+      ),
     reset: text.describe("A shell command to run before each trial."),
   })
   .partial();
 
 const model = z
   .strictObject({
-    url: httpUrl.describe("The server, with or without /v1. A command keeps its own when this is left out."),
-    name: text,
-    key: z.string().trim().pipe(headerValue),
-    headers,
-    api: z.enum(APIS),
-    extraBody: z.record(z.string(), z.unknown()).describe("More fields for every request, such as temperature."),
+    url: httpUrl.describe("The server, with or without `/v1`; a command keeps its own when this is left out."),
+    name: text.describe("The name of the model."),
+    key: IN_FILE.headerValue.describe("The key for that server, which a replay does not read."),
+    headers: headers.describe("Added to every request to that server."),
+    api: z.enum(APIS).meta({ description: "The dialect that failloud's own loop speaks.", default: "openai-chat" }),
+    extraBody: z
+      .record(z.string(), z.unknown())
+      .describe("More fields for every request of failloud's own loop, such as temperature."),
   })
   .partial();
 
 export const suiteFields = z.strictObject({
   target: target
-    .describe("The agent under test. Without it, failloud's own loop runs the model and the tools.")
+    .describe("The agent under test; without it, failloud's own loop runs the model and the tools.")
     .optional(),
   model: model.describe("The real model, for the scenarios that have no `script`.").prefault({}),
-  recording: text.describe("A file that is replayed in place of the real model. `--record` writes it.").optional(),
+  recording: text
+    .describe("A file, relative to the suite, that `--record` writes and that is replayed in place of the real model.")
+    .optional(),
   ...context.shape,
-  scenarios: z.array(scenario).min(1),
+  scenarios: z.array(scenario).min(1).describe("The cases to run."),
 });
 
 export type SuiteFields = z.output<typeof suiteFields>;

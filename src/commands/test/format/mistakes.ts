@@ -1,11 +1,11 @@
+import type { Mistake } from "../../../core/index.ts";
 import type { SuiteFields, SuiteTarget } from "./fields.ts";
 import { isUrl, placeholdersIn } from "./placeholders.ts";
 import type { Scenario, ServiceRequest } from "./scenario.ts";
 
 // Settings that are valid alone and wrong together. One that would silently do nothing is a mistake too.
 
-type Path = (string | number)[];
-type Mistake = [path: Path, message: string];
+type Path = Mistake["path"];
 
 /** What every scenario has to fill in. */
 const GIVEN = ["prompt", "system", "history"];
@@ -17,11 +17,11 @@ function isBlackBox(target?: SuiteTarget): boolean {
 }
 
 function when(isWrong: unknown, path: Path, message: string): Mistake[] {
-  return isWrong ? [[path, message]] : [];
+  return isWrong ? [{ path, message }] : [];
 }
 
 function under(parent: Path, mistakes: Mistake[]): Mistake[] {
-  return mistakes.map(([path, message]) => [[...parent, ...path], message]);
+  return mistakes.map(({ path, message }) => ({ path: [...parent, ...path], message }));
 }
 
 /** `scenarios` are those of `suite`, with its context. */

@@ -1,4 +1,5 @@
-import { z } from "zod";
+import type { z } from "zod";
+import { toJsonSchema } from "../../../core/index.ts";
 import { type SuiteFields, suiteFields } from "./fields.ts";
 import { mistakesIn } from "./mistakes.ts";
 
@@ -10,8 +11,8 @@ export function suiteSchema(record: boolean): z.ZodType<Suite> {
   return suiteFields.transform((given, context): Suite => {
     const { target, model, recording, scenarios, ...shared } = given;
     const suite = { target, model, recording, scenarios: scenarios.map((own) => ({ ...shared, ...own })) };
-    for (const [path, message] of mistakesIn(given, suite.scenarios, !!recording && !record)) {
-      context.addIssue({ code: "custom", path, message });
+    for (const mistake of mistakesIn(given, suite.scenarios, !!recording && !record)) {
+      context.addIssue({ code: "custom", ...mistake });
     }
     return suite;
   });
@@ -19,12 +20,5 @@ export function suiteSchema(record: boolean): z.ZodType<Suite> {
 
 /** For editors. It ships as suite.schema.json, which a test keeps equal to this. */
 export function suiteJsonSchema(): object {
-  return z.toJSONSchema(suiteFields.meta({ title: "A failloud suite" }), {
-    target: "draft-7",
-    io: "input",
-    unrepresentable: "any",
-    override({ zodSchema, jsonSchema }) {
-      if (zodSchema._zod.def.type === "custom") jsonSchema.not = {};
-    },
-  });
+  return toJsonSchema(suiteFields.meta({ title: "A failloud suite" }));
 }

@@ -1,18 +1,15 @@
 import { z } from "zod";
-import { count as anyCount, seconds as anySeconds, headerValue, parsed } from "../../../core/index.ts";
+import { custom, IN_FILE, identifier, parsed } from "../../../core/index.ts";
 import type { Pattern } from "../../../library/index.ts";
 
 // The small values of a suite. A shorthand is a union here, since an editor cannot see through a preprocessor.
 
 export const text = z.string().min(1);
-export const name = z.string().regex(/^[\w-]{1,64}$/, "It may hold only letters, digits, - and _, up to 64.");
-export const count = anyCount as z.ZodType<number, number>;
-export const seconds = anySeconds as z.ZodType<number, number>;
-export const headers = z.record(name, headerValue);
+export const headers = z.record(identifier, IN_FILE.headerValue);
 
 /** A value that only TypeScript can write. */
 export function inCode<T>(test: (value: unknown) => boolean, what: string): z.ZodType<T, T> {
-  return z.custom<T>(test, `It must be ${what}, which only a suite in TypeScript can give.`);
+  return custom(`${what}, which only a suite in TypeScript can give`, test);
 }
 
 export function callback<T>(): z.ZodType<T, T> {
