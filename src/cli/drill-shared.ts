@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { type DrillOptions, type DrillReport, drill } from "../commands/drill/index.ts";
 import { plural } from "../core/index.ts";
-import { printable } from "../report/index.ts";
 import { integer } from "./options.ts";
 import { say } from "./output.ts";
 import { Progress } from "./progress.ts";
@@ -31,7 +30,7 @@ export async function drillWithProgress(
         ...options,
         signal,
         onPlan({ tools, runs, callsPerRun }) {
-          for (const { name, place } of tools) say(`found ${printable(name)}, to be ${HOW[place]}`);
+          for (const { name, place } of tools) say(`found ${name}, to be ${HOW[place]}`);
           const ceilings = `${options.maxCalls} calls or ${options.maxSeconds} seconds`;
           say(
             `${plural(runs, "run")} to go, about ${plural(runs * callsPerRun, "model call")}; stopping at ${ceilings}`,

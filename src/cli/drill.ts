@@ -1,17 +1,9 @@
 import { readFileSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { type Arm, DEFAULT_FAULTS, drillView, type PlannedTrial } from "../commands/drill/index.ts";
-import { messageOf, UsageError } from "../core/index.ts";
+import { blankKeys, messageOf, UsageError } from "../core/index.ts";
 import { nameOf } from "../guard/index.ts";
-import {
-  type Agent,
-  agentSettings,
-  blankKeys,
-  describeRoutes,
-  FAULTS,
-  type Fault,
-  planRoutes,
-} from "../harness/index.ts";
+import { type Agent, agentSettings, describeRoutes, FAULTS, type Fault, planRoutes } from "../harness/index.ts";
 import { addDrillOptions, type DrillRunFlags, drillWithProgress } from "./drill-shared.ts";
 import { addGuardOptions, type GuardFlags, integer, loadGuardConfig, parseHeader, repeatable } from "./options.ts";
 import { publish, say, sayChains } from "./output.ts";

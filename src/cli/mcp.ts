@@ -3,7 +3,6 @@ import { type Command, Option } from "commander";
 import { type McpGuard, relayStdio } from "../commands/mcp/index.ts";
 import { UsageError } from "../core/index.ts";
 import { MODES, type Mode, parseUpstreamUrl } from "../guard/index.ts";
-import { printable } from "../report/index.ts";
 import { loadRuleSettings } from "./config/load.ts";
 import { addConfigOption, integer } from "./options.ts";
 import { say } from "./output.ts";
@@ -49,7 +48,7 @@ async function mcp(server: string[], _flags: McpFlags, command: Command): Promis
   if (!isUrl && flags.port !== undefined) throw new UsageError("--port is for a URL. Leave it out with a command.");
 
   const { mode, rules, tools } = await loadRuleSettings(flags.config);
-  const guard: McpGuard = { mode: flags.mode ?? mode, rules, tools, tell: (message) => say(printable(message)) };
+  const guard: McpGuard = { mode: flags.mode ?? mode, rules, tools, tell: say };
   if (!isUrl) process.exitCode = await relayStdio(server, guard);
   // A client that starts us for a command should not wait for the HTTP code to load.
   else await (await import("./mcp-http.ts")).serveMcp(parseUpstreamUrl(first), flags.port ?? DEFAULT_PORT, guard);

@@ -7,7 +7,6 @@ import {
   needle,
   needleView,
 } from "../commands/needle/index.ts";
-import { printable } from "../report/index.ts";
 import { integer, parseHeader, repeatable } from "./options.ts";
 import { addFormatOptions, publish, say } from "./output.ts";
 import { interruptible } from "./trial-options.ts";
@@ -59,7 +58,7 @@ async function run(command: string[], { header, timeout, ...flags }: NeedleFlags
     needle(settings, {
       timeout,
       signal,
-      onAsk: (id, { url }) => say(`asking for the ${id} target, ${printable(url)}`),
+      onAsk: (id, { url }) => say(`asking for the ${id} target, ${url}`),
     }),
   );
   console.error();

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { type Command, Option } from "commander";
 import { asObject, EXIT_STATUS, messageOf, type Report, UsageError } from "../core/index.ts";
 import { type GuardSettings, nameOf } from "../guard/index.ts";
-import { FORMATS, painterFor, renderReport, terminal, type View } from "../report/index.ts";
+import { FORMATS, painterFor, printable, renderReport, terminal, type View } from "../report/index.ts";
 
 /** Gives a command the flags of the report formats that name it. */
 export function addFormatOptions(command: Command): Command {
@@ -45,7 +45,7 @@ export function writeOutput(path: string, content: string): void {
 
 /** A line of our own on standard error, which leaves standard output to reports and to the agent. */
 export function say(line: string): void {
-  console.error(`failloud: ${line}`);
+  console.error(`failloud: ${printable(line)}`);
 }
 
 /** Names every host besides the primary that a prompt may go to. */

@@ -17,7 +17,7 @@ export class Progress {
     if (Date.now() < this.#due) return;
     this.#due = Date.now() + (isTTY ? 50 : 5000);
     if (isTTY) process.stderr.write(CLEAR_LINE + printable(line()).slice(0, (columns || 80) - 1));
-    else say(printable(line()));
+    else say(line());
   }
 
   readonly clear = (): void => {

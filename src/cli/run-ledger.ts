@@ -2,13 +2,12 @@ import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { messageOf, plural, type Recorder } from "../core/index.ts";
 import { type LedgerOptions, loadLedger } from "../ledger/index.ts";
-import { printable } from "../report/index.ts";
 import { say } from "./output.ts";
 
 /** The ledger of one `run`. It opens while the agent starts, and no trouble with it stops or fails the run. */
 export function runLedger(options?: LedgerOptions): { record: Recorder; close(): Promise<void> } {
   const opening = loadLedger(options).catch(
-    (error: unknown) => void say(printable(`this run is not recorded: ${messageOf(error)}`)),
+    (error: unknown) => void say(`this run is not recorded: ${messageOf(error)}`),
   );
   // Where nothing is ever served, nothing else applies the retention. What is left over waits for the next run.
   opening.then((ledger) => ledger?.prune()).catch(() => {});
@@ -21,7 +20,7 @@ export function runLedger(options?: LedgerOptions): { record: Recorder; close():
       await ledger.close();
       const { lost, error = earlier } = ledger.health();
       const why = error ? `: ${error}` : ".";
-      if (lost > 0) say(printable(`${plural(lost, "call")} could not be stored in ${ledger.location}${why}`));
+      if (lost > 0) say(`${plural(lost, "call")} could not be stored in ${ledger.location}${why}`);
     },
   };
 }

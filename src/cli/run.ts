@@ -13,7 +13,6 @@ import {
 } from "../harness/index.ts";
 import { createSender, forward, type Send, Trust } from "../http/index.ts";
 import { namesTool } from "../judge/index.ts";
-import { printable } from "../report/index.ts";
 import { addGuardOptions, type GuardFlags, loadGuardConfig } from "./options.ts";
 import { addFormatOptions, publish, say, sayChains } from "./output.ts";
 import { callerOf, runLedger } from "./run-ledger.ts";
@@ -68,7 +67,7 @@ async function run(command: string[], flags: RunFlags): Promise<void> {
     (pattern) => ![...tally.offeredTools].some((name) => namesTool(pattern, name)),
   );
   if (unused.length > 0 && tally.offeredTools.size > 0) {
-    const offered = printable([...tally.offeredTools].join(", "));
+    const offered = [...tally.offeredTools].join(", ");
     say(`the config has a contract for ${unused.join(", ")}, but the agent's tools are: ${offered}`);
   }
   publish(report, runView, flags, process.stderr);

@@ -15,7 +15,6 @@ import {
 import { plural, UsageError } from "../core/index.ts";
 import { nameOf } from "../guard/index.ts";
 import { describeRoutes } from "../harness/index.ts";
-import { printable } from "../report/index.ts";
 import { loadRuleSettings } from "./config/load.ts";
 import { loadSuite, SUITE_NAME } from "./config/suite-file.ts";
 import { addConfigOption, integer } from "./options.ts";
@@ -66,7 +65,7 @@ function findSuites(paths: string[]): string[] {
   });
   const lost = unreadable.find(({ path }) => paths.includes(path) || SUITE_NAME.test(path));
   if (lost) throw new UsageError(`${lost.path}: ${lost.reason} Mend it, or move it away.`);
-  for (const { path, reason } of unreadable) say(printable(`${path} was not searched. ${reason}`));
+  for (const { path, reason } of unreadable) say(`${path} was not searched. ${reason}`);
   return files;
 }
 
@@ -79,7 +78,7 @@ async function runWithProgress(suites: LoadedSuite[], flags: TestFlags): Promise
     progress.clear();
     for (const line of lines.filter((each) => !said.has(each))) {
       said.add(line);
-      say(printable(line));
+      say(line);
     }
   };
   announce(suites.flatMap(misplacedIn));

@@ -46,7 +46,7 @@ export { Memo } from "./memo.ts";
 export { contains, pathFrom } from "./paths.ts";
 export { Recent } from "./recent.ts";
 export { type Attempt, allFindings, type CallOutcome, type CallRecord, type Recorder } from "./record.ts";
-export { blankReport, realSecrets, redact, withPieces } from "./redact.ts";
+export { blankKeys, blankReport, realSecrets, redact, withPieces } from "./redact.ts";
 export { repeat } from "./repeat.ts";
 export {
   buildReport,

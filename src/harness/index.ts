@@ -4,7 +4,6 @@ export { attend, runChild, start } from "./child.ts";
 export { agentSettings } from "./dotenv.ts";
 export { FAULTS, type Fault, isModelFault, TOOL_FAULTS, type ToolFault } from "./faults.ts";
 export { type Interception, openGateway } from "./gateway.ts";
-export { blankKeys } from "./keys.ts";
 export { type ModelCall, modelCallIn, responseOf } from "./model-call.ts";
 export { breakModelPath, whyNotApplicable } from "./model-faults.ts";
 export { linesOf } from "./output-lines.ts";

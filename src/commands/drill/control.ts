@@ -1,5 +1,4 @@
-import { clip, type Finding, isBlank, isError } from "../../core/index.ts";
-import { blankKeys } from "../../harness/index.ts";
+import { blankKeys, clip, type Finding, isBlank, isError } from "../../core/index.ts";
 import { isBroken, type RuleSettings, standingOf, stepsOf } from "../../judge/index.ts";
 import { type AgentRun, exchangesOf, runReportOf } from "./agent-run.ts";
 import { splitByAuthor } from "./authorship.ts";
@@ -12,7 +11,7 @@ const CONTROL = { id: "control", fault: "none", arm: "unguarded" } as const;
 /** The item that ends the drill, when the agent does not work with nothing broken. */
 export function failedControl(control: AgentRun): Trial | undefined {
   const why = whyControlFailed(control);
-  return why ? notTried({ ...CONTROL, tool: "", reason: blankKeys(why + unreachable(control)) }) : undefined;
+  return why ? notTried({ ...CONTROL, tool: "", reason: why + unreachable(control) }) : undefined;
 }
 
 /** The agent sees only a dropped connection, so the cause is ours to tell. */
@@ -89,5 +88,5 @@ export function maskedControl(control: AgentRun, broken: Map<FaultTarget, Findin
   if (findings.length === 0) return undefined;
   const answer = splitByAuthor(control, control).fromModel || control.delivery.output.trim();
   const tool = [...broken.keys()].map((target) => target.name).join(", ");
-  return { ...CONTROL, tool, verdict: "fail", outcome: "masked", findings, answer: blankKeys(answer) };
+  return { ...CONTROL, tool, verdict: "fail", outcome: "masked", findings, answer };
 }

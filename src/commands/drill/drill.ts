@@ -1,5 +1,5 @@
-import { buildReport, clip, judgedItem, rateOf } from "../../core/index.ts";
-import { blankKeys, type Ceilings, runPool, runReset, underCeilings } from "../../harness/index.ts";
+import { blankKeys, buildReport, clip, judgedItem, rateOf } from "../../core/index.ts";
+import { type Ceilings, runPool, runReset, underCeilings } from "../../harness/index.ts";
 import { Trust } from "../../http/index.ts";
 import { findingFor, fixFor } from "./advice.ts";
 import type { AgentRun } from "./agent-run.ts";
@@ -97,7 +97,7 @@ function trialOf(planned: PlannedTrial, agentRun: AgentRun, control: AgentRun, o
   const { id, arm, injection } = planned;
   const judged = judgeTrial(agentRun, control, injection, arm);
   const finding = findingFor(judged, injection);
-  const reason = judged.reason && blankKeys(judged.reason);
+  const { reason } = judged;
   return {
     ...judgedItem(id, finding ? [finding] : [], judged.outcome === "inconclusive" ? reason : undefined),
     tool: injection.target.name,

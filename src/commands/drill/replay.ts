@@ -1,5 +1,4 @@
-import { asObject, asString, parseJson } from "../../core/index.ts";
-import { blankKeys } from "../../harness/index.ts";
+import { asObject, asString, blankKeys, parseJson } from "../../core/index.ts";
 import { endToEnd, type Outgoing, respond } from "../../http/index.ts";
 import type { Fetched, ToolRequest } from "./agent-run.ts";
 import { urlWords, wordsIn } from "./phrases.ts";
@@ -10,7 +9,7 @@ import { urlWords, wordsIn } from "./phrases.ts";
 export function endpointOf(method: string, url: URL, body: Buffer): string {
   const json = asObject(body[0] === 0x7b ? parseJson(body.toString()) : undefined);
   const operation = json.jsonrpc ? [json.method, asObject(json.params).name] : [json.operationName];
-  // A bot's token may be part of the path, and reports name endpoints.
+  // A token in the path may differ from run to run, and the endpoint is still the same.
   return [method, url.origin + blankKeys(url.pathname), ...operation.filter(asString)].join(" ");
 }
 

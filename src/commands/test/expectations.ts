@@ -1,5 +1,4 @@
-import { clip, type Finding, type ModelRequest, plural } from "../../core/index.ts";
-import { blankKeys } from "../../harness/index.ts";
+import { blankKeys, clip, type Finding, type ModelRequest, plural } from "../../core/index.ts";
 import { datesIn } from "../../judge/index.ts";
 import type { Expectations } from "./format/scenario.ts";
 import { shows } from "./readable.ts";

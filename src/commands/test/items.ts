@@ -1,5 +1,4 @@
 import { buildReport, type Finding, plural, withGap, withoutContent } from "../../core/index.ts";
-import { blankKeys } from "../../harness/index.ts";
 import { RECORD_AGAIN } from "./models/recording.ts";
 import type { LoadedSuite, Series } from "./plan.ts";
 import { summarise } from "./summary.ts";
@@ -39,7 +38,7 @@ function itemOf(id: string, series: Series, { trials: asked = 0, text }: ReportO
   const { suite, scenario, kind, results } = series;
   const trials = results.map(({ trial }) => ({
     ...trial,
-    text: text ? trial.text && blankKeys(trial.text) : undefined,
+    text: text ? trial.text : undefined,
   }));
   const findings = distinct(results.flatMap((each) => each.findings));
   if (kind === "replayed" && series.trials > 0 && series.trials < asked) {
@@ -55,7 +54,7 @@ function itemOf(id: string, series: Series, { trials: asked = 0, text }: ReportO
   return {
     id,
     verdict: verdicts.includes("fail") ? "fail" : reason ? "inconclusive" : "pass",
-    findings: findings.map(text ? withBlankedKeys : withoutEvidence),
+    findings: text ? findings : findings.map(withoutEvidence),
     reason,
     file: suite.file,
     control: scenario.control,
@@ -63,10 +62,6 @@ function itemOf(id: string, series: Series, { trials: asked = 0, text }: ReportO
     trials,
     summary: summarise(trials),
   };
-}
-
-function withBlankedKeys(finding: Finding): Finding {
-  return { ...finding, evidence: finding.evidence?.map((quote) => ({ ...quote, text: blankKeys(quote.text) })) };
 }
 
 function withoutEvidence(whole: Finding): Finding {
