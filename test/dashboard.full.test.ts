@@ -188,7 +188,7 @@ it("marks a bad reply that observe mode let through, and keeps refreshing across
   await enter(page, page.locator(".calls a"));
   expect(await textOf(page, "h1")).toBe("Failed: the failure reached the caller as it came.");
   const reply = page.locator("blockquote", { hasText: INVENTED });
-  expect(await reply.locator("mark").allInnerTexts()).toEqual(["17.5", "62"]);
+  expect(await reply.locator("mark").allInnerTexts()).toEqual(["17.5", "62%"]);
 });
 
 it("shows an alert that is firing and could not be delivered", async () => {
