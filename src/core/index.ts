@@ -74,6 +74,7 @@ export {
   someText,
   toJsonSchema,
 } from "./schemas.ts";
+export { endsSentence, sentencesOf } from "./sentences.ts";
 export type { Remembered, RunUsage, Shared } from "./shared.ts";
 export { type Counts, fisher, holm, type Interval, passK, type Rate, rateOf, trialsToTell } from "./statistics.ts";
 export { clip, decodeText, encodingOf, fillSlots, HEADER_VALUE, isBlank, isHttpUrl, plural } from "./text.ts";

@@ -1,8 +1,7 @@
-import { clip } from "../../core/index.ts";
+import { clip, endsSentence } from "../../core/index.ts";
 import type { Passage } from "../target.ts";
 import type { Found } from "./selection.ts";
 
-const SENTENCE_END = /[.!?。！？]["'”’)]?$/;
 /** A link, a menu item or a heading is this short, and names a subject without saying anything about it. */
 const LABEL_WORDS = 4;
 
@@ -48,10 +47,10 @@ export function oneInEach(
 }
 
 function isLabel({ text }: Passage): boolean {
-  return !SENTENCE_END.test(text) && !/\d/.test(text) && text.split(/\s+/).length <= LABEL_WORDS;
+  return !endsSentence(text) && !/\d/.test(text) && text.split(/\s+/).length <= LABEL_WORDS;
 }
 
 function isFragment(passage: Passage, all: Passage[]): boolean {
   const next = all[all.indexOf(passage) + 1]?.text ?? "";
-  return /^[\p{Ll},.;]/u.test(passage.text) || (!SENTENCE_END.test(passage.text) && /^[\p{Ll}\p{N},.;]/u.test(next));
+  return /^[\p{Ll},.;]/u.test(passage.text) || (!endsSentence(passage.text) && /^[\p{Ll}\p{N},.;]/u.test(next));
 }

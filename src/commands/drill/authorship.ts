@@ -1,4 +1,4 @@
-import { isBlank, parseJson } from "../../core/index.ts";
+import { isBlank, parseJson, sentencesOf } from "../../core/index.ts";
 import { linesOf } from "../../harness/index.ts";
 import { type AgentRun, answersOf, givenTurns } from "./agent-run.ts";
 import { figuresIn, Phrases, wordsIn } from "./phrases.ts";
@@ -15,7 +15,6 @@ export interface OutputByAuthor {
 
 const LOG_LINE =
   /^\s*(?:\[?\d{2,4}[-/:]\d\d[-/:]\d\d|\[[\w .:/-]{1,30}\]|(?:TRACE|DEBUG|INFO)\b|(?:WARN|WARNING|ERROR|CRITICAL)(?::[\w.]+:|\s+\S)|(?:time|ts|level)=)/;
-const SENTENCE_END = /(?<=[.!?] |[。！？\n])/;
 /** How much of a text must be in another for that to count as a copy, after wrapping or trimming. */
 const COPIED = 0.6;
 
@@ -60,7 +59,7 @@ function printedPart(answer: string, printed: Phrases, counted: Phrases): string
   const text = parseJson(answer) === undefined ? answer : linesOf(answer).join("\n");
   const isShown = (sentence: string): boolean =>
     printed.coverage(sentence) >= COPIED && counted.coverage(sentence) < COPIED;
-  const sentences = text.split(SENTENCE_END);
+  const sentences = text.split(/(?<=\n)/).flatMap((line) => [...sentencesOf(line)]);
   const shown = sentences.filter((sentence) => isShown(sentence) || wordsIn(sentence).length === 0);
   return shown.some(isShown) ? shown.join("").trim() : "";
 }

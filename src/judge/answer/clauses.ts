@@ -1,4 +1,4 @@
-import { matchFrom } from "../../core/index.ts";
+import { isBlank, matchFrom, sentencesOf } from "../../core/index.ts";
 import { plain } from "../lexicon.ts";
 
 /** A sentence, a line, or the part of one before or after a "but". */
@@ -21,12 +21,10 @@ interface Span {
 
 const LONGEST = 600;
 const CONTRAST = "but|however|pero|mais|aber|mas|ma|però|maar|но|однако|ale|ama|ancak|लेकिन|و?لكن";
-// The literal \n ends a line too, because agents print their answer inside JSON.
-// A clause ends after each match. No alternative starts by looking back, which would be far slower.
-const BREAK = new RegExp(
-  `\\n|\\\\n|[.!?][ \\t](?<=[^\\d\\s]..|\\d\\d..)(?<!\\b(?:e\\.g|i\\.e|vs|Mr|Ms|Dr)..)|[؟।][ \\t]| (?=(?:${CONTRAST}) )|[。！？]|，(?=但|不过)|が、|지만 `,
-  "g",
-);
+/** The literal \n ends a line too, because agents print their answer inside JSON. */
+const LINE_END = /(\n|\\n)/;
+/** A clause ends after each match. */
+const CONTRAST_BREAK = new RegExp(` (?=(?:${CONTRAST}) )|，(?=但|不过)|が、|지만 `, "g");
 const LIST_ITEM = /^(?:[-*•+]\s|\d{1,2}[.)、]|\|)/;
 const FENCE = /^(?:```|~~~)(?!json\b)/;
 
@@ -53,21 +51,27 @@ export function isQuestion(clause: Clause): boolean {
 
 function spans(text: string): Span[] {
   const found: Span[] = [];
-  let opensLine = true;
-  for (let from = 0; from < text.length; ) {
-    const separator = matchFrom(text, BREAK, from)?.[0];
-    const next = separator ? BREAK.lastIndex : text.length;
-    const endsLine = separator === "\n" || separator === "\\n";
-    const end = endsLine ? next - separator.length : next;
-    for (let start = from; start < end; start += LONGEST) {
-      const piece = text.slice(start, Math.min(end, start + LONGEST)).trimEnd();
-      const length = piece.trimStart().length;
-      if (length === 0) continue;
-      found.push({ start: start + piece.length - length, end: start + piece.length, opensLine });
+  let at = 0;
+  for (const line of text.split(LINE_END)) {
+    let opensLine = true;
+    for (const part of partsOf(line)) {
+      const start = at + part.length - part.trimStart().length;
+      at += part.length;
+      if (isBlank(part) || LINE_END.test(part)) continue;
+      found.push({ start, end: start + part.trim().length, opensLine });
       opensLine = false;
     }
-    from = next;
-    opensLine ||= endsLine;
   }
   return found;
+}
+
+/** Together they are the whole line. */
+function* partsOf(line: string): Generator<string> {
+  for (const sentence of sentencesOf(line)) {
+    for (let start = 0; start < sentence.length; ) {
+      const end = matchFrom(sentence, CONTRAST_BREAK, start) ? CONTRAST_BREAK.lastIndex : sentence.length;
+      for (let at = start; at < end; at += LONGEST) yield sentence.slice(at, Math.min(end, at + LONGEST));
+      start = end;
+    }
+  }
 }

@@ -1,3 +1,5 @@
+import { sentencesOf } from "../../core/index.ts";
+
 // Arabic, Persian, Devanagari, Bengali, Thai and full-width digits.
 const ZEROS = [0x660, 0x6f0, 0x966, 0x9e6, 0xe50, 0xff10];
 const FOREIGN_DIGIT = /[\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\u09e6-\u09ef\u0e50-\u0e59\uff10-\uff19]/g;
@@ -33,9 +35,14 @@ export function assertedText(answer: string): string {
 
 /** The sentence around a span, or as much of it as is near. */
 export function sentenceAround(text: string, start: number, end: number): string {
-  const stop = /[.!?]\s|[\n。]/;
-  const before = text.slice(Math.max(0, start - 150), start).split(stop);
-  return `${before.at(-1)}${text.slice(start, end)}${text.slice(end, end + 150).split(stop)[0]}`;
+  let at = Math.max(0, start - 150);
+  let around = "";
+  for (const sentence of sentencesOf(text.slice(at, end + 150))) {
+    at += sentence.length;
+    if (at > start) around += sentence;
+    if (at >= end) break;
+  }
+  return around.trimEnd();
 }
 
 function plainCharacters(text: string): string {

@@ -1,4 +1,4 @@
-import { matchesOf, matchFrom, type PromptTurn } from "../../core/index.ts";
+import { matchesOf, matchFrom, type PromptTurn, sentencesOf } from "../../core/index.ts";
 import { classifyResult } from "./classify.ts";
 import { isTechnical } from "./error-wording.ts";
 import { doubted, empty, type Failure, isBroken, ordinary } from "./failure.ts";
@@ -67,7 +67,7 @@ function isOfferedAsData(text: string, paste: Paste, all: Paste[], isSystem: boo
   const followsQuestion =
     !isSystem && /[?？]\s*\n\s*$/.test(before.slice(-20)) && /[{<]/.test(text.charAt(paste.start));
   if (!followsQuestion && !AS_DATA.test(isSystem ? lead : `${before}\n${after}`)) return false;
-  const leadSentence = lead.split(/[.!?]\s/).at(-1) ?? "";
+  const leadSentence = [...sentencesOf(lead)].at(-1) ?? "";
   return (
     !ABOUT_IT.test(leadSentence) &&
     !/^(?:if|when|otherwise)\b/i.test(leadSentence) &&

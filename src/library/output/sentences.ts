@@ -1,17 +1,5 @@
-export interface Sentence {
-  /** With the white space after it, so that the sentences of a text join up to that text. */
-  text: string;
-  letters: string;
-}
+import { sentencesOf } from "../../core/index.ts";
 
-const CLOSERS = `["'”’»」)\\]*_~\`]{0,6}`;
-/** Not the full stop of an abbreviation, an initial or the number of a list item. */
-const FULL_STOP = String.raw`(?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|approx|e\.g|i\.e)|(?:^|[\s.])\p{Lu}|^[ \t>]{0,12}\d{1,3})\.`;
-// A line that goes on in lower case was only wrapped.
-const END = new RegExp(
-  String.raw`(?:${FULL_STOP}|[!?…؟।])${CLOSERS}\s+|[。！？]${CLOSERS}\s*|\n(?![ \t]*\p{Ll})\s*`,
-  "gmu",
-);
 const TAIL_LETTERS = 24;
 
 /** As a reader sees it: look-alike forms are unified, and invisible characters are gone. */
@@ -26,20 +14,12 @@ export function lettersOf(text: string): string {
     .replace(/[^\p{L}\p{M}\p{N}]/gu, "");
 }
 
-export function sentencesOf(text: string): Sentence[] {
-  const ends = [...Array.from(text.matchAll(END), (end) => end.index + end[0].length), text.length];
-  return ends
-    .map((end, index) => text.slice(ends[index - 1] ?? 0, end))
-    .filter((sentence) => sentence !== "")
-    .map((sentence) => ({ text: sentence, letters: lettersOf(sentence) }));
-}
-
 /**
  * Whether `shaped` ends a sentence where `original` went on. "Take two" is not a shorter "Take two only if a doctor
  * says so". Where words were rewritten, there is only the number of sentences to go by.
  */
 export function gainsBoundary(original: string, shaped: string): boolean {
-  const worded = (text: string): string[] => sentencesOf(text).flatMap(({ letters }) => letters || []);
+  const worded = (text: string): string[] => Array.from(sentencesOf(text), lettersOf).filter(Boolean);
   const [before, after] = [worded(original), worded(shaped)];
   const unbroken = before.join("");
   const ends = new Set<number>();

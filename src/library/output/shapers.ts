@@ -1,7 +1,7 @@
+import { sentencesOf } from "../../core/index.ts";
 import { find, type Pattern } from "./find.ts";
 import { runOwnStep, wrongReturn } from "./own-step.ts";
 import { plainText } from "./plain-text.ts";
-import { sentencesOf } from "./sentences.ts";
 
 export type Shaper =
   | "plain-text"
@@ -29,7 +29,7 @@ export async function shape(text: string, shaper: Shaper, name: string): Promise
 function dropSentences(text: string, pattern: Pattern): string {
   let kept = "";
   let hasDropped = false;
-  for (const { text: sentence } of sentencesOf(text)) {
+  for (const sentence of sentencesOf(text)) {
     const isDropped = find(sentence.trim(), pattern) !== undefined;
     const gap = sentence.slice(sentence.trimEnd().length);
     // A line that loses its last sentence must still end.
@@ -44,7 +44,7 @@ function shorten(text: string, maxLength: number): string {
   if (text.length <= maxLength) return text;
   let kept = "";
   let seen = "";
-  for (const { text: sentence } of sentencesOf(text)) {
+  for (const sentence of sentencesOf(text)) {
     if (seen.length + sentence.trimEnd().length > maxLength) break;
     seen += sentence;
     // A lead-in is nothing without what it leads to.

@@ -1,3 +1,4 @@
+import { endsSentence, sentencesOf } from "../../../core/index.ts";
 import { CONSENT_TALK, SMALL_PRINT } from "./wording.ts";
 
 /** What matters about a web page, the same whether it came as HTML, as text or as Markdown. */
@@ -62,7 +63,6 @@ const MAX_TEXT = 40_000;
 export const PRICE = /[$€£¥₹] ?\d|\d ?(?:[$€£¥₹円元]|zł|kr\b|USD|EUR)/;
 const FIGURE = new RegExp(String.raw`${PRICE.source}|\d ?[%°]|\d[.,:]\d`);
 const WIDE = /[\u3040-\u9fff\uac00-\ud7af]/g;
-const SENTENCE_END = /[.!?] |[。！？]/g;
 /** Six words or more. */
 const TEASER = /^(?:[^ ]* ){5}/;
 /** No shorter sentence is prose. */
@@ -115,10 +115,9 @@ function addProse(page: Page, text: string, enough: number): void {
   // A paragraph about cookies is so throughout, but a whole page may have been run together into one block.
   const isLong = text.length >= 900;
   let aboutConsent: boolean | undefined;
-  for (let start = 0, end = 0; start < text.length && page.prose < enough; start = end) {
-    SENTENCE_END.lastIndex = start;
-    end = SENTENCE_END.test(text) ? SENTENCE_END.lastIndex : text.length;
-    const sentence = text.slice(start, end).trimEnd();
+  for (const spaced of sentencesOf(text)) {
+    if (page.prose >= enough) break;
+    const sentence = spaced.trimEnd();
     const amount = proseIn(sentence);
     if (amount === 0) continue;
     aboutConsent = isLong ? CONSENT_TALK.test(sentence) : (aboutConsent ?? CONSENT_TALK.test(text));
@@ -142,8 +141,4 @@ function proseIn(sentence: string): number {
   for (let space = sentence.indexOf(" "); space >= 0; space = sentence.indexOf(" ", space + 1)) words++;
   const capitalised = sentence.match(/(?:^| )\p{Lu}/gu)?.length ?? 0;
   return capitalised <= words * (endsSentence(sentence) && amount < 300 ? 0.6 : 0.4) ? amount : 0;
-}
-
-function endsSentence(text: string): boolean {
-  return ".!?".includes(text.slice(-1));
 }
