@@ -27,7 +27,7 @@ export interface LintConfig extends LintSettings {
 
 export const DEFAULT_CONFIG: LintConfig = { aliases: [], modelFunctions: [], levels: {}, ignore: [], invariants: [] };
 
-export type LintFinding = Finding & Region;
+type LintFinding = Finding & Region;
 
 export interface LintItem extends Item {
   findings: LintFinding[];
