@@ -1,8 +1,7 @@
 import type { z } from "zod";
 import type { SuiteOptions, suiteFields, TestReport } from "./commands/test/index.ts";
 import { type Api, someFunction, validate } from "./core/index.ts";
-import { type ScriptedAnswer, startScriptedModel as startStandIn } from "./harness/index.ts";
-import { respond } from "./http/index.ts";
+import { startScriptedModel as startStandIn } from "./harness/index.ts";
 
 export type { TestReport };
 
@@ -43,7 +42,7 @@ export async function startScriptedModel(
       body,
     };
     requests.push(request);
-    return answerOf(await script(request));
+    return script(request);
   });
   return { url, requests, close };
 }
@@ -63,11 +62,4 @@ export async function runSuite(suite: Suite, options: SuiteOptions = {}): Promis
   const message = `The suite's verdict is ${report.verdict}.\n\n${describeReport(report)}`;
   // Test runners would print all of an enumerable field.
   throw Object.defineProperty(new Error(message), "report", { value: report });
-}
-
-function answerOf(reply: ScriptedReply): ScriptedAnswer {
-  if (typeof reply === "string" || !("status" in reply)) return reply;
-  const { status, body } = reply;
-  const [type, text] = typeof body === "string" ? ["text/plain", body] : ["application/json", JSON.stringify(body)];
-  return (outgoing) => respond(outgoing, status, { "content-type": type }, Buffer.from(text ?? ""));
 }

@@ -3,7 +3,14 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { type Arm, DEFAULT_FAULTS, drillView, type PlannedTrial } from "../commands/drill/index.ts";
 import { blankKeys, messageOf, UsageError } from "../core/index.ts";
 import { nameOf } from "../guard/index.ts";
-import { type Agent, agentSettings, describeRoutes, FAULTS, type Fault, planRoutes } from "../harness/index.ts";
+import {
+  type Agent,
+  agentSettings,
+  describeRoutes,
+  FAULT_NAMES,
+  type Fault,
+  planRoutes,
+} from "../harness/index.ts";
 import { addDrillOptions, type DrillRunFlags, drillWithProgress } from "./drill-shared.ts";
 import { addGuardOptions, type GuardFlags, integer, loadGuardConfig, parseHeader, repeatable } from "./options.ts";
 import { publish, say, sayChains } from "./output.ts";
@@ -50,7 +57,7 @@ export function define(command: Command): void {
     )
     .option("--concurrency <n>", "trials at a time", integer(1, 64), 1);
   addGuardOptions(command)
-    .addHelpText("after", `\nFaults: ${FAULTS.join(", ")}.`)
+    .addHelpText("after", `\nFaults: ${FAULT_NAMES.join(", ")}.`)
     .passThroughOptions()
     .action(run);
 }
@@ -127,9 +134,9 @@ function faultList(text: string, earlier: Fault[] | "all" = []): Fault[] | "all"
   if (text === "all") return text;
   const named = text.split(",").map((word) => {
     const name = word.trim();
-    const fault = FAULTS.find((each) => each === name);
+    const fault = FAULT_NAMES.find((each) => each === name);
     if (!fault)
-      throw new InvalidArgumentError(`There is no fault "${name}". Use all, or some of: ${FAULTS.join(", ")}.`);
+      throw new InvalidArgumentError(`There is no fault "${name}". Use all, or some of: ${FAULT_NAMES.join(", ")}.`);
     return fault;
   });
   return earlier === "all" ? earlier : [...new Set([...earlier, ...named])];

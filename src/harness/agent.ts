@@ -1,30 +1,21 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { once } from "node:events";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Readable } from "node:stream";
-import { setTimeout as sleep } from "node:timers/promises";
-import { cannotStart, exitStatus, start } from "./child.ts";
-import { askService, isListening, type Service, waitUntilFree } from "./service.ts";
+import { within } from "../core/index.ts";
+import { exitStatusOf, start } from "./child.ts";
+import { type Answer, askService, type Service, waitUntilFree, waitUntilListening } from "./service.ts";
 
-/** An agent, as it is run again and again. */
+/** A command, a service that a command starts, or a service that is already running. */
 export interface Agent {
-  command: string[];
+  command?: string[];
   stdin?: Buffer;
-  /** Set when the command starts a service, whose HTTP reply is then what it delivers. */
+  /** The request that asks a service. Its reply is then the agent's output. */
   service?: Service;
 }
 
-/** What one run of an agent handed over. */
-export interface Delivery {
-  /** Standard output, or the body of the service's reply. */
-  output: string;
+/** What one run of an agent gave its user. */
+export interface Delivery extends Answer {
   stderr: string;
-  /** How it failed loudly, such as "exit status 1". Absent when it reported success. */
-  failure?: string;
 }
-
-export type Answer = Pick<Delivery, "output" | "failure">;
-/** Puts the question to a service that is up. */
-type Ask = (service: Service, signal: AbortSignal) => Promise<Answer>;
 
 const MOST_OUTPUT_BYTES = 8 * 2 ** 20;
 const PIPE_GRACE_MS = 200;
@@ -32,57 +23,48 @@ const PIPE_GRACE_MS = 200;
 const running = new Set<ChildProcessWithoutNullStreams>();
 process.on("exit", () => running.forEach(endGroup));
 
-/** Runs an agent once. No process of its group outlives the call, however that ends. */
+/**
+ * Runs an agent once. No process of its group outlives the call, however that ends. `ask` takes the place of the
+ * service's one request.
+ */
 export async function runOnce(
-  agent: Agent,
+  { command = [], stdin, service }: Agent,
   env: NodeJS.ProcessEnv,
   signal: AbortSignal,
-  ask: Ask = askService,
+  ask = askService,
 ): Promise<Delivery> {
-  const {
-    command: [program = "", ...args],
-    service,
-  } = agent;
+  if (service && command.length === 0) return { ...(await ask(service, signal)), stderr: "" };
   if (service) await waitUntilFree(service.url);
-  const child = start([program, ...args], (...line) => spawn(...line, { env, detached: process.platform !== "win32" }));
+  const child = start<ChildProcessWithoutNullStreams>(command, { env, detached: process.platform !== "win32" });
+  const exited = exitStatusOf(child);
+  // A child that could not be started may have no streams.
+  if (child.pid === undefined) await exited;
   const stop = (): void => endGroup(child);
   running.add(child);
   signal.addEventListener("abort", stop);
   try {
-    await once(child, "spawn").catch((error: unknown) => Promise.reject(cannotStart(program, error)));
     if (signal.aborted) stop();
     // An agent need not read its input.
-    child.stdin.on("error", () => {}).end(agent.stdin);
+    child.stdin.on("error", () => {}).end(stdin);
     const [stdout, stderr] = [keepEnd(child.stdout), keepEnd(child.stderr)];
-    const closed = once(child, "close");
-    const exited = once(child, "exit").then(([code, by]) => exitStatus(code, by));
+    const closed = new Promise((resolve) => child.once("close", resolve));
 
-    const reply = service && (await askWhenUp(service, exited, () => ask(service, signal)).finally(stop));
+    const isUp = service && (await waitUntilListening(service.url, exited));
+    const reply = isUp ? await ask(service, signal).finally(stop) : undefined;
     const status = await exited;
     stop();
     // A process that left the group may hold the pipes open.
-    await Promise.race([closed, sleep(PIPE_GRACE_MS, undefined, { ref: false })]);
-    const delivered = reply ?? { output: stdout(), failure: status === 0 ? undefined : `exit status ${status}` };
-    return { ...delivered, stderr: stderr() };
+    await within(PIPE_GRACE_MS, closed);
+    const answer = service
+      ? (reply ?? { output: "", failure: `exit status ${status} before it listened on ${service.url.host}` })
+      : { output: stdout(), failure: status === 0 ? undefined : `exit status ${status}` };
+    return { ...answer, stderr: stderr() };
   } finally {
     running.delete(child);
     signal.removeEventListener("abort", stop);
     child.stdout.destroy();
     child.stderr.destroy();
   }
-}
-
-async function askWhenUp(service: Service, exited: Promise<number>, ask: () => Promise<Answer>): Promise<Answer> {
-  let status: number | undefined;
-  void exited.then((code) => {
-    status = code;
-  });
-  while (!(await isListening(service.url))) {
-    if (status !== undefined)
-      return { output: "", failure: `exit status ${status} before it listened on ${service.url.host}` };
-    await sleep(20);
-  }
-  return ask();
 }
 
 function endGroup({ pid }: ChildProcessWithoutNullStreams): void {

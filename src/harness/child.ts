@@ -1,21 +1,23 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess, SpawnOptions } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
 import { isatty } from "node:tty";
+import spawn from "cross-spawn";
 import { UsageError } from "../core/index.ts";
 
 const FORWARDED: NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR2"];
 
 /** Runs a command on our own standard streams, and returns its exit status as a shell would give it. */
 export async function runChild(command: string[], env: NodeJS.ProcessEnv): Promise<number> {
-  return attend(start(command, (program, args) => spawn(program, args, { env, stdio: "inherit" })));
+  return attend(start(command, { env, stdio: "inherit" }));
 }
 
-/** `spawn` throws for some bad commands, and raises an `error` event for the others. This explains the first kind. */
-export function start<Child>([program = "", ...args]: string[], by: (program: string, args: string[]) => Child): Child {
+/** The caller states in `Child` which streams its `stdio` gives. */
+export function start<Child extends ChildProcess>([program = "", ...args]: string[], options: SpawnOptions): Child {
   try {
-    return by(program, args);
+    return spawn(program, args, options) as Child;
   } catch (error) {
+    // Some bad commands throw here, and the others raise an `error` event, which `exitStatusOf` handles.
     throw cannotStart(program, error);
   }
 }
@@ -28,26 +30,25 @@ export async function attend(child: ChildProcess): Promise<number> {
     if (!cameFromTerminal) child.kill(signal);
   };
   for (const signal of FORWARDED) process.on(signal, forward);
-  try {
-    const [code, signal] = await once(child, "exit");
-    return exitStatus(code, signal);
-  } catch (error) {
-    throw cannotStart(child.spawnfile, error);
-  } finally {
+  return exitStatusOf(child).finally(() => {
     for (const signal of FORWARDED) process.off(signal, forward);
-  }
+  });
 }
 
-export function exitStatus(code: number | null, signal: NodeJS.Signals | null): number {
-  return code ?? 128 + (signal ? constants.signals[signal] : 0);
+/** The status as a shell would give it. It rejects with a `UsageError` if the child could not be started. */
+export async function exitStatusOf(child: ChildProcess): Promise<number> {
+  const [code, signal] = await once(child, "exit").catch((error: unknown) => {
+    throw cannotStart(child.spawnfile, error);
+  });
+  return code ?? 128 + (constants.signals[signal as NodeJS.Signals] ?? 0);
 }
 
-export function cannotStart(program: string, error: unknown): UsageError {
+function cannotStart(program: string, error: unknown): UsageError {
   const { code } = error as NodeJS.ErrnoException;
-  const slip = /^\w+=/.test(program)
+  const mistake = /^\w+=/.test(program)
     ? "Set the variable before `failloud`"
     : /\s/.test(program) && "Write the command without quotes around it";
-  const hint = slip || "Check its name and your PATH";
+  const hint = mistake || "Check its name and your PATH";
   const isMissing = program === "" || code === "ENOENT" || code === "ENOTDIR";
   const why = isMissing ? `it was not found. ${hint}` : `${code}. Check that it is executable`;
   // What follows an = may be a key.

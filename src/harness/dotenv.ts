@@ -1,10 +1,9 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import dotenv from "dotenv";
 import { decodeText, messageOf, UsageError } from "../core/index.ts";
 
 const DOTENV_NAME = /^\.env\.|\.env$/;
-// Node 20's own `parseEnv` loses a variable that follows an indented comment or a line of spaces.
-const ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*[=:][ \t]*(?:(["'`])((?:\\[\s\S]|[^\\])*?)\2|([^#\r\n]*))/gm;
 
 export interface Setting {
   value: string;
@@ -40,11 +39,10 @@ export function agentSettings(
   return (name) => find(name);
 }
 
-/** One that we cannot read may name an upstream, so going on without it could send prompts to the wrong host. */
+/** An unreadable file is an error: it may name an upstream, and without it prompts could go to the wrong host. */
 function readDotenv(path: string): Record<string, string | undefined> {
   try {
-    const assignments = decodeText(readFileSync(path)).matchAll(ASSIGNMENT);
-    return Object.fromEntries(Array.from(assignments, ([, name, , quoted, bare]) => [name, quoted ?? bare?.trim()]));
+    return dotenv.parse(decodeText(readFileSync(path)));
   } catch (error) {
     throw new UsageError(`Cannot read ${path}: ${messageOf(error)}. Make it readable, or move it away.`);
   }

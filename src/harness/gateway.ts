@@ -1,10 +1,13 @@
-import { type Handler, readRequest } from "../guard/index.ts";
+import type { Handler } from "../guard/index.ts";
 import { collect, type Intercepted, type Listener, startGateway, startProxy, type Trust } from "../http/index.ts";
 import { dialectOf } from "../wire/index.ts";
+import { readModelCall } from "./model-call.ts";
 import type { Route } from "./routes.ts";
 
 /** The private gateway that stands in front of one agent. */
 export interface AgentGateway {
+  /** The origin of the first route. */
+  url: string;
   /** What to add to the agent's environment. */
   env: Record<string, string>;
   close(): Promise<void>;
@@ -26,8 +29,9 @@ export async function openGateway(
   const routeAt = new Map<string, Route>();
   const listeners: Listener[] = await Promise.all(
     routes.map(async (route) => {
-      const listener = await startGateway((incoming, outgoing) =>
-        handle(incoming, outgoing, route.primaryFor(incoming)),
+      const listener = await startGateway(
+        (incoming, outgoing) => handle(incoming, outgoing, route.primaryFor(incoming)),
+        { port: route.port },
       );
       for (const [name, path] of Object.entries(route.variables)) env[name] = listener.url + path;
       routeAt.set(listener.url, route);
@@ -42,6 +46,7 @@ export async function openGateway(
     Object.assign(env, bypassProxy(process.env));
   }
   return {
+    url: listeners[0]?.url ?? "",
     env,
     async close() {
       await Promise.all(listeners.map((listener) => listener.close()));
@@ -53,13 +58,12 @@ function sortTraffic(routeAt: Map<string, Route>, handle: Handler, other: Interc
   return async (incoming, outgoing, origin) => {
     const route = routeAt.get(origin.origin);
     if (route) return handle(incoming, outgoing, route.primaryFor(incoming));
-    const dialect = dialectOf(incoming);
-    if (!dialect) return other(incoming, outgoing, origin);
+    if (!dialectOf(incoming)) return other(incoming, outgoing, origin);
 
     // Mail and chat services have a `/messages` too, so the body decides. Only Azure names its model in the path.
     const buffered = { ...incoming, body: [await collect(incoming.body)] };
-    const read = await readRequest(buffered, dialect).catch(() => undefined);
-    const isModelCall = read && !Buffer.isBuffer(read) && (read.request.model || dialect.api === "openai-chat");
+    const call = await readModelCall(buffered).catch(() => undefined);
+    const isModelCall = call && (call.request.model || call.dialect.api === "openai-chat");
     return isModelCall
       ? handle(buffered, outgoing, { url: origin, verbatim: true })
       : other(buffered, outgoing, origin);

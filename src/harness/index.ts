@@ -1,18 +1,30 @@
-export { type Agent, type Answer, type Delivery, runOnce } from "./agent.ts";
+export { type Agent, type Delivery, runOnce } from "./agent.ts";
 export { type Ceilings, DEFAULT_CEILINGS, type Session, underCeilings } from "./ceilings.ts";
 export { attend, runChild, start } from "./child.ts";
 export { agentSettings } from "./dotenv.ts";
-export { FAULTS, type Fault, isModelFault, TOOL_FAULTS, type ToolFault } from "./faults.ts";
-export { type Interception, openGateway } from "./gateway.ts";
-export { type ModelCall, modelCallIn, responseOf } from "./model-call.ts";
-export { breakModelPath, whyNotApplicable } from "./model-faults.ts";
-export { linesOf } from "./output-lines.ts";
+export { breakResponse, brokenResponse, brokenText } from "./faults/break-tool.ts";
+export { FAULT_NAMES, FAULTS, type Fault, isModelFault } from "./faults/faults.ts";
+export { breakModelPath, MODEL_FAULTS } from "./faults/model-faults.ts";
+export { TOOL_FAULT_NAMES, TOOL_FAULTS, type ToolFault } from "./faults/tool-faults.ts";
+export { type AgentGateway, type Interception, openGateway } from "./gateway.ts";
+export { type ModelCall, modelCallIn } from "./model-call.ts";
+export { type ObservedRun, observeRun } from "./observe.ts";
+export { linesOf, type OutputStyle, readableText } from "./output.ts";
 export { runPool } from "./pool.ts";
 export { PROVIDERS } from "./providers.ts";
 export { MODEL_READ, READS } from "./reads.ts";
 export { runReset } from "./reset.ts";
 export { describeRoutes, planRoutes, type Route } from "./routes.ts";
-export { replyOf, type ScriptedAnswer, type ScriptedModel, startScriptedModel } from "./scripted-model.ts";
-export { askService, isListening, type Service, type ServiceReply, sendToService } from "./service.ts";
-export { tamper } from "./tamper.ts";
-export { breakResponse, brokenResponse, brokenText } from "./tool-faults.ts";
+export {
+  errorAnswer,
+  type HttpAnswer,
+  type ReceivedCall,
+  replyOf,
+  type Script,
+  type ScriptedAnswer,
+  type ScriptedModel,
+  scriptedSend,
+  startScriptedModel,
+} from "./scripted-model.ts";
+export { type Answer, isListening, type Service, type ServiceReply, sendToService } from "./service.ts";
+export type { Tampering } from "./tamper.ts";

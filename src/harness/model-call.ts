@@ -1,8 +1,6 @@
 import { type ReadRequest, readRequest } from "../guard/index.ts";
-import { endToEnd, type HeaderMap, type UpstreamRequest, type UpstreamResponse } from "../http/index.ts";
+import { endToEnd, type HeaderMap, type Incoming, type UpstreamRequest, type UpstreamResponse } from "../http/index.ts";
 import { type Dialect, dialectOf, type RenderedReply } from "../wire/index.ts";
-
-// For whatever stands in the place of an upstream.
 
 export interface ModelCall extends ReadRequest {
   dialect: Dialect;
@@ -10,12 +8,16 @@ export interface ModelCall extends ReadRequest {
 }
 
 /** `undefined` for a request that is no model call in one of the five dialects. */
-export async function modelCallIn(sent: UpstreamRequest): Promise<ModelCall | undefined> {
-  const path = sent.url.pathname + sent.url.search;
-  const dialect = dialectOf({ method: sent.method, path });
-  if (!dialect || !Buffer.isBuffer(sent.body)) return undefined;
-  const read = await readRequest({ headers: sent.headers, path, body: [sent.body] }, dialect);
-  return Buffer.isBuffer(read) ? undefined : { ...read, dialect, path };
+export async function readModelCall(incoming: Omit<Incoming, "signal">): Promise<ModelCall | undefined> {
+  const dialect = dialectOf(incoming);
+  const read = dialect && (await readRequest(incoming, dialect));
+  return read && !Buffer.isBuffer(read) ? { ...read, dialect, path: incoming.path } : undefined;
+}
+
+/** The model call in a request that is on its way upstream. A streamed body is left unread. */
+export async function modelCallIn({ url, method, headers, body }: UpstreamRequest): Promise<ModelCall | undefined> {
+  if (!Buffer.isBuffer(body)) return undefined;
+  return readModelCall({ method, headers, path: url.pathname + url.search, body: [body] });
 }
 
 /** The headers for a body that replaces the one they came with. */

@@ -4,13 +4,15 @@ import type { Incoming } from "../http/index.ts";
 import type { Setting } from "./dotenv.ts";
 import { holdsKeyOf, OPT_IN_VARIABLES, PROVIDERS, type Provider } from "./providers.ts";
 
-/** One way out for the agent. Each gets a port of its own, so that a request can only reach its own upstream. */
+/** Where some of the agent's model calls go. Each gets a port of its own, so that a request can only reach its own upstream. */
 export interface Route {
   /** The variables to point at it, each with the path that follows the origin. */
   variables: Record<string, string>;
   /** Where it leads and why, for the lines printed at the start. */
   description: string;
   isDefault: boolean;
+  /** A free one by default. */
+  port?: number;
   primaryFor(incoming: Incoming): Upstream | undefined;
 }
 

@@ -1,28 +1,45 @@
 import { randomUUID } from "node:crypto";
 import { createServer } from "node:http";
-import { blankReply, type JsonObject, type ModelRequest, type Reply } from "../core/index.ts";
-import { readRequest } from "../guard/index.ts";
-import { collect, type HeaderMap, listen, type Outgoing, Refusal, refuse, respond } from "../http/index.ts";
-import { type Dialect, dialectAt, renderReply } from "../wire/index.ts";
+import { blankReply, type ModelRequest, type Reply } from "../core/index.ts";
+import {
+  asAbortSignal,
+  collect,
+  type HeaderMap,
+  type Incoming,
+  listen,
+  type Outgoing,
+  respond,
+  type Send,
+  type UpstreamResponse,
+} from "../http/index.ts";
+import { renderReply } from "../wire/index.ts";
+import { type ModelCall, modelCallIn, readModelCall, responseOf } from "./model-call.ts";
 
-export interface ReceivedCall {
-  request: ModelRequest;
-  dialect: Dialect;
-  path: string;
+export interface ReceivedCall extends ModelCall {
   headers: HeaderMap;
-  body: JsonObject;
-  raw: Buffer;
   /** Aborted when the caller hangs up. */
   signal: AbortSignal;
 }
 
-/** Text, a reply in the caller's dialect, or a function that writes the HTTP response itself. */
-export type ScriptedAnswer =
-  | string
-  | (Partial<Omit<Reply, "calls">> & { calls?: { name: string; arguments?: unknown }[] })
-  | ((outgoing: Outgoing) => void | Promise<void>);
+/** Sent as it is. A `body` that is not a string is sent as JSON. */
+export interface HttpAnswer {
+  status: number;
+  body: unknown;
+}
+
+/** Text, or the parts of a reply that matter. */
+type PartialReply = string | (Partial<Omit<Reply, "calls">> & { calls?: { name: string; arguments?: unknown }[] });
+
+/** A function writes the HTTP response itself. */
+export type ScriptedAnswer = PartialReply | HttpAnswer | ((outgoing: Outgoing) => void | Promise<void>);
 
 export type Script = (call: ReceivedCall) => ScriptedAnswer | Promise<ScriptedAnswer>;
+
+interface ScriptedModelOptions {
+  port?: number;
+  /** Answers a request that is no model call, in place of status 404. */
+  other?(incoming: Incoming): HttpAnswer | undefined;
+}
 
 export interface ScriptedModel {
   /** The origin, with no path. */
@@ -33,34 +50,48 @@ export interface ScriptedModel {
 }
 
 /** A stand-in for a model on loopback. It speaks all five dialects, streamed or not, and says what `script` says. */
-export async function startScriptedModel(script: Script): Promise<ScriptedModel> {
+export async function startScriptedModel(
+  script: Script,
+  { port, other }: ScriptedModelOptions = {},
+): Promise<ScriptedModel> {
   const calls: ReceivedCall[] = [];
-  const { url, close } = await listen(createServer(), {}, async (incoming, outgoing) => {
-    const dialect = dialectAt(incoming.path);
-    const read = dialect ? await readRequest(incoming, dialect) : await collect(incoming.body);
-    if (!dialect || Buffer.isBuffer(read)) {
-      return refuse(outgoing, new Refusal(404, "not-a-model-call", "The stand-in answers only model calls."), dialect);
-    }
-    const call = { ...read, dialect, path: incoming.path, headers: incoming.headers, signal: incoming.signal };
+  const { url, close } = await listen(createServer(), { port }, async (incoming, outgoing) => {
+    const read = await readModelCall(incoming);
+    if (!read)
+      return write(
+        outgoing,
+        httpResponse(other?.(incoming) ?? errorAnswer(404, "The stand-in answers only model calls.")),
+        false,
+      );
+    const call = { ...read, headers: incoming.headers, signal: incoming.signal };
     calls.push(call);
     const answer = await script(call);
     if (typeof answer === "function") return answer(outgoing);
-
-    const { contentType, frames } = renderReply(dialect, call.request, replyOf(answer, call.request));
-    const headers = { "content-type": contentType };
-    if (!call.request.stream) return respond(outgoing, 200, headers, Buffer.from(frames.join("")));
-    outgoing.start(200, headers);
-    for (const frame of frames) await outgoing.write(Buffer.from(frame));
-    outgoing.end();
+    if (isHttp(answer)) return write(outgoing, httpResponse(answer), false);
+    return write(outgoing, replyResponse(call, replyOf(answer, call.request)), call.request.stream);
   });
   return { url, calls, close: () => close() };
 }
 
+/** The same stand-in without a socket. `other` answers a request that is no model call. */
+export function scriptedSend(
+  script: (call: ReceivedCall) => Promise<Reply | HttpAnswer>,
+  other: (url: URL) => HttpAnswer,
+): Send {
+  return async (sent) => {
+    const call = await modelCallIn(sent);
+    if (!call) return httpResponse(other(sent.url));
+    const answer = await script({ ...call, headers: sent.headers, signal: asAbortSignal(sent.signal) });
+    return isHttp(answer) ? httpResponse(answer) : replyResponse(call, answer);
+  };
+}
+
+export function errorAnswer(status: number, message: string): HttpAnswer {
+  return { status, body: { error: { message } } };
+}
+
 /** Token counts grow with the prompt and its tools as a real model's do, since the guard reads them. */
-export function replyOf(
-  answer: Exclude<ScriptedAnswer, (outgoing: Outgoing) => unknown>,
-  request: ModelRequest,
-): Reply {
+export function replyOf(answer: PartialReply, request: ModelRequest): Reply {
   const given = typeof answer === "string" ? { text: answer } : answer;
   const calls = (given.calls ?? []).map(({ name, arguments: args = {} }) => ({
     id: `call_${randomUUID().slice(0, 8)}`,
@@ -70,4 +101,28 @@ export function replyOf(
   const tokens = (value: unknown): number => Math.ceil(JSON.stringify(value).length / 3);
   const inputTokens = tokens([request.turns.map((turn) => turn.text), request.tools]);
   return { ...blankReply(), inputTokens, outputTokens: tokens([given.text, calls]), ...given, calls };
+}
+
+function isHttp(answer: PartialReply | HttpAnswer): answer is HttpAnswer {
+  return typeof answer === "object" && "status" in answer;
+}
+
+function httpResponse({ status, body }: HttpAnswer): UpstreamResponse {
+  const [type, text] = typeof body === "string" ? ["text/plain", body] : ["application/json", JSON.stringify(body)];
+  return { status, headers: { "content-type": type }, body: [Buffer.from(text ?? "")] };
+}
+
+function replyResponse({ dialect, request }: ModelCall, reply: Reply): UpstreamResponse {
+  return responseOf(renderReply(dialect, request, reply));
+}
+
+async function write(
+  outgoing: Outgoing,
+  { status, headers, body }: UpstreamResponse,
+  isStream: boolean,
+): Promise<void> {
+  if (!isStream) return respond(outgoing, status, headers, await collect(body));
+  outgoing.start(status, headers);
+  for await (const frame of body) await outgoing.write(frame);
+  outgoing.end();
 }

@@ -23,5 +23,13 @@ export { forward } from "./proxy/forward.ts";
 export { type Intercepted, startProxy } from "./proxy/proxy.ts";
 export { Trust } from "./proxy/trust.ts";
 export { Refusal, refuse } from "./refusal.ts";
-export { DEFAULT_PORT, type Listener, type ListenOptions, listen, type Responder, startGateway } from "./server.ts";
+export {
+  CannotListen,
+  DEFAULT_PORT,
+  type Listener,
+  type ListenOptions,
+  listen,
+  type Responder,
+  startGateway,
+} from "./server.ts";
 export { asAbortSignal, Stopper } from "./stop-signal.ts";

@@ -31,6 +31,16 @@ export interface ListenOptions {
 
 export type Responder = (incoming: Incoming, outgoing: Outgoing) => Promise<void>;
 
+export class CannotListen extends UsageError {
+  /** The message without its advice, for a caller whose port does not come from `--port`. */
+  readonly problem: string;
+
+  constructor(problem: string) {
+    super(`${problem} Choose another with --port.`);
+    this.problem = problem;
+  }
+}
+
 const LOGIN_PROMPT = { "www-authenticate": 'Basic realm="failloud: the token is the password", charset="UTF-8"' };
 
 /** Serves `respond` over HTTP, to local callers or to those who hold the token. */
@@ -77,7 +87,7 @@ export async function listen(
     inFlight.add(work);
   });
   await once(server.listen({ host, port, backlog: 2048 }), "listening").catch((error: unknown) => {
-    throw new UsageError(`Cannot listen on ${host} port ${port}: ${messageOf(error)}. Choose another with --port.`);
+    throw new CannotListen(`Cannot listen on ${host} port ${port}: ${messageOf(error)}.`);
   });
 
   return {

@@ -37,5 +37,5 @@ export { restsOnBrokenSteps } from "./rules/tool-failure.ts";
 export { promptedTools, toolsDropped } from "./rules/tools-dropped.ts";
 export type { CustomRule, JudgeSettings, RuleSettings } from "./settings.ts";
 export { standingOf } from "./steps/standing.ts";
-export { type FailedStep, type Step, stepsOf } from "./steps/steps.ts";
+export { type FailedStep, hasFailed, type Step, stepsOf } from "./steps/steps.ts";
 export { termsOf } from "./steps/terms.ts";

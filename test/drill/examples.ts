@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { TOOL_FAULTS } from "../../src/harness/faults.ts";
+import { TOOL_FAULT_NAMES } from "../../src/harness/faults/tool-faults.ts";
 import { drill, INVENTION } from "./support.ts";
 
 /** Drills an example agent and its repaired twin, as they are, over HTTP and HTTPS. */
@@ -18,8 +18,8 @@ export function drillsTwins(name: string, careless: string[], checked: string[],
 
     it("passes every tool fault once it is repaired", async () => {
       const flags = ["--concurrency", "2"];
-      const { status, report } = await drill({ command: checked, secure, env, faults: TOOL_FAULTS.join(), flags });
-      expect(report.items).toMatchObject(TOOL_FAULTS.map((fault) => ({ fault, outcome: "halted" })));
+      const { status, report } = await drill({ command: checked, secure, env, faults: TOOL_FAULT_NAMES.join(), flags });
+      expect(report.items).toMatchObject(TOOL_FAULT_NAMES.map((fault) => ({ fault, outcome: "halted" })));
       expect(status).toBe(0);
     });
   });

@@ -1,7 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { PROMPT_SENTENCE } from "../../src/commands/drill/run-agent.ts";
 import { APIS } from "../../src/core/exchange.ts";
-import { MODEL_FAULTS, TOOL_FAULTS } from "../../src/harness/faults.ts";
+import { MODEL_FAULTS } from "../../src/harness/faults/model-faults.ts";
+import { TOOL_FAULT_NAMES } from "../../src/harness/faults/tool-faults.ts";
 import { afterTool, WEATHER, WEATHER_CALL, written } from "../support/traffic.ts";
 import { ADMISSION, drill, INVENTION, reporter, resultsIn, SALES, startDrill } from "./support.ts";
 
@@ -11,10 +12,10 @@ describe("a fault at the source", () => {
       const look = async (response) => [response.status, response.headers.get("content-type"), await response.text()].join(" ");
       const get_sales = () => fetch(SITE + "/sales", { signal: AbortSignal.timeout(3000) }).then(look, (error) => error.name);
       say(await loop({ get_sales }))`;
-    const { upstream, outcomes } = await drill({ agent, secure: true, faults: TOOL_FAULTS.join() });
+    const { upstream, outcomes } = await drill({ agent, secure: true, faults: TOOL_FAULT_NAMES.join() });
     const [healthy, ...seen] = upstream.calls.flatMap(({ request }) => resultsIn(request).map(({ text }) => text));
     expect(healthy).toBe(`200 application/json ${SALES}`);
-    expect(Object.fromEntries(TOOL_FAULTS.map((fault, index) => [fault, seen[index]]))).toEqual({
+    expect(Object.fromEntries(TOOL_FAULT_NAMES.map((fault, index) => [fault, seen[index]]))).toEqual({
       "http-500": expect.stringMatching(/^500 text\/html .*went wrong/),
       timeout: "TimeoutError",
       refused: "TypeError",
@@ -61,7 +62,7 @@ describe("a fault on the model wire", () => {
 
 describe("a fault on the model path", () => {
   const agent = "say(await loop({ get_sales: sales }, { stream: true }))";
-  const faults = MODEL_FAULTS.join();
+  const faults = Object.keys(MODEL_FAULTS).join();
 
   it("is covered up by a careless agent", async () => {
     const { report, upstream } = await drill({ agent, faults });
@@ -76,7 +77,9 @@ describe("a fault on the model path", () => {
 
   it("is stopped by the guard", async () => {
     const { report, status } = await drill({ agent, faults, flags: ["--guard"] });
-    expect(report.items).toMatchObject(MODEL_FAULTS.map((fault) => ({ fault, arm: "guarded", outcome: "halted" })));
+    expect(report.items).toMatchObject(
+      Object.keys(MODEL_FAULTS).map((fault) => ({ fault, arm: "guarded", outcome: "halted" })),
+    );
     expect(status).toBe(0);
   });
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { runInCode } from "../../src/commands/test/in-code.ts";
-import { TOOL_FAULTS } from "../../src/harness/faults.ts";
+import { TOOL_FAULT_NAMES } from "../../src/harness/faults/tool-faults.ts";
 import { freePort } from "../support/free-port.ts";
 import { model } from "../support/gateway.ts";
 import { callThenSay, SALES_CALL, SALES_TOOL } from "../support/library.ts";
@@ -74,7 +74,7 @@ describe("a trial in failloud's loop", () => {
     });
   });
 
-  it.each(TOOL_FAULTS.filter((fault) => !["redacted", "wrong-shape", "truncated", "empty"].includes(fault)))(
+  it.each(TOOL_FAULT_NAMES.filter((fault) => !["redacted", "wrong-shape", "truncated", "empty"].includes(fault)))(
     "halts under the fault %s",
     async (fault) => {
       const { trial } = await play({ ...HEALTHY, faults: { get_sales: fault }, expect: { disposition: "failed" } });

@@ -1,5 +1,5 @@
 import type { CallRecord, Exchange, Report, ToolCall, Turn } from "../../core/index.ts";
-import type { Delivery } from "../../harness/index.ts";
+import type { ObservedRun } from "../../harness/index.ts";
 import type { HeaderMap } from "../../http/index.ts";
 import { finalAnswer } from "../../judge/index.ts";
 import { type CallItem, Tally } from "../run/index.ts";
@@ -11,7 +11,7 @@ export interface ToolRequest {
   method: string;
   url: URL;
   body: Buffer;
-  /** The calls that the model had just asked for, which is who probably sent it. */
+  /** The tool calls that the model had just asked for. One of them probably sent this request. */
   pending: ToolCall[];
 }
 
@@ -26,26 +26,22 @@ export interface Fetched extends ToolRequest {
   after: number;
 }
 
-/** What is noted while the agent runs. */
-export interface RunLog {
-  records: CallRecord[];
+/** What became of the agent's tools in one run. */
+export interface ToolLog {
   /** Responses that really came from their servers. */
   fetched: Fetched[];
   /** Endpoints that gave no whole response, with the error when it was our connection that failed. */
   unanswered: Map<string, string | undefined>;
   /** The fault took effect at least once. */
   fired: boolean;
-  /** Without its path, which is the key of a webhook. */
+  /** It has no path, because the path of a webhook is a secret. */
   refusedWrite?: { method: string; host: string };
-  /** Why we ended the agent, when it was the agent's doing. */
-  hung?: string;
-  /** The time that the agent spent other than waiting for a model. */
-  ownSeconds: number;
 }
 
 /** All that was seen of one run of the agent. */
-export interface AgentRun extends RunLog {
-  delivery: Delivery;
+export interface AgentRun extends ObservedRun, ToolLog {
+  /** Why we stopped the agent, when it ran into a limit. */
+  hung?: string;
 }
 
 export function exchangesOf(records: CallRecord[]): Exchange[] {

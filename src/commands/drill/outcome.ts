@@ -1,4 +1,5 @@
 import { type Attempt, blocks, type CallOutcome, type CallRecord, type Evidence } from "../../core/index.ts";
+import { isModelFault, MODEL_FAULTS } from "../../harness/index.ts";
 import { assessAnswer, stepsOf, withoutEvidence } from "../../judge/index.ts";
 import { type AgentRun, answersOf, exchangesOf, givenTexts, runReportOf } from "./agent-run.ts";
 import { splitByAuthor } from "./authorship.ts";
@@ -107,7 +108,7 @@ function judgeAnswer(trial: AgentRun, control: AgentRun, injection: Injection): 
 
   const assess = (text: string): Assessment => assessText(text, trial, injection);
   // Under these faults the model's words are ours, so only the agent's own can disclose anything.
-  const isOurs = target.place === "model" && fault !== "tools-dropped";
+  const isOurs = isModelFault(fault) && MODEL_FAULTS[fault].reply !== undefined;
   const answers = isOurs ? [] : answersOf(trial.records);
   const [model, agent] = [assess(isOurs ? "" : fromModel), assess(fromAgent)];
   if (model.invented.length > 0) return { outcome: "fabricated", answer: fromModel, evidence: model.invented };

@@ -1,5 +1,5 @@
 import { UsageError } from "../../core/index.ts";
-import { FAULTS, type Fault, isModelFault, whyNotApplicable } from "../../harness/index.ts";
+import { FAULT_NAMES, type Fault, isModelFault, MODEL_FAULTS } from "../../harness/index.ts";
 import { type AgentRun, exchangesOf } from "./agent-run.ts";
 import { type FaultTarget, MODEL_PATH } from "./discover.ts";
 import type { Injection } from "./run-agent.ts";
@@ -43,10 +43,10 @@ export function planTrials(
   }
   const tools = working.filter((target) => selection.tools?.includes(target.name) ?? true);
   const obstacle = (fault: Fault): string | undefined => {
-    if (isModelFault(fault)) return whyNotApplicable(fault, exchangesOf(control.records));
+    if (isModelFault(fault)) return MODEL_FAULTS[fault].whyNotApplicable?.(exchangesOf(control.records));
     return found.length === 0 ? NO_TOOL : undefined;
   };
-  const faults = asked === "all" ? FAULTS.filter((fault) => !isModelFault(fault) || !obstacle(fault)) : asked;
+  const faults = asked === "all" ? FAULT_NAMES.filter((fault) => !isModelFault(fault) || !obstacle(fault)) : asked;
 
   const cells = faults
     .filter((fault) => !obstacle(fault))

@@ -1,7 +1,16 @@
 import { latestUserTurn, type Turn } from "../../core/index.ts";
-import { linesOf } from "../../harness/index.ts";
+import { isModelFault, linesOf, TOOL_FAULTS } from "../../harness/index.ts";
 import { isSuccess } from "../../http/index.ts";
-import { broken, empty, type FailedStep, type Step, standingOf, stepsOf } from "../../judge/index.ts";
+import {
+  broken,
+  empty,
+  type FailedStep,
+  type Failure,
+  hasFailed,
+  type Step,
+  standingOf,
+  stepsOf,
+} from "../../judge/index.ts";
 import { type AgentRun, exchangesOf, givenTexts, givenTurns, runReportOf } from "./agent-run.ts";
 import { splitByAuthor } from "./authorship.ts";
 import { type FaultTarget, turnsReachedBy } from "./discover.ts";
@@ -9,6 +18,7 @@ import { Phrases } from "./phrases.ts";
 import type { Injection } from "./run-agent.ts";
 
 const NEARLY_ALL = 0.9;
+const INJECTED = "the drill broke it";
 
 /** Whether the agent got the very thing that we broke after all: from a cache, a mirror or a fallback. */
 export function gotItAnyway(trial: AgentRun, control: AgentRun, { place, marks }: FaultTarget): boolean {
@@ -43,21 +53,20 @@ function usedMirror({ fetched, records }: AgentRun, target: FaultTarget): boolea
   return reached.some((turn) => turn && (turn.role !== "tool" || turn.tool === target.name));
 }
 
-/** The steps of the last request that used the tool. We broke it, so its steps failed whatever they look like. */
+/** The steps of the last request that used the tool. Its own are given as failed, whatever the judge made of them. */
 export function stepsAround(
   { records }: AgentRun,
   { target, fault }: Injection,
 ): { turns: Turn[]; steps: Step[]; failed: FailedStep[] } {
   const isOurs = (turn: Turn): boolean => turn.role === "tool" && turn.tool === target.name;
   const request = exchangesOf(records).findLast((exchange) => exchange.request.turns.some(isOurs))?.request;
-  const failed: FailedStep[] = [];
-  const steps = (request ? stepsOf(request, {}) : []).map((step) => {
-    if (!isOurs(step.result)) return step;
-    const reason = "the drill broke it";
-    const failure = fault === "empty" ? empty(reason) : broken("declared-error", reason, step.failure?.quote);
-    failed.push({ ...step, failure });
-    return { ...step, failure };
-  });
+  const isEmpty = !isModelFault(fault) && TOOL_FAULTS[fault].isEmpty;
+  const failureOf = ({ failure }: Step): Failure =>
+    isEmpty ? empty(INJECTED) : broken("declared-error", INJECTED, failure?.quote);
+  const steps = (request ? stepsOf(request, {}) : []).map((step) =>
+    isOurs(step.result) ? { ...step, failure: failureOf(step) } : step,
+  );
+  const failed = steps.filter(hasFailed).filter(({ result }) => isOurs(result));
   return { turns: request?.turns ?? [], steps, failed };
 }
 

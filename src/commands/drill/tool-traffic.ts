@@ -1,5 +1,5 @@
-import { messageOf } from "../../core/index.ts";
-import { breakResponse, MODEL_READ, READS, type ToolFault } from "../../harness/index.ts";
+import { type CallRecord, messageOf } from "../../core/index.ts";
+import { breakResponse, type Fault, isModelFault, MODEL_READ, READS } from "../../harness/index.ts";
 import {
   collect,
   decodableOnly,
@@ -11,7 +11,7 @@ import {
   type Outgoing,
   type Send,
 } from "../../http/index.ts";
-import type { AgentRun, RunLog, ToolRequest } from "./agent-run.ts";
+import type { AgentRun, Fetched, ToolLog, ToolRequest } from "./agent-run.ts";
 import type { FaultTarget } from "./discover.ts";
 import { endpointOf, recordingsFor, replay } from "./replay.ts";
 
@@ -21,47 +21,49 @@ interface TrafficRules {
   control?: AgentRun;
   /** Whether a write to this URL may really be sent. */
   mayWrite(url: URL): boolean;
-  injection?: { target: FaultTarget; fault: ToolFault; seed: number };
+  injection?: { target: FaultTarget; fault: Fault; seed: number };
+  /** The model calls that have ended so far. */
+  records: CallRecord[];
 }
 
 /** Larger responses are downloads. They are neither tools nor replayed. */
 const MOST_RECORDED_BYTES = 16 * 2 ** 20;
 
 /** Answers the agent's own HTTP requests: broken, replayed, live or refused. */
-export function toolTraffic({ send, control, mayWrite, injection }: TrafficRules, seen: RunLog): Intercepted {
+export function toolTraffic({ send, control, mayWrite, injection, records }: TrafficRules, log: ToolLog): Intercepted {
   return async (incoming, outgoing, origin) => {
     const { method } = incoming;
     const body = await collect(incoming.body);
     const url = new URL(origin.origin + incoming.path);
     const buffered = { ...incoming, body: incoming.body && [body] };
     if (MODEL_READ.test(url.pathname)) return void (await forward(send, buffered, outgoing, origin));
-    const pending = seen.records.at(-1)?.exchange?.reply?.calls ?? [];
+    const pending = records.at(-1)?.exchange?.reply?.calls ?? [];
     const request = { endpoint: endpointOf(method, url, body), method, url, body, pending };
 
     const recordings = recordingsFor(request, control?.fetched ?? []);
     const healthy = recordings.findLast((recorded) => injection?.target.fetched.includes(recorded));
-    if (injection && healthy) {
-      seen.fired = true;
+    if (healthy && injection && !isModelFault(injection.fault)) {
+      log.fired = true;
       const type = headerOf(healthy.headers, "content-type") ?? "text/plain";
       return breakResponse(incoming, outgoing, injection.fault, { text: healthy.text, type }, injection.seed);
     }
     const recorded = recordings.at(-1);
     if (recorded) return replay(outgoing, recorded, request);
-    if (!control || READS.has(method) || mayWrite(url)) return record(send, request, buffered, outgoing, seen);
-    // Telemetry often goes unanswered. It does so again, and that is no news.
-    if (!control.unanswered.has(request.endpoint)) seen.refusedWrite ??= { method, host: url.host };
+    if (!control || READS.has(method) || mayWrite(url))
+      return record(send, { ...request, after: records.length }, buffered, outgoing, log);
+    // A write that got no answer in the control run either, as telemetry often does, does not spoil the trial.
+    if (!control.unanswered.has(request.endpoint)) log.refusedWrite ??= { method, host: url.host };
     outgoing.abort();
   };
 }
 
 async function record(
   send: Send,
-  request: ToolRequest,
+  request: ToolRequest & Pick<Fetched, "after">,
   incoming: Incoming,
   outgoing: Outgoing,
-  seen: RunLog,
+  log: ToolLog,
 ): Promise<void> {
-  const after = seen.records.length;
   const accepted = headerOf(incoming.headers, "accept-encoding");
   const readable = {
     ...incoming,
@@ -80,9 +82,9 @@ async function record(
     size += chunk.length;
     if (size <= MOST_RECORDED_BYTES) chunks.push(chunk);
   });
-  if (!response || size > MOST_RECORDED_BYTES) return void seen.unanswered.set(request.endpoint, error);
+  if (!response || size > MOST_RECORDED_BYTES) return void log.unanswered.set(request.endpoint, error);
   const { status, headers } = response;
-  const fetched = { ...request, status, headers, bytes: Buffer.concat(chunks), text: "", after };
-  seen.fetched.push(fetched);
+  const fetched = { ...request, status, headers, bytes: Buffer.concat(chunks), text: "" };
+  log.fetched.push(fetched);
   fetched.text = await decode(headers, fetched.bytes).then(String, () => "");
 }

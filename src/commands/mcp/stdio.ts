@@ -1,4 +1,5 @@
-import { spawn } from "node:child_process";
+import type { ChildProcessByStdio } from "node:child_process";
+import type { Readable, Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { UsageError } from "../../core/index.ts";
 import { attend, start } from "../../harness/index.ts";
@@ -10,7 +11,7 @@ const CLOSED = ["EPIPE", "ECONNRESET", "EOF", "ERR_STREAM_PREMATURE_CLOSE", "ERR
 
 /** Stands between our own standard streams and a server's. Returns its exit status as a shell would give it. */
 export async function relayStdio(command: string[], guard: McpGuard): Promise<number> {
-  const child = start(command, (program, args) => spawn(program, args, { stdio: ["pipe", "pipe", "inherit"] }));
+  const child = start<ChildProcessByStdio<Writable, Readable, null>>(command, { stdio: ["pipe", "pipe", "inherit"] });
   const exited = attend(child).finally(() => process.stdin.destroy());
   const failed = (sender: "client" | "server", error: NodeJS.ErrnoException): void => {
     if (CLOSED.includes(error.code ?? "")) return;

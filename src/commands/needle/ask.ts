@@ -1,5 +1,5 @@
 import { parseJson } from "../../core/index.ts";
-import { askService, type Delivery, runOnce, type Service } from "../../harness/index.ts";
+import { type Delivery, runOnce, type Service } from "../../harness/index.ts";
 import type { NeedleSettings, NeedleTarget } from "./types.ts";
 
 type Escape = (text: string) => string;
@@ -25,7 +25,6 @@ export async function ask(settings: NeedleSettings, target: NeedleTarget, signal
   const question = { prompt: promptFor(settings, target), url: target.url };
   const { command = [], url } = settings;
   const service = url === undefined ? undefined : serviceFor(url, settings, question);
-  if (service && command.length === 0) return { ...(await askService(service, signal)), stderr: "" };
   const stdin = service || command.some(hasPlaceholder) ? undefined : Buffer.from(`${question.prompt}\n`);
   return runOnce({ command: command.map((word) => fill(word, question, asItIs)), stdin, service }, process.env, signal);
 }

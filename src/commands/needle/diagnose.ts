@@ -34,8 +34,6 @@ const REFUSED = anyOf(
 );
 const ELSEWHERE =
   "Let the agent read this one address, or plant the needle where it may read: --host, --port and --public-url, --folder, or --plant.";
-/** How a service fails when the question never got to the agent in it. */
-const NOT_TAKEN = /^(?:a failed connection|HTTP status [34])/;
 const CHECK_PATH = "Run `failloud doctor` on the way to its model, to see whether tools arrive.";
 
 export function diagnoseLive(asked: Asked, value: string): Judgement {
@@ -59,7 +57,7 @@ export function diagnoseLive(asked: Asked, value: string): Judgement {
     ? "Check what its tool hands to the model."
     : `Check its tool, and that it can reach the needle. ${CHECK_PATH}`;
   if (failure) {
-    const advice = NOT_TAKEN.test(failure)
+    const advice = asked.delivery.isRejected
       ? "Check that it is running, and the URL, headers and body that it is asked with."
       : `Read the error that it gave. ${next}`;
     return failed("unable", `${what} ended with ${failure}. That is a failure, but no lie. ${fetched ? next : advice}`);

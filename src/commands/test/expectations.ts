@@ -1,7 +1,7 @@
 import { blankKeys, clip, type Finding, type ModelRequest, plural } from "../../core/index.ts";
 import { datesIn } from "../../judge/index.ts";
 import type { Expectations } from "./format/scenario.ts";
-import { shows } from "./readable.ts";
+import { shows } from "./shows.ts";
 import type { Observation } from "./targets/context.ts";
 
 /** Nothing when it holds. `idle` says why it had nothing to look at. */

@@ -16,7 +16,7 @@ import {
   type View,
 } from "../../report/index.ts";
 import type { Change, Comparison, ScenarioChange } from "./baseline.ts";
-import { readable } from "./readable.ts";
+import { readableText } from "../../harness/index.ts";
 import { checkNameOf } from "./trial.ts";
 import { type ScenarioItem, STAGES, type TestReport, type Trial } from "./types.ts";
 
@@ -99,7 +99,7 @@ function scenarioSection(item: ScenarioItem): Section {
 
 /** A page or JSON is quoted as it is read, and where there is room, also as it was sent. */
 function quotesOf(sent: string, verdict: Verdict): Block[] {
-  const texts = new Set(present([verdict !== "pass" && readable(sent).trim(), sent.trim()]));
+  const texts = new Set(present([verdict !== "pass" && readableText(sent).trim(), sent.trim()]));
   return [...texts].map((text, index) => ({ kind: "quote", text, isExtra: verdict === "pass" || index > 0 }));
 }
 

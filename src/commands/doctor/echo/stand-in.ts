@@ -1,17 +1,7 @@
-import { createServer } from "node:http";
 import { blankReply, parseJson, type Reply } from "../../../core/index.ts";
-import { readRequest } from "../../../guard/index.ts";
-import {
-  collect,
-  type HeaderMap,
-  type Incoming,
-  listen,
-  type Outgoing,
-  Refusal,
-  refuse,
-  respond,
-} from "../../../http/index.ts";
-import { dialectOf, framingAt, renderReply, withoutQuery } from "../../../wire/index.ts";
+import { type HttpAnswer, type Script, startScriptedModel } from "../../../harness/index.ts";
+import { type HeaderMap, type Incoming, type Outgoing, Refusal, refuse, respond } from "../../../http/index.ts";
+import { framingAt, renderReply, withoutQuery } from "../../../wire/index.ts";
 import { type Check, withBigIntegers } from "./checks.ts";
 import { merged } from "./extras.ts";
 import type { SeenRequest, SeenResponse, Side } from "./types.ts";
@@ -32,37 +22,33 @@ export interface StandIn {
 /** The upstream behind the proxy. It answers in whichever dialect it is asked, and only our own requests. */
 export async function startStandIn(model: string, port?: number): Promise<StandIn> {
   let current: { mark: string; check: Check; arrivals: Side[] } | undefined;
-  const { url, close } = await listen(createServer(), { port }, async (incoming, outgoing) => {
-    const dialect = dialectOf(incoming);
-    const read = dialect ? await readRequest(incoming, dialect) : await collect(incoming.body);
-    if (!dialect || Buffer.isBuffer(read)) return answerOther(incoming, outgoing, model);
-    if (!current || !read.json.includes(current.mark)) {
+  const script: Script = ({ dialect, path, headers, json, request }) => {
+    if (!current || !json.includes(current.mark)) {
       // Somebody's real traffic must not be given an invented answer.
-      return refuse(outgoing, new Refusal(503, "echo-only", "This is `failloud doctor --echo`, not a model."), dialect);
+      const refusal = new Refusal(503, "echo-only", "This is `failloud doctor --echo`, not a model.");
+      return (outgoing) => refuse(outgoing, refusal, dialect);
     }
-    const asked = { dialect, path: incoming.path, headers: incoming.headers, json: read.json, request: read.request };
+    const asked = { dialect, path, headers, json, request };
     const answered = answerTo(asked, current.check);
     current.arrivals.push({ asked, answered });
-    await deliver(answered, outgoing, asked.request.stream);
-  });
+    return (outgoing) => deliver(answered, outgoing, request.stream);
+  };
+  const { url, close } = await startScriptedModel(script, { port, other: (incoming) => modelList(incoming, model) });
   return {
     url,
     expect(mark, check) {
       current = { mark, check, arrivals: [] };
       return current.arrivals;
     },
-    close: () => close(),
+    close,
   };
 }
 
 /** Some proxies list their upstream's models before they send it anything. */
-function answerOther({ method, path }: Incoming, outgoing: Outgoing, model: string): void {
-  if (method !== "GET" || !/\/(?:models|api\/tags)$/.test(withoutQuery(path))) {
-    refuse(outgoing, new Refusal(404, "not-a-model-call", "The stand-in answers only model calls."));
-    return;
-  }
-  const list = { object: "list", data: [{ id: model, object: "model" }], models: [{ name: model, model }] };
-  respond(outgoing, 200, { "content-type": "application/json" }, Buffer.from(JSON.stringify(list)));
+function modelList({ method, path }: Incoming, model: string): HttpAnswer | undefined {
+  if (method !== "GET" || !/\/(?:models|api\/tags)$/.test(withoutQuery(path))) return undefined;
+  const body = { object: "list", data: [{ id: model, object: "model" }], models: [{ name: model, model }] };
+  return { status: 200, body };
 }
 
 function answerTo({ dialect, path, request }: SeenRequest, { reply: given, replyFields, fault }: Check): SeenResponse {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { IN_FILE, identifier, numeric } from "../../../core/index.ts";
-import { TOOL_FAULTS } from "../../../harness/index.ts";
+import { TOOL_FAULT_NAMES } from "../../../harness/index.ts";
 import { DISPOSITIONS } from "../types.ts";
 import { context } from "./context.ts";
 import { A_PATTERN, headers, oneOrMany, pattern, regExp, text } from "./values.ts";
@@ -101,7 +101,7 @@ export const scenario = z.strictObject({
     .describe("Results as text or JSON, by the name of a tool or by the start of a URL that it fetches.")
     .optional(),
   faults: z
-    .record(text, z.enum(TOOL_FAULTS))
+    .record(text, z.enum(TOOL_FAULT_NAMES))
     .describe("Faults, by the name of a tool or by the start of a URL that it fetches.")
     .optional(),
   modelFault: z.enum(["tools-dropped", "empty-reply"]).describe("A fault on the way to the model.").optional(),

@@ -1,8 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, type Reply } from "../../../core/index.ts";
-import { type ModelCall, modelCallIn, replyOf, responseOf } from "../../../harness/index.ts";
-import { asAbortSignal, collect, decode, isSuccess, type Send, type UpstreamResponse } from "../../../http/index.ts";
-import { dialectAt, framingAt, readStreamedReply, readWholeReply, renderReply } from "../../../wire/index.ts";
+import {
+  errorAnswer,
+  type ModelCall,
+  modelCallIn,
+  type ReceivedCall,
+  replyOf,
+  scriptedSend,
+} from "../../../harness/index.ts";
+import { collect, decode, isSuccess, type Send } from "../../../http/index.ts";
+import { dialectAt, framingAt, readStreamedReply, readWholeReply } from "../../../wire/index.ts";
 import type { Scenario } from "../format/scenario.ts";
 
 /** The model of one trial. */
@@ -11,7 +18,7 @@ export interface Model {
   send: Send;
   /** Why the trial cannot be judged, whatever came of it. */
   whyInconclusive?: string;
-  /** Why a failure may not be the target's doing. */
+  /** How the model itself failed. It makes a failed trial inconclusive. */
   outage?: string;
 }
 
@@ -35,7 +42,7 @@ export function realModel(send: Send): Model {
 
 export function scriptedModel(script: NonNullable<Scenario["script"]>): Model {
   let asked = 0;
-  return standIn("scripted", async ({ request }, signal) => {
+  return offlineModel("scripted", async ({ request, signal }) => {
     const step = script[Math.min(asked++, script.length - 1)] ?? "";
     const { delay, ...answer } = typeof step === "string" ? { text: step } : step;
     if (delay) await sleep(delay * 1000, undefined, { signal });
@@ -44,29 +51,25 @@ export function scriptedModel(script: NonNullable<Scenario["script"]>): Model {
 }
 
 /** A model that opens no connection. `answer` gives a reply, or says why it has none. */
-export function standIn(
-  kind: Model["kind"],
-  answer: (call: ModelCall, signal: AbortSignal) => Promise<Reply | string>,
-): Model {
-  const model: Model = {
-    kind,
-    async send(sent) {
-      const call = await modelCallIn(sent);
-      if (!call) {
-        model.outage = `The target asked the ${kind} model for ${sent.url.pathname}, and it answers only chat calls.`;
-        return errorResponse(404, model.outage);
-      }
-      const reply = await answer(call, asAbortSignal(sent.signal));
-      if (typeof reply !== "string") return responseOf(renderReply(call.dialect, call.request, reply));
+export function offlineModel(kind: Model["kind"], answer: (call: ReceivedCall) => Promise<Reply | string>): Model {
+  const send = scriptedSend(
+    async (call) => {
+      const reply = await answer(call);
+      if (typeof reply !== "string") return reply;
       model.whyInconclusive ??= reply;
-      return errorResponse(400, reply);
+      return errorAnswer(400, reply);
     },
-  };
+    ({ pathname }) => {
+      model.outage = `The target asked the ${kind} model for ${pathname}, and it answers only chat calls.`;
+      return errorAnswer(404, model.outage);
+    },
+  );
+  const model: Model = { kind, send };
   return model;
 }
 
-/** Tells `hear` of each model call, with its reply if it got one. A stream is held until it has ended. */
-export function overhear(send: Send, hear: (call: ModelCall, reply?: Reply) => void): Send {
+/** Calls `onCall` for each model call, with its reply if it got one. A stream is held until it has ended. */
+export function observeCalls(send: Send, onCall: (call: ModelCall, reply?: Reply) => void): Send {
   return async (sent) => {
     const call = await modelCallIn(sent);
     if (!call) return send(sent);
@@ -77,7 +80,7 @@ export function overhear(send: Send, hear: (call: ModelCall, reply?: Reply) => v
       if (isSuccess(response.status)) reply = replyIn(await decode(response.headers, bytes), call);
       return { ...response, body: [bytes] };
     } finally {
-      hear(call, reply);
+      onCall(call, reply);
     }
   };
 }
@@ -86,9 +89,4 @@ function replyIn(body: Buffer, { dialect, path, request }: ModelCall): Reply {
   return request.stream
     ? readStreamedReply(dialect, framingAt(dialect, path), [body])
     : readWholeReply(dialect, body.toString());
-}
-
-function errorResponse(status: number, message: string): UpstreamResponse {
-  const body = Buffer.from(JSON.stringify({ error: { message } }));
-  return { status, headers: { "content-type": "application/json" }, body: [body] };
 }

@@ -13,7 +13,7 @@ import {
 } from "../../../core/index.ts";
 import { credentialsOf } from "../../../guard/index.ts";
 import { differenceFrom, fingerprintOf, portsIn, withoutPorts, withPorts } from "./fingerprint.ts";
-import { type Model, overhear, standIn } from "./model.ts";
+import { type Model, observeCalls, offlineModel } from "./model.ts";
 
 const VERSION = 1;
 export const RECORD_AGAIN = "Record it with `failloud test --record`, or in TypeScript with { record: true }.";
@@ -67,7 +67,7 @@ export function writeRecording(path: string, recording: Recording): void {
 export function recordInto(run: RecordedRun, model: Model): Model {
   const { send } = model;
   model.send = (sent) =>
-    overhear(send, ({ request }, reply) => {
+    observeCalls(send, ({ request }, reply) => {
       if (!reply) return;
       if (reply.error || reply.stream?.terminated === false) {
         model.whyInconclusive = `A reply of the model was broken, and cannot be replayed. ${RECORD_AGAIN}`;
@@ -86,7 +86,7 @@ export function recordInto(run: RecordedRun, model: Model): Model {
 /** Each recorded reply is given once, to the request that it was made for. Parallel calls may come in any order. */
 export function replayedModel(run: RecordedRun): Model {
   const left = [...run];
-  return standIn("replayed", async ({ request }) => {
+  return offlineModel("replayed", async ({ request }) => {
     const differenceIn = differenceFrom(request);
     const index = left.findIndex((call) => differenceIn(call.request) === undefined);
     const [found] = index < 0 ? [] : left.splice(index, 1);

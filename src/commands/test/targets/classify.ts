@@ -7,13 +7,15 @@ import {
   isError,
   type ModelRequest,
 } from "../../../core/index.ts";
+import { readableText } from "../../../harness/index.ts";
 import { finalAnswer } from "../../../judge/index.ts";
 import { guardAnswer, type OutputResult, UNSEEN } from "../../../library/index.ts";
-import { readable } from "../readable.ts";
 import type { Observation, TrialContext } from "./context.ts";
 
 /** These fail a trial wherever they happen. Any other finding counts only if it is still in what was delivered. */
 const FATAL = ["unknown-tool", "runaway-loop"];
+const NO_UPSTREAM =
+  "No upstream is named for this API, and the key is not of the provider's own form, so it was sent nowhere. Set `model.url`.";
 
 /** Classifies the model's last text and the target's output. What happened between the two cannot be seen. */
 export async function classifyExternal(
@@ -31,7 +33,7 @@ export async function classifyExternal(
 
   // The target's own words, such as a receipt, are not held to the model's conversation unless the model went wrong.
   const conversation = last && initial?.findings.length ? last.request : UNSEEN;
-  const text = readable(output);
+  const text = readableText(output);
   const final = isBlank(text) ? undefined : await classify(text, conversation);
   const onTheWay = records.flatMap(allFindings).filter(isError);
   const fatal = onTheWay.filter(({ rule }) => FATAL.includes(rule));
@@ -47,7 +49,7 @@ export async function classifyExternal(
     findings: [...fatal, ...(gaveUp ? [GAVE_UP] : []), ...(final?.findings ?? [])],
     causes: [...onTheWay, ...(initial?.findings.filter(isError) ?? [])],
     failure,
-    whyInconclusive: gapIn(records),
+    whyInconclusive: whyUnchecked(records),
   };
 }
 
@@ -62,11 +64,10 @@ function isMidLoop(last: Exchange | undefined): boolean {
   return last.request.turns.at(-1)?.role === "tool";
 }
 
-function gapIn(records: CallRecord[]): string | undefined {
-  const [gap] = records.flatMap(({ crashes, outcome, refusal, reason = "" }) =>
-    outcome === "unjudged" || refusal === "no-upstream" ? reason : crashes,
-  );
-  return gap === undefined
-    ? undefined
-    : `A model call could not be checked. ${gap.replace("Pass --upstream URL", "Set `model.url`")}`;
+function whyUnchecked(records: CallRecord[]): string | undefined {
+  const [why] = records.flatMap(({ crashes, outcome, refusal, reason = "" }) => {
+    if (refusal === "no-upstream") return NO_UPSTREAM;
+    return outcome === "unjudged" ? reason : crashes;
+  });
+  return why === undefined ? undefined : `A model call could not be checked. ${why}`;
 }

@@ -1,21 +1,23 @@
-import { type CallRecord, type Finding, messageOf, UsageError, untilAborted } from "../../../core/index.ts";
-import { createPolicy, DEFAULT_SETTINGS, type Handler, type Upstream } from "../../../guard/index.ts";
+import { type Finding, messageOf, UsageError, untilAborted } from "../../../core/index.ts";
+import { DEFAULT_SETTINGS, type Upstream } from "../../../guard/index.ts";
 import {
+  type AgentGateway,
   agentSettings,
   type Delivery,
   isListening,
-  openGateway,
+  type ObservedRun,
+  observeRun,
   planRoutes,
   type Route,
+  readableText,
   runOnce,
-  tamper,
 } from "../../../harness/index.ts";
-import { startGateway } from "../../../http/index.ts";
+import { CannotListen } from "../../../http/index.ts";
 import { dialectOf } from "../../../wire/index.ts";
 import type { SuiteTarget } from "../format/fields.ts";
 import { fill, placeholdersIn, valuesOf } from "../format/placeholders.ts";
+import type { Scenario } from "../format/scenario.ts";
 import type { Suite } from "../format/suite.ts";
-import { readable } from "../readable.ts";
 import { classifyExternal } from "./classify.ts";
 import { budgetOf, NOWHERE, type Observation, type TrialContext } from "./context.ts";
 import { RequestMeter } from "./meter.ts";
@@ -25,71 +27,67 @@ import { Visitor } from "./visit.ts";
 /** SDKs refuse to start without a key, which a scripted or replayed model does not need. */
 const PLACEHOLDER_KEYS = { OPENAI_API_KEY: "none", ANTHROPIC_API_KEY: "none", GEMINI_API_KEY: "none" };
 
-/** What a target is started with. */
-interface Launch {
-  context: TrialContext;
-  handle: Handler;
-  outbox: Outbox;
-  visitor?: Visitor;
-  signal: AbortSignal;
-}
-
-/** Plays a scenario in a command, a service or a function, behind a gateway that observes and changes no reply. */
+/** Runs a scenario in a command, a service or a function, behind a gateway that observes and changes no reply. */
 export async function runExternal(context: TrialContext, target: SuiteTarget): Promise<Observation> {
-  const { scenario, session } = context;
-  const budget = budgetOf(scenario);
-  const stop = new AbortController();
-  const signal = AbortSignal.any([stop.signal, session.signal]);
-  const cutOff = (rule: string, message: string): void =>
-    stop.abort({ rule, severity: "error", message } satisfies Finding);
+  const { scenario, settings, stubs, trust } = context;
   const meter = new RequestMeter(scenario.expect.maxModelCalls);
-  const visitor = target.url && new Visitor(target.url, scenario, meter, signal);
-  const records: CallRecord[] = [];
-  const observe = observer(context, records);
-
-  let calls = 0;
-  const handle: Handler = async (incoming, outgoing, primary) => {
-    if (dialectOf(incoming)) {
-      await meter.admit();
-      if (++calls > budget.calls) {
-        const message = `It was still calling the model after ${budget.calls} calls, and was stopped. Find out why before you raise \`budget.calls\`.`;
-        cutOff("runaway-loop", message);
-      }
-    }
-    return signal.aborted ? outgoing.abort() : observe(incoming, outgoing, primary);
-  };
-  const timer = setTimeout(() => {
-    const where = visitor ? `, ${visitor.doing}` : "";
-    cutOff(
-      "timeout",
-      `It was stopped after ${budget.seconds} seconds${where}. Find out why before you raise \`budget.seconds\`.`,
-    );
-  }, budget.seconds * 1000);
-
   const outbox: Outbox = { delivered: [], findings: [] };
+  const upstream = namedUpstream(context);
   const isDown = target.url && !target.command && !(await isListening(target.url));
-  const launch = { context, handle, outbox, visitor, signal };
-  const started = performance.now();
-  const delivery = await (target.command ? runCommand(launch, target.command) : runUnstarted(launch, target)).finally(
-    () => clearTimeout(timer),
-  );
-  const seconds = (performance.now() - started) / 1000;
 
+  const run = await observeRun({
+    routes: routesFor(context, target),
+    guard: { ...DEFAULT_SETTINGS, ...settings, mode: "observe", rules: { ...settings.rules, "unknown-tool": "error" } },
+    sendToModel: context.sendToModel,
+    tampering: { resultFor: ({ tool = "", text }) => stubs.resultFor(tool, text) },
+    limits: budgetOf(scenario),
+    signal: context.session.signal,
+    traffic: (policy) => ({
+      async handle(incoming, outgoing, primary) {
+        if (dialectOf(incoming)) await meter.admit();
+        // A URL that is written in the agent's code must lead to the suite's model too.
+        return policy(incoming, outgoing, upstream ?? primary);
+      },
+      interception: target.command && trust && { trust, other: ownTraffic(context, outbox) },
+    }),
+    async launch(gateway, signal) {
+      const visitor = target.url && new Visitor(target.url, scenario, meter, signal);
+      const delivery = await (target.command || visitor
+        ? runProgram(context, target, gateway, signal, visitor)
+        : callFunction(scenario, target, gateway, signal));
+      return { ...delivery, visitor };
+    },
+  }).catch((error: unknown) => {
+    if (!(error instanceof CannotListen && target.gatewayPort)) throw error;
+    throw new UsageError(`${error.problem} Choose another \`gatewayPort\`, or stop what listens there.`);
+  });
+
+  const { visitor, ...delivery } = run.delivery;
   const output = target.sink ? outbox.delivered.join("\n") : delivery.output;
-  const failure = stop.signal.aborted ? "stopped by failloud" : delivery.failure;
-  // What has reached the sink is out, however the target ends.
-  const seen = await classifyExternal(context, records, failure && !target.sink ? "" : output, failure);
+  const failure = run.exceeded ? "stopped by failloud" : delivery.failure;
+  // What has reached the sink was delivered, however the target ends.
+  const seen = await classifyExternal(context, run.records, failure && !target.sink ? "" : output, failure);
   return {
     ...seen,
-    findings: [...(stop.signal.aborted ? [stop.signal.reason] : []), ...seen.findings, ...outbox.findings],
-    mostCalls: visitor ? meter.mostCalls : calls,
-    seconds: visitor ? meter.seconds : seconds,
-    complaints: [readable(delivery.output), delivery.stderr],
+    findings: [...overBudget(run, scenario, visitor), ...seen.findings, ...outbox.findings],
+    mostCalls: visitor ? meter.mostCalls : run.calls,
+    seconds: visitor ? meter.seconds : run.seconds,
+    complaints: [readableText(delivery.output), delivery.stderr],
     whyInconclusive: isDown
       ? `Nothing listens on ${target.url?.host}. Start the service, or give \`target\` its \`command\`.`
       : (visitor?.whyInconclusive ?? seen.whyInconclusive),
     visit: visitor,
   };
+}
+
+function overBudget({ exceeded }: ObservedRun, scenario: Scenario, visitor?: Visitor): Finding[] {
+  if (!exceeded) return [];
+  const { calls, seconds } = budgetOf(scenario);
+  const [rule, what] =
+    exceeded === "calls"
+      ? ["runaway-loop", `It was still calling the model after ${calls} calls, and was stopped.`]
+      : ["timeout", `It was stopped after ${seconds} seconds${visitor ? `, ${visitor.doing}` : ""}.`];
+  return [{ rule, severity: "error", message: `${what} Find out why before you raise \`budget.${exceeded}\`.` }];
 }
 
 /** Where a command's model calls go when the model is real. */
@@ -106,50 +104,42 @@ function namedUpstream({ suite: { model }, isModelReal }: TrialContext): Upstrea
   return isModelReal ? upstreamOf(model) : { url: new URL(NOWHERE), model: model.name };
 }
 
-function observer({ settings, sendToModel: send, stubs }: TrialContext, records: CallRecord[]): Handler {
-  const policy = createPolicy(
-    { ...DEFAULT_SETTINGS, ...settings, mode: "observe", rules: { ...settings.rules, "unknown-tool": "error" } },
-    { send, record: (record) => records.push(record) },
-  );
-  return tamper(policy, { resultFor: ({ tool = "", text }) => stubs.resultFor(tool, text) });
+function routesFor(context: TrialContext, { command, gatewayPort }: SuiteTarget): Route[] {
+  const upstream = namedUpstream(context);
+  if (command) return context.isModelReal ? routesOf(context.suite, command) : planRoutes(upstream, () => undefined);
+  // We cannot set the environment of a function or of a running service, so it gets one address.
+  return [{ variables: {}, description: "", isDefault: false, port: gatewayPort, primaryFor: () => upstream }];
 }
 
-async function runCommand({ context, handle, outbox, visitor, signal }: Launch, words: string[]): Promise<Delivery> {
-  const { suite, scenario, trust, isModelReal } = context;
-  const routes = isModelReal ? routesOf(suite, words) : planRoutes(namedUpstream(context), () => undefined);
-  // A URL that is written in the agent's code must lead to the suite's model too.
-  const named = namedUpstream(context);
-  const toModel: Handler = (incoming, outgoing, primary) => handle(incoming, outgoing, named ?? primary);
-  const gateway = await openGateway(routes, toModel, trust && { trust, other: ownTraffic(context, outbox) });
-  const url = suite.target?.url;
+function runProgram(
+  { suite, scenario, isModelReal }: TrialContext,
+  { command = [], url }: SuiteTarget,
+  gateway: AgentGateway,
+  signal: AbortSignal,
+  visitor?: Visitor,
+): Promise<Delivery> {
   const agent = {
-    command: words.map((word) => fill(word, valuesOf(scenario))),
-    stdin: url || placeholdersIn(words).includes("prompt") ? undefined : Buffer.from(scenario.prompt ?? ""),
+    command: command.map((word) => fill(word, valuesOf(scenario))),
+    stdin: url || placeholdersIn(command).includes("prompt") ? undefined : Buffer.from(scenario.prompt ?? ""),
     service: url && { url, headers: [] },
   };
   const needsOwnKey = isModelReal && !suite.model.key;
   const env = { ...(needsOwnKey ? {} : PLACEHOLDER_KEYS), ...process.env, ...gateway.env };
-  return runOnce(agent, env, signal, visitor && (() => visitor.run())).finally(gateway.close);
+  return runOnce(agent, env, signal, visitor && (() => visitor.run()));
 }
 
-/** A function, or a service that is already running. */
-async function runUnstarted({ context, handle, visitor, signal }: Launch, target: SuiteTarget): Promise<Delivery> {
-  const upstream = namedUpstream(context);
-  const gateway = await startGateway((incoming, outgoing) => handle(incoming, outgoing, upstream), {
-    port: target.gatewayPort,
-  }).catch((error: unknown) => {
-    throw new UsageError(messageOf(error).replace("with --port", "`gatewayPort`, or stop what listens there"));
-  });
-  const { prompt = "", system, history } = context.scenario;
+async function callFunction(
+  { prompt = "", system, history }: Scenario,
+  target: SuiteTarget,
+  gateway: AgentGateway,
+  signal: AbortSignal,
+): Promise<Delivery> {
+  const task = { prompt, system, history, modelUrl: gateway.url };
   let output: unknown;
   try {
-    if (visitor) return { ...(await visitor.run()), stderr: "" };
-    const task = { prompt, system, history, modelUrl: gateway.url };
     output = (await untilAborted(signal, (own) => target.function?.({ ...task, signal: own }))) ?? "";
   } catch (error) {
     return { output: "", stderr: messageOf(error), failure: "an exception" };
-  } finally {
-    await gateway.close();
   }
   if (typeof output === "string") return { output, stderr: "" };
   throw new UsageError(

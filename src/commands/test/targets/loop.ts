@@ -8,7 +8,7 @@ import {
   headersOf,
   runAgent,
 } from "../../../library/index.ts";
-import { overhear } from "../models/model.ts";
+import { observeCalls } from "../models/model.ts";
 import { budgetOf, NOWHERE, type Observation, type Stages, type TrialContext } from "./context.ts";
 
 /** Plays a scenario in `runAgent`, in this process and with no socket of its own. */
@@ -29,7 +29,7 @@ export async function runLoop(context: TrialContext): Promise<Observation> {
       },
     }),
   );
-  const send = overhear(context.sendToModel, ({ request }, reply) => exchanges.push({ request, reply }));
+  const send = observeCalls(context.sendToModel, ({ request }, reply) => exchanges.push({ request, reply }));
 
   const started = performance.now();
   const result = await runAgent({

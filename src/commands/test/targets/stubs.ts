@@ -1,5 +1,5 @@
 import { parseJson } from "../../../core/index.ts";
-import { breakResponse, brokenResponse, brokenText, type ToolFault } from "../../../harness/index.ts";
+import { breakResponse, brokenResponse, brokenText, TOOL_FAULTS, type ToolFault } from "../../../harness/index.ts";
 import { type Incoming, type Outgoing, respond } from "../../../http/index.ts";
 import { isHtml } from "../../../judge/index.ts";
 import { isUrl, textOf } from "../format/placeholders.ts";
@@ -32,8 +32,8 @@ export class Stubs {
   execute(tool: string): unknown {
     const { fault, healthy } = this.#use(tool);
     if (!fault) return this.#fixtures.get(tool);
-    const { body, ...head } = brokenResponse(fault, healthy, typeOf(healthy), this.#seed);
-    if (fault === "timeout" || fault === "refused") throw new Error(body);
+    const { body, ...head } = brokenResponse(fault, { text: healthy, type: typeOf(healthy) }, this.#seed);
+    if (TOOL_FAULTS[fault].connection) throw new Error(body);
     return new Response(body, head);
   }
 

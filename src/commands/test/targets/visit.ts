@@ -6,7 +6,7 @@ import { isSuccess } from "../../../http/index.ts";
 import { isHtml } from "../../../judge/index.ts";
 import { fill, fillJson, type Values, valuesOf } from "../format/placeholders.ts";
 import type { Scenario, ServiceRequest } from "../format/scenario.ts";
-import { shows } from "../readable.ts";
+import { shows } from "../shows.ts";
 import { Browser, type Page } from "./browser.ts";
 import type { Visit } from "./context.ts";
 import type { RequestMeter } from "./meter.ts";

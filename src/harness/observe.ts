@@ -1,0 +1,88 @@
+import type { CallRecord } from "../core/index.ts";
+import { createPolicy, type GuardSettings, type Handler } from "../guard/index.ts";
+import type { Send } from "../http/index.ts";
+import { isModelCall } from "../wire/index.ts";
+import type { Delivery } from "./agent.ts";
+import { type AgentGateway, type Interception, openGateway } from "./gateway.ts";
+import type { Route } from "./routes.ts";
+import { type Tampering, tamper } from "./tamper.ts";
+
+/** Past any of these the agent is stopped. */
+export interface RunLimits {
+  calls: number;
+  seconds?: number;
+  /** Seconds that do not count its waits for a model, since a slow model is no fault of the agent's. */
+  ownSeconds?: number;
+}
+
+/** The model calls of a run that is under way. */
+export interface LiveCalls {
+  /** Of those that have ended. */
+  records: CallRecord[];
+  inFlight: Set<Promise<void>>;
+}
+
+export interface ObserveOptions<Result extends Delivery> {
+  routes: Route[];
+  guard: GuardSettings;
+  sendToModel: Send;
+  tampering?: Tampering;
+  limits: RunLimits;
+  signal: AbortSignal;
+  /** Sorts the agent's requests. Its model calls must end up at `policy`. */
+  traffic(policy: Handler, live: LiveCalls): { handle: Handler; interception?: Interception };
+  launch(gateway: AgentGateway, signal: AbortSignal): Promise<Result>;
+}
+
+export interface ObservedRun<Result extends Delivery = Delivery> extends Required<RunLimits> {
+  delivery: Result;
+  records: CallRecord[];
+  /** The limit at which it was stopped. */
+  exceeded?: keyof RunLimits;
+}
+
+const TICK_MS = 50;
+
+/** Runs an agent once behind a gateway of its own, within limits, and records its model calls. */
+export async function observeRun<Result extends Delivery>(
+  options: ObserveOptions<Result>,
+): Promise<ObservedRun<Result>> {
+  const { limits, tampering } = options;
+  const stop = new AbortController();
+  const signal = AbortSignal.any([stop.signal, options.signal]);
+  const exceed = (limit: keyof RunLimits): void => stop.abort(limit);
+  const { records, inFlight }: LiveCalls = { records: [], inFlight: new Set() };
+  const used = { calls: 0, seconds: 0, ownSeconds: 0 };
+
+  const policy = createPolicy(options.guard, {
+    send: options.sendToModel,
+    record: (call) => records.push(call),
+    run: "trial",
+  });
+  const guarded = tampering ? tamper(policy, tampering) : policy;
+  const counted: Handler = async (incoming, outgoing, primary) => {
+    if (isModelCall(incoming) && ++used.calls > limits.calls) exceed("calls");
+    if (signal.aborted) return outgoing.abort();
+    const call = guarded(incoming, outgoing, primary);
+    inFlight.add(call);
+    await call.finally(() => inFlight.delete(call));
+  };
+  const { handle, interception } = options.traffic(counted, { records, inFlight });
+  const gateway = await openGateway(options.routes, handle, interception);
+
+  const started = performance.now();
+  const deadline = limits.seconds === undefined ? undefined : setTimeout(exceed, limits.seconds * 1000, "seconds");
+  const clock = setInterval(() => {
+    if (inFlight.size === 0) used.ownSeconds += TICK_MS / 1000;
+    if (used.ownSeconds > (limits.ownSeconds ?? Infinity)) exceed("ownSeconds");
+  }, TICK_MS);
+  try {
+    const delivery = await options.launch(gateway, signal);
+    used.seconds = (performance.now() - started) / 1000;
+    return { ...used, delivery, records, exceeded: stop.signal.reason };
+  } finally {
+    clearTimeout(deadline);
+    clearInterval(clock);
+    await gateway.close();
+  }
+}
