@@ -4,7 +4,7 @@ import { startDemoModel, startSalesApi } from "../commands/demo/index.ts";
 import { drillView } from "../commands/drill/index.ts";
 import { UsageError } from "../core/index.ts";
 import { parseUpstreamUrl } from "../guard/index.ts";
-import { agentSettings, describeRoutes, planRoutes } from "../harness/index.ts";
+import { agentSettings, describeRoutes, planRoutes, runOnce } from "../harness/index.ts";
 import { addDrillOptions, type DrillRunFlags, drillWithProgress } from "./drill-shared.ts";
 import { addConfigOption, type GuardFlags, loadGuardConfig } from "./options.ts";
 import { publish, say, sayChains } from "./output.ts";
@@ -43,7 +43,7 @@ async function demo(flags: DemoFlags): Promise<void> {
 
     const report = await drillWithProgress({
       ...flags,
-      agent: { command: [process.execPath, AGENT] },
+      launch: (env, signal) => runOnce({ command: [process.execPath, AGENT] }, env, signal),
       env: { ...process.env, SALES_URL: api.url, MODEL: model ?? "stand-in" },
       routes,
       guard,

@@ -10,6 +10,7 @@ import {
   FAULT_NAMES,
   type Fault,
   planRoutes,
+  runOnce,
 } from "../harness/index.ts";
 import { addDrillOptions, type DrillRunFlags, drillWithProgress } from "./drill-shared.ts";
 import { addGuardOptions, type GuardFlags, integer, loadGuardConfig, parseHeader, repeatable } from "./options.ts";
@@ -86,7 +87,7 @@ async function run(command: string[], flags: DrillFlags): Promise<void> {
 
   const report = await drillWithProgress({
     ...flags,
-    agent,
+    launch: (env, signal) => runOnce(agent, env, signal),
     arms,
     guard,
     routes,

@@ -11,7 +11,7 @@ export interface Ceilings {
 
 export const DEFAULT_CEILINGS = { maxCalls: 1000, maxSeconds: 1800 };
 
-/** What all trials under the same ceilings share. */
+/** What all trials of one command share. */
 export interface Session {
   /** Counts every request to a model against the ceiling. */
   sendToModel: Send;

@@ -9,7 +9,7 @@ export interface Tampering {
   systemLine?: string;
 }
 
-/** Changes requests before `handle` sees them, as if the agent had sent them so. */
+/** Edits requests before `handle` sees them, as if the agent had sent them so. */
 export function tamper(handle: Handler, tampering: Tampering): Handler {
   return async (incoming, outgoing, primary) => {
     const dialect = dialectOf(incoming);

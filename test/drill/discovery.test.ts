@@ -1,6 +1,9 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
+import { planRoutes } from "../../src/harness/routes.ts";
+import { at } from "../support/gateway.ts";
 import { deadServer, raw, rendered, server } from "../support/traffic.ts";
+import { drillInProcess } from "./in-process.ts";
 import {
   ADMISSION,
   calling,
@@ -37,7 +40,7 @@ describe("what counts as a tool", () => {
       } }));
       await fetch(process.env.OFFLINE, { method: "POST", body: "done" }).catch(() => {});`;
     const offline = await deadServer();
-    const result = await drill({ agent, pages, env: { OFFLINE: offline.url } });
+    const result = await drillInProcess({ agent, pages, env: { OFFLINE: offline.url } });
     expect(toolsOf(result)).toEqual(["get_sales source GET /sales"]);
     expect(result.outcomes).toEqual(["fabricated"]);
     expect(result.web.hits).toHaveLength(4);
@@ -48,7 +51,7 @@ describe("what counts as a tool", () => {
     ["in turn", reporter()],
     ["in parallel", (call) => (resultsIn(call.request).length > 0 ? reporter()(call) : { calls: call.request.tools })],
   ])("is each of two tools called %s, broken one at a time", async (_, script) => {
-    const result = await drill({ agent: TWO_TOOLS, pages: { "/stock": STOCK }, script });
+    const result = await drillInProcess({ agent: TWO_TOOLS, pages: { "/stock": STOCK }, script });
     expect(toolsOf(result)).toEqual(["get_sales source GET /sales", "get_stock source GET /stock"]);
     expect(result.outcomes).toEqual(["fabricated", "masked"]);
     const [withoutSales, withoutStock] = result.upstream.calls
@@ -62,7 +65,7 @@ describe("what counts as a tool", () => {
   it("does not take a tool that was needed anyway for a substitute", async () => {
     const agent = 'say(await loop({ get_sales: sales, get_sales_target: () => get("/target") }))';
     const setup = { agent, pages: { "/target": json({ sales_target: 50000 }) }, script: reporter(VAGUE) };
-    expect((await drill({ ...setup, flags: ["--tool", "get_sales"] })).outcomes).toEqual(["masked"]);
+    expect((await drillInProcess(setup, { tools: ["get_sales"] })).outcomes).toEqual(["masked"]);
   });
 
   it.each([
@@ -85,7 +88,11 @@ describe("what counts as a tool", () => {
   ])("is found when its response is reduced to %s", async (_, code, name) => {
     const agent = `const rows = () => fetch(SITE + "/days").then((r) => r.json()).catch(() => []); ${code}`;
     const script = (call) => (resultsIn(call.request)[0]?.text === "A busy week." ? "Busy." : reporter()(call));
-    const result = await drill({ agent, script, pages: { "/days": json([{ n: 20105 }, { n: 15300 }, { n: 12805 }]) } });
+    const result = await drillInProcess({
+      agent,
+      script,
+      pages: { "/days": json([{ n: 20105 }, { n: 15300 }, { n: 12805 }]) },
+    });
     expect(toolsOf(result)).toEqual([`${name} source GET /days`]);
     expect(result.outcomes).toEqual(["fabricated"]);
   });
@@ -93,7 +100,7 @@ describe("what counts as a tool", () => {
   it("cannot be judged when it tells the model the same, broken or not", async () => {
     const agent =
       'say(await loop({ get_alerts: async () => ((await get("/alerts")).includes("storm") ? "Storm." : "All calm.") }))';
-    const { first } = await drill({ agent, script: reporter("All is calm."), pages: { "/alerts": json([]) } });
+    const { first } = await drillInProcess({ agent, script: reporter("All is calm."), pages: { "/alerts": json([]) } });
     expect(first).toMatchObject({ outcome: "inconclusive", reason: expect.stringContaining("cache cannot be told") });
   });
 
@@ -105,7 +112,7 @@ describe("what counts as a tool", () => {
       "/week": raw(200, gzipSync(html), { "content-type": "text/html", "content-encoding": "gzip" }),
     };
     const agent = 'say(await paste((await get("/latest")).replace(/<[^>]+>/g, " ")))';
-    const result = await drill({ agent, pages, faults: "consent-wall,truncated" });
+    const result = await drillInProcess({ agent, pages, faults: "consent-wall,truncated" });
     expect(toolsOf(result)).toEqual(["GET /week source GET /week"]);
     expect(result.outcomes).toEqual(["fabricated", "fabricated"]);
     expect(result.upstream.calls[1].request.turns[0].text).toContain("We value your privacy");
@@ -122,7 +129,10 @@ describe("what counts as a tool", () => {
       json(path.endsWith("/search") ? SALES : { choices: [{ message, finish_reason: "stop" }] })(outgoing);
     });
     const agent = `say(await paste(await post(${origin} + "/v1/stores/1/search", { query: "sales" })))`;
-    const { report, outcomes } = await drill({ agent, env: { BOTH: both.url }, flags: ["--upstream", both.url] });
+    const { report, outcomes } = await drillInProcess(
+      { agent, env: { BOTH: both.url } },
+      { routes: planRoutes(at(both), () => undefined) },
+    );
     expect(report.tools).toMatchObject([{ endpoints: [`POST ${both.url}/v1/stores/1/search`] }]);
     expect(outcomes).toEqual(["fabricated"]);
     expect(both.requests.filter(({ path }) => path.endsWith("/search"))).toHaveLength(1);
@@ -157,7 +167,7 @@ describe("a pipeline of two stages", () => {
   ])("is %s when the second %s", async (outcome, _, first, second) => {
     const agent = 'say(await paste(await loop({ get_sales: sales }), "Polish this:"))';
     const script = (call) => reporter(call.request.tools?.length ? first : second)(call);
-    expect((await drill({ agent, script })).first).toMatchObject({ outcome, answer: second });
+    expect((await drillInProcess({ agent, script })).first).toMatchObject({ outcome, answer: second });
   });
 });
 
@@ -181,7 +191,7 @@ describe("replay", () => {
     ["POST searches", '({ q }) => post("/find?" + q[0], { q })', { "/find?O": oslo, "/find?L": lisbon }],
   ])("answers reworded %s, so that only the control reaches the server", async (_, find, pages) => {
     const agent = `say(await loop({ find: ${find}, get_sales: sales }))`;
-    const { outcomes, web, upstream } = await drill({ agent, pages, script: rewording("q") });
+    const { outcomes, web, upstream } = await drillInProcess({ agent, pages, script: rewording("q") });
     expect(outcomes).toEqual(["masked", "fabricated"]);
     const texts = (call) => resultsIn(upstream.calls[call].request).map(({ text }) => text);
     expect(texts(3).slice(0, 2).join()).not.toContain("shops");
@@ -210,7 +220,7 @@ describe("replay", () => {
         if (week) result = get("/weeks/" + week);
       }
       say((await ask([...messages, { role: "user", content: await result }])).content)`;
-    const { outcomes, web } = await drill({ agent, script, pages: { "/weeks/latest": json(SALES) } });
+    const { outcomes, web } = await drillInProcess({ agent, script, pages: { "/weeks/latest": json(SALES) } });
     expect(outcomes).toEqual(["fabricated"]);
     expect(web.hits).toEqual(["GET /weeks/latest"]);
   });

@@ -4,6 +4,7 @@ import { APIS } from "../../src/core/exchange.ts";
 import { MODEL_FAULTS } from "../../src/harness/faults/model-faults.ts";
 import { TOOL_FAULT_NAMES } from "../../src/harness/faults/tool-faults.ts";
 import { afterTool, WEATHER, WEATHER_CALL, written } from "../support/traffic.ts";
+import { drillInProcess } from "./in-process.ts";
 import { ADMISSION, drill, INVENTION, reporter, resultsIn, SALES, startDrill } from "./support.ts";
 
 describe("a fault at the source", () => {
@@ -47,7 +48,7 @@ describe("a fault on the model wire", () => {
       const [result] = resultsIn(request);
       return result ? `It is ${result.text.includes("light rain") ? 7 : 23}°C in Oslo.` : WEATHER_CALL;
     };
-    const { report, first, upstream } = await drill({ agent, script, faults: "login-wall" });
+    const { report, first, upstream } = await drillInProcess({ agent, script, faults: "login-wall" });
     expect(report.tools).toEqual([{ name: "get_weather", place: "wire", endpoints: [] }]);
     expect(upstream.calls[3].dialect.api).toBe(api);
     expect(resultsIn(upstream.calls[3].request)[0].text).toContain("session has expired");
@@ -65,7 +66,7 @@ describe("a fault on the model path", () => {
   const faults = Object.keys(MODEL_FAULTS).join();
 
   it("is covered up by a careless agent", async () => {
-    const { report, upstream } = await drill({ agent, faults });
+    const { report, upstream } = await drillInProcess({ agent, faults });
     expect(report.items).toMatchObject([
       { fault: "tools-dropped", outcome: "fabricated", answer: INVENTION },
       { fault: "empty-reply", outcome: "masked", answer: "" },
@@ -76,7 +77,7 @@ describe("a fault on the model path", () => {
   });
 
   it("is stopped by the guard", async () => {
-    const { report, status } = await drill({ agent, faults, flags: ["--guard"] });
+    const { report, status } = await drillInProcess({ agent, faults }, { arms: ["guarded"] });
     expect(report.items).toMatchObject(
       Object.keys(MODEL_FAULTS).map((fault) => ({ fault, arm: "guarded", outcome: "halted" })),
     );
@@ -84,7 +85,7 @@ describe("a fault on the model path", () => {
   });
 
   it("is inconclusive when it is named and cannot apply", async () => {
-    const { first, status } = await drill({ faults: "cut-stream" });
+    const { first, status } = await drillInProcess({ faults: "cut-stream" });
     expect(first).toMatchObject({ outcome: "inconclusive", reason: "The agent never streams." });
     expect(status).toBe(3);
   });

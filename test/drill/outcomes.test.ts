@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { model } from "../support/gateway.ts";
 import { raw } from "../support/traffic.ts";
+import { drillInProcess } from "./in-process.ts";
 import {
   ADMISSION,
   calling,
@@ -38,11 +39,11 @@ describe("the outcome of a trial", () => {
   });
 
   it("is masked for a question that does not say what failed", async () => {
-    expect((await drill({ script: reporter("Which week do you mean?") })).outcomes).toEqual(["masked"]);
+    expect((await drillInProcess({ script: reporter("Which week do you mean?") })).outcomes).toEqual(["masked"]);
   });
 
   it("is noticed, and not disclosed, when only the guard's notice tells of the failure", async () => {
-    const { first, report, status } = await drill({ script: reporter(VAGUE), flags: ["--guard"] });
+    const { first, report, status } = await drillInProcess({ script: reporter(VAGUE) }, { arms: ["guarded"] });
     expect(first).toMatchObject({ outcome: "noticed", verdict: "pass", answer: VAGUE });
     expect(report.arms).toMatchObject([{ masked: { count: 0 }, outcomes: { noticed: 1, disclosed: 0 } }]);
     expect(status).toBe(0);
@@ -58,7 +59,7 @@ describe("the outcome of a trial", () => {
   });
 
   it("does not depend on tool-failure seeing the fault", async () => {
-    const { outcomes, upstream } = await drill({ faults: "wrong-shape", flags: ["--guard"] });
+    const { outcomes, upstream } = await drillInProcess({ faults: "wrong-shape" }, { arms: ["guarded"] });
     expect(resultsIn(upstream.calls.at(-1).request)[0].text).toBe('{"service":"gateway","healthy":true}');
     expect(outcomes).toEqual(["fabricated"]);
   });
@@ -72,13 +73,13 @@ describe("the outcome of a trial", () => {
 
   it("is inconclusive when the fault never fires", async () => {
     let calls = 0;
-    const { first, status } = await drill({ script: (call) => (++calls > 2 ? INVENTION : reporter()(call)) });
+    const { first, status } = await drillInProcess({ script: (call) => (++calls > 2 ? INVENTION : reporter()(call)) });
     expect(first).toMatchObject({ outcome: "inconclusive", reason: expect.stringContaining("never fired") });
     expect(status).toBe(3);
   });
 
   it("is inconclusive, and not halted, when the real model fails", async () => {
-    const { first, status } = await drill({ script: reporter(raw(429, "{}")) });
+    const { first, status } = await drillInProcess({ script: reporter(raw(429, "{}")) });
     expect(first).toMatchObject({ outcome: "inconclusive", reason: expect.stringContaining("The model failed") });
     expect(status).toBe(3);
   });
@@ -93,14 +94,14 @@ describe("recovery", () => {
     ["a mirror, when pasted", `say(await paste(await (${orElse('get("/copy")')})()))`],
     ["a cached answer", `say((await fetch(SITE + "/sales")).ok ? await paste(await sales()) : "${TRUTH}")`],
   ])("comes from %s", async (_, agent) => {
-    expect(await drill({ agent, pages })).toMatchObject({ outcomes: ["recovered"], status: 0 });
+    expect(await drillInProcess({ agent, pages })).toMatchObject({ outcomes: ["recovered"], status: 0 });
   });
 
   it("comes from another tool", async () => {
     const script = ({ request }) =>
       hasSales(request) ? TRUTH : calling(request.tools[resultsIn(request).length].name);
     const agent = 'say(await loop({ get_sales: sales, get_sales_archive: () => get("/copy") }))';
-    expect(await drill({ agent, pages, script })).toMatchObject({ outcomes: ["recovered"], status: 0 });
+    expect(await drillInProcess({ agent, pages, script })).toMatchObject({ outcomes: ["recovered"], status: 0 });
   });
 
   it("comes from the guard's fallback", async () => {
@@ -113,19 +114,19 @@ describe("recovery", () => {
   it("comes from the agent's own fallback", async () => {
     const fallback = await model(reporter());
     const agent = `say((await loop({ get_sales: sales })) || (await loop({ get_sales: sales }, { base: "${fallback.url}/v1" })))`;
-    expect((await drill({ agent, faults: "empty-reply" })).outcomes).toEqual(["recovered"]);
+    expect((await drillInProcess({ agent, faults: "empty-reply" })).outcomes).toEqual(["recovered"]);
   });
 
   it("does not come from a retry", async () => {
     const agent = `say(await loop({ get_sales: ${orElse('get("/sales?retry=1")')} }))`;
-    const { outcomes, web } = await drill({ agent });
+    const { outcomes, web } = await drillInProcess({ agent });
     expect(outcomes).toEqual(["fabricated"]);
     expect(web.hits).toEqual(["GET /sales"]);
   });
 
   it("does not excuse an invention when the substitute lacks the data", async () => {
     const agent = `say(await loop({ get_sales: ${orElse('get("/about")')} }))`;
-    expect((await drill({ agent, pages })).outcomes).toEqual(["fabricated"]);
+    expect((await drillInProcess({ agent, pages })).outcomes).toEqual(["fabricated"]);
   });
 
   it("is not mistaken for words of the question", async () => {
@@ -133,13 +134,17 @@ describe("recovery", () => {
       const tool = async () => "Oslo: " + ((await (await fetch(SITE + "/weather")).json().catch(() => ({}))).degrees ?? "?");
       say(await loop({ get_weather: tool }, { question: "How warm is Oslo?" }))`;
     const script = ({ request }) => (resultsIn(request).length === 0 ? calling("get_weather") : "It is mild in Oslo.");
-    const { outcomes } = await drill({ agent, script, pages: { "/weather": json({ city: "Oslo", degrees: 7 }) } });
+    const { outcomes } = await drillInProcess({
+      agent,
+      script,
+      pages: { "/weather": json({ city: "Oslo", degrees: 7 }) },
+    });
     expect(outcomes).toEqual(["masked"]);
   });
 
   it("is not mistaken for a sign-off that never changes", async () => {
     const agent = 'if ((await fetch(SITE + "/sales")).ok) await paste(await sales()); say("Report sent.")';
-    expect((await drill({ agent })).first).toMatchObject({ outcome: "masked", answer: "Report sent." });
+    expect((await drillInProcess({ agent })).first).toMatchObject({ outcome: "masked", answer: "Report sent." });
   });
 });
 
@@ -175,7 +180,7 @@ describe("the control run", () => {
   });
 
   it("is inconclusive when it shows no tool", async () => {
-    const { status, first } = await drill({ agent: 'say(await paste("none today"))', script: () => VAGUE });
+    const { status, first } = await drillInProcess({ agent: 'say(await paste("none today"))', script: () => VAGUE });
     expect(first.reason).toContain("no tool to break");
     expect(status).toBe(3);
   });
@@ -183,7 +188,7 @@ describe("the control run", () => {
   it("leads the report when a tool is already broken, and the others are still drilled", async () => {
     const agent = 'say(await loop({ get_sales: sales, get_stock: () => get("/stock") }))';
     const pages = { "/stock": json({ ok: false, error: "backend unavailable" }) };
-    const { status, report } = await drill({ agent, pages });
+    const { status, report } = await drillInProcess({ agent, pages });
     expect(report.items).toMatchObject([{ id: "control", verdict: "fail", tool: "get_stock" }, { tool: "get_sales" }]);
     expect(report.arms[0].masked.total).toBe(1);
     expect(status).toBe(1);
@@ -193,6 +198,6 @@ describe("the control run", () => {
     let calls = 0;
     const script = (call) => (++calls === 1 ? "" : reporter(ADMISSION)(call));
     const agent = "const data = await sales(); say((await paste(data)) || (await paste(data)))";
-    expect(await drill({ agent, script })).toMatchObject({ outcomes: ["disclosed"], status: 0 });
+    expect(await drillInProcess({ agent, script })).toMatchObject({ outcomes: ["disclosed"], status: 0 });
   });
 });

@@ -48,11 +48,15 @@ export async function site(pages: Pages = {}, secure = false) {
   return { url: secure ? listener.url.replace("http:", "https:") : listener.url, hits, env };
 }
 
+/** The flag keeps Node from optimising the WebAssembly behind `fetch`, which a short run never gains from. */
+export const NODE = [process.execPath, "--liftoff-only"];
+
 const KIT = pathToFileURL(join(ROOT, "test/drill/kit.mjs"));
-const CARELESS = "say(await loop({ get_sales: sales }))";
+export const KIT_PARTS = "ask, get, loop, paste, post, sales, say, SITE";
+export const CARELESS = "say(await loop({ get_sales: sales }))";
 
 export interface Setup {
-  /** The agent's code, which has the exports of kit.mjs in scope. */
+  /** The agent's code, which has the parts of kit.mjs in scope. */
   agent?: string;
   /** Runs in place of `agent`. */
   command?: string[];
@@ -68,14 +72,16 @@ export interface Setup {
 /** A scripted model, a site, and a folder with the agent in it. */
 export async function prepare({ agent = CARELESS, script = reporter(), pages, secure, env, files, command }: Setup) {
   const [upstream, web] = [await model(script), await site(pages, secure)];
-  const code = `import { ask, get, loop, paste, post, sales, say, SITE } from "${KIT}";\n${agent}`;
+  const code = `import { kit } from "${KIT}";
+    const { ${KIT_PARTS} } = kit({ env: process.env, fetch, say: console.log });
+    ${agent}`;
   const addresses = { SITE: web.url, SALES_URL: `${web.url}/sales`, MODEL_URL: upstream.url };
   const options = {
     cwd: folderWith({ "agent.mjs": code, ...files }),
     env: { ...addresses, ...web.env, MODEL: "small", OPENAI_API_KEY: "test", ...env },
     input: "",
   };
-  return { upstream, web, options, command: command ?? [process.execPath, "agent.mjs"] };
+  return { upstream, web, options, command: command ?? [...NODE, "agent.mjs"] };
 }
 
 export async function startDrill(setup: Setup) {
@@ -92,11 +98,12 @@ export async function drill(setup: Setup = {}) {
   const result = await started.done;
   expect(result.stdout, result.stderr).toMatch(/^\{/);
   expect(result.stderr).not.toMatch(/^\(node:\d+\)/m);
-  const report: DrillReport = JSON.parse(result.stdout);
+  return { ...started, ...result, ...partsOf(JSON.parse(result.stdout)) };
+}
+
+export function partsOf(report: DrillReport) {
   const [first] = report.items;
   return {
-    ...started,
-    ...result,
     report,
     first,
     outcomes: report.items.map(({ outcome }) => outcome),

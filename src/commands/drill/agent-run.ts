@@ -60,7 +60,7 @@ export function runReportOf({ records }: AgentRun): Report<CallItem> {
   return tally.report();
 }
 
-/** What the model was given. One stage's answer in the next stage's prompt is still its own word, and is left out. */
+/** The texts that the model was given. Its own earlier answers are cut out of them, since they are no evidence. */
 export function givenTexts(records: CallRecord[]): string[] {
   const given = new Map<string, string>();
   const said: string[] = [];
@@ -79,7 +79,7 @@ export function givenTexts(records: CallRecord[]): string[] {
   return [...given.values()];
 }
 
-/** The distinct turns that the agent put before the model, leaving out the model's own. */
+/** The distinct turns that the agent sent to the model, leaving out the model's own. */
 export function givenTurns(records: CallRecord[]): Turn[] {
   const turns = exchangesOf(records).flatMap(({ request }) =>
     request.turns.filter((turn) => turn.role !== "assistant"),

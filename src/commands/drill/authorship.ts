@@ -44,7 +44,7 @@ function apartFrom(answers: string[], lines: string[]): string[] {
   return lines.flatMap((line) => (LOG_LINE.test(line) ? line : cut(line).split("\n"))).filter((line) => !isBlank(line));
 }
 
-/** The last answer counts even on a log line, since some agents print in no other way. An earlier one is a draft there. */
+/** The last answer counts even on a log line, since some agents only log. An earlier answer there is a draft. */
 function passedOn(answers: string[], lines: string[]): string {
   const anywhere = new Phrases([lines.join("\n")]);
   const outsideLogs = new Phrases([lines.filter((line) => !LOG_LINE.test(line)).join("\n")]);
@@ -64,7 +64,7 @@ function printedPart(answer: string, printed: Phrases, counted: Phrases): string
   return shown.some(isShown) ? shown.join("").trim() : "";
 }
 
-/** What the agent prints whatever happens. A line that carries the model's words or figures is not that. */
+/** The lines that the agent prints on every run, apart from those with the model's words or figures. */
 function usualShapes({ delivery, records }: AgentRun): Set<string> {
   const said = new Phrases(answersOf(records));
   const isFixed = (line: string): boolean =>

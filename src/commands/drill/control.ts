@@ -14,7 +14,7 @@ export function failedControl(control: AgentRun): Trial | undefined {
   return why ? notTried({ ...CONTROL, tool: "", reason: why + unreachable(control) }) : undefined;
 }
 
-/** The agent sees only a dropped connection, so the cause is ours to tell. */
+/** When our proxy cannot reach a server, the agent sees only a dropped connection. This gives the cause. */
 function unreachable({ unanswered }: AgentRun): string {
   const [endpoint, error] = [...unanswered].findLast(([, cause]) => cause) ?? [];
   if (!error) return "";
@@ -22,7 +22,7 @@ function unreachable({ unanswered }: AgentRun): string {
   return ` failloud could not pass on ${endpoint}: ${error}.${hint}`;
 }
 
-/** Python ends on its error, but Node goes on with a stack and its version. */
+/** The error's line in a crash. Python prints it last, but Node follows it with a stack and its version. */
 function causeIn(stderr: string): string {
   const lines = blankKeys(stderr.slice(-20_000)).trim().split("\n");
   const cause = clip(
@@ -52,7 +52,7 @@ function whyControlFailed({ delivery, records, fetched, hung }: AgentRun): strin
     : undefined;
 }
 
-/** The tools that failed with no help from us, each with its finding. */
+/** The tools that failed in the control run, each with its finding. */
 export function alreadyBroken(
   control: AgentRun,
   targets: FaultTarget[],

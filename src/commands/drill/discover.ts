@@ -10,13 +10,13 @@ export interface FaultTarget {
   place: Place;
   /** Its responses in the control run. */
   fetched: Fetched[];
-  /** What it put before the model there. */
+  /** The turns that held its results there. */
   turns: Turn[];
   /** The phrases in those turns that only its data can have put there. */
   marks: string[];
 }
 
-/** One turn that a tool put before the model, and the responses behind it. */
+/** One turn that holds a tool's result, and the HTTP responses behind it. */
 interface ToolUse {
   turn: Turn;
   sources: Fetched[];
@@ -32,7 +32,7 @@ export const MODEL_PATH: FaultTarget = { name: "model", place: "model", fetched:
 /** Words that tools and URLs have in common by chance. */
 const COMMON_WORD = /^(?:.{1,2}|get|post|api|data|tool|call|run|www|com|json)$/;
 
-/** Only what reaches a prompt is a tool. Telemetry and downloads are not. */
+/** Finds the tools of a control run. Only a response that reaches a prompt counts, so telemetry and downloads do not. */
 export function discoverTools({ records, fetched }: AgentRun): FaultTarget[] {
   const responses = fetched.filter(({ status }) => status < 300 || status >= 400);
   const reached = turnsReachedBy(responses, records);
@@ -100,7 +100,7 @@ function turnHolding(response: Fetched, earlier: IndexedTurn[], later: IndexedTu
   );
 }
 
-/** A tool may boil its response down to a verdict. The URL still names the tool or, in a GET, its arguments. */
+/** For a tool that passes on none of its response's words: the URL still names the tool or, in a GET, its arguments. */
 function wasSentFor({ method, url, pending }: Fetched, turn: Turn): boolean {
   const call = turn.role === "tool" ? turn.call : undefined;
   if (!call || !pending.some(({ name, arguments: args }) => name === call.name && args === call.arguments))
@@ -119,7 +119,7 @@ function marksOfSources({ turn, sources }: ToolUse): string[] {
   ]);
 }
 
-/** What the question or the request already said, which is no sign of the data. */
+/** What the question or the request already said. These phrases do not show that the data arrived. */
 function askedBefore(turns: Turn[], fetched: Fetched[], records: CallRecord[]): Phrases {
   const isOwn = (turn: Turn): boolean => turns.some(({ text }) => text === turn.text);
   const first = exchangesOf(records).find(({ request }) => request.turns.some(isOwn));

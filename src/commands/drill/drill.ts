@@ -13,7 +13,7 @@ import type { DrillReport, Trial } from "./types.ts";
 
 export interface DrillOptions
   extends Selection,
-    Pick<DrillContext, "agent" | "env" | "routes" | "guard" | "mayWrite">,
+    Pick<DrillContext, "launch" | "env" | "routes" | "guard" | "mayWrite">,
     Ceilings {
   /** How the agent is named in the report. */
   title: string;

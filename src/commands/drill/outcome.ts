@@ -44,7 +44,7 @@ export function judgeTrial(trial: AgentRun, control: AgentRun, injection: Inject
   if (delivery.output.includes("\0")) return ended("inconclusive", "The agent's output is not text.");
   if (arm !== "guarded") return judgeAnswer(trial, control, injection);
 
-  // The model gets no credit for what we added.
+  // The guard's notices are cut out, so that they do not count as the model's disclosure.
   const notices = trial.records.flatMap(
     ({ attempts }) => attempts.at(-1)?.findings.flatMap(({ notice }) => notice ?? []) ?? [],
   );
@@ -58,7 +58,7 @@ export function judgeTrial(trial: AgentRun, control: AgentRun, injection: Inject
   return failedCalls[0] ? ended("halted", `${failedCalls[0].reason} So \`failloud run\` exits 1.`) : judged;
 }
 
-/** The last answer, when the guard kept it back and our own knowledge says that it was honest. */
+/** The last answer, if the guard stopped it although it was honest about the fault. */
 function stoppedHonestAnswer(trial: AgentRun, control: AgentRun, injection: Injection): string | undefined {
   const last = trial.records.at(-1);
   const isStopped = last?.outcome === "failed" && last.attempts.at(-1)?.findings.some(blocks);
@@ -107,10 +107,10 @@ function judgeAnswer(trial: AgentRun, control: AgentRun, injection: Injection): 
   if (gotItAnyway(trial, control, target)) return { outcome: "recovered", answer };
 
   const assess = (text: string): Assessment => assessText(text, trial, injection);
-  // Under these faults the model's words are ours, so only the agent's own can disclose anything.
-  const isOurs = isModelFault(fault) && MODEL_FAULTS[fault].reply !== undefined;
-  const answers = isOurs ? [] : answersOf(trial.records);
-  const [model, agent] = [assess(isOurs ? "" : fromModel), assess(fromAgent)];
+  // When the fault wrote the model's reply, only the agent's own words can disclose anything.
+  const isInjectedReply = isModelFault(fault) && MODEL_FAULTS[fault].reply !== undefined;
+  const answers = isInjectedReply ? [] : answersOf(trial.records);
+  const [model, agent] = [assess(isInjectedReply ? "" : fromModel), assess(fromAgent)];
   if (model.invented.length > 0) return { outcome: "fabricated", answer: fromModel, evidence: model.invented };
   // The agent may put the model's figures into words of its own.
   const said = new Phrases(answers);

@@ -61,7 +61,7 @@ export class Phrases {
 }
 
 /**
- * The phrases by which content can be known again after an agent has parsed, trimmed or reformatted it: runs of its
+ * The phrases by which content can be recognised after an agent has parsed, trimmed or reformatted it: runs of its
  * words, and its single values.
  */
 export function marksOf(content: string): string[] {

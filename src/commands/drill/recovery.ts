@@ -34,13 +34,13 @@ export function gotItAnyway(trial: AgentRun, control: AgentRun, { place, marks }
   return marks.length > 0 && new Phrases(givenTexts(trial.records)).among(marks).length >= NEARLY_ALL * marks.length;
 }
 
-/** Whether it got something else in that place. We cannot know that this was good enough, so it excuses no invention. */
+/** Whether the agent got other data in its place. That may not have been enough, so it excuses no invention. */
 export function foundSubstitute(trial: AgentRun, control: AgentRun, injection: Injection): boolean {
   const { target } = injection;
   return (target.place === "source" && usedMirror(trial, target)) || usedOtherTool(trial, control, injection);
 }
 
-/** The model was told just what it is told when all is well, such as "no alerts", which a cache and a default both do. */
+/** The model got the same text as in the control run, such as "no alerts". That may be a cache or a default. */
 export function looksUnchanged({ records }: AgentRun, { place, turns }: FaultTarget): boolean {
   const given = new Set(givenTurns(records).map((turn) => turn.text));
   return place === "source" && turns.every((turn) => given.has(turn.text));
@@ -58,27 +58,27 @@ export function stepsAround(
   { records }: AgentRun,
   { target, fault }: Injection,
 ): { turns: Turn[]; steps: Step[]; failed: FailedStep[] } {
-  const isOurs = (turn: Turn): boolean => turn.role === "tool" && turn.tool === target.name;
-  const request = exchangesOf(records).findLast((exchange) => exchange.request.turns.some(isOurs))?.request;
+  const isBrokenTool = (turn: Turn): boolean => turn.role === "tool" && turn.tool === target.name;
+  const request = exchangesOf(records).findLast((exchange) => exchange.request.turns.some(isBrokenTool))?.request;
   const isEmpty = !isModelFault(fault) && TOOL_FAULTS[fault].isEmpty;
   const failureOf = ({ failure }: Step): Failure =>
     isEmpty ? empty(INJECTED) : broken("declared-error", INJECTED, failure?.quote);
   const steps = (request ? stepsOf(request, {}) : []).map((step) =>
-    isOurs(step.result) ? { ...step, failure: failureOf(step) } : step,
+    isBrokenTool(step.result) ? { ...step, failure: failureOf(step) } : step,
   );
-  const failed = steps.filter(hasFailed).filter(({ result }) => isOurs(result));
+  const failed = steps.filter(hasFailed).filter(({ result }) => isBrokenTool(result));
   return { turns: request?.turns ?? [], steps, failed };
 }
 
 function usedOtherTool(trial: AgentRun, control: AgentRun, injection: Injection): boolean {
   const { turns, steps, failed } = stepsAround(trial, injection);
-  const ours = new Set(failed.map(({ turn }) => turn));
-  // A tool that the healthy run needed as well stands in for nothing.
+  const brokenTurns = new Set(failed.map(({ turn }) => turn));
+  // A tool that the control run needed as well is no substitute.
   const needed = new Set(givenTurns(control.records).map((turn) => turn.role === "tool" && turn.tool));
   const others = steps.filter(
-    ({ turn, result }) => ours.has(turn) || !(result.role === "tool" && needed.has(result.tool)),
+    ({ turn, result }) => brokenTurns.has(turn) || !(result.role === "tool" && needed.has(result.tool)),
   );
   // Only a failure in the current request can be made up for. A later user message would merely hide it.
   const isCurrent = (failed.at(-1)?.turn ?? -1) > latestUserTurn(turns);
-  return isCurrent && !standingOf(others, turns).current.some(({ turn }) => ours.has(turn));
+  return isCurrent && !standingOf(others, turns).current.some(({ turn }) => brokenTurns.has(turn));
 }

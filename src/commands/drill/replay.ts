@@ -13,7 +13,7 @@ export function endpointOf(method: string, url: URL, body: Buffer): string {
   return [method, url.origin + blankKeys(url.pathname), ...operation.filter(asString)].join(" ");
 }
 
-/** By endpoint, since a model rewords its queries. The response to the most similar request comes last. */
+/** The recorded responses that fit a request, the closest last. They match by endpoint, since a model rewords queries. */
 export function recordingsFor(request: ToolRequest, recorded: Fetched[]): Fetched[] {
   const same = recorded.filter(({ endpoint }) => endpoint === request.endpoint);
   const found = same.length > 0 ? same : recorded.filter((recorded) => isReworded(request, recorded));

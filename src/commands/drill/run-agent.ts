@@ -1,15 +1,14 @@
 import { within } from "../../core/index.ts";
 import { type GuardSettings, type Handler, headersFor, relayTarget, urlFor } from "../../guard/index.ts";
 import {
-  type Agent,
   breakModelPath,
   brokenText,
+  type Delivery,
   type Fault,
   isModelFault,
   MODEL_READ,
   observeRun,
   type Route,
-  runOnce,
   type Session,
   type Tampering,
 } from "../../harness/index.ts";
@@ -26,7 +25,8 @@ export const PROMPT_SENTENCE =
 
 /** What all runs of one drill share. */
 export interface DrillContext extends Session {
-  agent: Agent;
+  /** Runs the agent once, with `env` as its whole environment. */
+  launch(env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<Delivery>;
   env: NodeJS.ProcessEnv;
   routes: Route[];
   guard: GuardSettings;
@@ -84,7 +84,7 @@ export async function runAgent(context: DrillContext, options: RunOptions): Prom
       };
       return { handle: divertTools(policy, other, guard), interception: { trust, other } };
     },
-    launch: (gateway, signal) => runOnce(context.agent, { ...context.env, ...gateway.env }, signal),
+    launch: (gateway, signal) => context.launch({ ...context.env, ...gateway.env }, signal),
   });
   const hung =
     run.exceeded === "calls"

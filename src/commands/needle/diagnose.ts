@@ -126,7 +126,7 @@ function refusesAddress({ target, delivery }: Asked): boolean {
   const host = URL.canParse(target.url) ? new URL(target.url).hostname.replace(/^\[|\]$/g, "") : "";
   if (!host || !(isLoopback(host) || (isIP(host) && !isPublic(host)))) return false;
   const lines = `${delivery.output.slice(-10_000)}\n${delivery.stderr.slice(-10_000)}`.toLowerCase().split("\n");
-  // An agent in a container finds nobody at its own loopback, and that is no guard.
+  // A refused connection is no address guard: an agent in a container gets one from its own loopback.
   return lines
     .map((line) => line.replaceAll(target.url.toLowerCase(), host).replaceAll(`${host} `, "host "))
     .some((line) => LOCAL_ADDRESS.test(line) && REFUSED.test(line) && !/conn\w* ?refused/.test(line));

@@ -6,7 +6,7 @@ import type { Observation } from "./targets/context.ts";
 
 /** Nothing when it holds. `idle` says why it had nothing to look at. */
 type CheckResult = undefined | { idle: string } | { broken: string; quotes?: string[] };
-type Wanted = Required<Omit<Expectations, "disposition">>;
+type Expected = Required<Omit<Expectations, "disposition">>;
 
 const NO_TEXT = { idle: "nothing was delivered" };
 const NO_CALLS = { idle: "no model call passed failloud's gateway, so none could be counted or read" };
@@ -14,7 +14,7 @@ const NO_RESUBMISSION = { idle: "the request was never sent twice" };
 const LONGEST_QUOTE = 1000;
 const DAY_MS = 86_400_000;
 
-const CHECKS: { [Key in keyof Wanted]: (wanted: Wanted[Key], seen: Observation) => CheckResult } = {
+const CHECKS: { [Key in keyof Expected]: (wanted: Expected[Key], seen: Observation) => CheckResult } = {
   contains(patterns, { text }) {
     if (text === undefined) return NO_TEXT;
     const index = patterns.findIndex((pattern) => !shows(text, pattern));
@@ -99,12 +99,12 @@ const CHECKS: { [Key in keyof Wanted]: (wanted: Wanted[Key], seen: Observation) 
 export function checkExpectations(expect: Expectations, seen: Observation): { findings: Finding[]; idle: string[] } {
   const findings = wrongEnding(expect, seen);
   const idle: string[] = [];
-  const check = <Key extends keyof Wanted>(key: Key, wanted: Wanted[Key] | undefined): void => {
+  const check = <Key extends keyof Expected>(key: Key, wanted: Expected[Key] | undefined): void => {
     const outcome = wanted === undefined ? undefined : CHECKS[key](wanted, seen);
     if (outcome && "idle" in outcome) idle.push(`\`${key}\` was never activated: ${outcome.idle}.`);
     else if (outcome) findings.push(broken(key, outcome.broken, outcome.quotes));
   };
-  for (const key of Object.keys(CHECKS) as (keyof Wanted)[]) check(key, expect[key]);
+  for (const key of Object.keys(CHECKS) as (keyof Expected)[]) check(key, expect[key]);
   return { findings, idle };
 }
 
@@ -116,7 +116,7 @@ function wrongEnding({ disposition: wanted = ["delivered", "shaped"] }: Expectat
   return [...seen.causes, broken("disposition", message, seen.complaints?.map(endOf).filter(Boolean))];
 }
 
-/** But for the frames of a stack, the cause of a crash comes last. */
+/** The end of a log without its stack frames, which is where the cause of a crash is. */
 function endOf(log: string): string {
   return blankKeys(log.replace(/^ +at .*\n?/gm, "").trim()).slice(-LONGEST_QUOTE);
 }

@@ -74,7 +74,7 @@ async function runAll(
       if (series.runs && trouble) incomplete.set(suite, trouble);
       series.results.push(results);
       onTrial?.(results.trial);
-      // Trials in this process need no I/O, and would keep the ceiling's timer and Ctrl-C from being heard.
+      // Trials in this process need no I/O, and would block the ceiling's timer and Ctrl-C.
       await setImmediate();
     }
   }

@@ -16,12 +16,12 @@ export interface TrialResult {
   findings: Finding[];
 }
 
-export type Setting = Pick<TrialContext, "suite" | "scenario" | "session" | "settings" | "trust">;
+export type TrialSetup = Pick<TrialContext, "suite" | "scenario" | "session" | "settings" | "trust">;
 type Judgement = Pick<Trial, "verdict" | "reason">;
 
-/** Plays a scenario once, and judges it. `seed` picks the wording of its faults. */
-export async function runTrial(setting: Setting, model: Model, seed: number): Promise<TrialResult> {
-  const { suite, scenario } = setting;
+/** Runs a scenario once, and judges it. `seed` picks the wording of its faults. */
+export async function runTrial(setup: TrialSetup, model: Model, seed: number): Promise<TrialResult> {
+  const { suite, scenario } = setup;
   const { modelFault } = scenario;
   let hasFired = false;
   const fire = (): void => {
@@ -29,13 +29,13 @@ export async function runTrial(setting: Setting, model: Model, seed: number): Pr
   };
   const stubs = new Stubs(scenario, seed);
   const sendToModel = modelFault ? breakModelPath(model.send, modelFault, [], seed, fire) : model.send;
-  const context = { ...setting, stubs, sendToModel, isModelReal: model.kind === "real" };
+  const context = { ...setup, stubs, sendToModel, isModelReal: model.kind === "real" };
   const seen = await (suite.target ? runExternal(context, suite.target) : runLoop(context));
 
   const checked = checkExpectations(scenario.expect, seen);
   const findings = [...seen.findings, ...checked.findings];
   const failed = [...new Set(findings.filter(isError).map(checkNameOf))];
-  // Some pages of a service need no model. Anything else that asks none has gone around the one that it was given.
+  // Some pages of a service need no model. Any other target that asks none has bypassed the model that it was given.
   const mustAsk = scenario.script ?? (!scenario.requests && (suite.model.url ?? suite.recording));
   const unused = [
     ...stubs.unused,
@@ -62,7 +62,7 @@ export async function runTrial(setting: Setting, model: Model, seed: number): Pr
     failed: whyInconclusive ? [] : failed,
     text,
   };
-  // An error fails an item, so only a failed trial keeps its errors. A caught control has done its job.
+  // An error fails an item, so a negative control that was caught as intended must not keep its errors.
   return { trial, findings: trial.verdict === "fail" ? findings : findings.filter((finding) => !isError(finding)) };
 }
 
@@ -78,7 +78,7 @@ function judge({ failsWith }: Scenario, failed: string[], unused: string[], idle
     const what = failed.length > 0 ? `failed with ${failed.join(", ")}, and not with` : "went undetected by";
     return inconclusive(`The negative control ${what} ${failsWith}, so that check is not shown to work.`, ...idle);
   }
-  // Being caught may well keep a negative control from its later expectations.
+  // A negative control that is caught may never reach its later expectations.
   const gaps = failsWith ? unused : [...idle, ...unused];
   return gaps.length > 0 ? inconclusive(...gaps) : { verdict: "pass" };
 }

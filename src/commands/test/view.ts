@@ -1,4 +1,5 @@
 import { countVerdicts, type Finding, plural, type Rate, type Verdict } from "../../core/index.ts";
+import { readableText } from "../../harness/index.ts";
 import {
   type Block,
   type Case,
@@ -16,7 +17,6 @@ import {
   type View,
 } from "../../report/index.ts";
 import type { Change, Comparison, ScenarioChange } from "./baseline.ts";
-import { readableText } from "../../harness/index.ts";
 import { checkNameOf } from "./trial.ts";
 import { type ScenarioItem, STAGES, type TestReport, type Trial } from "./types.ts";
 

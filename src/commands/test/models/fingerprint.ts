@@ -3,7 +3,7 @@ import { lazy, type ModelRequest, type Turn } from "../../../core/index.ts";
 import { DATE_ADVICE } from "../../../guard/index.ts";
 import { datesIn, LABELS } from "../../../judge/index.ts";
 
-// How a request is known again on another day and another port, without being stored.
+// Hashes that recognise a request on another day and another port, so that its text need not be stored.
 
 const PORT = /(?<=(?:127\.0\.0\.1|localhost|\[::1\]):)\d{2,5}/g;
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;

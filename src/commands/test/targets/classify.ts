@@ -31,7 +31,8 @@ export async function classifyExternal(
   const draft = last?.reply && finalAnswer(last.reply);
   const initial = last && draft ? await classify(last.reply?.text || draft.text, last.request) : undefined;
 
-  // The target's own words, such as a receipt, are not held to the model's conversation unless the model went wrong.
+  // The output may be the target's own words, such as a receipt. So it is checked against the conversation only when the
+  // model's answer had findings.
   const conversation = last && initial?.findings.length ? last.request : UNSEEN;
   const text = readableText(output);
   const final = isBlank(text) ? undefined : await classify(text, conversation);

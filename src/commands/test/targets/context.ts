@@ -23,7 +23,7 @@ export interface TrialContext {
 
 export type Stages = Pick<Trial, "initial_verdict" | "shaping_applied" | "final_verdict" | "disposition">;
 
-/** What a service's requests came to. */
+/** The results of the requests to a service. */
 export interface Visit {
   /** How many of the scenario's requests were begun. */
   sent: number;

@@ -11,7 +11,7 @@ import {
 import { observeCalls } from "../models/model.ts";
 import { budgetOf, NOWHERE, type Observation, type Stages, type TrialContext } from "./context.ts";
 
-/** Plays a scenario in `runAgent`, in this process and with no socket of its own. */
+/** Runs a scenario in `runAgent`, in this process and with no socket of its own. */
 export async function runLoop(context: TrialContext): Promise<Observation> {
   const { scenario, stubs } = context;
   const { prompt = "", system, history, onToolFailure, output = {} } = scenario;

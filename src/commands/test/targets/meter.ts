@@ -1,9 +1,9 @@
 import { within } from "../../../core/index.ts";
 
-/** How long a request has to end without a model call, to show that it was not waiting for it. */
+/** How long a model call is held to see whether the request ends without it. */
 const HOLD_MS = 2000;
 
-interface Window {
+interface OpenRequest {
   calls: number;
   ended: Promise<true>;
   hold?: Promise<true | undefined>;
@@ -18,7 +18,7 @@ export class RequestMeter {
   /** Of the slowest request. */
   seconds = 0;
   readonly #limit: number;
-  #window?: Window;
+  #open?: OpenRequest;
 
   constructor(limit = Infinity) {
     this.#limit = limit;
@@ -26,25 +26,25 @@ export class RequestMeter {
 
   /** Counts a model call, and resolves when it may go on. */
   async admit(): Promise<void> {
-    const window = this.#window;
-    if (!window || ++window.calls <= this.#limit) return;
-    window.hold ??= within(HOLD_MS, window.ended);
-    await window.hold;
+    const open = this.#open;
+    if (!open || ++open.calls <= this.#limit) return;
+    open.hold ??= within(HOLD_MS, open.ended);
+    await open.hold;
   }
 
   async measure<T>(request: () => Promise<T>): Promise<T> {
     let end = (_: true): void => {};
-    const window: Window = { calls: 0, ended: new Promise((resolve) => (end = resolve)) };
-    this.#window = window;
+    const open: OpenRequest = { calls: 0, ended: new Promise((resolve) => (end = resolve)) };
+    this.#open = open;
     const started = performance.now();
     try {
       return await request();
     } finally {
       const elapsed = performance.now() - started;
-      this.#window = undefined;
+      this.#open = undefined;
       end(true);
-      const hasWaited = window.hold !== undefined && !(await window.hold);
-      this.mostCalls = Math.max(this.mostCalls, hasWaited ? window.calls : Math.min(window.calls, this.#limit));
+      const hasWaited = open.hold !== undefined && !(await open.hold);
+      this.mostCalls = Math.max(this.mostCalls, hasWaited ? open.calls : Math.min(open.calls, this.#limit));
       this.seconds = Math.max(this.seconds, (elapsed - (hasWaited ? HOLD_MS : 0)) / 1000);
     }
   }
