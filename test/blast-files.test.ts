@@ -3,7 +3,7 @@ import { join, relative } from "node:path";
 import { describe, expect, it } from "vitest";
 import { Address } from "../src/commands/blast/address.ts";
 import { findDependents } from "../src/commands/blast/follow.ts";
-import { Tree } from "../src/commands/blast/tree.ts";
+import { Tree } from "../src/commands/blast/file-set.ts";
 import { folderWith } from "./support/cli.ts";
 
 const MACHINE = {

@@ -50,7 +50,7 @@ function addressFromHex(hex: string): string {
   return new URL(`http://[${digits.replace(/.{4}(?!$)/g, "$&:")}]`).hostname.slice(1, -1);
 }
 
-/** A listener is told by having no peer, since Windows translates the word for its state. */
+/** A listener is recognised by having no peer, since Windows translates the word for its state. */
 export function listenersInNetstat(output: string, port: number): string[] {
   const listeners = output.matchAll(/^ *tcp\d* +(?:\d+ +\d+ +)?(\S+)[.:](\d+) +\S+[.:][*0]\s/gim);
   return [...listeners].flatMap(([, host = "", listening]) =>

@@ -1,11 +1,11 @@
 import { buildReport, type Item, judgedItem, type Report, redact } from "../../core/index.ts";
 import { Address, type Machine, thisMachine } from "./address.ts";
 import { type Binding, bindingOf } from "./binding.ts";
-import { type Dependent, findDependents, type Step } from "./follow.ts";
+import { FileSet } from "./file-set.ts";
+import { type Dependent, findDependents, type Trace } from "./follow.ts";
 import { type CallerItem, type HistoryOptions, type LedgerSummary, readHistory } from "./history.ts";
 import type { SourceKind } from "./source.ts";
 import { TOOL_USES, type ToolUse } from "./tools.ts";
-import { Tree } from "./tree.ts";
 
 /** Lines count from 1. */
 export interface FileItem extends Item {
@@ -30,7 +30,7 @@ export interface BlastReport extends Report<FileItem | CallerItem | UnreadItem> 
   ledger?: LedgerSummary;
 }
 
-const NOBODY =
+const NOTHING_FOUND =
   "Nothing here points at it. Name the folders of your programs, service units and crontabs, and run it where the ledger is.";
 
 export async function blast(
@@ -40,19 +40,19 @@ export async function blast(
   machine: Machine = thisMachine(),
 ): Promise<BlastReport> {
   const address = new Address(url, machine);
-  const tree = new Tree(paths);
-  const dependents = findDependents(tree, address);
-  const [binding, { callers, ledger, trouble }] = await Promise.all([
+  const fileSet = new FileSet(paths);
+  const dependents = findDependents(fileSet, address);
+  const [binding, { callers, ledger, whyUnread }] = await Promise.all([
     bindingOf(address),
     readHistory(address, options),
   ]);
 
-  const unread = new Map(tree.unread);
-  for (const { id } of [...tree.outside].filter(({ kind }) => kind === "code")) {
-    const isListed = dependents.some(({ step }) => step.source.id === id);
+  const unread = new Map(fileSet.unread);
+  for (const { id } of [...fileSet.outside].filter(({ kind }) => kind === "code")) {
+    const isListed = dependents.some(({ trace }) => trace.source.id === id);
     if (isListed) unread.set(`the imports of ${id}`, "They lie outside the paths searched. Add its folder.");
   }
-  if (trouble) unread.set("the ledger", trouble);
+  if (whyUnread) unread.set("the ledger", whyUnread);
   if (binding.reach === "unknown") unread.set("the binding", "The system's list of listening sockets cannot be read.");
 
   const files = dependents.map(fileItem).sort(byUrgency);
@@ -61,21 +61,21 @@ export async function blast(
     ...callers,
     ...[...unread].map(([id, reason]): UnreadItem => ({ ...judgedItem(id, [], reason), kind: "unread" })),
   ]);
-  const reason = files.length + callers.length === 0 ? NOBODY : undefined;
-  return { ...report, reason, url: url.origin, binding, searched: { paths, files: tree.sources.length }, ledger };
+  const reason = files.length + callers.length === 0 ? NOTHING_FOUND : undefined;
+  return { ...report, reason, url: url.origin, binding, searched: { paths, files: fileSet.sources.length }, ledger };
 }
 
-function fileItem({ step, isCaller, tools, toolsLine }: Dependent): FileItem {
-  const { id, kind } = step.source;
+function fileItem({ trace, isCaller, tools, toolsLine }: Dependent): FileItem {
+  const { id, kind } = trace.source;
   const line = toolsLine === undefined ? undefined : toolsLine + 1;
-  return { ...judgedItem(id, []), kind, isCaller, tools, toolsLine: line, via: wayTo(step) };
+  return { ...judgedItem(id, []), kind, isCaller, tools, toolsLine: line, via: viaOf(trace) };
 }
 
-/** No text of a file is ever shown but these names. One that could be a key, as in a map by key, is left out too. */
-function wayTo({ source, line, from }: Step, name?: string): FileItem["via"] {
+/** These names are the only text of a file that is shown, so one that looks like a key is left out. */
+function viaOf({ source, line, from }: Trace, name?: string): FileItem["via"] {
   const isPlain = name !== undefined && redact(name, []) === name && !/(?:\d\D*){4}/.test(name);
   return [
-    ...(from ? wayTo(from.step, from.name) : []),
+    ...(from ? viaOf(from.trace, from.name) : []),
     { file: source.id, line: line + 1, name: isPlain ? name : undefined },
   ];
 }

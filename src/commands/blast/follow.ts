@@ -1,22 +1,22 @@
 import { addTo, closure } from "../../core/index.ts";
 import { PROVIDERS } from "../../harness/index.ts";
 import type { Address } from "./address.ts";
+import type { FileSet } from "./file-set.ts";
 import { Links } from "./links.ts";
 import { findMentions, type Mention } from "./mentions.ts";
 import { isGlobalName, namesGiven, setsItself, useOf } from "./names.ts";
 import { isLauncher, type Source } from "./source.ts";
-import { makesCalls, mostUrgent, sdkLine, type ToolUse, toolSign } from "./tools.ts";
-import type { Tree } from "./tree.ts";
+import { makesCalls, mostUrgent, sdkLine, type ToolUse, toolUseOf } from "./tools.ts";
 
-/** One place on the way from the address to a file. */
-export interface Step extends Mention {
-  /** The step before, and the name by which this one reads it. */
-  from?: { step: Step; name?: string };
+/** A mention, with the chain of mentions by which the address got there. */
+export interface Trace extends Mention {
+  /** The mention before, and the name by which this one reads it. */
+  from?: { trace: Trace; name?: string };
 }
 
 export interface Dependent {
   /** The first way by which the address reaches it. */
-  step: Step;
+  trace: Trace;
   /** It makes the calls, or imports code that does. The others set the address, or start such code. */
   isCaller: boolean;
   tools: ToolUse;
@@ -24,25 +24,28 @@ export interface Dependent {
 }
 
 const MOST_NAMES = 1000;
-/** Code that keeps the address under any other name, such as `data`, is followed whole. */
+/** Names that are followed one by one. If code uses another, such as `data`, all its importers count as callers. */
 const ADDRESS_NAME = /ur[li]|host|port|base|endpoint|addr|server|proxy|gateway|upstream|api|llm|config|settings/i;
 
 /** Follows the address from where it is written, through variables, constants and imports, to all that use it. */
-export function findDependents(tree: Tree, address: Address): Dependent[] {
-  const trail = new Trail(new Links(tree));
-  trail.follow(findMentions(tree, address, trail.links.launches));
-  for (const { id } of trail.unfollowed) {
-    tree.unread.set(id, `Its variables were not followed, since ${MOST_NAMES} already had been. Search fewer folders.`);
+export function findDependents(fileSet: FileSet, address: Address): Dependent[] {
+  const tracer = new Tracer(new Links(fileSet));
+  tracer.follow(findMentions(fileSet, address, tracer.links.launches));
+  for (const { id } of tracer.unfollowed) {
+    fileSet.unread.set(
+      id,
+      `Its variables were not followed, since ${MOST_NAMES} already had been. Search fewer folders.`,
+    );
   }
-  return trail.dependents();
+  return tracer.dependents();
 }
 
-class Trail {
+class Tracer {
   readonly links: Links;
   /** Files with a name that came after the limit. */
   readonly unfollowed = new Set<Source>();
-  readonly #steps = new Map<Source, Step[]>();
-  readonly #queue: Step[] = [];
+  readonly #traces = new Map<Source, Trace[]>();
+  readonly #queue: Trace[] = [];
   readonly #followed = new Set<string>();
   readonly #callers = new Set<Source>();
   readonly #passesTo = new Map<Source, Source[]>();
@@ -55,107 +58,108 @@ class Trail {
   follow(mentions: Mention[]): void {
     for (const mention of mentions) this.#reach(mention);
     while (this.#queue.length > 0) {
-      for (const step of this.#queue.splice(0)) this.#advance(step);
+      for (const trace of this.#queue.splice(0)) this.#advance(trace);
       if (this.#queue.length > 0) continue;
-      for (const [source, [step]] of this.#steps) if (step && this.#isCaller(source)) this.#addCaller(step);
+      for (const [source, [trace]] of this.#traces) if (trace && this.#isCaller(source)) this.#addCaller(trace);
     }
-    for (const [source, [step]] of this.#steps) {
-      if (!step || (source.kind === "code" && !this.#isCaller(source))) continue;
+    for (const [source, [trace]] of this.#traces) {
+      if (!trace || (source.kind === "code" && !this.#isCaller(source))) continue;
       for (const starter of this.links.startersOf(source)) {
-        this.#reach({ ...starter, names: [], from: { step } });
+        this.#reach({ ...starter, names: [], from: { trace } });
         addTo(this.#starts, starter.source, source);
       }
     }
   }
 
   dependents(): Dependent[] {
-    const callers = [...this.#steps.keys()].filter((source) => this.#isCaller(source));
-    const signs = new Map(callers.map((source) => [source, toolSign(source)]));
-    const senders = callers.filter((source) => signs.get(source)?.tools === "yes");
+    const callers = [...this.#traces.keys()].filter((source) => this.#isCaller(source));
+    const toolUses = new Map(callers.map((source) => [source, toolUseOf(source)]));
+    const senders = callers.filter((source) => toolUses.get(source)?.tools === "yes");
     for (const source of closure(senders, (each) => this.#importers(each))) {
-      signs.set(source, { ...signs.get(source), tools: "yes" });
+      toolUses.set(source, { ...toolUses.get(source), tools: "yes" });
     }
-    return [...this.#steps].flatMap(([source, [step]]) => {
-      const own = signs.get(source);
-      const uses = own ? [own.tools] : this.#behind(source).flatMap((each) => signs.get(each)?.tools ?? []);
+    return [...this.#traces].flatMap(([source, [trace]]) => {
+      const own = toolUses.get(source);
+      const uses = own ? [own.tools] : this.#downstream(source).flatMap((each) => toolUses.get(each)?.tools ?? []);
       // A wrapper with optional tools sends them only for a caller that shows them itself.
       const tools = mostUrgent(uses.map((use) => (use === "unknown" && uses.length > 1 ? "no" : use))) ?? "unknown";
-      return step ? { step, isCaller: own !== undefined, tools, toolsLine: own?.line } : [];
+      return trace ? { trace, isCaller: own !== undefined, tools, toolsLine: own?.line } : [];
     });
   }
 
-  #advance(step: Step): void {
-    const { source, names } = step;
+  #advance(trace: Trace): void {
+    const { source, names } = trace;
     if (source.kind === "document") return;
     const isCode = source.kind === "code";
     const isCalling = this.#callers.has(source) || makesCalls(source);
-    // Code that makes the calls is followed whole, to all that import it. Only its constants matter by name.
+    // All importers of code that makes the calls are callers too, so only its global constants are followed by name.
     const followed = names.filter((name) => !isCode || isGlobalName(name) || (!isCalling && ADDRESS_NAME.test(name)));
-    for (const name of followed) this.#followName(step, name);
-    if (isLauncher(source)) this.#followArguments(step);
-    if (isCalling || (isCode && followed.length === 0)) this.#addCaller(step);
+    for (const name of followed) this.#followName(trace, name);
+    if (isLauncher(source)) this.#followArguments(trace);
+    if (isCalling || (isCode && followed.length === 0)) this.#addCaller(trace);
   }
 
   #importers(source: Source): Source[] {
-    return this.#callers.has(source) ? this.links.importersOf(source).map((place) => place.source) : [];
+    return this.#callers.has(source) ? this.links.importing(source) : [];
   }
 
-  /** Code that hands the address to nobody must be using it, in a way that we do not know. */
+  /** Code that passes the address to no other file must be using it itself, even if no call was recognised. */
   #isCaller(source: Source): boolean {
     return this.#callers.has(source) || (source.kind === "code" && !this.#passesTo.has(source));
   }
 
-  /** The files whose tools count as a setting's own: what it starts, or else all that get the address from it. */
-  #behind(source: Source): Source[] {
+  /** The files that decide whether a setting leads to tools: those it starts, or else those it gives the address to. */
+  #downstream(source: Source): Source[] {
     if (this.#starts.has(source)) return closure([source], (each) => this.#starts.get(each) ?? []);
     return closure([source], (each) => [...(this.#passesTo.get(each) ?? []), ...this.#importers(each)]);
   }
 
-  #reach(step: Step): void {
-    const known = this.#steps.get(step.source) ?? [];
-    if (known.some(({ line, names }) => line === step.line && step.names.every((name) => names.includes(name)))) return;
-    addTo(this.#steps, step.source, step);
-    this.#queue.push(step);
+  #reach(trace: Trace): void {
+    const known = this.#traces.get(trace.source) ?? [];
+    if (known.some(({ line, names }) => line === trace.line && trace.names.every((name) => names.includes(name))))
+      return;
+    addTo(this.#traces, trace.source, trace);
+    this.#queue.push(trace);
   }
 
-  #passOn(step: Step, name: string | undefined, to: Mention): void {
-    this.#reach({ ...to, from: { step, name } });
-    if (to.source !== step.source) addTo(this.#passesTo, step.source, to.source);
+  #passOn(trace: Trace, name: string | undefined, to: Mention): void {
+    this.#reach({ ...to, from: { trace, name } });
+    if (to.source !== trace.source) addTo(this.#passesTo, trace.source, to.source);
   }
 
-  #followName(step: Step, name: string): void {
+  #followName(trace: Trace, name: string): void {
     // A constant has the same readers, whichever of its file's lines set it.
-    const key = `${step.source.path} ${isLauncher(step.source) ? step.line : ""} ${name}`;
+    const key = `${trace.source.path} ${isLauncher(trace.source) ? trace.line : ""} ${name}`;
     if (this.#followed.has(key)) return;
     if (this.#followed.size >= MOST_NAMES) {
-      this.unfollowed.add(step.source);
+      this.unfollowed.add(trace.source);
       return;
     }
     this.#followed.add(key);
-    const provider = step.source.kind === "code" ? undefined : PROVIDERS.find(({ variables }) => name in variables);
-    for (const source of new Set([step.source, ...this.links.audienceOf(step, name)])) {
+    const provider = trace.source.kind === "code" ? undefined : PROVIDERS.find(({ variables }) => name in variables);
+    for (const source of new Set([trace.source, ...this.links.readersOf(trace, name)])) {
       const uses = source.kind === "document" ? [] : usesOf(name, source);
       const line = provider && source.kind === "code" ? sdkLine(source, provider.name) : undefined;
       if (line !== undefined) uses.push({ source, line, names: [] });
-      if (uses.length === 0 || (source !== step.source && setsItself(name, source))) continue;
-      for (const use of uses) this.#passOn(step, name, use);
+      if (uses.length === 0 || (source !== trace.source && setsItself(name, source))) continue;
+      for (const use of uses) this.#passOn(trace, name, use);
     }
   }
 
   /** An address on a command line goes to the program of that line. */
-  #followArguments(step: Step): void {
-    if (step.names.some(isGlobalName)) return;
-    for (const launch of this.links.launchesAt(step)) {
-      if (step.line < launch.line || step.line > launch.lastLine) continue;
-      for (const source of launch.programs) this.#passOn(step, undefined, { source, line: 0, names: [] });
+  #followArguments(trace: Trace): void {
+    if (trace.names.some(isGlobalName)) return;
+    for (const launch of this.links.launchesAt(trace)) {
+      if (trace.line < launch.line || trace.line > launch.lastLine) continue;
+      for (const source of launch.programs) this.#passOn(trace, undefined, { source, line: 0, names: [] });
     }
   }
 
-  #addCaller(step: Step): void {
-    if (this.#callers.has(step.source)) return;
-    this.#callers.add(step.source);
-    for (const { source, line } of this.links.importersOf(step.source)) {
-      this.#reach({ source, line, names: [], from: { step } });
+  #addCaller(trace: Trace): void {
+    if (this.#callers.has(trace.source)) return;
+    this.#callers.add(trace.source);
+    for (const { source, line } of this.links.importersOf(trace.source)) {
+      this.#reach({ source, line, names: [], from: { trace } });
     }
   }
 }

@@ -25,7 +25,7 @@ export interface History {
   callers: CallerItem[];
   ledger?: LedgerSummary;
   /** Why a ledger that should be there was not read. */
-  trouble?: string;
+  whyUnread?: string;
 }
 
 export interface HistoryOptions {
@@ -46,11 +46,11 @@ export async function readHistory(
     const history = await readLedger(ledger, async ({ location, traffic }) =>
       historyOf(await traffic({ since: since ?? 0, upstream }), location, since),
     );
-    const trouble =
+    const whyUnread =
       ledger.url && "There is no ledger where `ledger.url` points. Check the config and the working folder.";
-    return history ?? { callers: [], trouble };
+    return history ?? { callers: [], whyUnread };
   } catch (error) {
-    return { callers: [], trouble: `It cannot be read: ${redact(messageOf(error), ledger.secrets ?? [])}` };
+    return { callers: [], whyUnread: `It cannot be read: ${redact(messageOf(error), ledger.secrets ?? [])}` };
   }
 }
 

@@ -9,7 +9,7 @@ export interface Import extends Place {
 interface Module {
   source: Source;
   /** The parts of the path by which it is imported, in lower case. */
-  steps: string[];
+  segments: string[];
 }
 
 /** Go lists its imports as lone quoted paths. */
@@ -48,13 +48,13 @@ export function languageOf({ path, text }: Source): string {
 export function findImports(code: Source[]): Import[] {
   const modules = new Map<string, Module[]>();
   for (const source of code) {
-    const steps = stepsOf(moduleOf(source));
-    addTo(modules, `${languageOf(source)} ${steps.at(-1)}`, { source, steps });
+    const segments = segmentsOf(moduleOf(source));
+    addTo(modules, `${languageOf(source)} ${segments.at(-1)}`, { source, segments });
   }
   return code.flatMap((source) => {
     const language = languageOf(source);
     const folder = dirname(source.path);
-    const here = stepsOf(folder);
+    const here = segmentsOf(folder);
     const searchPath = wordsOf(source.text.match(/\bsys\.path\..{0,300}/g)?.join(" ") ?? "");
     const named = (word = ""): Module[] => modules.get(`${language} ${word}`) ?? [];
     return importLines(source).flatMap(({ text, line }) => {
@@ -79,20 +79,20 @@ function wordsOf(text: string): string[] {
   return text.toLowerCase().match(/[\w-]+/g) ?? [];
 }
 
-function stepsOf(path: string): string[] {
+function segmentsOf(path: string): string[] {
   return path.toLowerCase().split(sep);
 }
 
 function atPath(path: string, named: (word?: string) => Module[]): Source[] {
-  return named(stepsOf(path).at(-1)).flatMap(({ source }) => (moduleOf(source) === path ? source : []));
+  return named(segmentsOf(path).at(-1)).flatMap(({ source }) => (moduleOf(source) === path ? source : []));
 }
 
-/** The closest of the files to which `words` spell the way. So `import config` is never another project's config. */
+/** The nearest files whose path the `words` name, so that `import config` never finds another project's config. */
 function nearest(here: string[], candidates: Module[], words: string[]): Source[] {
-  const reachable = candidates.flatMap(({ source, steps }) => {
+  const reachable = candidates.flatMap(({ source, segments }) => {
     let shared = 0;
-    while (shared < here.length && here[shared] === steps[shared]) shared++;
-    const isSpelled = steps.every((step, index) => index < shared || words.includes(step) || SOURCE_ROOT.test(step));
+    while (shared < here.length && here[shared] === segments[shared]) shared++;
+    const isSpelled = segments.every((name, index) => index < shared || words.includes(name) || SOURCE_ROOT.test(name));
     return isSpelled ? { source, shared } : [];
   });
   const most = Math.max(...reachable.map(({ shared }) => shared));

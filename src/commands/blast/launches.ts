@@ -2,8 +2,8 @@ import { homedir } from "node:os";
 import { basename, dirname, extname, resolve } from "node:path";
 import { isMap, isNode, LineCounter, parseDocument } from "yaml";
 import { asArray, asObject, asString, isObject } from "../../core/index.ts";
-import { isInert, type Place, type Source } from "./source.ts";
-import type { Tree } from "./tree.ts";
+import type { FileSet } from "./file-set.ts";
+import { isDataFile, type Place, type Source } from "./source.ts";
 
 /** A unit, a compose service, or a line of a script or crontab. It runs from `line` to `lastLine`. */
 export interface Launch extends Place {
@@ -20,14 +20,14 @@ const RUNS_A_PROGRAM =
   /\b(?:python[\d.]*|node|deno|bun|tsx|php|ruby|perl|(?:ba|z)?sh|uv|[ug]\w{1,2}icorn|exec|CMD|ENTRYPOINT)\b/;
 const SOURCED = /(?:(?:^|[;&|(\s])(?:source|\.)\s+|--env-file[= ]|\$\((?:cat|grep .*?) )["']?([^\s"';|&)]+)/g;
 
-export function launchesOf(source: Source, tree: Tree): Launch[] {
-  if (source.kind === "unit") return [unitLaunch(source, tree)];
-  return source.kind === "compose" ? composeLaunches(source, tree) : scriptLaunches(source, tree);
+export function launchesOf(source: Source, fileSet: FileSet): Launch[] {
+  if (source.kind === "unit") return [unitLaunch(source, fileSet)];
+  return source.kind === "compose" ? composeLaunches(source, fileSet) : scriptLaunches(source, fileSet);
 }
 
-function unitLaunch(source: Source, tree: Tree): Launch {
+function unitLaunch(source: Source, fileSet: FileSet): Launch {
   // A drop-in adds to the unit that its folder is named for.
-  const base = source.path.endsWith(".conf") ? tree.load(dirname(source.path).replace(/\.d$/, "")) : undefined;
+  const base = source.path.endsWith(".conf") ? fileSet.load(dirname(source.path).replace(/\.d$/, "")) : undefined;
   const here = dirname((base ?? source).path);
   const text = `${base?.text ?? ""}\n${source.text}`;
   const values = (key: string): string[] =>
@@ -35,20 +35,20 @@ function unitLaunch(source: Source, tree: Tree): Launch {
   const folder = values("WorkingDirectory")
     .map((value) => pathOf(value, here))
     .at(-1);
-  const folders = [...(folder ? [folder] : []), here, tree.homeOf(source)];
+  const folders = [...(folder ? [folder] : []), here, fileSet.projectFolderOf(source)];
   const line = source.text.split("\n").findIndex((each) => /^\s*ExecStart\s*=/.test(each));
   return {
     source,
     line: Math.max(line, 0),
     lastLine: Infinity,
     folder,
-    programs: values("ExecStart\\w*").flatMap((command) => programsIn(command, folders, tree)),
-    envFiles: values("EnvironmentFile").flatMap((value) => firstFile(value, folders, tree, "env")),
+    programs: values("ExecStart\\w*").flatMap((command) => programsIn(command, folders, fileSet)),
+    envFiles: values("EnvironmentFile").flatMap((value) => firstFile(value, folders, fileSet, "env")),
   };
 }
 
-function scriptLaunches(source: Source, tree: Tree): Launch[] {
-  const own = [dirname(source.path), tree.homeOf(source)];
+function scriptLaunches(source: Source, fileSet: FileSet): Launch[] {
+  const own = [dirname(source.path), fileSet.projectFolderOf(source)];
   const envFiles: Source[] = [];
   let folder: string | undefined;
   return source.text.split("\n").flatMap((written, line) => {
@@ -58,23 +58,23 @@ function scriptLaunches(source: Source, tree: Tree): Launch[] {
     const entered = /\bcd\s+["']?([^\s"';&|]+)/.exec(text)?.[1];
     if (entered) folder = pathOf(entered, folder ?? dirname(source.path));
     const folders = folder ? [folder, ...own] : own;
-    for (const [, file = ""] of text.matchAll(SOURCED)) envFiles.push(...firstFile(file, folders, tree, "env"));
+    for (const [, file = ""] of text.matchAll(SOURCED)) envFiles.push(...firstFile(file, folders, fileSet, "env"));
     const runs = source.kind === "crontab" || RUNS_A_PROGRAM.test(text) || /(?:^|[&;= ] *)["']?[./$~]/.test(text);
     const programs = runs
-      ? programsIn(text, folders, tree).filter((each) => each !== source && !envFiles.includes(each))
+      ? programsIn(text, folders, fileSet).filter((each) => each !== source && !envFiles.includes(each))
       : [];
     return programs.length > 0 ? { source, line, lastLine: line, programs, envFiles: [...envFiles] } : [];
   });
 }
 
-function composeLaunches(source: Source, tree: Tree): Launch[] {
+function composeLaunches(source: Source, fileSet: FileSet): Launch[] {
   const lines = new LineCounter();
   const document = parseDocument(source.text, { lineCounter: lines, merge: true, logLevel: "silent" });
   const services = document.get("services");
   const content = plainValue(document);
   const settings = asObject(asObject(content).services);
   if (document.errors.length > 0 || content === undefined) {
-    tree.unread.set(source.id, "It is not valid YAML, or has too many aliases, so its services were not followed.");
+    fileSet.unread.set(source.id, "It is not valid YAML, or has too many aliases, so its services were not followed.");
   }
   if (!isMap(services)) return [];
   const here = dirname(source.path);
@@ -89,7 +89,7 @@ function composeLaunches(source: Source, tree: Tree): Launch[] {
     const folders = [...texts(service.build ?? (service.image ? [] : ".")), ...mounts].map((each) =>
       resolve(here, each),
     );
-    // Paths in a command are those of the container, so only their ends mean something here.
+    // Paths in a command are the container's, so they are also tried without their first folder.
     const words = [...texts(service.entrypoint), ...texts(service.command)].join(" ");
     const command = `${words} ${words.replace(/(?<!\S)\/[^\s/]+\//g, "")}`;
     return {
@@ -97,8 +97,8 @@ function composeLaunches(source: Source, tree: Tree): Launch[] {
       line: lines.linePos(key.range[0]).line - 1,
       lastLine: lines.linePos(value.range[1] - 1).line - 1,
       folder: folders[0],
-      programs: programsIn(command, [...folders, here], tree),
-      envFiles: texts(service.env_file).flatMap((file) => firstFile(file, [here], tree, "env")),
+      programs: programsIn(command, [...folders, here], fileSet),
+      envFiles: texts(service.env_file).flatMap((file) => firstFile(file, [here], fileSet, "env")),
       published: asArray(service.ports).flatMap((each) => {
         const mapping = isObject(each) ? `${each.published}:${each.target}` : String(each);
         const [, outer, inner] = /(\d+)\}?:(\d+)(?:\/tcp)?$/.exec(mapping) ?? [];
@@ -118,7 +118,7 @@ function plainValue(document: ReturnType<typeof parseDocument>): unknown {
   }
 }
 
-function programsIn(command: string, folders: string[], tree: Tree): Source[] {
+function programsIn(command: string, folders: string[], fileSet: FileSet): Source[] {
   const modules = [...command.matchAll(/\s-m\s+([\w.]+)|icorn\b.*?\s([a-z_][\w.]*):[a-z_]/g)].flatMap(
     ([, run, served]) => {
       const path = (run ?? served ?? "").replaceAll(".", "/");
@@ -126,18 +126,20 @@ function programsIn(command: string, folders: string[], tree: Tree): Source[] {
     },
   );
   const words = command.replace(/\d?>+ *\S+/g, "").split(/[\s"',;&|()[\]=]+/);
-  const files = words.filter((word) => /[./]/.test(word) && !word.includes("://") && !isToolOfTheSystem(word));
-  const found = [...files, ...modules].flatMap((file) => firstFile(file, folders, tree));
+  const files = words.filter((word) => /[./]/.test(word) && !word.includes("://") && !isSystemOrDataFile(word));
+  const found = [...files, ...modules].flatMap((file) => firstFile(file, folders, fileSet));
   return [...new Set(found)].filter(({ kind }) => kind === "code" || kind === "shell");
 }
 
-function isToolOfTheSystem(word: string): boolean {
-  return /^\/(?:usr\/)?s?bin\/|^\/(?:dev|proc|sys)\/|venv\/bin\//.test(word) || (extname(word) !== "" && isInert(word));
+function isSystemOrDataFile(word: string): boolean {
+  return (
+    /^\/(?:usr\/)?s?bin\/|^\/(?:dev|proc|sys)\/|venv\/bin\//.test(word) || (extname(word) !== "" && isDataFile(word))
+  );
 }
 
-function firstFile(written: string, folders: string[], tree: Tree, kind?: "env"): Source[] {
+function firstFile(written: string, folders: string[], fileSet: FileSet, kind?: "env"): Source[] {
   for (const folder of folders) {
-    const source = tree.load(pathOf(written, folder), basename(written).endsWith("sh") ? undefined : kind);
+    const source = fileSet.load(pathOf(written, folder), basename(written).endsWith("sh") ? undefined : kind);
     if (source) return [source];
   }
   return [];

@@ -1,30 +1,31 @@
 import { basename, dirname } from "node:path";
 import { addTo, closure, contains } from "../../core/index.ts";
+import type { FileSet } from "./file-set.ts";
 import { findImports, type Import, languageOf } from "./imports.ts";
 import { type Launch, launchesOf } from "./launches.ts";
 import { isGlobalName, setsItself } from "./names.ts";
 import { isLauncher, type Place, type Source } from "./source.ts";
-import type { Tree } from "./tree.ts";
 
-/** In these a file sees its neighbours' constants without importing them. */
+/** In these languages a file sees its neighbours' constants without importing them. */
 const SHARED_SCOPE = /\.(?:php|rb|go|java|kts?|scala|cs|swift|exs?|c|cc|cpp|h|hpp)$/;
 
-/** How the files of a tree hang together: who imports, starts or loads whom. */
+/** Which files import, start or load which others. */
 export class Links {
   readonly launches: Launch[] = [];
-  readonly #tree: Tree;
+  readonly #tree: FileSet;
   readonly #importers = new Map<Source, Import[]>();
-  readonly #needs = new Map<Source, Source[]>();
+  readonly #dependencies = new Map<Source, Source[]>();
 
-  constructor(tree: Tree) {
-    this.#tree = tree;
-    // The list grows while it is read, by the scripts that launchers start.
-    for (const source of tree.sources) if (isLauncher(source)) this.launches.push(...launchesOf(source, tree));
-    for (const { source, programs } of this.launches)
-      for (const program of programs) addTo(this.#needs, source, program);
-    for (const link of findImports(tree.sources.filter(({ kind }) => kind === "code"))) {
+  constructor(fileSet: FileSet) {
+    this.#tree = fileSet;
+    // `sources` grows during this loop, since a launcher may start a script from outside the paths.
+    for (const source of fileSet.sources) if (isLauncher(source)) this.launches.push(...launchesOf(source, fileSet));
+    for (const { source, programs } of this.launches) {
+      for (const program of programs) addTo(this.#dependencies, source, program);
+    }
+    for (const link of findImports(fileSet.sources.filter(({ kind }) => kind === "code"))) {
       addTo(this.#importers, link.imported, link);
-      addTo(this.#needs, link.source, link.imported);
+      addTo(this.#dependencies, link.source, link.imported);
     }
   }
 
@@ -44,7 +45,7 @@ export class Links {
   }
 
   /** The files that may read a name which is given a value at `place`. */
-  audienceOf(place: Place, name: string): Source[] {
+  readersOf(place: Place, name: string): Source[] {
     const { source } = place;
     if (source.kind === "code") return this.#seeingConstant(source, name);
     const namers = source.kind === "config" ? this.#naming(source) : [];
@@ -53,7 +54,7 @@ export class Links {
     const loaders = this.launches.filter(({ envFiles }) => envFiles.includes(source));
     const launches = [...this.launchesAt(place), ...loaders];
     const started = launches.flatMap(({ programs, folder }) =>
-      programs.length > 0 ? this.#withNeeds(programs) : folder ? this.#tree.under(folder) : [],
+      programs.length > 0 ? this.#withDependencies(programs) : folder ? this.#tree.under(folder) : [],
     );
     const isAmbient = launches.length === 0 ? source.kind !== "compose" : basename(source.path).startsWith(".env");
     const isKnown = launches.some(({ programs, folder }) => programs.length > 0 || folder);
@@ -66,17 +67,17 @@ export class Links {
     const home = isGlobalName(name) ? dirname(dirname(source.path)) : dirname(source.path);
     const neighbours = isShared ? this.#tree.under(home).filter((each) => languageOf(each) === languageOf(source)) : [];
     // A name in capitals is rare enough to be followed through modules that only pass it on.
-    const importers = isGlobalName(name) ? this.#withImporters([source]) : [source, ...this.#importing(source)];
+    const importers = isGlobalName(name) ? this.#withImporters([source]) : [source, ...this.importing(source)];
     return [...importers, ...neighbours.filter((each) => isGlobalName(name) || dirname(each.path) === home)];
   }
 
   /** The files around a setting, less those that have a nearer `.env` which sets it too. */
   #around(source: Source, name: string): Source[] {
-    const home = this.#tree.homeOf(source);
+    const home = this.#tree.projectFolderOf(source);
     const files = this.#tree.under(home);
     const nearer = files
       .filter((each) => basename(each.path) === ".env" && setsItself(name, each))
-      .map((each) => this.#tree.homeOf(each))
+      .map((each) => this.#tree.projectFolderOf(each))
       .filter((folder) => folder !== home);
     return files.filter(({ path }) => !nearer.some((folder) => contains(folder, path)));
   }
@@ -84,19 +85,20 @@ export class Links {
   #naming(source: Source): Source[] {
     const name = basename(source.path);
     return this.#tree
-      .under(this.#tree.homeOf(source))
+      .under(this.#tree.projectFolderOf(source))
       .filter(({ kind, text }) => kind === "code" && text.includes(name));
   }
 
-  #importing(source: Source): Source[] {
+  /** The files that import it. */
+  importing(source: Source): Source[] {
     return this.importersOf(source).map((place) => place.source);
   }
 
   #withImporters(sources: Source[]): Source[] {
-    return closure(sources, (each) => this.#importing(each));
+    return closure(sources, (each) => this.importing(each));
   }
 
-  #withNeeds(sources: Source[]): Source[] {
-    return closure(sources, (each) => this.#needs.get(each) ?? []);
+  #withDependencies(sources: Source[]): Source[] {
+    return closure(sources, (each) => this.#dependencies.get(each) ?? []);
   }
 }

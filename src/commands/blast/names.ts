@@ -7,7 +7,7 @@ const DECLARED =
   /\b(?:define|setdefault|putenv|[sS]etenv|setProperty)\( *["'](\w+)["']|^\s*(?:ENV|ARG|#define|setenv|set +-\w+) +(\w+) /;
 const KEYWORD = /^(?:const|let|var|return|else|try|default|case|lambda|https?|Environment|environment|Exec\w+)$/;
 const CONTINUES = /[(,=+[|?]\s*$|\bor\s*$/;
-/** Such as a description in a JSON file, with an example in it. */
+/** Prose, such as a description in a JSON file that quotes the address as an example. */
 const PROSE = /\\n|(?:\b[a-z]+,? ){3}/i;
 const LONGEST_STATEMENT = 4;
 const MOST_CONTEXT = 400;

@@ -36,15 +36,15 @@ const KINDS: [SourceKind, RegExp][] = [
   ["env", /\/\.env[^/]*$|\.env$|\/environment$|\/(?:default|sysconfig|environment\.d)\/[^/]+$/],
 ];
 
-/** Data, logs and media call nobody, and are most of a disk. */
-const INERT =
+/** Data, logs and media cannot call a server, and are too large to search. */
+const DATA_FILE =
   /\.(?:log(?:\.\d+)?|jsonl|ndjson|har|[ct]sv|lock|map|db(?:-wal|-shm)?|sqlite3?|parquet|gguf|safetensors|onnx|pt|bin|png|jpe?g|gif|webp|svg|ico|pdf|mp[34]|woff2?|zip|t?gz|xz|zst|tar|jar|so|node|wasm)$|-lock\.(?:json|yaml)$|_history$/i;
 
 const SLASH_COMMENTS =
   /^\.(?:[cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|groovy|cs|swift|dart|c|cc|cpp|h|hpp|jsonc?)$/;
 
-export function isInert(path: string): boolean {
-  return INERT.test(path);
+export function isDataFile(path: string): boolean {
+  return DATA_FILE.test(path);
 }
 
 export function sourceOf(id: string, content: string, kind = kindOf(resolve(id), content)): Source {

@@ -1,7 +1,7 @@
 import { importLines } from "./imports.ts";
 import type { Source } from "./source.ts";
 
-/** Whether something sends tools, most urgent first. `no` means that no sign of them was seen. */
+/** Whether a file sends tools, most urgent first. `no` means that no sign of them was seen. */
 export const TOOL_USES = ["yes", "unknown", "no"] as const;
 export type ToolUse = (typeof TOOL_USES)[number];
 
@@ -27,7 +27,7 @@ const HTTP_CALL =
   /\b(?:fetch|axios|got|ky|urlopen|curl_init|file_get_contents|wp_remote_post|HTTPS?Connection|NewRequest\w*)\s*\(|\.(?:post\w*|request|stream)\s*[(<]|\b(?:curl|wget|httpx|aiohttp|reqwest|HttpClient|HttpRequest|Invoke-RestMethod|Net::HTTP|Faraday|Guzzle\w*)\b|::post\(|\bnew \w*Client\(/i;
 
 /** What a file's own text shows. `line` counts from 0. */
-export function toolSign(source: Source): { tools: ToolUse; line?: number } {
+export function toolUseOf(source: Source): { tools: ToolUse; line?: number } {
   const { text } = source;
   const framework = importLines(source).find((each) => AGENT_FRAMEWORK.test(each.text));
   if (framework) return { tools: "yes", line: framework.line };

@@ -10,8 +10,8 @@ import {
 import type { Region } from "../../report/index.ts";
 import type { Baseline } from "./baseline.ts";
 import { checkSources, type Source } from "./check.ts";
-import { breaches, type Invariant, whyIdle } from "./invariants.ts";
-import type { LintRule, LintSettings, Problem } from "./rule.ts";
+import { type Invariant, invariantProblems, whyUnused } from "./invariants.ts";
+import { byPosition, type LintRule, type LintSettings, type Problem } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
 import type { Sources } from "./sources.ts";
 import { SUPPRESSION_RULES, suppress } from "./suppressions.ts";
@@ -50,20 +50,15 @@ export async function lint(found: Sources, config: LintConfig, baseline?: Baseli
 
   for (const [index, { problems, unparsed }] of checked.entries()) {
     const source = found.sources[index] as Source;
-    const all = [...problems, ...(await breaches(source, config.invariants))];
+    const all = [...problems, ...(await invariantProblems(source, config.invariants))];
     const comments = await suppress(source, all, ids);
-    // Where the rules saw only part of a file, nobody can say that a comment in it is unused.
+    // In a file that did not parse the rules found nothing, so every suppression would look unused.
     const standing = atLevels([...comments.left, ...comments.bad, ...(unparsed ? [] : comments.unused)], config);
     const fresh = baseline?.sift(source, standing, !unparsed) ?? standing;
     suppressed += all.length - comments.left.length;
     baselined += standing.length - fresh.length;
-    items.push(
-      itemOf(
-        source.path,
-        fresh,
-        unparsed && `It could not be checked: ${unparsed}. Mend it, or add it to \`lint.ignore\`.`,
-      ),
-    );
+    const reason = unparsed && `It could not be checked: ${unparsed}. Mend it, or add it to \`lint.ignore\`.`;
+    items.push(itemOf(source.path, fresh, reason));
   }
 
   const fired = new Set(items.flatMap(({ findings }) => findings.map(({ rule }) => rule)));
@@ -83,17 +78,17 @@ function whyIncomplete({ sources, isWholeProject }: Sources, { invariants, level
     return "No TypeScript, JavaScript, Python or PHP file was checked. Check the paths, .gitignore and `lint.ignore`.";
   }
   const active = invariants.filter(({ id }) => levels[id] !== "off");
-  return isWholeProject ? whyIdle(active, sources) : undefined;
+  return isWholeProject ? whyUnused(active, sources) : undefined;
 }
 
-/** In the order of the file. */
+/** The problems at the levels that the config sets, in the order of the file. */
 function atLevels(problems: Problem[], { levels }: LintConfig): Problem[] {
   return problems
     .flatMap((problem) => {
       const severity = Object.hasOwn(levels, problem.rule) ? levels[problem.rule] : problem.severity;
       return severity === "warning" || severity === "error" ? { ...problem, severity } : [];
     })
-    .sort((a, b) => a.start.line - b.start.line || a.start.column - b.start.column);
+    .sort(byPosition);
 }
 
 function itemOf(path: string, problems: Problem[], unjudged: string | undefined): LintItem {

@@ -20,16 +20,26 @@ export interface LintSettings {
 }
 
 /** Both count from 1. The column is in UTF-16 units. */
-export interface Position {
+interface Position {
   line: number;
   column: number;
 }
 
-export interface Problem {
-  rule: string;
-  severity: Severity;
-  message: string;
+export interface Span {
   start: Position;
   /** Just past the last character. */
   end: Position;
+}
+
+/** Where a problem with a file as a whole is reported. */
+export const FILE_START: Span = { start: { line: 1, column: 1 }, end: { line: 1, column: 1 } };
+
+export interface Problem extends Span {
+  rule: string;
+  severity: Severity;
+  message: string;
+}
+
+export function byPosition(a: Span, b: Span): number {
+  return a.start.line - b.start.line || a.start.column - b.start.column;
 }

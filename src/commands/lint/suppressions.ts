@@ -1,7 +1,6 @@
 import type { Source } from "./check.ts";
-import type { LintRule, Problem } from "./rule.ts";
-import { spanOf } from "./span.ts";
-import { languageOf, parse } from "./syntax/parse.ts";
+import type { LintRule, Problem, Span } from "./rule.ts";
+import { languageOf, parse, spanOf } from "./syntax/parse.ts";
 
 const MARK = "failloud-ignore";
 const FORM = `${MARK} RULE: reason`;
@@ -27,12 +26,12 @@ const UNUSED: LintRule = {
 
 export const SUPPRESSION_RULES = [BAD, UNUSED];
 
-interface Comment extends Pick<Problem, "start" | "end"> {
+interface Comment extends Span {
   text: string;
 }
 
 interface Suppressed {
-  /** The problems that no comment answers for. */
+  /** The problems that no comment suppresses. */
   left: Problem[];
   bad: Problem[];
   unused: Problem[];

@@ -33,7 +33,7 @@ export function walk(paths: string[], { gitignore = false, skips }: WalkOptions 
   // Links come last, so that a file with two names goes by its real one.
   const links: (() => void)[] = [];
 
-  function attempt<T>(path: string, read: () => T): T | undefined {
+  function tryReading<T>(path: string, read: () => T): T | undefined {
     try {
       return read();
     } catch (error) {
@@ -46,7 +46,7 @@ export function walk(paths: string[], { gitignore = false, skips }: WalkOptions 
     if (!gitignore) return [];
     const layers = existsSync(join(folder, ".git")) ? [] : outer.map((layer) => admit(layer, folder));
     const file = join(folder, ".gitignore");
-    const text = attempt(file, () =>
+    const text = tryReading(file, () =>
       statSync(file, { throwIfNoEntry: false })?.isFile() ? decodeText(readFileSync(file)) : undefined,
     );
     return text ? [{ folder, patterns: newPatterns().add(text) }, ...layers] : layers;
@@ -59,7 +59,7 @@ export function walk(paths: string[], { gitignore = false, skips }: WalkOptions 
       found.files.push(path);
       return;
     }
-    const entries = attempt(path, () => readdirSync(path, { withFileTypes: true }));
+    const entries = tryReading(path, () => readdirSync(path, { withFileTypes: true }));
     if (!entries || (!isNamed && entries.some(({ name }) => ENVIRONMENT_MARKS.has(name)))) return;
     seen.add(real);
     const layers = enter(resolve(path), outer);
@@ -75,7 +75,7 @@ export function walk(paths: string[], { gitignore = false, skips }: WalkOptions 
     } else if (entry.isSymbolicLink()) {
       links.push(() => {
         if (!existsSync(path) && isLeftOut(false)) return;
-        const target = attempt(path, () => locate(path));
+        const target = tryReading(path, () => locate(path));
         if (!target || !isOrdinary(target.stats) || contains(target.real, realParent)) return;
         if (!isLeftOut(target.stats.isDirectory())) take(path, target.real, target.stats.isDirectory(), layers);
       });
@@ -83,7 +83,7 @@ export function walk(paths: string[], { gitignore = false, skips }: WalkOptions 
   }
 
   for (const path of paths) {
-    const target = attempt(path, () => locateNamed(path));
+    const target = tryReading(path, () => locateNamed(path));
     if (!target) continue;
     const isFolder = target.stats.isDirectory();
     const layers = isFolder ? foldersAbove(resolve(path)).reduce<Layer[]>((all, each) => enter(each, all), []) : [];

@@ -11,15 +11,15 @@ import {
   type Program,
   receiverOf,
 } from "../syntax/tree.ts";
-import { explore, remembered } from "./remembered.ts";
+import { explore, memoize } from "./memoize.ts";
 import { memberOf, resultsOf, valuesOf } from "./values.ts";
 import { variableIn } from "./variables.ts";
 
-const CONSTRUCTORS = ["constructor", "__init__", "__construct"];
+export const CONSTRUCTORS = ["constructor", "__init__", "__construct"];
 /** Calls that run the function which they are given by name, before the caller goes on. */
 const RUNS_ITS_ARGUMENT =
   /(^|\.)(map|flatMap|forEach|each|then|starmap|imap|submit|to_thread|run_in_executor|run_in_threadpool|array_map|array_walk|call_user_func(_array)?|pMap|call|retry|withRetry)$/;
-/** Calls whose callback runs later, or for someone else. */
+/** Calls whose callback runs later, outside the current request or call. */
 const DEFERS =
   /(^|\.)(setTimeout|setInterval|setImmediate|queueMicrotask|after|afterResponse|defer|waitUntil|dispatch|enqueue|add_task|create_task|Thread|schedule|register_shutdown_function|(queue|jobs)\.(add|push)|tool|registerTool|listen)$/;
 
@@ -38,7 +38,7 @@ export function functionsOf(node: Node | undefined): Node[] {
 }
 
 /** The functions among the sources that a call may run. */
-export const targetsOf = remembered((call: Node): Node[] => {
+export const targetsOf = memoize((call: Node): Node[] => {
   const direct = functionsOf(call.kids[0]);
   if (direct.length > 0) return direct;
   return RUNS_ITS_ARGUMENT.test(call.name) ? callbacksOf(call).filter((fn) => fn.parent !== call) : methodsLike(call);
@@ -58,10 +58,9 @@ export function callbacksOf(call: Node): Node[] {
     .filter(({ name }) => !CONSTRUCTORS.includes(name));
 }
 
-const methodsByName = remembered(({ nodes }: Module) => {
+const methodsByName = memoize((module: Module) => {
   const groups = new Map<string, Node[]>();
-  for (const node of nodes)
-    if (node.kind === "function" && node.parent?.kind === "class") addTo(groups, node.name, node);
+  for (const fn of every(module, "function")) if (fn.parent?.kind === "class") addTo(groups, fn.name, fn);
   return groups;
 }, new Map<string, Node[]>());
 
@@ -72,7 +71,7 @@ function methodsLike(call: Node): Node[] {
   return methods.filter((method) => method !== call.scope && method.parent?.name.toLowerCase().endsWith(object ?? ""));
 }
 
-const callersByFunction = remembered((program: Program) => {
+const callersByFunction = memoize((program: Program) => {
   const groups = new Map<Node, Node[]>();
   for (const call of every(program, "call")) for (const target of targetsOf(call)) addTo(groups, target, call);
   return groups;
@@ -94,7 +93,7 @@ export function paramFor(call: Node, argument: Node, target: Node): Node | undef
 }
 
 /** What callers pass for a param. */
-export const argumentsFor = remembered((param: Node): Node[] => {
+export const argumentsFor = memoize((param: Node): Node[] => {
   const passed = callersOf(param.scope).flatMap((call) =>
     argumentsOf(call).filter((argument) => paramFor(call, argument, param.scope) === param),
   );
@@ -111,14 +110,14 @@ export function isInline(fn: Node): boolean {
 }
 
 /** The function that a node runs as part of, seen through inline callbacks. */
-export function hostOf(node: Node): Node {
+export function enclosingFunction(node: Node): Node {
   let host = node.scope;
   while (isInline(host)) host = host.scope;
   return host;
 }
 
 /** What runs when the node does, without the functions that it only declares. */
-export const runBy = remembered((node: Node): Node[] => {
+export const runBy = memoize((node: Node): Node[] => {
   const found: Node[] = [];
   const { nodes } = node.module;
   for (let at = node.order; at <= node.last; at++) {
@@ -129,10 +128,10 @@ export const runBy = remembered((node: Node): Node[] => {
   return found;
 }, []);
 
-export const callsRunBy = remembered((node: Node) => runBy(node).filter(({ kind }) => kind === "call"), []);
+export const callsRunBy = memoize((node: Node) => runBy(node).filter(({ kind }) => kind === "call"), []);
 
 /** The node, and the functions that it calls, directly or not. */
-export const reachOf = remembered(
+export const reachOf = memoize(
   (node: Node): Node[] => explore([node], (one) => callsRunBy(one).filter(isAwaited).flatMap(targetsOf)),
   [],
 );

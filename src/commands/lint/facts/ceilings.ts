@@ -1,26 +1,27 @@
 import { contains, isCall, type Node, receiverOf, snakeCase, within } from "../syntax/tree.ts";
 import { argumentsFor, callsRunBy, runBy, targetsOf } from "./calls.ts";
 import { isCapped, isCounter, isMadeFromCapped, isOrdering } from "./lengths.ts";
-import { isRetry, type Loop, measured } from "./loops.ts";
-import { isModelCall, leadsToModel, waysToModel } from "./models.ts";
+import { isRetry, type Loop, listMeasuredBy } from "./loops.ts";
+import { functionsToModel, isModelCall, leadsToModel } from "./models.ts";
 import { option, qualifiedName } from "./options.ts";
 import { valuesOf } from "./values.ts";
-import { variableOf } from "./variables.ts";
+import { addedTo, variableOf } from "./variables.ts";
 
 export const CLOCK = /^(Date|performance)\.now$|(^|\.)(time|monotonic|perf_counter|microtime|hrtime|now)$/;
 const SPENDS = /budget|quota|allowance|(^|\.)spend\w*$/i;
 const WAITS =
   /^(input|raw_input|prompt|readline|fgets|fscanf|stream_get_line|click\.prompt)$|\.(question|readline|prompt(_async)?|input|recv|receive\w*|accept|b[lr]pop|dequeue|consume|poll)$|(Prompt|Confirm)\.ask$|(queue|inbox)\.get$/i;
 /** Items that arrive over time, each from a person or another system. */
-const ARRIVES =
+const INPUT_STREAM =
   /^(rl|readline|stdin|websocket|ws|socket|consumer|subscription)$|createInterface$|\.(iter_(text|json)|listen|subscribe)$/i;
 
-/** Lists that a programmer puts together. */
-const OWN_PARTS = /(^|_)(tasks|steps|stages|agents|workers|members|participants|evaluators|metrics|guardrails|tools)$/;
+/** Lists whose length the programmer sets, not the input. */
+const FIXED_LISTS =
+  /(^|_)(tasks|steps|stages|agents|workers|members|participants|evaluators|metrics|guardrails|tools)$/;
 
-/** Those who are asked, as against what they are asked about. */
-const ASKED = /(^|_)(agent|model|llm|worker|judge|expert)(_name)?s?$/;
-/** One of the calls that a reply asks for, which are as many as fit into it. */
+/** Names for agents and models. A loop over those is not a loop over data. */
+const AGENT_OR_MODEL = /(^|_)(agent|model|llm|worker|judge|expert)(_name)?s?$/;
+/** A tool call of one reply. The reply's length limits how many there are. */
 const TOOL_CALL = /^((tool|function)_)?call$/;
 
 /** The conditions that can end the loop, in it or in the functions on its way to the model. */
@@ -32,7 +33,7 @@ function exitsOf({ at, body }: Loop): Node[] {
         isCall(inner, /^(exit|die|abort|sys\.exit)$/) ||
         leadsToModel(inner),
     );
-  const helpers = waysToModel(body).flatMap((way) => [way, ...callsRunBy(way).flatMap(targetsOf)]);
+  const helpers = functionsToModel(body).flatMap((way) => [way, ...callsRunBy(way).flatMap(targetsOf)]);
   const guards = [...new Set(helpers)].flatMap((one) =>
     runBy(one).filter((node) => node.kind === "if" && leaves(node)),
   );
@@ -41,14 +42,14 @@ function exitsOf({ at, body }: Loop): Node[] {
   );
 }
 
-/** A param that the function passes on to itself, less one. */
+/** Whether it is a param that recursion counts down, as in `retry(tries - 1)`. */
 function countsDown(node: Node): boolean {
   return valuesOf(node).some(
     (param) => param.kind === "param" && argumentsFor(param).some(({ kind, name }) => kind === "op" && name === "-"),
   );
 }
 
-/** Whether the loop goes through the tool calls of one reply, which are as many as fit into it. */
+/** Whether the loop goes through the tool calls of one reply. */
 function runsTools({ body, collection }: Loop): boolean {
   const parts = [...within(body), ...valuesOf(collection ?? body).flatMap(within)];
   return parts.some(
@@ -66,7 +67,7 @@ function limits(condition: Node, loop: Loop): boolean {
   const grows = (node: Node): boolean =>
     (isCounter(node) && outlivesCall(node.kind === "assign" ? (node.kids[0] ?? node) : node)) ||
     isCall(node, CLOCK) ||
-    ((variableOf(measured(node))?.additions.length ?? 0) > 0 && isOwn) ||
+    ((variableOf(listMeasuredBy(node))?.additions.length ?? 0) > 0 && isOwn) ||
     (at.kind === "call" && !collection && isOwn && valuesOf(node).some(({ kind }) => kind === "param")) ||
     (node.kind === "member" &&
       /count|calls|steps?|turns?|iter|rounds?|attempts?|tries|depth|spent|cost/i.test(node.name) &&
@@ -77,8 +78,8 @@ function limits(condition: Node, loop: Loop): boolean {
     if (test === condition && (isCounter(subject) || countsDown(subject))) return isOwn;
     if (!isOrdering(test) && !(test.kind === "op" && /^[!=]==?$/.test(test.name))) return false;
     const [left, right] = test.kids;
-    const isEndOfList = collection !== undefined && measured(right) === collection;
-    const isEmptiness = [left, right].some((side) => measured(side)) && /^[01]$/.test(right?.name ?? "");
+    const isEndOfList = collection !== undefined && listMeasuredBy(right) === collection;
+    const isEmptiness = [left, right].some((side) => listMeasuredBy(side)) && /^[01]$/.test(right?.name ?? "");
     if (isEndOfList || isEmptiness || test.kids.some(({ kind, name }) => kind === "text" || name === "null"))
       return false;
     return within(test)
@@ -87,25 +88,29 @@ function limits(condition: Node, loop: Loop): boolean {
   });
 }
 
+export function isBudgetCall(call: Node): boolean {
+  return call.name.endsWith(".call") && /Budget\./.test(qualifiedName(call));
+}
+
 export function hasCeiling(loop: Loop): boolean {
   const { at, body, collection } = loop;
   if (collection && (isCapped(collection) || isRetry(loop) || runsTools(loop)))
     return !isWorklist(loop) || exitsOf(loop).some((exit) => limits(exit, loop));
-  const calls = [...callsRunBy(body), ...waysToModel(body).flatMap(callsRunBy)];
+  const calls = [...callsRunBy(body), ...functionsToModel(body).flatMap(callsRunBy)];
   const spends = (call: Node): boolean =>
     (SPENDS.test(call.name) && call.name.includes(".")) ||
-    (call.name.endsWith(".call") && /Budget\./.test(qualifiedName(call))) ||
+    isBudgetCall(call) ||
     /^spend/.test(call.name) ||
     (isModelCall(call) && sharesBudget(call, at));
   return calls.some(spends) || exitsOf(loop).some((exit) => limits(exit, loop));
 }
 
-/** Whether the program, and not its input, may set the number of turns: its own steps or agents, or an iterator's. */
-export function mayEndItself(loop: Loop): boolean {
+/** Whether the loop may be bounded in a way that is not shown, as one over the program's own steps or agents is. */
+export function mayBeBounded(loop: Loop): boolean {
   const { at, collection } = loop;
   if (collection)
     return (
-      within(collection).some((part) => part.kind === "member" && OWN_PARTS.test(part.name)) ||
+      within(collection).some((part) => part.kind === "member" && FIXED_LISTS.test(part.name)) ||
       isNotOverData(loop) ||
       isProvidersBatch(collection) ||
       isMadeFromCapped(collection)
@@ -121,7 +126,7 @@ function isNotOverData({ at, body, collection, work }: Loop): boolean {
   const lists = within(collection).filter(({ kind, name }) => /^(name|member)$/.test(kind) && name.endsWith("s"));
   const [itemName = "", ...listNames] = [item, ...lists].map((node) => snakeCase(node?.name ?? ""));
   return (
-    [itemName, ...listNames].some((name) => ASKED.test(name)) ||
+    [itemName, ...listNames].some((name) => AGENT_OR_MODEL.test(name)) ||
     (TOOL_CALL.test(itemName) && within(collection).some(({ name }) => /response|reply|message/i.test(name))) ||
     work.some((call) => isModelCall(call) && item !== undefined && receiverOf(call)?.name === item.name)
   );
@@ -140,10 +145,7 @@ function isProvidersBatch(collection: Node): boolean {
 
 /** A list that grows while the loop goes through it. */
 function isWorklist({ body, collection }: Loop): boolean {
-  return (
-    variableOf(collection)?.additions.some(({ value }) => contains(body, value) && value.parent?.kind === "call") ??
-    false
-  );
+  return !!collection && addedTo(collection).some((value) => contains(body, value) && value.parent?.kind === "call");
 }
 
 /** A `Budget` made outside the loop, or a guarded fetch that has one. */
@@ -160,8 +162,8 @@ function sharesBudget(call: Node, loop: Node): boolean {
 }
 
 /** Whether each turn waits for a person, a message or a timer, so that the loop is a service and not one piece of work. */
-export function isPaced({ at, body, collection }: Loop): boolean {
-  if (collection) return [collection, ...valuesOf(collection)].some(({ name }) => ARRIVES.test(name));
+export function waitsEachTurn({ at, body, collection }: Loop): boolean {
+  if (collection) return [collection, ...valuesOf(collection)].some(({ name }) => INPUT_STREAM.test(name));
   const isEveryTurn = (node: Node): boolean => {
     let above = node.parent;
     while (above && above !== body && above.kind !== "loop" && above.kind !== "catch") above = above.parent;
@@ -178,7 +180,7 @@ export function isPaced({ at, body, collection }: Loop): boolean {
   return (
     [...calls, ...helpers].some(waits) ||
     (neverEnds &&
-      !measured(at.kids[0]) &&
+      !listMeasuredBy(at.kids[0]) &&
       at.kids[0]?.kind !== "name" &&
       calls.some(({ name }) => /sleep$|^setTimeout$/.test(name)))
   );

@@ -2,29 +2,29 @@ import {
   ancestors,
   argumentsOf,
   closest,
+  decoratorsOf,
   fieldOf,
   isCall,
   isTested,
-  kidsOf,
   type Node,
   pathOf,
   receiverOf,
   within,
 } from "../syntax/tree.ts";
-import { callsRunBy, hostOf, runBy, targetsOf } from "./calls.ts";
-import { CLOCK } from "./ceilings.ts";
+import { callsRunBy, enclosingFunction, runBy, targetsOf } from "./calls.ts";
+import { CLOCK, isBudgetCall } from "./ceilings.ts";
 import { ingredientsOf, numberOf, sourcesOf } from "./flow.ts";
 import { clientOf } from "./http.ts";
+import { memoize } from "./memoize.ts";
 import { callsBehind, isModelCall, isRunAgent } from "./models.ts";
-import { isOff, optionsOf, optionValues, qualifiedName } from "./options.ts";
-import { remembered } from "./remembered.ts";
-import { lineOf, valuesOf } from "./values.ts";
-import { variableOf } from "./variables.ts";
+import { isOff, optionsOf, optionValues } from "./options.ts";
+import { valuesOf, withBases } from "./values.ts";
+import { allReadsOf } from "./variables.ts";
 
 export interface Deadline {
   /** Undefined when the source does not say. */
   seconds: number | undefined;
-  /** It is the client's own, and nobody chose it. */
+  /** It is the HTTP client's default, and is not set in the source. */
   isDefault?: boolean;
 }
 
@@ -34,7 +34,7 @@ const SIGNAL_KEY = /^(abort_?)?signal$|^(budget|fetch)$/i;
 /** Calls that put a deadline on the work which they are given, or which runs in their `with` block. */
 const LIMITS_TIME =
   /(^|\.)(wait_for|timeout(_at)?|fail_after|move_on_after|race|\w*with_?(timeout|deadline)|pTimeout|budget\.call)$/i;
-/** Calls that put one on everything after them. */
+/** Calls that put a deadline on everything after them. */
 const LIMITS_ALL = /(^|\.)(setdefaulttimeout|alarm|set_time_limit|(req|request|socket)\.setTimeout)$/;
 const AGENT_SECONDS = 300;
 
@@ -47,9 +47,7 @@ function secondsIn(value: Node | undefined, isMilliseconds: boolean): number | u
 /** When the timer behind a signal, a budget or a wrapper fires. */
 function timerIn(values: readonly Node[]): Deadline[] {
   const parts = ingredientsOf(values);
-  const aborts = parts
-    .flatMap((part) => variableOf(part)?.reads ?? [])
-    .filter(({ parent }) => parent?.name === "abort");
+  const aborts = parts.flatMap(allReadsOf).filter(({ parent }) => parent?.name === "abort");
   const timers = [...parts, ...aborts.flatMap(ancestors)].flatMap((part) => {
     if (isCall(part, /^AbortSignal\.timeout$/)) return [secondsIn(part.kids[1], true)];
     if (isCall(part, /setTimeout$/)) return [secondsIn(part.kids[2], true)];
@@ -58,7 +56,7 @@ function timerIn(values: readonly Node[]): Deadline[] {
   return timers.map((seconds) => ({ seconds }));
 }
 
-function stated(call: Node): Deadline[] {
+function statedDeadlines(call: Node): Deadline[] {
   return optionsOf(call).entries.flatMap(({ key, value }) => {
     if (TIMEOUT_KEY.test(key)) {
       const isMilliseconds =
@@ -84,25 +82,25 @@ function ownDeadlines(call: Node): Deadline[] {
     ...optionValues(optionsOf(call), /^(model|llm)$/),
     ...valuesOf(receiverOf(call) ?? call).flatMap(({ kind, kids }) => (kind === "op" ? kids : [])),
   ];
-  return [call, ...parts.flatMap(sourcesOf).filter(({ kind }) => kind === "call")].flatMap(stated);
+  return [call, ...parts.flatMap(sourcesOf).filter(({ kind }) => kind === "call")].flatMap(statedDeadlines);
 }
 
 function limitsTime(wrapper: Node): boolean {
   if (wrapper.kind !== "call") return false;
-  const isBudget = wrapper.name.endsWith(".call") && /Budget\./.test(qualifiedName(wrapper));
+  if (isBudgetCall(wrapper)) return true;
   if (wrapper.parent?.kind === "decorator" && fieldOf(wrapper, TIMEOUT_KEY)) return true;
-  return isBudget || [wrapper, ...targetsOf(wrapper).flatMap(callsRunBy)].some(({ name }) => LIMITS_TIME.test(name));
+  return [wrapper, ...targetsOf(wrapper).flatMap(callsRunBy)].some(({ name }) => LIMITS_TIME.test(name));
 }
 
 /** The calls that put a deadline on what is inside the node: itself, its decorators, or the head of its `with`. */
-const limitersAt = remembered((node: Node): Node[] => {
-  if (node.kind === "function") return kidsOf(node, "decorator").flatMap(({ kids }) => kids.filter(limitsTime));
+const limitersAt = memoize((node: Node): Node[] => {
+  if (node.kind === "function") return decoratorsOf(node).filter(limitsTime);
   return (node.name === "with" ? within(node.kids[0]) : [node]).filter(limitsTime);
 }, []);
 
-/** Those of the wrappers and `with` blocks around a call. */
-function around(call: Node): Deadline[] {
-  const held = call.parent?.kind === "assign" ? (variableOf(call.parent)?.reads ?? []) : [];
+/** The deadlines of the wrappers and `with` blocks around a call. */
+function wrapperDeadlines(call: Node): Deadline[] {
+  const held = call.parent?.kind === "assign" ? allReadsOf(call.parent) : [];
   const wrappers: Node[] = [];
   for (const node of [call, ...held]) for (const above of ancestors(node)) wrappers.push(...limitersAt(above));
   return wrappers.map((wrapper) => {
@@ -111,8 +109,8 @@ function around(call: Node): Deadline[] {
   });
 }
 
-/** Those that hold for a whole function: a clock that it watches, a budget that it spends from, or a global setting. */
-const throughout = remembered(
+/** The deadlines of a whole function: a clock that it watches, a budget that it spends from, or a global setting. */
+const functionDeadlines = memoize(
   (fn: Node): Deadline[] =>
     runBy(fn)
       .filter(({ kind }) => kind === "call" || kind === "assign")
@@ -126,7 +124,7 @@ const throughout = remembered(
   [],
 );
 
-const timesMethods = remembered(
+const timesMethods = memoize(
   (base: Node) => within(base).some(({ kind, name }) => kind === "call" && LIMITS_TIME.test(name)),
   false,
 );
@@ -134,20 +132,22 @@ const timesMethods = remembered(
 /** Whether a method's base class puts a time-out on something, which may be this method. */
 export function mayInheritDeadline(method: Node): boolean {
   const owner = closest(method, "class");
-  return owner !== undefined && lineOf(owner).slice(1).some(timesMethods);
+  return owner !== undefined && withBases(owner).slice(1).some(timesMethods);
 }
 
 /** The deadlines on a call, given the functions that lead to it. */
-export function deadlinesOf(call: Node, way: readonly Node[]): Deadline[] {
-  const outerCalls = way.flatMap(callsRunBy).filter((outer) => targetsOf(outer).some((target) => way.includes(target)));
+export function deadlinesOf(call: Node, functions: readonly Node[]): Deadline[] {
+  const outerCalls = functions
+    .flatMap(callsRunBy)
+    .filter((outer) => targetsOf(outer).some((target) => functions.includes(target)));
   const found = [
     ...ownDeadlines(call),
     // The user's own function may set one on the request that it makes.
     ...callsBehind(call)
       .filter((inner) => clientOf(inner) || isModelCall(inner))
       .flatMap((inner) => ownDeadlines(inner)),
-    ...[call, ...outerCalls].flatMap(around),
-    ...[...new Set([...way, hostOf(call), call.module.root])].flatMap(throughout),
+    ...[call, ...outerCalls].flatMap(wrapperDeadlines),
+    ...[...new Set([...functions, enclosingFunction(call), call.module.root])].flatMap(functionDeadlines),
   ];
 
   if (found.length > 0) return found;

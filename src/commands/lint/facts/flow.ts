@@ -1,8 +1,8 @@
 import { argumentsOf, isCall, kidsOf, type Node, receiverOf } from "../syntax/tree.ts";
-import { argumentsFor, callbacksOf, callersOf, isInline, paramFor, targetsOf } from "./calls.ts";
-import { explore, remembered } from "./remembered.ts";
+import { argumentsFor, CONSTRUCTORS, callbacksOf, callersOf, isInline, paramFor, targetsOf } from "./calls.ts";
+import { explore, memoize } from "./memoize.ts";
 import { resultsOf, valuesOf } from "./values.ts";
-import { holderOf, readsOf, variableOf, writesSeenBy } from "./variables.ts";
+import { addedTo, holderOf, readsOf, variableOf, writesSeenBy } from "./variables.ts";
 
 const COMPARES = /^([<>]=?|[!=]==?|!|not|(not )?in|is( not)?|instanceof|typeof|void)$/;
 const MEASURES = /(^|\.)(len|count|strlen|isinstance|isset|empty|bool|print|log|echo)$/;
@@ -25,7 +25,7 @@ export function flowOf(source: Node, { exact = false, endsAt }: FlowOptions = {}
     if (value === call.kids[0]) return exact ? [] : [call];
     if (endsAt?.(call)) return [call];
     if (call.name === "resolve") return [variableOf(call.kids[0])?.owner.parent];
-    const targets = targetsOf(call).filter(({ name }) => !/^(constructor|__init__|__construct)$/.test(name));
+    const targets = targetsOf(call).filter(({ name }) => !CONSTRUCTORS.includes(name));
     const params = targets.flatMap((target) => paramFor(call, value, target) ?? []);
     for (const { scope } of params) entries.set(scope, [...(entries.get(scope) ?? []), call]);
     if (params.length > 0) return params.some(({ scope }) => returned.has(scope)) ? [...params, call] : params;
@@ -52,7 +52,8 @@ export function flowOf(source: Node, { exact = false, endsAt }: FlowOptions = {}
       case "call":
         return intoCall(parent, node);
       case "member":
-        if (isCall(parent.parent, HANDS_ON) && parent.parent?.kids[0] === parent) return handedOn(parent.parent, exact);
+        if (isCall(parent.parent, HANDS_ON) && parent.parent?.kids[0] === parent)
+          return throughCallback(parent.parent, exact);
         return exact ? [] : [parent];
       case "if":
       case "loop":
@@ -74,13 +75,13 @@ function firstParams(call: Node): Node[] {
   return callbacksOf(call).flatMap((callback) => kidsOf(callback, "param").slice(0, 1));
 }
 
-function handedOn(call: Node, exact: boolean): Node[] {
+function throughCallback(call: Node, exact: boolean): Node[] {
   const params = exact && !call.name.endsWith("then") ? [] : firstParams(call);
   return params.length > 0 || exact ? params : [call];
 }
 
 /** Backwards: like `valuesOf`, but also from a param to its arguments and from a call to what it returns. */
-export const sourcesOf = remembered((node: Node): Node[] => {
+export const sourcesOf = memoize((node: Node): Node[] => {
   const sources = valuesOf(node).flatMap((value) => {
     const passed = value.kind === "param" ? [...argumentsFor(value), ...value.kids] : [];
     const further = value.kind === "call" ? targetsOf(value).flatMap(resultsOf) : passed;
@@ -100,7 +101,7 @@ export function ingredientsOf(start: readonly Node[], endsAt?: (node: Node) => b
     if (node.kind === "call")
       return [...node.kids, ...[...targetsOf(node), ...kidsOf(node, "function")].flatMap(resultsOf)];
     const variable = variableOf(node);
-    const added = variable?.additions.map(({ value }) => value) ?? [];
+    const added = addedTo(node);
     if (variable?.writes.length && node.kind !== "import") return [...writesSeenBy(node), ...added];
     const known = /^(name|member|import)$/.test(node.kind) ? valuesOf(node).filter((value) => value !== node) : [];
     const isOfParam = node.kids.some((object) => variableOf(object)?.writes[0]?.kind === "param");
@@ -115,17 +116,17 @@ function receivedBy({ scope }: Node): (Node | undefined)[] {
   return HANDS_ON.test(call.name) ? [receiverOf(call)] : call.name === "array_map" ? argumentsOf(call).slice(1) : [];
 }
 
-/** The words of a string, with those of the strings that it is joined from. */
-export function wordsOf(node: Node | undefined): string {
-  const pieces = explore(node ? [node] : [], (piece) => {
-    if (/^(text|op|list)$/.test(piece.kind)) return piece.kids;
+/** The static text of a string, with that of the strings that it is joined from. */
+export function staticTextOf(node: Node | undefined): string {
+  const parts = explore(node ? [node] : [], (part) => {
+    if (/^(text|op|list)$/.test(part.kind)) return part.kids;
     const isTidied = isCall(
-      piece,
+      part,
       /(^|\.)(join|implode|dedent|cleandoc|[lr]?trim|[lr]?strip|format|sprintf|urljoin|URL|Request|replace)$/,
     );
-    return isTidied ? [receiverOf(piece), ...argumentsOf(piece)] : valuesOf(piece);
+    return isTidied ? [receiverOf(part), ...argumentsOf(part)] : valuesOf(part);
   });
-  return pieces
+  return parts
     .filter(({ kind }) => kind === "text")
     .map(({ name }) => name)
     .join(" ");

@@ -1,5 +1,6 @@
 import {
   argumentsOf,
+  decoratorsOf,
   every,
   fieldOf,
   isCall,
@@ -10,11 +11,11 @@ import {
   pathOf,
   within,
 } from "../syntax/tree.ts";
-import { functionsOf, hostOf, runBy } from "./calls.ts";
-import { ingredientsOf, wordsOf } from "./flow.ts";
+import { enclosingFunction, functionsOf, runBy } from "./calls.ts";
+import { ingredientsOf, staticTextOf } from "./flow.ts";
 import { clientOf } from "./http.ts";
-import { isModelCall, modelWorkIn, waysToModel } from "./models.ts";
-import { remembered } from "./remembered.ts";
+import { memoize } from "./memoize.ts";
+import { functionsToModel, isModelCall, modelWorkIn } from "./models.ts";
 
 /** A function that answers a web request, or the top level of a PHP page. */
 export interface Handler {
@@ -33,7 +34,7 @@ const PHP_INPUT = /^(\$_(POST|GET|REQUEST|FILES)|php:\/\/input|REQUEST_METHOD|IN
 
 function registered(call: Node): Handler[] {
   const values = argumentsOf(call);
-  const route = `${call.name} ${wordsOf(values[0])}`;
+  const route = `${call.name} ${staticTextOf(values[0])}`;
   const hasPath = ROUTES.test(call.name) && (/ [/*]/.test(route) || /^Route\./.test(route));
   const named = values.flatMap((value) => fieldOf(value, /^(handler|fetch|callback)$/) ?? []);
   if (!hasPath && !SERVES.test(call.name) && !(named.length > 0 && /\.route$/.test(call.name))) return [];
@@ -42,22 +43,14 @@ function registered(call: Node): Handler[] {
   const given = [...named, ...(last?.kind === "call" ? argumentsOf(last) : []), last];
   return given
     .flatMap(functionsOf)
-    .map((fn) => ({ fn, route: `${route} ${values.map((value) => wordsOf(fieldOf(value, /^(url|path)$/)))}` }));
+    .map((fn) => ({ fn, route: `${route} ${values.map((value) => staticTextOf(fieldOf(value, /^(url|path)$/)))}` }));
 }
 
 function declared(fn: Node): Handler[] {
-  const decorators = kidsOf(fn, "decorator").flatMap(({ kids }) => kids);
-  const decorator = decorators.find((one) => ROUTES.test(pathOf(one)) && !/mock|^patch$/.test(pathOf(one)));
+  const decorator = decoratorsOf(fn).find((one) => ROUTES.test(pathOf(one)) && !/mock|^patch$/.test(pathOf(one)));
+  const names = within(decorator).map((node) => node.name);
+  if (decorator) return [{ fn, route: names.join(" ") }];
   const name = fn.name || pathOf(fn.parent?.kids[0]);
-  if (decorator)
-    return [
-      {
-        fn,
-        route: within(decorator)
-          .map((node) => node.name)
-          .join(" "),
-      },
-    ];
   return HANDLER_NAME.test(name) || takesRequest(fn) ? [{ fn, route: name }] : [];
 }
 
@@ -80,7 +73,7 @@ function takesRequest(fn: Node): boolean {
   return isView && (importsWeb(fn.module) || runBy(fn).some((node) => /^request\.(GET|POST)$/.test(pathOf(node))));
 }
 
-const importsWeb = remembered(
+const importsWeb = memoize(
   (module: Module) => every(module, "import").some(({ kids }) => WEB_LIBRARY.test(kids[0]?.name ?? "")),
   false,
 );
@@ -92,22 +85,22 @@ function handlersIn(module: Module): Handler[] {
       .filter(({ name }) => ROUTES.test(name) || SERVES.test(name))
       .flatMap(registered),
     ...every(module, "function").flatMap(declared),
-    ...inputs.flatMap((input) => [hostOf(input), module.root]).map((fn) => ({ fn, route: "" })),
+    ...inputs.flatMap((input) => [enclosingFunction(input), module.root]).map((fn) => ({ fn, route: "" })),
   ];
 }
 
 /** The handlers that lead to a model call. No rule is about the others. */
-export const handlersOf = remembered(({ modules }: Program): Handler[] => {
+export const handlersOf = memoize(({ modules }: Program): Handler[] => {
   const routes = new Map<Node, string>();
   for (const { fn, route } of modules.flatMap(handlersIn))
     routes.set(fn, `${routes.get(fn) ?? fn.module.path} ${route}`);
   return [...routes].filter(([fn]) => modelWorkIn(fn).length > 0).map(([fn, route]) => ({ fn, route }));
 }, []);
 
-/** The handlers, and the functions that are named for passing a request on, whose server may be out of sight. */
-export const proxiesOf = remembered((program: Program): Handler[] => {
+/** The handlers, and functions named like `forward` or `relay`, whose server may not be among the sources. */
+export const proxiesOf = memoize((program: Program): Handler[] => {
   const handlers = handlersOf(program);
-  const served = new Set(handlers.flatMap(({ fn }) => waysToModel(fn)));
+  const served = new Set(handlers.flatMap(({ fn }) => functionsToModel(fn)));
   const others = every(program, "function").filter(
     (fn) =>
       PASSES_ON.test(fn.name) &&

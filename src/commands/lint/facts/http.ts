@@ -1,8 +1,8 @@
-import { argumentsOf, isCall, type Node } from "../syntax/tree.ts";
+import { argumentsOf, type Node, within } from "../syntax/tree.ts";
 import { targetsOf } from "./calls.ts";
-import { wordsOf } from "./flow.ts";
+import { staticTextOf } from "./flow.ts";
+import { memoize } from "./memoize.ts";
 import { option, optionValues, ownOptions, qualifiedName, setupOf } from "./options.ts";
-import { remembered } from "./remembered.ts";
 
 /** An HTTP client, and what it does unless told otherwise. */
 export interface HttpClient {
@@ -54,15 +54,9 @@ const CLIENTS: Record<Node["module"]["family"], HttpClient[]> = {
   ],
 };
 
-/** A quick test on the name as written, which spares most calls the search for their library. */
-const MAY_SEND = new RegExp(
-  `(^|\\.)(${VERB}|\\w*fetch|(url)?open|curl_exec|getresponse|wp_\\w+|file_get_contents|axios|got|ky|http|api|client)$`,
-  "i",
-);
-
 /** The client that a call sends a request with, if it sends one. */
-export const clientOf = remembered((call: Node): HttpClient | undefined => {
-  if (!isCall(call, MAY_SEND) || targetsOf(call).length > 0) return undefined;
+export const clientOf = memoize((call: Node): HttpClient | undefined => {
+  if (call.kind !== "call" || targetsOf(call).length > 0) return undefined;
   const name = qualifiedName(call);
   if (name === "file_get_contents" && !isRemote(call)) return undefined;
   return CLIENTS[call.module.family].find((client) => client.sends.test(name));
@@ -70,8 +64,8 @@ export const clientOf = remembered((call: Node): HttpClient | undefined => {
 
 function isRemote(call: Node): boolean {
   const [target, ...rest] = argumentsOf(call);
-  const names = target ? call.module.nodes.slice(target.order, target.last + 1).map(({ name }) => name) : [];
-  return rest.length > 1 || /https?:|ur[li]|endpoint/i.test(`${names.join(" ")} ${wordsOf(target)}`);
+  const names = within(target).map(({ name }) => name);
+  return rest.length > 1 || /https?:|ur[li]|endpoint/i.test(`${names.join(" ")} ${staticTextOf(target)}`);
 }
 
 /** The expression that gives a request's URL. */

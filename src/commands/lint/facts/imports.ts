@@ -1,10 +1,8 @@
+import { posix } from "node:path";
 import { addTo } from "../../../core/index.ts";
-import { Files } from "../syntax/files.ts";
 import { kidsOf, lastName, type Module, type Node, type Program } from "../syntax/tree.ts";
-import { remembered } from "./remembered.ts";
+import { memoize } from "./memoize.ts";
 import { variableIn } from "./variables.ts";
-
-const filesOf = remembered(({ modules }: Program) => new Files(modules), new Files<Module>([]));
 
 /** Of several candidates, the one that shares the longest folder with the file that asks. */
 function nearest(from: Module, candidates: readonly Node[]): Node | undefined {
@@ -15,9 +13,40 @@ function nearest(from: Module, candidates: readonly Node[]): Node | undefined {
   return candidates.toSorted((a, b) => shared(b) - shared(a))[0];
 }
 
-/** The top level of the module that an import or a `require` names. */
-export function importedRoot(node: Node, written: string): Node | undefined {
-  return filesOf(node.module.program).find(node.module, written)?.root;
+/** A path as an import would name it. */
+function stemOf(path: string): string {
+  return posix
+    .normalize(path.replaceAll("\\", "/"))
+    .replace(/\.([cm]?[jt]sx?|py|php)$/, "")
+    .replace(/(^|\/)(index|__init__)$/, "");
+}
+
+/** The modules that an import can name, by the last part of their paths. */
+const importable = memoize(({ modules }: Program) => {
+  const groups = new Map<string, Module[]>();
+  for (const module of modules) {
+    if (!/\.(php|json)$/.test(module.path)) addTo(groups, posix.basename(stemOf(module.path)), module);
+  }
+  return groups;
+}, new Map<string, Module[]>());
+
+/** The top level of the module that an import or a `require` of JavaScript or Python names. */
+export function importedRoot({ module: from }: Node, written: string): Node | undefined {
+  const folder = posix.dirname(posix.normalize(from.path));
+  const [, dots = "", rest = ""] = /^(\.*)(.*)/s.exec(written) ?? [];
+  const inPython = from.family === "python";
+  const path = inPython ? "../".repeat(Math.max(0, dots.length - 1)) + rest.replaceAll(".", "/") : written;
+  // In JavaScript a bare name is a package, unless it starts like an alias for the project's own folder.
+  if (!inPython && !dots && !/^([@~#]|\$lib|src)\//.test(written)) return undefined;
+  const wanted = stemOf(dots ? posix.join(folder, path, ".") : path.replace(/^[@~#$]\w*\//, ""));
+  const fits = (stem: string): boolean => {
+    if (dots) return stem === wanted || (stem === "" && wanted === ".");
+    // Python looks beside the file, and in the folders above it.
+    return `/${stem}`.endsWith(`/${wanted}`) && (!inPython || `${folder}/`.startsWith(stem.slice(0, -wanted.length)));
+  };
+  return importable(from.program)
+    .get(wanted === "." ? "" : posix.basename(wanted))
+    ?.find((other) => other !== from && (other.family === "python") === inPython && fits(stemOf(other.path)))?.root;
 }
 
 /** What an import stands for, when that is among the sources: declarations, or a module's top level. */
@@ -29,7 +58,7 @@ export function imported(node: Node): Node[] {
   if (!exported) return root ? [root] : [];
   const writes = root ? exportsOf(root, exported.name) : [];
   if (writes.length > 0) return writes;
-  const submodule = importedRoot(node, `${from.name.replace(/(\w)$/, "$1.")}${exported.name}`);
+  const submodule = importedRoot(node, from.name.replace(/(\w)$/, "$1.") + exported.name);
   const whole = exported.name === "default" ? root : submodule;
   return whole ? [whole] : [];
 }
@@ -47,7 +76,7 @@ function starImported(root: Node, name: string): Node[] {
 }
 
 /** PHP has one namespace for the functions, classes and constants of all files. */
-const phpGlobals = remembered(({ modules }: Program) => {
+const phpGlobals = memoize(({ modules }: Program) => {
   const groups = new Map<string, Node[]>();
   for (const { family, nodes, root } of modules) {
     if (family !== "php") continue;

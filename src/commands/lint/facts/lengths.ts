@@ -1,15 +1,15 @@
 import { argumentsOf, closest, contains, isCall, type Node, pathOf, receiverOf, within } from "../syntax/tree.ts";
-import { argumentsFor, hostOf, paramFor, runBy, targetsOf } from "./calls.ts";
-import { ingredientsOf, wordsOf } from "./flow.ts";
-import { measured } from "./loops.ts";
+import { argumentsFor, enclosingFunction, paramFor, runBy, targetsOf } from "./calls.ts";
+import { ingredientsOf, staticTextOf } from "./flow.ts";
+import { listMeasuredBy } from "./loops.ts";
+import { memoize } from "./memoize.ts";
 import { leadsToModel } from "./models.ts";
 import { option } from "./options.ts";
-import { remembered } from "./remembered.ts";
 import { isConstant, resultsOf, valuesOf } from "./values.ts";
-import { readsOf, variableOf } from "./variables.ts";
+import { addedTo, allReadsOf, readsOf, variableOf } from "./variables.ts";
 
 const CAPS = /(^|\.)(take|limit|head|islice|sample|nlargest|nsmallest|most_common|paginate|fetchmany)$/;
-/** These give one item for each of those that they are given, or fewer. */
+/** Calls whose result is no longer than the list that they are given. */
 const KEEPS_LENGTH =
   /(^|\.)(enumerate|zip|sorted|reversed|list|tuple|set|tqdm|entries|keys|values|items|filter|map|sort|toSorted|reverse|from|collect|all|get|array_(values|keys|filter|map|chunk|unique)|as_completed|gather|allSettled)$/;
 
@@ -18,10 +18,10 @@ export function isOrdering({ kind, name }: Node): boolean {
 }
 
 /** Whether a list has a length that the source limits. */
-export const isCapped = remembered((list: Node): boolean => {
+export const isCapped = memoize((list: Node): boolean => {
   const [first, second] = list.kids;
   if (isGuarded(list)) return true;
-  if (variableOf(list)?.additions.some(({ value }) => isAddedWithoutLimit(value))) return false;
+  if (addedTo(list).some(isAddedWithoutLimit)) return false;
   switch (list.kind) {
     case "list":
     case "object":
@@ -41,7 +41,7 @@ export const isCapped = remembered((list: Node): boolean => {
     default: {
       const values = valuesOf(list).filter((value) => value !== list);
       const isUnknown = values.every(({ kind }) => kind === "import");
-      // The calls that one reply asks for are as many as fit into it.
+      // The tool calls of one reply are limited by the reply's length.
       return isUnknown
         ? isConstant(list) || /^[A-Z][a-z]/.test(list.name) || /^(tool|function)_?calls$/i.test(list.name)
         : values.every(isCapped);
@@ -54,7 +54,7 @@ export function isMadeFromCapped(list: Node): boolean {
   return ingredientsOf([list]).some(({ parent }) => {
     const filled = parent && isCall(parent, /\.(append|push)$/) ? pathOf(receiverOf(parent)) : "";
     const condition = parent && filled ? closest(parent, "if")?.kids[0] : undefined;
-    return within(condition).some((test) => test.name === "<" && pathOf(measured(test.kids[0])) === filled);
+    return within(condition).some((test) => test.name === "<" && pathOf(listMeasuredBy(test.kids[0])) === filled);
   });
 }
 
@@ -71,12 +71,12 @@ function givesCapped(call: Node): boolean {
   if (isCall(call, /^(range|Array)$/)) {
     const lists = values
       .flatMap(valuesOf)
-      .flatMap((value) => (isCall(value, /min$/) ? [] : within(value).flatMap((part) => measured(part) ?? [])));
+      .flatMap((value) => (isCall(value, /min$/) ? [] : within(value).flatMap((part) => listMeasuredBy(part) ?? [])));
     return lists.every(isCapped);
   }
   if (isCall(call, /\.(slice|splice)$/)) return values.length > 1 || values[0]?.name === "-";
   if (call.name === "array_slice") return values.length > 2;
-  const isLimitedQuery = values.some((value) => /\blimit\s+\S/i.test(wordsOf(value)));
+  const isLimitedQuery = values.some((value) => /\blimit\s+\S/i.test(staticTextOf(value)));
   if (CAPS.test(call.name) || isLimitedQuery || option(call, /^(limit|take|k|top_?k|max_?results|length)$/i))
     return true;
   const results = targetsOf(call).flatMap(resultsOf);
@@ -97,7 +97,7 @@ function isGuarded(list: Node): boolean {
   const twins =
     variable?.reads ??
     (list.kind === "member"
-      ? runBy(hostOf(list)).filter((node) => node.name === list.name && pathOf(node) === path)
+      ? runBy(enclosingFunction(list)).filter((node) => node.name === list.name && pathOf(node) === path)
       : []);
   const checkers = twins.flatMap((twin) => {
     const call = twin.parent;
@@ -106,8 +106,8 @@ function isGuarded(list: Node): boolean {
       : [];
   });
   return [...twins, ...checkers.flatMap(readsOf)].some(({ parent }) => {
-    const length = [parent, parent?.parent].find((node) => measured(node));
-    const uses = length?.parent?.kind === "assign" ? (variableOf(length.parent)?.reads ?? []) : [length];
+    const length = [parent, parent?.parent].find((node) => listMeasuredBy(node));
+    const uses = length?.parent?.kind === "assign" ? allReadsOf(length.parent) : [length];
     return uses.some((use) => {
       const comparison = use?.parent;
       const limit = comparison?.kids.find((kid) => kid !== use);

@@ -10,9 +10,9 @@ import {
   receiverOf,
   within,
 } from "../syntax/tree.ts";
-import { argumentsFor, callbacksOf, callersOf, callsRunBy, hostOf, targetsOf } from "./calls.ts";
+import { argumentsFor, callbacksOf, callersOf, callsRunBy, enclosingFunction, targetsOf } from "./calls.ts";
+import { memoize } from "./memoize.ts";
 import { isModelCall, leadsToModel, modelWorkIn } from "./models.ts";
-import { remembered } from "./remembered.ts";
 import { valuesOf } from "./values.ts";
 
 /** Anything that repeats model calls: a loop, a `map` and its kin, or recursion. */
@@ -38,7 +38,7 @@ function fromStatement(loop: Node): Loop[] {
 }
 
 /** The list whose length a node is. */
-export function measured(node: Node | undefined): Node | undefined {
+export function listMeasuredBy(node: Node | undefined): Node | undefined {
   if (node?.kind === "member" && /^(length|size)$/.test(node.name)) return node.kids[0];
   if (node && isCall(node, /\.count$/) && node.kids.length === 1) return receiverOf(node);
   return isCall(node, /^(len|count|sizeof)$/) ? node?.kids[1] : undefined;
@@ -46,7 +46,7 @@ export function measured(node: Node | undefined): Node | undefined {
 
 /** The list in a condition such as `i < list.length`. */
 function indexed(condition: Node): Node | undefined {
-  return condition.kind === "op" && /^<=?$/.test(condition.name) ? measured(condition.kids[1]) : undefined;
+  return condition.kind === "op" && /^<=?$/.test(condition.name) ? listMeasuredBy(condition.kids[1]) : undefined;
 }
 
 function fromCall(call: Node): Loop[] {
@@ -72,7 +72,7 @@ function picksOtherBranch(call: Node): boolean {
 /** A call that leads back to its own function, at once or through one other. */
 function fromRecursion(call: Node): Loop[] {
   if (isModelCall(call) || picksOtherBranch(call)) return [];
-  const host = hostOf(call);
+  const host = enclosingFunction(call);
   const comesBack = (target: Node): boolean =>
     target === host || (target.order < host.order && callersOf(host).some((caller) => contains(target, caller)));
   const body = targetsOf(call).find(comesBack);
@@ -80,7 +80,7 @@ function fromRecursion(call: Node): Loop[] {
   return body ? [{ at: call, body: host, work }] : [];
 }
 
-export const modelLoopsOf = remembered(
+export const modelLoopsOf = memoize(
   (program: Program): Loop[] =>
     [
       ...every(program, "loop").flatMap(fromStatement),

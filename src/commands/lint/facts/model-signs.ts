@@ -1,12 +1,12 @@
 import { every, type Module, type Node } from "../syntax/tree.ts";
 import { reachOf, runBy, targetsOf } from "./calls.ts";
-import { wordsOf } from "./flow.ts";
+import { staticTextOf } from "./flow.ts";
 import { clientOf } from "./http.ts";
 import { importedRoot } from "./imports.ts";
+import { memoize } from "./memoize.ts";
 import { option, qualifiedName } from "./options.ts";
-import { remembered } from "./remembered.ts";
 
-// An agent, a chain or a model can be many things. These are the signs that one is a language model's.
+// "Agent", "chain" and "model" also name things that have nothing to do with language models. This tells them apart.
 
 const LIBRARY =
   /langchain|langgraph|openai|anthropic|(?<![a-z])(lite|v)?llm|crewai|pydantic_ai|llama|mastra|smolagents|voltagent|autogen|swarms?\b|\b(agno|strands|adk|haystack)\b|^(ai|agents)(\.|$)/i;
@@ -15,7 +15,7 @@ const PROMPTING = /prompt|messages|chat|complet|(?<![a-z])llm|question|instructi
 const SENDS = /(^|[._])(send|request|post|invoke|generate|ask|exec|spawn|shell_exec|subprocess)/i;
 const COMPUTES = /\.(predict\w*|fit\w*|decision_function)$|simulat/i;
 
-const importsLibrary = remembered(
+const importsLibrary = memoize(
   (module: Module) =>
     every(module, "import").some((node) => {
       const from = node.kids[0]?.name ?? "";
@@ -31,11 +31,11 @@ export function isAboutModels(call: Node): boolean {
     importsLibrary(call.module) ||
     LIBRARY.test(qualifiedName(call).replace(/^agents\.(?!Agent\.)/, "")) ||
     option(call, AGENT_SETTING) !== undefined ||
-    wordsOf(option(call, /^model$/)) !== ""
+    staticTextOf(option(call, /^model$/)) !== ""
   );
 }
 
-/** False when the function that is called is in sight, and computes something or shows no sign of a prompt. */
+/** Whether a call may prompt a model. Not if its function is among the sources, and shows no sign of that. */
 export function mayHidePrompting(call: Node): boolean {
   const nodes = targetsOf(call).flatMap(reachOf).flatMap(runBy);
   const calls = nodes.filter(({ kind }) => kind === "call");

@@ -2,9 +2,9 @@ import { closure } from "../../../core/index.ts";
 import {
   ancestors,
   argumentsOf,
+  decoratorsOf,
   every,
   isCall,
-  kidsOf,
   lastName,
   type Module,
   type Node,
@@ -12,24 +12,21 @@ import {
   receiverOf,
   within,
 } from "../syntax/tree.ts";
-import { callersOf, callsRunBy, hostOf, isAwaited, reachOf, targetsOf } from "./calls.ts";
-import { wordsOf } from "./flow.ts";
+import { callersOf, callsRunBy, enclosingFunction, isAwaited, reachOf, targetsOf } from "./calls.ts";
+import { staticTextOf } from "./flow.ts";
 import { clientOf, urlOf } from "./http.ts";
+import { explore, memoize } from "./memoize.ts";
 import { isAboutModels, mayHidePrompting } from "./model-signs.ts";
 import { option, optionsOf, optionValues, ownOptions, qualifiedName } from "./options.ts";
-import { explore, remembered } from "./remembered.ts";
 import { valuesOf } from "./values.ts";
 
 export const MODEL_ENDPOINT =
   /chat\/completions|v1\/(completions|messages|responses)\b|\/api\/(chat|generate)\b|:(stream)?generateContent/i;
 
-/** A quick test that spares most calls the slower ones below. */
-const ASKING_WORD =
-  /creat|pars|stream|run|chat|complet|generat|invoke|kickoff|^as[A-Z]|send|convers|post|predict|batch|call|ask|print_response/i;
 /** Names that are a model call whatever they are given. */
-const SURELY =
+const ALWAYS_MODEL_CALL =
   /(^|\.)(completions\.(create|parse|stream|createStreamed|runTools)|chat\.(create|createStreamed|complete(_async)?)|ChatCompletion\.a?create|create_?chat_?completion|generate_?content(_?stream|_async)?|streamGenerateContent|invoke_model|Runner\.run(_sync|_streamed)?|kickoff(_async)?)$/i;
-/** The same, by the name from the library down. */
+/** The same, by the qualified name. */
 const IN_LIBRARY =
   /^(ai\.(generate|stream)(Text|Object)|(generate|stream)(Text|Object)|(failloud\.)?runAgent|@openai\/agents\.run|litellm\.(Router\.)?a?(text_)?completion|ollama(\.\w*(Client|Ollama))?\.(chat|generate)|.*Prism\..*\.(as(Text|Structured|Stream)|generate)|.*(anthropic|openai).*(?<!threads)\.(messages|responses)\.(create|stream|parse)|.*\.(start_?chat|chats\.create)\.send_?message\w*)$/i;
 /** Methods that are a model call when they are given a model and something to say to it. */
@@ -40,14 +37,14 @@ const RUNS = /^a?(invoke|predict|stream|batch|call|run(_sync|_stream)?|generate|
 const RUNNER_NAME = /(llm|chat_?model|chain|agent|agent_?executor)$/i;
 const RUNNER_CLASS =
   /(^|\.)(Chat(OpenAI|Anthropic|Google\w*|Ollama|Groq|Mistral\w*|Bedrock\w*|Vertex\w*|Cohere|LiteLLM|DeepSeek|XAI)|AzureChatOpenAI|OllamaLLM|init_?chat_?model|LLMChain|AgentExecutor|(Code|ToolCalling|ToolLoop)Agent|create_?(react_?)?agent|initialize_agent)\./i;
-/** What people call their own function for it. `runModel` and `queryModel` are as often about something else. */
+/** The names that people give their own function for calling a model. `runModel` and `queryModel` are as often about something else. */
 const HELPER =
   /^_?((ask|call|prompt)_?(the_?)?model|(ask|call|query|prompt|invoke|run|send_?to|chat_?with)_?(the_?)?(llm|(chat)?gpt|claude|openai|gemini|ollama)|(ask|call)_?ai|llm_?(call|chat|complete|ask|generate))(_?(api|a?sync))?$/i;
 const PROMPT_KEY = /^(messages|prompt|input|contents)$/;
 export const TOOLS_KEY = /^(tools|functions|tool_?config)$/i;
 
 /** Whether the call itself asks a model, through an SDK, a framework, plain HTTP or a function named in the config. */
-export const isModelCall = remembered((call: Node): boolean => {
+export const isModelCall = memoize((call: Node): boolean => {
   if (call.kind !== "call") return false;
   const { name, module } = call;
   if (module.program.settings.modelFunctions.some((own) => isNamed(name, own))) return true;
@@ -55,8 +52,7 @@ export const isModelCall = remembered((call: Node): boolean => {
   if (clientOf(call)) return isModelRequest(call);
   if (isHelperCall(call)) return true;
   if (targetsOf(call).length > 0) return passesEndpoint(call);
-  if (!ASKING_WORD.test(lastName(name))) return false;
-  if (SURELY.test(name) || IN_LIBRARY.test(qualifiedName(call))) return true;
+  if (ALWAYS_MODEL_CALL.test(name) || IN_LIBRARY.test(qualifiedName(call))) return true;
   const method = lastName(name);
   if (/\.(messages|responses)\.(create|stream|parse)$/.test(name) && option(call, /^(model|max_?tokens)$/i))
     return true;
@@ -114,14 +110,14 @@ function isModelUrl(url: string, { module }: Node): boolean {
   return MODEL_ENDPOINT.test(url) && (!url.includes("v1/messages") || speaksOfModels(module));
 }
 
-const speaksOfModels = remembered(
+const speaksOfModels = memoize(
   ({ nodes }: Module) => nodes.some(({ name }) => /anthropic|claude|upstream|^\$?(model|max_?tokens)$/i.test(name)),
   false,
 );
 
 function isModelRequest(call: Node): boolean {
-  if (callersOf(hostOf(call)).some(passesEndpoint)) return false;
-  const url = wordsOf(urlOf(call));
+  if (callersOf(enclosingFunction(call)).some(passesEndpoint)) return false;
+  const url = staticTextOf(urlOf(call));
   const wantsText = (): boolean =>
     !/image|audio|video|speech|embed/i.test(url) && !option(call, /^(size|width|aspect_ratio|duration|voice)$/);
   if (hasModelBody(call) && (option(call, /^messages$/) || (option(call, /^prompt$/) && wantsText()))) return true;
@@ -131,16 +127,14 @@ function isModelRequest(call: Node): boolean {
 
 /** A request to an upstream whose URL the source does not show, made to answer a route such as `/chat/completions`. */
 function isForwarding(call: Node): boolean {
-  const routes = ancestors(call).flatMap((above) =>
-    above.kind === "call" ? [above] : kidsOf(above, "decorator").flatMap(({ kids }) => kids),
-  );
+  const routes = ancestors(call).flatMap((above) => (above.kind === "call" ? [above] : decoratorsOf(above)));
   const isUpstream = within(urlOf(call)).some(({ name }) =>
     /upstream|target|backend|llm|model|ollama|openai/i.test(name),
   );
   const passesBody = within(call).some(({ kind, name }) => /^(name|member)$/.test(kind) && name === "body");
-  if (!routes.some(({ kids }) => MODEL_ENDPOINT.test(wordsOf(kids[1]))))
+  if (!routes.some(({ kids }) => MODEL_ENDPOINT.test(staticTextOf(kids[1]))))
     return isUpstream && option(call, /^messages$/) !== undefined;
-  return isUpstream || (passesBody && wordsOf(urlOf(call)) === "");
+  return isUpstream || (passesBody && staticTextOf(urlOf(call)) === "");
 }
 
 /** A call such as `post("/chat/completions", body)`, to a helper that sends whatever it is given. */
@@ -149,16 +143,16 @@ function passesEndpoint(call: Node): boolean {
     call.kids.length > 2 &&
     argumentsOf(call)
       .slice(0, 2)
-      .some((value) => isModelUrl(wordsOf(value), call));
+      .some((value) => isModelUrl(staticTextOf(value), call));
   return hasEndpoint && reachOf(call).flatMap(callsRunBy).some(clientOf);
 }
 
 /** Model calls, and the calls of functions that lead to one. */
-const leadingCalls = remembered(
+const leadingCalls = memoize(
   (program: Program) =>
     new Set(
       closure(every(program, "call").filter(isModelCall), (call) =>
-        [...callersOf(call.scope), ...callersOf(hostOf(call))].filter(isAwaited),
+        [...callersOf(call.scope), ...callersOf(enclosingFunction(call))].filter(isAwaited),
       ),
     ),
   new Set<Node>(),
@@ -173,7 +167,7 @@ export function modelWorkIn(node: Node): Node[] {
   return callsRunBy(node).filter(leadsToModel);
 }
 
-/** Each function on the way may take a branch without a model, so past this many the call is in doubt. */
+/** Each function on the way may branch around the model call, so beyond this many a finding is only a warning. */
 const NEAR_FUNCTIONS = 3;
 
 export function isFarFromModel(calls: Node[]): boolean {
@@ -185,14 +179,14 @@ export function isFarFromModel(calls: Node[]): boolean {
 }
 
 /** The node, and the functions between it and the model calls that it leads to. */
-export const waysToModel = remembered(
+export const functionsToModel = memoize(
   (node: Node) =>
     explore([node], (one) => modelWorkIn(one).flatMap((call) => (isModelCall(call) ? [] : targetsOf(call)))),
   [],
 );
 
 export function modelCallsFrom(node: Node): Node[] {
-  return [...new Set(waysToModel(node).flatMap(modelWorkIn).filter(isModelCall))];
+  return [...new Set(functionsToModel(node).flatMap(modelWorkIn).filter(isModelCall))];
 }
 
 /** Whether the call is failloud's own agent loop, which has a budget and tells the date. */

@@ -1,9 +1,9 @@
 import { argumentsOf, every, isCall, lastName, type Node, pathOf, receiverOf } from "../syntax/tree.ts";
 import { argumentsFor, targetsOf } from "./calls.ts";
 import { sourcesOf } from "./flow.ts";
-import { explore, remembered } from "./remembered.ts";
+import { explore, memoize } from "./memoize.ts";
 import { resultsOf, valuesOf } from "./values.ts";
-import { variableOf, writesSeenBy } from "./variables.ts";
+import { addedTo, allReadsOf, variableOf, writesSeenBy } from "./variables.ts";
 
 /** The named settings of a call, however they are passed. */
 export interface Options {
@@ -22,12 +22,12 @@ const REPACKS =
 const HOLDS_OPTIONS = /opt|init|config|params|args|request|payload|body/i;
 
 /** Where an object comes from, step by step: `client.get`, `client`, `httpx.Client()`, `httpx.Client`, `httpx`. */
-const originOf = remembered((node: Node): Node[] => {
-  const next = stepBack(node);
+const originOf = memoize((node: Node): Node[] => {
+  const next = previousOrigin(node);
   return [node, ...(next ? originOf(next).slice(0, 30) : [])];
 }, []);
 
-function stepBack(node: Node): Node | undefined {
+function previousOrigin(node: Node): Node | undefined {
   const isSet = (value: Node | undefined): boolean => value !== undefined && !/^(null|unset)$/.test(value.name);
   if (node.kind === "call") return targetsOf(node).flatMap(resultsOf).find(isSet) ?? node.kids[0];
   if (node.kind === "assign") return node.kids[1];
@@ -41,18 +41,18 @@ function stepBack(node: Node): Node | undefined {
   return declared ?? (/^(member|index|field)$/.test(node.kind) ? node.kids[0] : undefined);
 }
 
-/** A call's name from its library down, such as `httpx.Client.get` for `client.get(url)`. */
-export const qualifiedName = remembered((call: Node): string => {
-  const steps = call.kids[0] ? originOf(call.kids[0]) : [];
-  const parts = steps.map((step, at) => {
-    const [first, exported] = step.kids;
-    const isLast = at === steps.length - 1;
-    if (step.kind === "member") return steps[at + 1] === first || isLast ? step.name : "";
+/** A call's name with its library and class, such as `httpx.Client.get` for `client.get(url)`. */
+export const qualifiedName = memoize((call: Node): string => {
+  const origins = call.kids[0] ? originOf(call.kids[0]) : [];
+  const parts = origins.map((origin, at) => {
+    const [first, exported] = origin.kids;
+    const isLast = at === origins.length - 1;
+    if (origin.kind === "member") return origins[at + 1] === first || isLast ? origin.name : "";
     if (!isLast) return "";
-    if (step.kind === "import")
+    if (origin.kind === "import")
       return exported && exported.name !== "default" ? `${first?.name}.${exported.name}` : first?.name;
-    if (step.name === "require" && step.parent?.kind === "call") return step.parent.kids[1]?.name;
-    return typeName(step) || step.name.replace("$", "");
+    if (origin.name === "require" && origin.parent?.kind === "call") return origin.parent.kids[1]?.name;
+    return typeName(origin) || origin.name.replace("$", "");
   });
   return parts.filter(Boolean).reverse().join(".");
 }, "");
@@ -66,12 +66,12 @@ function typeName({ kind, type, module }: Node): string {
 }
 
 /** The calls that made and set up the client which a call is made on. */
-export const setupOf = remembered((call: Node): Node[] => {
+export const setupOf = memoize((call: Node): Node[] => {
   const handle = /^curl_/.test(call.name) ? call.kids[1] : call.kids[0];
-  const steps = handle ? originOf(handle) : [];
-  const uses = /^curl_/.test(call.name) ? steps.flatMap((step) => variableOf(step)?.reads ?? []) : [];
+  const origins = handle ? originOf(handle) : [];
+  const uses = /^curl_/.test(call.name) ? origins.flatMap(allReadsOf) : [];
   const setters = uses.flatMap(({ parent }) => (parent && isCall(parent, /^curl_setopt/) ? [parent] : []));
-  return [...new Set([...steps.filter(({ kind }) => kind === "call"), ...setters])];
+  return [...new Set([...origins.filter(({ kind }) => kind === "call"), ...setters])];
 }, []);
 
 /** The keys of objects, through spreads, encoders, variables and what is added to them later. */
@@ -101,7 +101,7 @@ export function keysOf(start: readonly Node[]): Options {
 }
 
 /** What the call itself is given. */
-export const ownOptions = remembered((call: Node): Options => {
+export const ownOptions = memoize((call: Node): Options => {
   const values = argumentsOf(call);
   const [first, key, value] = values;
   if (call.name === "curl_setopt" && key && value) {
@@ -124,7 +124,7 @@ export const ownOptions = remembered((call: Node): Options => {
 }, NONE);
 
 /** What the call is given, and then what its client was. */
-export const optionsOf = remembered((call: Node): Options => {
+export const optionsOf = memoize((call: Node): Options => {
   const all = [call, ...setupOf(call)].map((one) => ownOptions(one));
   return { entries: all.flatMap(({ entries }) => entries), unknown: all.flatMap(({ unknown }) => unknown) };
 }, NONE);
@@ -142,5 +142,5 @@ export function option(call: Node, key: RegExp): Node | undefined {
 export function isOff(value: Node | undefined): boolean {
   const isEmpty = ({ kind, name, kids }: Node): boolean =>
     kind === "literal" ? /^(false|null|0)$/.test(name) : /^(list|object)$/.test(kind) && kids.length === 0;
-  return value !== undefined && !variableOf(value)?.additions.length && valuesOf(value).every(isEmpty);
+  return value !== undefined && addedTo(value).length === 0 && valuesOf(value).every(isEmpty);
 }

@@ -1,6 +1,7 @@
 import {
   argumentsOf,
   closest,
+  decoratorsOf,
   every,
   fieldOf,
   isCall,
@@ -14,8 +15,8 @@ import {
   within,
 } from "../syntax/tree.ts";
 import { functionsOf, wrappedFunctionsOf } from "./calls.ts";
-import { flowOf, wordsOf } from "./flow.ts";
-import { explore, remembered } from "./remembered.ts";
+import { flowOf, staticTextOf } from "./flow.ts";
+import { explore, memoize } from "./memoize.ts";
 import { memberOf, valuesOf } from "./values.ts";
 import { readsOf } from "./variables.ts";
 
@@ -42,7 +43,11 @@ const RUN_METHODS = ["_run", "_arun", "forward", "_call", "execute", "run", "han
 function textIn(node: Node | undefined): string | undefined {
   // Pydantic wraps a default in `Field(…)`.
   const inner = node && isCall(node, /Field$/) ? (fieldOf(node, /^default$/) ?? node.kids[1]) : node;
-  return wordsOf(inner) || undefined;
+  return staticTextOf(inner) || undefined;
+}
+
+function paramsOf(functions: Node[]): Node[] {
+  return functions.flatMap((fn) => kidsOf(fn, "param"));
 }
 
 function docstringOf(fn: Node | undefined): string | undefined {
@@ -72,7 +77,7 @@ function fromObject(object: Node): ToolDefinition | undefined {
   const schema = fieldOf(object, SCHEMA_KEY);
   const name = textIn(fieldOf(object, /^name$/));
   const functions = wrappedFunctionsOf(fieldOf(object, RUN_KEY));
-  const isFunction = object.parent?.name === "function" || wordsOf(fieldOf(object, /^type$/)) === "function";
+  const isFunction = object.parent?.name === "function" || staticTextOf(fieldOf(object, /^type$/)) === "function";
   const hasToolSchema =
     fieldOf(object, /^input_?schema$/i) ||
     (schema && valuesOf(schema).some((value) => fieldOf(value, /^properties$/) || /^z\./.test(value.name)));
@@ -85,21 +90,21 @@ function fromObject(object: Node): ToolDefinition | undefined {
     at: object,
     name: name ?? labelOf(object),
     description: description ? textIn(description) : "",
-    schema: schema ? [schema] : functions.flatMap((fn) => kidsOf(fn, "param")),
+    schema: schema ? [schema] : paramsOf(functions),
     functions,
   };
 }
 
 /** Prism's `Tool::as(name)->for(description)->withStringParameter(…)->using(function)`. */
 function fromBuilder(call: Node): ToolDefinition | undefined {
-  const steps = explore([call], (step) => [receiverOf(step)]).filter(({ kind }) => kind === "call");
-  const given = (method: RegExp): Node[] => steps.filter(({ name }) => method.test(name)).flatMap(argumentsOf);
+  const chain = explore([call], (link) => [receiverOf(link)]).filter(({ kind }) => kind === "call");
+  const given = (method: RegExp): Node[] => chain.filter(({ name }) => method.test(name)).flatMap(argumentsOf);
   const [name] = given(/(^|\.)as$/);
   if (!name || call.parent?.kind === "member") return undefined;
   const [run] = given(/\.using$/);
   const owner = run?.name === "this" ? closest(call, "class") : undefined;
   const functions = owner ? memberOf(owner, "__invoke") : functionsOf(run);
-  const schema = [...given(/Parameter$/), ...functions.flatMap((fn) => kidsOf(fn, "param"))];
+  const schema = [...given(/Parameter$/), ...paramsOf(functions)];
   return { at: call, name: name.name, description: textIn(given(/\.for$/)[0]), schema, functions };
 }
 
@@ -121,7 +126,7 @@ function fromFactory(call: Node): ToolDefinition | undefined {
     at: call,
     name,
     description,
-    schema: schema ? [schema] : functions.flatMap((fn) => kidsOf(fn, "param")),
+    schema: schema ? [schema] : paramsOf(functions),
     functions,
   };
 }
@@ -139,9 +144,7 @@ export function fromFunction(fn: Node, decorator?: Node): ToolDefinition {
 }
 
 function fromDecorated(fn: Node): ToolDefinition | undefined {
-  const decorator = kidsOf(fn, "decorator")
-    .map(({ kids }) => kids[0])
-    .find((one) => DECORATOR.test(pathOf(one)));
+  const decorator = decoratorsOf(fn).find((one) => DECORATOR.test(pathOf(one)));
   return decorator && fromFunction(fn, decorator);
 }
 
@@ -157,7 +160,7 @@ function fromClass(owner: Node): ToolDefinition | undefined {
     at: owner,
     name: textIn(setting("name")) ?? owner.name,
     description: textIn(setting("description")),
-    schema: schema.length > 0 ? schema : functions.flatMap((fn) => kidsOf(fn, "param")),
+    schema: schema.length > 0 ? schema : paramsOf(functions),
     functions,
   };
 }
@@ -169,14 +172,14 @@ const READERS: Partial<Record<Node["kind"], (node: Node) => ToolDefinition | und
   class: fromClass,
 };
 
-export const definitionsIn = remembered(
+export const definitionsIn = memoize(
   (module: Module) =>
     every(module, "object", "call", "function", "class").flatMap((node) => READERS[node.kind]?.(node) ?? []),
   [],
 );
 
 export function definitionsOf({ modules }: Program): ToolDefinition[] {
-  return modules.flatMap((module) => definitionsIn(module));
+  return modules.flatMap(definitionsIn);
 }
 
 /** The names of a tool's parameters, and what is said of them. */

@@ -1,11 +1,11 @@
-import { every, fieldOf, isCall, kidsOf, type Node, type Program } from "../syntax/tree.ts";
+import { decoratorsOf, every, fieldOf, isCall, kidsOf, type Node, type Program } from "../syntax/tree.ts";
 import { argumentsFor, functionsOf, targetsOf, wrappedFunctionsOf } from "./calls.ts";
-import { wordsOf } from "./flow.ts";
+import { staticTextOf } from "./flow.ts";
+import { explore, memoize } from "./memoize.ts";
 import { TOOLS_KEY } from "./models.ts";
-import { explore, remembered } from "./remembered.ts";
 import { definitionsIn, definitionsOf, fromFunction, type ToolDefinition } from "./tool-definitions.ts";
 import { resultsOf, valuesOf } from "./values.ts";
-import { variableOf } from "./variables.ts";
+import { addedTo, variableOf } from "./variables.ts";
 
 /** The content of a message that gives a tool's result to the model, if the node is one. */
 export function toolResultIn(node: Node): Node | undefined {
@@ -17,7 +17,7 @@ export function toolResultIn(node: Node): Node | undefined {
   return isResult ? fieldOf(node, /^(content|output|response|result)$/) : undefined;
 }
 
-export const toolResultsOf = remembered(
+export const toolResultsOf = memoize(
   (program: Program): Node[] => every(program, "object", "call").filter(toolResultIn),
   [],
 );
@@ -31,7 +31,7 @@ export function passedOn(start: readonly Node[]): Node[] {
     if (isCall(node, ENCODES)) return [node.kids[0]?.kids[0], node.kids[1]];
     if (node.kind === "slice") return [node.kids[0]];
     if (node.kind === "call") return targetsOf(node).flatMap(resultsOf);
-    // A value that is tested on the way is not passed on blindly.
+    // A value that the code tests first is left out, since the test may catch a failure.
     const isExamined = variableOf(node)?.reads.some(
       ({ parent }) => parent?.kind === "if" || /^(!|[!=]==?|is( not)?)$/.test(parent?.name ?? ""),
     );
@@ -40,7 +40,7 @@ export function passedOn(start: readonly Node[]): Node[] {
 }
 
 /** Plain functions in a list of tools, which Python's frameworks describe from their docstrings. */
-const listedFunctions = remembered((program: Program): Node[] => {
+const listedFunctions = memoize((program: Program): Node[] => {
   const lists = every(program, "call").flatMap((call) => {
     if (isCall(call, /\.bind_?tools$/i)) return call.kids.slice(1, 2);
     return [call, ...kidsOf(call, "object")]
@@ -48,24 +48,21 @@ const listedFunctions = remembered((program: Program): Node[] => {
       .filter((list) => list !== undefined);
   });
   const listed = lists.flatMap(valuesOf).flatMap((list) => (/^(list|object)$/.test(list.kind) ? list.kids : []));
-  const items = [...listed, ...lists.flatMap((list) => variableOf(list)?.additions.map(({ value }) => value) ?? [])];
+  const items = [...listed, ...lists.flatMap(addedTo)];
   return [...new Set(items.flatMap(valuesOf).filter(({ kind, parent }) => kind === "function" && parent))];
 }, []);
 
-export const toolsOf = remembered((program: Program): ToolDefinition[] => {
+export const toolsOf = memoize((program: Program): ToolDefinition[] => {
   const defined = definitionsOf(program);
   const covered = new Set(defined.flatMap(({ functions }) => functions));
-  return [
-    ...defined,
-    ...listedFunctions(program)
-      .filter((fn) => !covered.has(fn))
-      .map((fn) => fromFunction(fn)),
-  ];
+  const others = listedFunctions(program).filter((fn) => !covered.has(fn));
+  return [...defined, ...others.map((fn) => fromFunction(fn))];
 }, []);
 
 const DISPATCHER = /^_?(execute|run|call|dispatch|handle|invoke)_?tool(_?call)?$/i;
 
-function plain(name: string): string {
+/** So that `get_sales`, `getSales` and `getSalesTool` are the same. */
+function normalized(name: string): string {
   return name
     .replace(/[$_-]/g, "")
     .toLowerCase()
@@ -75,12 +72,14 @@ function plain(name: string): string {
 /** Functions that a schema names, dispatchers beside a schema, and the functions in a table of tools. */
 function namedFunctions(program: Program): Node[] {
   const schemas = definitionsOf(program).filter(({ functions }) => functions.length === 0);
-  const everywhere = new Set(schemas.map(({ name }) => plain(name)).filter(Boolean));
+  const everywhere = new Set(schemas.map(({ name }) => normalized(name)).filter(Boolean));
   return program.modules.flatMap((module) => {
-    const own = new Set(definitionsIn(module).map(({ name }) => plain(name)));
+    const own = new Set(definitionsIn(module).map(({ name }) => normalized(name)));
     // A name as common as `search` says nothing about a function in another file.
     const isTool = (name: string): boolean =>
-      everywhere.size > 0 && everywhere.has(plain(name)) && (own.has(plain(name)) || /[a-z][_A-Z]/.test(name));
+      everywhere.size > 0 &&
+      everywhere.has(normalized(name)) &&
+      (own.has(normalized(name)) || /[a-z][_A-Z]/.test(name));
     return every(module, "function", "field", "assign").flatMap((node) => {
       const [target, value] = node.kids;
       if (node.kind === "function" && own.size > 0 && DISPATCHER.test(node.name)) return [node];
@@ -96,7 +95,7 @@ function namedFunctions(program: Program): Node[] {
 }
 
 /** The functions whose result a model is given as that of a tool. */
-export const toolFunctionsOf = remembered((program: Program): Set<Node> => {
+export const toolFunctionsOf = memoize((program: Program): Set<Node> => {
   const contents = toolResultsOf(program).flatMap((message) => toolResultIn(message) ?? []);
   const dispatched = contents
     .flatMap((content) => passedOn([content]))
@@ -104,11 +103,11 @@ export const toolFunctionsOf = remembered((program: Program): Set<Node> => {
     .flatMap(targetsOf);
   const defined = toolsOf(program).flatMap(({ functions }) => functions);
   const tools = [...defined, ...namedFunctions(program), ...dispatched];
-  const decorators = tools.flatMap((fn) => kidsOf(fn, "decorator")).flatMap(({ kids }) => functionsOf(kids[0]));
+  const decorators = tools.flatMap(decoratorsOf).flatMap(functionsOf);
   return new Set([...tools, ...decorators.flatMap(resultsOf).flatMap(functionsOf)]);
 }, new Set<Node>());
 
-const toolsByPlace = remembered(
+const toolsByPlace = memoize(
   (program: Program) => new Map(toolsOf(program).map((tool) => [tool.at, tool])),
   new Map<Node, ToolDefinition>(),
 );
@@ -119,7 +118,7 @@ export function describeTools(list: Node): string[] {
   const parts = explore([list], (node) => {
     if (node.kind === "function") return [];
     if (node.kind === "param") return [...argumentsFor(node), ...node.kids];
-    const added = variableOf(node)?.additions.map(({ value }) => value) ?? [];
+    const added = addedTo(node);
     const inner = node.kind === "call" ? [...node.kids, ...targetsOf(node).flatMap(resultsOf)] : node.kids;
     return /^(name|member)$/.test(node.kind) ? [...valuesOf(node), ...added] : inner;
   });
@@ -129,7 +128,7 @@ export function describeTools(list: Node): string[] {
   const labels = parts.map((part) =>
     /^(call|field|function)$/.test(part.kind) || (part.kind === "name" && part.parent?.kind === "list")
       ? part.name
-      : wordsOf(fieldOf(part, /^type$/)),
+      : staticTextOf(fieldOf(part, /^type$/)),
   );
   return [...described, ...labels.filter(Boolean).map((label) => `${label}:`)];
 }

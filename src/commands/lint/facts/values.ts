@@ -11,7 +11,7 @@ import {
   receiverOf,
 } from "../syntax/tree.ts";
 import { declaredElsewhere, exportsOf, imported, importedRoot } from "./imports.ts";
-import { explore, remembered } from "./remembered.ts";
+import { explore, memoize } from "./memoize.ts";
 import { variableIn, variableOf, writesSeenBy } from "./variables.ts";
 
 const MOST_VALUES = 40;
@@ -20,7 +20,7 @@ const EITHER = /^(\|\||\?\?|or)$/;
 const WRAPS = /(^|\.)(checked|partial|wraps|Object\.freeze|fromCallable|traceable|asyncHandler|cache|lru_cache)$/;
 
 /** What an expression may be, once names, imports and choices are seen through. It stops at params and calls. */
-export const valuesOf = remembered((node: Node): Node[] => {
+export const valuesOf = memoize((node: Node): Node[] => {
   const next = standsFor(node);
   if (next.length === 1 && next[0]) return valuesOf(next[0]);
   return next.length === 0 ? [node] : [...new Set(next.flatMap((value) => valuesOf(value)))].slice(0, MOST_VALUES);
@@ -88,7 +88,7 @@ function propertyOf(object: Node | undefined, key: string): Node[] {
 }
 
 /** The class that a value is, or is an instance of. */
-export const classesOf = remembered((value: Node): Node[] => {
+export const classesOf = memoize((value: Node): Node[] => {
   if (value.kind === "class") return [value];
   if (value.kind === "param" || value.kind === "field") return classesNamed(value, value.type);
   const callees = value.kind === "call" && value.kids[0] ? valuesOf(value.kids[0]) : [];
@@ -109,17 +109,17 @@ function classesNamed(from: Node, type: string): Node[] {
 }
 
 /** The class and its bases, as far as they are among the sources. */
-export const lineOf = remembered((owner: Node) => explore([owner], (one) => classesNamed(one, one.type)), []);
+export const withBases = memoize((owner: Node) => explore([owner], (one) => classesNamed(one, one.type)), []);
 
 export function memberOf(owner: Node, key: string): Node[] {
   return (
-    lineOf(owner)
+    withBases(owner)
       .map((one) => variableIn(one, key)?.writes ?? [])
       .find((writes) => writes.length > 0) ?? []
   );
 }
 
-const returnsByFunction = remembered((module: Module) => {
+const returnsByFunction = memoize((module: Module) => {
   const groups = new Map<Node, Node[]>();
   for (const { scope, kids } of every(module, "return")) if (kids[0]) addTo(groups, scope, kids[0]);
   return groups;

@@ -9,7 +9,7 @@ import {
   type Node,
   receiverOf,
 } from "../syntax/tree.ts";
-import { remembered } from "./remembered.ts";
+import { memoize } from "./memoize.ts";
 
 /** A local or global name, or a property of `this`. */
 interface Variable {
@@ -106,11 +106,21 @@ class Variables {
   }
 }
 
-const variablesOf = remembered<Module, Variables | undefined>((module) => new Variables(module), undefined);
+const variablesOf = memoize<Module, Variables | undefined>((module) => new Variables(module), undefined);
 
 /** The variable that the node reads, writes or declares. */
 export function variableOf(node: Node | undefined): Variable | undefined {
   return node && variablesOf(node.module)?.byNode[node.order];
+}
+
+/** Every read of the node's variable, whichever write it sees. */
+export function allReadsOf(node: Node | undefined): Node[] {
+  return variableOf(node)?.reads ?? [];
+}
+
+/** The values that are put into the node's variable. */
+export function addedTo(node: Node): Node[] {
+  return variableOf(node)?.additions.map(({ value }) => value) ?? [];
 }
 
 /** A name of a module's top level, or a member of a class. */
@@ -119,14 +129,14 @@ export function variableIn(owner: Node, name: string): Variable | undefined {
 }
 
 /** The variable that this value is put into, if it is an addition to one. */
-export const holderOf = remembered((value: Node): Variable | undefined => {
+export const holderOf = memoize((value: Node): Variable | undefined => {
   const siblings = value.parent?.kids.slice(0, 2) ?? [];
   const names = siblings.flatMap((sibling) => sibling.module.nodes.slice(sibling.order, sibling.order + 6));
   return names.map(variableOf).find((variable) => variable?.additions.some((added) => added.value === value));
 }, undefined);
 
 /** The writes whose value a read may see. */
-export const writesSeenBy = remembered((read: Node): Node[] => {
+export const writesSeenBy = memoize((read: Node): Node[] => {
   const writes = variableOf(read)?.writes ?? [];
   if (writes.length < 2) return writes;
   const isEarlier = (write: Node): boolean => write.scope === read.scope && write.last < read.order;
@@ -139,7 +149,7 @@ export const writesSeenBy = remembered((read: Node): Node[] => {
   });
 }, []);
 
-/** What surely runs after a write, once the write has. */
+/** The block whose later statements are sure to run once the write has. A write in a bare branch has none. */
 function blockOf(write: Node): Node | undefined {
   let block = write.parent;
   while (block?.kind === "op") block = block.parent;

@@ -1,5 +1,5 @@
 import { argumentsOf, isCall, type Node } from "../syntax/tree.ts";
-import { flowOf, wordsOf } from "./flow.ts";
+import { flowOf, staticTextOf } from "./flow.ts";
 import { clientOf } from "./http.ts";
 import { isModelCall } from "./models.ts";
 import { variableOf } from "./variables.ts";
@@ -23,10 +23,11 @@ function isWrite(call: Node): boolean {
   // `dict.update` and `list.insert` only collect.
   if (variableOf(receiver)?.writes.some(({ kids }) => /^(object|list)$/.test(kids[1]?.kind ?? ""))) return false;
   if (WRITES.test(call.name))
-    return !/log|cache/i.test(wordsOf(argumentsOf(call)[0]).slice(0, 60)) || /write$/.test(call.name);
+    return !/log|cache/i.test(staticTextOf(argumentsOf(call)[0]).slice(0, 60)) || /write$/.test(call.name);
   const statements = [call, receiver, ...(variableOf(receiver)?.writes.map(({ kids }) => kids[1]) ?? [])];
   return (
-    RUNS_SQL.test(call.name) && statements.some((one) => /^\s*(update|insert|replace)\s/i.test(wordsOf(one?.kids[1])))
+    RUNS_SQL.test(call.name) &&
+    statements.some((one) => /^\s*(update|insert|replace)\s/i.test(staticTextOf(one?.kids[1])))
   );
 }
 

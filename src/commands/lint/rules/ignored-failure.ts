@@ -6,18 +6,8 @@ import { keysOf } from "../facts/options.ts";
 import { toolFunctionsOf } from "../facts/tools.ts";
 import { classesOf } from "../facts/values.ts";
 import { readsOf, variableOf } from "../facts/variables.ts";
-import {
-  every,
-  isCall,
-  isLiteral,
-  isTested,
-  keyOf,
-  kidsOf,
-  type Node,
-  type Program,
-  snakeCase,
-} from "../syntax/tree.ts";
-import type { Check, Found } from "./found.ts";
+import { every, isCall, isLiteral, isTested, keyOf, kidsOf, type Node, snakeCase } from "../syntax/tree.ts";
+import type { CodeRule } from "./code-rule.ts";
 
 const FLAG = /^((is_?|has_?|had_?)?(ok|success(ful)?|succeeded|failed|failure)|(is|has|had)_?error|\w+_?(failed|ok))$/;
 const RUNS_AGENT = /(run|ask|call|invoke)\w*agent(_?(loop|a?sync))?$|agent_?loop$/i;
@@ -71,8 +61,8 @@ function isUsed(access: Node): boolean {
   return !isUnpacked || readsOf(parent).length > 0;
 }
 
-/** Whether the whole result goes where its flag may be read out of sight. */
-function handsOn(result: Node): boolean {
+/** Whether the whole result is passed on to where other code may read its flag. */
+function passesWholeResult(result: Node): boolean {
   const { parent } = result;
   if (parent?.kind === "assign") return parent.kids[1] === result && !variableOf(parent);
   if (parent?.kind === "member") return COPIES.test(parent.name);
@@ -92,17 +82,18 @@ function ignores(call: Node, flag: string): boolean {
       : [],
   );
   const keys = accesses.filter(isUsed).map((access) => keyOf(access) ?? "");
-  if (holders.some(handsOn) || keys.some((key) => key === flag || isFlag(key) || TELLS_OUTCOME.test(key))) return false;
+  if (holders.some(passesWholeResult) || keys.some((key) => key === flag || isFlag(key) || TELLS_OUTCOME.test(key)))
+    return false;
   return accesses.some((access) => TEXT.test(keyOf(access) ?? "") && isUsed(access) && !isTested(access));
 }
 
-export const ignoredFailure: Check = {
+export const ignoredFailure: CodeRule = {
   id: "ignored-failure",
   severity: "error",
   description: "A result's text is used and its failure flag is never read.",
   why: "A run that failed is passed on as if it were an answer.",
   fix: "Read the flag first, and stop or report when it says that the run failed.",
-  find(program: Program): Found[] {
+  find(program) {
     return every(program, "call").flatMap((call) => {
       const flag = flagOf(call);
       if (flag === undefined || !ignores(call, flag)) return [];

@@ -1,4 +1,4 @@
-import type { Check } from "./found.ts";
+import type { CodeRule } from "./code-rule.ts";
 import { ignoredFailure } from "./ignored-failure.ts";
 import { longWorkInRequest } from "./long-work-in-request.ts";
 import { lossyProxy } from "./lossy-proxy.ts";
@@ -14,7 +14,7 @@ import { unsafeRedirects } from "./unsafe-redirects.ts";
 import { unsafeResubmit } from "./unsafe-resubmit.ts";
 import { vagueToolDescription } from "./vague-tool-description.ts";
 
-export const RULES: readonly Check[] = [
+export const RULES: readonly CodeRule[] = [
   uncheckedResponse,
   swallowedError,
   ignoredFailure,

@@ -1,21 +1,20 @@
-import { hostOf } from "../facts/calls.ts";
-import { isPaced } from "../facts/ceilings.ts";
+import { enclosingFunction } from "../facts/calls.ts";
+import { waitsEachTurn } from "../facts/ceilings.ts";
 import { handlersOf } from "../facts/handlers.ts";
 import { isRetry, modelLoopsOf } from "../facts/loops.ts";
-import { waysToModel } from "../facts/models.ts";
-import type { Program } from "../syntax/tree.ts";
-import type { Check, Found } from "./found.ts";
+import { functionsToModel } from "../facts/models.ts";
+import type { CodeRule } from "./code-rule.ts";
 
-export const longWorkInRequest: Check = {
+export const longWorkInRequest: CodeRule = {
   id: "long-work-in-request",
   severity: "warning",
   description: "A request handler makes a loop of model calls.",
   why: "The browser or a proxy gives up first, and the work is lost or done twice.",
   fix: "Queue a job, answer at once, and let the page ask for the result.",
-  find(program: Program): Found[] {
-    const inRequest = new Set(handlersOf(program).flatMap(({ fn }) => waysToModel(fn)));
+  find(program) {
+    const inRequest = new Set(handlersOf(program).flatMap(({ fn }) => functionsToModel(fn)));
     return modelLoopsOf(program)
-      .filter((loop) => inRequest.has(hostOf(loop.at)) && !isRetry(loop) && !isPaced(loop))
+      .filter((loop) => inRequest.has(enclosingFunction(loop.at)) && !isRetry(loop) && !waitsEachTurn(loop))
       .map(({ at }) => ({ at, message: "This loop of model calls runs while a web request waits." }));
   },
 };

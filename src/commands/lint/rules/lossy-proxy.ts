@@ -2,25 +2,14 @@ import { reachOf, runBy } from "../facts/calls.ts";
 import { ingredientsOf } from "../facts/flow.ts";
 import { type Handler, isFromRequest, pathsOf, proxiesOf } from "../facts/handlers.ts";
 import { clientOf } from "../facts/http.ts";
-import { isModelCall, MODEL_ENDPOINT, modelCallsFrom, TOOLS_KEY, waysToModel } from "../facts/models.ts";
+import { memoize } from "../facts/memoize.ts";
+import { functionsToModel, isModelCall, MODEL_ENDPOINT, modelCallsFrom, TOOLS_KEY } from "../facts/models.ts";
 import { optionsOf, optionValues } from "../facts/options.ts";
-import { remembered } from "../facts/remembered.ts";
 import { isWrittenReply, setsStatus } from "../facts/replies.ts";
 import { classesOf, valuesOf } from "../facts/values.ts";
 import { readsOf } from "../facts/variables.ts";
-import {
-  closest,
-  contains,
-  every,
-  isCall,
-  keyOf,
-  kidsOf,
-  type Module,
-  type Node,
-  type Program,
-  within,
-} from "../syntax/tree.ts";
-import type { Check, Found } from "./found.ts";
+import { closest, contains, every, isCall, keyOf, kidsOf, type Module, type Node, within } from "../syntax/tree.ts";
+import type { CodeRule, Match } from "./code-rule.ts";
 
 const TUNING = /^(model|temperature|max_?(completion_)?tokens|top_?p|stream|stop)$/i;
 const PROXY = /proxy|gateway|relay|shim/i;
@@ -65,22 +54,34 @@ function fieldsChosen(call: Node, handler: Handler): number {
   return 1 + new Set(keys.filter((key) => TUNING.test(key))).size;
 }
 
+function rebuiltRequests(handler: Handler): Match[] {
+  const paths = pathsOf(handler);
+  const isProxy = MODEL_ENDPOINT.test(paths.replaceAll("/api/", "/")) || PROXY.test(paths.replace(/^\S*\//, ""));
+  const message = "This request is rebuilt from chosen fields of the caller's, and `tools` is not among them.";
+  return modelCallsFrom(handler.fn).flatMap((at) => {
+    const chosen = fieldsChosen(at, handler);
+    // A chat page's own route also takes the messages from its request, and often the model.
+    if (chosen < (isProxy ? 1 : /Text$/.test(at.name) ? 3 : 2)) return [];
+    return [{ at, isUnsure: !isProxy && chosen < 3 && !clientOf(at), message }];
+  });
+}
+
 /** `delete body.tools`, `body.pop("tools")`, or `tools` unpacked to a name that is never read. */
 function toolsRemoved(handler: Handler): Node[] {
   const isDropped = ({ parent }: Node): boolean =>
     parent?.kind === "block" ||
     parent?.name === "delete" ||
     (parent?.name === "let" && parent.parent?.name === "unpack" && readsOf(parent).length === 0);
-  const uses = waysToModel(handler.fn).flatMap((fn) => runBy(fn).filter((node) => keyOf(node) === "tools"));
+  const uses = functionsToModel(handler.fn).flatMap((fn) => runBy(fn).filter((node) => keyOf(node) === "tools"));
   return uses.filter((node) => isDropped(node) && !closest(node, "if") && isFromRequest(node, handler));
 }
 
-const finishReasonsIn = remembered(
+const finishReasonsIn = memoize(
   (module: Module) => every(module, "field").filter(({ name }) => name === "finish_reason" || name === "stop_reason"),
   [],
 );
 
-function madeUpReplies({ fn }: Handler): Node[] {
+function fixedFinishReasons({ fn }: Handler): Node[] {
   const reasons = reachOf(fn).flatMap((one) =>
     finishReasonsIn(one.module).filter((field) => runBy(one).includes(field)),
   );
@@ -98,42 +99,22 @@ function writtenReplies({ fn }: Handler): Node[] {
   });
 }
 
-export const lossyProxy: Check = {
+function matches(nodes: Node[], message: string): Match[] {
+  return nodes.map((at) => ({ at, message }));
+}
+
+export const lossyProxy: CodeRule = {
   id: "lossy-proxy",
   severity: "error",
   description: "A proxy rebuilds a model request from chosen fields, or makes up the reply or its finish reason.",
   why: "Tools and tool calls vanish on the way, every reply is still a 200, and the model invents what it could not fetch.",
   fix: "Forward the whole body and change only the fields that you must. Return the upstream's reply and status as they came.",
-  find(program: Program): Found[] {
-    return proxiesOf(program).flatMap((handler) => {
-      const paths = pathsOf(handler);
-      const isProxy = MODEL_ENDPOINT.test(paths.replaceAll("/api/", "/")) || PROXY.test(paths.replace(/^\S*\//, ""));
-      const requests = modelCallsFrom(handler.fn).flatMap((at) => {
-        const chosen = fieldsChosen(at, handler);
-        // A chat page's own route also takes the messages from its request, and often the model.
-        if (chosen < (isProxy ? 1 : /Text$/.test(at.name) ? 3 : 2)) return [];
-        const isUnsure = !isProxy && chosen < 3 && !clientOf(at);
-        return [
-          {
-            at,
-            isUnsure,
-            message: "This request is rebuilt from chosen fields of the caller's, and `tools` is not among them.",
-          },
-        ];
-      });
-      const replies = madeUpReplies(handler).map((at) => ({
-        at,
-        message: "This reply's finish reason is made up, whatever the model's was.",
-      }));
-      const written = writtenReplies(handler).map((at) => ({
-        at,
-        message: "This reply is made up, and is sent as if the model had given it.",
-      }));
-      const removals = toolsRemoved(handler).map((at) => ({
-        at,
-        message: "This takes `tools` out of the caller's request.",
-      }));
-      return [...requests, ...replies, ...written, ...removals];
-    });
+  find(program) {
+    return proxiesOf(program).flatMap((handler) => [
+      ...rebuiltRequests(handler),
+      ...matches(fixedFinishReasons(handler), "This reply's finish reason is made up, whatever the model's was."),
+      ...matches(writtenReplies(handler), "This reply is made up, and is sent as if the model had given it."),
+      ...matches(toolsRemoved(handler), "This takes `tools` out of the caller's request."),
+    ]);
   },
 };

@@ -1,12 +1,12 @@
 import { callersOf, functionsOf } from "../facts/calls.ts";
 import { flowOf, ingredientsOf, sourcesOf } from "../facts/flow.ts";
+import { memoize } from "../facts/memoize.ts";
 import { isHelperCall, isModelCall, isRunAgent, TOOLS_KEY } from "../facts/models.ts";
 import { isOff, optionsOf, optionValues, ownOptions, setupOf } from "../facts/options.ts";
-import { remembered } from "../facts/remembered.ts";
 import { describeTools } from "../facts/tools.ts";
 import { resultsOf } from "../facts/values.ts";
-import { argumentsOf, every, fieldOf, isCall, kidsOf, type Node, type Program, pathOf } from "../syntax/tree.ts";
-import type { Check, Found } from "./found.ts";
+import { argumentsOf, decoratorsOf, every, fieldOf, isCall, type Node, type Program, pathOf } from "../syntax/tree.ts";
+import type { CodeRule } from "./code-rule.ts";
 
 const MAKES_AGENT = /(^|\.)((?!run)\w*Agent|create_?\w*agent|initialize_agent|bind_?tools)$/i;
 const RESEARCH_NAME =
@@ -31,13 +31,13 @@ function toolsGiven(call: Node): Node[] {
 }
 
 /** The calls and messages that a reading of the clock gets into. */
-const datedIn = remembered((program: Program): Node[] => {
+const datedIn = memoize((program: Program): Node[] => {
   const clocks = every(program, "call").filter(
     ({ name }) => CLOCK.test(name) && !/^(Date|performance)\.now$/.test(name),
   );
   const takesPrompt = (node: Node): boolean => isModelCall(node) || isCall(node, /(^|\.)(Task|SystemMessage)$/);
   const isHook = ({ kind, scope }: Node): boolean =>
-    kind === "return" && kidsOf(scope, "decorator").some(({ kids }) => /prompt|instructions/.test(pathOf(kids[0])));
+    kind === "return" && decoratorsOf(scope).some((decorator) => /prompt|instructions/.test(pathOf(decorator)));
   return clocks
     .flatMap((clock) => flowOf(clock, { endsAt: takesPrompt }))
     .filter((node) => takesPrompt(node) || isHook(node));
@@ -76,7 +76,7 @@ function isLoaded(part: Node): boolean {
   );
 }
 
-/** False where a file, a framework or a caller out of sight may put the date in. */
+/** False where a loaded file, a framework or an unknown caller may add the date to the prompt. */
 function showsWholePrompt(call: Node): boolean {
   const options = optionsOf(call);
   const prompts = [...optionValues(options, PROMPT), ...(isHelperCall(call) ? argumentsOf(call) : [])];
@@ -88,7 +88,7 @@ function showsWholePrompt(call: Node): boolean {
     ...optionValues(options, INSTRUCTIONS),
     ...parts.flatMap((part) => (/^(system|developer)$/.test(roleOf(part)) && fieldOf(part, /^content$/)) || []),
   ];
-  // Beside instructions that we see, the user's question may come from anywhere.
+  // If the instructions are in the source, it does not matter where the user's question comes from.
   const framing = instructions.length > 0 ? instructions : prompts;
   return (
     prompts.length > 0 &&
@@ -101,13 +101,13 @@ function showsWholePrompt(call: Node): boolean {
   );
 }
 
-export const noDate: Check = {
+export const noDate: CodeRule = {
   id: "no-date",
   severity: "error",
   description: "An agent with research tools is never told today's date.",
   why: "The model assumes the year of its training, and presents old facts as current.",
   fix: "Put today's date in the system prompt, from the clock.",
-  find(program: Program): Found[] {
+  find(program) {
     const agents = every(program, "call").filter((call) => {
       const tools = toolsGiven(call).flatMap(describeTools);
       return tools.some((tool) => RESEARCH_NAME.test(tool) || RESEARCH_WORDS.test(tool)) && !isToldDate(call, tools);

@@ -3,31 +3,34 @@ import { type Deadline, deadlinesOf, mayInheritDeadline } from "../facts/deadlin
 import { sourcesOf } from "../facts/flow.ts";
 import { handlersOf, isFromRequest } from "../facts/handlers.ts";
 import { clientOf } from "../facts/http.ts";
-import { callsBehind, isHelperCall, isModelCall, isRunAgent, modelCallsFrom, waysToModel } from "../facts/models.ts";
+import {
+  callsBehind,
+  functionsToModel,
+  isHelperCall,
+  isModelCall,
+  isRunAgent,
+  modelCallsFrom,
+} from "../facts/models.ts";
 import { optionsOf, optionValues, ownOptions, qualifiedName, setupOf } from "../facts/options.ts";
 import { toolFunctionsOf } from "../facts/tools.ts";
 import type { Node, Program } from "../syntax/tree.ts";
-import type { Check, Found } from "./found.ts";
+import type { CodeRule, Match } from "./code-rule.ts";
 
-/** In seconds. Most proxies wait this long, so a default of a client that is no shorter protects nobody. */
-const USUAL_PATIENCE = 60;
+/** Most proxies give up after this many seconds, so a client's default time-out counts only if it is shorter. */
+const PROXY_TIMEOUT_SECONDS = 60;
 const NEEDS_NO_CLIENT =
   /^(ai|litellm|ollama|openai)\.(?![A-Z])|^(generate|stream)(Text|Object)$|(Facades\.OpenAI|Prism)\./;
 const MAKES_CLIENT = /(^|\.)([A-Z]\w*|client|factory|init_?[cC]hat_?[mM]odel|create_?\w*[aA]gent)$/;
 
-function tooLate(at: Node, deadlines: readonly Deadline[]): Found[] {
+function exceedsOuterTimeout(at: Node, deadlines: readonly Deadline[]): Match[] {
   const { outerTimeout } = at.module.program.settings;
   const seconds = Math.min(...deadlines.map((deadline) => deadline.seconds ?? 0));
   if (outerTimeout === undefined || seconds < outerTimeout) return [];
-  return [
-    {
-      at,
-      message: `This call's deadline of ${seconds} s is not shorter than the outer time-out of ${outerTimeout} s.`,
-    },
-  ];
+  const message = `This call's deadline of ${seconds} s is not shorter than the outer time-out of ${outerTimeout} s.`;
+  return [{ at, message }];
 }
 
-/** A client, or an agent's model, that is made out of sight may have a time-out. */
+/** Whether the sources show how the client or the agent's model is made. If they do not, it may have a time-out. */
 function isSetupSeen(call: Node): boolean {
   if (isHelperCall(call)) return callsBehind(call).some(clientOf);
   if (targetsOf(call).length > 0 || clientOf(call) || NEEDS_NO_CLIENT.test(qualifiedName(call))) return true;
@@ -40,42 +43,42 @@ function isSetupSeen(call: Node): boolean {
   return makers.length > 0 && !(isAgent && hidesModel);
 }
 
-function inHandlers(program: Program): Found[] {
+function inHandlers(program: Program): Match[] {
   return handlersOf(program).flatMap((handler) =>
     modelCallsFrom(handler.fn).flatMap((at) => {
-      const deadlines = deadlinesOf(at, waysToModel(handler.fn)).filter(
-        ({ isDefault, seconds = 0 }) => !isDefault || seconds < USUAL_PATIENCE || isRunAgent(at),
+      const deadlines = deadlinesOf(at, functionsToModel(handler.fn)).filter(
+        ({ isDefault, seconds = 0 }) => !isDefault || seconds < PROXY_TIMEOUT_SECONDS || isRunAgent(at),
       );
-      if (deadlines.length > 0) return tooLate(at, deadlines);
+      if (deadlines.length > 0) return exceedsOuterTimeout(at, deadlines);
       const isUnsure = !isSetupSeen(at) || optionsOf(at).unknown.some((value) => !isFromRequest(value, handler));
       return [{ at, isUnsure, message: "This model call runs inside a web request, and has no deadline." }];
     }),
   );
 }
 
-function inTools(program: Program): Found[] {
+function inTools(program: Program): Match[] {
   return [...toolFunctionsOf(program)].flatMap((tool) => {
     const functions = reachOf(tool);
     return functions.flatMap(callsRunBy).flatMap((at) => {
       if (!clientOf(at) || isModelCall(at)) return [];
       const deadlines = deadlinesOf(at, functions);
-      if (deadlines.length > 0) return deadlines.some(({ isDefault }) => isDefault) ? [] : tooLate(at, deadlines);
+      if (deadlines.length > 0)
+        return deadlines.some(({ isDefault }) => isDefault) ? [] : exceedsOuterTimeout(at, deadlines);
       if (optionsOf(at).unknown.some(({ parent }) => parent?.kind !== "field")) return [];
       const isUnsure = mayInheritDeadline(tool);
-      return [
-        { at, isUnsure, message: "This HTTP call of a tool has no time-out, and its client has none by default." },
-      ];
+      const message = "This HTTP call of a tool has no time-out, and its client has none by default.";
+      return [{ at, isUnsure, message }];
     });
   });
 }
 
-export const noDeadline: Check = {
+export const noDeadline: CodeRule = {
   id: "no-deadline",
   severity: "error",
   description: "Model work in a request handler, or a tool's HTTP call, has no deadline, or one that comes too late.",
   why: "The work hangs until something outside cuts it off, and nobody learns why.",
   fix: "Set a time-out on the call or its client, shorter than the time-out of whatever waits for it.",
-  find(program: Program): Found[] {
+  find(program) {
     return [...inHandlers(program), ...inTools(program)];
   },
 };

@@ -2,8 +2,8 @@ import { clip } from "../../../core/index.ts";
 import { sourcesOf } from "../facts/flow.ts";
 import { isHelperCall, isModelCall, isRunAgent } from "../facts/models.ts";
 import { optionsOf, optionValues, ownOptions } from "../facts/options.ts";
-import { argumentsOf, every, fieldOf, isCall, lastName, type Node, type Program, pathOf } from "../syntax/tree.ts";
-import type { Check, Found } from "./found.ts";
+import { argumentsOf, every, fieldOf, isCall, lastName, type Node, pathOf } from "../syntax/tree.ts";
+import type { CodeRule } from "./code-rule.ts";
 
 const MODEL_KEY = /^(model(_?(name|id))?|llm)$/i;
 /** Calls that take a model's name first. */
@@ -35,13 +35,13 @@ function storedAsModel(node: Node): Node[] {
   return /model(_?(name|id))?$|^llm$/i.test(label) ? node.kids.slice(-1).flatMap(sourcesOf) : [];
 }
 
-export const rawModelName: Check = {
+export const rawModelName: CodeRule = {
   id: "raw-model-name",
   severity: "error",
   description: "A model name is not among the configured aliases.",
   why: "The gateway refuses a name that it does not know, and the feature goes dead unnoticed.",
   fix: "Use one of the configured aliases, or add this name to them.",
-  find(program: Program): Found[] {
+  find(program) {
     const { aliases } = program.settings;
     if (aliases.length === 0) return [];
     const given = every(program, "call").flatMap(namesGiven).flatMap(sourcesOf);

@@ -1,17 +1,17 @@
-import { callsRunBy, hostOf, targetsOf } from "../facts/calls.ts";
+import { callsRunBy, enclosingFunction, targetsOf } from "../facts/calls.ts";
+import { type Catch, catchesIn } from "../facts/catches.ts";
 import { ingredientsOf } from "../facts/flow.ts";
 import { handlersOf } from "../facts/handlers.ts";
-import { leadsToModel, modelWorkIn, waysToModel } from "../facts/models.ts";
+import { functionsToModel, leadsToModel, modelWorkIn } from "../facts/models.ts";
 import { isWrittenReply, setsStatus } from "../facts/replies.ts";
-import { type Rescue, rescuesIn } from "../facts/rescues.ts";
 import { passedOn, toolFunctionsOf, toolResultIn, toolResultsOf } from "../facts/tools.ts";
 import { resultsOf, valuesOf } from "../facts/values.ts";
 import { variableOf } from "../facts/variables.ts";
-import { argumentsOf, isLiteral, type Node, type Program, pathOf, within } from "../syntax/tree.ts";
-import type { Check, Found } from "./found.ts";
+import { argumentsOf, isLiteral, type Node, pathOf, within } from "../syntax/tree.ts";
+import type { CodeRule } from "./code-rule.ts";
 
 const BROAD = /^$|(^|[\s(|,\\])(Exception|BaseException|Throwable)\b/;
-/** Around a model call, these are as broad. */
+/** Around a model call, catching one of these catches every failure too. */
 const UPSTREAM_ERROR = /RequestException|GuzzleException|(HTTP|URL|API|APIStatus|OpenAI|Client|Request)Error/;
 const RESPONDS = /^(echo|exit|die)$|\.(json|send|end|write|text)$|(respond|reply|send_?json)\w*$/i;
 const PARSES = /^(JSON\.parse|json\.(loads|dumps)|json_decode|URL|int|float)$/;
@@ -42,8 +42,8 @@ function raisesFlag({ kind, name, kids }: Node): boolean {
   return /error$|failed$/i.test(label) && isLiteral(kids.at(-1), /true/);
 }
 
-/** Whether a value neither tells the cause nor is marked as a failure, and is no second try either. */
-function isBland(value: Node, { error }: Rescue): boolean {
+/** Whether a value hides the error: it has no cause or failure flag in it, and does not come from a retry. */
+function hidesError(value: Node, { error }: Catch): boolean {
   if (value.kind === "catch") return true;
   const parts = ingredientsOf([value], ({ kind }) => kind === "param");
   const isJsonError = ({ kind, name }: Node): boolean => kind === "text" && /^\{+\s*\\?"error/.test(name);
@@ -56,7 +56,7 @@ function isBland(value: Node, { error }: Rescue): boolean {
 }
 
 /** Whether the value still holds what the tool did before the `try`, so that only a part of its result is lost. */
-function keepsEarlierWork(value: Node, { at, guarded }: Rescue): boolean {
+function keepsEarlierWork(value: Node, { at, guarded }: Catch): boolean {
   const isEarlier = ({ kind, scope, order }: Node): boolean =>
     kind === "assign" && scope === at.scope && order < guarded.order;
   return (
@@ -67,30 +67,30 @@ function keepsEarlierWork(value: Node, { at, guarded }: Rescue): boolean {
   );
 }
 
-function isInTool(rescue: Rescue, results: ReadonlySet<Node>, tools: ReadonlySet<Node>): boolean {
-  const { at, values } = rescue;
+function isInTool(caught: Catch, results: ReadonlySet<Node>, tools: ReadonlySet<Node>): boolean {
+  const { at, values } = caught;
   const isResult = (value: Node): boolean =>
     at.kind === "call"
       ? results.has(at)
       : results.has(value) ||
         (value.parent?.kind === "assign" && tools.has(at.scope) && valuesOf(value).some((one) => results.has(one))) ||
         (/^(catch|return)$/.test(value.kind) && tools.has(at.scope));
-  if (!BROAD.test(at.type) || within(rescue.handler).some(raisesFlag)) return false;
-  const calls = callsRunBy(rescue.guarded);
+  if (!BROAD.test(at.type) || within(caught.handler).some(raisesFlag)) return false;
+  const calls = callsRunBy(caught.guarded);
   // Around a parser alone, every error means the same thing.
   if (calls.length > 0 && calls.every(({ name }) => PARSES.test(name))) return false;
   // `findTool` and `makeTool` have such names too, but do not answer with a sentence.
   const answersAsTool = (value: Node): boolean =>
     /[a-z](_tool|Tool)$/.test(at.scope.name) && value.parent?.kind === "return" && isSentence(value);
-  // Text that does not parse is given as it came.
+  // Returning the raw text when it does not parse hides nothing.
   const parsed = calls.flatMap((call) => (PARSES.test(call.name) ? (variableOf(call.kids[1]) ?? []) : []));
   if (values.some((value) => parsed.some((text) => text === variableOf(value)))) return false;
-  return (values.some(isResult) || values.some(answersAsTool)) && values.every((value) => isBland(value, rescue));
+  return (values.some(isResult) || values.some(answersAsTool)) && values.every((value) => hidesError(value, caught));
 }
 
 /** Whether a failed model call is answered as a success. */
-function isInProxy(rescue: Rescue, handlerWays: ReadonlySet<Node>): boolean {
-  const { at, guarded, handler, values } = rescue;
+function isInProxy(caught: Catch, handlerFunctions: ReadonlySet<Node>): boolean {
+  const { at, guarded, handler, values } = caught;
   if (!BROAD.test(at.type) && !UPSTREAM_ERROR.test(at.type)) return false;
   const asksModel = modelWorkIn(guarded).length > 0 || within(handler).some(isWrittenReply);
   if (!asksModel || modelWorkIn(handler).length > 0) return false;
@@ -98,36 +98,31 @@ function isInProxy(rescue: Rescue, handlerWays: ReadonlySet<Node>): boolean {
   const parts = [...within(handler), ...ingredientsOf([...values, ...sent], ({ kind }) => kind === "param")];
   if (parts.some(setsStatus)) return false;
   if (parts.some(({ kind, name }) => kind === "field" && name === "choices")) return true;
-  if (!handlerWays.has(hostOf(at)) || parts.some(marksFailure)) return false;
+  if (!handlerFunctions.has(enclosingFunction(at)) || parts.some(marksFailure)) return false;
   const answers = [...values, ...sent.filter((call) => RESPONDS.test(call.name)).flatMap(argumentsOf)];
   const words = ingredientsOf(answers, (node) => node.kind === "param" || leadsToModel(node));
-  return !words.some((node) => rescue.error.includes(node)) && words.some(isSentence);
+  return !words.some((node) => caught.error.includes(node)) && words.some(isSentence);
 }
 
-export const swallowedError: Check = {
+export const swallowedError: CodeRule = {
   id: "swallowed-error",
   severity: "error",
   description: "A tool or proxy catches every error and returns a bland string, an empty value or a success.",
   why: "The caller cannot tell that anything failed, so the model answers from memory and the cause is lost.",
   fix: "Let the error propagate, or return a failure that is marked as one and keeps the cause.",
-  find(program: Program): Found[] {
+  find(program) {
     const tools = toolFunctionsOf(program);
     const contents = toolResultsOf(program).flatMap((message) => toolResultIn(message) ?? []);
     const results = new Set([...[...tools].flatMap(resultsOf), ...contents].flatMap((result) => passedOn([result])));
-    const handlerWays = new Set(handlersOf(program).flatMap(({ fn }) => waysToModel(fn)));
-    return program.modules.flatMap(rescuesIn).flatMap((rescue) => {
-      const { at } = rescue;
-      if (isInTool(rescue, results, tools)) {
-        const isUnsure = rescue.values.some((value) => keepsEarlierWork(value, rescue));
-        return [
-          {
-            at,
-            isUnsure,
-            message: "This catches every error of a tool, and gives the model a result that hides the cause.",
-          },
-        ];
+    const handlerFunctions = new Set(handlersOf(program).flatMap(({ fn }) => functionsToModel(fn)));
+    return program.modules.flatMap(catchesIn).flatMap((caught) => {
+      const { at } = caught;
+      if (isInTool(caught, results, tools)) {
+        const isUnsure = caught.values.some((value) => keepsEarlierWork(value, caught));
+        const message = "This catches every error of a tool, and gives the model a result that hides the cause.";
+        return [{ at, isUnsure, message }];
       }
-      return isInProxy(rescue, handlerWays)
+      return isInProxy(caught, handlerFunctions)
         ? [{ at, message: "This catches a failed model call, and answers as if it had succeeded." }]
         : [];
     });

@@ -1,12 +1,12 @@
-import { callersOf, hostOf, paramFor, targetsOf } from "../facts/calls.ts";
+import { callersOf, enclosingFunction, paramFor, targetsOf } from "../facts/calls.ts";
 import { flowOf } from "../facts/flow.ts";
 import { isHelperCall, isModelCall, leadsToModel, modelCallsFrom, modelWorkIn, TOOLS_KEY } from "../facts/models.ts";
 import { isOff, optionsOf, optionValues, ownOptions, setupOf } from "../facts/options.ts";
 import { toolResultsOf } from "../facts/tools.ts";
 import { valuesOf } from "../facts/values.ts";
 import { variableOf } from "../facts/variables.ts";
-import { ancestors, argumentsOf, closest, contains, isCall, type Node, type Program, within } from "../syntax/tree.ts";
-import type { Check, Found } from "./found.ts";
+import { ancestors, argumentsOf, closest, contains, isCall, type Node, within } from "../syntax/tree.ts";
+import type { CodeRule } from "./code-rule.ts";
 
 /** Undefined when the source does not say. */
 function offersTools(call: Node): boolean | undefined {
@@ -73,29 +73,29 @@ function callsAfter(message: Node): Node[] {
   const flow = flowOf(message, { endsAt: (node) => leadsToModel(node) || isQuote(node) }).filter(leadsToModel);
   const repeats = (call: Node): boolean =>
     ancestors(call).some((above) => above.kind === "loop" && contains(above, message));
-  return flow.filter((call) => hostOf(call) !== hostOf(message) || call.last >= message.order || repeats(call));
+  return flow.filter(
+    (call) => enclosingFunction(call) !== enclosingFunction(message) || call.last >= message.order || repeats(call),
+  );
 }
 
-export const toolsNotResent: Check = {
+export const toolsNotResent: CodeRule = {
   id: "tools-not-resent",
   severity: "error",
   description: "The model call after tool results leaves out the tools.",
   why: "Without the schemas, a model that wants another tool writes raw tool-call markup to the user.",
   fix: "Send the same tools with every call. To force an answer, keep them and set tool_choice to none.",
-  find(program: Program): Found[] {
-    return toolResultsOf(program)
-      .flatMap(callsAfter)
-      .flatMap((call) => {
-        if (dropsToolsLater(call))
-          return [
-            { at: call, message: "This call sends the tools in some rounds, and tool results without them in others." },
-          ];
-        if (offersTools(call) !== false) return [];
-        const others = [hostOf(call), ...callersOf(hostOf(call)).map(hostOf)].flatMap(modelWorkIn);
-        if (!others.some((other) => other !== call && offersTools(other))) return [];
-        return [
-          { at: call, message: "This call sends tool results without the tools that the call before it offered." },
-        ];
-      });
+  find(program) {
+    const calls = toolResultsOf(program).flatMap(callsAfter);
+    return calls.flatMap((at) => {
+      if (dropsToolsLater(at)) {
+        return [{ at, message: "This call sends the tools in some rounds, and tool results without them in others." }];
+      }
+      if (offersTools(at) !== false) return [];
+      const others = [enclosingFunction(at), ...callersOf(enclosingFunction(at)).map(enclosingFunction)].flatMap(
+        modelWorkIn,
+      );
+      if (!others.some((other) => other !== at && offersTools(other))) return [];
+      return [{ at, message: "This call sends tool results without the tools that the call before it offered." }];
+    });
   },
 };

@@ -3,8 +3,8 @@ import { isRetry, type Loop, modelLoopsOf } from "../facts/loops.ts";
 import { leadsToModel } from "../facts/models.ts";
 import { variableOf } from "../facts/variables.ts";
 import { outputOf, writesOf } from "../facts/writes.ts";
-import { argumentsOf, contains, type Node, type Program, within } from "../syntax/tree.ts";
-import type { Check, Found } from "./found.ts";
+import { argumentsOf, contains, type Node, within } from "../syntax/tree.ts";
+import type { CodeRule } from "./code-rule.ts";
 
 const COMPARES =
   /compar|consisten|reconcil|agree|aggregat|consensus|conflict|unif(y|orm)|harmoni|vote|^(set|Counter|array_unique)$|\.unique$/i;
@@ -39,23 +39,20 @@ function isCompared({ at }: Loop, output: readonly Node[]): boolean {
   });
 }
 
-export const unaggregatedFanOut: Check = {
+export const unaggregatedFanOut: CodeRule = {
   id: "unaggregated-fan-out",
   severity: "warning",
   description: "The outputs of independent model calls are written with nothing comparing them.",
   why: "Each call sees only its own item, so outputs that should agree do not.",
   fix: "Collect the outputs and compare them before writing any, or settle the shared wording in one call first.",
-  find(program: Program): Found[] {
+  find(program) {
     return modelLoopsOf(program).flatMap((loop) => {
       if (!fansOut(loop)) return [];
       const output = loop.work.flatMap(outputOf);
       if (writesOf(output).length === 0 || isCompared(loop, output) || sharesAnswer(loop)) return [];
-      return [
-        {
-          at: loop.at,
-          message: "Each item gets a model call of its own, and the outputs are written with nothing comparing them.",
-        },
-      ];
+      const message =
+        "Each item gets a model call of its own, and the outputs are written with nothing comparing them.";
+      return [{ at: loop.at, message }];
     });
   },
 };

@@ -1,11 +1,11 @@
-import { callbacksOf, hostOf, isLog } from "../facts/calls.ts";
+import { callbacksOf, enclosingFunction, isLog } from "../facts/calls.ts";
 import { flowOf } from "../facts/flow.ts";
 import { clientOf, type HttpClient } from "../facts/http.ts";
 import { isModelCall } from "../facts/models.ts";
 import { isOff, option, optionsOf, optionValues } from "../facts/options.ts";
 import { toolFunctionsOf, toolResultIn } from "../facts/tools.ts";
 import { valuesOf } from "../facts/values.ts";
-import { variableOf } from "../facts/variables.ts";
+import { allReadsOf, variableOf } from "../facts/variables.ts";
 import {
   ancestors,
   closest,
@@ -17,16 +17,15 @@ import {
   keyOf,
   kidsOf,
   type Node,
-  type Program,
   within,
 } from "../syntax/tree.ts";
-import type { Check, Found } from "./found.ts";
+import type { CodeRule } from "./code-rule.ts";
 
 const STATUS =
   /^(ok|status|status_?code|raise_for_status|is_(success|error)|(is)?successful|failed|throw(If|Unless)?|getStatusCode|(client|server)Error|isError|errors?|success|error_?(code|message)|errcode|code|getcode)$/i;
 const CHECKS =
   /(^|\.)_?(check|assert|ensure|raise|verify|validate|expect)\w*$|response_code$|(?<!JSON|json|url|Date)\.(parse|safeParse|model_validate(_json)?)$/;
-/** Only a model's reply has these, and that is not the data which this rule is about. */
+/** Parts of a response that are not fetched data, such as its headers or a model's reply. */
 const NOT_DATA = /^(choices|candidates|headers|url|cookies|access_token|embeddings?)$/;
 
 function throwsOnStatus(call: Node, client: HttpClient): boolean {
@@ -52,10 +51,10 @@ function readsStatusAside(call: Node): boolean {
   return headers || (asides ?? []).some(({ parent }) => !/_(CONTENT_TYPE|URL|TIME)$/.test(parent?.kids[2]?.name ?? ""));
 }
 
-/** Node's own client hands the response to a callback, and one that throws keeps the body of a failure in its error. */
+/** The nodes that hold the response: the call, a callback's param, or for a client that throws, the caught error's body. */
 function responsesOf(call: Node, throws: boolean): Node[] {
   if (!throws) return [call, ...callbacksOf(call).flatMap((callback) => kidsOf(callback, "param"))];
-  const errors = kidsOf(closest(call, "try") ?? call, "catch").flatMap((handler) => variableOf(handler)?.reads ?? []);
+  const errors = kidsOf(closest(call, "try") ?? call, "catch").flatMap(allReadsOf);
   const isLookedAt = errors.some(({ parent }) =>
     [parent, parent?.parent].some((access) => STATUS.test(access?.name ?? "")),
   );
@@ -103,8 +102,8 @@ function demandsKey(node: Node): boolean {
 }
 
 function isGivenToChecked(node: Node): boolean {
-  const fn = hostOf(node);
-  const uses = [node, ...(variableOf(fn)?.reads ?? []), ...(variableOf(fn.parent)?.reads ?? [])];
+  const fn = enclosingFunction(node);
+  const uses = [node, ...allReadsOf(fn), ...allReadsOf(fn.parent)];
   return uses.some((use) => ancestors(use).some((above) => isCall(above, /(^|\.)checked$/)));
 }
 
@@ -118,13 +117,13 @@ function destinationOf(flow: readonly Node[], tools: ReadonlySet<Node>): string 
     : undefined;
 }
 
-export const uncheckedResponse: Check = {
+export const uncheckedResponse: CodeRule = {
   id: "unchecked-response",
   severity: "error",
   description: "An HTTP body reaches a prompt or a tool's result, and its status was never checked.",
   why: "A model takes an error page for data, and writes a confident answer from it.",
   fix: "Check the status and throw when it is not a success. In JavaScript, checked() does that for a tool.",
-  find(program: Program): Found[] {
+  find(program) {
     return every(program, "call").flatMap((call) => {
       const client = clientOf(call);
       if (!client || isModelCall(call) || readsStatusAside(call)) return [];
@@ -140,13 +139,8 @@ export const uncheckedResponse: Check = {
       const tests = (node: Node): boolean =>
         (isTested(node) && node.parent?.kind !== "member") || node.parent?.kids[1]?.kind === "throw";
       if ((failsFalsy || call.module.family === "python") && flowOf(call, { exact: true }).some(tests)) return [];
-      return [
-        {
-          at: call,
-          isUnsure: flow.some(demandsKey),
-          message: `The body of this response reaches ${destination}, and its status is never checked.`,
-        },
-      ];
+      const message = `The body of this response reaches ${destination}, and its status is never checked.`;
+      return [{ at: call, isUnsure: flow.some(demandsKey), message }];
     });
   },
 };

@@ -1,23 +1,13 @@
 import { argumentsFor, callersOf, callsRunBy, reachOf, runBy } from "../facts/calls.ts";
 import { ingredientsOf } from "../facts/flow.ts";
 import { clientOf, type HttpClient, urlOf } from "../facts/http.ts";
+import { explore } from "../facts/memoize.ts";
 import { leadsToModel } from "../facts/models.ts";
 import { isOff, option, optionsOf, optionValues, setupOf } from "../facts/options.ts";
-import { explore } from "../facts/remembered.ts";
 import { toolFunctionsOf } from "../facts/tools.ts";
 import { classesOf, memberOf, resultsOf, valuesOf } from "../facts/values.ts";
-import {
-  ancestors,
-  argumentsOf,
-  every,
-  isCall,
-  isTested,
-  keyOf,
-  type Node,
-  type Program,
-  receiverOf,
-} from "../syntax/tree.ts";
-import type { Check, Found } from "./found.ts";
+import { ancestors, argumentsOf, every, isCall, isTested, keyOf, type Node, receiverOf } from "../syntax/tree.ts";
+import type { CodeRule, Match } from "./code-rule.ts";
 
 const FOLLOWS =
   /^(allow_redirects|follow_redirects|followRedirect|follow_location|CURLOPT_FOLLOWLOCATION|max_?redirect(ion)?s|CURLOPT_MAXREDIRS|redirection|redirect)$/i;
@@ -97,7 +87,7 @@ function faultOf(call: Node, client: HttpClient, tool: Node): string | undefined
     : undefined;
 }
 
-function faultsIn(tool: Node): Found[] {
+function faultsIn(tool: Node): Match[] {
   return reachOf(tool)
     .flatMap(callsRunBy)
     .flatMap((at) => {
@@ -112,13 +102,13 @@ function mayBeReader(fn: Node): boolean {
   return READER.test(fn.name) && [fn, ...callersOf(fn)].some(({ module }) => every(module, "call").some(leadsToModel));
 }
 
-export const unsafeRedirects: Check = {
+export const unsafeRedirects: CodeRule = {
   id: "unsafe-redirects",
   severity: "error",
   description: "A fetch of a model-chosen URL checks only the first hop, or refuses all redirects.",
   why: "A public page can redirect to a private address, while refusing every redirect breaks most ordinary pages.",
   fix: "Follow redirects yourself and check the address of every hop. In JavaScript, webReader() does that.",
-  find(program: Program): Found[] {
+  find(program) {
     const tools = toolFunctionsOf(program);
     const readers = every(program, "function").filter((fn) => !tools.has(fn) && mayBeReader(fn));
     const sure = [...tools].flatMap(faultsIn);

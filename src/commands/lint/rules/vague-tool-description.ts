@@ -1,8 +1,7 @@
 import { clip } from "../../../core/index.ts";
 import { parametersOf } from "../facts/tool-definitions.ts";
 import { toolsOf } from "../facts/tools.ts";
-import type { Program } from "../syntax/tree.ts";
-import type { Check, Found } from "./found.ts";
+import type { CodeRule } from "./code-rule.ts";
 
 const INPUTS = [
   ["URL", /(^|_)(ur[li]s?|link|href)$|[a-z](Ur[li]|URL)s?$/],
@@ -19,13 +18,13 @@ const CALLS_ITSELF_REQUIRED =
 const OTHERWISE_REQUIRED =
   /\b(not|never|format|fields?|param(eter)?s?|arguments?|information|data|key|\w+_(id|key|text))\W+((is|are) )?(required|mandatory)/gi;
 
-export const vagueToolDescription: Check = {
+export const vagueToolDescription: CodeRule = {
   id: "vague-tool-description",
   severity: "error",
   description: "A tool that takes a URL, path or query says nothing of what it is not for, or calls itself required.",
   why: "The model uses it for everything, and makes up inputs such as the URL of a search page.",
   fix: "Say what the tool cannot do and where its input must come from, and do not call it required.",
-  find(program: Program): Found[] {
+  find(program) {
     return toolsOf(program).flatMap((tool) => {
       const { at, description } = tool;
       const { names: all, words } = parametersOf(tool);
@@ -47,9 +46,8 @@ export const vagueToolDescription: Check = {
         !/fetch|(?<!th|sp)read(?!y)|brows|scrap|visit|opens?\b|crawl|web(?!hook)|page|download|retriev/i.test(
           `${tool.name} ${summary}`,
         );
-      return [
-        { at, isUnsure, message: `${name} takes a ${input}, and its description says nothing of what it is not for.` },
-      ];
+      const message = `${name} takes a ${input}, and its description says nothing of what it is not for.`;
+      return [{ at, isUnsure, message }];
     });
   },
 };

@@ -1,11 +1,4 @@
-import { type Kind, Node, pathOf } from "./tree.ts";
-
-const POINTED_AT = new Set<Kind>(["call", "object", "function", "class", "loop", "catch"]);
-
-/** Whether a problem may point at the node. Of strings, only those that could be a model's name. */
-export function isPointedAt({ kind, name }: Node): boolean {
-  return kind === "text" ? /^[\w.:/@-]+$/.test(name) : POINTED_AT.has(kind);
-}
+import { Node, pathOf } from "./tree.ts";
 
 /** `object[key]`. */
 export function indexed(object: Node | undefined, key: Node | undefined): Node {
@@ -23,12 +16,12 @@ export function field(key: Node | undefined, value: Node | undefined): Node {
   return new Node("field", name, [value ?? new Node("literal", "null")]);
 }
 
-/** A string from its pieces: the plain ones as they are, and nodes for the holes. */
-export function text(pieces: readonly (string | Node | undefined)[]): Node {
-  const words = pieces.map((piece) => (typeof piece === "string" ? piece : "{}")).join("");
+/** A string from its parts: the plain ones as they are, and nodes for the holes. */
+export function text(parts: readonly (string | Node | undefined)[]): Node {
+  const words = parts.map((part) => (typeof part === "string" ? part : "{}")).join("");
   return new Node(
     "text",
     words,
-    pieces.filter((piece) => typeof piece !== "string"),
+    parts.filter((part) => typeof part !== "string"),
   );
 }

@@ -1,17 +1,20 @@
 import type { SgNode } from "@ast-grep/napi";
-import { call, field, text } from "./build.ts";
+import { text } from "./build.ts";
 import {
   as,
   branch,
+  declaration,
   forKinds,
   forLoop,
   type Grammar,
   increment,
+  invocation,
   literal,
   located,
   memberAccess,
   nothing,
   operation,
+  pair,
   subscript,
   type Translation,
   type Translator,
@@ -23,6 +26,10 @@ import { kidsOf, Node, pathOf } from "./tree.ts";
 
 function name(source: SgNode): Node {
   return new Node("name", source.text());
+}
+
+function typeOf(source: SgNode): string {
+  return textOf(source, "type").replace(/^:\s*/, "");
 }
 
 const aFunction: Translation = (source, translator) => {
@@ -86,29 +93,21 @@ export const JAVASCRIPT: Grammar = {
     text(
       source
         .namedChildren()
-        .map((piece) => (piece.kind() === "template_substitution" ? translator.one(piece) : piece.text())),
+        .map((part) => (part.kind() === "template_substitution" ? translator.one(part) : part.text())),
     ),
-  member_expression: memberAccess((identifier) => new Node("name", identifier)),
+  member_expression: memberAccess("property"),
   subscript_expression: subscript,
   ...forKinds("call_expression new_expression", (source, translator) => {
-    const [callee, values] = translator.all(source);
-    const given = values?.kind === "list" ? values.kids : [values];
+    const made = invocation(source, translator);
     // The grammar takes `await (a).b` for a call to `await`.
-    return callee?.kind === "name" && callee.name === "await" ? given[0] : call(callee, given);
+    return made.kids[0]?.kind === "name" && made.name === "await" ? made.kids[1] : made;
   }),
   ...forKinds("arguments array array_pattern", as("list")),
   ...forKinds("object object_pattern", (source, translator) => {
-    const parts = translator.all(source);
-    return new Node(
-      "object",
-      "",
-      parts.map((part) => (part.kind === "function" ? new Node("field", part.name, [part]) : part)),
-    );
+    const asField = (part: Node): Node => (part.kind === "function" ? new Node("field", part.name, [part]) : part);
+    return new Node("object", "", translator.all(source).map(asField));
   }),
-  ...forKinds("pair pair_pattern", (source, translator) => {
-    const [key, value] = translator.all(source);
-    return field(key, value);
-  }),
+  ...forKinds("pair pair_pattern", pair),
   ...forKinds("shorthand_property_identifier shorthand_property_identifier_pattern", (source) => {
     const key = source.text();
     return new Node("field", key, [new Node("name", key)]);
@@ -119,18 +118,15 @@ export const JAVASCRIPT: Grammar = {
   },
   assignment_pattern: as("assign", "="),
   ...forKinds("required_parameter optional_parameter", (source, translator) => {
-    const [, plain, type = ""] = /^([\w$]+)(?:: ([\w.[\]]+))?$/.exec(source.text()) ?? [];
-    if (plain) return typed(new Node("name", plain), type);
     const param = new Node("assign", "=", [translator.field(source, "pattern"), translator.field(source, "value")]);
-    return typed(param, textOf(source, "type").replace(/^:\s*/, ""));
+    return typed(param, typeOf(source));
   }),
   ...forKinds("spread_element rest_pattern namespace_import", as("spread")),
   ...forKinds("as_expression satisfies_expression", (source, translator) => translator.one(source.child(0))),
   ...forKinds("binary_expression unary_expression", operation),
   update_expression: increment,
   variable_declarator(source, translator) {
-    const [target, value] = translator.all(source);
-    const assignment = translator.assign("let", target, value ?? new Node("op", "unset"));
+    const assignment = declaration(source, translator);
     return assignment?.name === "unpack" ? located(assignment, source) : assignment;
   },
   ...forKinds("assignment_expression augmented_assignment_expression", (source, translator) => {
@@ -144,10 +140,7 @@ export const JAVASCRIPT: Grammar = {
   ...forKinds("class class_declaration abstract_class_declaration", aClass),
   ...forKinds("public_field_definition field_definition", (source, translator) => {
     const key = textOf(source, "name") || textOf(source, "property");
-    return typed(
-      new Node("field", key, [translator.field(source, "value")]),
-      textOf(source, "type").replace(/^:\s*/, ""),
-    );
+    return typed(new Node("field", key, [translator.field(source, "value")]), typeOf(source));
   }),
   decorator: as("decorator"),
   ...forKinds("program switch_body switch_default", as("block")),

@@ -1,6 +1,7 @@
 import { extname } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
 import { messageOf, UsageError } from "../../../core/index.ts";
+import type { Span } from "../rule.ts";
 
 /** The names are ast-grep's. */
 export type Language = "TypeScript" | "Tsx" | "JavaScript" | "python" | "php";
@@ -32,6 +33,14 @@ let loading: Promise<AstGrep> | undefined;
 export async function parse(language: Language, text: string): Promise<SgNode> {
   loading ??= load();
   return (await (await loading).parseAsync(language, text)).root();
+}
+
+export function spanOf(node: SgNode): Span {
+  const { start, end } = node.range();
+  return {
+    start: { line: start.line + 1, column: start.column + 1 },
+    end: { line: end.line + 1, column: end.column + 1 },
+  };
 }
 
 async function load(): Promise<AstGrep> {

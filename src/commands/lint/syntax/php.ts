@@ -2,10 +2,13 @@ import { call, field, text } from "./build.ts";
 import {
   as,
   branch,
+  declaration,
+  declaredField,
   forKinds,
   forLoop,
   type Grammar,
   increment,
+  invocation,
   literal,
   nothing,
   operation,
@@ -15,7 +18,7 @@ import {
   typed,
   whileLoop,
 } from "./translator.ts";
-import { Node } from "./tree.ts";
+import { argumentsOf, Node } from "./tree.ts";
 
 /** Variables keep their `$`, since a function may have the same name. */
 const name: Translation = (source) => {
@@ -35,7 +38,7 @@ const string: Translation = (source, translator) =>
   text(
     (source.field("value") ?? source)
       .namedChildren()
-      .map((piece) => (/string|escape|heredoc/.test(piece.kind() as string) ? piece.text() : translator.one(piece))),
+      .map((part) => (/string|escape|heredoc/.test(part.kind() as string) ? part.text() : translator.one(part))),
   );
 
 const aFunction: Translation = (source, translator) => {
@@ -55,11 +58,6 @@ const item: Translation = (source, translator) => {
   return second ? field(first, second) : first;
 };
 
-const declaration: Translation = (source, translator) => {
-  const [target, value] = translator.all(source);
-  return translator.assign("let", target, value ?? new Node("op", "unset"));
-};
-
 function builtIn(callee: string): Translation {
   return (source, translator) => call(new Node("name", callee), translator.all(source));
 }
@@ -67,11 +65,8 @@ function builtIn(callee: string): Translation {
 /** The properties and constants of a class are its fields. */
 function members(node: Node): Node[] {
   if (node.kind === "block") return node.kids.flatMap((kid) => members(typed(kid, node.type)));
-  const [target, value] = node.kids;
-  if (node.kind !== "assign" || !target) return [node];
-  return [
-    typed(new Node("field", target.name.replace("$", ""), [value?.name === "unset" ? undefined : value]), node.type),
-  ];
+  const [target] = node.kids;
+  return [node.kind === "assign" && target ? declaredField(target.name.replace("$", ""), node) : node];
 }
 
 export const PHP: Grammar = {
@@ -92,16 +87,12 @@ export const PHP: Grammar = {
   ),
   subscript_expression: subscript,
   ...forKinds("function_call_expression object_creation_expression", (source, translator) => {
-    const [callee, values] = translator.all(source);
-    const made = call(callee, values?.kids ?? []);
+    const made = invocation(source, translator);
+    const [callee, key, value] = made.kids;
     if (made.name === "compact") {
-      return new Node(
-        "object",
-        "",
-        made.kids.slice(1).map((key) => field(key, new Node("name", `$${key.name}`))),
-      );
+      const fields = argumentsOf(made).map((name) => field(name, new Node("name", `$${name.name}`)));
+      return new Node("object", "", fields);
     }
-    const [, key, value] = made.kids;
     if (made.name === "define" && key) return translator.assign("let", new Node("name", key.name), value);
     // `name(...)` is the function itself.
     return key?.name === "..." ? callee : made;
@@ -120,11 +111,8 @@ export const PHP: Grammar = {
   list_literal(source, translator) {
     const parts = translator.all(source);
     if (parts[0]?.kind !== "text") return new Node("list", "", parts);
-    return new Node(
-      "object",
-      "",
-      parts.flatMap((key, at) => (at % 2 === 0 ? [field(key, parts[at + 1])] : [])),
-    );
+    const fields = parts.flatMap((key, at) => (at % 2 === 0 ? [field(key, parts[at + 1])] : []));
+    return new Node("object", "", fields);
   },
   variadic_unpacking: as("spread"),
   ...forKinds("binary_expression unary_op_expression", operation),
@@ -153,10 +141,7 @@ export const PHP: Grammar = {
     typed(new Node("block", "", translator.all(source)), dotted(textOf(source, "type"))),
   ),
   attribute_group: as("list"),
-  attribute(source, translator) {
-    const [callee, values] = translator.all(source);
-    return new Node("decorator", "", [call(callee, values?.kids ?? [])]);
-  },
+  attribute: (source, translator) => new Node("decorator", "", [invocation(source, translator)]),
   ...forKinds("program compound_statement colon_block switch_block match_block default_statement", as("block")),
   ...forKinds("if_statement else_if_clause", as("if")),
   conditional_expression(source, translator) {

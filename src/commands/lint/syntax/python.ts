@@ -1,15 +1,19 @@
 import type { SgNode } from "@ast-grep/napi";
-import { call, field, text } from "./build.ts";
+import { call, text } from "./build.ts";
 import {
   as,
   branch,
+  declaration,
+  declaredField,
   forKinds,
   type Grammar,
+  invocation,
   literal,
   located,
   memberAccess,
   nothing,
   operation,
+  pair,
   subscript,
   type Translation,
   type Translator,
@@ -27,9 +31,9 @@ const string: Translation = (source, translator) => {
   const written = source.text();
   const [opening = "", prefix = "", quote = ""] = /^(\w*)("""|'''|"|')/.exec(written) ?? [];
   if (!/[ft]/i.test(prefix)) return text([written.slice(opening.length, -quote.length)]);
-  const pieces = source.namedChildren().slice(1, -1);
+  const parts = source.namedChildren().slice(1, -1);
   return text(
-    pieces.map((piece) => (piece.kind() === "interpolation" ? translator.field(piece, "expression") : piece.text())),
+    parts.map((part) => (part.kind() === "interpolation" ? translator.field(part, "expression") : part.text())),
   );
 };
 
@@ -64,9 +68,8 @@ const imports: Translation = (source) => {
 
 /** In a class, `name: type = value` declares a field. */
 function member(node: Node): Node {
-  const [target, value] = node.kids;
-  if (node.kind !== "assign" || target?.kind !== "name") return node;
-  return typed(new Node("field", target.name, [value?.name === "unset" ? undefined : value]), node.type);
+  const [target] = node.kids;
+  return node.kind === "assign" && target?.kind === "name" ? declaredField(target.name, node) : node;
 }
 
 export const PYTHON: Grammar = {
@@ -80,29 +83,20 @@ export const PYTHON: Grammar = {
   string,
   concatenated_string(source, translator) {
     const parts = translator.all(source);
-    return new Node(
-      "text",
-      parts.map((part) => part.name).join(""),
-      parts.flatMap((part) => part.kids),
-    );
+    const holes = parts.flatMap((part) => part.kids);
+    return new Node("text", parts.map((part) => part.name).join(""), holes);
   },
-  attribute: memberAccess(name),
+  attribute: memberAccess("attribute"),
   subscript,
   slice(source, translator) {
     const [from = "", to = ""] = source.text().split(":");
     const isBounded = to.trim() ? !to.trim().startsWith("-") : from.startsWith("-");
     return new Node("slice", "", isBounded ? translator.all(source).slice(-1) : []);
   },
-  call(source, translator) {
-    const [callee, values] = translator.all(source);
-    return call(callee, values?.kind === "list" ? values.kids : [values]);
-  },
+  call: invocation,
   ...forKinds("argument_list list tuple set expression_list pattern_list tuple_pattern list_pattern", as("list")),
   dictionary: as("object"),
-  ...forKinds("pair keyword_argument", (source, translator) => {
-    const [key, value] = translator.all(source);
-    return field(key, value);
-  }),
+  ...forKinds("pair keyword_argument", pair),
   ...forKinds("list_splat dictionary_splat list_splat_pattern dictionary_splat_pattern", as("spread")),
   ...forKinds("list_comprehension dictionary_comprehension generator_expression", comprehension),
   set_comprehension: (source, translator) => call(name("set"), [comprehension(source, translator)]),
@@ -110,8 +104,7 @@ export const PYTHON: Grammar = {
   comparison_operator: (source, translator) => new Node("op", textOf(source, "operators"), translator.all(source)),
   not_operator: as("op", "!"),
   ...forKinds("assignment named_expression", (source, translator) => {
-    const [target, value] = translator.all(source);
-    const assignment = translator.assign("let", target, value ?? new Node("op", "unset"));
+    const assignment = declaration(source, translator);
     return assignment && typed(assignment, textOf(source, "type"));
   }),
   augmented_assignment: as("assign", "+="),

@@ -1,5 +1,4 @@
 import type { SgNode } from "@ast-grep/napi";
-import { DIALECTS } from "./dialects.ts";
 import { JAVASCRIPT } from "./javascript.ts";
 import type { Language } from "./parse.ts";
 import { PHP } from "./php.ts";
@@ -12,19 +11,10 @@ const TYPES_ONLY =
 const GRAMMARS = { js: JAVASCRIPT, python: PYTHON, php: PHP };
 
 /** Throws `TooDeep` for a tree that would overflow the stack. */
-export function translate(
-  program: Program,
-  { path, text }: { path: string; text: string },
-  language: Language,
-  root: SgNode,
-): Module {
+export function translate(program: Program, path: string, language: Language, root: SgNode): Module {
   const family = language === "python" || language === "php" ? language : "js";
-  return moduleOf(
-    program,
-    path.replaceAll("\\", "/"),
-    family,
-    new Translator(GRAMMARS[family], DIALECTS[family], text).one(root) ?? new Node("block"),
-  );
+  const body = new Translator(GRAMMARS[family]).one(root) ?? new Node("block");
+  return moduleOf(program, path.replaceAll("\\", "/"), family, body);
 }
 
 /** The line of the first syntax error. The parser marks what it skipped, and leaves an empty node for what it missed. */

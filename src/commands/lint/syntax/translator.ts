@@ -1,7 +1,6 @@
 import type { SgNode } from "@ast-grep/napi";
-import { indexed, isPointedAt } from "./build.ts";
-import type { Dialect } from "./dialects.ts";
-import { PlainReader } from "./plain.ts";
+import { call, field, indexed } from "./build.ts";
+import { spanOf } from "./parse.ts";
 import { type Kind, Node } from "./tree.ts";
 
 export type Translation = (source: SgNode, translator: Translator) => Node | undefined;
@@ -9,43 +8,31 @@ export type Translation = (source: SgNode, translator: Translator) => Node | und
 export type Grammar = Record<string, Translation>;
 
 const DEEPEST = 600;
+const POINTED_AT = new Set<Kind>(["call", "object", "function", "class", "loop", "catch"]);
 
 export class TooDeep extends Error {}
 
-/** Builds the neutral tree. Each question to the parser costs a microsecond or more, so it asks few. */
+/** Turns the parser's tree into the one that all languages share. */
 export class Translator {
   readonly #grammar: Map<string, Translation>;
-  readonly #plainKinds: Dialect["kinds"];
-  readonly #plain: PlainReader;
   #depth = 0;
   #temporaries = 0;
 
-  constructor(grammar: Grammar, dialect: Dialect, text: string) {
-    this.#plainKinds = dialect.kinds;
-    this.#plain = new PlainReader(text, dialect);
+  constructor(grammar: Grammar) {
     this.#grammar = new Map(Object.entries(grammar));
   }
 
   one(source: SgNode | null | undefined): Node | undefined {
     if (!source) return undefined;
     if (++this.#depth > DEEPEST) throw new TooDeep();
-    const kind = source.kind() as string;
-    const range = this.#plainKinds.has(kind) ? source.range() : undefined;
-    const plain = range && this.#plain.read(range.start.index, range.end.index);
-    const node = plain ?? (this.#grammar.get(kind) ?? children)(source, this);
+    const node = (this.#grammar.get(source.kind() as string) ?? children)(source, this);
     this.#depth--;
-    if (!node || node.end > 0 || !isPointedAt(node)) return node;
-    const { start, end } = range ?? source.range();
-    return node.locate(start.index, end.index);
+    return node && !node.span && isPointedAt(node) ? located(node, source) : node;
   }
 
+  /** The translations of its children. */
   all(source: SgNode | null | undefined): Node[] {
-    const nodes: Node[] = [];
-    for (const child of source?.namedChildren() ?? []) {
-      const node = this.one(child);
-      if (node) nodes.push(node);
-    }
-    return nodes;
+    return (source?.namedChildren() ?? []).map((child) => this.one(child)).filter((node) => node !== undefined);
   }
 
   field(source: SgNode, name: string): Node | undefined {
@@ -72,19 +59,22 @@ export class Translator {
     return new Node("op", "unpack", [new Node("assign", "let", [new Node("name", whole), value]), ...parts]);
   }
 
+  /** A loop that gives `target` each item of `collection`. */
   each(target: Node | undefined, collection: Node | undefined, body: Node | undefined): Node {
-    const head = this.assign(
-      "let",
-      target ?? new Node("name", this.temporary()),
-      new Node("element", "", [collection]),
-    );
+    const item = target ?? new Node("name", this.temporary());
+    const head = this.assign("let", item, new Node("element", "", [collection]));
     return new Node("loop", "each", [head, body ?? new Node("block")]);
   }
 }
 
+/** Whether a problem may point at the node. Of strings, only those that could be a model's name. */
+function isPointedAt({ kind, name }: Node): boolean {
+  return kind === "text" ? /^[\w.:/@-]+$/.test(name) : POINTED_AT.has(kind);
+}
+
 export function located(node: Node, source: SgNode): Node {
-  const { start, end } = source.range();
-  return node.locate(start.index, end.index);
+  node.span = spanOf(source);
+  return node;
 }
 
 const children: Translation = (source, translator) => {
@@ -117,16 +107,30 @@ export const literal: Translation = (source) => new Node("literal", source.text(
 export const operation: Translation = (source, translator) =>
   new Node("op", textOf(source, "operator"), translator.all(source));
 
-export function memberAccess(name: (identifier: string) => Node): Translation {
-  return (source, translator) => {
-    const written = source.text();
-    // Most are plain dotted names, which need no more questions to the parser.
-    if (/^[\w$]+(\??\.[\w$#]+){1,20}$/.test(written)) {
-      const [first = "", ...rest] = written.split(/\??\./);
-      return rest.reduce((object, key) => new Node("member", key, [object]), name(first));
-    }
-    return new Node("member", /[\w$#]*$/.exec(written.slice(-100))?.[0], [translator.field(source, "object")]);
-  };
+/** `object.key`, where the grammar has the key in the field `keyField`. */
+export function memberAccess(keyField: string): Translation {
+  return (source, translator) => new Node("member", textOf(source, keyField), [translator.field(source, "object")]);
+}
+
+/** A callee and its list of arguments, or the one argument that stands in place of a list. */
+export function invocation(source: SgNode, translator: Translator): Node {
+  const [callee, values] = translator.all(source);
+  return call(callee, values?.kind === "list" ? values.kids : [values]);
+}
+
+export const pair: Translation = (source, translator) => {
+  const [key, value] = translator.all(source);
+  return field(key, value);
+};
+
+export const declaration: Translation = (source, translator) => {
+  const [target, value] = translator.all(source);
+  return translator.assign("let", target, value ?? new Node("op", "unset"));
+};
+
+/** The field that a declaration in a class makes. */
+export function declaredField(name: string, { kids: [, value], type }: Node): Node {
+  return typed(new Node("field", name, [value?.name === "unset" ? undefined : value]), type);
 }
 
 export const subscript: Translation = (source, translator) => {
@@ -146,13 +150,9 @@ export const whileLoop: Translation = (source, translator) =>
 /** `for (start; condition; step)`, whose fields each grammar names in its own way. */
 export function forLoop(start: string, step: string): Translation {
   return (source, translator) => {
-    const body = new Node(
-      "block",
-      "",
-      [...source.fieldChildren("body"), source.field(step)].map((part) => translator.one(part)),
-    );
+    const parts = [...source.fieldChildren("body"), source.field(step)].map((part) => translator.one(part));
     const condition = translator.field(source, "condition") ?? new Node("literal", "true");
-    const loop = located(new Node("loop", "while", [condition, body]), source);
+    const loop = located(new Node("loop", "while", [condition, new Node("block", "", parts)]), source);
     return new Node("block", "", [translator.field(source, start), loop]);
   };
 }

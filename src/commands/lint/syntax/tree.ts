@@ -1,4 +1,5 @@
-import type { LintSettings } from "../rule.ts";
+import { addTo } from "../../../core/index.ts";
+import type { LintSettings, Span } from "../rule.ts";
 
 /**
  * The one tree that every language is translated to. What `name` and `kids` hold:
@@ -33,13 +34,9 @@ export type Kind =
   | ("spread" | "op" | "assign" | "import" | "function" | "param" | "decorator" | "class" | "block" | "if" | "loop")
   | ("try" | "catch" | "return" | "throw" | "break");
 
-/** What has been worked out, by question and then by node. */
-type Answers = (unknown[] | undefined)[];
-
 export interface Program {
   modules: Module[];
   settings: LintSettings;
-  answers: Answers;
 }
 
 export interface Module {
@@ -51,8 +48,7 @@ export interface Module {
   root: Node;
   /** Every node, parents first. */
   nodes: Node[];
-  byKind: Partial<Record<Kind, Node[]>>;
-  answers: Answers;
+  byKind: Map<Kind, Node[]>;
 }
 
 export class Node {
@@ -61,9 +57,8 @@ export class Node {
   readonly kids: Node[];
   /** As written: the type of a param or field, the bases of a class, or what a catch catches. */
   type = "";
-  /** Offsets in the text. Only what a problem may point at has them, since they cost a call into the parser. */
-  start = 0;
-  end = 0;
+  /** Only the kinds of node that a problem may point at have one. For the others, it points at a node around them. */
+  span: Span | undefined;
   parent: Node | undefined;
   /** The function around it. The root is its own. */
   scope: Node = this;
@@ -75,50 +70,32 @@ export class Node {
   constructor(kind: Kind, name = "", kids: readonly (Node | undefined)[] = []) {
     this.kind = kind;
     this.name = name;
-    // An array that was grown has room for 16 more items, and its copy has none.
-    this.kids = (kids.includes(undefined) ? kids.filter((kid) => kid !== undefined) : kids).slice() as Node[];
-  }
-
-  locate(start: number, end: number): this {
-    this.start = start;
-    this.end = end;
-    return this;
+    this.kids = kids.filter((kid) => kid !== undefined);
   }
 }
 
 export function moduleOf(program: Program, path: string, family: Module["family"], body: Node): Module {
-  const module: Module = {
-    program,
-    path,
-    family,
-    root: new Node("function", "", [body]),
-    nodes: [],
-    byKind: {},
-    answers: [],
-  };
+  const root = new Node("function", "", [body]);
+  const module: Module = { program, path, family, root, nodes: [], byKind: new Map() };
   const link = (node: Node, scope: Node): void => {
     node.module = module;
     node.scope = scope;
     node.order = module.nodes.push(node) - 1;
-    const sameKind = module.byKind[node.kind];
-    if (sameKind) sameKind.push(node);
-    else module.byKind[node.kind] = [node];
+    addTo(module.byKind, node.kind, node);
     for (const kid of node.kids) {
       kid.parent = node;
       link(kid, node.kind === "function" ? node : scope);
     }
     node.last = module.nodes.length - 1;
   };
-  link(module.root, module.root);
+  link(root, root);
   return module;
 }
 
 /** The nodes of these kinds in a module, or in all of them. */
 export function every(where: Module | Program, ...kinds: Kind[]): Node[] {
   const modules = "modules" in where ? where.modules : [where];
-  const found: Node[] = [];
-  for (const { byKind } of modules) for (const kind of kinds) for (const node of byKind[kind] ?? []) found.push(node);
-  return found;
+  return modules.flatMap(({ byKind }) => kinds.flatMap((kind) => byKind.get(kind) ?? []));
 }
 
 /** The node and everything below it. */
@@ -145,6 +122,11 @@ export function closest(node: Node, kind: Kind): Node | undefined {
 
 export function kidsOf(node: Node, kind: Kind): Node[] {
   return node.kids.filter((kid) => kid.kind === kind);
+}
+
+/** The expressions that a function is decorated with. */
+export function decoratorsOf(fn: Node): Node[] {
+  return kidsOf(fn, "decorator").flatMap(({ kids }) => kids);
 }
 
 export function argumentsOf(call: Node): Node[] {

@@ -2,7 +2,7 @@ import { closeSync, openSync, readFileSync, readSync, realpathSync, statSync } f
 import { dirname, join, sep } from "node:path";
 import { decodeText, UsageError } from "../../core/index.ts";
 import { walk, whyUnreadable } from "../lint/index.ts";
-import { isInert, type Source, type SourceKind, sourceOf } from "./source.ts";
+import { isDataFile, type Source, type SourceKind, sourceOf } from "./source.ts";
 
 const MB = 2 ** 20;
 const MOST_FILE_MB = 5;
@@ -10,9 +10,9 @@ const MOST_TOTAL_MB = 500;
 const SNIFF_BYTES = 1024;
 
 /** The text files under some paths, and those that they name elsewhere. */
-export class Tree {
+export class FileSet {
   readonly sources: Source[] = [];
-  /** A sentence for each path. */
+  /** Why a file could not be read, by its path. */
   readonly unread = new Map<string, string>();
   /** Files that were read only because another one names them. */
   readonly outside = new Set<Source>();
@@ -22,7 +22,7 @@ export class Tree {
   #bytes = 0;
 
   constructor(paths: string[]) {
-    const { files, unreadable } = walk(paths, { skips: (path, isFolder) => !isFolder && isInert(path) });
+    const { files, unreadable } = walk(paths, { skips: (path, isFolder) => !isFolder && isDataFile(path) });
     for (const { path, reason } of unreadable) if (!leadsNowhere(path)) this.unread.set(path, reason);
     for (const file of files) this.#add(file);
     for (const { kind, path } of this.sources) {
@@ -41,7 +41,7 @@ export class Tree {
   }
 
   /** Where a file's settings apply when nothing says so: the nearest folder around it that holds code. */
-  homeOf({ path }: Source): string {
+  projectFolderOf({ path }: Source): string {
     let folder = dirname(path);
     while (!this.#foldersWithCode.has(folder) && dirname(folder) !== folder) folder = dirname(folder);
     return folder;
@@ -84,7 +84,7 @@ export class Tree {
   }
 }
 
-/** Nothing is hidden behind a broken link. Something may be, behind one that we may not follow. */
+/** A broken link hides no file, so it is not reported as unread. One that we lack the rights to follow is. */
 function leadsNowhere(path: string): boolean {
   try {
     statSync(path);

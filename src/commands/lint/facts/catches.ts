@@ -13,10 +13,10 @@ import {
 import { callsRunBy, isLog, runBy } from "./calls.ts";
 import { toolResultIn } from "./tools.ts";
 import { resultsOf } from "./values.ts";
-import { variableOf } from "./variables.ts";
+import { allReadsOf, variableOf } from "./variables.ts";
 
 /** A `catch`, or a promise's `.catch(…)`, that does not throw. */
-export interface Rescue {
+export interface Catch {
   at: Node;
   guarded: Node;
   handler: Node;
@@ -26,11 +26,11 @@ export interface Rescue {
   values: Node[];
 }
 
-export function rescuesIn(module: Module): Rescue[] {
+export function catchesIn(module: Module): Catch[] {
   const statements = every(module, "catch").map((at) => {
     const guarded = at.parent?.kids[0] ?? at;
-    // A handler inside another may tell the first error.
-    const error = [at, ...ancestors(at)].flatMap((one) => (one.kind === "catch" ? (variableOf(one)?.reads ?? []) : []));
+    // A nested handler may report the outer handler's error.
+    const error = [at, ...ancestors(at)].flatMap((one) => (one.kind === "catch" ? allReadsOf(one) : []));
     return { at, guarded, handler: at, error, values: valuesGiven(at, guarded) };
   });
   const promises = every(module, "call").flatMap((at) => {
@@ -56,7 +56,7 @@ function valuesGiven(at: Node, guarded: Node): Node[] {
   );
   if (assigned.length > 0) return assigned.flatMap(({ kids }) => kids.slice(1));
   if (!own(guarded).some(({ kind }) => kind === "return")) {
-    // What the variable held before the `try` stands.
+    // The variable keeps what it held before the `try`.
     const earlier = own(guarded).flatMap((node) => (node.kind === "assign" ? (variableOf(node)?.writes ?? []) : []));
     const isIdle = callsRunBy(at).every(isLog) && !own(at).some(({ kind }) => kind === "assign");
     return earlier.flatMap(({ kids, order }) =>
