@@ -30,7 +30,7 @@ const LONGEST_WAIT_MS = 20_000;
 export interface HopClientOptions {
   send: Send;
   /** An abort rejects with its reason. Nothing else does: a dead hop is a result. */
-  signal: AbortSignal;
+  signal?: AbortSignal;
   /** Seconds to wait for one small request. */
   timeout?: number;
 }
@@ -70,7 +70,9 @@ export class HopClient {
       if (!isTransient(answer.status) || retries > RETRIES || wait > LONGEST_WAIT_MS) {
         throw new NoReply(`the hop answered with status ${answer.status}`, answer.sent, answer);
       }
-      await sleep(wait, undefined, { signal: this.#options.signal }).catch(() => this.#options.signal.throwIfAborted());
+      await sleep(wait, undefined, { signal: this.#options.signal }).catch(() =>
+        this.#options.signal?.throwIfAborted(),
+      );
     }
   }
 
