@@ -2,8 +2,8 @@ import { symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { describe, expect, it } from "vitest";
 import { Address } from "../src/commands/blast/address.ts";
+import { FileSet } from "../src/commands/blast/file-set.ts";
 import { findDependents } from "../src/commands/blast/follow.ts";
-import { Tree } from "../src/commands/blast/file-set.ts";
 import { folderWith } from "./support/cli.ts";
 
 const MACHINE = {
@@ -21,10 +21,10 @@ const READS = 'os.environ["LLM_URL"]';
 /** Each dependent file, as "calls yes" or "sets no". */
 function search(files: Record<string, string | Buffer>, url = PROXY, within = ".") {
   const folder = folderWith(files);
-  const dependents = findDependents(new Tree([join(folder, within)]), new Address(new URL(url), MACHINE));
+  const dependents = findDependents(new FileSet([join(folder, within)]), new Address(new URL(url), MACHINE));
   return Object.fromEntries(
-    dependents.map(({ step, isCaller, tools }) => [
-      relative(folder, step.source.path),
+    dependents.map(({ trace, isCaller, tools }) => [
+      relative(folder, trace.source.path),
       `${isCaller ? "calls" : "sets"} ${tools}`,
     ]),
   );
@@ -348,11 +348,11 @@ it.each<[string, string | Buffer]>([
 });
 
 it("says so when there are too many variables to follow", () => {
-  const tree = new Tree([
+  const fileSet = new FileSet([
     folderWith({ ".env": Array.from({ length: 1001 }, (_, n) => `URL_${n}=${PROXY}`).join("\n") }),
   ]);
-  findDependents(tree, new Address(new URL(PROXY), MACHINE));
-  expect([...tree.unread.values()]).toEqual([expect.stringContaining("not followed")]);
+  findDependents(fileSet, new Address(new URL(PROXY), MACHINE));
+  expect([...fileSet.unread.values()]).toEqual([expect.stringContaining("not followed")]);
 });
 
 it("lists what it could not read, and passes over what is no text", () => {
@@ -365,9 +365,9 @@ it("lists what it could not read, and passes over what is no text", () => {
   });
   const brokenLinks = { ".env": "gone", "self.py": "self.py", "below.py": "big.json/x" };
   for (const [name, target] of Object.entries(brokenLinks)) symlinkSync(target, join(folder, name));
-  const tree = new Tree([folder]);
-  findDependents(tree, new Address(new URL(PROXY), MACHINE));
-  expect([...tree.unread.keys()].map((path) => relative(folder, path)).sort()).toEqual([
+  const fileSet = new FileSet([folder]);
+  findDependents(fileSet, new Address(new URL(PROXY), MACHINE));
+  expect([...fileSet.unread.keys()].map((path) => relative(folder, path)).sort()).toEqual([
     "big.json",
     "compose.alias.yaml",
     "compose.yaml",
