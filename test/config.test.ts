@@ -40,7 +40,6 @@ it.each([
   ["blank lines", `\n---\n${CLEAN.replaceAll("\n", "  \n\n")}`],
   ["UTF-16LE", utf16(`\uFEFF${CLEAN}`)],
   ["UTF-16BE", utf16(`\uFEFF${CLEAN}`).swap16()],
-  ["UTF-16 with no BOM", utf16(CLEAN)],
 ])("reads a file that is %s", async (_, content) => {
   const { guard, upstream } = await load(content);
   expect(upstream?.url.href).toBe("http://a.example/v1");

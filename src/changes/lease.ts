@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { StateEntry, StateStore } from "../ledger/index.ts";
-import { lookFor, type Owner, thisProcess } from "./owner.ts";
+import { livenessOf, type Owner, thisProcess } from "./owner.ts";
 
 const HEARTBEAT_MS = 2000;
 const POLL_MS = { first: 5, longest: 200 };
@@ -9,7 +9,7 @@ const POLL_MS = { first: 5, longest: 200 };
  * How long a heartbeat may be missing before the lease is taken over. An owner that is seen to run is only slow, but
  * the limit frees the lease of a worker thread that was terminated.
  */
-const SILENCE_MS = { dead: 0, "out-of-sight": 20_000, alive: 600_000 };
+const SILENCE_MS = { dead: 0, unknown: 20_000, alive: 600_000 };
 
 interface Claim extends Owner {
   token: string;
@@ -21,8 +21,8 @@ export interface Lease {
 }
 
 /**
- * Runs `work` while no other holder of `name` runs, in any process. It waits for a live owner, until `signal` aborts, and
- * takes over from a dead one. So whatever `work` finds half done in the store, nobody is still doing.
+ * Runs `work` while no other holder of `name` runs, in any process. It waits for a live owner, until `signal` aborts,
+ * and takes over from a dead one. So whatever `work` finds half done in the store, nobody is still doing.
  */
 export async function withLease<T>(
   store: StateStore,
@@ -81,7 +81,7 @@ async function acquire(
     const asked = performance.now();
     const held = await look();
     if (held && held.version !== heard.version) heard = { version: held.version, at: performance.now() };
-    const isFree = !held || Math.max(0, asked - heard.at) >= SILENCE_MS[lookFor(held.value)];
+    const isFree = !held || Math.max(0, asked - heard.at) >= SILENCE_MS[livenessOf(held.value)];
     if (isFree && (await take(held?.version))) return;
     await sleep(pause * (0.5 + Math.random()));
   }

@@ -4,8 +4,8 @@ import { resolveLedgerUrl } from "../ledger/index.ts";
 import { contextIn, type ToolContext } from "../library/index.ts";
 import type { Applied } from "./change.ts";
 import { withLease } from "./lease.ts";
-import { type Attempt, forget, remember } from "./once/attempt.ts";
-import { asTurn, isWithinTurn } from "./once/nesting.ts";
+import { isHeldByCaller, whileHolding } from "./once/nesting.ts";
+import { freeKey, type OnceRecord, recordApplied } from "./once/record.ts";
 import { fingerprintOf, idempotencyKeyOf, type Stored, storable } from "./once/values.ts";
 import { type ReceiptOf, receipt } from "./receipt.ts";
 import { openStore, type Store } from "./store.ts";
@@ -82,8 +82,8 @@ export function once<Input, Result>(
     const row = `once/${context.idempotencyKey}`;
     const { signal } = contextIn([given]);
 
-    async function find(): Promise<{ value: Attempt; version: number } | undefined> {
-      const found = await store.get<Attempt>(row);
+    async function find(): Promise<{ value: OnceRecord; version: number } | undefined> {
+      const found = await store.get<OnceRecord>(row);
       if (!found || found.value.fingerprint === fingerprint) return found;
       const { started, first } = found.value;
       throw new UsageError(
@@ -92,7 +92,7 @@ export function once<Input, Result>(
     }
 
     async function attempt(version: number | undefined): Promise<OnceReceipt<Result>> {
-      const begun: Attempt = { fingerprint, started: new Date().toISOString() };
+      const begun: OnceRecord = { fingerprint, started: new Date().toISOString() };
       signal?.throwIfAborted();
       // This write alone decides who acts. The lease only tells the others whether to wait.
       if (!(await store.set(row, begun, version))) return unknown(name, "Another process took it over");
@@ -100,16 +100,16 @@ export function once<Input, Result>(
         const result = await effect(input, context);
         throwIfErrorResponse(name, result);
         const first = receipt("applied", `${name} was applied.`);
-        if (await remember(store, row, { ...begun, first, ...storable(result) })) return { ...first, result };
+        if (await recordApplied(store, row, { ...begun, first, ...storable(result) })) return { ...first, result };
         const message = `${name} was applied, but the ledger cannot be reached. Until it can, a repeat may get "unknown".`;
         return { ...first, message, result };
       } catch (error) {
-        if (await isRefused(error)) await forget(store, row, begun);
+        if (await isRefused(error)) await freeKey(store, row, begun);
         throw error;
       }
     }
 
-    async function inTurn(): Promise<OnceReceipt<Result>> {
+    async function underLease(): Promise<OnceReceipt<Result>> {
       const found = await find();
       if (!found) return attempt(undefined);
       const { started, first } = found.value;
@@ -127,23 +127,23 @@ export function once<Input, Result>(
       if (answer.status !== "applied") return unknown(name, `${doubt}, and reconcile cannot tell`);
       const applied = receipt("applied", `${name} was found to be applied.`);
       const settled = { ...found.value, first: applied, ...storable(answer.result) };
-      await remember(store, row, settled);
+      await recordApplied(store, row, settled);
       return replay<Result>(name, settled, applied);
     }
 
-    const turn = `${row} ${ledger}`;
-    if (isWithinTurn(turn)) {
+    const lock = `${row} ${ledger}`;
+    if (isHeldByCaller(lock)) {
       throw new UsageError(
         `once: ${name} was called with the same key from within its own function or reconcile, and would wait for itself. Call the plain function there, or use another key.`,
       );
     }
     const known = (await find())?.value;
     if (known?.first) return replay<Result>(name, known, known.first);
-    return withLease(store, row, () => asTurn(turn, inTurn), signal);
+    return withLease(store, row, () => whileHolding(lock, underLease), signal);
   };
 }
 
-function replay<Result>(name: string, { result, isResultLost }: Attempt, first: Applied): OnceReceipt<Result> {
+function replay<Result>(name: string, { result, isResultLost }: OnceRecord, first: Applied): OnceReceipt<Result> {
   const message = `${name} was already applied, and was not done again.`;
   const lost = isResultLost ? " Its result was not JSON, and was not kept." : "";
   return { ...receipt("already-applied", message + lost), result: result as Stored<Result>, first };

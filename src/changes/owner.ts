@@ -1,7 +1,7 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
 
-/** A process, as another can look for it. */
+/** What identifies a process to others. */
 export interface Owner {
   /** Equal for processes that see each other's ids: one machine since its boot, or one container. */
   machine: string;
@@ -16,8 +16,8 @@ export function thisProcess(): Owner {
   self ??= {
     machine: [
       hostname(),
-      ifThere(() => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()),
-      ifThere(() => readlinkSync("/proc/self/ns/pid")),
+      orUndefined(() => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()),
+      orUndefined(() => readlinkSync("/proc/self/ns/pid")),
     ].join(" "),
     pid: process.pid,
     started: statusOf(process.pid)?.started,
@@ -25,8 +25,8 @@ export function thisProcess(): Owner {
   return self;
 }
 
-export function lookFor({ machine, pid, started }: Owner): "alive" | "dead" | "out-of-sight" {
-  if (machine !== thisProcess().machine) return "out-of-sight";
+export function livenessOf({ machine, pid, started }: Owner): "alive" | "dead" | "unknown" {
+  if (machine !== thisProcess().machine) return "unknown";
   try {
     process.kill(pid, 0);
   } catch (error) {
@@ -37,13 +37,13 @@ export function lookFor({ machine, pid, started }: Owner): "alive" | "dead" | "o
 }
 
 function statusOf(pid: number): { isZombie: boolean; started?: string } | undefined {
-  const stat = ifThere(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
+  const stat = orUndefined(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
   // The program's name comes before these, in brackets, and may hold anything.
   const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
   return fields && { isZombie: fields[0] === "Z", started: fields[19] };
 }
 
-function ifThere(read: () => string): string | undefined {
+function orUndefined(read: () => string): string | undefined {
   try {
     return read();
   } catch {

@@ -7,8 +7,8 @@ export interface Store extends StateStore {
 }
 
 /**
- * `ledger` is a `postgres://` URL or the path of a SQLite file. It connects at first use, every method rejects while the
- * database is down, and an idle store does not keep the process alive.
+ * `ledger` is a `postgres://` URL or the path of a SQLite file. It connects at first use, every method rejects while
+ * the database is down, and an idle store does not keep the process alive.
  */
 export function openStore(ledger?: string): Store {
   const url = resolveLedgerUrl(ledger);

@@ -6,7 +6,7 @@ import { progressOf } from "./propose/job.ts";
 import { receipt } from "./receipt.ts";
 import type { ChangeRecord, Records } from "./records.ts";
 
-/** Changes as a caller sees them. The target is held, and read, only for those that were approved or rejected. */
+/** Changes as a caller sees them. The target is locked and read only for those that were approved or rejected. */
 export async function viewsOf(records: Records, stored: ChangeRecord[]): Promise<Change[]> {
   const journal = await records.journal();
   if (!stored.some(({ id, decision }) => decision || journal.has(id))) return stored.map((record) => viewOf(record));

@@ -1,6 +1,7 @@
 export { untilAborted, within } from "./abort.ts";
 export { BatchQueue } from "./batch-queue.ts";
 export { Budget, BudgetExceeded, type BudgetLimits, budgetLimits } from "./budget.ts";
+export { decodeText } from "./decode.ts";
 export { messageOf, shareAcrossCopies, UsageError } from "./errors.ts";
 export {
   type AnsweredExchange,
@@ -77,5 +78,5 @@ export {
 export { endsSentence, sentencesOf } from "./sentences.ts";
 export type { Remembered, RunUsage, Shared } from "./shared.ts";
 export { type Counts, fisher, holm, type Interval, passK, type Rate, rateOf, trialsToTell } from "./statistics.ts";
-export { clip, decodeText, encodingOf, fillSlots, HEADER_VALUE, isBlank, isHttpUrl, plural } from "./text.ts";
+export { clip, fillSlots, HEADER_VALUE, isBlank, isHttpUrl, plural } from "./text.ts";
 export { type Mistake, validate } from "./validate.ts";

@@ -2,7 +2,7 @@ import { matchFrom } from "./matches.ts";
 
 /** Quotation marks, brackets and Markdown's emphasis may follow a sentence's last mark. */
 const CLOSERS = `["'”’»」)\\]*_~\`]{0,6}`;
-/** Not after an abbreviation, an initial or the number of a list item. Looking back comes second, which is far faster. */
+/** Not after an abbreviation, an initial or a list item's number. Matching first and looking back after is faster. */
 const FULL_STOP = String.raw`\.(?<!(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|approx|e\.g|i\.e)|(?:^|[\s.])\p{Lu}|^[ \t>]{0,12}\d{1,3})\.)`;
 // A line that goes on in lower case was only wrapped.
 const BOUNDARY = new RegExp(

@@ -17,18 +17,6 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
   return `${count} ${count === 1 ? noun : nouns}`;
 }
 
-/** The encoding of a file from its first bytes. UTF-16 shows by its byte-order mark, or by the zeros in ASCII text. */
-export function encodingOf(start: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
-  const [first, second] = start;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return "utf-16le";
-  return (first === 0xfe && second === 0xff) || (first === 0 && second) ? "utf-16be" : "utf-8";
-}
-
-/** The text of a file as people save them, without its byte-order mark. */
-export function decodeText(bytes: Uint8Array): string {
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
-}
-
 /** Puts values in place of a template's `{slots}`. */
 export function fillSlots(template: string, values: Record<string, string | number | undefined>): string {
   return template.replace(/\{(\w+)\}/g, (slot, name: string) => String(values[name] ?? slot));

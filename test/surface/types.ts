@@ -24,7 +24,7 @@ const FORMATS = {
   "stored call": "ledger/ledger.ts StoredCall",
   "stored alerts": "monitor/alerts/store.ts StoredAlerts",
   "stored probe": "monitor/scheduled-probes/results.ts ProbeResult",
-  "stored once": "changes/once/attempt.ts Attempt",
+  "stored once": "changes/once/record.ts OnceRecord",
   "stored change": "changes/records.ts ChangeRecord",
   "stored lease": "changes/lease.ts Claim",
   // Parts of the above, which are listed once under these names.

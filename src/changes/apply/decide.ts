@@ -3,7 +3,7 @@ import type { Receipt } from "../change.ts";
 import { proposalOf } from "../plan.ts";
 import { receipt } from "../receipt.ts";
 import type { ChangeRecord, Records } from "../records.ts";
-import { Attempt, type Recovery, withSettledTarget } from "./journal.ts";
+import { type Recovery, Transaction, withSettledTarget } from "./journal.ts";
 import { currentReceipt, interrupted } from "./receipts.ts";
 
 export async function approve(records: Records, id: string, digest: string): Promise<Receipt> {
@@ -22,13 +22,13 @@ export async function approve(records: Records, id: string, digest: string): Pro
       if (now?.status === "already-applied" && now.first && recovery.completed.has(id)) return now.first;
       if (now && !isOpen(record, recovery)) return now;
 
-      const obstacle = blockage(documents, recovery) ?? now;
+      const obstacle = blockedBy(documents, recovery) ?? now;
       if (obstacle) {
         const decision = receipt(obstacle.status === "failed" ? "failed" : "stale", obstacle.message);
         await records.update(id, { decision });
         return obstacle;
       }
-      const decision = await new Attempt(records, lease, record).run();
+      const decision = await new Transaction(records, lease, record).run();
       if (decision.status === "applied") return decision;
       return (await currentReceipt(records, record, recovery)) ?? receipt("failed", decision.message);
     });
@@ -55,7 +55,7 @@ function isOpen({ id, decision }: ChangeRecord, { stuck }: Recovery): boolean {
   return decision?.status !== "applied" && decision?.status !== "rejected" && !stuck.has(id);
 }
 
-function blockage(documents: string[], { stuck }: Recovery): Receipt | undefined {
+function blockedBy(documents: string[], { stuck }: Recovery): Receipt | undefined {
   const other = [...stuck.values()].find((each) => each.documents.some((document) => documents.includes(document)));
   const message = "This change wrote nothing, as an earlier change to its documents is unfinished";
   return other && receipt("failed", `${message}: ${other.cause}`);

@@ -4,18 +4,18 @@ import type { DocumentPlan } from "../plan.ts";
 import { receipt } from "../receipt.ts";
 import type { ChangeRecord, Records } from "../records.ts";
 import { hashOf } from "../target.ts";
-import { look, withoutEdits } from "./sight.ts";
+import { stateOf, withoutEdits } from "./document-state.ts";
 
 type Decision = NonNullable<ChangeRecord["decision"]>;
 
 const ROLLBACK_TRIES = 3;
 
 /**
- * Writes an approved change to all its documents or to none, from wherever an earlier attempt stopped. It throws when it
+ * Writes an approved change to all its documents or to none, from wherever an earlier run stopped. It throws when it
  * can do neither, and the change then stays in the journal.
  */
-export class Attempt {
-  /** It was this attempt that completed the change. */
+export class Transaction {
+  /** Whether this run wrote a document, and did not only find it written. */
   wrote = false;
   readonly #records: Records;
   readonly #lease: Lease;
@@ -41,7 +41,7 @@ export class Attempt {
       await this.#records.update(this.#id, { decision });
       await this.#records.note(this.#id, undefined);
     } catch (error) {
-      // What was read from the target is true without the ledger, and the journal will bring that up to date.
+      // The change is live even if the ledger is down, and recovery from the journal will record that later.
       if (refusal || !this.wrote) throw error;
     }
     return decision;
@@ -74,7 +74,7 @@ export class Attempt {
 
   async #takeBack(plan: DocumentPlan): Promise<void> {
     for (let tries = 0; ; tries++) {
-      const draft = await withoutEdits(this.#records, await look(this.#records, plan));
+      const draft = await withoutEdits(this.#records, await stateOf(this.#records, plan));
       if (!draft) return;
       if (tries === ROLLBACK_TRIES) throw new Error(`The change could not be taken out of ${plan.document} again.`);
       await this.#lease.confirm();
@@ -83,7 +83,7 @@ export class Attempt {
   }
 
   async #isWritten(plan: DocumentPlan): Promise<boolean> {
-    return (await look(this.#records, plan)).live.length > 0;
+    return (await stateOf(this.#records, plan)).live.length > 0;
   }
 
   async #reach(count: number): Promise<void> {
@@ -101,7 +101,7 @@ export interface Recovery {
   stuck: Map<string, { documents: string[]; cause: string }>;
 }
 
-/** Holds the target, and settles the journal before `work` sees it. */
+/** Takes the lease on the target, and finishes or rolls back what is in the journal before `work` runs. */
 export function withSettledTarget<T>(
   records: Records,
   work: (recovery: Recovery, lease: Lease) => Promise<T>,
@@ -114,10 +114,10 @@ export function withSettledTarget<T>(
         await records.note(id, undefined);
         continue;
       }
-      const attempt = new Attempt(records, lease, record, reached);
+      const transaction = new Transaction(records, lease, record, reached);
       const documents = record.stage.plan.documents.map(({ document }) => document);
       try {
-        if ((await attempt.run()).status === "applied" && attempt.wrote) recovery.completed.add(id);
+        if ((await transaction.run()).status === "applied" && transaction.wrote) recovery.completed.add(id);
       } catch (error) {
         recovery.stuck.set(id, { documents, cause: messageOf(error) });
       }

@@ -3,8 +3,8 @@ import type { Applied, Receipt } from "../change.ts";
 import { diffOf, namesOf } from "../documents.ts";
 import { receipt } from "../receipt.ts";
 import type { ChangeRecord, Records } from "../records.ts";
+import { type DocumentState, isLive, statesOf } from "./document-state.ts";
 import type { Recovery } from "./journal.ts";
-import { isLive, lookAtAll, type Sight } from "./sight.ts";
 
 /**
  * What is true of a change now, by reading the target. Absent when nothing stands in the way of applying it. Call it
@@ -21,8 +21,8 @@ export async function currentReceipt(
   if (stage.status !== "proposed") return undefined;
   const first = decision?.status === "applied" ? decision : undefined;
   try {
-    const sights = await lookAtAll(records, stage.plan.documents);
-    return await (first ? sinceApplied(records, sights, first) : beforeApplying(records, sights));
+    const states = await statesOf(records, stage.plan.documents);
+    return await (first ? sinceApplied(records, states, first) : beforeApplying(records, states));
   } catch (error) {
     if (!first)
       return receipt("failed", `This change wrote nothing, as its documents cannot be read: ${messageOf(error)}`);
@@ -36,31 +36,31 @@ export function interrupted(cause: string): Receipt {
   return receipt("unknown", message);
 }
 
-async function beforeApplying(records: Records, sights: Sight[]): Promise<Receipt | undefined> {
-  if (sights.every(isLive)) {
+async function beforeApplying(records: Records, states: DocumentState[]): Promise<Receipt | undefined> {
+  if (states.every(isLive)) {
     return receipt("already-applied", "The new text is live already: somebody else made the same change.");
   }
-  const changed = sights.filter(({ isUntouched }) => !isUntouched);
+  const changed = states.filter(({ isUntouched }) => !isUntouched);
   if (changed.length === 0) return undefined;
   const message = `This change was not applied, because ${namesIn(changed)} changed after it was proposed. Request it again.`;
   return { ...receipt("stale", message), diff: await diffsSince(records, "before", changed) };
 }
 
-async function sinceApplied(records: Records, sights: Sight[], first: Applied): Promise<Receipt> {
-  const changed = sights.filter((sight) => !isLive(sight));
+async function sinceApplied(records: Records, states: DocumentState[], first: Applied): Promise<Receipt> {
+  const changed = states.filter((state) => !isLive(state));
   if (changed.length === 0) return { ...receipt("already-applied", "The change is live."), first };
-  const message = sights.every(({ isUntouched }) => isUntouched)
+  const message = states.every(({ isUntouched }) => isUntouched)
     ? "The change was applied, and has been undone since."
     : `The change was applied, but its text in ${namesIn(changed)} has been changed since.`;
   return { ...receipt("stale", message), diff: await diffsSince(records, "after", changed), first };
 }
 
-async function diffsSince(records: Records, copy: "before" | "after", sights: Sight[]): Promise<string> {
+async function diffsSince(records: Records, copy: "before" | "after", states: DocumentState[]): Promise<string> {
   let diff = "";
-  for (const { plan, bytes } of sights) diff += diffOf(plan.document, await records.copy(plan[copy]), bytes);
+  for (const { plan, bytes } of states) diff += diffOf(plan.document, await records.copy(plan[copy]), bytes);
   return diff;
 }
 
-function namesIn(sights: Sight[]): string {
-  return namesOf(sights.map(({ plan }) => plan.document));
+function namesIn(states: DocumentState[]): string {
+  return namesOf(states.map(({ plan }) => plan.document));
 }

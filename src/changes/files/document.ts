@@ -1,13 +1,13 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { clip, UsageError } from "../../core/index.ts";
 import type { Encoded, Passage } from "../target.ts";
-import { type Format, isInk, numericReference, tidy } from "./atom.ts";
 import { html } from "./html.ts";
 import { markdown } from "./markdown.ts";
-import { type Reading, readSource, type Stretch } from "./reading.ts";
-import { type Piece, reword } from "./reword.ts";
+import { type ParsedPassage, type ParsedSource, parseSource } from "./parse.ts";
+import { type NewToken, reword } from "./reword.ts";
 import { spellings } from "./spellings.ts";
 import { text } from "./text.ts";
+import { type Format, isVisible, numericReference, tidy } from "./token.ts";
 
 const FORMATS = new Map(Object.entries({ html, htm: html, md: markdown, markdown, txt: text }));
 const DECLARED_CHARSET = /<meta\b[^<>]*charset\s*=\s*["']?([\w:.-]+)/i;
@@ -19,10 +19,11 @@ export function formatOf(name: string): Format | undefined {
 
 /** The text of one file, and how to change it. */
 export class Document {
-  readonly #read: (source: string) => Reading;
+  readonly #parse: (source: string) => ParsedSource;
   readonly #format: Format;
-  readonly #reading: Reading;
-  readonly #stretches = new Map<Passage, Stretch>();
+  readonly #parsed: ParsedSource;
+  /** Each passage with offsets in bytes, and the same in UTF-16 units with its tokens. */
+  readonly #passages = new Map<Passage, ParsedPassage>();
 
   constructor(name: string, bytes: Uint8Array, protect: RegExp[]) {
     const format = formatOf(name);
@@ -36,38 +37,38 @@ export class Document {
       );
     }
     this.#format = isUnicode ? format : inAscii(format);
-    this.#read = (source) => readSource(source, format, protect);
-    this.#reading = this.#read(source);
+    this.#parse = (source) => parseSource(source, format, protect);
+    this.#parsed = this.#parse(source);
     this.#locate();
   }
 
   get passages(): Passage[] {
-    return [...this.#stretches.keys()];
+    return [...this.#passages.keys()];
   }
 
   /** Nothing is trusted to the escapes alone: each spelling is tried in its place, and the whole file is read again. */
   encode({ start, end, text: old }: Passage, given: string): Encoded {
-    const [, stretch] = [...this.#stretches].find(([each]) => each.start === start && each.end === end) ?? [];
-    if (stretch?.text !== old) return refusal("The file has no such passage.");
+    const [, parsed] = [...this.#passages].find(([each]) => each.start === start && each.end === end) ?? [];
+    if (parsed?.text !== old) return refusal("The file has no such passage.");
     const text = tidy(given);
     if (/[\p{Cc}\p{Cs}\u202A-\u202E\u2066-\u2069\uFFFE\uFFFF]/u.test(text)) {
       return refusal("The new text holds a control character. Leave it out.");
     }
-    if (text === "" && stretch.isHeading) return refusal("A heading can be reworded, but not removed.");
-    const { source, atoms, stretches } = this.#reading;
-    if (text === old) return { ok: true, bytes: Buffer.from(source.slice(stretch.start, stretch.end)) };
+    if (text === "" && parsed.isHeading) return refusal("A heading can be reworded, but not removed.");
+    const { source, tokens, passages } = this.#parsed;
+    if (text === old) return { ok: true, bytes: Buffer.from(source.slice(parsed.start, parsed.end)) };
 
-    const pieces = reword(stretch.atoms, text);
-    const earlier = atoms.filter((atom) => atom.end <= stretch.start);
-    const later = atoms.filter((atom) => atom.start >= stretch.end);
-    if (emptyLinksIn([...earlier, ...pieces, ...later]) > emptyLinksIn(atoms)) {
+    const items = reword(parsed.tokens, text);
+    const earlier = tokens.filter((token) => token.end <= parsed.start);
+    const later = tokens.filter((token) => token.start >= parsed.end);
+    if (emptyLinksIn([...earlier, ...items, ...later]) > emptyLinksIn(tokens)) {
       return refusal("The new text leaves a link without words. Keep more of the old wording.");
     }
-    const words = wordsOf(stretches.map((each) => (each === stretch ? { ...each, text } : each)));
-    const markup = markupOf(this.#reading);
-    for (const spelling of spellings(pieces, source, this.#format)) {
-      const after = this.#read(source.slice(0, stretch.start) + spelling + source.slice(stretch.end));
-      if (wordsOf(after.stretches) === words && markupOf(after) === markup) {
+    const words = wordsOf(passages.map((each) => (each === parsed ? { ...each, text } : each)));
+    const markup = markupOf(this.#parsed);
+    for (const spelling of spellings(items, source, this.#format)) {
+      const after = this.#parse(source.slice(0, parsed.start) + spelling + source.slice(parsed.end));
+      if (wordsOf(after.passages) === words && markupOf(after) === markup) {
         return { ok: true, bytes: Buffer.from(spelling) };
       }
     }
@@ -77,7 +78,7 @@ export class Document {
   }
 
   #locate(): void {
-    const { source, stretches } = this.#reading;
+    const { source, passages } = this.#parsed;
     let [unit, byte] = [0, 0];
     const byteAt = (next: number): number => {
       byte += Buffer.byteLength(source.slice(unit, next));
@@ -85,12 +86,12 @@ export class Document {
       return byte;
     };
     let heading: string | undefined;
-    for (const stretch of stretches) {
-      const { start, end, text, isHeading } = stretch;
+    for (const parsed of passages) {
+      const { start, end, text, isHeading } = parsed;
       if (!/[\p{L}\p{N}]/u.test(text)) continue;
       if (isHeading) heading = clip(text, LONGEST_HEADING);
       const passage = { start: byteAt(start), end: byteAt(end), text };
-      this.#stretches.set(heading && !isHeading ? { ...passage, heading } : passage, stretch);
+      this.#passages.set(heading && !isHeading ? { ...passage, heading } : passage, parsed);
     }
   }
 }
@@ -108,25 +109,25 @@ function inAscii(format: Format): Format {
   };
 }
 
-function wordsOf(stretches: Stretch[]): string {
-  return stretches.flatMap(({ text, isHeading }) => (text ? `${isHeading} ${text}` : [])).join("\n");
+function wordsOf(passages: ParsedPassage[]): string {
+  return passages.flatMap(({ text, isHeading }) => (text ? `${isHeading} ${text}` : [])).join("\n");
 }
 
 /** All that is not text. A Markdown delimiter that changes its meaning shows in the text. */
-function markupOf({ source, atoms }: Reading): string {
+function markupOf({ source, tokens }: ParsedSource): string {
   let [markup, at] = ["", 0];
-  for (const atom of atoms) {
-    if (atom.kind !== "character" && atom.role !== "delimiter") continue;
-    markup += source.slice(at, atom.start);
-    at = atom.end;
+  for (const token of tokens) {
+    if (token.kind !== "character" && token.role !== "delimiter") continue;
+    markup += source.slice(at, token.start);
+    at = token.end;
   }
   return markup + source.slice(at);
 }
 
-function emptyLinksIn(pieces: Piece[]): number {
-  const kinds = pieces.flatMap((piece) => {
-    if (typeof piece === "string") return piece === " " ? [] : "character";
-    return isInk(piece) || (piece.kind !== "character" && piece.role === "link") ? piece.kind : [];
+function emptyLinksIn(items: NewToken[]): number {
+  const kinds = items.flatMap((item) => {
+    if (typeof item === "string") return item === " " ? [] : "character";
+    return isVisible(item) || (item.kind !== "character" && item.role === "link") ? item.kind : [];
   });
   return kinds.filter((kind, index) => kind === "open" && kinds[index + 1] === "close").length;
 }

@@ -1,9 +1,9 @@
 import { Tokenizer, type TokenizerCallbacks } from "htmlparser2";
 import { setOf } from "../../judge/index.ts";
-import { type Atom, character, type Format, literals, type Mark, numericReference, type Span } from "./atom.ts";
+import { character, type Format, type InlineMark, literals, numericReference, type Span, type Token } from "./token.ts";
 
 const INLINE = setOf("a abbr b bdi cite dfn em font i mark small span strong time u");
-const SHUT = setOf(`script style template noscript iframe noembed noframes xmp plaintext listing object svg math
+const PROTECTED = setOf(`script style template noscript iframe noembed noframes xmp plaintext listing object svg math
   pre code kbd samp var tt textarea select datalist option`);
 const VOID = setOf(
   "area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr",
@@ -21,23 +21,23 @@ export const html: Format = {
     reader.stop = () => tokenizer.pause();
     tokenizer.write(source);
     tokenizer.end();
-    return reader.atoms;
+    return reader.tokens;
   },
   escape: (character) => ESCAPES[character] ?? character,
   reference: numericReference,
 };
 
-/** Works on tokens, not on a tree: only a browser knows how it mends broken markup, so a doubt leaves text alone. */
+/** Builds no tree: only a browser knows how it mends broken markup, so text is left alone where that is in doubt. */
 class HtmlReader implements TokenizerCallbacks {
-  readonly atoms: Atom[] = [];
+  readonly tokens: Token[] = [];
   stop = (): void => {};
   readonly #source: string;
-  /** The element whose text is out of bounds, and those open inside it. */
-  readonly #shut: string[] = [];
+  /** The element whose text may not be edited, and those open inside it. */
+  readonly #protected: string[] = [];
   /** Where the open inline elements begin, by name. */
   readonly #inline = new Map<string, number[]>();
   #tag = { name: "", start: 0, isProtected: false };
-  #lastClosed?: Mark;
+  #lastClosed?: InlineMark;
   #inHeading = false;
 
   constructor(source: string) {
@@ -45,9 +45,9 @@ class HtmlReader implements TokenizerCallbacks {
   }
 
   ontext(start: number, end: number): void {
-    if (this.#shut.length === 0 && start >= 0) {
-      for (const atom of literals(this.#source, { start, end }, this.#inHeading)) this.atoms.push(atom);
-    } else if (this.#shut.at(-1) === "script") {
+    if (this.#protected.length === 0 && start >= 0) {
+      for (const token of literals(this.#source, { start, end }, this.#inHeading)) this.tokens.push(token);
+    } else if (this.#protected.at(-1) === "script") {
       // After `<!--` and `<script`, a browser reads on past the next end tag, and the tokenizer does not.
       const tail = this.#source.slice(start, end).split("-->").at(-1) ?? "";
       if (tail.includes("<!--") && /<script/i.test(tail)) this.stop();
@@ -55,12 +55,12 @@ class HtmlReader implements TokenizerCallbacks {
   }
 
   ontextentity(codePoint: number, end: number): void {
-    if (this.#shut.length > 0) return;
+    if (this.#protected.length > 0) return;
     // A few entities stand for two characters, which could not be changed apart.
-    if (this.atoms.at(-1)?.end === end) this.atoms.pop();
+    if (this.tokens.at(-1)?.end === end) this.tokens.pop();
     else {
       const start = this.#source.lastIndexOf("&", end - 1);
-      this.atoms.push(character(start, end, String.fromCodePoint(codePoint), this.#inHeading));
+      this.tokens.push(character(start, end, String.fromCodePoint(codePoint), this.#inHeading));
     }
   }
 
@@ -75,7 +75,7 @@ class HtmlReader implements TokenizerCallbacks {
   onopentagend(last: number): void {
     const { name, start, isProtected } = this.#tag;
     if (VOID.has(name)) return;
-    if (this.#shut.length > 0 || isProtected || SHUT.has(name)) this.#shut.push(name);
+    if (this.#protected.length > 0 || isProtected || PROTECTED.has(name)) this.#protected.push(name);
     else if (INLINE.has(name)) this.#open(name, { start, end: last + 1 });
     else if (HEADING.test(name) || name === "p") this.#inHeading = name !== "p";
   }
@@ -83,7 +83,7 @@ class HtmlReader implements TokenizerCallbacks {
   /** The slash means nothing, except in SVG and MathML. */
   onselfclosingtag(last: number): void {
     const isForeign = (name: string): boolean => name === "svg" || name === "math";
-    if (!isForeign(this.#tag.name) && !this.#shut.some(isForeign)) this.onopentagend(last);
+    if (!isForeign(this.#tag.name) && !this.#protected.some(isForeign)) this.onopentagend(last);
   }
 
   onclosetag(start: number, nameEnd: number): void {
@@ -91,7 +91,7 @@ class HtmlReader implements TokenizerCallbacks {
     const end = this.#source.indexOf(">", nameEnd) + 1;
     // To a browser, the `>` at which the tokenizer ends this tag may lie inside quotes.
     if (end === 0 || /["']/.test(this.#source.slice(nameEnd, end))) this.stop();
-    else if (this.#shut.length > 0) this.#closeShut(name);
+    else if (this.#protected.length > 0) this.#closeProtected(name);
     else if (INLINE.has(name)) this.#close(name, { start: start - 2, end });
     else if (HEADING.test(name)) this.#inHeading = false;
   }
@@ -104,21 +104,23 @@ class HtmlReader implements TokenizerCallbacks {
     const last = this.#lastClosed;
     this.#lastClosed = undefined;
     if (last && isItem(name) && this.#source.slice(last.end, span.start).trim() === "") return;
-    this.atoms.push({ kind: "open", ...span, pair: span.start, role: roleOf(name) });
+    this.tokens.push({ kind: "open", ...span, pair: span.start, role: roleOf(name) });
   }
 
   #close(name: string, span: Span): void {
     const pair = this.#inline.get(name)?.pop();
     if (pair === undefined) return;
-    const mark: Mark = { kind: "close", ...span, pair, role: roleOf(name) };
-    this.atoms.push(mark);
+    const mark: InlineMark = { kind: "close", ...span, pair, role: roleOf(name) };
+    this.tokens.push(mark);
     this.#lastClosed = isItem(name) ? mark : undefined;
   }
 
-  /** A browser may ignore an end tag that comes out of turn, so it opens nothing up here. */
-  #closeShut(name: string): void {
-    const at = this.#shut.findLastIndex((open) => open === name || !BLOCK.has(name) || !END_TAG_OPTIONAL.has(open));
-    if (this.#shut[at] === name) this.#shut.length = at;
+  /** A browser may ignore an end tag that comes out of turn, so it does not end the protection. */
+  #closeProtected(name: string): void {
+    const at = this.#protected.findLastIndex(
+      (open) => open === name || !BLOCK.has(name) || !END_TAG_OPTIONAL.has(open),
+    );
+    if (this.#protected[at] === name) this.#protected.length = at;
   }
 
   onattribdata(): void {}
@@ -135,6 +137,6 @@ function isItem(name: string): boolean {
   return name === "a" || name === "span";
 }
 
-function roleOf(name: string): Mark["role"] {
+function roleOf(name: string): InlineMark["role"] {
   return name === "a" ? "link" : "tag";
 }

@@ -1,6 +1,7 @@
 // CommonMark's block structure, with GitHub's tables, as far as is needed to know which lines are prose.
+// A full parser is many times slower, and a file is read again for every passage that is edited.
 
-import { linesOf, type Span } from "./atom.ts";
+import { linesOf, type Span } from "./token.ts";
 
 export interface Block {
   kind: "paragraph" | "heading" | "cell" | "html";

@@ -1,12 +1,12 @@
-import { type Atom, character, literals, type Mark, type Span } from "./atom.ts";
 import { html } from "./html.ts";
+import { character, type InlineMark, literals, type Span, type Token } from "./token.ts";
 
 const TARGET = String.raw`\(\s*(?:<[^<>\n]*>|(?:\\.|[^\s\\()]|\([^\s\\()]*\))*)(?:\s+(?:"[^"\\]*"|'[^'\\]*'))?\s*\)`;
 const LABEL = String.raw`(?:\\.|[^\\[\]<\x60])`;
 const CODE_IN_LABEL = String.raw`\x60[^\x60[\]]+\x60(?!\x60)`;
 const IMAGE = String.raw`!\[${LABEL}*\]${TARGET}`;
 const ATTRIBUTE = String.raw`\s+[a-zA-Z_:][\w.:-]*(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"'=<>\x60]+))?`;
-const TOKEN = new RegExp(
+const SYNTAX = new RegExp(
   [
     String.raw`\\\n| {2}\n`,
     String.raw`(?<escape>\\[!-/:-@[-\x60{-~])`,
@@ -28,7 +28,7 @@ const EXTENSION = /\$\$|^(?::::|!!!)|\{[:#.]|--:? ?\|/m;
 const PUNCTUATION = [/[\p{P}\p{S}]/u, /[\p{P}$+<=>^`|~]/u];
 const LONGEST_BLOCK = 20_000;
 
-interface Run extends Span {
+interface DelimiterRun extends Span {
   text: string;
   canOpen: boolean;
   canClose: boolean;
@@ -37,7 +37,7 @@ interface Run extends Span {
 
 interface Inline {
   /** None, if the text holds anything that Markdown's dialects might read in different ways. */
-  atoms: Atom[];
+  tokens: Token[];
   tags: Span[];
 }
 
@@ -46,44 +46,44 @@ export function readInline(text: string, inHeading: boolean): Inline {
   const tags: Span[] = [];
   let isInDoubt = EXTENSION.test(text);
 
-  function read(within: Span): Atom[] {
-    const atoms: Atom[] = [];
-    const runs: Run[] = [];
-    for (const { 0: token, index, groups = {} } of text.slice(within.start, within.end).matchAll(TOKEN)) {
+  function read(within: Span): Token[] {
+    const tokens: Token[] = [];
+    const runs: DelimiterRun[] = [];
+    for (const { 0: match, index, groups = {} } of text.slice(within.start, within.end).matchAll(SYNTAX)) {
       const start = within.start + index;
-      const end = start + token.length;
+      const end = start + match.length;
       if (groups.doubt) isInDoubt = true;
       else if (groups.tag) tags.push({ start, end });
       else if (groups.run) runs.push(runAt(text, { start, end }));
-      else if (groups.escape) atoms.push(character(start, end, token.charAt(1), inHeading));
-      else if (groups.entity) atoms.push(...entityAt(token, start, inHeading));
-      else if (groups.plain) atoms.push(character(start, end, token, inHeading));
+      else if (groups.escape) tokens.push(character(start, end, match.charAt(1), inHeading));
+      else if (groups.entity) tokens.push(...entityAt(match, start, inHeading));
+      else if (groups.plain) tokens.push(character(start, end, match, inHeading));
       else if (groups.label) {
         const label = { start: start + 1, end: start + 1 + groups.label.length };
-        atoms.push(...marksOf({ start, end: label.start }, { start: label.end, end }, "link"), ...read(label));
+        tokens.push(...marksOf({ start, end: label.start }, { start: label.end, end }, "link"), ...read(label));
       }
     }
     const emphasis = pairUp(runs);
-    if (emphasis) atoms.push(...emphasis.marks, ...emphasis.loose.flatMap((run) => literals(text, run, inHeading)));
+    if (emphasis) tokens.push(...emphasis.marks, ...emphasis.loose.flatMap((run) => literals(text, run, inHeading)));
     else isInDoubt = true;
-    return atoms;
+    return tokens;
   }
 
-  if (text.length > LONGEST_BLOCK) return { atoms: [], tags: [{ start: 0, end: text.length }] };
-  const atoms = read({ start: 0, end: text.length });
-  return { atoms: isInDoubt ? [] : atoms.sort((a, b) => a.start - b.start), tags };
+  if (text.length > LONGEST_BLOCK) return { tokens: [], tags: [{ start: 0, end: text.length }] };
+  const tokens = read({ start: 0, end: text.length });
+  return { tokens: isInDoubt ? [] : tokens.sort((a, b) => a.start - b.start), tags };
 }
 
 /** A name that HTML does not know is plain text. */
-function entityAt(token: string, start: number, inHeading: boolean): Atom[] {
-  const [first, ...more] = html.read(token);
+function entityAt(match: string, start: number, inHeading: boolean): Token[] {
+  const [first, ...more] = html.read(match);
   const isKnown = more.length === 0;
-  if (isKnown) return first?.kind === "character" ? [{ ...first, start, end: start + token.length, inHeading }] : [];
-  return Array.from(token, (text, at) => character(start + at, start + at + 1, text, inHeading));
+  if (isKnown) return first?.kind === "character" ? [{ ...first, start, end: start + match.length, inHeading }] : [];
+  return Array.from(match, (text, at) => character(start + at, start + at + 1, text, inHeading));
 }
 
 /** CommonMark's rules for which side of a word a run of `*`, `_` or `~` is on. */
-function runAt(text: string, { start, end }: Span): Run {
+function runAt(text: string, { start, end }: Span): DelimiterRun {
   const neighbours = [[...text.slice(Math.max(0, start - 2), start)].at(-1), [...text.slice(end, end + 2)][0]];
   const sides = PUNCTUATION.map((punctuation) => {
     const [before = 0, after = 0] = neighbours.map((each = " ") =>
@@ -101,10 +101,10 @@ function runAt(text: string, { start, end }: Span): Run {
 }
 
 /** Gives up on runs that overlap or differ in length, which a renderer would split. */
-function pairUp(runs: Run[]): { marks: Mark[]; loose: Run[] } | undefined {
-  const marks: Mark[] = [];
-  const loose: Run[] = [];
-  const open: Run[] = [];
+function pairUp(runs: DelimiterRun[]): { marks: InlineMark[]; loose: DelimiterRun[] } | undefined {
+  const marks: InlineMark[] = [];
+  const loose: DelimiterRun[] = [];
+  const open: DelimiterRun[] = [];
   for (const run of runs) {
     if (run.isDisputed) return undefined;
     const opener = run.canClose ? open.findLast(({ text }) => text[0] === run.text[0]) : undefined;
@@ -115,7 +115,7 @@ function pairUp(runs: Run[]): { marks: Mark[]; loose: Run[] } | undefined {
   return { marks, loose: [...loose, ...open] };
 }
 
-function marksOf(open: Span, close: Span, role: Mark["role"]): Mark[] {
+function marksOf(open: Span, close: Span, role: InlineMark["role"]): InlineMark[] {
   return [
     { kind: "open", start: open.start, end: open.end, pair: open.start, role },
     { kind: "close", start: close.start, end: close.end, pair: open.start, role },

@@ -1,14 +1,14 @@
-import { type Atom, type Format, numericReference, type Span } from "./atom.ts";
 import { html } from "./html.ts";
 import { type Block, blocksOf } from "./markdown-blocks.ts";
 import { readInline } from "./markdown-inline.ts";
+import { type Format, numericReference, type Span, type Token } from "./token.ts";
 
 export const markdown: Format = {
   read(source) {
     const blocks = blocksOf(source).map((block) => readBlock(source, block));
-    const atoms = blocks.flatMap((block) => block.atoms);
+    const tokens = blocks.flatMap((block) => block.tokens);
     const tags = blocks.flatMap((block) => block.tags);
-    return tags.length > 0 ? outsideShutElements(source, atoms, tags) : atoms;
+    return tags.length > 0 ? outsideProtectedElements(source, tokens, tags) : tokens;
   },
   escape(character, before, after) {
     // Even after a backslash, a pipe makes some renderers see a table.
@@ -27,20 +27,20 @@ function isSyntax(character: string, before: string, after: string): boolean {
   return before === "" && /[-+>=:]/.test(character);
 }
 
-function readBlock(source: string, { kind, lines }: Block): { atoms: Atom[]; tags: Span[] } {
-  if (kind === "html") return { atoms: [], tags: lines };
+function readBlock(source: string, { kind, lines }: Block): { tokens: Token[]; tags: Span[] } {
+  if (kind === "html") return { tokens: [], tags: lines };
   const text = lines.map(({ start, end }) => source.slice(start, end)).join("\n");
   // A line break reaches to the text of the next line, so it takes that line's indent and `>` with it.
   const offsets = lines.flatMap(({ start, end }) => Array.from({ length: end - start + 1 }, (_, at) => start + at));
   const inSource = <T extends Span>(span: T): T => ({ ...span, start: offsets[span.start], end: offsets[span.end] });
-  const { atoms, tags } = readInline(text, kind === "heading");
-  return { atoms: atoms.map(inSource), tags: tags.map(inSource) };
+  const { tokens, tags } = readInline(text, kind === "heading");
+  return { tokens: tokens.map(inSource), tags: tags.map(inSource) };
 }
 
-/** Raw HTML such as `<code>` or `<div data-protected>` shuts the Markdown inside it too. */
-function outsideShutElements(source: string, atoms: Atom[], tags: Span[]): Atom[] {
+/** Raw HTML such as `<code>` or `<div data-protected>` protects the Markdown inside it too. */
+function outsideProtectedElements(source: string, tokens: Token[], tags: Span[]): Token[] {
   let page = "";
   for (const { start, end } of tags) page += " ".repeat(start - page.length) + source.slice(start, end);
   const open = new Set(html.read(page.padEnd(source.length)).map(({ start }) => start));
-  return atoms.filter(({ start }) => open.has(start));
+  return tokens.filter(({ start }) => open.has(start));
 }

@@ -1,8 +1,8 @@
 import { diffArrays } from "diff";
-import { type Atom, isInk, textOf } from "./atom.ts";
+import { isVisible, type Token, textOf } from "./token.ts";
 
-/** An atom that stays, or a new character. */
-export type Piece = Atom | string;
+/** A token that stays, or a new character. */
+export type NewToken = Token | string;
 
 /** Puts `insert` in place of the old text from `from` up to `to`. */
 interface Hunk {
@@ -15,23 +15,23 @@ interface Hunk {
 const WORD = /(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}])+|\S/gu;
 const MOST_EDITS = 1000;
 
-/** Makes `atoms` read as `text`. Words that stay keep their atoms, and marks stay around the words that they were on. */
-export function reword(atoms: Atom[], text: string): Piece[] {
-  const parts: Piece[][] = [];
+/** Makes `tokens` read as `text`. Words that stay keep their tokens, and marks stay around the same words. */
+export function reword(tokens: Token[], text: string): NewToken[] {
+  const parts: NewToken[][] = [];
   let [next, at] = [0, 0];
-  /** The next atoms, up to `end` in the old text. */
-  function take(end: number, withUnseen: boolean): Atom[] {
+  /** The next tokens, up to `end` in the old text. */
+  function take(end: number, withUnseen: boolean): Token[] {
     const first = next;
-    for (let atom = atoms[next]; atom; atom = atoms[++next]) {
-      if (at >= end && (textOf(atom) !== "" || (!withUnseen && atom.kind !== "character"))) break;
-      at += textOf(atom).length;
+    for (let token = tokens[next]; token; token = tokens[++next]) {
+      if (at >= end && (textOf(token) !== "" || (!withUnseen && token.kind !== "character"))) break;
+      at += textOf(token).length;
     }
-    return atoms.slice(first, next);
+    return tokens.slice(first, next);
   }
-  for (const { from, to, insert } of hunksOf(atoms.map(textOf).join(""), text)) {
+  for (const { from, to, insert } of hunksOf(tokens.map(textOf).join(""), text)) {
     parts.push(take(from, false), replaced(take(to, true), insert));
   }
-  return withSpacesOutsideMarks(withoutEmptyDelimiters([...parts.flat(), ...atoms.slice(next)]));
+  return withSpacesOutsideMarks(withoutEmptyDelimiters([...parts.flat(), ...tokens.slice(next)]));
 }
 
 /** Words are matched in any case. Spaces are left out, or they would be matched in preference to words. */
@@ -65,52 +65,52 @@ function hunksOf(before: string, after: string): Hunk[] {
   return hunks;
 }
 
-/** Only the marks are left. New words go where the fewest marks were around the old ones, so no link or stress grows. */
-function replaced(atoms: Atom[], insert: string): Piece[] {
-  const marks: Piece[] = [];
-  const replacesWords = atoms.some(isInk);
+/** Keeps only the marks. New words go where the fewest were around the old ones, so no link or emphasis grows. */
+function replaced(tokens: Token[], insert: string): NewToken[] {
+  const marks: NewToken[] = [];
+  const replacesWords = tokens.some(isVisible);
   let depth = 0;
   let best = { depth: replacesWords ? Infinity : 0, index: 0 };
-  for (const atom of atoms) {
-    if (atom.kind !== "character") {
-      marks.push(atom);
-      depth += atom.kind === "open" ? 1 : -1;
+  for (const token of tokens) {
+    if (token.kind !== "character") {
+      marks.push(token);
+      depth += token.kind === "open" ? 1 : -1;
     }
-    if (depth < best.depth && (isInk(atom) || !replacesWords)) best = { depth, index: marks.length };
+    if (depth < best.depth && (isVisible(token) || !replacesWords)) best = { depth, index: marks.length };
   }
   return [...marks.slice(0, best.index), ...insert, ...marks.slice(best.index)];
 }
 
-function withoutEmptyDelimiters(pieces: Piece[]): Piece[] {
-  const kept: Piece[] = [];
-  for (const piece of pieces) {
-    const opener = isMark(piece, "close") ? kept.findLastIndex((each) => !isSpace(each)) : -1;
+function withoutEmptyDelimiters(items: NewToken[]): NewToken[] {
+  const kept: NewToken[] = [];
+  for (const item of items) {
+    const opener = isMark(item, "close") ? kept.findLastIndex((each) => !isSpace(each)) : -1;
     const before = kept[opener];
     if (before && isMark(before, "open") && before.role === "delimiter") kept.splice(opener, 1);
-    else kept.push(piece);
+    else kept.push(item);
   }
   return kept;
 }
 
 /** A space that has come to lie just inside a mark would be underlined, or would turn `**` into text. */
-function withSpacesOutsideMarks(pieces: Piece[]): Piece[] {
-  const wereTogether = (a: Piece, b: Piece): boolean =>
+function withSpacesOutsideMarks(items: NewToken[]): NewToken[] {
+  const wereTogether = (a: NewToken, b: NewToken): boolean =>
     typeof a !== "string" && typeof b !== "string" && a.end === b.start;
-  const isInside = (a: Piece, b: Piece): boolean =>
+  const isInside = (a: NewToken, b: NewToken): boolean =>
     ((isMark(a, "open") && isSpace(b)) || (isSpace(a) && isMark(b, "close"))) && !wereTogether(a, b);
-  const sorted: Piece[] = [];
-  for (const piece of pieces) {
+  const sorted: NewToken[] = [];
+  for (const item of items) {
     let index = sorted.length;
-    for (let last = sorted.at(-1); last && isInside(last, piece); last = sorted[index - 1]) index--;
-    sorted.splice(index, 0, piece);
+    for (let last = sorted.at(-1); last && isInside(last, item); last = sorted[index - 1]) index--;
+    sorted.splice(index, 0, item);
   }
   return sorted;
 }
 
-function isMark(piece: Piece, kind: "open" | "close"): piece is Exclude<Atom, { kind: "character" }> {
-  return typeof piece !== "string" && piece.kind === kind;
+function isMark(item: NewToken, kind: "open" | "close"): item is Exclude<Token, { kind: "character" }> {
+  return typeof item !== "string" && item.kind === kind;
 }
 
-function isSpace(piece: Piece): boolean {
-  return typeof piece === "string" ? piece === " " : piece.kind === "character" && !isInk(piece);
+function isSpace(item: NewToken): boolean {
+  return typeof item === "string" ? item === " " : item.kind === "character" && !isVisible(item);
 }

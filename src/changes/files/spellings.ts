@@ -1,21 +1,21 @@
-import { type Format, textOf } from "./atom.ts";
-import type { Piece } from "./reword.ts";
+import type { NewToken } from "./reword.ts";
+import { type Format, textOf } from "./token.ts";
 
 /** More than any escape looks at. */
 const NEARBY = 12;
 
-/** Ways to write the pieces, from the plainest to the one least likely to combine with what is around it. */
-export function spellings(pieces: Piece[], source: string, { escape: escaped, reference }: Format): Set<string> {
-  const texts = pieces.map((piece) => (typeof piece === "string" ? piece : textOf(piece)));
+/** Ways to write the new text, from the plainest to the one least likely to combine with what is around it. */
+export function spellings(items: NewToken[], source: string, { escape: escaped, reference }: Format): Set<string> {
+  const texts = items.map((item) => (typeof item === "string" ? item : textOf(item)));
   const isWord = (index: number): boolean => /^[\p{L}\p{N} ]$/u.test(texts[index] ?? "");
 
   /** Entities, marks and white space that stay are always copied. Other characters that stay are, unless `all`. */
   function write(all: boolean, needsReference: (index: number) => boolean = () => false): string {
     let before = "";
-    const parts = pieces.map((piece, index) => {
+    const parts = items.map((item, index) => {
       const text = texts[index] ?? "";
-      let part = typeof piece === "string" ? piece : source.slice(piece.start, piece.end);
-      if (typeof piece === "string" || (all && part === text)) {
+      let part = typeof item === "string" ? item : source.slice(item.start, item.end);
+      if (typeof item === "string" || (all && part === text)) {
         const after = texts.slice(index + 1, index + NEARBY).join("");
         part = reference && text !== " " && needsReference(index) ? reference(text) : escaped(text, before, after);
       }

@@ -1,4 +1,4 @@
-import { type Atom, character, type Format, linesOf, literals } from "./atom.ts";
+import { character, type Format, linesOf, literals, type Token } from "./token.ts";
 
 const BULLET = /^\s*(?:[-*•>]|\d{1,3}[.)])\s+/;
 const WORDLESS = /^[^\p{L}\p{N}]*$/u;
@@ -6,7 +6,7 @@ const WORDLESS = /^[^\p{L}\p{N}]*$/u;
 /** The lines of a paragraph are one passage. A bullet begins another, and tabs part columns. */
 export const text: Format = {
   read(source) {
-    const atoms: Atom[][] = [];
+    const tokens: Token[][] = [];
     let previousEnd: number | undefined;
     for (const { start, end } of linesOf(source)) {
       const line = source.slice(start, end);
@@ -16,11 +16,11 @@ export const text: Format = {
       }
       const bullet = BULLET.exec(line)?.[0].length;
       const first = start + (bullet ?? line.search(/\S/));
-      if (previousEnd !== undefined && !bullet) atoms.push([character(previousEnd, first, " ", false)]);
-      atoms.push(literals(source, { start: first, end }, false).filter((atom) => source[atom.start] !== "\t"));
+      if (previousEnd !== undefined && !bullet) tokens.push([character(previousEnd, first, " ", false)]);
+      tokens.push(literals(source, { start: first, end }, false).filter((token) => source[token.start] !== "\t"));
       previousEnd = end;
     }
-    return atoms.flat();
+    return tokens.flat();
   },
   escape: (character) => character,
 };

@@ -1,25 +1,25 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 
-interface Turn {
+interface Hold {
   id: string;
   isOver: boolean;
 }
 
-const enclosing = new AsyncLocalStorage<Turn[]>();
+const enclosing = new AsyncLocalStorage<Hold[]>();
 let running = 0;
 
-/** Whether this code was started by the work of a turn with this id, and that work is not over. */
-export function isWithinTurn(id: string): boolean {
-  return enclosing.getStore()?.some((turn) => turn.id === id && !turn.isOver) ?? false;
+/** Whether this code runs inside work that holds the lock with this id, so that waiting for it would never end. */
+export function isHeldByCaller(id: string): boolean {
+  return enclosing.getStore()?.some((hold) => hold.id === id && !hold.isOver) ?? false;
 }
 
-export async function asTurn<T>(id: string, work: () => Promise<T>): Promise<T> {
-  const turn = { id, isOver: false };
+export async function whileHolding<T>(id: string, work: () => Promise<T>): Promise<T> {
+  const hold = { id, isOver: false };
   running++;
   try {
-    return await enclosing.run([...(enclosing.getStore() ?? []), turn], work);
+    return await enclosing.run([...(enclosing.getStore() ?? []), hold], work);
   } finally {
-    turn.isOver = true;
+    hold.isOver = true;
     // While it is on, Node 20 makes every promise of the process slower.
     if (--running === 0) enclosing.disable();
   }

@@ -11,12 +11,12 @@ export type Stored<T> = T extends { toJSON(): infer Json }
     : T;
 
 /** What a template literal makes of a missing or wrong field. All such calls would share one key. */
-const ACCIDENT = /\bundefined\b|\[object \w+\]|^(?:null|NaN)?$/;
+const MISTAKEN_KEY = /\bundefined\b|\[object \w+\]|^(?:null|NaN)?$/;
 
 /** 32 characters fit every provider's limit, and give nothing away. */
 export function idempotencyKeyOf(name: string, key: unknown): string {
   const isScalar = typeof key === "string" || typeof key === "bigint" || Number.isSafeInteger(key);
-  if (!isScalar || ACCIDENT.test(String(key).trim())) {
+  if (!isScalar || MISTAKEN_KEY.test(String(key).trim())) {
     throw new UsageError(
       `once: the key of ${name} must be a whole number, or a string that is not empty and holds no "undefined". Nothing was done.`,
     );

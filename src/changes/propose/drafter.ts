@@ -2,11 +2,11 @@ import { type Draft, draftOf, type Rewrite, rewriteOf, Unwritable } from "../pla
 import type { Records } from "../records.ts";
 import type { Passage } from "../target.ts";
 import type { Job } from "./job.ts";
-import type { Refusal } from "./take-reply.ts";
+import type { FitCheck } from "./merge-reply.ts";
 
 /** Turns new texts into bytes, in the copies that a job selected from. */
 export interface Drafter {
-  refusal: Refusal;
+  checkFit: FitCheck;
   /** `answers` has the new text for each old one. */
   drafts(answers: Map<string, string>): Promise<Draft[]>;
 }
@@ -40,7 +40,7 @@ export async function drafterFor(records: Records, job: Job, signal: AbortSignal
   }
 
   return {
-    async refusal(answers) {
+    async checkFit(answers) {
       try {
         for (const each of documents) await rewritesIn(each, answers);
         return undefined;

@@ -2,28 +2,28 @@ import { clip, plural, redact } from "../../core/index.ts";
 import type { AgentModel } from "../../library/index.ts";
 import type { NoProposal } from "../change.ts";
 import { type Job, undoneOf } from "./job.ts";
+import { type FitCheck, mergeAgreement, mergeEdits } from "./merge-reply.ts";
 import { partsOf } from "./parts.ts";
-import { type Ask, promptOf, readReply } from "./protocol.ts";
+import { type EditRequest, promptOf, readReply } from "./protocol.ts";
 import type { Spending } from "./spending.ts";
-import { type Refusal, takeAgreement, takeEdits } from "./take-reply.ts";
 
 /** Replies in a row that bring nothing usable. */
 const MISSES = 2;
 const LONGEST_QUESTION = 500;
 
-export interface Proposing {
+export interface ProposeContext {
   instruction: string;
   model: AgentModel;
   spending: Spending;
   signal: AbortSignal;
-  refusal: Refusal;
+  checkFit: FitCheck;
   /** Stores the job, and what has been spent. */
   save(job: Job): Promise<void>;
 }
 
 /** Asks until every text has an answer that passes the checks. */
-export async function answerAll(start: Job, proposing: Proposing): Promise<Job | NoProposal> {
-  const { instruction, model, spending, signal } = proposing;
+export async function answerAll(start: Job, context: ProposeContext): Promise<Job | NoProposal> {
+  const { instruction, model, spending, signal } = context;
   let job = start;
   let problem: string | undefined;
   let misses = 0;
@@ -36,12 +36,12 @@ export async function answerAll(start: Job, proposing: Proposing): Promise<Job |
     const outOfTime = `The budget of ${plural(spending.limits.seconds, "second")} is used up.`;
     if (spending.budget.secondsLeft <= 0) return overBudget(job, outOfTime);
     spending.calls++;
-    await proposing.save(job);
+    await context.save(job);
 
-    const ask = askOf(job, instruction, parts[0], problem);
+    const request = editRequestOf(job, instruction, parts[0], problem);
     const guard = { rules: { "reasoning-leak": "error" } } as const;
     const { runAgent } = await import("./agent.ts");
-    const result = await runAgent({ model, ...promptOf(ask), budget: spending.budget, guard, signal });
+    const result = await runAgent({ model, ...promptOf(request), budget: spending.budget, guard, signal });
     signal.throwIfAborted();
     if (!result.ok && result.reason === "over-budget") return overBudget(job, outOfTime);
     if (!result.ok) {
@@ -53,22 +53,27 @@ export async function answerAll(start: Job, proposing: Proposing): Promise<Job |
       return { status: "failed", message: `The model gave no usable reply. ${cause}` };
     }
 
-    const reading = readReply(result.text, ask.texts.length);
-    if ("question" in reading) return { status: "question", question: clip(reading.question, LONGEST_QUESTION) };
-    const take = job.agree ? takeAgreement : takeEdits;
-    const taken = "lines" in reading ? await take(job, ask, reading.lines, proposing.refusal) : { job, ...reading };
-    misses = taken.job.answers.length > job.answers.length ? 0 : misses + 1;
+    const reply = readReply(result.text, request.texts.length);
+    if ("question" in reply) return { status: "question", question: clip(reply.question, LONGEST_QUESTION) };
+    const merge = job.agree ? mergeAgreement : mergeEdits;
+    const merged = "lines" in reply ? await merge(job, request, reply.lines, context.checkFit) : { job, ...reply };
+    misses = merged.job.answers.length > job.answers.length ? 0 : misses + 1;
     if (misses === MISSES) {
-      const message = `The model's reply was refused twice, as ${taken.problem}. Reword the request, or use another model.`;
+      const message = `The model's reply was refused twice, as ${merged.problem}. Reword the request, or use another model.`;
       return { status: "failed", message };
     }
-    ({ job, problem } = taken);
+    ({ job, problem } = merged);
   }
-  await proposing.save(job);
+  await context.save(job);
   return job;
 }
 
-function askOf({ agree, answers, wordings }: Job, instruction: string, part: string[], problem?: string): Ask {
+function editRequestOf(
+  { agree, answers, wordings }: Job,
+  instruction: string,
+  part: string[],
+  problem?: string,
+): EditRequest {
   const soFar = agree ? answers.slice(0, 1).map(([, after]) => after) : [];
   const notes = wordings.flatMap(([phrase, wording]) =>
     wording === null || instruction.includes(wording) ? [] : [`Where "${phrase}" changes, write "${wording}".`],

@@ -4,7 +4,7 @@ const OR_ASK = "If the request is unclear, reply only with QUESTION: and your qu
 const EDIT = `You edit text. Apply the request to each numbered line, and change nothing else. Reply with every line, in the form "1: text". ${OR_ASK}`;
 const AGREE = `You edit text. The numbered lines are versions of one text. Write the one version that replaces them all. Reply with one line, in the form "1: text". ${OR_ASK}`;
 
-export interface Ask {
+export interface EditRequest {
   instruction: string;
   texts: string[];
   agree: boolean;
@@ -12,16 +12,16 @@ export interface Ask {
   notes: string[];
 }
 
-export type Reading = { question: string } | { problem: string } | { lines: Map<number, string> };
+export type ParsedReply = { question: string } | { problem: string } | { lines: Map<number, string> };
 
-export function promptOf({ instruction, texts, agree, notes }: Ask): { system: string; prompt: string } {
+export function promptOf({ instruction, texts, agree, notes }: EditRequest): { system: string; prompt: string } {
   const lines = texts.map((text, index) => `${index + 1}: ${text}`);
   const request = `Request: ${instruction.replace(/\s+/g, " ")}`;
   return { system: agree ? AGREE : EDIT, prompt: [request, ...notes, "", ...lines].join("\n") };
 }
 
 /** `lines` count from 0. Chatter before them, or after a blank line, is passed over. */
-export function readReply(reply: string, count: number): Reading {
+export function readReply(reply: string, count: number): ParsedReply {
   const lines = new Map<number, string>();
   let followsLine = false;
   for (const row of reply.split(/\r?\n/).map((each) => each.trim())) {

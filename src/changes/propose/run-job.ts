@@ -10,15 +10,15 @@ import { type Job, progressOf } from "./job.ts";
 import { answerAll, overBudget } from "./propose.ts";
 import { Spending } from "./spending.ts";
 
-/** How often the time spent is stored, so that a crash in a long call forgives little of it. */
+/** How often the time spent is stored, so that little of it goes uncounted after a crash. */
 const TICK_MS = 1000;
 
 /** Resolves when the change is no longer proposing, whichever process did the work. */
 export function runJob(records: Records, id: string, options: ChangesOptions, closing: AbortSignal): Promise<void> {
-  return records.withJob(id, (lease) => carryOn(records, id, lease, options, closing), closing);
+  return records.withJob(id, (lease) => continueJob(records, id, lease, options, closing), closing);
 }
 
-async function carryOn(
+async function continueJob(
   records: Records,
   id: string,
   lease: Lease,
@@ -58,8 +58,15 @@ async function carryOn(
       if ("status" in selection) return selection;
       job = await newJob(records, selection);
     }
-    const { refusal, drafts } = await drafterFor(records, job, inTime);
-    const answered = await answerAll(job, { instruction: request.instruction, model, spending, signal, refusal, save });
+    const { checkFit, drafts } = await drafterFor(records, job, inTime);
+    const answered = await answerAll(job, {
+      instruction: request.instruction,
+      model,
+      spending,
+      signal,
+      checkFit,
+      save,
+    });
     if ("status" in answered) return answered;
     const plan = await planOf(await drafts(new Map(answered.answers)), (bytes) => records.keep(bytes));
     if (plan.documents.length > 0) return { status: "proposed", plan };

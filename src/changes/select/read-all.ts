@@ -1,7 +1,7 @@
 import { decodeText, messageOf } from "../../core/index.ts";
 import type { Skipped } from "../change.ts";
 import type { Target } from "../target.ts";
-import type { Found } from "./selection.ts";
+import type { DocumentPassages } from "./selection.ts";
 import { countOf } from "./words.ts";
 
 /** A document that cannot be read is skipped, unless the request names it or no other can be read. */
@@ -9,8 +9,8 @@ export async function readAll(
   target: Target,
   names: string[],
   areNamed: boolean,
-): Promise<{ read: Found[]; unreadable: Skipped[] }> {
-  const read: Found[] = [];
+): Promise<{ read: DocumentPassages[]; unreadable: Skipped[] }> {
+  const read: DocumentPassages[] = [];
   const unreadable: Skipped[] = [];
   for (const document of names) {
     try {
@@ -25,7 +25,7 @@ export async function readAll(
 }
 
 /** The documents in which a phrase that is to be replaced will stay, since it stands outside their passages. */
-export function outOfReach(read: Found[], phrases: string[]): Skipped[] {
+export function withPhraseOutsidePassages(read: DocumentPassages[], phrases: string[]): Skipped[] {
   if (phrases.length === 0) return [];
   return read.flatMap(({ document, bytes, passages }) => {
     const starts = [0, ...passages.map(({ end }) => end)];

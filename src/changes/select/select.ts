@@ -5,8 +5,8 @@ import type { Passage, Target } from "../target.ts";
 import { type Instruction, readInstruction } from "./instruction.ts";
 import { namedIn } from "./named-documents.ts";
 import { oneInEach } from "./one-in-each.ts";
-import { outOfReach, readAll } from "./read-all.ts";
-import type { Found, Selection } from "./selection.ts";
+import { readAll, withPhraseOutsidePassages } from "./read-all.ts";
+import type { DocumentPassages, Selection } from "./selection.ts";
 import { countOf, patternOf, stemsOf } from "./words.ts";
 
 const ask = (question: string): NoProposal => ({ status: "question", question });
@@ -36,12 +36,12 @@ export async function select(
 
   const names = (scope.length > 0 ? scope : all).filter((document) => !excluded.includes(document));
   const { read, unreadable } = await readAll(target, names, scope.length > 0);
-  const skipped = [...unreadable, ...outOfReach(read, replaced)];
+  const skipped = [...unreadable, ...withPhraseOutsidePassages(read, replaced)];
   return { ...choose(read, { ...instruction, agree }, request.match, scope), skipped };
 }
 
 function choose(
-  read: Found[],
+  read: DocumentPassages[],
   instruction: Instruction,
   match: string[] | undefined,
   scope: string[],
@@ -68,7 +68,7 @@ function choose(
   return { documents, agree, wordings: phrases, isSubstitution };
 }
 
-function keep(documents: Found[], isWanted: (passage: Passage) => boolean): Found[] {
+function keep(documents: DocumentPassages[], isWanted: (passage: Passage) => boolean): DocumentPassages[] {
   return documents
     .map((found) => ({ ...found, passages: found.passages.filter(isWanted) }))
     .filter(({ passages }) => passages.length > 0);
@@ -91,7 +91,7 @@ function hitsOf({ phrases, keyWords }: Instruction): (text: string) => number {
 }
 
 /** Generous, since the model may leave a passage as it is, but cannot change one that it does not see. */
-function byKeyWords(documents: Found[], instruction: Instruction): Found[] {
+function byKeyWords(documents: DocumentPassages[], instruction: Instruction): DocumentPassages[] {
   const hits = hitsOf(instruction);
   const scores = new Map<Passage, number>();
   let best = 0;

@@ -27,7 +27,7 @@ function stemOf(term: string): string {
   return term.replace(/(?<=\p{L}{3})(?:ing|ied|ed|ie|e|y)$/u, "").replace(/(?<=\p{L}{2})(\p{L})\1$/u, "$1");
 }
 
-/** Finds a phrase as whole words, by default in the plural too, whatever its case, spacing and style of quotation marks. */
+/** Finds a phrase as whole words, by default in the plural too, whatever its case, spacing and quotation marks. */
 export function patternOf(phrase: string, orPlural = true): RegExp {
   const body = phrase
     .trim()

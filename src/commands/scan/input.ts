@@ -1,7 +1,8 @@
 import { createReadStream, statSync } from "node:fs";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { encodingOf, messageOf, UsageError } from "../../core/index.ts";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { messageOf, UsageError } from "../../core/index.ts";
 
 /** With the default of 64 KB, a scan spends a tenth of its time waiting for the next read. */
 const CHUNK_BYTES = 256 * 1024;
@@ -38,18 +39,17 @@ export async function* plainBytes(raw: Bytes): Bytes {
   const isZipped = magic[0] === 0x1f && magic[1] === 0x8b;
   // A failure on either side destroys the last stream, whose reader then throws it.
   const [start, text] = await peek(isZipped ? pipeline(Readable.from(bytes), createGunzip(), () => {}) : bytes);
-  const encoding = encodingOf(start);
-  // Only a byte-order mark starts with 0xef, and the decoder drops it.
-  if (encoding === "utf-8" && start[0] !== 0xef) return yield* text;
+  const encoding = getBOMEncoding(start);
+  if (!encoding) return yield* text;
   const decoder = new TextDecoder(encoding);
   for await (const chunk of text) yield Buffer.from(decoder.decode(chunk, { stream: true }));
 }
 
-/** The first two bytes or more, and then all the bytes. */
+/** The first three bytes or more, and then all the bytes. */
 async function peek(bytes: Bytes): Promise<[start: Buffer, all: Bytes]> {
   const iterator = bytes[Symbol.asyncIterator]();
   let start = Buffer.alloc(0);
-  while (start.length < 2) {
+  while (start.length < 3) {
     const next = await iterator.next();
     if (next.done) break;
     start = Buffer.concat([start, next.value]);

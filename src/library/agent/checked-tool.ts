@@ -2,7 +2,7 @@ import { type Finding, isBlank, type ToolResult } from "../../core/index.ts";
 import { classifyResult, type Failure, isBroken, type ToolContract } from "../../judge/index.ts";
 import { checked } from "../tools/checked.ts";
 import { contractAround } from "../tools/nesting.ts";
-import { read } from "../tools/reading.ts";
+import { read } from "../tools/tool-return.ts";
 import type { AgentTool, ToolContext } from "../tools/tool.ts";
 import { ToolFailure } from "../tools/tool-failure.ts";
 

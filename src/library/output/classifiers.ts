@@ -1,7 +1,7 @@
 import { blankReply, clip, type Finding, type ModelRequest } from "../../core/index.ts";
 import { callableNames, judgeReply, type RuleSettings, repeatsOurNote } from "../../judge/index.ts";
+import { runCallback, Unchecked, withoutText, wrongReturn } from "./callback.ts";
 import { find, leakOf, type Pattern } from "./find.ts";
-import { runOwnStep, Unchecked, withoutText, wrongReturn } from "./own-step.ts";
 
 type Problem = string | undefined | null | false | 0;
 
@@ -13,12 +13,16 @@ export type Classifier =
   | ((text: string) => Problem | Promise<Problem>);
 
 /** What the rules need to know about an answer. */
-export interface Context {
+export interface AnswerContext {
   request: ModelRequest;
   settings: RuleSettings;
 }
 
-export async function classify(text: string, classifiers: readonly Classifier[], context: Context): Promise<Finding[]> {
+export async function classify(
+  text: string,
+  classifiers: readonly Classifier[],
+  context: AnswerContext,
+): Promise<Finding[]> {
   const findings = byRules(text, context);
   if (repeatsOurNote(text))
     findings.push(offence("internal-text", "It repeats a note meant for the model.", "[failloud]"));
@@ -29,7 +33,7 @@ export async function classify(text: string, classifiers: readonly Classifier[],
   return findings;
 }
 
-/** Reformatting could hide a leak or a rule's finding from the second look, and mend nothing. */
+/** Shaping could hide a leak or a rule's finding from the second check without mending it, so those are final. */
 export function mayBeShapedAway({ kind, rule }: Finding): boolean {
   return rule === "output-guard" && kind !== "internal-text";
 }
@@ -44,7 +48,7 @@ export function offence(kind: string, message: string, quote?: string): Finding 
   return quote ? { ...finding, evidence: [{ text: clip(quote, 200) }] } : finding;
 }
 
-function byRules(text: string, { request, settings }: Context): Finding[] {
+function byRules(text: string, { request, settings }: AnswerContext): Finding[] {
   // In traffic these are warnings, because a client may yet parse or strip the marks. Here nobody will.
   const rules: RuleSettings["rules"] = {
     "reasoning-leak": "error",
@@ -59,7 +63,7 @@ function byRules(text: string, { request, settings }: Context): Finding[] {
 
 async function apply(classifier: Classifier, text: string, name: string): Promise<Finding | undefined> {
   if (typeof classifier === "function") {
-    const problem = await runOwnStep(name, classifier, text);
+    const problem = await runCallback(name, classifier, text);
     if (!problem) return undefined;
     // `true` could mean either "good" or "offends".
     if (typeof problem !== "string") throw wrongReturn(name, problem, "a string that says what is wrong, or nothing");

@@ -1,4 +1,4 @@
-import { visible } from "./sentences.ts";
+import { visible } from "./boundaries.ts";
 
 /** Fewer words in a row are often a common phrase. */
 const LEAK_WORDS = 8;

@@ -12,11 +12,11 @@ import {
 } from "../../core/index.ts";
 import { mayBeJson, type RuleSettings, splitNotice, withRuleSettings } from "../../judge/index.ts";
 import { readTranscript, UnreadableRow } from "../../wire/index.ts";
-import { type Context, classify, mayBeShapedAway, offence } from "./classifiers.ts";
+import { gainsBoundary, lettersOf } from "./boundaries.ts";
+import { Unchecked } from "./callback.ts";
+import { type AnswerContext, classify, mayBeShapedAway, offence } from "./classifiers.ts";
 import { type OutputPolicy, outputShape } from "./options.ts";
-import { Unchecked } from "./own-step.ts";
 import { plainText } from "./plain-text.ts";
-import { gainsBoundary, lettersOf } from "./sentences.ts";
 import { nameOfShaper, shape } from "./shapers.ts";
 
 export interface GuardOutputOptions extends OutputPolicy, RuleSettings {
@@ -54,9 +54,9 @@ export async function guardOutput(text: string, options: GuardOutputOptions = {}
   return guardAnswer(text, options, { request: conversationOf(options), settings: options });
 }
 
-export async function guardAnswer(given: string, policy: OutputPolicy, context: Context): Promise<OutputResult> {
+export async function guardAnswer(given: string, policy: OutputPolicy, context: AnswerContext): Promise<OutputResult> {
   const { classifiers = [], shapers = [] } = policy;
-  // A notice that the answer came with must outlast the shaping, and what it tells is no longer hidden.
+  // A notice that came with the answer must survive shaping. It discloses the failure, so that is only a warning.
   const { answer: original, notice } = splitNotice(given, context.settings.notice);
   const check = async (text: string): Promise<Finding[]> =>
     (await classify(text, classifiers, context)).map((finding) =>

@@ -18,6 +18,7 @@ const ESCAPE = /\\([\\`*_#[\]()>|~.!+-])/g;
 /**
  * Markdown as plain text. Every word, number and URL stays, and no full stop is added. A list becomes one line.
  * Struck-out text keeps its tildes, because without them it would read as true.
+ * A CommonMark parser would take the marks in names, globs and formulas for emphasis.
  */
 export function plainText(markdown: string): string {
   const lines: string[] = [];

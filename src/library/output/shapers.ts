@@ -1,6 +1,6 @@
 import { sentencesOf } from "../../core/index.ts";
+import { runCallback, wrongReturn } from "./callback.ts";
 import { find, type Pattern } from "./find.ts";
-import { runOwnStep, wrongReturn } from "./own-step.ts";
 import { plainText } from "./plain-text.ts";
 
 export type Shaper =
@@ -21,7 +21,7 @@ export async function shape(text: string, shaper: Shaper, name: string): Promise
   if (typeof shaper !== "function") {
     return "maxLength" in shaper ? shorten(text, shaper.maxLength) : dropSentences(text, shaper.dropSentences);
   }
-  const shaped = await runOwnStep(name, shaper, text);
+  const shaped = await runCallback(name, shaper, text);
   if (typeof shaped !== "string") throw wrongReturn(name, shaped, "a string");
   return shaped;
 }

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Fault } from "./fault.ts";
+import type { AttemptFailure } from "./attempt-failure.ts";
 import { type ToolContext, throwIfCancelled } from "./tool.ts";
 
 const FIRST_MS = 500;
 const LONGEST_MS = 8000;
 /** A server that asks for a longer wait is not asked again. */
-const PATIENCE_MS = 60_000;
+const LONGEST_RETRY_AFTER_MS = 60_000;
 
 /** How long to wait after the attempt with this number, counted from 1. */
 export function delayAfter(attempt: number, retryAfter = ""): number {
@@ -15,9 +15,13 @@ export function delayAfter(attempt: number, retryAfter = ""): number {
 }
 
 /** Waits and pays for one more attempt. Returns false when there is no time or budget for it. */
-export async function backOff(attempt: number, fault: Fault, { signal, budget }: ToolContext): Promise<boolean> {
-  const delay = delayAfter(attempt, fault.retryAfter);
-  if (delay > Math.min(PATIENCE_MS, (budget?.secondsLeft ?? Infinity) * 1000)) return false;
+export async function backOff(
+  attempt: number,
+  failure: AttemptFailure,
+  { signal, budget }: ToolContext,
+): Promise<boolean> {
+  const delay = delayAfter(attempt, failure.retryAfter);
+  if (delay > Math.min(LONGEST_RETRY_AFTER_MS, (budget?.secondsLeft ?? Infinity) * 1000)) return false;
   try {
     budget?.spendCall();
     await sleep(delay, undefined, { signal: AbortSignal.any([signal, budget?.signal].filter((each) => !!each)) });

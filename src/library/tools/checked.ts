@@ -1,8 +1,8 @@
 import { asObject } from "../../core/index.ts";
-import { attemptUntilGood } from "./attempts.ts";
 import { assertContract, type Contract } from "./contract.ts";
 import { checkedTool } from "./frameworks.ts";
 import { contractAround, markChecked } from "./nesting.ts";
+import { callWithRetries } from "./retries.ts";
 
 /** A `Response` is read, and only a schema can say what it holds. */
 type Read<Result> = Result extends { status: number; arrayBuffer(): unknown } ? unknown : Result;
@@ -37,7 +37,7 @@ export function checked(subject: unknown, contract: Contract = {}): unknown {
   const terms = contractAround(subject, contract);
   async function checkedFunction(this: unknown, ...args: unknown[]): Promise<unknown> {
     const run = (): unknown => Reflect.apply(subject as () => unknown, this, args);
-    return (await attemptUntilGood({ name, input: args[0], args, run }, terms)).data;
+    return (await callWithRetries({ name, input: args[0], args, run }, terms)).data;
   }
   // OpenAI Agents names a tool after its function.
   return Object.defineProperty(markChecked(checkedFunction), "name", { value: name ?? own });

@@ -15,9 +15,9 @@ import {
   validate,
 } from "../../core/index.ts";
 import { broken, contractShape, type ToolContract } from "../../judge/index.ts";
-import type { Fault } from "./fault.ts";
-import type { Reading } from "./reading.ts";
+import type { AttemptFailure } from "./attempt-failure.ts";
 import { isBudget } from "./tool.ts";
+import type { ToolReturn } from "./tool-return.ts";
 
 /** What a good result looks like, and what to do about a bad one. */
 export interface Contract<Data = unknown> extends ToolContract {
@@ -38,7 +38,7 @@ export interface Contract<Data = unknown> extends ToolContract {
   onFinding?(finding: Finding): void;
 }
 
-type Outcome = { data: unknown; fault?: undefined } | { fault: Fault };
+type CheckedData = { data: unknown; failure?: undefined } | { failure: AttemptFailure };
 
 const MAX_RETRIES = 10;
 
@@ -69,17 +69,17 @@ export function assertContract(contract: Contract): void {
   validate(contractSchema(), contract, "checked: contract");
 }
 
-/** Applies the terms that are about the data, once the rule has let the result through. */
-export async function applyTerms(reading: Reading, { schema, maxAge, accept }: Contract): Promise<Outcome> {
-  const breach = (reason: string, cause: unknown, seen?: string): Outcome => ({
-    fault: { ...broken("contract", reason, seen), cause },
+/** Applies `schema`, `maxAge` and `accept`, once the rule has let the result through. */
+export async function checkData(returned: ToolReturn, { schema, maxAge, accept }: Contract): Promise<CheckedData> {
+  const breach = (reason: string, cause: unknown, seen?: string): CheckedData => ({
+    failure: { ...broken("contract", reason, seen), cause },
   });
   try {
-    const parsed = schema ? await parseWith(schema, reading.payload) : { value: reading.value };
+    const parsed = schema ? await parseWith(schema, returned.payload) : { value: returned.value };
     if (parsed.issues) return breach("it does not match the schema", parsed.issues, describeIssues(parsed.issues));
     const data = parsed.value;
     if (maxAge) {
-      const time = maxAge.since ? new Date(maxAge.since(data) ?? Number.NaN).getTime() : timeIn(reading.headers);
+      const time = maxAge.since ? new Date(maxAge.since(data) ?? Number.NaN).getTime() : timeIn(returned.headers);
       if (Number.isNaN(time)) return breach("its age is unknown, and the contract has a maxAge", data);
       if (Date.now() - time > maxAge.seconds * 1000) return breach("it is older than the contract's maxAge", data);
     }
@@ -102,7 +102,7 @@ export function describeIssues(issues: readonly StandardSchemaV1.Issue[]): strin
   return issues.map((issue) => [place(issue), issue.message].filter(Boolean).join(": ")).join("; ");
 }
 
-function timeIn(headers: Reading["headers"]): number {
+function timeIn(headers: ToolReturn["headers"]): number {
   const modified = headers?.get("last-modified");
   if (modified) return Date.parse(modified);
   // A cache may either keep the original date or count the age.

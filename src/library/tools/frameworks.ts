@@ -1,8 +1,8 @@
 import { asArray, asString, type JsonObject, UsageError } from "../../core/index.ts";
-import { attemptUntilGood, type Invocation } from "./attempts.ts";
 import { isStream } from "./client-response.ts";
 import type { Contract } from "./contract.ts";
 import { contractAround, markChecked } from "./nesting.ts";
+import { callWithRetries, type Invocation } from "./retries.ts";
 
 type Method = (...args: unknown[]) => unknown;
 
@@ -23,9 +23,9 @@ export function checkedTool(tool: JsonObject, contract: Contract): object {
   const method = async (...args: unknown[]): Promise<unknown> => {
     const run = async (): Promise<unknown> => finalResult(tool, await (tool[key] as Method)(...args));
     const invocation: Invocation = { name: asString(tool.name), input: args[0], args, run };
-    if (key === "invoke") Object.assign(invocation, { input: args[1], isSpared: hasBadArguments });
+    if (key === "invoke") Object.assign(invocation, { input: args[1], isExempt: hasBadArguments });
     if (tool.responseFormat === "content_and_artifact") return withArtifact(invocation, terms);
-    return (await attemptUntilGood(invocation, terms)).value;
+    return (await callWithRetries(invocation, terms)).value;
   };
   return Object.create(Object.getPrototypeOf(tool), {
     ...Object.getOwnPropertyDescriptors(tool),
@@ -49,7 +49,7 @@ async function withArtifact(invocation: Invocation, contract: Contract): Promise
     pair = asArray(await invocation.run());
     return pair[0];
   };
-  const { value } = await attemptUntilGood({ ...invocation, run }, contract);
+  const { value } = await callWithRetries({ ...invocation, run }, contract);
   return [value, ...pair.slice(1)];
 }
 

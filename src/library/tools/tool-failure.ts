@@ -1,9 +1,9 @@
 import { shareAcrossCopies } from "../../core/index.ts";
 import type { FailureKind } from "../../judge/index.ts";
-import type { Fault } from "./fault.ts";
+import type { AttemptFailure } from "./attempt-failure.ts";
 
 // Kept off the error, where it would be public for good and would reach logs.
-const faults = new WeakMap<ToolFailure, Fault>();
+const details = new WeakMap<ToolFailure, AttemptFailure>();
 
 /**
  * A tool gave no good data. The message quotes nothing, so it is safe for a model or a log. `cause` is not: it is what
@@ -27,7 +27,7 @@ export class ToolFailure extends Error {
     this.kind = kind;
     this.tool = tool;
     this.attempts = attempts;
-    faults.set(this, { ...failure, outcome: "broken", confident: true });
+    details.set(this, { ...failure, outcome: "broken", confident: true });
   }
 
   static {
@@ -35,7 +35,7 @@ export class ToolFailure extends Error {
   }
 }
 
-export function faultOf(failure: ToolFailure): Fault {
+export function detailsOf(failure: ToolFailure): AttemptFailure {
   const { kind, cause } = failure;
-  return faults.get(failure) ?? { kind, cause, outcome: "broken", confident: true, reason: "a tool inside it failed" };
+  return details.get(failure) ?? { kind, cause, outcome: "broken", confident: true, reason: "a tool inside it failed" };
 }

@@ -30,7 +30,7 @@ export function isBudget(value: unknown): value is Budget {
   return typeof asObject(value).spendCall === "function";
 }
 
-/** A caller who gives up is no failure of the tool. A signal that sets a time limit is another matter. */
+/** A caller who gives up is no failure of the tool. A signal that times out is one, so it does not throw here. */
 export function throwIfCancelled(signal: AbortSignal | undefined): void {
   if (asObject(signal?.reason).name !== "TimeoutError") signal?.throwIfAborted();
 }

@@ -8,8 +8,8 @@ export interface PageText {
   body: string;
 }
 
-const UNREAD = setOf("script style svg template select textarea iframe noembed noframes canvas button");
-const FRAME = setOf("nav footer noscript");
+const SKIPPED = setOf("script style svg template select textarea iframe noembed noframes canvas button");
+const BOILERPLATE = setOf("nav footer noscript");
 const STRUCK = setOf("del s strike");
 const BLOCK = setOf(`address article aside blockquote body br caption center dd details dialog div dl dt fieldset
   figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav noscript ol p pre section summary table tr ul`);
@@ -45,9 +45,9 @@ interface Count {
 
 /** What holds for everything inside an open element. */
 interface Scope {
-  isUnread?: boolean;
+  isSkipped?: boolean;
   /** A menu or a footer, which is read only when the page has nothing else. */
-  isFrame?: boolean;
+  isBoilerplate?: boolean;
   isPre?: boolean;
   isTitle?: boolean;
   isCell?: boolean;
@@ -60,7 +60,7 @@ interface Scope {
 class TextWriter implements Partial<Handler> {
   readonly #scopes: Scope[] = [];
   readonly #content: string[] = [];
-  readonly #frame: string[] = [];
+  readonly #boilerplate: string[] = [];
   #base: URL;
   #title = "";
   #marker = "";
@@ -90,10 +90,10 @@ class TextWriter implements Partial<Handler> {
     this.#scopes.push(scope);
     // Pages hide their whole body until a script has run.
     const isHidden = (hidden !== undefined || /display:\s*none/i.test(style)) && tag !== "html" && tag !== "body";
-    if (UNREAD.has(tag) || isHidden) scope.isUnread = true;
-    if (scope.isUnread) return;
-    if (FRAME.has(tag) || role === "navigation" || role === "contentinfo") scope.isFrame = true;
-    if (tag === "main") scope.isFrame = false;
+    if (SKIPPED.has(tag) || isHidden) scope.isSkipped = true;
+    if (scope.isSkipped) return;
+    if (BOILERPLATE.has(tag) || role === "navigation" || role === "contentinfo") scope.isBoilerplate = true;
+    if (tag === "main") scope.isBoilerplate = false;
     if (tag === "tr") this.#isInRow = false;
     if (tag === "pre") scope.isPre = true;
     if (tag === "title") scope.isTitle = true;
@@ -123,8 +123,8 @@ class TextWriter implements Partial<Handler> {
   }
 
   ontext(source: string): void {
-    const { isUnread, isTitle, isStruck } = this.#scope;
-    if (isUnread) return;
+    const { isSkipped, isTitle, isStruck } = this.#scope;
+    if (isSkipped) return;
     const plain = source.replaceAll(STRIKE, "");
     const text = isStruck && !isTitle ? plain.replace(/\S(?:.*\S)?/s, `${STRIKE}$&${STRIKE}`) : plain;
     if (isTitle) this.#title += text;
@@ -136,7 +136,7 @@ class TextWriter implements Partial<Handler> {
 
   finish(): PageText {
     this.#endLine();
-    const lines = this.#content.length > 0 ? this.#content : this.#frame;
+    const lines = this.#content.length > 0 ? this.#content : this.#boilerplate;
     return { title: tidy(this.#title), body: lines.join("\n") };
   }
 
@@ -153,8 +153,8 @@ class TextWriter implements Partial<Handler> {
 
   /** A paragraph inside a cell must not break its row, unless the table only lays out the page. */
   #separate(tag: string): void {
-    const { isUnread, isCell, isPre } = this.#scope;
-    if (isUnread || !BLOCK.has(tag)) return;
+    const { isSkipped, isCell, isPre } = this.#scope;
+    if (isSkipped || !BLOCK.has(tag)) return;
     if (isCell && /^(?:p|div|br)$/.test(tag) && !isPre && this.#line.length < LONGEST_ROW) this.#line += " ";
     else this.#endLine();
   }
@@ -173,12 +173,14 @@ class TextWriter implements Partial<Handler> {
 
   #endLine(): void {
     if (this.#link?.isBegun) this.#setLink(undefined);
-    const { isPre, isFrame, indent = "" } = this.#scope;
+    const { isPre, isBoilerplate, indent = "" } = this.#scope;
     const line = this.#line.replace(new RegExp(`${STRIKE}(\\s*)${STRIKE}`, "g"), "$1").replaceAll(STRIKE, "~~");
     const text = isPre ? line.trimEnd().replace(/^\n/, "") : tidy(line);
     this.#line = "";
     if (text === "") return;
-    (isFrame ? this.#frame : this.#content).push((this.#marker || (isPre ? "" : indent)) + this.#heading + text);
+    (isBoilerplate ? this.#boilerplate : this.#content).push(
+      (this.#marker || (isPre ? "" : indent)) + this.#heading + text,
+    );
     this.#marker = "";
     this.#heading = "";
   }

@@ -1,7 +1,7 @@
 import { untilAborted } from "../../../core/index.ts";
-import { thrownFault } from "../fault.ts";
+import { thrownFailure } from "../attempt-failure.ts";
 import { type ToolContext, throwIfCancelled } from "../tool.ts";
-import { faultOf, ToolFailure } from "../tool-failure.ts";
+import { detailsOf, ToolFailure } from "../tool-failure.ts";
 import { download, type Limits } from "./download.ts";
 import { type Network, REAL_NETWORK } from "./network.ts";
 import { pageText } from "./page-text.ts";
@@ -30,7 +30,7 @@ export async function readPage(
   } catch (error) {
     throwIfCancelled(context.signal);
     context.budget?.signal.throwIfAborted();
-    throw new ToolFailure({ ...(error instanceof ToolFailure ? faultOf(error) : thrownFault(error)), tool });
+    throw new ToolFailure({ ...(error instanceof ToolFailure ? detailsOf(error) : thrownFailure(error)), tool });
   } finally {
     clearTimeout(timer);
   }

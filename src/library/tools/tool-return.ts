@@ -6,7 +6,7 @@ import { clientResponse, type HeaderReader, isStream } from "./client-response.t
 import { isMcpResult, readMcpResult } from "./mcp-result.ts";
 
 /** A tool's result in the forms that the checks need. */
-export interface Reading {
+export interface ToolReturn {
   /** The result itself, or the body of a `Response`. */
   value: unknown;
   /** What a schema describes. */
@@ -22,7 +22,7 @@ export interface Reading {
   headers?: HeaderReader;
 }
 
-export async function read(value: unknown): Promise<Reading> {
+export async function read(value: unknown): Promise<ToolReturn> {
   // Some handlers return what they caught.
   if (value instanceof Error) throw value;
   if (isResponse(value)) return readResponse(value);
@@ -38,20 +38,20 @@ function isResponse(value: unknown): value is Response {
   return typeof status === "number" && typeof arrayBuffer === "function" && typeof asObject(headers).get === "function";
 }
 
-async function readResponse({ status, headers, body }: Response): Promise<Reading> {
+async function readResponse({ status, headers, body }: Response): Promise<ToolReturn> {
   const bytes = await collect(body ? Readable.from(body, { objectMode: false }) : []);
   const contentType = headers.get("content-type") ?? "";
   const text = await textOf(bytes, contentType);
-  const reading = (value: unknown): Reading => ({ value, payload: value, text: text ?? "", status, headers });
-  if (bytes.length === 0) return reading(undefined);
-  if (text === undefined) return { ...reading(bytes), hasMedia: true };
-  if (!/[/+]json\s*(?:;|$)/i.test(contentType) || isBlank(text)) return reading(text);
+  const returned = (value: unknown): ToolReturn => ({ value, payload: value, text: text ?? "", status, headers });
+  if (bytes.length === 0) return returned(undefined);
+  if (text === undefined) return { ...returned(bytes), hasMedia: true };
+  if (!/[/+]json\s*(?:;|$)/i.test(contentType) || isBlank(text)) return returned(text);
   const json = parseJson(text);
   // A range of a JSON file is no JSON.
-  return json === undefined ? { ...reading(text), isGarbled: status !== 206 } : reading(json);
+  return json === undefined ? { ...returned(text), isGarbled: status !== 206 } : returned(json);
 }
 
-/** `undefined` for what JSON cannot show, such as bytes, a stream, a cycle, or an object that keeps its state private. */
+/** `undefined` for what JSON cannot show, such as bytes, a stream, a cycle, or an object with private state. */
 function serialise(value: unknown): string | undefined {
   if (isStream(value)) return undefined;
   if (ArrayBuffer.isView(value)) return value.byteLength === 0 ? "" : undefined;

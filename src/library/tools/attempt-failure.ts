@@ -2,7 +2,7 @@ import { asNumber, asObject, asString, messageOf } from "../../core/index.ts";
 import { broken, errorWith, type Failure, type FailureKind } from "../../judge/index.ts";
 
 /** What went wrong with one attempt. */
-export interface Fault extends Failure {
+export interface AttemptFailure extends Failure {
   /** What was thrown, or the result that was turned down. */
   cause?: unknown;
   status?: number;
@@ -17,13 +17,13 @@ const DROPPED =
   /\b(?:ECONN(?:REFUSED|RESET|ABORTED)|EPIPE|EAI_AGAIN|E(?:HOST|NET)UNREACH|UND_ERR_SOCKET)\b|fetch failed$/;
 const MAX_CAUSES = 5;
 
-export function isTransient({ kind, status = 0, isDropped }: Fault): boolean {
+export function isTransient({ kind, status = 0, isDropped }: AttemptFailure): boolean {
   if (status >= 400) return status === 408 || status === 429 || (status >= 500 && status !== 501);
   return isDropped === true || TRANSIENT_KINDS.includes(kind);
 }
 
 /** `shown` is what the body says, which may tell a wall from a plain error. */
-export function statusFault(status: number, shown?: Failure): Fault {
+export function statusFailure(status: number, shown?: Failure): AttemptFailure {
   const reason = `it has HTTP status ${status}`;
   if (status < 400) return { ...broken("contract", `${reason}, which is not accepted`), status };
   const { kind } = errorWith("error-page", reason, "", status);
@@ -31,7 +31,7 @@ export function statusFault(status: number, shown?: Failure): Fault {
   return { ...broken(isWall ? shown.kind : kind, reason, shown?.quote), status };
 }
 
-export function thrownFault(error: unknown): Fault {
+export function thrownFailure(error: unknown): AttemptFailure {
   const chain = [asObject(error)];
   for (let link = chain[0]; link?.cause && chain.length < MAX_CAUSES; link = chain.at(-1)) {
     chain.push(asObject(link.cause));

@@ -1,18 +1,23 @@
 import { problemWith, wordingIn } from "./check-text.ts";
 import type { Job } from "./job.ts";
-import type { Ask } from "./protocol.ts";
+import type { EditRequest } from "./protocol.ts";
 
 /** The job with the usable lines of a reply in it, and what was wrong with the others. */
-export interface Taken {
+export interface Merged {
   job: Job;
   problem?: string;
 }
 
 /** Why the target cannot hold the new texts in the places of the old ones, if it cannot. */
-export type Refusal = (answers: Map<string, string>) => Promise<string | undefined>;
+export type FitCheck = (answers: Map<string, string>) => Promise<string | undefined>;
 
-export async function takeEdits(job: Job, ask: Ask, lines: Map<number, string>, refusal: Refusal): Promise<Taken> {
-  const { instruction, texts } = ask;
+export async function mergeEdits(
+  job: Job,
+  request: EditRequest,
+  lines: Map<number, string>,
+  checkFit: FitCheck,
+): Promise<Merged> {
+  const { instruction, texts } = request;
   const answers = [...job.answers];
   let { wordings } = job;
   let problem: string | undefined;
@@ -23,7 +28,7 @@ export async function takeEdits(job: Job, ask: Ask, lines: Map<number, string>, 
       continue;
     }
     const wrong =
-      problemWith(after, [before], instruction, { ...job, wordings }) ?? (await refusal(new Map([[before, after]])));
+      problemWith(after, [before], instruction, { ...job, wordings }) ?? (await checkFit(new Map([[before, after]])));
     problem ??= wrong;
     if (wrong) continue;
     answers.push([before, after]);
@@ -34,11 +39,16 @@ export async function takeEdits(job: Job, ask: Ask, lines: Map<number, string>, 
 }
 
 /** The one wording replaces that of earlier parts too, so there are never two. */
-export async function takeAgreement(job: Job, ask: Ask, lines: Map<number, string>, refusal: Refusal): Promise<Taken> {
+export async function mergeAgreement(
+  job: Job,
+  request: EditRequest,
+  lines: Map<number, string>,
+  checkFit: FitCheck,
+): Promise<Merged> {
   const [after = "", ...others] = new Set(lines.values());
   if (others.length > 0) return { job, problem: "it had more than one version" };
-  const texts = [...new Set([...job.answers.map(([before]) => before), ...ask.texts])];
+  const texts = [...new Set([...job.answers.map(([before]) => before), ...request.texts])];
   const answers: Job["answers"] = texts.map((before) => [before, after]);
-  const problem = problemWith(after, texts, ask.instruction, job) ?? (await refusal(new Map(answers)));
+  const problem = problemWith(after, texts, request.instruction, job) ?? (await checkFit(new Map(answers)));
   return problem ? { job, problem } : { job: { ...job, answers } };
 }

@@ -5,9 +5,9 @@ import { leakOf } from "./find.ts";
 export class Unchecked extends Error {}
 
 /** Runs a classifier or a shaper that the user wrote. */
-export async function runOwnStep(name: string, step: (text: string) => unknown, text: string): Promise<unknown> {
+export async function runCallback(name: string, callback: (text: string) => unknown, text: string): Promise<unknown> {
   try {
-    return await step(text);
+    return await callback(text);
   } catch (cause) {
     throw new Unchecked(`${name} threw: ${withoutText(messageOf(cause), text)}`, { cause });
   }

@@ -13,7 +13,7 @@ export interface Character extends Span {
 }
 
 /** Markup within a sentence, such as `<em>` or `**`. */
-export interface Mark extends Span {
+export interface InlineMark extends Span {
   kind: "open" | "close";
   /** The same for an opening mark and its closing one. */
   pair: number;
@@ -21,14 +21,15 @@ export interface Mark extends Span {
   role: "link" | "tag" | "delimiter";
 }
 
-export type Atom = Character | Mark;
+/** The smallest part of a document that an edit keeps or removes. */
+export type Token = Character | InlineMark;
 
 /** Writes one character so that it reads as itself. `before` and `after` are the nearby text of its line. */
 type Escape = (character: string, before: string, after: string) => string;
 
 export interface Format {
-  /** What may be edited, in order. Whatever lies between two atoms may not, and ends a passage. */
-  read(source: string): Atom[];
+  /** What may be edited, in order. Whatever lies between two tokens may not, and ends a passage. */
+  read(source: string): Token[];
   escape: Escape;
   /** Spells any character in a way that cannot combine with its neighbours, if the format has one. */
   reference?(character: string): string;
@@ -49,12 +50,12 @@ export function literals(source: string, { start, end }: Span, inHeading: boolea
   });
 }
 
-export function textOf(atom: Atom): string {
-  return atom.kind === "character" ? atom.text : "";
+export function textOf(token: Token): string {
+  return token.kind === "character" ? token.text : "";
 }
 
-export function isInk(atom: Atom): boolean {
-  return textOf(atom).trim() !== "";
+export function isVisible(token: Token): boolean {
+  return textOf(token).trim() !== "";
 }
 
 /** Text as it will read once it is written. */

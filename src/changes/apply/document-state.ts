@@ -4,8 +4,8 @@ import { type DocumentPlan, type Draft, draftOf, type Rewrite, rewriteOf } from 
 import type { Records } from "../records.ts";
 import { hashOf, type Passage } from "../target.ts";
 
-/** A document as it is now, set against what a change planned for it. */
-export interface Sight {
+/** A document as it is, compared with what a change planned for it. */
+export interface DocumentState {
   plan: DocumentPlan;
   /** Absent when the document is gone. */
   bytes?: Uint8Array;
@@ -15,35 +15,35 @@ export interface Sight {
   live: { edit: DocumentPlan["edits"][number]; now: Passage }[];
 }
 
-export async function look(records: Records, plan: DocumentPlan): Promise<Sight> {
+export async function stateOf(records: Records, plan: DocumentPlan): Promise<DocumentState> {
   const { target } = records;
   const bytes = await target.read(plan.document);
   const hash = bytes && hashOf(bytes);
-  const sight = { plan, bytes, isUntouched: hash === plan.before };
-  if (!bytes || sight.isUntouched) return { ...sight, live: [] };
-  if (hash === plan.after) return { ...sight, live: plan.edits.map((edit) => ({ edit, now: edit.after })) };
+  const state = { plan, bytes, isUntouched: hash === plan.before };
+  if (!bytes || state.isUntouched) return { ...state, live: [] };
+  if (hash === plan.after) return { ...state, live: plan.edits.map((edit) => ({ edit, now: edit.after })) };
 
-  const piecesIn = (content: Uint8Array): Piece[] => piecesOf(content, target.passages(plan.document, content));
-  const places = follow(piecesIn(await records.copy(plan.after)), piecesIn(bytes));
+  const segmentsIn = (content: Uint8Array): Segment[] => segmentsOf(content, target.passages(plan.document, content));
+  const places = trackPassages(segmentsIn(await records.copy(plan.after)), segmentsIn(bytes));
   const live = plan.edits.flatMap((edit) => {
     const now = places.get(edit.after.start);
     return now ? [{ edit, now }] : [];
   });
-  return { ...sight, live };
+  return { ...state, live };
 }
 
-export async function lookAtAll(records: Records, plans: DocumentPlan[]): Promise<Sight[]> {
-  const sights: Sight[] = [];
-  for (const plan of plans) sights.push(await look(records, plan));
-  return sights;
+export async function statesOf(records: Records, plans: DocumentPlan[]): Promise<DocumentState[]> {
+  const states: DocumentState[] = [];
+  for (const plan of plans) states.push(await stateOf(records, plan));
+  return states;
 }
 
-export function isLive({ plan, live }: Sight): boolean {
+export function isLive({ plan, live }: DocumentState): boolean {
   return live.length === plan.edits.length;
 }
 
 /** The document with the live edits taken back, and whatever else has changed left alone. */
-export async function withoutEdits(records: Records, { plan, bytes, live }: Sight): Promise<Draft | undefined> {
+export async function withoutEdits(records: Records, { plan, bytes, live }: DocumentState): Promise<Draft | undefined> {
   if (!bytes || live.length === 0) return undefined;
   const { document } = plan;
   if (hashOf(bytes) === plan.after) {
@@ -58,13 +58,13 @@ export async function withoutEdits(records: Records, { plan, bytes, live }: Sigh
   return draftOf(records.target, document, bytes, rewrites);
 }
 
-interface Piece {
+interface Segment {
   content: string;
   passage?: Passage;
 }
 
 /** Passages, and the markup between them, which tells apart two passages that read alike. */
-function piecesOf(bytes: Uint8Array, passages: Passage[]): Piece[] {
+function segmentsOf(bytes: Uint8Array, passages: Passage[]): Segment[] {
   return passages.flatMap((passage, index) => [
     {
       content: `markup ${Buffer.from(bytes.subarray(passages[index - 1]?.end ?? 0, passage.start)).toString("latin1")}`,
@@ -74,8 +74,8 @@ function piecesOf(bytes: Uint8Array, passages: Passage[]): Piece[] {
 }
 
 /** Where each old passage that still reads the same is now, by its old start. */
-function follow(old: Piece[], current: Piece[]): Map<number, Passage> {
-  const contents = (pieces: Piece[]): string[] => pieces.map(({ content }) => content);
+function trackPassages(old: Segment[], current: Segment[]): Map<number, Passage> {
+  const contents = (segments: Segment[]): string[] => segments.map(({ content }) => content);
   const runs = diffArrays(contents(old), contents(current), { timeout: DIFF_MS }) ?? [];
   const places = new Map<number, Passage>();
   let [from, to] = [0, 0];
@@ -99,9 +99,9 @@ function follow(old: Piece[], current: Piece[]): Map<number, Passage> {
   return places;
 }
 
-function byText(pieces: Piece[], isWanted: (passage: Passage) => boolean): Map<string, Passage[]> {
+function byText(segments: Segment[], isWanted: (passage: Passage) => boolean): Map<string, Passage[]> {
   const groups = new Map<string, Passage[]>();
-  for (const { passage } of pieces) {
+  for (const { passage } of segments) {
     if (!passage || !isWanted(passage)) continue;
     const group = groups.get(passage.text) ?? [];
     group.push(passage);

@@ -1,12 +1,12 @@
 import { asObject, BudgetExceeded, type Finding, type ToolCall, UsageError } from "../../core/index.ts";
+import { type AttemptFailure, isTransient, thrownFailure } from "./attempt-failure.ts";
 import { backOff } from "./backoff.ts";
 import { isStream } from "./client-response.ts";
-import { applyTerms, type Contract } from "./contract.ts";
-import { type Fault, isTransient, thrownFault } from "./fault.ts";
-import { judgeReading } from "./judge-reading.ts";
-import { type Reading, read } from "./reading.ts";
+import { type Contract, checkData } from "./contract.ts";
+import { judgeReturn } from "./judge-return.ts";
 import { contextIn, throwIfCancelled } from "./tool.ts";
-import { faultOf, ToolFailure } from "./tool-failure.ts";
+import { detailsOf, ToolFailure } from "./tool-failure.ts";
+import { read, type ToolReturn } from "./tool-return.ts";
 
 /** One call of a tool, which may take several attempts. */
 export interface Invocation {
@@ -15,8 +15,8 @@ export interface Invocation {
   /** All the arguments, among which there may be a signal and a budget. */
   args: readonly unknown[];
   run(): unknown;
-  /** Whether a result is the framework's own word to the model, which is not ours to judge. */
-  isSpared?(result: unknown): boolean;
+  /** Whether a result is the framework's own message to the model, which is not judged. */
+  isExempt?(result: unknown): boolean;
 }
 
 interface Success {
@@ -26,23 +26,23 @@ interface Success {
   data: unknown;
 }
 
-export async function attemptUntilGood(invocation: Invocation, contract: Contract): Promise<Success> {
+export async function callWithRetries(invocation: Invocation, contract: Contract): Promise<Success> {
   const { name: tool = invocation.name, retries = 0, onFinding } = contract;
   const given = contextIn(invocation.args);
   const context = { ...given, budget: contract.budget ?? given.budget };
   const call = callOf(tool, invocation.input);
 
   for (let attempts = 1; ; attempts++) {
-    const report = (fault: Fault): void => onFinding?.(findingOf(fault, tool, attempts));
-    const outcome = await attempt(invocation, call, contract, report);
-    if ("data" in outcome) return outcome;
+    const report = (failure: AttemptFailure): void => onFinding?.(findingOf(failure, tool, attempts));
+    const result = await attempt(invocation, call, contract, report);
+    if ("data" in result) return result;
     throwIfCancelled(context.signal);
-    const fault = outcome instanceof ToolFailure ? faultOf(outcome) : outcome;
-    report(fault);
-    if (attempts <= retries && isTransient(fault) && (await backOff(attempts, fault, context))) continue;
+    const failure = result instanceof ToolFailure ? detailsOf(result) : result;
+    report(failure);
+    if (attempts <= retries && isTransient(failure) && (await backOff(attempts, failure, context))) continue;
     // A tool that is checked already knows best how it failed, and after how many attempts.
-    const inner = attempts === 1 && outcome instanceof ToolFailure ? outcome : undefined;
-    throw inner?.tool ? inner : new ToolFailure({ ...fault, tool, attempts: inner?.attempts ?? attempts });
+    const inner = attempts === 1 && result instanceof ToolFailure ? result : undefined;
+    throw inner?.tool ? inner : new ToolFailure({ ...failure, tool, attempts: inner?.attempts ?? attempts });
   }
 }
 
@@ -50,26 +50,26 @@ async function attempt(
   invocation: Invocation,
   call: ToolCall,
   contract: Contract,
-  reportDoubt: (fault: Fault) => void,
-): Promise<Success | Fault | ToolFailure> {
-  let reading: Reading;
+  reportDoubt: (failure: AttemptFailure) => void,
+): Promise<Success | AttemptFailure | ToolFailure> {
+  let returned: ToolReturn;
   try {
-    reading = await read(await invocation.run());
+    returned = await read(await invocation.run());
   } catch (error) {
     if (isControlFlow(error)) throw error;
-    return error instanceof ToolFailure ? error : thrownFault(error);
+    return error instanceof ToolFailure ? error : thrownFailure(error);
   }
-  const { value } = reading;
-  if (invocation.isSpared?.(value)) return { value, data: value };
+  const { value } = returned;
+  if (invocation.isExempt?.(value)) return { value, data: value };
   if (isStream(value)) {
     throw new UsageError("checked: a stream cannot be judged. Return the whole result, or the Response.");
   }
-  const fault = judgeReading(reading, call, contract);
-  if (fault?.confident) return fault;
-  const outcome = await applyTerms(reading, contract);
-  if (outcome.fault) return outcome.fault;
-  if (fault) reportDoubt(fault);
-  return { value, data: outcome.data };
+  const failure = judgeReturn(returned, call, contract);
+  if (failure?.confident) return failure;
+  const result = await checkData(returned, contract);
+  if (result.failure) return result.failure;
+  if (failure) reportDoubt(failure);
+  return { value, data: result.data };
 }
 
 /** LangGraph pauses a run, or hands it to another agent, by throwing. */
@@ -77,7 +77,7 @@ function isControlFlow(error: unknown): boolean {
   return error instanceof BudgetExceeded || asObject(error).is_bubble_up === true;
 }
 
-/** The rule tells a tool's job from its name and arguments. To it, a tool with no name might be a shell. */
+/** The rule guesses a tool's purpose from its name and arguments, and would take one with no name for a shell. */
 function callOf(name = "anonymous", input: unknown): ToolCall {
   try {
     return { name, arguments: typeof input === "string" ? input : JSON.stringify(input ?? {}) };
@@ -86,7 +86,11 @@ function callOf(name = "anonymous", input: unknown): ToolCall {
   }
 }
 
-function findingOf({ kind, confident, reason, quote }: Fault, tool: string | undefined, attempt: number): Finding {
+function findingOf(
+  { kind, confident, reason, quote }: AttemptFailure,
+  tool: string | undefined,
+  attempt: number,
+): Finding {
   const verdict = confident ? "failed" : "may have failed";
   return {
     rule: "tool-failure",
