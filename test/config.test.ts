@@ -126,8 +126,9 @@ it("exits 2 on a bad or missing file, before the agent starts", async () => {
 });
 
 it("documents every key", () => {
-  const page = readFileSync(join(ROOT, "docs/configuration.md"), "utf8");
-  for (const key of Object.keys(ConfigFile.shape)) expect(page).toMatch(new RegExp(`^\\| \`${key}[\`.]`, "m"));
+  const page = readFileSync(join(ROOT, "docs/reference/configuration.md"), "utf8");
+  for (const key of Object.keys(ConfigFile.shape))
+    expect(page).toMatch(new RegExp(`^(?:\\| \`${key}\`|## ${key}$)`, "m"));
 });
 
 it.each([

@@ -9,11 +9,12 @@
 //   required arguments. Then it repeats the result, or says that the tool failed. With no tools it says GREETING.
 // - A trailing comment `// prints: TEXT` asserts that the output holds TEXT.
 // - A fragment that cannot run does not belong in a ts block: make it whole.
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { type ScriptedReply, type ScriptedRequest, startScriptedModel } from "../src/testing.ts";
-import { ROOT, startProgram } from "./support/cli.ts";
+import { startProgram } from "./support/cli.ts";
+import { PAGES, readPage } from "./support/docs.ts";
 import { compile, userProject } from "./support/library.ts";
 import { ARTICLE, ERROR_PAGE, json, page, webSite } from "./support/web-site.ts";
 
@@ -40,12 +41,8 @@ function script({ messages, tools: [tool] }: ScriptedRequest): ScriptedReply {
   };
 }
 
-const pages = [
-  "README.md",
-  ...readdirSync(join(ROOT, "docs"), { recursive: true }).map((name) => `docs/${name}`),
-].filter((name) => name.endsWith(".md"));
-const blocks = pages.flatMap((name) => {
-  const text = readFileSync(join(ROOT, name), "utf8");
+const blocks = PAGES.flatMap((name) => {
+  const text = readPage(name);
   return Array.from(text.matchAll(/^( *)```(?:ts|typescript)\b.*\r?\n([\s\S]*?)^\1```/gm), ({ 2: code, index }) => {
     const line = text.slice(0, index).split("\n").length;
     return { where: `${name}:${line}`, file: `${name.replace(/\W/g, "-")}-${line}.ts`, code };

@@ -10,14 +10,15 @@ const page = (name: string) => readFileSync(join(ROOT, "docs", name), "utf8");
 
 for (const { id, severity } of RULES) {
   const section =
-    page("lint-rules.md")
+    page("reference/lint.md")
       .split(/^## /m)
-      .find((text) => text.startsWith(`\`${id}\``)) ?? "";
+      .find((text) => text.startsWith(`${id}\n`)) ?? "";
   const [, path = "missing", diff = ""] = /^```diff (\S+)\n(.*?)^```/ms.exec(section) ?? [];
   lintCatches(id, { [path]: diff }, { aliases: ["fast", "smart"] });
 
   it(`the page gives the level and blind spots of ${id}`, () => {
-    expect(section).toMatch(new RegExp(`^\`${id}\` \\(${severity}\\)\n.*Blind spots: `, "s"));
+    expect(page("reference/lint.md")).toContain(`| [\`${id}\`](#${id}) | \`${severity}\` |`);
+    expect(section).toContain("Blind spots: ");
   });
 }
 

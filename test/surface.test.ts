@@ -2,18 +2,18 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { ROOT } from "./support/cli.ts";
-import { definedSurface, type Entry } from "./surface/definitions.ts";
+import { definedSurface, type Entry, spelledSurface } from "./surface/definitions.ts";
 import { typedSurface } from "./surface/types.ts";
 
 const FILE = join(ROOT, "test/surface.txt");
-const HEAD = `# The public surface. Every name here is a promise for good: none may be removed or renamed.
+const HEAD = `# The names that the user docs show. Each is a promise for good: none may leave the product or the docs.
 # After adding one, run: npx vitest run test/surface.test.ts --update
 # In a path, [] is an item of a list, * any key, (1) a function's first parameter and () its result.
 # A type is the one in the source: /status prints its times as ISO 8601.
 `;
 
 it("keeps every public name, and lists each new one", async () => {
-  const today = render([...(await definedSurface()), ...typedSurface()]);
+  const today = render([...(await definedSurface()), ...spelledSurface(), ...typedSurface()]);
   const kept = new Set(promisesIn(today));
   const broken = promisesIn(readFileSync(FILE, "utf8")).filter((promise) => !kept.has(promise));
   // This comes first, so that --update cannot write a removal away.

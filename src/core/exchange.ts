@@ -1,5 +1,5 @@
 // Custom rules and stored bodies make these types public. A field that is marked as internal is left out of the
-// published types, so it may still change. The others are listed in docs/rules/README.md.
+// published types, so it may still change. The others are listed in docs/reference/rules.md.
 
 /** One model call in a form that no longer depends on its API dialect. Rules read nothing else. */
 export interface Exchange {

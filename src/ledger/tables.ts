@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Kysely } from "kysely";
 import { clip } from "../core/index.ts";
 
-/** The newest format. docs/ledger.md describes it, and `migrations.ts` builds it. */
+/** The newest format. docs/reference/ledger.md describes it, and `migrations.ts` builds it. */
 export interface Tables {
   failloud_format: { version: number };
   /** `record` and `exchange` are JSON. */

@@ -79,7 +79,7 @@ describe("the JSON Schema for editors", () => {
   });
 
   it("has every key in the reference, and accepts the suites in the docs", () => {
-    const pages = inRoot("docs/test.md") + inRoot("docs/suites.md");
+    const pages = inRoot("docs/test.md") + inRoot("docs/reference/suites.md");
     const keysIn = (node) =>
       typeof node === "object" ? [...Object.keys(node.properties ?? {}), ...Object.values(node).flatMap(keysIn)] : [];
     for (const key of keysIn(JSON.parse(inRoot("suite.schema.json"))))

@@ -1,77 +1,80 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import ts from "typescript";
 import { ROOT } from "../support/cli.ts";
 import type { Entry } from "./definitions.ts";
+import { isShown } from "./docs.ts";
 
 const MODULES = { failloud: "index.ts", "failloud/changes": "changes.ts", "failloud/testing": "testing.ts" };
 
-/** What is printed, sent or stored as JSON, with the file and the name of its type. */
+export const SOURCES = readdirSync(join(ROOT, "src"), { recursive: true, encoding: "utf8" })
+  .filter((file) => /(?<!\.test)\.ts$/.test(file))
+  .map((file) => `src/${file}`);
+
+/** What is printed or sent as JSON, with the name of its exported type. A field after a dot picks among namesakes. */
 const FORMATS = {
-  "report alert, scan": "core/report.ts Report",
-  "report blast": "commands/blast/blast.ts BlastReport",
-  "report doctor": "commands/doctor/types.ts DoctorReport",
-  "report doctor --echo": "commands/doctor/echo/types.ts EchoReport",
-  "report drill, demo": "commands/drill/types.ts DrillReport",
-  "report lint": "commands/lint/lint.ts LintReport",
-  "report needle": "commands/needle/types.ts NeedleReport",
-  "report run": "commands/run/tally.ts RunReport",
-  "report test": "commands/test/types.ts TestReport",
-  "report test.baseline": "commands/test/baseline.ts Comparison",
-  "route /status": "monitor/status.ts Status",
-  webhook: "monitor/alerts/channels.ts Payload",
-  "recording.scenarios.*[]": "commands/test/models/recording.ts RecordedRun",
-  "lint baseline.findings[]": "commands/lint/baseline.ts Entry",
-  "stored call": "ledger/ledger.ts StoredCall",
-  "stored alerts": "monitor/alerts/store.ts StoredAlerts",
-  "stored probe": "monitor/scheduled-probes/results.ts ProbeResult",
-  "stored once": "changes/once/record.ts OnceRecord",
-  "stored change": "changes/records.ts ChangeRecord",
-  "stored lease": "changes/lease.ts Claim",
+  "report alert, scan": "Report",
+  "report blast": "BlastReport",
+  "report doctor": "DoctorReport",
+  "report doctor --echo": "EchoReport",
+  "report drill, demo": "DrillReport",
+  "report lint": "LintReport",
+  "report needle": "NeedleReport",
+  "report run": "RunReport",
+  "report test": "TestReport",
+  "report test.baseline": "Comparison.scenarios",
+  "route /status": "Status",
+  webhook: "Payload.alert",
+  "lint baseline.findings[]": "Entry.hash",
   // Parts of the above, which are listed once under these names.
-  Item: "core/report.ts Item",
-  Verdict: "core/report.ts Verdict",
-  Rate: "core/statistics.ts Rate",
-  Exchange: "core/exchange.ts Exchange",
-  ModelRequest: "core/exchange.ts ModelRequest",
-  Reply: "core/exchange.ts Reply",
-  FailureKind: "judge/results/failure.ts FailureKind",
+  Item: "Item",
+  Verdict: "Verdict",
+  Rate: "Rate",
+  Exchange: "Exchange",
+  ModelRequest: "ModelRequest",
+  Reply: "Reply",
 };
 
 /** Its schema is listed instead. */
 const SUITE = "Suite";
 
-/** The library's exports and every JSON field, as the compiler sees them. */
+/** The library's exports and the JSON fields that the docs show, as the compiler sees them. */
 export function typedSurface(): Entry[] {
-  const pathOf = (file: string) => join(ROOT, "src", file);
-  const files = [...Object.values(MODULES), ...Object.values(FORMATS).map((place) => place.split(" ")[0])];
-  const program = ts.createProgram(files.map(pathOf), {
-    strict: true,
-    target: ts.ScriptTarget.ES2023,
-    module: ts.ModuleKind.NodeNext,
-    lib: ["lib.es2023.d.ts"],
-    types: ["node"],
-  });
+  const program = ts.createProgram(
+    SOURCES.map((file) => join(ROOT, file)),
+    {
+      strict: true,
+      target: ts.ScriptTarget.ES2023,
+      module: ts.ModuleKind.NodeNext,
+      lib: ["lib.es2023.d.ts"],
+      types: ["node"],
+    },
+  );
   const checker = program.getTypeChecker();
   const entries: Entry[] = [];
   const roots = new Map<string, ts.Type>();
 
   for (const [name, file] of Object.entries(MODULES)) {
-    for (const each of checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(pathOf(file))))) {
+    for (const each of checker.getExportsOfModule(
+      checker.getSymbolAtLocation(program.getSourceFile(join(ROOT, "src", file))),
+    )) {
       const symbol = each.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(each) : each;
       entries.push([`exports of ${name}`, symbol.flags & ts.SymbolFlags.Value ? each.name : `type ${each.name}`]);
       const isType = symbol.flags & ts.SymbolFlags.Type;
       roots.set(each.name, isType ? checker.getDeclaredTypeOfSymbol(symbol) : checker.getTypeOfSymbol(symbol));
     }
   }
+  const declared = SOURCES.flatMap((file) => program.getSourceFile(join(ROOT, file)).statements).filter(
+    (node) => ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node),
+  );
+  const isExported = (node: ts.Declaration) => ts.getCombinedModifierFlags(node) & ts.ModifierFlags.Export;
   for (const [name, place] of Object.entries(FORMATS)) {
-    const [file, type] = place.split(" ");
-    const found = program
-      .getSourceFile(pathOf(file))
-      ?.statements.find(
-        (node) => (ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node)) && node.name.text === type,
-      );
-    if (!found) throw new Error(`There is no ${type} in src/${file}. Say in test/surface/types.ts where it went.`);
-    roots.set(name, checker.getTypeAtLocation(found));
+    const [type, field] = place.split(".");
+    const found = declared
+      .filter((node) => node.name.text === type)
+      .filter((node) => (field ? checker.getTypeAtLocation(node).getProperty(field) : isExported(node)));
+    if (found.length !== 1) throw new Error(`src/ has ${found.length} types that fit ${place}. Correct it in FORMATS.`);
+    roots.set(name, checker.getTypeAtLocation(found[0]));
   }
 
   const names = new Map([...roots].map(([name, type]) => [type, name]));
@@ -87,6 +90,7 @@ export function typedSurface(): Entry[] {
     if (parents.length > 0 && names.has(type)) return [names.get(type)];
     if (type.isUnion()) return [...new Set(type.types.flatMap((each) => within("", each)))].sort();
     if (type.isLiteral()) {
+      if (typeof type.value === "string" && !isShown(type.value)) return [];
       entries.push([`${path} is one of`, JSON.stringify(type.value)]);
       return [];
     }
@@ -106,7 +110,7 @@ export function typedSurface(): Entry[] {
     }
     for (const { type: value } of checker.getIndexInfosOfType(type)) within(".*", value);
     for (const field of type.getProperties()) {
-      if (/^(?:#|__)/.test(field.name) || isForeign(field) || isInternal(field)) continue;
+      if (!isShown(field.name) || isForeign(field) || isInternal(field)) continue;
       const words = within(`.${field.name}`, checker.getTypeOfSymbol(field)).join("|");
       entries.push([path, `${field.name}${field.flags & ts.SymbolFlags.Optional ? "?" : ""}${words && ` ${words}`}`]);
     }

@@ -16,10 +16,14 @@ export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
 /** The body of `/metrics`. */
 export function scrape(calls: Registry, health: Health): Promise<string> {
+  return withHealth(calls, health).metrics();
+}
+
+export function withHealth(calls: Registry, health: Health): Registry {
   const registry = Registry.merge([calls]);
   addHealth(registry, health);
   if (health.probes.length > 0) addScheduledProbes(registry, health.probes);
-  return registry.metrics();
+  return registry;
 }
 
 function addHealth(registry: Registry, { ledger, alerts, lostSpans, failedJobs }: Health): void {
