@@ -10,6 +10,7 @@ export { type AgentGateway, type Interception, openGateway } from "./gateway.ts"
 export { type ModelCall, modelCallIn } from "./model-call.ts";
 export { type ObservedRun, observeRun } from "./observe.ts";
 export { linesOf, type OutputStyle, readableText } from "./output.ts";
+export { fill, placeholdersIn, textOf, type Values } from "./placeholders.ts";
 export { runPool } from "./pool.ts";
 export { PROVIDERS } from "./providers.ts";
 export { MODEL_READ, READS } from "./reads.ts";

@@ -1,6 +1,7 @@
 import type { Mistake } from "../../../core/index.ts";
+import { placeholdersIn } from "../../../harness/index.ts";
 import type { SuiteFields, SuiteTarget } from "./fields.ts";
-import { isUrl, placeholdersIn } from "./placeholders.ts";
+import { isUrl } from "./placeholders.ts";
 import type { Scenario, ServiceRequest } from "./scenario.ts";
 
 // Settings that are valid alone and wrong together. One that would silently do nothing is a mistake too.
@@ -49,7 +50,7 @@ export function mistakesIn(suite: SuiteFields, scenarios: Scenario[], isReplayed
         [
           ...when(scenarios.findIndex(({ id }) => id === scenario.id) < index, ["id"], "It is taken. Choose another."),
           ...inScenario(scenario, target),
-          ...inStandIns(scenario, target),
+          ...inStubs(scenario, target),
           ...inRequests(scenario),
         ],
       ),
@@ -137,7 +138,7 @@ function inScenario(scenario: Scenario, target?: SuiteTarget): Mistake[] {
   ];
 }
 
-function inStandIns(scenario: Scenario, target?: SuiteTarget): Mistake[] {
+function inStubs(scenario: Scenario, target?: SuiteTarget): Mistake[] {
   const names = scenario.tools?.map(({ name }) => name) ?? [];
   return (["fixtures", "faults"] as const).flatMap((kind) =>
     Object.keys(scenario[kind] ?? {}).flatMap((key) =>
@@ -153,11 +154,11 @@ function inStandIns(scenario: Scenario, target?: SuiteTarget): Mistake[] {
 }
 
 function inRequests({ requests = [], expect: { oneEffect, receipt, agree = [] } }: Scenario): Mistake[] {
-  const capturedBy = (steps: ServiceRequest[]): string[] => steps.flatMap(({ capture = {} }) => Object.keys(capture));
+  const capturedBy = (some: ServiceRequest[]): string[] => some.flatMap(({ capture = {} }) => Object.keys(capture));
   const repeated = requests.filter(({ twice }) => twice).length;
   return [
-    ...requests.flatMap((step, index) =>
-      under(["requests", index], inStep(step, capturedBy(requests.slice(0, index)))),
+    ...requests.flatMap((request, index) =>
+      under(["requests", index], inRequest(request, capturedBy(requests.slice(0, index)))),
     ),
     ...when(oneEffect && repeated !== 1, ["expect", "oneEffect"], "Mark exactly one request with `twice: true`."),
     ...when(repeated > 0 && !oneEffect, ["requests"], "`twice` checks nothing alone. Add `oneEffect` under `expect`."),
@@ -177,7 +178,7 @@ function inRequests({ requests = [], expect: { oneEffect, receipt, agree = [] } 
   ];
 }
 
-function inStep({ get, post, form, json, headers }: ServiceRequest, captured: string[]): Mistake[] {
+function inRequest({ get, post, form, json, headers }: ServiceRequest, captured: string[]): Mistake[] {
   const known = [...GIVEN, ...captured];
   const unknown = placeholdersIn([get, post, form, json, headers]).find((name) => !known.includes(name));
   return [

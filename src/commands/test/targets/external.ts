@@ -4,9 +4,11 @@ import {
   type AgentGateway,
   agentSettings,
   type Delivery,
+  fill,
   isListening,
   type ObservedRun,
   observeRun,
+  placeholdersIn,
   planRoutes,
   type Route,
   readableText,
@@ -15,7 +17,7 @@ import {
 import { CannotListen } from "../../../http/index.ts";
 import { dialectOf } from "../../../wire/index.ts";
 import type { SuiteTarget } from "../format/fields.ts";
-import { fill, placeholdersIn, valuesOf } from "../format/placeholders.ts";
+import { valuesOf } from "../format/placeholders.ts";
 import type { Scenario } from "../format/scenario.ts";
 import type { Suite } from "../format/suite.ts";
 import { classifyExternal } from "./classify.ts";

@@ -1,8 +1,15 @@
 import { parseJson } from "../../../core/index.ts";
-import { breakResponse, brokenResponse, brokenText, TOOL_FAULTS, type ToolFault } from "../../../harness/index.ts";
+import {
+  breakResponse,
+  brokenResponse,
+  brokenText,
+  TOOL_FAULTS,
+  type ToolFault,
+  textOf,
+} from "../../../harness/index.ts";
 import { type Incoming, type Outgoing, respond } from "../../../http/index.ts";
 import { isHtml } from "../../../judge/index.ts";
-import { isUrl, textOf } from "../format/placeholders.ts";
+import { isUrl } from "../format/placeholders.ts";
 import type { Scenario } from "../format/scenario.ts";
 
 /** The fixtures and faults of one trial, which note whether they were used. */

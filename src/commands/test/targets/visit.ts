@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { DomUtils, parseDocument } from "htmlparser2";
 import { messageOf } from "../../../core/index.ts";
-import type { Answer, Service } from "../../../harness/index.ts";
+import { type Answer, fill, type Service, type Values } from "../../../harness/index.ts";
 import { isSuccess } from "../../../http/index.ts";
 import { isHtml } from "../../../judge/index.ts";
-import { fill, fillJson, type Values, valuesOf } from "../format/placeholders.ts";
+import { fillJson, valuesOf } from "../format/placeholders.ts";
 import type { Scenario, ServiceRequest } from "../format/scenario.ts";
 import { shows } from "../shows.ts";
 import { Browser, type Page } from "./browser.ts";
@@ -41,16 +41,16 @@ export class Visitor implements Visit {
   /** The last reply, or how the first request that went wrong did. */
   async run(): Promise<Answer> {
     let output = "";
-    for (const step of this.#scenario.requests ?? []) {
+    for (const spec of this.#scenario.requests ?? []) {
       const name = `request ${++this.sent}`;
-      this.doing = `waiting for ${name}${step.until ? " to show its `until`" : ""}`;
+      this.doing = `waiting for ${name}${spec.until ? " to show its `until`" : ""}`;
       try {
-        const page = await (step.twice ? this.#submitTwice(step) : this.#load(step));
+        const page = await (spec.twice ? this.#submitTwice(spec) : this.#load(spec));
         output = page.output;
         // A resubmission may be turned away, as with 409. Its receipt is judged like any other.
-        const isAccepted = isSuccess(page.status) || (this.resubmission && step.twice && page.status < 500);
+        const isAccepted = isSuccess(page.status) || (this.resubmission && spec.twice && page.status < 500);
         if (!isAccepted) return { output, failure: `HTTP status ${page.status} at ${name}` };
-        this.#capture(step, page);
+        this.#capture(spec, page);
       } catch (error) {
         return { output, failure: `at ${name}, ${messageOf(error)}` };
       }
@@ -58,10 +58,10 @@ export class Visitor implements Visit {
     return { output };
   }
 
-  async #load(step: ServiceRequest): Promise<Page> {
-    const request = this.#requestOf(step);
+  async #load(spec: ServiceRequest): Promise<Page> {
+    const request = this.#requestOf(spec);
     let page = await this.#browser.open(request, this.#meter);
-    while (step.until && isSuccess(page.status) && !shows(page.output, step.until)) {
+    while (spec.until && isSuccess(page.status) && !shows(page.output, spec.until)) {
       if (page.isPosted) throw new Error("its reply lacks the `until`, and a POST is not repeated. Poll with a `get`");
       await sleep(POLL_MS, undefined, { signal: this.#signal });
       page = await this.#browser.open({ url: page.url, headers: request.headers }, this.#meter);
@@ -69,12 +69,12 @@ export class Visitor implements Visit {
     return page;
   }
 
-  async #submitTwice(step: ServiceRequest): Promise<Page> {
-    const before = await this.#countEffects(step);
-    const first = await this.#load(step);
+  async #submitTwice(spec: ServiceRequest): Promise<Page> {
+    const before = await this.#countEffects(spec);
+    const first = await this.#load(spec);
     if (!isSuccess(first.status)) return first;
-    const second = await this.#load(step);
-    const effects = (await this.#countEffects(step)) - before;
+    const second = await this.#load(spec);
+    const effects = (await this.#countEffects(spec)) - before;
     this.resubmission = { replies: [first.output, second.output], effects };
     return second;
   }
