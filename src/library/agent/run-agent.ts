@@ -65,7 +65,7 @@ async function loop(options: AgentOptions, run: Run): Promise<string> {
   };
   let lastRecord: CallRecord | undefined;
   const send = fetchThrough(
-    { ...settingsFrom({ ...settings, dateLine: true }), knownResults: toolbox.results },
+    { ...settingsFrom({ ...guard, rules: settings.rules, dateLine: true }), knownResults: toolbox.results },
     {
       onRecord(record) {
         lastRecord = record;
