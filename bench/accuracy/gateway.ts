@@ -1,3 +1,4 @@
+import { describeCrash } from "../../src/core/finding.ts";
 import { asNumber, asObject, type JsonObject, parseJson } from "../../src/core/json.ts";
 import type { CallRecord } from "../../src/core/record.ts";
 import { createPolicy } from "../../src/guard/policy.ts";
@@ -52,7 +53,7 @@ export async function withGateway<T>(use: (guarded: Guarded) => Promise<T>): Pro
     const headers = { "content-type": "application/json" };
     const response = await fetch(gateway.url + path, { method: "POST", headers, body: JSON.stringify(request) });
     const [text, { attempts, crashes }] = await Promise.all([response.text(), record]);
-    if (crashes.length > 0) throw new Error(crashes.join(" "));
+    if (crashes.length > 0) throw new Error(crashes.map(describeCrash).join(" "));
     const isWarned = attempts.some(({ findings }) => findings.length > 0);
     if (!response.ok) return { response: response.status === 424 ? "stop" : "broken", isWarned };
     return {

@@ -45,3 +45,14 @@ export function isNotice(finding: Finding): boolean {
 export function withoutContent({ evidence: _evidence, notice: _notice, ...metadata }: Finding): Finding {
   return metadata;
 }
+
+/** A rule that threw. What it would have found is unknown, so this is never a pass. */
+export interface Crash {
+  rule: string;
+  /** The exception's message, which may quote content. */
+  error: string;
+}
+
+export function describeCrash({ rule, error }: Crash): string {
+  return `The rule ${rule} threw: ${error}`;
+}

@@ -23,7 +23,17 @@ export {
   type Turn,
 } from "./exchange.ts";
 export { IN_FILE, numeric, wholeSeconds } from "./file-notation.ts";
-export { blocks, type Evidence, type Finding, isError, isNotice, type Severity, withoutContent } from "./finding.ts";
+export {
+  blocks,
+  type Crash,
+  describeCrash,
+  type Evidence,
+  type Finding,
+  isError,
+  isNotice,
+  type Severity,
+  withoutContent,
+} from "./finding.ts";
 export { addTo, closure } from "./graph.ts";
 export { asArray, asNumber, asObject, asString, isObject, type JsonObject, parseJson } from "./json.ts";
 export {

@@ -1,12 +1,11 @@
 import type { Api, Exchange } from "./exchange.ts";
-import type { Finding } from "./finding.ts";
+import type { Crash, Finding } from "./finding.ts";
 
 /** What became of one model call. Apart from `exchange` and the findings' evidence and notices, it is all metadata. */
 export interface CallRecord {
   id: string;
   /** When the call arrived, in milliseconds since 1970. */
   time: number;
-  /** Whole, as an attempt's are: `time` is no finer, and fractions are slow to write as JSON. */
   milliseconds: number;
   api?: Api;
   model?: string;
@@ -37,8 +36,7 @@ export interface CallRecord {
   /** The upstreams that the canary left out of this call's chain. */
   skipped?: { upstream: string; model?: string; reason: string }[];
   attempts: Attempt[];
-  /** Rules that threw. */
-  crashes: string[];
+  crashes: Crash[];
   /** The request as the caller sent it, and the last reply. */
   exchange?: Exchange;
   /** The keys that travelled with this call, to blank out of what is stored. A function, so that no log prints them. */

@@ -3,7 +3,7 @@ import { judgeReply, promptedTools } from "../judge/index.ts";
 import type { Call } from "./call.ts";
 import { asker, probeKey } from "./probe-request.ts";
 import type { JudgedReply } from "./result.ts";
-import type { ToolsVerdict } from "./tools-probe.ts";
+import { probeSeverity, type ToolsVerdict, withVerdict } from "./tools-probe.ts";
 import type { Target } from "./upstream.ts";
 
 type Verdict = ToolsVerdict | Promise<ToolsVerdict> | undefined;
@@ -16,12 +16,12 @@ export async function judge(call: Call, target: Target, reply: Reply): Promise<J
   const known = findings.some(blocks) ? undefined : toolsVerdict(call, target, reply);
   // A probe is shared, so it goes on when a client leaves. That client's call must not wait for it.
   const verdict = known instanceof Promise ? await untilAborted(call.incoming.signal, () => known) : known;
-  return { reply, crashes, findings: probe && verdict ? probe.amend(findings, verdict) : findings };
+  return { reply, crashes, findings: withVerdict(findings, verdict, settings) };
 }
 
 /** The probe's verdict, if a stream has to wait for it. */
 export function blockingVerdict(call: Call, target: Target, reply: Reply): Verdict {
-  return call.probe?.mayBlock ? toolsVerdict(call, target, reply) : undefined;
+  return probeSeverity(call.settings) === "error" ? toolsVerdict(call, target, reply) : undefined;
 }
 
 /** Whether tools reach this upstream's model. `undefined` when the reply gives no reason to ask. */

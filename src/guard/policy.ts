@@ -13,7 +13,7 @@ import { refusalOfRequest } from "./refusals.ts";
 import { chainFor, relayTarget } from "./route.ts";
 import { RunBudgets } from "./run-budgets.ts";
 import { type GuardSettings, MODE_EFFECTS } from "./settings.ts";
-import { ToolsProbe } from "./tools-probe.ts";
+import { probeSeverity, ToolsProbe } from "./tools-probe.ts";
 import { headersFor, type Upstream, urlFor } from "./upstream.ts";
 
 /** Answers one request. `primary` is where it would have gone without us, when that is known. It never rejects. */
@@ -31,7 +31,8 @@ export interface PolicyOptions extends RecordDefaults {
 /** A model call takes one way in every mode: read, judge the request, send, judge the reply, deliver, record. */
 export function createPolicy(settings: GuardSettings, options: PolicyOptions): Handler {
   const { intervenes } = MODE_EFFECTS[settings.mode];
-  const probe = settings.toolsProbe && intervenes ? ToolsProbe.create(settings, options.shared) : undefined;
+  const mayProbe = intervenes && settings.toolsProbe && probeSeverity(settings) !== "off";
+  const probe = mayProbe ? new ToolsProbe(options.shared) : undefined;
   const budgets = settings.budget && new RunBudgets(settings.budget, options.shared);
 
   async function answer(http: HttpCall, primary: Upstream | undefined): Promise<CallResult> {

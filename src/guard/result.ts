@@ -1,4 +1,4 @@
-import type { Attempt, Finding, Reply } from "../core/index.ts";
+import type { Attempt, Crash, Finding, Reply } from "../core/index.ts";
 import type { HeaderMap, Refusal } from "../http/index.ts";
 import type { Ending } from "./call.ts";
 
@@ -6,7 +6,7 @@ import type { Ending } from "./call.ts";
 export interface JudgedReply {
   reply: Reply;
   findings: Finding[];
-  crashes: string[];
+  crashes: Crash[];
 }
 
 /** What became of one upstream's response. After all but an `AttemptFailure`, the client has its response. */

@@ -1,6 +1,15 @@
 import { randomInt } from "node:crypto";
-import { type Finding, messageOf, Recent, type Remembered, type Reply, type Shared, type Tool } from "../core/index.ts";
-import { findingOf, observationOf, type RuleSettings, toolsDropped } from "../judge/index.ts";
+import {
+  type Finding,
+  messageOf,
+  Recent,
+  type Remembered,
+  type Reply,
+  type Severity,
+  type Shared,
+  type Tool,
+} from "../core/index.ts";
+import { findingOf, type Observation, observationOf, type RuleSettings, toolsDropped } from "../judge/index.ts";
 
 /** Sends one small request to the upstream in question. `undefined` when it is refused; throws when it is unanswered. */
 export type Ask = (prompt: string, tools: Tool[]) => Promise<Reply | undefined>;
@@ -67,36 +76,33 @@ async function probeTools(ask: Ask): Promise<ToolsVerdict> {
   return { tools: "dropped", without: weight.without, withTool: weight.withPart, withText: weight.withText };
 }
 
+/** The user's setting for the rule that the probe reports under. */
+export function probeSeverity({ rules }: RuleSettings): Severity | "off" {
+  return rules?.[toolsDropped.id] ?? toolsDropped.severity;
+}
+
+export function droppedTools(verdict: Extract<ToolsVerdict, { tools: "dropped" }>): Observation {
+  return observationOf(toolsDropped, { messageId: "probed", data: verdict });
+}
+
+/** Adds a verdict to a reply's findings. Proof comes first, and replaces what the rule only suspected. */
+export function withVerdict(findings: Finding[], verdict: ToolsVerdict | undefined, settings: RuleSettings): Finding[] {
+  const { id: rule } = toolsDropped;
+  if (verdict?.tools === "unanswered") {
+    const seen = observationOf(toolsDropped, { messageId: "probeFailed", data: verdict, severity: "warning" });
+    return [...findings, { rule, ...seen }];
+  }
+  if (verdict?.tools !== "dropped") return findings;
+  return [findingOf(rule, droppedTools(verdict), settings), ...findings.filter((finding) => finding.rule !== rule)];
+}
+
 /** Remembers for a while, by upstream and model, whether tools arrive. Concurrent calls share one probe. */
 export class ToolsProbe {
   readonly #known = new Recent<string, Remembered<ToolsVerdict | Promise<ToolsVerdict>>>(MOST_REMEMBERED);
   readonly #shared?: Shared;
-  readonly #settings: RuleSettings;
 
-  private constructor(settings: RuleSettings, shared?: Shared) {
-    this.#settings = settings;
+  constructor(shared?: Shared) {
     this.#shared = shared;
-  }
-
-  /** There is none when its rule is off. */
-  static create(settings: RuleSettings, shared?: Shared): ToolsProbe | undefined {
-    return settings.rules?.[toolsDropped.id] === "off" ? undefined : new ToolsProbe(settings, shared);
-  }
-
-  get mayBlock(): boolean {
-    return this.#settings.rules?.[toolsDropped.id] !== "warning";
-  }
-
-  /** Adds a verdict to a reply's findings. Proof comes first, and replaces what the rule only suspected. */
-  amend(findings: Finding[], verdict: ToolsVerdict): Finding[] {
-    const { id: rule } = toolsDropped;
-    if (verdict.tools === "unanswered") {
-      const seen = observationOf(toolsDropped, { messageId: "probeFailed", data: verdict, severity: "warning" });
-      return [...findings, { rule, ...seen }];
-    }
-    if (verdict.tools !== "dropped") return findings;
-    const proof = findingOf(rule, observationOf(toolsDropped, { messageId: "probed", data: verdict }), this.#settings);
-    return [proof, ...findings.filter((finding) => finding.rule !== rule)];
   }
 
   sawCall(key: string): void {

@@ -21,7 +21,7 @@ export { isHtml, readHtml } from "./results/page/html.ts";
 export { pageFailure } from "./results/page/judge.ts";
 export { setOf } from "./results/patterns.ts";
 export { judgeRow } from "./row.ts";
-export { observationOf, type StreamWatch } from "./rule.ts";
+export { type Observation, observationOf, type StreamWatch } from "./rule.ts";
 export {
   contractShape,
   isCustomRule,

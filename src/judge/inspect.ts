@@ -1,4 +1,13 @@
-import { type Api, asObject, type Finding, type JsonObject, lazy, UsageError, validate } from "../core/index.ts";
+import {
+  type Api,
+  asObject,
+  describeCrash,
+  type Finding,
+  type JsonObject,
+  lazy,
+  UsageError,
+  validate,
+} from "../core/index.ts";
 import { readTime, UnreadableRow } from "../wire/index.ts";
 import type { Judgement } from "./judge.ts";
 import { judgeRow } from "./row.ts";
@@ -34,7 +43,7 @@ export function inspect(input: InspectInput, options: RuleSettings = {}): Findin
   // The copy matters: a verdict is remembered with its contract, which the caller may change in place.
   const settings = validate(inspectOptions(), options, "inspect: options");
   const { findings, crashes } = judgeInput(asObject(input), settings);
-  if (crashes.length > 0) throw new Error(`inspect could not finish. ${crashes.join(" ")}`);
+  if (crashes.length > 0) throw new Error(`inspect could not finish. ${crashes.map(describeCrash).join(" ")}`);
   return findings;
 }
 

@@ -35,7 +35,7 @@ test.each([
   async () => [],
   () => Promise.reject(new Error("late")),
 ])("a custom rule that throws or returns rubbish is a crash: %s", (check) => {
-  expect(withRule(check)).toEqual({ findings: [], crashes: [expect.stringContaining("mine")] });
+  expect(withRule(check)).toEqual({ findings: [], crashes: [{ rule: "mine", error: expect.any(String) }] });
 });
 
 test("each assistant turn is judged by the turns before it", () => {

@@ -1,6 +1,8 @@
 import {
   type AnsweredExchange,
   blankReply,
+  type Crash,
+  describeCrash,
   type Exchange,
   type Finding,
   latestUserTurn,
@@ -18,8 +20,7 @@ const LOOK_BACK_TURNS = 400;
 
 export interface Judgement {
   findings: Finding[];
-  /** One sentence for each rule that threw. What it would have found is unknown, so this is never a pass. */
-  crashes: string[];
+  crashes: Crash[];
 }
 
 /** What the model is to be told before a tool result, by the finding about that result. */
@@ -99,15 +100,16 @@ function apply(on: Rule["on"], exchange: Exchange, settings: JudgeSettings, labe
         if (seen.label) labels?.set(finding, seen.label);
       }
     } catch (error) {
-      judgement.crashes.push(`The rule ${rule.id} threw: ${messageOf(error)}`);
+      judgement.crashes.push({ rule: rule.id, error: messageOf(error) });
     }
   }
   return judgement;
 }
 
 function merge(judgements: Judgement[]): Judgement {
+  const crashes = judgements.flatMap((judgement) => judgement.crashes);
   return {
     findings: judgements.flatMap((judgement) => judgement.findings),
-    crashes: [...new Set(judgements.flatMap((judgement) => judgement.crashes))],
+    crashes: [...new Map(crashes.map((crash) => [describeCrash(crash), crash])).values()],
   };
 }

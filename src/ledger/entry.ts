@@ -2,6 +2,7 @@ import {
   allFindings,
   type CallRecord,
   clip,
+  describeCrash,
   type Exchange,
   type Finding,
   type JsonObject,
@@ -32,25 +33,23 @@ export function entryOf(whole: CallRecord, bodies: boolean, configured: string[]
   const { exchange, secrets } = whole;
   const call = { ...whole, exchange: undefined, secrets: undefined };
   const keys = realSecrets([...(secrets?.() ?? []), ...configured]);
-  const stored = bodies ? call : withoutQuotes(call);
+  const stored = bodies ? { ...call, crashes: call.crashes.map(describeCrash) } : withoutQuotes(call);
   const record = isPlain(stored, keys) ? JSON.stringify(stored) : serialise(stored, keys, LONGEST_FIELD, LONGEST_LIST);
   return { record, exchange: bodies && exchange ? bodyOf(exchange, keys) : null };
 }
 
 /** Our own rules keep their quotes in `evidence`. A custom rule or an exception makes no such promise. */
-function withoutQuotes(call: StoredCall): StoredCall {
-  if (!call.reason && call.crashes.length === 0 && allFindings(call).length === 0) return call;
+function withoutQuotes(call: CallRecord): StoredCall {
   const plain = (finding: Finding): Finding =>
     BUILT_IN.has(finding.rule) ? withoutContent(finding) : { ...withoutContent(finding), message: WITHHELD };
-  const foreign = [...allFindings(call).map(({ rule }) => rule), "internal-error"].find(
-    (code) => !BUILT_IN.has(code) && call.reason?.startsWith(`${code}:`),
-  );
+  const custom = allFindings(call).find(({ rule, message }) => !BUILT_IN.has(rule) && call.reason?.endsWith(message));
+  const foreign = call.refusal === "internal-error" ? call.refusal : custom?.rule;
   return {
     ...call,
     reason: foreign ? `${foreign}: ${WITHHELD}` : call.reason,
     findings: call.findings.map(plain),
     attempts: call.attempts.map((attempt) => ({ ...attempt, findings: attempt.findings.map(plain) })),
-    crashes: call.crashes.map((crash) => `${crash.split(":")[0]}. ${WITHHELD}`),
+    crashes: call.crashes.map(({ rule }) => `The rule ${rule} threw. ${WITHHELD}`),
   };
 }
 

@@ -55,7 +55,7 @@ export interface LedgerHealth {
 }
 
 /** `exchange` and the findings' `evidence` are there only if bodies were on. Blanking secrets keeps offsets right. */
-export type StoredCall = Omit<CallRecord, "secrets">;
+export type StoredCall = Omit<CallRecord, "secrets" | "crashes"> & { crashes: string[] };
 
 export interface CallFilter {
   rule?: string;

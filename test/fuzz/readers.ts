@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { Splitter } from "../../src/commands/scan/splitter.ts";
 import { APIS, blankReply } from "../../src/core/exchange.ts";
+import { describeCrash } from "../../src/core/finding.ts";
 import { DEFAULT_SETTINGS } from "../../src/guard/settings.ts";
 import { StreamGate } from "../../src/guard/stream-gate.ts";
 import { judgeExchange } from "../../src/judge/judge.ts";
@@ -51,7 +52,7 @@ const TOOLS = [tool("fetch"), tool("send_email")];
 function judge(result: string, answer: string): void {
   const turns = [user("What does the report say?"), round("fetch", { url: "https://a.example" }, result)];
   const { crashes } = judgeExchange({ ...exchange(turns, answer, { tools: TOOLS }), time: 1.8e12 }, {});
-  if (crashes.length > 0) throw new Error(crashes.join("\n"));
+  if (crashes.length > 0) throw new Error(crashes.map(describeCrash).join("\n"));
 }
 
 function chunksOf(text: string): Buffer[] {
@@ -76,7 +77,7 @@ function streamReader(api: (typeof APIS)[number]): Reader {
       }
       gate.end();
       const { crashes } = judgeExchange({ request, reply: gate.reply }, {});
-      if (crashes.length > 0) throw new Error(crashes.join("\n"));
+      if (crashes.length > 0) throw new Error(crashes.map(describeCrash).join("\n"));
     },
   };
 }

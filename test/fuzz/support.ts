@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { describeCrash } from "../../src/core/finding.ts";
 import type { CallRecord } from "../../src/core/record.ts";
 import { createPolicy } from "../../src/guard/policy.ts";
 import { DEFAULT_SETTINGS, type GuardSettings } from "../../src/guard/settings.ts";
@@ -49,7 +50,11 @@ export async function pass(
   if (!record || records.length + ends.length !== 2) throw new Error("A call must end once, and be recorded once.");
   // This upstream cannot fail, so a transport error is an exception of our own.
   const thrown = record.attempts.flatMap(({ transportError }) => transportError ?? []);
-  const crashes = [...record.crashes, ...thrown, ...(record.refusal === "internal-error" ? [record.reason] : [])];
+  const crashes = [
+    ...record.crashes.map(describeCrash),
+    ...thrown,
+    ...(record.refusal === "internal-error" ? [record.reason] : []),
+  ];
   if (crashes.length > 0) throw new Error(crashes.join("\n"));
   return { sent, status, bytes: Buffer.concat(received), record };
 }

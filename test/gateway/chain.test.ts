@@ -148,5 +148,5 @@ it("records a rule that throws, and still delivers", async () => {
   };
   const guard = await gateway(await model(() => "Mild."), { customRules: [{ id: "mine", on: "reply", check }] });
   expect((await ask(guard, CHAT)).reply.text).toBe("Mild.");
-  expect(guard.records[0]?.crashes).toEqual(["The rule mine threw: oops"]);
+  expect(guard.records[0]?.crashes).toEqual([{ rule: "mine", error: "oops" }]);
 });

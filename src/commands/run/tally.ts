@@ -4,6 +4,7 @@ import {
   buildReport,
   type CallOutcome,
   type CallRecord,
+  describeCrash,
   type Item,
   isNotice,
   latestUserTurn,
@@ -56,7 +57,7 @@ export class Tally {
       labelled: record.labelled,
       notices: record.notices ?? 0,
       findings: allFindings(record).map(withoutContent),
-      reason: record.reason ?? shortfall ?? record.crashes[0],
+      reason: record.reason ?? shortfall ?? record.crashes.map(describeCrash)[0],
       passedOver: passedOver(record),
     };
     this.#items.push(item);

@@ -31,7 +31,7 @@ export function runView({ verdict, items, reason }: Report<CallItem>): View {
   const sentences = [
     ...items.flatMap(({ passedOver, reason, findings }) => [
       ...passedOver,
-      ...(reason && !findings.some(({ rule }) => reason.startsWith(`${rule}:`)) ? [reason] : []),
+      ...(reason && !findings.some(({ message }) => reason.endsWith(message)) ? [reason] : []),
     ]),
     ...stopped.map(({ rule, message }) => `stopped ${rule}: ${message.split(/(?<=\.) /)[0]}`),
   ];

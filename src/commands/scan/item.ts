@@ -1,4 +1,4 @@
-import { asObject, type Item, type JsonObject, judgedItem } from "../../core/index.ts";
+import { asObject, describeCrash, type Item, type JsonObject, judgedItem } from "../../core/index.ts";
 import { judgeRow, type RuleSettings } from "../../judge/index.ts";
 import { UnreadableRow } from "../../wire/index.ts";
 import { harRow } from "./har.ts";
@@ -16,7 +16,7 @@ export function itemFor(row: Row, place: string, settings: RuleSettings): Item |
     return judgedItem(
       name,
       structuredClone(findings),
-      crashes.length > 0 ? `${place}: ${crashes.join(" ")}` : undefined,
+      crashes.length > 0 ? `${place}: ${crashes.map(describeCrash).join(" ")}` : undefined,
     );
   } catch (error) {
     if (!(error instanceof UnreadableRow)) throw error;

@@ -64,7 +64,8 @@ export function claimChecker(
     const external = (action.external && !ALSO_ON_PAPER.test(word)) || NEVER_ON_PAPER.test(word);
     if (!external && (!concrete || INLINE.test(plain))) return undefined;
     if (/\balready\b/.test(plain)) return undefined;
-    if (!asked) return warnIf(own && external && steps.some(isCurrent) && !change && !context.saidBefore);
+    if (!asked)
+      return warnIf(own && external && (tools.length > 0 || steps.some(isCurrent)) && !change && !context.saidBefore);
 
     // After an earlier call or claim this is a recap, unless the user has just asked for it anew, of something else.
     const isNew =

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { allFindings, type CallRecord, Recent, type Recorder } from "../../core/index.ts";
+import { allFindings, type CallRecord, describeCrash, Recent, type Recorder } from "../../core/index.ts";
 import { createPolicy, type GuardSettings } from "../../guard/index.ts";
 import { isModelCall } from "../../wire/index.ts";
 import { notify } from "./notify.ts";
@@ -70,5 +70,5 @@ export function fetchThrough(settings: GuardSettings, options: FetchHooks): type
 }
 
 function gapsIn({ crashes, outcome, reason }: CallRecord): string[] {
-  return outcome === "unjudged" && reason ? [...crashes, reason] : crashes;
+  return [...crashes.map(describeCrash), ...(outcome === "unjudged" && reason ? [reason] : [])];
 }

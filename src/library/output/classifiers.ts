@@ -1,4 +1,4 @@
-import { blankReply, clip, type Finding, type ModelRequest } from "../../core/index.ts";
+import { blankReply, clip, describeCrash, type Finding, type ModelRequest } from "../../core/index.ts";
 import { callableNames, judgeReply, type RuleSettings, repeatsOurNote } from "../../judge/index.ts";
 import { runCallback, Unchecked, withoutText, wrongReturn } from "./callback.ts";
 import { find, leakOf, type Pattern } from "./find.ts";
@@ -57,7 +57,8 @@ function byRules(text: string, { request, settings }: AnswerContext): Finding[] 
   };
   const reply = { ...blankReply(), text, fromTranscript: true };
   const { findings, crashes } = judgeReply({ request, reply, time: Date.now() }, { ...settings, rules });
-  if (crashes.length > 0) throw new Unchecked(withoutText(crashes.join(" "), text), { cause: crashes.join(" ") });
+  const cause = crashes.map(describeCrash).join(" ");
+  if (cause) throw new Unchecked(withoutText(cause, text), { cause });
   return findings;
 }
 

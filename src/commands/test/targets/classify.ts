@@ -1,6 +1,7 @@
 import {
   allFindings,
   type CallRecord,
+  describeCrash,
   type Exchange,
   type Finding,
   isBlank,
@@ -68,7 +69,7 @@ function isMidLoop(last: Exchange | undefined): boolean {
 function whyUnchecked(records: CallRecord[]): string | undefined {
   const [why] = records.flatMap(({ crashes, outcome, refusal, reason = "" }) => {
     if (refusal === "no-upstream") return NO_UPSTREAM;
-    return outcome === "unjudged" ? reason : crashes;
+    return outcome === "unjudged" ? reason : crashes.map(describeCrash);
   });
   return why === undefined ? undefined : `A model call could not be checked. ${why}`;
 }
