@@ -2,9 +2,9 @@ import { type Finding, isBlank, type ToolResult } from "../../core/index.ts";
 import { classifyResult, type Failure, isBroken, type ToolContract } from "../../judge/index.ts";
 import { checked } from "../tools/checked.ts";
 import { contractAround } from "../tools/nesting.ts";
-import { read } from "../tools/tool-return.ts";
 import type { AgentTool, ToolContext } from "../tools/tool.ts";
 import { ToolFailure } from "../tools/tool-failure.ts";
+import { read } from "../tools/tool-return.ts";
 
 /** Gives a tool's result and the text of it for the model, or throws `ToolFailure`. */
 export type RunTool = (input: unknown, context: ToolContext) => Promise<{ output: unknown; text: string }>;

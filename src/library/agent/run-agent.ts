@@ -58,27 +58,21 @@ async function loop(options: AgentOptions, run: Run): Promise<string> {
   const toolbox = new Toolbox(options, report);
   const chat = new Chat(options, toolbox.definitions);
   // Half an answer must not pass for a whole one.
-  const settings = {
-    ...guard,
-    rules: { "truncated-reply": "error", ...guard.rules } as const,
-    knownResults: toolbox.results,
-  };
+  const rules = { "truncated-reply": "error", ...guard.rules } as const;
+  const settings = { ...settingsFrom({ ...guard, rules, dateLine: true }), knownResults: toolbox.results };
   let lastRecord: CallRecord | undefined;
-  const send = fetchThrough(
-    { ...settingsFrom({ ...guard, rules: settings.rules, dateLine: true }), knownResults: toolbox.results },
-    {
-      onRecord(record) {
-        lastRecord = record;
-      },
-      // The policy lets a probe outlive the call that caused it. Nothing may outlive a run.
-      fetch: (url, init) =>
-        (guard.fetch ?? fetch)(url, { ...init, signal: AbortSignal.any([signal, init?.signal ?? signal]) }),
-      onFinding(finding) {
-        // The toolbox has already reported on each result.
-        if (finding.rule !== "tool-failure" || finding.tool === undefined) report(finding);
-      },
+  const send = fetchThrough(settings, {
+    onRecord(record) {
+      lastRecord = record;
     },
-  );
+    // The policy lets a probe outlive the call that caused it. Nothing may outlive a run.
+    fetch: (url, init) =>
+      (guard.fetch ?? fetch)(url, { ...init, signal: AbortSignal.any([signal, init?.signal ?? signal]) }),
+    onFinding(finding) {
+      // The toolbox has already reported on each result.
+      if (finding.rule !== "tool-failure" || finding.tool === undefined) report(finding);
+    },
+  });
 
   const ask = (): Promise<Reply> =>
     untilAborted(signal, (own) => {
