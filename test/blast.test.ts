@@ -4,6 +4,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { endianness } from "node:os";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { define } from "../src/cli/blast.ts";
 import { listenersInNetstat, listenersInProc } from "../src/commands/blast/binding.ts";
 import { blast } from "../src/commands/blast/blast.ts";
 import { blastView } from "../src/commands/blast/view.ts";
@@ -12,6 +13,7 @@ import { renderReport } from "../src/report/render.ts";
 import { attemptOf, callOf, ledgerAt, store } from "./ledger/support.ts";
 import { failloud, folderWith } from "./support/cli.ts";
 import { freePort } from "./support/free-port.ts";
+import { runCommand } from "./support/in-process.ts";
 
 const DROPPED = { rule: "tools-dropped", severity: "error", message: "Seen." } as const;
 
@@ -137,7 +139,7 @@ describe("the command", () => {
     [["./src"], 2, "Name the server first"],
     [["http://proxy.invalid", "--since", "yesterday"], 2, "such as 90m"],
   ])("with %j exits %d", async (args, expected, words) => {
-    const { status, stdout, stderr } = await failloud(["blast", ...args]);
+    const { status, stdout, stderr } = await runCommand(define, ["blast", ...args]);
     expect([status, stdout + stderr]).toEqual([expected, expect.stringContaining(words)]);
   });
 });

@@ -1,6 +1,7 @@
 import { createServer } from "node:http";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { define } from "../src/cli/doctor.ts";
 import { echo } from "../src/commands/doctor/echo/echo.ts";
 import type { EchoReport } from "../src/commands/doctor/echo/types.ts";
 import { echoView } from "../src/commands/doctor/echo/view.ts";
@@ -12,8 +13,9 @@ import { renderReport } from "../src/report/render.ts";
 import { DIALECTS, dialectAt, framingAt } from "../src/wire/dialects.ts";
 import { readStreamedReply, readWholeReply } from "../src/wire/read-reply.ts";
 import { renderReply } from "../src/wire/write-reply.ts";
-import { failloud, startFailloud } from "./support/cli.ts";
+import { startFailloud } from "./support/cli.ts";
 import { freePort } from "./support/free-port.ts";
+import { runCommand } from "./support/in-process.ts";
 import { serve } from "./support/serve.ts";
 import { raw, send, server } from "./support/traffic.ts";
 
@@ -303,23 +305,15 @@ describe("the command", () => {
 
   it("is inconclusive when the proxy answers from elsewhere", async () => {
     const proxy = await server(raw(200, APOLOGY));
-    const { status, stdout } = await failloud([
-      "doctor",
-      proxy.url,
-      "--model",
-      "m",
-      "--echo",
-      "--timeout",
-      "1",
-      "--json",
-    ]);
+    const args = ["doctor", proxy.url, "--model", "m", "--echo", "--timeout", "1", "--json"];
+    const { status, stdout } = await runCommand(define, args);
     expect(JSON.parse(stdout)).toMatchObject({ items: [], reason: expect.stringContaining("Another upstream") });
     expect(status).toBe(3);
   });
 
   it("refuses a chain", async () => {
     const { url } = await server();
-    const { status, stderr } = await failloud(["doctor", url, url, "--model", "m", "--echo"]);
+    const { status, stderr } = await runCommand(define, ["doctor", url, url, "--model", "m", "--echo"]);
     expect([status, stderr]).toEqual([2, expect.stringContaining("takes one URL")]);
   });
 });

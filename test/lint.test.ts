@@ -1,7 +1,9 @@
-import { readFileSync, symlinkSync } from "node:fs";
+import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { failloud, folderWith } from "./support/cli.ts";
+import { define } from "../src/cli/lint.ts";
+import { failloud, folderWith, ROOT } from "./support/cli.ts";
+import { runCommand } from "./support/in-process.ts";
 
 const LOOP = `from openai import OpenAI
 
@@ -28,7 +30,7 @@ const INVARIANTS = `lint:
 `;
 
 async function json(cwd: string, ...args: string[]) {
-  const { status, stdout } = await failloud(["lint", "--json", ...args], { cwd });
+  const { status, stdout } = await runCommand(define, ["lint", "--json", ...args], cwd);
   return { status, ...JSON.parse(stdout) };
 }
 
@@ -137,7 +139,7 @@ it.each([
   [["--baseline", "none.json"], "Add --update-baseline"],
   [["--update-baseline"], "needs --baseline"],
 ])("%j is wrong usage", async (args, message) => {
-  expect(await failloud(["lint", ...args])).toEqual({
+  expect(await runCommand(define, ["lint", ...args])).toEqual({
     status: 2,
     stdout: "",
     stderr: expect.stringContaining(message),
@@ -153,13 +155,13 @@ it("alone needs ast-grep, and says how to get it", async () => {
       if (name.includes("ast-grep")) throw new Error("not installed");
       return next(name, context);
     }`,
-    "all.mjs": `import { readdirSync } from "node:fs";
-      const dist = new URL(${JSON.stringify(new URL("../dist/", import.meta.url))});
-      for (const name of readdirSync(dist, { recursive: true })) {
-        if (/^(index|(chunks|cli).(?!main).*)[.]js$/.test(name)) await import(new URL(name, dist));
-      }`,
   });
-  const env = { NODE_OPTIONS: "--import ./register.mjs --import ./all.mjs" };
+  const built = readdirSync(join(ROOT, "dist"), { recursive: true, encoding: "utf8" });
+  const scripts = built.filter((name) => name.endsWith(".js"));
+  const loadsIt = (name: string) => /^import .*"@ast-grep/m.test(readFileSync(join(ROOT, "dist", name), "utf8"));
+  expect([scripts.includes("index.js"), scripts.filter(loadsIt)]).toEqual([true, []]);
+
+  const env = { NODE_OPTIONS: "--import ./register.mjs" };
   expect(await failloud(["scan", "calls.jsonl"], { cwd, env })).toMatchObject({ status: 0 });
   const linted = await failloud(["lint"], { cwd, env });
   expect(linted).toMatchObject({ status: 2, stderr: expect.stringContaining("npm install @ast-grep/napi") });

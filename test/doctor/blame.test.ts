@@ -27,7 +27,7 @@ describe.each(SABOTAGES)("a hop that %s", (_, error, sabotage, needsCounts) => {
   const probes = PROBES.filter((probe) => error.startsWith(`${probe} `));
 
   it.each([0, 1, 2])("is blamed at position %i of three", async (position) => {
-    const urls = await chain(await modelServer(), { [position]: sabotage });
+    const urls = chain(await modelServer(), { [position]: sabotage });
     // In the middle, a stray blame by another probe would show on either side, so all run only there.
     const report = await doctor(urls, position === 1 ? {} : { probes });
     expect(blamed(errorsOf(report))).toEqual([position]);
@@ -38,7 +38,7 @@ describe.each(SABOTAGES)("a hop that %s", (_, error, sabotage, needsCounts) => {
   });
 
   it("is blamed with no token counts, by the hop behind it", async () => {
-    const report = await doctor(await chain(await modelServer(competent, noUsage), { 1: sabotage }), { probes });
+    const report = await doctor(chain(await modelServer(competent, noUsage), { 1: sabotage }), { probes });
     expect(blamed(errorsOf(report))).toEqual([1]);
   });
 
@@ -68,7 +68,7 @@ describe("a healthy chain", () => {
 
   describe.each(Object.entries(usages))("with %s token counts", (_, usage) => {
     it("passes with a competent model", async () => {
-      const report = await doctor(await chain(await modelServer(competent, usage)));
+      const report = await doctor(chain(await modelServer(competent, usage)));
       expect(report).toMatchObject({ verdict: "pass", items: Array(3).fill({ findings: [] }) });
     });
 
@@ -78,7 +78,7 @@ describe("a healthy chain", () => {
       ["often right", () => flaky(2)],
       ["seldom right", () => flaky(7)],
     ])("blames nobody for a model that is %s", async (_, mind) => {
-      const report = await doctor(await chain(await modelServer(mind(), usage)));
+      const report = await doctor(chain(await modelServer(mind(), usage)));
       expect(errorsOf(report)).toEqual([[], [], []]);
       expect(report.culprit).toBeUndefined();
     });
@@ -100,7 +100,7 @@ describe("a healthy chain", () => {
   });
 
   it.each([competent, weak])("may map unknown models to a default", async (mind) => {
-    const urls = await chain(await modelServer(mind), { 1: (body, forward) => forward({ ...body, model: MODEL }) });
+    const urls = chain(await modelServer(mind), { 1: (body, forward) => forward({ ...body, model: MODEL }) });
     const report = await doctor(urls, { probes: ["errors"] });
     expect(report.verdict).toBe("pass");
     expect(report.items[1]?.probes.at(-1)?.message).not.toContain("unknown model");
@@ -120,7 +120,7 @@ it.each([
   "ends streams early",
   "refuses tools",
 ])("a weak model does not hide a hop that %s", async (name) => {
-  const urls = await chain(await modelServer(weak), { 1: sabotageNamed(name) });
+  const urls = chain(await modelServer(weak), { 1: sabotageNamed(name) });
   const report = await doctor(urls);
   expect(report.summary).toContain(`The culprit is ${urls[1]}:`);
   expect(blamed(errorsOf(report))).toEqual([1]);
@@ -130,7 +130,7 @@ it("a flaky model with no counts does not hide a hop that drops tools", async ()
   // Only requests with tools move it on, or taking turns with the suspect could put every miss on the control.
   const withTools = flaky(2);
   const mind: Mind = (request) => (request.tools?.length ? withTools : weak)(request);
-  const urls = await chain(await modelServer(mind, noUsage), { 1: sabotageNamed("drops tools") });
+  const urls = chain(await modelServer(mind, noUsage), { 1: sabotageNamed("drops tools") });
   expect(errorsOf(await doctor(urls, { probes: ["tools"] }))).toEqual([[], ["tools tools-dropped"], []]);
 });
 
@@ -138,7 +138,7 @@ it("counts that a proxy makes up from the incoming request do not clear it", asy
   const inventsCounts = changeReply((_, body) => ({ inputTokens: Math.ceil(JSON.stringify(body).length / 4) }));
   const sabotage: Sabotage = (body, forward) =>
     inventsCounts(body, (sent) => Promise.resolve(sabotageNamed("drops the system prompt")(sent, forward)));
-  const report = await doctor(await chain(await modelServer(), { 1: sabotage }), { probes: ["system"] });
+  const report = await doctor(chain(await modelServer(), { 1: sabotage }), { probes: ["system"] });
   expect(errorsOf(report)).toEqual([[], ["system system-prompt-lost"], []]);
 });
 
@@ -154,7 +154,7 @@ it("a hop that crashes on every stream is blamed", async () => {
 });
 
 it("two faults at two hops are both named", async () => {
-  const urls = await chain(await modelServer(), {
+  const urls = chain(await modelServer(), {
     0: sabotageNamed("drops the system prompt"),
     2: sabotageNamed("drops tools"),
   });
@@ -194,7 +194,7 @@ describe("a proxy that covers an outage in words of its own", () => {
 });
 
 it("hops that are given inside out are pointed out", async () => {
-  const urls = await chain(await modelServer(), { 0: sabotageNamed("drops tools") });
+  const urls = chain(await modelServer(), { 0: sabotageNamed("drops tools") });
   expect((await doctor(urls.toReversed(), { probes: ["tools"] })).summary).toContain("go outermost first");
   expect((await doctor(urls, { probes: ["tools"] })).summary).not.toContain("go outermost first");
 });

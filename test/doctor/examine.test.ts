@@ -127,7 +127,7 @@ it("does not take a web page for a model", async () => {
 
 it("gives up on a hop that never answers, and rejects only on an abort", async () => {
   const hop = { ...at(await model(never)), model: MODEL };
-  const { probes } = await examineHop(hop, { ...sending(), timeout: 1, probes: ["reach"] });
+  const { probes } = await examineHop(hop, { ...sending(), timeout: 0.1, probes: ["reach"] });
   expect(probes).toMatchObject([{ verdict: "fail", rule: "upstream-unreachable" }]);
   await expect(examineHop(hop, { ...sending(), signal: AbortSignal.abort(new Error("stop")) })).rejects.toThrow("stop");
 });

@@ -5,10 +5,10 @@ import { diagnose } from "../../src/commands/doctor/diagnose.ts";
 import type { ExamineOptions } from "../../src/commands/doctor/examine.ts";
 import type { DoctorReport } from "../../src/commands/doctor/types.ts";
 import type { ModelRequest, Reply } from "../../src/core/exchange.ts";
-import { asObject, type JsonObject } from "../../src/core/json.ts";
+import type { JsonObject } from "../../src/core/json.ts";
 import { replyOf, type Script, type ScriptedAnswer } from "../../src/harness/scripted-model.ts";
 import { createSender } from "../../src/http/client.ts";
-import { collect, headerOf, respond } from "../../src/http/message.ts";
+import { collect, headerOf, respond, type Send } from "../../src/http/message.ts";
 import { listen } from "../../src/http/server.ts";
 import { model } from "../support/gateway.ts";
 import { raw } from "../support/traffic.ts";
@@ -74,33 +74,52 @@ export type Sabotage = (
 
 const faithful: Sabotage = (body, forward) => forward(body);
 
-export async function proxy(upstream: { url: string }, sabotage: Sabotage = faithful) {
-  const { send } = sending();
-  const { url, close } = await listen(createServer(), {}, async (incoming, outgoing) => {
-    const body = asObject(JSON.parse((await collect(incoming.body)).toString()));
-    const { status, type, text } = await sabotage(body, async (sent) => {
-      const target = { url: new URL(upstream.url + incoming.path), method: "POST", headers: {} };
-      const response = await send({ ...target, body: Buffer.from(JSON.stringify(sent)), signal: incoming.signal });
+type Relay = (path: string, body: JsonObject) => Passing | Promise<Passing>;
+
+/** The proxies of `chain`, by their origins. They are called directly, since sockets would take most of a test's time. */
+const inMemory = new Map<string, Relay>();
+
+function relayTo(upstream: { url: string }, sabotage: Sabotage = faithful): Relay {
+  const { send, signal } = sending();
+  return (path, body) =>
+    sabotage(body, async (sent) => {
+      const target = { url: new URL(upstream.url + path), method: "POST", headers: {}, signal };
+      const response = await send({ ...target, body: Buffer.from(JSON.stringify(sent)) });
       const type = headerOf(response.headers, "content-type") ?? "";
       return { status: response.status, type, text: (await collect(response.body)).toString() };
     });
+}
+
+export async function proxy(upstream: { url: string }, sabotage?: Sabotage) {
+  const relay = relayTo(upstream, sabotage);
+  const { url, close } = await listen(createServer(), {}, async ({ path, body }, outgoing) => {
+    const { status, type, text } = await relay(path, JSON.parse(String(await collect(body))));
     respond(outgoing, status, { "content-type": type }, Buffer.from(text));
   });
   onTestFinished(() => close());
   return { url };
 }
 
-/** The URLs of three hops before a model, outermost first. */
-export async function chain(upstream: { url: string }, sabotage: Record<number, Sabotage> = {}) {
-  const inner = await proxy(upstream, sabotage[2]);
-  const middle = await proxy(inner, sabotage[1]);
-  return [(await proxy(middle, sabotage[0])).url, middle.url, inner.url];
+/** The URLs of three hops before a model, outermost first. Only `sending` can reach them. */
+export function chain(upstream: { url: string }, sabotage: Record<number, Sabotage> = {}) {
+  const urls = [1, 2, 3].map((port) => `http://127.0.0.1:${port}`);
+  for (const [hop, url] of urls.entries()) {
+    inMemory.set(url, relayTo({ url: urls[hop + 1] ?? upstream.url }, sabotage[hop]));
+  }
+  onTestFinished(() => inMemory.clear());
+  return urls;
 }
 
 export function sending() {
   const sender = createSender();
   onTestFinished(sender.close);
-  return { send: sender.send, signal: new AbortController().signal };
+  const send: Send = async (request) => {
+    const relay = inMemory.get(request.url.origin);
+    if (!relay) return sender.send(request);
+    const { status, type, text } = await relay(request.url.pathname, JSON.parse(String(request.body)));
+    return { status, headers: { "content-type": type }, body: [Buffer.from(text)] };
+  };
+  return { send, signal: new AbortController().signal };
 }
 
 export function doctor(urls: string[], options: Partial<ExamineOptions> = {}, flags: HopFlags = {}, env = {}) {
