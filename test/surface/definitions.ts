@@ -41,18 +41,28 @@ export function spelledSurface(): Entry[] {
       names.filter((name) => source.includes(before + name + after)),
     );
   return [
-    ...spelled("headers", shownLike(/x-failloud-[a-z]+/g)),
-    ...spelled("variables", shownLike(/FAILLOUD_[A-Z_]+/g), "", ""),
+    ...spelled("headers", shownLike(/x-failloud-[a-z]+|x-should-retry|traceparent/g)),
+    ...spelled(
+      "variables",
+      shownLike(/\b(?:FAILLOUD|OPENAI|ANTHROPIC|GEMINI|GOOGLE|AZURE|OLLAMA|OTEL)_[A-Z_]+[A-Z]\b/g),
+      "",
+      "",
+    ),
     ...spelled("routes", [...shownUnder("monitoring.md", "Path"), ...shownLike(/\/mcp\b/g)]),
     ...spelled("error codes", shownUnder("gateway.md", "Code")),
     ...spelled("log events", shownUnder("monitoring.md", "`event`")),
-    ...spelled("span names and attributes", shownLike(/\b(?:failloud|gen_ai|server|http|error)(?:\.[a-z_]+)+/g)).filter(
-      ([, name]) => !/\.ya?ml$/.test(name),
+    ...spelled(
+      "span names and attributes",
+      shownLike(/\b(?:failloud|gen_ai|server|http|error)(?!\.ya?ml)(?:\.[a-z_]+)+/g),
     ),
     ...spelled("rules of other findings", [
       ...shownUnder("doctor.md", "Rule"),
       ...shownUnder("rules.md", "Other rule"),
     ]),
+    ...spelled("checks of doctor --echo", shownUnder("doctor.md", "Check")),
+    ...spelled("kinds of the output guard", shownUnder("library.md", "`kind`")),
+    ...spelled("names of shapers", shownUnder("library.md", "Name in `shapingApplied`")),
+    ...spelled("log fields", shownUnder("monitoring.md", "More fields"), "", ""),
     ...spelled("ledger tables", shownUnder("ledger.md", "Table")),
   ];
 }
