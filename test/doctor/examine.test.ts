@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { examineHop } from "../../src/commands/doctor/examine.ts";
+import type { Hop } from "../../src/commands/doctor/http.ts";
 import type { ProbeId } from "../../src/commands/doctor/probes/list.ts";
-import type { Hop } from "../../src/commands/doctor/types.ts";
 import { APIS } from "../../src/core/exchange.ts";
 import { replyOf, type Script } from "../../src/harness/scripted-model.ts";
 import { at, model } from "../support/gateway.ts";

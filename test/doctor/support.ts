@@ -76,7 +76,7 @@ const faithful: Sabotage = (body, forward) => forward(body);
 
 type Relay = (path: string, body: JsonObject) => Passing | Promise<Passing>;
 
-/** The proxies of `chain`, by their origins. They are called directly, since sockets would take most of a test's time. */
+/** The proxies of `chain`, by their origins. They are called directly, which is faster than through sockets. */
 const inMemory = new Map<string, Relay>();
 
 function relayTo(upstream: { url: string }, sabotage: Sabotage = faithful): Relay {

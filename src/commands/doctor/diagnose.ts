@@ -12,8 +12,9 @@ import { credentialsOf } from "../../guard/index.ts";
 import { errorTextOf, ignoreNoReply, type Sent } from "./answer.ts";
 import { compareWithControl, type ProbeOutcome, passed, TRIES } from "./challenge.ts";
 import { blameHiddenError, type Examination, type ExamineOptions, examine, resultOf } from "./examine.ts";
+import type { Hop } from "./http.ts";
 import type { ProbeId } from "./probes/list.ts";
-import type { DoctorReport, Hop, HopItem } from "./types.ts";
+import type { DoctorReport, HopItem } from "./types.ts";
 
 export interface NamedHop extends Hop {
   id: string;

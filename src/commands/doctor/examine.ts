@@ -2,10 +2,11 @@ import { isSuccess } from "../../http/index.ts";
 import { ignoreNoReply, NoReply, type Sent } from "./answer.ts";
 import { type Comparison, compareWithControl, echoTurns, type ProbeOutcome, skipped } from "./challenge.ts";
 import { HopClient, type HopClientOptions } from "./hop-client.ts";
+import type { Hop } from "./http.ts";
 import { CONTEXT_TOKENS } from "./probes/context.ts";
 import { greet } from "./probes/greeting.ts";
 import { DOCTOR_PROBES, PROBES, type ProbeId } from "./probes/list.ts";
-import type { Hop, HopResult } from "./types.ts";
+import type { HopResult } from "./types.ts";
 
 export interface ExamineOptions extends HopClientOptions {
   /** All, when absent. */

@@ -13,8 +13,7 @@ import { answerStart, countWords, hasSubstance } from "../../judge/index.ts";
 import { delayAfter } from "../../library/index.ts";
 import { DIALECTS, type Edit, splice } from "../../wire/index.ts";
 import { type Answer, errorTextOf, ignoreCrash, NoReply, type Sent, TimedOut } from "./answer.ts";
-import { endpointOf, post, type Received, readReply, requestHeaders } from "./http.ts";
-import type { Hop } from "./types.ts";
+import { endpointOf, type Hop, post, type Received, readReply, requestHeaders } from "./http.ts";
 
 export const TIMEOUT_SECONDS = 180;
 /** How fast a model on a CPU reads. A long prompt gets that much more time. */

@@ -2,7 +2,15 @@ import type { Api, Reply } from "../../core/index.ts";
 import { headersFor, urlFor } from "../../guard/index.ts";
 import { collect, decodeStream, type HeaderMap, type Send } from "../../http/index.ts";
 import { type Dialect, framingAt, readStreamedReply, readWholeReply } from "../../wire/index.ts";
-import type { Hop } from "./types.ts";
+
+export interface Hop {
+  url: URL;
+  model: string;
+  key?: string;
+  headers?: Record<string, string>;
+  /** Detected when absent. */
+  api?: Api;
+}
 
 /** A response, as far as it came. The status is 0 when none began. */
 export interface Received {

@@ -1,15 +1,6 @@
 import type { Api, Item, Report, Verdict } from "../../core/index.ts";
 import type { ProbeId } from "./probes/list.ts";
 
-export interface Hop {
-  url: URL;
-  model: string;
-  key?: string;
-  headers?: Record<string, string>;
-  /** Detected when absent. */
-  api?: Api;
-}
-
 export interface ProbeResult {
   probe: ProbeId;
   verdict: Verdict;

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { APIS, type Api, buildReport } from "../../../core/index.ts";
 import { nameOf } from "../../../guard/index.ts";
 import { isSuccess, type Send } from "../../../http/index.ts";
-import type { Hop } from "../types.ts";
+import type { Hop } from "../http.ts";
 import { CHECKS, GREETING } from "./checks.ts";
 import { judgeCheck, whyUnjudged } from "./judge.ts";
 import { type CheckRun, type EchoSetup, runCheck } from "./run-check.ts";

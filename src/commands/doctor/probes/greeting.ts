@@ -14,7 +14,7 @@ import {
   skipped,
 } from "../challenge.ts";
 import type { HopClient, Question } from "../hop-client.ts";
-import type { Hop } from "../types.ts";
+import type { Hop } from "../http.ts";
 import { noMessages } from "./errors.ts";
 
 interface Greeting {

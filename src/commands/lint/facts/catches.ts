@@ -37,9 +37,7 @@ export function catchesIn(module: Module): Catch[] {
     const [handler] = isCall(at, /\.catch$/) ? kidsOf(at, "function") : [];
     const guarded = receiverOf(at);
     if (!handler || !guarded) return [];
-    return [
-      { at, guarded, handler, error: variableOf(kidsOf(handler, "param")[0])?.reads ?? [], values: resultsOf(handler) },
-    ];
+    return [{ at, guarded, handler, error: allReadsOf(kidsOf(handler, "param")[0]), values: resultsOf(handler) }];
   });
   return [...statements, ...promises].filter(({ handler }) => !within(handler).some(({ kind }) => kind === "throw"));
 }

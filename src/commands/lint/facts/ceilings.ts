@@ -161,7 +161,7 @@ function sharesBudget(call: Node, loop: Node): boolean {
   );
 }
 
-/** Whether each turn waits for a person, a message or a timer, so that the loop is a service and not one piece of work. */
+/** Whether each turn waits for a person, a message or a timer, as a service does. */
 export function waitsEachTurn({ at, body, collection }: Loop): boolean {
   if (collection) return [collection, ...valuesOf(collection)].some(({ name }) => INPUT_STREAM.test(name));
   const isEveryTurn = (node: Node): boolean => {

@@ -49,7 +49,7 @@ export const isCapped = memoize((list: Node): boolean => {
   }
 }, true);
 
-/** Whether a list comes from one that is filled under `if (len(list) < limit)`, by a way that `isCapped` cannot follow. */
+/** Whether a list comes from one that is filled under `if (len(list) < limit)`, which `isCapped` cannot follow. */
 export function isMadeFromCapped(list: Node): boolean {
   return ingredientsOf([list]).some(({ parent }) => {
     const filled = parent && isCall(parent, /\.(append|push)$/) ? pathOf(receiverOf(parent)) : "";

@@ -37,7 +37,7 @@ const RUNS = /^a?(invoke|predict|stream|batch|call|run(_sync|_stream)?|generate|
 const RUNNER_NAME = /(llm|chat_?model|chain|agent|agent_?executor)$/i;
 const RUNNER_CLASS =
   /(^|\.)(Chat(OpenAI|Anthropic|Google\w*|Ollama|Groq|Mistral\w*|Bedrock\w*|Vertex\w*|Cohere|LiteLLM|DeepSeek|XAI)|AzureChatOpenAI|OllamaLLM|init_?chat_?model|LLMChain|AgentExecutor|(Code|ToolCalling|ToolLoop)Agent|create_?(react_?)?agent|initialize_agent)\./i;
-/** The names that people give their own function for calling a model. `runModel` and `queryModel` are as often about something else. */
+/** Usual names of a function that calls a model. `runModel` and `queryModel` are as often about something else. */
 const HELPER =
   /^_?((ask|call|prompt)_?(the_?)?model|(ask|call|query|prompt|invoke|run|send_?to|chat_?with)_?(the_?)?(llm|(chat)?gpt|claude|openai|gemini|ollama)|(ask|call)_?ai|llm_?(call|chat|complete|ask|generate))(_?(api|a?sync))?$/i;
 const PROMPT_KEY = /^(messages|prompt|input|contents)$/;

@@ -13,7 +13,7 @@ function offersTools(call: Node): boolean | undefined {
   if (!isModelCall(call)) return passesTools(call);
   if (isHelperCall(call) && passesTools(call)) return true;
   const options = optionsOf(call);
-  if (setupOf(call).some((step) => isCall(step, /bind_?tools$/i))) return true;
+  if (setupOf(call).some((setup) => isCall(setup, /bind_?tools$/i))) return true;
   if (optionValues(options, TOOLS_KEY).some((tools) => !isOff(tools))) return true;
   return options.unknown.length > 0 || /agent/i.test(call.name) ? undefined : false;
 }

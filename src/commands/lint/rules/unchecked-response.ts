@@ -51,7 +51,7 @@ function readsStatusAside(call: Node): boolean {
   return headers || (asides ?? []).some(({ parent }) => !/_(CONTENT_TYPE|URL|TIME)$/.test(parent?.kids[2]?.name ?? ""));
 }
 
-/** The nodes that hold the response: the call, a callback's param, or for a client that throws, the caught error's body. */
+/** What holds the response: the call or a callback's param, or else the caught error if the client throws. */
 function responsesOf(call: Node, throws: boolean): Node[] {
   if (!throws) return [call, ...callbacksOf(call).flatMap((callback) => kidsOf(callback, "param"))];
   const errors = kidsOf(closest(call, "try") ?? call, "catch").flatMap(allReadsOf);

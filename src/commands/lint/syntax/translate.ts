@@ -17,7 +17,7 @@ export function translate(program: Program, path: string, language: Language, ro
   return moduleOf(program, path.replaceAll("\\", "/"), family, body);
 }
 
-/** The line of the first syntax error. The parser marks what it skipped, and leaves an empty node for what it missed. */
+/** The line of the first syntax error. The parser leaves an `ERROR` node, or an empty one for a missing token. */
 export function syntaxErrorIn(root: SgNode): number | undefined {
   const suspects = root.findAll({ rule: { any: [{ kind: "ERROR" }, { regex: "^$" }] } });
   const error = suspects.find((node) => node.id() !== root.id() && !isGrammarGap(node));
