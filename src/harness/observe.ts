@@ -8,7 +8,7 @@ import type { Route } from "./routes.ts";
 import { type Tampering, tamper } from "./tamper.ts";
 
 /** Past any of these the agent is stopped. */
-export interface RunLimits {
+interface RunLimits {
   calls: number;
   seconds?: number;
   /** Seconds that do not count its waits for a model, since a slow model is no fault of the agent's. */
@@ -16,7 +16,7 @@ export interface RunLimits {
 }
 
 /** The model calls of a run that is under way. */
-export interface LiveCalls {
+interface LiveCalls {
   /** Of those that have ended. */
   records: CallRecord[];
   inFlight: Set<Promise<void>>;

@@ -3,7 +3,7 @@ import { isBlank, isObject, parseJson } from "../core/index.ts";
 import { isHtml, readHtml } from "../judge/index.ts";
 
 /** One value in an agent's JSON. A line of plain text is a field with an empty path. */
-export interface Field {
+interface Field {
   /** The keys that lead to it. Arrays add none. */
   path: string[];
   value: unknown;

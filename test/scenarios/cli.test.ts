@@ -77,11 +77,11 @@ describe("runSuite", () => {
     const error = await runSuite({ scenarios: [CONTROLS[0]] }).catch((thrown) => thrown);
     expect(error.message).toMatch(/inconclusive.*no negative\s+control/s);
     expect(error.report.verdict).toBe("inconclusive");
-    await expect(runSuite({ scenarios: [{ id: "a", promt: "Hi" }] })).rejects.toThrow(/suite.scenarios.0: .*promt/);
+    await expect(runSuite({ scenarios: [{ id: "a", promt: "Hi" }] })).rejects.toThrow("suite.scenarios[0].promt: ");
     await expect(runSuite({ scenarios: CONTROLS }, { trails: 2 })).rejects.toThrow(
       "options.trails: There is no such setting.",
     );
-    await expect(runSuite({ scenarios: CONTROLS }, { maxSeconds: 2 ** 32 })).rejects.toThrow("from 1 to 86400");
+    await expect(runSuite({ scenarios: CONTROLS }, { maxSeconds: 2 ** 32 })).rejects.toThrow("at most 86400");
   });
 
   it("in node:test fails a test that never looks at the verdict", async () => {
