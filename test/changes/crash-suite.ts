@@ -15,8 +15,12 @@ const NEW = allMoved(OLD);
 const REQUEST = { instruction: MOVE, key: "form-1" };
 const OUTSIDER = "<p>Somebody else wrote this.</p>\n";
 
-function start(script, argument) {
-  const program = startProgram(process.execPath, [TSX, join(ROOT, "test/changes", script), JSON.stringify(argument)]);
+function start(script, argument, ...nodeFlags) {
+  const program = startProgram(process.execPath, [
+    ...nodeFlags,
+    join(ROOT, "test/changes", script),
+    JSON.stringify(argument),
+  ]);
   const firstLine = new Promise((resolve, reject) => {
     program.child.stdout.on("data", () => program.output.stdout.includes("\n") && resolve(program.output.stdout));
     program.done.then(({ stderr }) => reject(new Error(stderr)));
@@ -71,7 +75,7 @@ export function crashSuite(ledger: () => Promise<string>) {
     const club = await site(old, editing(moved), { ledger });
     const { url } = club.options.model;
     const argument = { ledger: club.options.ledger, url, template: club.root, folder: folderWith(), request: REQUEST };
-    const { child, firstLine, done } = start("child-crash.mjs", { ...argument, ...more });
+    const { child, firstLine, done } = start("child-crash.mjs", { ...argument, ...more }, TSX);
     const { whole, frozen } = JSON.parse(await firstLine);
     child.kill("SIGKILL");
     await done;
