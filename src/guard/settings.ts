@@ -13,7 +13,7 @@ export const MODE_EFFECTS: Record<Mode, { intervenes: boolean; haltsAtLabel: boo
 };
 
 /** One link of an alias's chain. Without a `url` it is the primary upstream, asked for `model`. */
-export type AliasStep = Partial<Upstream>;
+type AliasStep = Partial<Upstream>;
 
 export interface GuardSettings extends JudgeSettings {
   mode: Mode;
