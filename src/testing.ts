@@ -1,7 +1,8 @@
 import type { z } from "zod";
 import type { SuiteOptions, suiteFields, TestReport } from "./commands/test/index.ts";
-import { type Api, someFunction, validate } from "./core/index.ts";
+import { someFunction, validate } from "./core/index.ts";
 import { startScriptedModel as startStandIn } from "./harness/index.ts";
+import type { Api } from "./wire/index.ts";
 
 export type { TestReport };
 

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isError } from "../src/core/finding.ts";
 import { judgeExchange } from "../src/judge/judge.ts";
-import { DIALECTS, framingAt } from "../src/wire/dialects.ts";
+import { DIALECTS } from "../src/wire/dialects.ts";
 import { readStreamedReply } from "../src/wire/read-reply.ts";
 import { readExchange } from "../src/wire/recorded.ts";
 import { CASES } from "./support/cases.ts";
@@ -40,7 +40,7 @@ test.each(CASES.filter((each) => each.stream))("$id is judged alike however its 
   for (const newline of ["\n", "\r\n"]) {
     const bytes = Buffer.from(row.stream.replace(/\r?\n/g, newline));
     const property = fc.property(cutsOf(bytes), (chunks) => {
-      const reply = readStreamedReply(dialect, framingAt(dialect, "?alt=sse"), chunks);
+      const reply = readStreamedReply(dialect, dialect.framing("?alt=sse"), chunks);
       expect(reply).toEqual(whole.reply);
       expect(judgeExchange({ ...whole, reply }, {})).toEqual(expected);
     });

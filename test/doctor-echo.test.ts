@@ -5,12 +5,11 @@ import { define } from "../src/cli/doctor.ts";
 import { echo } from "../src/commands/doctor/echo/echo.ts";
 import type { EchoReport } from "../src/commands/doctor/echo/types.ts";
 import { echoView } from "../src/commands/doctor/echo/view.ts";
-import { APIS, type Api } from "../src/core/exchange.ts";
 import { createSender } from "../src/http/client.ts";
 import { collect, endToEnd, type HeaderMap } from "../src/http/message.ts";
 import { listen } from "../src/http/server.ts";
 import { renderReport } from "../src/report/render.ts";
-import { DIALECTS, dialectAt, framingAt } from "../src/wire/dialects.ts";
+import { APIS, type Api, DIALECTS, dialectAt } from "../src/wire/dialects.ts";
 import { readStreamedReply, readWholeReply } from "../src/wire/read-reply.ts";
 import { renderReply } from "../src/wire/write-reply.ts";
 import { startFailloud } from "./support/cli.ts";
@@ -234,7 +233,7 @@ function translatingTo(api: Api, amend = (request) => request): Behaviour {
     const response = await forward({ path: written.path, headers, text: JSON.stringify(written.body) });
     if (response.status !== 200) return response;
     const reply = request.stream
-      ? readStreamedReply(to, framingAt(to, written.path), [Buffer.from(response.text)])
+      ? readStreamedReply(to, to.framing(written.path), [Buffer.from(response.text)])
       : readWholeReply(to, response.text);
     if (!reply.finish) return { ...response, text: "", isDropped: true };
     const calls = reply.calls.map((call, index) => ({ ...call, id: call.id ?? `call_${index}` }));

@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
-import { APIS, blankReply, type ModelRequest } from "../../src/core/exchange.ts";
-import { DIALECTS } from "../../src/wire/dialects.ts";
+import { blankReply, type ModelRequest } from "../../src/core/exchange.ts";
+import { APIS, DIALECTS } from "../../src/wire/dialects.ts";
 import { renderReply } from "../../src/wire/write-reply.ts";
 import { prose, toolResult, words } from "../gateway/prose.ts";
 

@@ -1,6 +1,7 @@
 import type { NamedHop } from "../commands/doctor/index.ts";
-import { type Api, HEADER_VALUE, UsageError } from "../core/index.ts";
+import { HEADER_VALUE, UsageError } from "../core/index.ts";
 import { parseUpstreamUrl } from "../guard/index.ts";
+import type { Api } from "../wire/index.ts";
 import { curlLine, withoutSecrets } from "./doctor-curl.ts";
 
 export interface HopFlags {

@@ -14,8 +14,9 @@ import {
   type ProbeId,
   TIMEOUT_SECONDS,
 } from "../commands/doctor/index.ts";
-import { APIS, type Api, UsageError } from "../core/index.ts";
+import { UsageError } from "../core/index.ts";
 import { createSender, type Send } from "../http/index.ts";
+import { APIS, type Api } from "../wire/index.ts";
 import { type HopFlags, hopsOf } from "./doctor-hops.ts";
 import { integer, repeatable } from "./options.ts";
 import { addFormatOptions, publish, say } from "./output.ts";

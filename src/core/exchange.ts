@@ -14,9 +14,6 @@ export interface AnsweredExchange extends Exchange {
   reply: Reply;
 }
 
-export const APIS = ["openai-chat", "openai-responses", "anthropic-messages", "ollama-chat", "gemini"] as const;
-export type Api = (typeof APIS)[number];
-
 export type JsonPath = readonly (string | number)[];
 
 export interface ModelRequest {

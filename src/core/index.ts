@@ -5,8 +5,6 @@ export { decodeText } from "./decode.ts";
 export { messageOf, shareAcrossCopies, UsageError } from "./errors.ts";
 export {
   type AnsweredExchange,
-  APIS,
-  type Api,
   type AssistantTurn,
   blankReply,
   type Exchange,

@@ -1,4 +1,4 @@
-import type { Api, Exchange } from "./exchange.ts";
+import type { Exchange } from "./exchange.ts";
 import type { Crash, Finding } from "./finding.ts";
 
 /** What became of one model call. Apart from `exchange` and the findings' evidence and notices, it is all metadata. */
@@ -7,7 +7,7 @@ export interface CallRecord {
   /** When the call arrived, in milliseconds since 1970. */
   time: number;
   milliseconds: number;
-  api?: Api;
+  api?: string;
   model?: string;
   run?: string;
   /** The `x-failloud-caller` header, else the script under `run`, else the user agent's product. */

@@ -12,7 +12,7 @@ import {
   type UpstreamRequest,
   type UpstreamResponse,
 } from "../http/index.ts";
-import { amendWhole, type Edit, framingAt, readStreamedReply, readWholeReply, splice } from "../wire/index.ts";
+import { amendWhole, type Edit, readStreamedReply, readWholeReply, splice } from "../wire/index.ts";
 import { type Call, type Ending, failedWithStatus, reportHeaders } from "./call.ts";
 import { Connection } from "./connection.ts";
 import { deliverStream } from "./deliver-stream.ts";
@@ -109,7 +109,7 @@ async function deliverUnheld(call: Call, connection: Connection, response: Upstr
   const reply =
     body &&
     (request.stream
-      ? readStreamedReply(dialect, framingAt(dialect, incoming.path), [body])
+      ? readStreamedReply(dialect, dialect.framing(incoming.path), [body])
       : readWholeReply(dialect, body.toString()));
   // SDKs hang up as soon as they see the closing event.
   if (!isWhole && !reply?.stream?.terminated) {

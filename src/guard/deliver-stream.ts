@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { decodeStream, endToEnd, headerOf, type Refusal, respond, type UpstreamResponse } from "../http/index.ts";
-import { framingAt } from "../wire/index.ts";
+import {} from "../wire/index.ts";
 import { type Call, failedWith } from "./call.ts";
 import type { Connection } from "./connection.ts";
 import { blockingVerdict, judge } from "./judge-reply.ts";
@@ -22,7 +22,7 @@ export async function deliverStream(
 ): Promise<Delivery> {
   const { dialect, incoming, outgoing } = call;
   const { target } = connection;
-  const gate = new StreamGate(dialect, framingAt(dialect, incoming.path), call.request, call.settings);
+  const gate = new StreamGate(dialect, dialect.framing(incoming.path), call.request, call.settings);
   const { reply } = gate;
   let isStarted = false;
   let isJudging = false;
@@ -63,7 +63,7 @@ export async function deliverStream(
   }
 
   async function interrupt(refusal: Refusal): Promise<Delivery> {
-    const frame = framingAt(dialect, incoming.path) === "array" ? "" : dialect.errorFrame(refusal);
+    const frame = dialect.framing(incoming.path) === "array" ? "" : dialect.errorFrame(refusal);
     await write(Buffer.concat([gate.takeSafe(), Buffer.from(frame)]));
     if (overlooksErrorFrames(call)) await sleep(GRACE_MS).then(() => outgoing.abort());
     else outgoing.end();

@@ -1,7 +1,7 @@
 import { blankReply, isNotice, type Reply } from "../core/index.ts";
 import type { HeaderMap } from "../http/index.ts";
 import { finalAnswer } from "../judge/index.ts";
-import { type Addition, framingAt, renderReply } from "../wire/index.ts";
+import { type Addition, renderReply } from "../wire/index.ts";
 import type { Call } from "./call.ts";
 import type { JudgedReply } from "./result.ts";
 
@@ -25,7 +25,7 @@ export function statementFor(
   if (text === undefined) return undefined;
   const { dialect, request, incoming } = call;
   const { inputTokens, outputTokens } = reply;
-  const isArray = request.stream && framingAt(dialect, incoming.path) === "array";
+  const isArray = request.stream && dialect.framing(incoming.path) === "array";
   const statement: Reply = { ...blankReply(), text, finish: "stop", inputTokens, outputTokens };
   const { contentType, frames } = renderReply(dialect, { ...request, stream: request.stream && !isArray }, statement);
   const body = Buffer.from(isArray ? `[${frames.join("")}]` : frames.join(""));

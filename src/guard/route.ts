@@ -1,5 +1,6 @@
-import { type Api, clip } from "../core/index.ts";
+import { clip } from "../core/index.ts";
 import { Refusal } from "../http/index.ts";
+import type { Api } from "../wire/index.ts";
 import type { GuardSettings } from "./settings.ts";
 import type { Target, Upstream } from "./upstream.ts";
 

@@ -1,8 +1,9 @@
 // The settings of the policy, as both the config file and the library's options give them.
 
 import { z } from "zod";
-import { APIS, headersIn, type Mistake, type Notation, parsed, type Shape, setting, someText } from "../core/index.ts";
+import { headersIn, type Mistake, type Notation, parsed, type Shape, setting, someText } from "../core/index.ts";
 import type { RuleSettings } from "../judge/index.ts";
+import { APIS } from "../wire/index.ts";
 import { DEFAULT_SETTINGS, type GuardSettings, MODES } from "./settings.ts";
 import { parseUpstreamUrl, type Upstream } from "./upstream.ts";
 

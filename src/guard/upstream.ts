@@ -1,7 +1,7 @@
 import querystring from "node:querystring";
-import { type Api, UsageError } from "../core/index.ts";
+import { UsageError } from "../core/index.ts";
 import { filterHeaders, type HeaderMap, KEY_HEADERS } from "../http/index.ts";
-import { type Dialect, withoutQuery } from "../wire/index.ts";
+import { type Api, DIALECTS, type Dialect, withoutQuery } from "../wire/index.ts";
 
 export interface Upstream {
   url: URL;
@@ -79,9 +79,14 @@ export function headersFor(target: Target, caller: HeaderMap, api?: Api): Header
 }
 
 function keyHeader(key: string, caller: HeaderMap, api?: Api): HeaderMap {
-  if (api ? api === "anthropic-messages" : caller["anthropic-version"]) return { "x-api-key": key };
-  if (api ? api === "gemini" : caller["x-goog-api-key"]) return { "x-goog-api-key": key };
-  return { authorization: `Bearer ${key}` };
+  // A path that is only relayed has no dialect, but the caller's headers tell whose client it is.
+  const client = caller["anthropic-version"]
+    ? "anthropic-messages"
+    : caller["x-goog-api-key"]
+      ? "gemini"
+      : "openai-chat";
+  const name = DIALECTS[api ?? client].keyHeader;
+  return name ? { [name]: key } : { authorization: `Bearer ${key}` };
 }
 
 /** The part of a path that means the same to every provider: its version, if any, and the endpoint. */

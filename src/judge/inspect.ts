@@ -1,14 +1,5 @@
-import {
-  type Api,
-  asObject,
-  describeCrash,
-  type Finding,
-  type JsonObject,
-  lazy,
-  UsageError,
-  validate,
-} from "../core/index.ts";
-import { readTime, UnreadableRow } from "../wire/index.ts";
+import { asObject, describeCrash, type Finding, type JsonObject, lazy, UsageError, validate } from "../core/index.ts";
+import { type Api, readTime, UnreadableRow } from "../wire/index.ts";
 import type { Judgement } from "./judge.ts";
 import { judgeRow } from "./row.ts";
 import { withRuleSettings } from "./rule-options.ts";

@@ -1,4 +1,6 @@
-import type { Api, JsonObject, JsonPath, ModelRequest, Reply, StreamState, Turn } from "../core/index.ts";
+import type { JsonObject, JsonPath, ModelRequest, Reply, StreamState, Turn } from "../core/index.ts";
+import type { Api } from "./dialects.ts";
+import type { Framing } from "./frames.ts";
 import type { Edit } from "./splice.ts";
 
 export type StreamedReply = Reply & { stream: StreamState };
@@ -23,6 +25,12 @@ export interface Dialect {
   api: Api;
   /** Matches the end of a model call's path, from where every provider spells it alike. */
   endpoint: RegExp;
+  /** How a stream that was asked for at `path` is framed. */
+  framing(path: string): Framing;
+  /** The header that holds a key, if that is not `Authorization: Bearer`. */
+  keyHeader?: string;
+  /** What the API wants in every request. */
+  requiredHeaders?: Record<string, string>;
 
   /** `undefined` when the body is not a request of this dialect. `path` includes the query. */
   readRequest(body: JsonObject, path: string): ModelRequest | undefined;

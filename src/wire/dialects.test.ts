@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { assistant, call, exchange, system, tool, user } from "../../test/support/conversation.ts";
 import { blankReply } from "../core/exchange.ts";
-import { DIALECTS, dialectAt, framingAt } from "./dialects.ts";
+import { DIALECTS, dialectAt } from "./dialects.ts";
 import { readStreamedReply, readWholeReply } from "./read-reply.ts";
 import { splice } from "./splice.ts";
 import { renderReply } from "./write-reply.ts";
@@ -37,7 +37,7 @@ describe.each(Object.values(DIALECTS))("$api", (dialect) => {
     if (!stream) return readWholeReply(dialect, frames[0]);
     return readStreamedReply(
       dialect,
-      framingAt(dialect, "?alt=sse"),
+      dialect.framing("?alt=sse"),
       frames.map((frame) => Buffer.from(frame)),
     );
   }
@@ -64,7 +64,7 @@ describe.each(Object.values(DIALECTS))("$api", (dialect) => {
     const error = { status: 502, code: "x", message: "Broken." };
     expect(readWholeReply(dialect, dialect.errorBody(error)).error).toBe("Broken.");
     const frame = Buffer.from(dialect.errorFrame(error));
-    expect(readStreamedReply(dialect, framingAt(dialect, "?alt=sse"), [frame]).error).toBe("Broken.");
+    expect(readStreamedReply(dialect, dialect.framing("?alt=sse"), [frame]).error).toBe("Broken.");
   });
 
   test("labels one result, keeps its content, and sets the flag where there is one", () => {

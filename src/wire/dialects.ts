@@ -1,13 +1,11 @@
-import type { Api } from "../core/index.ts";
 import { anthropicMessages } from "./anthropic-messages/index.ts";
 import type { Dialect } from "./dialect.ts";
-import type { Framing } from "./frames.ts";
 import { gemini } from "./gemini/index.ts";
 import { ollamaChat } from "./ollama-chat/index.ts";
 import { openaiChat } from "./openai-chat/index.ts";
 import { openaiResponses } from "./openai-responses/index.ts";
 
-export const DIALECTS: Record<Api, Dialect> = {
+export const DIALECTS = {
   "openai-chat": openaiChat,
   "openai-responses": openaiResponses,
   "anthropic-messages": anthropicMessages,
@@ -15,7 +13,10 @@ export const DIALECTS: Record<Api, Dialect> = {
   gemini,
 };
 
-const ALL = Object.values(DIALECTS);
+export type Api = keyof typeof DIALECTS;
+export const APIS = Object.keys(DIALECTS) as [Api, ...Api[]];
+
+const ALL: Dialect[] = Object.values(DIALECTS);
 
 export function withoutQuery(path: string): string {
   const query = path.indexOf("?");
@@ -42,10 +43,4 @@ export function isModelCall(request: { method: string; path: string }): boolean 
   return (
     dialectOf(request) !== undefined || (request.method === "POST" && OTHER_MODEL_CALL.test(withoutQuery(request.path)))
   );
-}
-
-/** How a stream asked for at `path` is framed. */
-export function framingAt(dialect: Dialect, path: string): Framing {
-  if (dialect === ollamaChat) return "lines";
-  return dialect === gemini && !/[?&](?:%24|\$)?alt=sse\b/.test(path) ? "array" : "sse";
 }

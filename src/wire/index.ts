@@ -1,7 +1,7 @@
 export { type Addition, amendStream, amendWhole } from "./amend.ts";
 export { errorIn, readTime } from "./content.ts";
 export type { Dialect, StreamedReply, WireError } from "./dialect.ts";
-export { DIALECTS, dialectAt, dialectOf, framingAt, isModelCall, withoutQuery } from "./dialects.ts";
+export { APIS, type Api, DIALECTS, dialectAt, dialectOf, isModelCall, withoutQuery } from "./dialects.ts";
 export { type Frame, Framer, type Framing } from "./frames.ts";
 export { type JsonNode, JsonOutline, nestsDeeperThan } from "./json-outline.ts";
 export { readStreamedReply, readWholeReply, StreamReader } from "./read-reply.ts";

@@ -1,6 +1,4 @@
 import {
-  APIS,
-  type Api,
   asArray,
   asObject,
   asString,
@@ -13,7 +11,7 @@ import {
 } from "../core/index.ts";
 import { readTime, textOf } from "./content.ts";
 import type { Dialect } from "./dialect.ts";
-import { DIALECTS, dialectAt } from "./dialects.ts";
+import { APIS, type Api, DIALECTS, dialectAt } from "./dialects.ts";
 import type { Framing } from "./frames.ts";
 import { readStreamedReply, readWholeReply } from "./read-reply.ts";
 
@@ -52,10 +50,11 @@ function readRecordedReply(dialect: Dialect, request: ModelRequest, { response, 
   throw new UnreadableRow("an exchange needs `response` (the JSON body) or `stream` (the stream's text)");
 }
 
-function isStream({ api }: Dialect, request: ModelRequest, body: unknown): body is string {
+function isStream(dialect: Dialect, request: ModelRequest, body: unknown): body is string {
   if (typeof body !== "string") return false;
-  if (api === "ollama-chat") return request.stream && asObject(parseJson(body)).done !== true;
-  return /^\s*(?:data|event|id|retry)?:/.test(body) || (api === "gemini" && /^\s*\[/.test(body));
+  const framing = framingOf(dialect, body);
+  if (framing === "lines") return request.stream && asObject(parseJson(body)).done !== true;
+  return framing === "array" || /^\s*(?:data|event|id|retry)?:/.test(body);
 }
 
 function namedDialect(api: unknown): Dialect | undefined {
@@ -66,8 +65,9 @@ function namedDialect(api: unknown): Dialect | undefined {
 }
 
 function framingOf(dialect: Dialect, stream: string): Framing {
-  if (dialect.api === "ollama-chat") return "lines";
-  return dialect.api === "gemini" && /^\s*\[/.test(stream) ? "array" : "sse";
+  // A log may lack the query that chose between an array and events.
+  const framing = dialect.framing("");
+  return framing === "array" && !/^\s*\[/.test(stream) ? "sse" : framing;
 }
 
 /** Three dialects share `messages`, so the reply decides where it can, and otherwise the request's own marks. */

@@ -11,7 +11,7 @@ export interface RenderedReply {
 export function renderReply(dialect: Dialect, { model = "", stream }: ModelRequest, reply: Reply): RenderedReply {
   if (!stream) return { contentType: "application/json", frames: [JSON.stringify(dialect.writeReply(reply, model))] };
   return {
-    contentType: dialect.api === "ollama-chat" ? "application/x-ndjson" : "text/event-stream",
+    contentType: dialect.framing("") === "lines" ? "application/x-ndjson" : "text/event-stream",
     frames: dialect.writeStream(reply, model, reply.text.match(/\S+\s*|\s+/g) ?? []),
   };
 }

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { PROMPT_SENTENCE } from "../../src/commands/drill/run-agent.ts";
-import { APIS } from "../../src/core/exchange.ts";
 import { MODEL_FAULTS } from "../../src/harness/faults/model-faults.ts";
 import { TOOL_FAULT_NAMES } from "../../src/harness/faults/tool-faults.ts";
+import { APIS } from "../../src/wire/dialects.ts";
 import { afterTool, WEATHER, WEATHER_CALL, written } from "../support/traffic.ts";
 import { drillInProcess } from "./in-process.ts";
 import { ADMISSION, drill, INVENTION, reporter, resultsIn, SALES, startDrill } from "./support.ts";

@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { Splitter } from "../../src/commands/scan/splitter.ts";
-import { APIS, blankReply } from "../../src/core/exchange.ts";
+import { blankReply } from "../../src/core/exchange.ts";
 import { describeCrash } from "../../src/core/finding.ts";
 import { DEFAULT_SETTINGS } from "../../src/guard/settings.ts";
 import { StreamGate } from "../../src/guard/stream-gate.ts";
 import { judgeExchange } from "../../src/judge/judge.ts";
 import { htmlText } from "../../src/library/tools/web/html-text.ts";
-import { DIALECTS, framingAt } from "../../src/wire/dialects.ts";
+import { APIS, DIALECTS } from "../../src/wire/dialects.ts";
 import { parseRequestJson, TooDeep } from "../../src/wire/request-json.ts";
 import { exchange, round, tool, user } from "../support/conversation.ts";
 
@@ -70,7 +70,7 @@ function streamReader(api: (typeof APIS)[number]): Reader {
     tokens: [...frames, ...split("\n¦\r¦data: ¦data: x\n¦: ping\n\n¦{")],
     read(text) {
       const { request } = exchange([user("Hello.")], "", { tools: TOOLS });
-      const gate = new StreamGate(dialect, framingAt(dialect, "?alt=sse"), request, DEFAULT_SETTINGS);
+      const gate = new StreamGate(dialect, dialect.framing("?alt=sse"), request, DEFAULT_SETTINGS);
       for (const chunk of chunksOf(text)) {
         gate.push(chunk);
         if (gate.hasSafeBytes) gate.takeSafe();

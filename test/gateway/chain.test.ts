@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
-import { APIS } from "../../src/core/exchange.ts";
+import { APIS } from "../../src/wire/dialects.ts";
 import { at, gateway, model } from "../support/gateway.ts";
 import { ask, CHAT, CHAT_STREAM, deadServer, never, raw, rendered, WAYS } from "../support/traffic.ts";
 

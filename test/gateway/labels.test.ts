@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { APIS } from "../../src/core/exchange.ts";
 import type { ReceivedCall } from "../../src/harness/scripted-model.ts";
+import { APIS } from "../../src/wire/dialects.ts";
 import { assistant, system, user } from "../support/conversation.ts";
 import { at, gateway, model } from "../support/gateway.ts";
 import { afterTool, ask, CHAT, QUESTION, send, WAYS, WEATHER_CALL, written } from "../support/traffic.ts";

@@ -6,7 +6,7 @@ import { generateText, jsonSchema, type LanguageModel, streamText } from "ai";
 import { Ollama } from "ollama";
 import OpenAI from "openai";
 import { describe, expect, it } from "vitest";
-import type { Api } from "../../src/core/exchange.ts";
+import type { Api } from "../../src/wire/dialects.ts";
 import { gateway, model } from "../support/gateway.ts";
 import { type Job, type Outcome, sdkTrials } from "../support/sdk-trials.ts";
 import { QUESTION, WEATHER } from "../support/traffic.ts";

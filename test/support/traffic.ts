@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { createServer, request as httpRequest, type IncomingMessage } from "node:http";
 import { onTestFinished } from "vitest";
-import { APIS, type Api, type ModelRequest, type Turn } from "../../src/core/exchange.ts";
+import type { ModelRequest, Turn } from "../../src/core/exchange.ts";
 import { type ReceivedCall, replyOf, type ScriptedAnswer } from "../../src/harness/scripted-model.ts";
 import { collect, type HeaderMap, type Outgoing, respond } from "../../src/http/message.ts";
 import { listen } from "../../src/http/server.ts";
-import { DIALECTS, framingAt } from "../../src/wire/dialects.ts";
+import { APIS, type Api, DIALECTS } from "../../src/wire/dialects.ts";
 import { readStreamedReply, readWholeReply } from "../../src/wire/read-reply.ts";
 import { renderReply } from "../../src/wire/write-reply.ts";
 import { assistant, tool, user } from "./conversation.ts";
@@ -84,7 +84,7 @@ export async function ask(server: { url: string }, way: Way, request?: Partial<M
   const dialect = DIALECTS[way.api];
   const reply =
     way.stream && response.status === 200
-      ? readStreamedReply(dialect, framingAt(dialect, path), [response.bytes])
+      ? readStreamedReply(dialect, dialect.framing(path), [response.bytes])
       : readWholeReply(dialect, response.text);
   return { ...response, reply };
 }

@@ -2,7 +2,6 @@ import { z } from "zod";
 import { CONTEXT_TOKENS, FEWEST_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS, PROBES } from "../../commands/doctor/index.ts";
 import { checkNeedle, DEFAULT_TIMEOUT } from "../../commands/needle/index.ts";
 import {
-  APIS,
   headersIn,
   httpUrl,
   IN_FILE,
@@ -14,6 +13,7 @@ import {
   setting,
 } from "../../core/index.ts";
 import { checkCron, checkTimezone, type ScheduledProbe } from "../../monitor/index.ts";
+import { APIS } from "../../wire/index.ts";
 
 const { headerValue, list, seconds } = IN_FILE;
 const headers = headersIn(IN_FILE);

@@ -1,6 +1,6 @@
-import { type Api, asObject, asString, type ModelRequest, parseJson, type Reply } from "../../core/index.ts";
+import { asObject, asString, type ModelRequest, parseJson, type Reply } from "../../core/index.ts";
 import { type HeaderMap, isTransient } from "../../http/index.ts";
-import { errorIn } from "../../wire/index.ts";
+import { type Api, errorIn } from "../../wire/index.ts";
 
 export interface Sent {
   api: Api;

@@ -1,17 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  type Api,
-  asObject,
-  isBlank,
-  type JsonObject,
-  type ModelRequest,
-  messageOf,
-  parseJson,
-} from "../../core/index.ts";
+import { asObject, isBlank, type JsonObject, type ModelRequest, messageOf, parseJson } from "../../core/index.ts";
 import { headerOf, isSuccess, isTransient, type Send } from "../../http/index.ts";
 import { answerStart, countWords, hasSubstance } from "../../judge/index.ts";
 import { delayAfter } from "../../library/index.ts";
-import { DIALECTS, type Edit, splice } from "../../wire/index.ts";
+import { type Api, DIALECTS, type Edit, splice } from "../../wire/index.ts";
 import { type Answer, errorTextOf, ignoreCrash, NoReply, type Sent, TimedOut } from "./answer.ts";
 import { endpointOf, type Hop, post, type Received, readReply, requestHeaders } from "./http.ts";
 

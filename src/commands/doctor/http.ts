@@ -1,7 +1,7 @@
-import type { Api, Reply } from "../../core/index.ts";
+import type { Reply } from "../../core/index.ts";
 import { headersFor, urlFor } from "../../guard/index.ts";
 import { collect, decodeStream, type HeaderMap, type Send } from "../../http/index.ts";
-import { type Dialect, framingAt, readStreamedReply, readWholeReply } from "../../wire/index.ts";
+import { type Api, DIALECTS, type Dialect, readStreamedReply, readWholeReply } from "../../wire/index.ts";
 
 export interface Hop {
   url: URL;
@@ -52,7 +52,7 @@ export async function post(
 
 export function readReply(dialect: Dialect, path: string, bytes: Buffer, isStream: boolean): Reply {
   return isStream
-    ? readStreamedReply(dialect, framingAt(dialect, path), [bytes])
+    ? readStreamedReply(dialect, dialect.framing(path), [bytes])
     : readWholeReply(dialect, bytes.toString());
 }
 
@@ -67,7 +67,6 @@ export function endpointOf({ url }: Hop, dialect: Dialect, path: string): URL {
 }
 
 export function requestHeaders(hop: Hop, api: Api): HeaderMap {
-  const version = api === "anthropic-messages" ? { "anthropic-version": "2023-06-01" } : {};
   const target = { ...hop, isPrimary: true, isTrusted: true };
-  return headersFor(target, { "content-type": "application/json", ...version }, api);
+  return headersFor(target, { "content-type": "application/json", ...DIALECTS[api].requiredHeaders }, api);
 }

@@ -1,4 +1,5 @@
-import type { Api, Item, Report, Verdict } from "../../core/index.ts";
+import type { Item, Report, Verdict } from "../../core/index.ts";
+import type { Api } from "../../wire/index.ts";
 import type { ProbeId } from "./probes/list.ts";
 
 export interface ProbeResult {

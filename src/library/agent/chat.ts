@@ -18,8 +18,6 @@ import { headersOf } from "../fetch/send.ts";
 import type { AgentOptions } from "./options.ts";
 import { Stop } from "./result.ts";
 
-const ANTHROPIC_VERSION = "2023-06-01";
-
 /** One conversation with a model. Its request only ever grows, so every call carries the tools. */
 export class Chat {
   readonly #dialect: Dialect;
@@ -50,10 +48,9 @@ export class Chat {
       isPrimary: true,
       isTrusted: true,
     };
-    const version = api === "anthropic-messages" ? ANTHROPIC_VERSION : undefined;
     this.#url = urlFor(target, path, this.#dialect);
     this.#headers = headersOf(
-      headersFor(target, { "content-type": "application/json", "anthropic-version": version }, api),
+      headersFor(target, { "content-type": "application/json", ...this.#dialect.requiredHeaders }, api),
     );
   }
 

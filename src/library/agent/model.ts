@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { APIS, type Api, headersIn, httpUrl, IN_CODE, lazy, someText } from "../../core/index.ts";
+import { headersIn, httpUrl, IN_CODE, lazy, someText } from "../../core/index.ts";
+import { APIS, type Api } from "../../wire/index.ts";
 
 export interface AgentModel {
   /** The server, with or without `/v1`. */

@@ -5,7 +5,7 @@ import { callThenSay, SALES_CALL, SALES_TOOL, salesTool } from "../../../test/su
 import { deadServer, never, raw } from "../../../test/support/traffic.ts";
 import { ERROR_PAGE, json, page, webSite } from "../../../test/support/web-site.ts";
 import { Budget } from "../../core/budget.ts";
-import { APIS } from "../../core/exchange.ts";
+import { APIS } from "../../wire/dialects.ts";
 import { checked } from "../tools/checked.ts";
 import { ToolFailure } from "../tools/tool-failure.ts";
 import { runAgent } from "./run-agent.ts";

@@ -1,7 +1,8 @@
 import type { z } from "zod";
-import { type Api, type Finding, IN_CODE, lazy, someFunction, validate } from "../../core/index.ts";
+import { type Finding, IN_CODE, lazy, someFunction, validate } from "../../core/index.ts";
 import { chainMistakes, type GuardSettings, type Mode, policyShape, withDefaults } from "../../guard/index.ts";
 import { type RuleSettings, withRuleSettings } from "../../judge/index.ts";
+import type { Api } from "../../wire/index.ts";
 
 interface UpstreamOptions {
   /** With or without `/v1`. */

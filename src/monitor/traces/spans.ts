@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { type Api, type Attempt, blocks, type CallRecord, type Finding } from "../../core/index.ts";
+import { type Attempt, blocks, type CallRecord, type Finding } from "../../core/index.ts";
 import { displayName } from "../names.ts";
 
 // The shapes are those of OTLP's JSON encoding: ids in hex, enums as numbers and 64-bit integers as strings.
@@ -39,7 +39,7 @@ const ERROR = 2;
 const MAX_EVENTS = 128;
 
 // The conventions name the flavour of the API here. `server.address` says who really served it.
-const PROVIDERS: Record<Api, string> = {
+const PROVIDERS: Record<string, string> = {
   "openai-chat": "openai",
   "openai-responses": "openai",
   "anthropic-messages": "anthropic",
@@ -80,7 +80,7 @@ export function spansOf(record: CallRecord, isSampled: Sampler): Span[] {
     const name = api ? `${operation} ${displayName(attempt.model ?? "")}`.trim() : "POST";
     return span({ traceId, parentSpanId: call.spanId, name, kind: CLIENT }, attempt, {
       "gen_ai.operation.name": api && operation,
-      "gen_ai.provider.name": api && PROVIDERS[api],
+      "gen_ai.provider.name": api && (PROVIDERS[api] ?? api),
       "gen_ai.request.model": attempt.model,
       "gen_ai.usage.input_tokens": attempt.inputTokens,
       "gen_ai.usage.output_tokens": attempt.outputTokens,

@@ -14,6 +14,9 @@ export const anthropicMessages: Dialect = {
   api: "anthropic-messages",
   // OpenAI's `/threads/ID/messages` is something else.
   endpoint: /\/messages$(?<!\/threads\/[^/]+\/messages)/,
+  framing: () => "sse",
+  keyHeader: "x-api-key",
+  requiredHeaders: { "anthropic-version": "2023-06-01" },
   readRequest,
   readReply,
   readStream,

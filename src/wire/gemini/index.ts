@@ -20,6 +20,8 @@ function append(body: JsonObject, path: JsonPath, items: unknown[]): Edit {
 export const gemini: Dialect = {
   api: "gemini",
   endpoint: /\/models\/[^:]{1,256}:(?:generateContent|streamGenerateContent)$/,
+  framing: (path) => (/[?&](?:%24|\$)?alt=sse\b/.test(path) ? "sse" : "array"),
+  keyHeader: "x-goog-api-key",
   readRequest,
   readReply,
   readStream: (reply) => (event) => readReply(event, reply),

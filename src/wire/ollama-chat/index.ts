@@ -8,6 +8,7 @@ import { line, writeReply, writeRequest, writeStream, writeTurn } from "./write.
 export const ollamaChat: Dialect = {
   api: "ollama-chat",
   endpoint: /\/api\/chat$/,
+  framing: () => "lines",
   readRequest,
   readReply,
   readStream,

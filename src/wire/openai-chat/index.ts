@@ -9,6 +9,7 @@ import { errorBody, writeReply, writeRequest, writeStream, writeTurn } from "./w
 export const openaiChat: Dialect = {
   api: "openai-chat",
   endpoint: /\/chat\/completions$/,
+  framing: () => "sse",
   readRequest,
   readReply,
   readStream,

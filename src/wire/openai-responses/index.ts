@@ -10,6 +10,7 @@ import { writeReply, writeRequest, writeStream, writeTurn } from "./write.ts";
 export const openaiResponses: Dialect = {
   api: "openai-responses",
   endpoint: /\/responses$/,
+  framing: () => "sse",
   readRequest,
   readReply,
   readStream,

@@ -1,7 +1,7 @@
 import { clip, realSecrets, redact } from "../../../core/index.ts";
 import { credentialsOf } from "../../../guard/index.ts";
 import { endToEnd, type HeaderMap, headerOf, isSuccess } from "../../../http/index.ts";
-import { type Frame, Framer, framingAt } from "../../../wire/index.ts";
+import { type Frame, Framer } from "../../../wire/index.ts";
 import type { Check } from "./checks.ts";
 import { type Difference, differences, type JsonTree, leavesOf, mergeEvents, treeOf } from "./json-changes.ts";
 import type { BothSides, Change, SeenRequest, Side } from "./types.ts";
@@ -55,7 +55,7 @@ export function isStream({ asked, answered }: Side): boolean {
 }
 
 export function framesOf({ asked, answered }: Side): Frame[] {
-  const framer = new Framer(framingAt(asked.dialect, asked.path));
+  const framer = new Framer(asked.dialect.framing(asked.path));
   return [...framer.push(answered.bytes), ...framer.end()];
 }
 

@@ -1,4 +1,5 @@
-import type { Api, JsonObject, ModelRequest, Reply, Tool, ToolCall, Turn } from "../../../core/index.ts";
+import type { JsonObject, ModelRequest, Reply, Tool, ToolCall, Turn } from "../../../core/index.ts";
+import type { Api } from "../../../wire/index.ts";
 import { OPTIONS, UNKNOWN_FIELDS } from "./extras.ts";
 
 /** One request, and what the stand-in answers. */
@@ -7,7 +8,7 @@ export interface Check {
   request: Partial<ModelRequest>;
   reply: Partial<Reply>;
   /** Merged into the bodies, for what `src/wire` does not write. */
-  requestFields?: Record<Api, JsonObject>;
+  requestFields?: Partial<Record<Api, JsonObject>>;
   replyFields?: JsonObject;
   /** An error status, or the way in which the stream breaks off. */
   fault?: number | "drop" | "end" | "error";

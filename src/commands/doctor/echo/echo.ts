@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { APIS, type Api, buildReport } from "../../../core/index.ts";
+import { buildReport } from "../../../core/index.ts";
 import { nameOf } from "../../../guard/index.ts";
 import { isSuccess, type Send } from "../../../http/index.ts";
+import { APIS, type Api } from "../../../wire/index.ts";
 import type { Hop } from "../http.ts";
 import { CHECKS, GREETING } from "./checks.ts";
 import { judgeCheck, whyUnjudged } from "./judge.ts";
@@ -37,7 +38,7 @@ export async function echo(hop: Hop, options: EchoOptions): Promise<EchoReport> 
     }
     const { api } = greeting.client.asked.dialect;
     const items: EchoItem[] = [];
-    for (const check of CHECKS) {
+    for (const check of CHECKS.filter(({ requestFields }) => !requestFields || requestFields[api])) {
       options.onCheck?.(check.id);
       items.push(judgeCheck(check, await runCheck(setup, api, check)));
     }

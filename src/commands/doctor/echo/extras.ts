@@ -1,4 +1,5 @@
-import { type Api, isObject, type JsonObject } from "../../../core/index.ts";
+import { isObject, type JsonObject } from "../../../core/index.ts";
+import type { Api } from "../../../wire/index.ts";
 
 // Each value occurs once in its request, so that it can be found again in another dialect. There is no
 // `seed`, because a proxy to a provider that has none may refuse the whole request.
@@ -15,7 +16,7 @@ const SCHEMA = {
 };
 const format = { name: "parcel", strict: true, schema: SCHEMA };
 
-export const OPTIONS: Record<Api, JsonObject> = {
+export const OPTIONS: Partial<Record<Api, JsonObject>> = {
   "openai-chat": {
     ...sampling,
     stop: STOP,
@@ -57,7 +58,7 @@ function unknownFields(turns: string): JsonObject {
 }
 
 /** Stand for whatever the providers add next. */
-export const UNKNOWN_FIELDS: Record<Api, JsonObject> = {
+export const UNKNOWN_FIELDS: Partial<Record<Api, JsonObject>> = {
   "openai-chat": unknownFields("messages"),
   "openai-responses": unknownFields("input"),
   "anthropic-messages": unknownFields("messages"),

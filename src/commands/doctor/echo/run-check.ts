@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { type Api, type ModelRequest, messageOf } from "../../../core/index.ts";
+import { type ModelRequest, messageOf } from "../../../core/index.ts";
 import { BodyTooLarge, type Send } from "../../../http/index.ts";
-import { DIALECTS } from "../../../wire/index.ts";
+import { type Api, DIALECTS } from "../../../wire/index.ts";
 import { endpointOf, type Hop, post, requestHeaders } from "../http.ts";
 import { type Check, openingTurns, withBigIntegers } from "./checks.ts";
 import { merged } from "./extras.ts";

@@ -1,7 +1,7 @@
 import { blankReply, parseJson, type Reply } from "../../../core/index.ts";
 import { type HttpAnswer, type Script, startScriptedModel } from "../../../harness/index.ts";
 import { type HeaderMap, type Incoming, type Outgoing, Refusal, refuse, respond } from "../../../http/index.ts";
-import { framingAt, renderReply, withoutQuery } from "../../../wire/index.ts";
+import { renderReply, withoutQuery } from "../../../wire/index.ts";
 import { type Check, withBigIntegers } from "./checks.ts";
 import { merged } from "./extras.ts";
 import type { SeenRequest, SeenResponse, Side } from "./types.ts";
@@ -83,7 +83,7 @@ function answerTo({ dialect, path, request }: SeenRequest, { reply: given, reply
   }
   const sent = fault ? frames.slice(0, frames.findIndex((frame) => frame.includes(LAST_WORD)) + 1) : frames;
   if (fault === "error") sent.push(dialect.errorFrame(error));
-  if (framingAt(dialect, path) !== "array") return response(200, contentType, sent.join(""));
+  if (dialect.framing(path) !== "array") return response(200, contentType, sent.join(""));
   const elements = sent.map((frame) => frame.replace(/^data: /, "").trim());
   return response(200, "application/json", `[${elements.join(",\n")}${fault ? "" : "]"}`);
 }

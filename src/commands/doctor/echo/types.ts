@@ -1,6 +1,6 @@
-import type { Api, Item, ModelRequest, Report } from "../../../core/index.ts";
+import type { Item, ModelRequest, Report } from "../../../core/index.ts";
 import type { HeaderMap } from "../../../http/index.ts";
-import type { Dialect } from "../../../wire/index.ts";
+import type { Api, Dialect } from "../../../wire/index.ts";
 
 /** One difference between what went into the proxy and what came out. */
 export interface Change {

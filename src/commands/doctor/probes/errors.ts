@@ -1,7 +1,7 @@
-import { type Api, isBlank, type JsonPath } from "../../../core/index.ts";
+import { isBlank, type JsonPath } from "../../../core/index.ts";
 import { headerOf, isSuccess } from "../../../http/index.ts";
 import { readsAsError } from "../../../judge/index.ts";
-import type { Edit } from "../../../wire/index.ts";
+import type { Api, Edit } from "../../../wire/index.ts";
 import { type Answer, ignoreCrash } from "../answer.ts";
 import { compareWithControl, echoTurns, failed, freshCode, mentions, type ProbeOutcome, passed } from "../challenge.ts";
 import type { HopClient, Question } from "../hop-client.ts";

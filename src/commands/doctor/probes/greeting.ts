@@ -1,7 +1,6 @@
-import { APIS, type Api } from "../../../core/index.ts";
 import { isSuccess } from "../../../http/index.ts";
 import { errorInSuccess, hasSubstance } from "../../../judge/index.ts";
-import { dialectAt } from "../../../wire/index.ts";
+import { APIS, type Api, dialectAt } from "../../../wire/index.ts";
 import { type Answer, errorTextOf, ignoreNoReply, NoReply } from "../answer.ts";
 import {
   type Challenge,

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { APIS, httpUrl, IN_FILE, numeric } from "../../../core/index.ts";
+import { httpUrl, IN_FILE, numeric } from "../../../core/index.ts";
+import { APIS } from "../../../wire/index.ts";
 import { context } from "./context.ts";
 import { type Scenario, scenario } from "./scenario.ts";
 import { callback, headers, text } from "./values.ts";

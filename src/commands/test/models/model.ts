@@ -9,7 +9,7 @@ import {
   scriptedSend,
 } from "../../../harness/index.ts";
 import { collect, decode, isSuccess, type Send } from "../../../http/index.ts";
-import { dialectAt, framingAt, readStreamedReply, readWholeReply } from "../../../wire/index.ts";
+import { dialectAt, readStreamedReply, readWholeReply } from "../../../wire/index.ts";
 import type { Scenario } from "../format/scenario.ts";
 
 /** The model of one trial. */
@@ -87,6 +87,6 @@ export function observeCalls(send: Send, onCall: (call: ModelCall, reply?: Reply
 
 function replyIn(body: Buffer, { dialect, path, request }: ModelCall): Reply {
   return request.stream
-    ? readStreamedReply(dialect, framingAt(dialect, path), [body])
+    ? readStreamedReply(dialect, dialect.framing(path), [body])
     : readWholeReply(dialect, body.toString());
 }
