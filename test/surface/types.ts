@@ -26,7 +26,7 @@ const FORMATS = {
   "route /status": "Status",
   webhook: "Payload.alert",
   "lint baseline.findings[]": "Entry.hash",
-  "ledger record": "CallRecord",
+  "ledger record": "StoredCall",
   // Parts of the above, which are listed once under these names.
   Item: "Item",
   Verdict: "Verdict",
