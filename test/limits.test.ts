@@ -3,7 +3,8 @@ import { request } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
-import { MAX_BODY_BYTES, REMEMBERED_BYTES } from "../src/core/limits.ts";
+import { MAX_BODY_BYTES } from "../src/core/limits.ts";
+import { CACHED_CHARACTERS } from "../src/judge/steps/result-cache.ts";
 import { failloud, folderWith, ROOT, startFailloud, startProgram, TSX } from "./support/cli.ts";
 import { model } from "./support/gateway.ts";
 import { serve } from "./support/serve.ts";
@@ -131,10 +132,12 @@ it("the web reader refuses a page past its limit, packed or not", async () => {
 it("what is remembered of tool results stays near its limit, with all that is built from them", async () => {
   const script = `import { unsupportedSpecifics } from "./src/judge/evidence/unsupported.ts";
     import { stepsOf } from "./src/judge/steps/steps.ts";
+    import { ResultCache } from "./src/judge/steps/result-cache.ts";
+    globalThis.resultCache = new ResultCache();
     for (let n = 0; n < 400; n++) {
       const [text, tool] = [17_000, 200_000].map((size) => Buffer.alloc(size, n + "th order ").toString());
       unsupportedSpecifics("It is ORDER-7301.", [{ text }]);
-      stepsOf({ turns: [{ role: "tool", tool, text: "Order " + n }] }, {});
+      stepsOf({ turns: [{ role: "tool", tool, text: "Order " + n }] }, { resultCache });
     }
     await new Promise(setImmediate);
     gc();
@@ -143,5 +146,5 @@ it("what is remembered of tool results stays near its limit, with all that is bu
     console.log(heapUsed + arrayBuffers);`;
   const args = [TSX, "--expose-gc", "--input-type=module", "-e", script];
   const { stdout, stderr } = await startProgram(process.execPath, args, { cwd: ROOT }).done;
-  expect(Number.parseInt(stdout, 10), stderr).toBeLessThan(3 * REMEMBERED_BYTES.least);
+  expect(Number.parseInt(stdout, 10), stderr).toBeLessThan(3 * CACHED_CHARACTERS);
 });

@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { setFlagsFromString } from "node:v8";
 import { type Command, Option } from "commander";
 import { UsageError } from "../core/index.ts";
 import { nameOf } from "../guard/index.ts";
@@ -30,8 +29,6 @@ async function serve(flags: ServeFlags): Promise<void> {
   if (!upstream && !hasOwnUrls) {
     throw new UsageError("There is no upstream. Pass --upstream URL, or set `upstream` in failloud.yaml.");
   }
-  // V8 mistakes calls in flight for lasting data. It then keeps each one until a full collection, which wastes 50 MB.
-  setFlagsFromString("--no-allocation-site-pretenuring");
   const log = createLog(flags.log ?? (process.stderr.isTTY ? "text" : "json"));
   const listening = {
     host: flags.host ?? configured.host,

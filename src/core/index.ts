@@ -40,20 +40,16 @@ export {
   COLON,
   COMMA,
   closes,
-  closingQuote,
   JsonScanner,
   OPEN_ARRAY,
   OPEN_OBJECT,
   opens,
-  QUOTE,
   SPACE,
 } from "./json-scanner.ts";
 export { lazy } from "./lazy.ts";
-export { MAX_BODY_BYTES, MAX_NESTING, REMEMBERED_BYTES } from "./limits.ts";
+export { MAX_BODY_BYTES, MAX_NESTING } from "./limits.ts";
 export { matchesOf, matchFrom } from "./matches.ts";
-export { Memo } from "./memo.ts";
 export { contains, pathFrom } from "./paths.ts";
-export { Recent } from "./recent.ts";
 export { type Attempt, allFindings, type CallOutcome, type CallRecord, type Recorder } from "./record.ts";
 export { blankKeys, blankReport, realSecrets, redact, withPieces } from "./redact.ts";
 export { repeat } from "./repeat.ts";

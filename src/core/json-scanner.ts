@@ -53,7 +53,7 @@ export class JsonScanner {
 }
 
 /** The offset of the first quote from `from` on that is not escaped, or the length of `json`. */
-export function closingQuote(json: Uint8Array, from: number): number {
+function closingQuote(json: Uint8Array, from: number): number {
   let quote = json.indexOf(QUOTE, from);
   while (quote !== -1 && isEscaped(json, quote, from)) quote = json.indexOf(QUOTE, quote + 1);
   return quote === -1 ? json.length : quote;

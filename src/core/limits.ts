@@ -3,6 +3,3 @@ export const MAX_BODY_BYTES = 128 * 1024 * 1024;
 
 /** For JSON containers. Real tool schemas nest a few dozen deep. */
 export const MAX_NESTING = 256;
-
-/** Of recent conversations, which are kept in memory so that what is resent is not read and judged again. */
-export const REMEMBERED_BYTES = { least: 16 * 1024 * 1024, most: 128 * 1024 * 1024 };

@@ -21,7 +21,7 @@ import { additionFor, statementFor } from "./notices.ts";
 import { rejection } from "./refusals.ts";
 import type { AttemptResult, Delivery, ReportHeaders } from "./result.ts";
 import { MODE_EFFECTS } from "./settings.ts";
-import { headersFor, type Target, urlFor } from "./upstream.ts";
+import { type ChainLink, headersFor, urlFor } from "./upstream.ts";
 
 interface AttemptOptions {
   edits: Edit[];
@@ -32,7 +32,7 @@ interface AttemptOptions {
 /** Asks one upstream, and delivers its reply if that passes. */
 export function attempt(
   call: Call,
-  target: Target,
+  target: ChainLink,
   { edits, earlier, isLastChance }: AttemptOptions,
 ): Promise<AttemptResult> {
   const { intervenes } = MODE_EFFECTS[call.settings.mode];
@@ -55,7 +55,7 @@ export function attempt(
 }
 
 /** The caller's own bytes, unless there is something to change. */
-function requestFor(call: Call, target: Target, edits: Edit[]): Omit<UpstreamRequest, "signal"> {
+function requestFor(call: Call, target: ChainLink, edits: Edit[]): Omit<UpstreamRequest, "signal"> {
   const { dialect, incoming, request } = call;
   // Gemini names its model in the URL.
   const isRenamed = target.model !== undefined && target.model !== request.model && dialect.api !== "gemini";

@@ -1,7 +1,7 @@
 import type { CallRecord, ModelRequest } from "../core/index.ts";
 import { Refusal } from "../http/index.ts";
 import { promptedTools } from "../judge/index.ts";
-import { nameOf, type Target } from "./upstream.ts";
+import { type ChainLink, nameOf } from "./upstream.ts";
 
 /** What a scheduled probe last showed of an upstream's tools. */
 export interface ToolsProof {
@@ -19,11 +19,11 @@ type Skipped = NonNullable<CallRecord["skipped"]>;
 /** Leaves out those that are known to lose this call's tools. A model that has none would only invent. */
 export function withWorkingTools(
   request: ModelRequest,
-  chain: Target[],
+  chain: ChainLink[],
   canary?: Canary,
-): { working: Target[]; skipped?: Skipped } {
+): { working: ChainLink[]; skipped?: Skipped } {
   if (!canary || promptedTools(request).length === 0) return { working: chain };
-  const working: Target[] = [];
+  const working: ChainLink[] = [];
   const skipped: Skipped = [];
   for (const target of chain) {
     const [upstream, model] = [nameOf(target), target.model ?? request.model];

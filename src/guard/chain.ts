@@ -5,14 +5,14 @@ import type { Edit } from "../wire/index.ts";
 import { attempt } from "./attempt.ts";
 import { type Call, type Ending, failedWithStatus, refuseCall, reportHeaders } from "./call.ts";
 import type { AttemptFailure, AttemptResult } from "./result.ts";
-import type { Target } from "./upstream.ts";
+import type { ChainLink } from "./upstream.ts";
 
 type Failed = AttemptResult & AttemptFailure;
 
 /** Tries each upstream in turn until one gives a reply that passes, and answers the client either way. */
 export async function tryChain(
   call: Call,
-  [first, ...rest]: [Target, ...Target[]],
+  [first, ...rest]: [ChainLink, ...ChainLink[]],
 ): Promise<{ results: AttemptResult[]; ending: Ending }> {
   const results: AttemptResult[] = [];
   const attempts = (): Attempt[] => results.map((result) => result.attempt);

@@ -1,8 +1,8 @@
 import { type Attempt, messageOf } from "../core/index.ts";
-import { Refusal, Stopper, type UpstreamRequest, type UpstreamResponse } from "../http/index.ts";
+import { Refusal, type UpstreamRequest, type UpstreamResponse } from "../http/index.ts";
 import { cancel, type HttpCall } from "./call.ts";
 import type { AttemptResult, Delivery, JudgedReply } from "./result.ts";
-import { nameOf, type Target } from "./upstream.ts";
+import { type ChainLink, nameOf } from "./upstream.ts";
 
 class TimedOut extends Error {}
 
@@ -11,11 +11,11 @@ const UNWANTED = new Error("the reply is no longer wanted");
 
 /** One request to one upstream. It is cancelled when the client leaves or a time limit passes. */
 export class Connection {
-  readonly target: Target;
+  readonly target: ChainLink;
   readonly #call: HttpCall;
   readonly #time = Date.now();
-  readonly #stopper = new Stopper();
-  readonly #cancel = (): void => this.#stopper.stop(UNWANTED);
+  readonly #controller = new AbortController();
+  readonly #cancel = (): void => this.#controller.abort(UNWANTED);
   readonly #started = performance.now();
   #timer?: NodeJS.Timeout;
   #deadline = Infinity;
@@ -25,7 +25,7 @@ export class Connection {
   #status?: number;
   #transportError?: string;
 
-  constructor(call: HttpCall, target: Target) {
+  constructor(call: HttpCall, target: ChainLink) {
     this.#call = call;
     this.target = target;
   }
@@ -78,7 +78,7 @@ export class Connection {
 
   async #send(request: Omit<UpstreamRequest, "signal">): Promise<UpstreamResponse> {
     this.#call.incoming.signal.throwIfAborted();
-    const response = await this.#call.send({ signal: this.#stopper, ...request });
+    const response = await this.#call.send({ ...request, signal: this.#controller.signal });
     const { status, headers, body } = response;
     this.#status = status;
     return this.#timer ? { status, headers, body: this.#listen(body) } : response;
@@ -91,7 +91,7 @@ export class Connection {
 
   /** Records a transport error, and words it for the client. */
   failed(error: unknown): Refusal {
-    const { reason } = this.#stopper;
+    const { reason } = this.#controller.signal;
     const cause = reason instanceof TimedOut ? reason : error;
     this.#transportError = messageOf(cause);
     const message = `The connection to ${nameOf(this.target)} failed: ${messageOf(cause)}. Check that it is running, or configure a fallback.`;
@@ -107,8 +107,8 @@ export class Connection {
     const now = performance.now();
     const untilDeadline = this.#deadline - now;
     const untilSilent = silence * 1000 - Math.max(0, now - this.#quietSince);
-    if (untilDeadline <= 0) this.#stopper.stop(new TimedOut("the deadline passed"));
-    else if (untilSilent <= 0) this.#stopper.stop(new TimedOut(`it sent nothing for ${silence} seconds`));
+    if (untilDeadline <= 0) this.#controller.abort(new TimedOut("the deadline passed"));
+    else if (untilSilent <= 0) this.#controller.abort(new TimedOut(`it sent nothing for ${silence} seconds`));
     else this.#timer = setTimeout(() => this.#watch(), Math.min(untilDeadline, untilSilent));
   }
 

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { decodeStream, endToEnd, headerOf, type Refusal, respond, type UpstreamResponse } from "../http/index.ts";
-import {} from "../wire/index.ts";
 import { type Call, failedWith } from "./call.ts";
 import type { Connection } from "./connection.ts";
 import { blockingVerdict, judge } from "./judge-reply.ts";

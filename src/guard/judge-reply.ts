@@ -4,12 +4,12 @@ import type { Call } from "./call.ts";
 import { asker, probeKey } from "./probe-request.ts";
 import type { JudgedReply } from "./result.ts";
 import { probeSeverity, type ToolsVerdict, withVerdict } from "./tools-probe.ts";
-import type { Target } from "./upstream.ts";
+import type { ChainLink } from "./upstream.ts";
 
 type Verdict = ToolsVerdict | Promise<ToolsVerdict> | undefined;
 
 /** The rules' findings on a finished reply, and the probe's where the rules cannot tell. */
-export async function judge(call: Call, target: Target, reply: Reply): Promise<JudgedReply> {
+export async function judge(call: Call, target: ChainLink, reply: Reply): Promise<JudgedReply> {
   const { request, settings, time, probe } = call;
   const { findings, crashes } = judgeReply({ request, reply, time }, settings);
   if (reply.calls.length > 0) probe?.sawCall(probeKey(call, target));
@@ -20,12 +20,12 @@ export async function judge(call: Call, target: Target, reply: Reply): Promise<J
 }
 
 /** The probe's verdict, if a stream has to wait for it. */
-export function blockingVerdict(call: Call, target: Target, reply: Reply): Verdict {
+export function blockingVerdict(call: Call, target: ChainLink, reply: Reply): Verdict {
   return probeSeverity(call.settings) === "error" ? toolsVerdict(call, target, reply) : undefined;
 }
 
 /** Whether tools reach this upstream's model. `undefined` when the reply gives no reason to ask. */
-function toolsVerdict(call: Call, target: Target, reply: Reply): Verdict {
+function toolsVerdict(call: Call, target: ChainLink, reply: Reply): Verdict {
   const isProse = reply.calls.length === 0 && reply.serverActions.length === 0;
   if (!isProse || promptedTools(call.request).length === 0) return undefined;
   return call.probe?.verdict(probeKey(call, target), asker(call, target), target.toolsProven);

@@ -1,6 +1,6 @@
 import { isError, lazy, messageOf, type Recorder, type Shared } from "../core/index.ts";
 import { type Incoming, type Outgoing, pipe, Refusal, type Send, type UpstreamRequest } from "../http/index.ts";
-import { restsOnBrokenSteps } from "../judge/index.ts";
+import { ResultCache, restsOnBrokenSteps } from "../judge/index.ts";
 import { type Dialect, dialectOf, isModelCall } from "../wire/index.ts";
 import { type Call, type CallResult, type HttpCall, type ReadRequest, refuseCall, reportHeaders } from "./call.ts";
 import { type Canary, noWorkingUpstream, withWorkingTools } from "./canary.ts";
@@ -29,7 +29,8 @@ export interface PolicyOptions extends RecordDefaults {
 }
 
 /** A model call takes one way in every mode: read, judge the request, send, judge the reply, deliver, record. */
-export function createPolicy(settings: GuardSettings, options: PolicyOptions): Handler {
+export function createPolicy(given: GuardSettings, options: PolicyOptions): Handler {
+  const settings = { ...given, resultCache: new ResultCache() };
   const { intervenes } = MODE_EFFECTS[settings.mode];
   const mayProbe = intervenes && settings.toolsProbe && probeSeverity(settings) !== "off";
   const probe = mayProbe ? new ToolsProbe(options.shared) : undefined;

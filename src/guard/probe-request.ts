@@ -3,22 +3,22 @@ import { collect, decode, endToEnd, isSuccess, isTransient } from "../http/index
 import { readWholeReply, withoutQuery } from "../wire/index.ts";
 import type { Call } from "./call.ts";
 import type { Ask } from "./tools-probe.ts";
-import { headersFor, type Target, urlFor } from "./upstream.ts";
+import { type ChainLink, headersFor, urlFor } from "./upstream.ts";
 
 const PROBE_MAX_TOKENS = 24;
 
 /** The path is part of it, since Azure names the model there. */
-export function probeKey(call: Call, target: Target): string {
+export function probeKey(call: Call, target: ChainLink): string {
   const { origin, pathname } = probeUrl(call, target);
   return `${origin}${pathname} ${target.model ?? call.request.model}`;
 }
 
-function probeUrl({ dialect, incoming }: Call, target: Target): URL {
+function probeUrl({ dialect, incoming }: Call, target: ChainLink): URL {
   return urlFor(target, dialect.api === "gemini" ? unstreamed(incoming.path) : incoming.path, dialect);
 }
 
 /** Probes go the caller's way, with the caller's key, but never streamed: streams often carry no token count. */
-export function asker(call: Call, target: Target): Ask {
+export function asker(call: Call, target: ChainLink): Ask {
   const { dialect, incoming, request, send, settings, body: original } = call;
   const own = endToEnd(incoming.headers, "content-length", "content-encoding", "accept-encoding", "idempotency-key");
   return async (prompt, tools) => {

@@ -1,6 +1,6 @@
-import { isObject, MAX_BODY_BYTES, MAX_NESTING } from "../core/index.ts";
+import { isObject, MAX_BODY_BYTES, MAX_NESTING, parseJson } from "../core/index.ts";
 import { BodyTooLarge, collect, decode, type Incoming, Refusal } from "../http/index.ts";
-import { type Dialect, parseRequestJson, TooDeep } from "../wire/index.ts";
+import { type Dialect, nestsDeeperThan } from "../wire/index.ts";
 import type { ReadRequest } from "./call.ts";
 
 /** Returns only the bytes when they are not a request of the dialect. Throws a `Refusal` past the limits. */
@@ -16,18 +16,12 @@ export async function readRequest(
     if (error instanceof BodyTooLarge) throw tooLarge();
   });
   if (!json) return raw;
-  const body = parse(json);
-  const request = isObject(body) && dialect.readRequest(body, incoming.path);
-  return request ? { raw, json, body, request } : raw;
-}
-
-function parse(json: Buffer): unknown {
-  try {
-    return parseRequestJson(json);
-  } catch (error) {
-    if (!(error instanceof TooDeep)) throw error;
+  if (nestsDeeperThan(json, MAX_NESTING)) {
     throw new Refusal(400, "too-deep", `The request nests more than ${MAX_NESTING} levels deep. Flatten it.`);
   }
+  const body = parseJson(json.toString().trimStart());
+  const request = isObject(body) && dialect.readRequest(body, incoming.path);
+  return request ? { raw, json, body, request } : raw;
 }
 
 function tooLarge(): Refusal {

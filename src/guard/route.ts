@@ -2,10 +2,10 @@ import { clip } from "../core/index.ts";
 import { Refusal } from "../http/index.ts";
 import type { Api } from "../wire/index.ts";
 import type { GuardSettings } from "./settings.ts";
-import type { Target, Upstream } from "./upstream.ts";
+import type { ChainLink, Upstream } from "./upstream.ts";
 
 /** The upstreams that may answer a call, in order. With no `api`, those of every dialect. */
-export function chainFor(settings: GuardSettings, primary: Upstream | undefined, api?: Api, model = ""): Target[] {
+export function chainFor(settings: GuardSettings, primary: Upstream | undefined, api?: Api, model = ""): ChainLink[] {
   const upstreams = settings.models
     ? aliasChain(settings.models, primary, model)
     : [required(primary), ...settings.fallbacks];
@@ -23,7 +23,7 @@ export function chainFor(settings: GuardSettings, primary: Upstream | undefined,
 }
 
 /** Where everything goes that is not a model call we can read. */
-export function relayTarget({ models = {} }: GuardSettings, primary: Upstream | undefined): Target {
+export function relayTarget({ models = {} }: GuardSettings, primary: Upstream | undefined): ChainLink {
   const first = Object.values(models)[0]?.[0];
   const upstream = required(primary ?? (first?.url && { ...first, url: first.url }));
   return { ...upstream, model: undefined, isPrimary: true, isTrusted: true };

@@ -1,4 +1,5 @@
-import { BudgetExceeded, type BudgetLimits, type Finding, Recent, type RunUsage, type Shared } from "../core/index.ts";
+import { LRUCache } from "lru-cache";
+import { BudgetExceeded, type BudgetLimits, type Finding, type RunUsage, type Shared } from "../core/index.ts";
 import { overBudget } from "../judge/index.ts";
 
 const MOST_RUNS = 10_000;
@@ -7,7 +8,7 @@ const MOST_RUNS = 10_000;
 export class RunBudgets {
   readonly #limits: BudgetLimits;
   readonly #shared?: Shared;
-  readonly #byRun = new Recent<string, RunUsage>(MOST_RUNS);
+  readonly #byRun = new LRUCache<string, RunUsage>({ max: MOST_RUNS });
 
   constructor(limits: BudgetLimits, shared?: Shared) {
     this.#limits = limits;

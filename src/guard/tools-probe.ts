@@ -1,8 +1,8 @@
 import { randomInt } from "node:crypto";
+import { LRUCache } from "lru-cache";
 import {
   type Finding,
   messageOf,
-  Recent,
   type Remembered,
   type Reply,
   type Severity,
@@ -98,7 +98,7 @@ export function withVerdict(findings: Finding[], verdict: ToolsVerdict | undefin
 
 /** Remembers for a while, by upstream and model, whether tools arrive. Concurrent calls share one probe. */
 export class ToolsProbe {
-  readonly #known = new Recent<string, Remembered<ToolsVerdict | Promise<ToolsVerdict>>>(MOST_REMEMBERED);
+  readonly #known = new LRUCache<string, Remembered<ToolsVerdict | Promise<ToolsVerdict>>>({ max: MOST_REMEMBERED });
   readonly #shared?: Shared;
 
   constructor(shared?: Shared) {

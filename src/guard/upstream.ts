@@ -19,7 +19,7 @@ export interface Upstream {
 }
 
 /** An upstream at its place in one call's chain. */
-export interface Target extends Upstream {
+export interface ChainLink extends Upstream {
   isPrimary: boolean;
   /** It is not the first in its chain. */
   isFallback?: boolean;
@@ -50,7 +50,7 @@ export function nameOf({ url }: Pick<Upstream, "url">): string {
 }
 
 /** Where a request for `path` goes. `dialect` is absent for the paths that are only relayed. */
-export function urlFor(target: Target, path: string, dialect?: Dialect): URL {
+export function urlFor(target: ChainLink, path: string, dialect?: Dialect): URL {
   const pathname = withoutQuery(path);
   const url = new URL(target.url.origin);
   url.pathname = target.verbatim ? pathname : join(target.url, target.isPrimary ? pathname : endOf(pathname, dialect));
@@ -66,7 +66,7 @@ export function urlFor(target: Target, path: string, dialect?: Dialect): URL {
   return url;
 }
 
-export function headersFor(target: Target, caller: HeaderMap, api?: Api): HeaderMap {
+export function headersFor(target: ChainLink, caller: HeaderMap, api?: Api): HeaderMap {
   const headers = filterHeaders(caller, (name) => {
     if (name.startsWith("x-failloud-") || (target.key && KEY_HEADERS.includes(name))) return false;
     return target.isTrusted || PUBLIC_HEADER.test(name);

@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import { createServer } from "node:http";
 import { blankReply, type ModelRequest, type Reply } from "../core/index.ts";
 import {
-  asAbortSignal,
   collect,
   type HeaderMap,
   type Incoming,
@@ -81,7 +80,7 @@ export function scriptedSend(
   return async (sent) => {
     const call = await modelCallIn(sent);
     if (!call) return httpResponse(other(sent.url));
-    const answer = await script({ ...call, headers: sent.headers, signal: asAbortSignal(sent.signal) });
+    const answer = await script({ ...call, headers: sent.headers, signal: sent.signal });
     return isHttp(answer) ? httpResponse(answer) : replyResponse(call, answer);
   };
 }

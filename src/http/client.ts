@@ -1,8 +1,7 @@
+import { Readable } from "node:stream";
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
 import { isLoopback } from "./access.ts";
-import { Chunks } from "./chunks.ts";
 import type { Send, UpstreamRequest, UpstreamResponse } from "./message.ts";
-import { together } from "./together.ts";
 
 type Body = Dispatcher.DispatchOptions["body"];
 
@@ -20,17 +19,14 @@ export function createSender(): Sender {
   const [httpProxy, httpsProxy] = [proxyFor("http"), proxyFor("https")];
   const outward = httpProxy || httpsProxy ? new EnvHttpProxyAgent({ ...UNTIMED, httpProxy, httpsProxy }) : direct;
   return {
-    async send(request) {
-      // Calls that came `together` are all judged before the first is written.
-      await Promise.resolve();
-      return dispatch(isLoopback(request.url.hostname) ? direct : outward, request);
-    },
+    send: (request) => dispatch(isLoopback(request.url.hostname) ? direct : outward, request),
     async close() {
       await Promise.all([direct.destroy(), outward.destroy()]);
     },
   };
 }
 
+/** Not undici's `request`, whose body drops what it has buffered when the connection breaks. */
 function dispatch(dispatcher: Dispatcher, request: UpstreamRequest): Promise<UpstreamResponse> {
   const { url, method, headers, body, signal } = request;
   return new Promise((resolve, reject) => {
@@ -38,18 +34,21 @@ function dispatch(dispatcher: Dispatcher, request: UpstreamRequest): Promise<Ups
     let controller: Dispatcher.DispatchController | undefined;
     /** Of the body's stated length, or NaN. */
     let bytesLeft = NaN;
-    const chunks = new Chunks({
-      pause() {
-        // Paused on the last byte, undici takes a connection that closes for a body that was cut.
-        if (bytesLeft !== 0) controller?.pause();
-      },
-      resume: () => controller?.resume(),
-      cancel: () => controller?.abort(new Error("the reply is no longer wanted")),
-    });
+    let failure: unknown;
+    const chunks = new Readable({ highWaterMark: 64 * 1024, read: () => controller?.resume() });
+    async function* read(): AsyncGenerator<Buffer> {
+      try {
+        yield* chunks;
+      } finally {
+        if (!chunks.readableEnded) controller?.abort(new Error("the reply is no longer wanted"));
+      }
+      if (failure !== undefined) throw failure;
+    }
     const end = (error?: unknown): void => {
       signal.removeEventListener("abort", abort);
       if (error !== undefined) reject(error);
-      chunks.end(error);
+      failure ??= error;
+      chunks.push(null);
     };
     // There is no controller until the connection is made, and the caller must not wait for that.
     const abort = (): void => (controller ? controller.abort(signal.reason as Error) : end(signal.reason));
@@ -63,11 +62,12 @@ function dispatch(dispatcher: Dispatcher, request: UpstreamRequest): Promise<Ups
         },
         onResponseStart(_, status, headers) {
           bytesLeft = Number(headers["content-length"]);
-          if (status >= 200) resolve(together().then(() => ({ status, headers, body: chunks })));
+          if (status >= 200) resolve({ status, headers, body: read() });
         },
         onResponseData(_, chunk) {
           bytesLeft -= chunk.length;
-          chunks.push(chunk);
+          // Paused on the last byte, undici takes a connection that closes for a body that was cut.
+          if (!chunks.push(chunk) && bytesLeft !== 0) controller?.pause();
         },
         onResponseEnd: () => end(),
         onResponseError: (_, error) => end(error),

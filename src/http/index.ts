@@ -32,4 +32,3 @@ export {
   type Responder,
   startGateway,
 } from "./server.ts";
-export { asAbortSignal, Stopper } from "./stop-signal.ts";

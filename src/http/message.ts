@@ -1,5 +1,4 @@
 import { MAX_BODY_BYTES } from "../core/index.ts";
-import type { StopSignal } from "./stop-signal.ts";
 
 // The policy's view of HTTP. The gateway and `guardedFetch` each adapt their transport to it.
 
@@ -30,7 +29,7 @@ export interface UpstreamRequest {
   method: string;
   headers: HeaderMap;
   body?: Buffer | AsyncIterable<Buffer> | Iterable<Buffer>;
-  signal: StopSignal;
+  signal: AbortSignal;
 }
 
 export interface UpstreamResponse {

@@ -1,16 +1,15 @@
 import { setMaxListeners } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
-import { Chunks } from "./chunks.ts";
 import type { HeaderMap, Incoming, Outgoing } from "./message.ts";
 
 // A client leaves by closing its connection, so the requests on one share a signal, which is slow to make.
 const signals = new WeakMap<Socket, AbortSignal>();
 
-export function incomingOf(request: IncomingMessage, response: ServerResponse): Incoming {
+export function incomingOf(request: IncomingMessage): Incoming {
   const { method = "GET", url = "/", headers, socket } = request;
   const hasBody = headers["transfer-encoding"] !== undefined || Number(headers["content-length"]) > 0;
-  const body = hasBody ? bodyOf(request, response) : undefined;
+  const body = hasBody ? bodyOf(request) : undefined;
   return { method, path: url, headers, body, signal: signalFor(socket) };
 }
 
@@ -25,14 +24,13 @@ function signalFor(socket: Socket): AbortSignal {
   return left.signal;
 }
 
-function bodyOf(request: IncomingMessage, response: ServerResponse): Chunks {
-  const resume = (): void => void request.resume();
-  // What we stop reading is thrown away as it comes. On a closed socket the client would never hear why.
-  const chunks = new Chunks({ pause: () => request.pause(), resume, cancel: resume });
-  request.on("data", (chunk: Buffer) => chunks.push(chunk));
-  request.on("end", () => chunks.end()).on("error", (error) => chunks.end(error));
-  response.on("finish", () => request.readableEnded || chunks.return());
-  return chunks;
+async function* bodyOf(request: IncomingMessage): AsyncGenerator<Buffer> {
+  try {
+    yield* request.iterator({ destroyOnReturn: false });
+  } finally {
+    // What we stop reading is thrown away as it comes. On a closed socket the client would never hear why.
+    request.resume();
+  }
 }
 
 export function outgoingOf(response: ServerResponse): Outgoing {

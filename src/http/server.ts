@@ -8,7 +8,6 @@ import { closeOnlyWhenSent } from "./idle.ts";
 import type { Incoming, Outgoing } from "./message.ts";
 import { incomingOf, outgoingOf } from "./node-http.ts";
 import { Refusal, refuse } from "./refusal.ts";
-import { together } from "./together.ts";
 
 /** Of `serve`. */
 export const DEFAULT_PORT = 8484;
@@ -76,9 +75,8 @@ export async function listen(
   server.keepAliveTimeout = 120_000;
   closeOnlyWhenSent(server);
   server.on("request", (request, response) => {
-    const [incoming, outgoing] = [incomingOf(request, response), outgoingOf(response)];
-    const work = together()
-      .then(() => respond(incoming, outgoing))
+    const [incoming, outgoing] = [incomingOf(request), outgoingOf(response)];
+    const work = respond(incoming, outgoing)
       .catch((error: unknown) => {
         process.emitWarning(`failloud dropped a request: ${messageOf(error)}`);
         response.destroy();

@@ -36,6 +36,7 @@ export { overBudget } from "./rules/runaway-loop.ts";
 export { restsOnBrokenSteps } from "./rules/tool-failure.ts";
 export { promptedTools, toolsDropped } from "./rules/tools-dropped.ts";
 export type { CustomRule, JudgeSettings, RuleSettings } from "./settings.ts";
+export { ResultCache } from "./steps/result-cache.ts";
 export { standingOf } from "./steps/standing.ts";
 export { type FailedStep, hasFailed, type Step, stepsOf } from "./steps/steps.ts";
 export { termsOf } from "./steps/terms.ts";

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../core/index.ts";
 import { readExchange, readTime, readTranscript, UnreadableRow } from "../wire/index.ts";
 import { type Judgement, judgeExchange, judgeTranscript } from "./judge.ts";
-import type { RuleSettings } from "./settings.ts";
+import type { JudgeSettings } from "./settings.ts";
 
 interface RowJudgement extends Judgement {
   /** It is an exchange with an error status, so only its request was judged. */
@@ -12,7 +12,7 @@ interface RowJudgement extends Judgement {
  * Judges a recorded exchange or transcript, and throws `UnreadableRow` for anything else. `hasGap` says that some of a
  * transcript's messages are missing.
  */
-export function judgeRow(row: JsonObject, settings: RuleSettings, { hasGap = false } = {}): RowJudgement {
+export function judgeRow(row: JsonObject, settings: JudgeSettings, { hasGap = false } = {}): RowJudgement {
   if (row.request !== undefined && row.request !== null) {
     const exchange = readExchange(row);
     return { ...judgeExchange(exchange, settings), lacksReply: !exchange.reply };

@@ -2,6 +2,7 @@ import type { AnsweredExchange, Exchange, Finding, Severity } from "../core/inde
 import type { NoticeWording } from "./notice-wording.ts";
 import type { ToolContract } from "./results/contract.ts";
 import type { Failure } from "./results/failure.ts";
+import type { ResultCache } from "./steps/result-cache.ts";
 
 export interface RuleSettings {
   /** By rule id. It replaces the severity of everything that the rule finds. */
@@ -15,8 +16,9 @@ export interface RuleSettings {
   notice?: Partial<NoticeWording>;
 }
 
-/** With what a caller knows who ran the tools itself: how each result ended, in the order of the conversation. */
 export interface JudgeSettings extends RuleSettings {
+  resultCache?: ResultCache;
+  /** From a caller who ran the tools itself: how each result ended, in the order of the conversation. */
   knownResults?: readonly { failure?: Failure }[];
 }
 

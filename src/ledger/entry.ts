@@ -5,7 +5,6 @@ import {
   describeCrash,
   type Exchange,
   type Finding,
-  type JsonObject,
   realSecrets,
   redact,
   withoutContent,
@@ -34,7 +33,7 @@ export function entryOf(whole: CallRecord, bodies: boolean, configured: string[]
   const call = { ...whole, exchange: undefined, secrets: undefined };
   const keys = realSecrets([...(secrets?.() ?? []), ...configured]);
   const stored = bodies ? { ...call, crashes: call.crashes.map(describeCrash) } : withoutQuotes(call);
-  const record = isPlain(stored, keys) ? JSON.stringify(stored) : serialise(stored, keys, LONGEST_FIELD, LONGEST_LIST);
+  const record = serialise(stored, keys, LONGEST_FIELD, LONGEST_LIST);
   return { record, exchange: bodies && exchange ? bodyOf(exchange, keys) : null };
 }
 
@@ -51,20 +50,6 @@ function withoutQuotes(call: CallRecord): StoredCall {
     attempts: call.attempts.map((attempt) => ({ ...attempt, findings: attempt.findings.map(plain) })),
     crashes: call.crashes.map(({ rule }) => `The rule ${rule} threw. ${WITHHELD}`),
   };
-}
-
-/** Most calls have nothing to cut or blank, and finding that out is much quicker than `serialise`. */
-function isPlain(value: unknown, keys: string[]): boolean {
-  if (typeof value === "string") {
-    return value.length <= LONGEST_FIELD && !value.includes("…") && redact(value, keys) === value;
-  }
-  if (typeof value !== "object" || value === null) return true;
-  if (Array.isArray(value)) return value.length <= LONGEST_LIST && value.every((item) => isPlain(item, keys));
-  const fields = value as JsonObject;
-  for (const name in fields) {
-    if (name === "text" || !(FIXED_FIELDS.has(name) || isPlain(fields[name], keys))) return false;
-  }
-  return true;
 }
 
 function bodyOf({ request, ...rest }: Exchange, keys: string[]): string {

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
-import { Recent, type Remembered, type Shared, within } from "../core/index.ts";
+import { LRUCache } from "lru-cache";
+import { type Remembered, type Shared, within } from "../core/index.ts";
 import { type Db, digest } from "./tables.ts";
 
 const TIMEOUT_MS = 250;
@@ -8,8 +9,8 @@ const MAX_KEYS = 10_000;
 
 /** Once the database has been slow or down, no request waits for it until it has answered promptly again. */
 export function sharedThrough(connect: () => Promise<Db>, timeoutMs = TIMEOUT_MS): Shared {
-  const uncounted = new Recent<string, number>(MAX_KEYS);
-  const written = new Recent<string, Remembered<string>>(MAX_KEYS);
+  const uncounted = new LRUCache<string, number>({ max: MAX_KEYS });
+  const written = new LRUCache<string, Remembered<string>>({ max: MAX_KEYS });
   let isResponsive = true;
   let inFlight = 0;
 

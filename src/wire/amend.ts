@@ -1,5 +1,6 @@
 import { asObject, isObject, parseJson, type Reply } from "../core/index.ts";
-import type { Dialect, Slot } from "./dialect.ts";
+import type { Slot } from "./dialect.ts";
+import type { Dialect } from "./dialects.ts";
 import { type Frame, Framer, type Framing } from "./frames.ts";
 import { JsonOutline } from "./json-outline.ts";
 import { type Edit, splice, valueAt } from "./splice.ts";

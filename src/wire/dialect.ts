@@ -1,5 +1,4 @@
 import type { JsonObject, JsonPath, ModelRequest, Reply, StreamState, Turn } from "../core/index.ts";
-import type { Api } from "./dialects.ts";
 import type { Framing } from "./frames.ts";
 import type { Edit } from "./splice.ts";
 
@@ -21,8 +20,7 @@ export interface Slot {
 }
 
 /** Everything that differs between model APIs. Readers never throw on an odd shape: they skip it. */
-export interface Dialect {
-  api: Api;
+export interface DialectDefinition {
   /** Matches the end of a model call's path, from where every provider spells it alike. */
   endpoint: RegExp;
   /** How a stream that was asked for at `path` is framed. */

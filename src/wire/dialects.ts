@@ -1,11 +1,11 @@
 import { anthropicMessages } from "./anthropic-messages/index.ts";
-import type { Dialect } from "./dialect.ts";
+import type { DialectDefinition } from "./dialect.ts";
 import { gemini } from "./gemini/index.ts";
 import { ollamaChat } from "./ollama-chat/index.ts";
 import { openaiChat } from "./openai-chat/index.ts";
 import { openaiResponses } from "./openai-responses/index.ts";
 
-export const DIALECTS = {
+const DEFINITIONS = {
   "openai-chat": openaiChat,
   "openai-responses": openaiResponses,
   "anthropic-messages": anthropicMessages,
@@ -13,10 +13,15 @@ export const DIALECTS = {
   gemini,
 };
 
-export type Api = keyof typeof DIALECTS;
-export const APIS = Object.keys(DIALECTS) as [Api, ...Api[]];
+export type Api = keyof typeof DEFINITIONS;
 
-const ALL: Dialect[] = Object.values(DIALECTS);
+export interface Dialect extends DialectDefinition {
+  api: Api;
+}
+
+export const APIS = Object.keys(DEFINITIONS) as [Api, ...Api[]];
+const ALL = APIS.map((api): Dialect => ({ ...DEFINITIONS[api], api }));
+export const DIALECTS = Object.fromEntries(ALL.map((dialect) => [dialect.api, dialect])) as Record<Api, Dialect>;
 
 export function withoutQuery(path: string): string {
   const query = path.indexOf("?");

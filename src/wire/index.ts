@@ -1,12 +1,11 @@
 export { type Addition, amendStream, amendWhole } from "./amend.ts";
 export { errorIn, readTime } from "./content.ts";
-export type { Dialect, StreamedReply, WireError } from "./dialect.ts";
-export { APIS, type Api, DIALECTS, dialectAt, dialectOf, isModelCall, withoutQuery } from "./dialects.ts";
+export type { StreamedReply, WireError } from "./dialect.ts";
+export { APIS, type Api, DIALECTS, type Dialect, dialectAt, dialectOf, isModelCall, withoutQuery } from "./dialects.ts";
 export { type Frame, Framer, type Framing } from "./frames.ts";
 export { type JsonNode, JsonOutline, nestsDeeperThan } from "./json-outline.ts";
 export { readStreamedReply, readWholeReply, StreamReader } from "./read-reply.ts";
 export { readExchange, UnreadableRow } from "./recorded.ts";
-export { parseRequestJson, TooDeep } from "./request-json.ts";
 export { type Edit, splice, valueAt } from "./splice.ts";
 export { isMessage, readTranscript } from "./transcript.ts";
 export { type RenderedReply, renderReply } from "./write-reply.ts";

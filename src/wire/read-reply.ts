@@ -1,6 +1,7 @@
 import { asString, blankReply, clip, isBlank, isObject, parseJson, type Reply } from "../core/index.ts";
 import { errorIn } from "./content.ts";
-import type { Dialect, StreamedReply } from "./dialect.ts";
+import type { StreamedReply } from "./dialect.ts";
+import type { Dialect } from "./dialects.ts";
 import { type Frame, Framer, type Framing } from "./frames.ts";
 
 const KEEP_ALIVE = /^\W*(?:ping|keep.?alive|heartbeat)/i;

@@ -10,8 +10,7 @@ import {
   type Reply,
 } from "../core/index.ts";
 import { readTime, textOf } from "./content.ts";
-import type { Dialect } from "./dialect.ts";
-import { APIS, type Api, DIALECTS, dialectAt } from "./dialects.ts";
+import { APIS, type Api, DIALECTS, type Dialect, dialectAt } from "./dialects.ts";
 import type { Framing } from "./frames.ts";
 import { readStreamedReply, readWholeReply } from "./read-reply.ts";
 

@@ -1,5 +1,5 @@
 import type { ModelRequest, Reply } from "../core/index.ts";
-import type { Dialect } from "./dialect.ts";
+import type { Dialect } from "./dialects.ts";
 
 export interface RenderedReply {
   contentType: string;

@@ -3,7 +3,6 @@ import { expect, test } from "vitest";
 import { blankReply } from "../../src/core/exchange.ts";
 import { parseJson } from "../../src/core/json.ts";
 import { DIALECTS } from "../../src/wire/dialects.ts";
-import { parseRequestJson } from "../../src/wire/request-json.ts";
 import { CASES } from "../support/cases.ts";
 import { cutsOf } from "../support/chunks.ts";
 import { afterTool, STREAMS, WAYS, WEATHER, written } from "../support/traffic.ts";
@@ -104,8 +103,6 @@ test("an odd request is spliced into valid JSON or left alone, and what is remem
         expect([parseJson(sent) !== undefined, sent.includes(BYSTANDER)]).toEqual([true, body.includes(BYSTANDER)]);
       }
       expect([again.sent, again.record.findings]).toEqual([first.sent, first.record.findings]);
-      if (first.record.refusal === "too-deep") return;
-      expect(JSON.stringify(parseRequestJson(Buffer.from(body)))).toBe(JSON.stringify(JSON.parse(body)));
     },
   );
   await fuzz(property, 300);

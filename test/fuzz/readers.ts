@@ -7,7 +7,7 @@ import { StreamGate } from "../../src/guard/stream-gate.ts";
 import { judgeExchange } from "../../src/judge/judge.ts";
 import { htmlText } from "../../src/library/tools/web/html-text.ts";
 import { APIS, DIALECTS } from "../../src/wire/dialects.ts";
-import { parseRequestJson, TooDeep } from "../../src/wire/request-json.ts";
+import { nestsDeeperThan } from "../../src/wire/json-outline.ts";
 import { exchange, round, tool, user } from "../support/conversation.ts";
 
 /** Something that reads foreign text, with the pieces that mean something to it. It throws when it crashes. */
@@ -103,13 +103,7 @@ export const READERS: Reader[] = [
   {
     name: "a request",
     tokens: JSON_PARTS,
-    read(text) {
-      try {
-        parseRequestJson(Buffer.from(`{"messages":[${text}]}`));
-      } catch (error) {
-        if (!(error instanceof TooDeep)) throw error;
-      }
-    },
+    read: (text) => nestsDeeperThan(Buffer.from(`{"messages":[${text}]}`), 256),
   },
   SPLITTER,
   ...APIS.map(streamReader),

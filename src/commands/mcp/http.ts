@@ -1,4 +1,5 @@
-import { messageOf, Recent, UsageError } from "../../core/index.ts";
+import { LRUCache } from "lru-cache";
+import { messageOf, UsageError } from "../../core/index.ts";
 import { headersFor } from "../../guard/index.ts";
 import {
   BodyTooLarge,
@@ -25,7 +26,7 @@ const MAX_SESSIONS = 1000;
 
 /** Relays Streamable HTTP between `MCP_PATH` and the server at `url`. */
 export function mcpResponder(url: URL, send: Send, guard: McpGuard): Responder {
-  const sessions = new Recent<string, McpSession>(MAX_SESSIONS);
+  const sessions = new LRUCache<string, McpSession>({ max: MAX_SESSIONS });
   // Earlier revisions may resume an answer on a later request. Clients with no session all use the same ids.
   const sessionOf = ({ headers }: Incoming): McpSession => {
     const id = headerOf(headers, "mcp-session-id");

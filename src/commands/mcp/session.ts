@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import {
   asObject,
   asString,
@@ -6,7 +7,6 @@ import {
   type JsonPath,
   MAX_NESTING,
   parseJson,
-  Recent,
   type ToolCall,
 } from "../../core/index.ts";
 import type { GuardSettings } from "../../guard/index.ts";
@@ -22,10 +22,14 @@ export interface McpGuard extends Pick<GuardSettings, "mode" | "rules" | "tools"
 /** A call that was cancelled is never answered. */
 const MAX_OPEN_CALLS = 10_000;
 
+type Id = string | number;
+const isId = (id: unknown): id is Id => typeof id === "string" || typeof id === "number";
+
 /** One client's session with one server. A result does not name its tool, so the calls are remembered. */
 export class McpSession {
   readonly #guard: McpGuard;
-  readonly #calls = new Recent<unknown, ToolCall>(MAX_OPEN_CALLS);
+  // With `max`, every session would reserve all its room at once.
+  readonly #calls = new LRUCache<Id, ToolCall>({ maxSize: MAX_OPEN_CALLS, sizeCalculation: () => 1 });
 
   constructor(guard: McpGuard) {
     this.#guard = guard;
@@ -34,7 +38,7 @@ export class McpSession {
   fromClient(json: Buffer): void {
     const isTooDeep = nestsDeeperThan(json, MAX_NESTING);
     for (const [{ id, method, params }] of messagesIn(json)) {
-      if (id === undefined || method === undefined) continue;
+      if (!isId(id) || method === undefined) continue;
       const { name, arguments: args = {} } = asObject(params);
       if (method !== "tools/call") this.#calls.delete(id);
       else this.#calls.set(id, { name: asString(name) ?? "", arguments: isTooDeep ? "{}" : JSON.stringify(args) });
@@ -52,7 +56,8 @@ export class McpSession {
     }
     const edits = messagesIn(json).flatMap(([{ id, method, result }, path]) => {
       // The server's own requests have ids too, from a series of their own.
-      const call = method === undefined ? this.#calls.get(id) : undefined;
+      if (method !== undefined || !isId(id)) return [];
+      const call = this.#calls.get(id);
       if (!call) return [];
       this.#calls.delete(id);
       return isObject(result) ? this.#judge(call, result, [...path, "result"]) : [];

@@ -1,4 +1,4 @@
-import { blocks, type Finding, isError, plural, type Report } from "../../core/index.ts";
+import { blocks, type Finding, isError, plural, type Report, sentencesOf } from "../../core/index.ts";
 import { andMore, type Block, findingBlock, paragraph, strong, type View } from "../../report/index.ts";
 import type { CallItem } from "./tally.ts";
 
@@ -33,7 +33,7 @@ export function runView({ verdict, items, reason }: Report<CallItem>): View {
       ...passedOver,
       ...(reason && !findings.some(({ message }) => reason.endsWith(message)) ? [reason] : []),
     ]),
-    ...stopped.map(({ rule, message }) => `stopped ${rule}: ${message.split(/(?<=\.) /)[0]}`),
+    ...stopped.map(({ rule, message }) => `stopped ${rule}: ${[...sentencesOf(message)][0]?.trim()}`),
   ];
   const blockOf = (finding: Finding): Block => findingBlock({ ...finding, turn: undefined });
   // What failed the run comes first, so that it is never among the details left out.

@@ -1,11 +1,11 @@
 import { asObject, describeCrash, type Item, type JsonObject, judgedItem } from "../../core/index.ts";
-import { judgeRow, type RuleSettings } from "../../judge/index.ts";
+import { type JudgeSettings, judgeRow } from "../../judge/index.ts";
 import { UnreadableRow } from "../../wire/index.ts";
 import { harRow } from "./har.ts";
 import type { Row } from "./rows.ts";
 
 /** The report's item for the row at `place`, which is FILE:LINE. `undefined` for a HAR entry that is no model call. */
-export function itemFor(row: Row, place: string, settings: RuleSettings): Item | undefined {
+export function itemFor(row: Row, place: string, settings: JudgeSettings): Item | undefined {
   const { id } = asObject(row.kind === "row" && row.value);
   const name = (typeof id === "string" && id !== "") || Number.isSafeInteger(id) ? `${id}` : place;
   try {

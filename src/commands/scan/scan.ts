@@ -1,5 +1,5 @@
 import { type Item, messageOf, UsageError } from "../../core/index.ts";
-import type { RuleSettings } from "../../judge/index.ts";
+import { ResultCache, type RuleSettings } from "../../judge/index.ts";
 import type { Bytes, Input } from "./input.ts";
 import { itemFor } from "./item.ts";
 import { readRows } from "./rows.ts";
@@ -11,7 +11,8 @@ export interface Scanned {
   bytes: number;
 }
 
-export async function* scan(inputs: Input[], settings: RuleSettings): AsyncGenerator<Scanned> {
+export async function* scan(inputs: Input[], given: RuleSettings): AsyncGenerator<Scanned> {
+  const settings = { ...given, resultCache: new ResultCache() };
   for (const input of inputs) {
     let bytes = 0;
     const rowsOnLine = { line: 0, count: 0 };

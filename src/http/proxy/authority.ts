@@ -1,7 +1,7 @@
 import { createHash, generateKeyPairSync, type KeyObject, randomBytes, sign, X509Certificate } from "node:crypto";
 import { isIPv4, isIPv6 } from "node:net";
 import { createSecureContext, type SecureContext } from "node:tls";
-import { Recent } from "../../core/index.ts";
+import { LRUCache } from "lru-cache";
 import { bitString, integer, objectId, octetString, sequence, set, TRUE, tagged, time, utf8String } from "./der.ts";
 
 const DAY_MS = 86_400_000;
@@ -20,7 +20,7 @@ export class Authority {
   readonly certificate: string;
   readonly #root = party(`failloud run ${randomBytes(4).toString("hex")}`);
   readonly #server = party("failloud proxy");
-  readonly #contexts = new Recent<string, SecureContext>(1000);
+  readonly #contexts = new LRUCache<string, SecureContext>({ max: 1000 });
 
   constructor() {
     this.certificate = this.#issue(this.#root, [

@@ -1,13 +1,4 @@
-import { crc32 } from "node:zlib";
-import {
-  lazy,
-  Memo,
-  type ModelRequest,
-  type PromptTurn,
-  REMEMBERED_BYTES,
-  type ToolResult,
-  type Turn,
-} from "../../core/index.ts";
+import { lazy, type ModelRequest, type PromptTurn, type ToolResult, type Turn } from "../../core/index.ts";
 import { classifyResult } from "../results/classify.ts";
 import { contractFor, type ToolContract } from "../results/contract.ts";
 import type { Failure } from "../results/failure.ts";
@@ -15,6 +6,7 @@ import { pastedFailure } from "../results/pasted.ts";
 import type { JudgeSettings } from "../settings.ts";
 import { leavesOf } from "./arguments.ts";
 import { type Purpose, purposeOf } from "./purpose.ts";
+import type { ResultCache } from "./result-cache.ts";
 import { termsOf } from "./terms.ts";
 
 /** A call, its result and how it ended. A failure that a program pasted into a prompt is a step with no call. */
@@ -51,13 +43,10 @@ interface Progress {
 
 // Several rules ask about each request, and a transcript is one list that grows.
 const byList = new WeakMap<Turn[], Progress>();
-// An agent resends its history with each request. `facts` are all that a verdict depends on, besides the text.
-const byText = new Memo<string, { facts: unknown[]; failure?: Failure }>(REMEMBERED_BYTES, (text) =>
-  crc32(text.slice(-256), text.length),
-);
 
 /** A list of turns that has been asked about may grow, but must not change in any other way. */
-export function stepsOf({ turns }: ModelRequest, { tools: contracts, knownResults }: JudgeSettings): readonly Step[] {
+export function stepsOf({ turns }: ModelRequest, settings: JudgeSettings): readonly Step[] {
+  const { tools: contracts, knownResults, resultCache } = settings;
   let known = byList.get(turns);
   if (!known || known.contracts !== contracts) {
     known = { contracts, read: 0, round: -1, results: 0, steps: [] };
@@ -70,10 +59,8 @@ export function stepsOf({ turns }: ModelRequest, { tools: contracts, knownResult
     if (!result || result.role === "assistant") continue;
     const { tool, call }: Partial<ToolResult> = result.role === "tool" ? result : {};
     const contract = result.role === "tool" ? contractFor(contracts, tool ?? call?.name) : undefined;
-    // Most opening questions are never seen again, and remembering them costs more than judging them.
-    const isOneOff = result.role === "user" && turn === turns.length - 1;
     const told = result.role === "tool" ? knownResults?.[known.results++] : undefined;
-    const failure = told ? told.failure : isOneOff ? pastedFailure(result) : failureOf(result, contract);
+    const failure = told ? told.failure : failureOf(result, contract, resultCache);
     if (result.role !== "tool" && !failure) continue;
     const purpose = lazy(() => purposeOf(tool, call, contract?.kind));
     known.steps.push({ turn, round, result, failure, purpose, words: lazy(() => wordsOf(purpose(), result.text)) });
@@ -85,17 +72,13 @@ export function hasFailed(step: Step): step is FailedStep {
   return step.failure !== undefined;
 }
 
-function failureOf(turn: PromptTurn | ToolResult, contract: ToolContract | undefined): Failure | undefined {
-  const { role, text } = turn;
-  const { tool, call, flagged, hasMedia }: Partial<ToolResult> = role === "tool" ? turn : {};
-  const name = tool ?? call?.name;
-  const facts = [role, name, call?.arguments, flagged, hasMedia, contract];
-  const known = byText.get(text);
-  if (known?.facts.every((fact, at) => fact === facts[at])) return known.failure;
-
-  const failure = role === "tool" ? classifyResult(turn, contract) : pastedFailure(turn);
-  byText.set(text, { facts, failure }, text.length + (name?.length ?? 0) + (call?.arguments.length ?? 0));
-  return failure;
+function failureOf(turn: PromptTurn | ToolResult, contract?: ToolContract, cache?: ResultCache): Failure | undefined {
+  const classify = (): Failure | undefined =>
+    turn.role === "tool" ? classifyResult(turn, contract) : pastedFailure(turn);
+  if (!cache) return classify();
+  const { tool, call, flagged, hasMedia }: Partial<ToolResult> = turn.role === "tool" ? turn : {};
+  const facts = [turn.role, tool ?? call?.name, call?.arguments, flagged, hasMedia, contract];
+  return cache.failureOf(turn.text, facts, classify);
 }
 
 function wordsOf({ name, args }: Purpose, result: string): Words {

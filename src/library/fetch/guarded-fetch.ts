@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { allFindings, type CallRecord, describeCrash, Recent, type Recorder } from "../../core/index.ts";
+import { LRUCache } from "lru-cache";
+import { allFindings, type CallRecord, describeCrash, type Recorder } from "../../core/index.ts";
 import { createPolicy, type GuardSettings } from "../../guard/index.ts";
 import { isModelCall } from "../../wire/index.ts";
 import { notify } from "./notify.ts";
@@ -24,7 +25,7 @@ export function fetchThrough(settings: GuardSettings, options: FetchHooks): type
   const { fetch: send = globalThis.fetch, onFinding } = options;
   // One policy serves all calls, and each may bring options of its own for `fetch`.
   const transport = new AsyncLocalStorage<RequestInit | undefined>();
-  const warned = new Recent<string, true>(MAX_REMEMBERED_WARNINGS);
+  const warned = new LRUCache<string, true>({ max: MAX_REMEMBERED_WARNINGS });
   const handle = createPolicy(settings, {
     send: (request) => sendBy(send, request, transport.getStore()),
     run: "guardedFetch",

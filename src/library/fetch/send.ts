@@ -1,11 +1,4 @@
-import {
-  asAbortSignal,
-  collect,
-  endToEnd,
-  type HeaderMap,
-  type UpstreamRequest,
-  type UpstreamResponse,
-} from "../../http/index.ts";
+import { collect, endToEnd, type HeaderMap, type UpstreamRequest, type UpstreamResponse } from "../../http/index.ts";
 
 /** Sends one of the policy's requests with `fetch`. `init` is the caller's own, for its dispatcher and the like. */
 export async function sendBy(
@@ -19,7 +12,7 @@ export async function sendBy(
     // Left to itself, fetch offers exactly the encodings that it will undo.
     headers: headersOf(endToEnd(headers, "content-length", "accept-encoding")),
     body: Buffer.isBuffer(body) ? body : await collect(body),
-    signal: asAbortSignal(signal),
+    signal,
   }).catch(throwCause);
 
   // The body is already decompressed, but the headers still describe it as it travelled.

@@ -2,7 +2,7 @@ import { allFindings, UsageError } from "../../core/index.ts";
 import type { CallFilter, Ledger, StoredCall } from "../../ledger/index.ts";
 import { type Markup, markup } from "../../report/index.ts";
 import { withTimeout } from "../status.ts";
-import type { View } from "./layout.ts";
+import type { DashboardPage } from "./layout.ts";
 import { CALLS_PATH, callLink, callsLink } from "./links.ts";
 import { badge, empty, firstCallAdvice, icon, name, OUTCOME_TONES, SEVERITY_TONES, shortName, table } from "./parts.ts";
 import { duration, utc } from "./time.ts";
@@ -10,7 +10,7 @@ import { duration, utc } from "./time.ts";
 const FILTERS = ["rule", "tool", "caller", "model", "outcome"] as const;
 const PAGE_SIZE = 50;
 
-export async function callListView(ledger: Ledger, query: URLSearchParams, origin: string): Promise<View> {
+export async function callListView(ledger: Ledger, query: URLSearchParams, origin: string): Promise<DashboardPage> {
   const filter = filterOf(query);
   const cursor = query.get("cursor") || undefined;
   const [{ calls, next }, values] = await withTimeout(

@@ -3,7 +3,7 @@ import { isSuccess } from "../../http/index.ts";
 import type { StoredCall } from "../../ledger/index.ts";
 import { type Markup, markup, prose } from "../../report/index.ts";
 import { conversation, findingsOf, replyOf } from "./evidence.ts";
-import type { View } from "./layout.ts";
+import type { DashboardPage } from "./layout.ts";
 import { callsLink } from "./links.ts";
 import { banner, count, icon, name, OUTCOME_TONES, subject, type Tone } from "./parts.ts";
 import { duration, utc } from "./time.ts";
@@ -18,7 +18,7 @@ const HEADLINES: Record<CallOutcome, string> = {
   cancelled: "Cancelled: the caller left before the end.",
 };
 
-export function callView(call: StoredCall): View {
+export function callView(call: StoredCall): DashboardPage {
   const tone = OUTCOME_TONES[call.outcome];
   const headline = call.refusal
     ? `Failed: failloud gave the caller the error ${call.refusal}.`

@@ -5,7 +5,7 @@ import { withoutQuery } from "../../wire/index.ts";
 import { httpStatusOf, readStatus, type StatusSources, statusJson, withTimeout } from "../status.ts";
 import { callView } from "./call.ts";
 import { callListView } from "./call-list.ts";
-import { POLICY, renderView, type View } from "./layout.ts";
+import { type DashboardPage, POLICY, renderView } from "./layout.ts";
 import { CALLS_PATH } from "./links.ts";
 import { overview } from "./overview.ts";
 import { banner } from "./parts.ts";
@@ -36,7 +36,12 @@ export function createDashboard(sources: StatusSources): Responder {
   };
 }
 
-async function viewAt(sources: StatusSources, pathname: string, query: URLSearchParams, origin: string): Promise<View> {
+async function viewAt(
+  sources: StatusSources,
+  pathname: string,
+  query: URLSearchParams,
+  origin: string,
+): Promise<DashboardPage> {
   const { ledger } = sources;
   if (pathname === "/" || /^\/failloud\/?$/.test(pathname)) return overview(sources, query, origin);
   if (pathname === CALLS_PATH) return callListView(ledger, query, origin);
@@ -46,11 +51,11 @@ async function viewAt(sources: StatusSources, pathname: string, query: URLSearch
   return problem(404, "The ledger has no such call.", "It may be older than the retention, or not be written yet.");
 }
 
-function errorView(error: unknown): View {
+function errorView(error: unknown): DashboardPage {
   if (error instanceof UsageError) return problem(400, "This address is not valid.", error.message);
   return problem(503, "The ledger cannot be read.", messageOf(error));
 }
 
-function problem(status: number, title: string, detail: string): View {
+function problem(status: number, title: string, detail: string): DashboardPage {
   return { status, title, body: banner(status === 503 ? "fail" : "quiet", title, markup`${detail}`) };
 }

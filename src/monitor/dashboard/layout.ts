@@ -3,7 +3,7 @@ import { type Markup, markup, renderPage, styleSheet } from "../../report/index.
 import { CALLS_PATH } from "./links.ts";
 import { STYLE } from "./style.ts";
 
-export interface View {
+export interface DashboardPage {
   title: string;
   body: Markup;
   /** The link in the header that leads here. */
@@ -20,7 +20,7 @@ export const POLICY = `default-src 'none'; style-src 'sha256-${STYLE_HASH}'; for
 
 const NAVIGATION = { "/": "Overview", [CALLS_PATH]: "Calls", "/status": "JSON" };
 
-export function renderView({ title, body, path }: View): string {
+export function renderView({ title, body, path }: DashboardPage): string {
   const links = Object.entries(NAVIGATION).map(
     ([href, text]) => markup`<a href="${href}"${href === path && markup` aria-current="page"`}>${text}</a>`,
   );

@@ -6,7 +6,7 @@ import type { ScheduledProbeState } from "../scheduled-probes/state.ts";
 import { readStatus, type Status, type StatusSources, withTimeout } from "../status.ts";
 import { alertsNote, needsAttention } from "./attention.ts";
 import { findingsOverTime, RANGES, rangeNamed, windowOf } from "./chart.ts";
-import type { View } from "./layout.ts";
+import type { DashboardPage } from "./layout.ts";
 import { callsLink, linkTo } from "./links.ts";
 import { badge, banner, empty, firstCallAdvice, name, subject, type Tone, table } from "./parts.ts";
 import { scheduledProbesSection } from "./probes.ts";
@@ -24,7 +24,7 @@ const TONES: Record<Status["state"] | Capability["state"], Tone> = {
   failing: "fail",
 };
 
-export async function overview(sources: StatusSources, query: URLSearchParams, origin: string): Promise<View> {
+export async function overview(sources: StatusSources, query: URLSearchParams, origin: string): Promise<DashboardPage> {
   const now = Date.now();
   const range = rangeNamed(query.get("range"));
   const live = query.has("live") ? "1" : undefined;

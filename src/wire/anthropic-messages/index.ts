@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../core/index.ts";
-import type { Dialect, WireError } from "../dialect.ts";
+import type { DialectDefinition, WireError } from "../dialect.ts";
 import { sseFrame } from "../frames.ts";
 import { addParagraph } from "../splice.ts";
 import { readReply, readStream, slotsIn } from "./reply.ts";
@@ -10,8 +10,7 @@ function errorBody({ status, message }: WireError): JsonObject {
   return { type: "error", error: { type: status < 500 ? "invalid_request_error" : "api_error", message } };
 }
 
-export const anthropicMessages: Dialect = {
-  api: "anthropic-messages",
+export const anthropicMessages: DialectDefinition = {
   // OpenAI's `/threads/ID/messages` is something else.
   endpoint: /\/messages$(?<!\/threads\/[^/]+\/messages)/,
   framing: () => "sse",

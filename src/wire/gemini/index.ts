@@ -1,5 +1,5 @@
 import { asArray, asObject, isObject, type JsonObject, type JsonPath } from "../../core/index.ts";
-import type { Dialect, WireError } from "../dialect.ts";
+import type { DialectDefinition, WireError } from "../dialect.ts";
 import { sseFrame } from "../frames.ts";
 import { addParagraph, type Edit, valueAt } from "../splice.ts";
 import { field, keyOf, listOf } from "./fields.ts";
@@ -17,8 +17,7 @@ function append(body: JsonObject, path: JsonPath, items: unknown[]): Edit {
   return { op: "set", path, value: [...listOf(list), ...items] };
 }
 
-export const gemini: Dialect = {
-  api: "gemini",
+export const gemini: DialectDefinition = {
   endpoint: /\/models\/[^:]{1,256}:(?:generateContent|streamGenerateContent)$/,
   framing: (path) => (/[?&](?:%24|\$)?alt=sse\b/.test(path) ? "sse" : "array"),
   keyHeader: "x-goog-api-key",

@@ -1,12 +1,11 @@
 import { asObject } from "../../core/index.ts";
-import type { Dialect } from "../dialect.ts";
+import type { DialectDefinition } from "../dialect.ts";
 import { openaiChat } from "../openai-chat/index.ts";
 import { slotsOfMessage } from "../openai-chat/reply.ts";
 import { readReply, readRequest, readStream } from "./read.ts";
 import { line, writeReply, writeRequest, writeStream, writeTurn } from "./write.ts";
 
-export const ollamaChat: Dialect = {
-  api: "ollama-chat",
+export const ollamaChat: DialectDefinition = {
   endpoint: /\/api\/chat$/,
   framing: () => "lines",
   readRequest,

@@ -1,13 +1,12 @@
 import { asArray, asObject } from "../../core/index.ts";
-import type { Dialect } from "../dialect.ts";
+import type { DialectDefinition } from "../dialect.ts";
 import { sseFrame } from "../frames.ts";
 import { addParagraph } from "../splice.ts";
 import { readReply, readStream, slotsIn } from "./reply.ts";
 import { readRequest } from "./request.ts";
 import { errorBody, writeReply, writeRequest, writeStream, writeTurn } from "./write.ts";
 
-export const openaiChat: Dialect = {
-  api: "openai-chat",
+export const openaiChat: DialectDefinition = {
   endpoint: /\/chat\/completions$/,
   framing: () => "sse",
   readRequest,

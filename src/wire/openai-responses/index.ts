@@ -1,5 +1,5 @@
 import { asArray, asObject } from "../../core/index.ts";
-import type { Dialect } from "../dialect.ts";
+import type { DialectDefinition } from "../dialect.ts";
 import { sseFrame } from "../frames.ts";
 import { errorBody } from "../openai-chat/write.ts";
 import { addParagraph } from "../splice.ts";
@@ -7,8 +7,7 @@ import { readReply, readStream, slotsIn } from "./reply.ts";
 import { readRequest } from "./request.ts";
 import { writeReply, writeRequest, writeStream, writeTurn } from "./write.ts";
 
-export const openaiResponses: Dialect = {
-  api: "openai-responses",
+export const openaiResponses: DialectDefinition = {
   endpoint: /\/responses$/,
   framing: () => "sse",
   readRequest,
