@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const NEEDS_MORE_THAN_NODE = "test/**/*.full.test.ts";
@@ -8,14 +9,19 @@ const HEAVY = { fileParallelism: false, sequence: { groupOrder: 1 }, testTimeout
 
 export default defineConfig({
   test: {
+    globalSetup: "test/support/scratch.ts",
     projects: [
       {
         test: {
           name: "node",
           include: ["{src,test,bench}/**/*.test.ts"],
           exclude: [NEEDS_MORE_THAN_NODE, NEEDS_A_MODEL],
-          // These mostly wait on sockets and processes, so no core is kept spare.
-          maxWorkers: "100%",
+          // These mostly wait on sockets and processes, so there are more workers than cores.
+          maxWorkers: Math.ceil(1.5 * availableParallelism()),
+          // Loading the source afresh for each file would take a quarter of the time.
+          isolate: false,
+          unstubEnvs: true,
+          unstubGlobals: true,
           testTimeout: 60_000,
           expect: { poll: { timeout: 10_000 } },
         },

@@ -6,7 +6,7 @@ import type { Api } from "./wire/index.ts";
 
 export type { TestReport };
 
-/** A model call, in the same form for all five APIs. */
+/** A model call, in the same form for every API. */
 export interface ScriptedRequest {
   api: Api;
   model: string | undefined;
@@ -28,7 +28,7 @@ export interface ScriptedModel {
   close(): Promise<void>;
 }
 
-/** Starts a stand-in for a model on loopback. It speaks all five APIs, streamed or not, and says what `script` says. */
+/** Starts a stand-in for a model on loopback. It speaks every API, streamed or not, and says what `script` says. */
 export async function startScriptedModel(
   script: (request: ScriptedRequest) => ScriptedReply | Promise<ScriptedReply>,
 ): Promise<ScriptedModel> {

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it, vi } from "vitest";
+import { beforeEach, describe, expect, it, vi } from "vitest";
 import { WholeConfigFile } from "../src/cli/config/lint.ts";
 import { loadConfig } from "../src/cli/config/load.ts";
 import { ConfigFile } from "../src/cli/config/schema.ts";
@@ -13,8 +13,10 @@ import { failloud, folderWith, ROOT } from "./support/cli.ts";
 const load = (content: string | Buffer, files = {}) =>
   loadConfig(join(folderWith({ "failloud.yaml": content, ...files }), "failloud.yaml"));
 
-vi.stubEnv("FALLBACK_API_KEY", "k-1\n");
-vi.stubEnv("TEST_CALLS", "8");
+beforeEach(() => {
+  vi.stubEnv("FALLBACK_API_KEY", "k-1\n");
+  vi.stubEnv("TEST_CALLS", "8");
+});
 
 const CLEAN = `mode: strict
 upstream: http://a.example/v1

@@ -5,7 +5,7 @@ import { approve, reject } from "./apply/decide.ts";
 import { withSettledTarget } from "./apply/journal.ts";
 import { undo } from "./apply/undo.ts";
 import type { Change, Changes } from "./change.ts";
-import { type ChangesOptions, changeRequest, changesOptions } from "./options.ts";
+import { type ChangesOptions, changeRequest } from "./options.ts";
 import { runJob } from "./propose/run-job.ts";
 import { type ChangeRecord, idOf, isProposing, newRecord, Records } from "./records.ts";
 import { openStore, type Store } from "./store.ts";
@@ -15,6 +15,8 @@ const listOptions = z.strictObject({ limit: IN_CODE.count.default(50) });
 
 /** Finishes or rolls back what a crash interrupted, and resumes proposals. It rejects when the ledger is down. */
 export async function openChanges(options: ChangesOptions): Promise<Changes> {
+  // It names the dialects, which a program that only uses `once` should not wait for.
+  const { changesOptions } = await import("./options-schema.ts");
   validate(changesOptions(), options, "openChanges: options");
   return openChangesOn(openStore(options.ledger), options);
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { type BudgetLimits, budgetLimits, custom, IN_CODE, lazy, someFunction, someText } from "../core/index.ts";
-import { type AgentModel, agentModel, isBudget } from "../library/index.ts";
+import { type BudgetLimits, lazy, someText } from "../core/index.ts";
+import type { AgentModel } from "../library/index.ts";
 import type { ChangeRequest } from "./change.ts";
 import type { Target } from "./target.ts";
 
@@ -14,27 +14,6 @@ export interface ChangesOptions {
 }
 
 const LONGEST_INSTRUCTION = 2000;
-
-export const changesOptions = lazy((): z.ZodType => {
-  const target = z.object({
-    name: someText,
-    list: someFunction,
-    read: someFunction,
-    passages: someFunction,
-    encode: someFunction,
-    replace: someFunction,
-  });
-  // Each change gets a budget of its own, so a `Budget` to share will not do.
-  const budget = custom("limits, such as { calls: 40, seconds: 40 }", (limits) => !isBudget(limits)).pipe(
-    z.strictObject({ calls: IN_CODE.count.optional(), seconds: budgetLimits.shape.seconds }),
-  );
-  return z.strictObject({
-    target,
-    model: agentModel(),
-    ledger: someText.optional(),
-    budget: budget.optional(),
-  } satisfies Record<keyof ChangesOptions, z.ZodType>);
-});
 
 export const changeRequest = lazy((): z.ZodType => {
   const instruction = someText.max(LONGEST_INSTRUCTION);

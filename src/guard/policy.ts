@@ -38,7 +38,7 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
 
   async function answer(http: HttpCall, primary: Upstream | undefined): Promise<CallResult> {
     const { dialect, incoming, time } = http;
-    if (!dialect) return relay(http, primary, incoming.body, "The call is in none of the five dialects.");
+    if (!dialect) return relay(http, primary, incoming.body, "The call is in no dialect that failloud reads.");
     const read = await readRequest(incoming, dialect);
     if (Buffer.isBuffer(read))
       return relay(http, primary, read, `The body is not a request of the ${dialect.api} API.`);

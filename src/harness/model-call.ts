@@ -7,7 +7,7 @@ export interface ModelCall extends ReadRequest {
   path: string;
 }
 
-/** `undefined` for a request that is no model call in one of the five dialects. */
+/** `undefined` for a request that is no model call in a dialect that we read. */
 export async function readModelCall(incoming: Omit<Incoming, "signal">): Promise<ModelCall | undefined> {
   const dialect = dialectOf(incoming);
   const read = dialect && (await readRequest(incoming, dialect));

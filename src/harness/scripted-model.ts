@@ -48,7 +48,7 @@ export interface ScriptedModel {
   close(): Promise<void>;
 }
 
-/** A stand-in for a model on loopback. It speaks all five dialects, streamed or not, and says what `script` says. */
+/** A stand-in for a model on loopback. It speaks every dialect, streamed or not, and says what `script` says. */
 export async function startScriptedModel(
   script: Script,
   { port, other }: ScriptedModelOptions = {},

@@ -1,7 +1,6 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, onTestFinished } from "vitest";
+import { inject, onTestFinished } from "vitest";
 import { openChangesOn } from "../../src/changes/open-changes.ts";
 import { openStore } from "../../src/changes/store.ts";
 import { fileTarget, openChanges } from "../../src/changes.ts";
@@ -30,11 +29,10 @@ export const editing = (edit) => (call) =>
 
 export const newLedger = async () => join(folderWith(), "ledger.db");
 
-// Opening a ledger costs more than most tests do, so a file's tests share one. Each has a target of its own in it.
-const sharedFolder = mkdtempSync(join(tmpdir(), "failloud-test-"));
+// Opening a ledger costs more than most tests do, so tests share one. Each has a target of its own in it.
+const sharedFolder = mkdtempSync(join(inject("scratch"), "ledger-"));
 const SHARED_LEDGER = join(sharedFolder, "ledger.db");
 const sharedStore = openStore(SHARED_LEDGER);
-afterAll(() => sharedStore.close().then(() => rmSync(sharedFolder, { recursive: true })));
 
 /** A folder of pages with a scripted model. `wrap` may replace methods of the target. */
 export async function site(

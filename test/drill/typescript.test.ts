@@ -1,22 +1,7 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { build } from "rolldown";
-import { afterAll } from "vitest";
-import { ROOT, TSX } from "../support/cli.ts";
+import { bundled } from "../support/bundled.ts";
 import { drillsTwins } from "./examples.ts";
 import { NODE } from "./support.ts";
 
-const example = (name) => join(ROOT, "examples/typescript", name);
+const example = async (name) => [...NODE, await bundled(`examples/typescript/${name}`)];
 
-// The repaired agent runs once for every fault, and loading the SDK's modules would take most of each run.
-const folder = mkdtempSync(join(tmpdir(), "failloud-test-"));
-afterAll(() => rmSync(folder, { recursive: true }));
-const checked = join(folder, "checked.mjs");
-await build({
-  input: example("sales-agent-checked.ts"),
-  platform: "node",
-  output: { file: checked, codeSplitting: false },
-});
-
-drillsTwins("the AI SDK agent", [...NODE, TSX, example("sales-agent.ts")], [...NODE, checked]);
+drillsTwins("the AI SDK agent", await example("sales-agent.ts"), await example("sales-agent-checked.ts"));

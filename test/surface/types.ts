@@ -78,6 +78,16 @@ export function typedSurface(): Entry[] {
     roots.set(name, checker.getTypeAtLocation(found[0]));
   }
 
+  // test/stored must hold a change with each of these.
+  const change = checker.getTypeAtLocation(declared.find((node) => node.name.text === "ChangeRecord"));
+  const fieldOf = (type: ts.Type, name: string) =>
+    checker.getNonNullableType(checker.getTypeOfSymbol(type.getProperty(name)));
+  for (const field of ["stage", "decision"]) {
+    for (const { value } of fieldOf(fieldOf(change, field), "status").types) {
+      entries.push([`stored change.${field}.status is one of`, JSON.stringify(value)]);
+    }
+  }
+
   const names = new Map([...roots].map(([name, type]) => [type, name]));
   const isForeign = (symbol?: ts.Symbol) =>
     symbol?.declarations?.every((node) => node.getSourceFile().fileName.includes("/node_modules/"));

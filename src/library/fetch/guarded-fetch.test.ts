@@ -234,7 +234,9 @@ describe("guardedFetch", () => {
     const upstream = await model(() => `<think>Hm.</think>${ANSWER}`);
     expect(await (await post(send, upstream)).text()).toContain(ANSWER);
     await (await send(`${(await server()).url}/v1/completions`, { method: "POST", body: "{}" })).text();
-    expect(heard().join("\n")).toMatch(/The rule mine threw.*onFinding threw: no metrics.*none of the five dialects/s);
+    expect(heard().join("\n")).toMatch(
+      /The rule mine threw.*onFinding threw: no metrics.*no dialect that failloud reads/s,
+    );
   });
 
   it.each([
