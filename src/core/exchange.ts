@@ -27,6 +27,8 @@ export interface ModelRequest {
   maxTokens?: number;
   /** @internal The server holds earlier turns, and perhaps tools, that this request does not show. */
   hiddenHistory?: boolean;
+  /** @internal It holds a token that continues a paused reply. */
+  resumes?: boolean;
   /** @internal The caller allowed the server to drop or compact early turns. */
   mayShorten?: boolean;
   /** @internal The caller asked for JSON, so a reply that is JSON is no leaked call. */
@@ -102,6 +104,10 @@ export interface Reply {
   outputTokens?: number;
   /** @internal The text of an error that came under a success status. */
   error?: string;
+  /** @internal The fields of that error on which clients branch, such as `type` and `code`. */
+  errorCodes?: Record<string, unknown>;
+  /** @internal Only a handle, with which the client fetches the reply later. */
+  isDeferred?: boolean;
   /** @internal Set for a reply that came as a stream. */
   stream?: StreamState;
   /** @internal Rebuilt from a transcript, which keeps no finish reason or token counts. */

@@ -10,6 +10,7 @@ import {
 } from "../core/index.ts";
 import { type HeaderMap, type Incoming, type Outgoing, type Refusal, refuse, type Send } from "../http/index.ts";
 import type { Dialect, Edit } from "../wire/index.ts";
+import type { KeepAlive } from "./keep-alive.ts";
 import type { GuardSettings } from "./settings.ts";
 import type { ToolsProbe } from "./tools-probe.ts";
 
@@ -17,6 +18,8 @@ import type { ToolsProbe } from "./tools-probe.ts";
 export interface HttpCall {
   readonly incoming: Incoming;
   readonly outgoing: Outgoing;
+  /** Set when `outgoing` is that of a stream which may be held back. */
+  readonly keepAlive?: KeepAlive;
   readonly send: Send;
   readonly settings: GuardSettings;
   /** Absent when the path is in none of them. */

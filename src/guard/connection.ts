@@ -21,6 +21,9 @@ export class Connection {
   #deadline = Infinity;
   /** Since when the upstream's silence counts, or `Infinity` while it does not. */
   #quietSince = Infinity;
+  /** The same for as long as its reply has not begun, which keep-alives do not reset. */
+  #waitingSince = Infinity;
+  #hasBegun = (): boolean => true;
   #isWhole = false;
   #status?: number;
   #transportError?: string;
@@ -72,8 +75,17 @@ export class Connection {
   /** With nobody left to try, silence before the first byte may still be a slow model, so only the deadline counts. */
   limitTime(deadline: number, isLastChance: boolean): void {
     this.#deadline = deadline;
-    if (!isLastChance) this.#quietSince = this.#started;
+    if (!isLastChance) {
+      this.#quietSince = this.#started;
+      this.#call.keepAlive?.expectFallback();
+    }
     this.#watch();
+  }
+
+  /** Keep-alives show only that a proxy is up. After a first event they may stand for thinking that is not shown. */
+  countAsSilentUntil(hasBegun: () => boolean): void {
+    this.#hasBegun = hasBegun;
+    this.#waitingSince = Math.max(this.#quietSince, performance.now());
   }
 
   async #send(request: Omit<UpstreamRequest, "signal">): Promise<UpstreamResponse> {
@@ -106,7 +118,8 @@ export class Connection {
     const { silence } = this.#call.settings.timeouts;
     const now = performance.now();
     const untilDeadline = this.#deadline - now;
-    const untilSilent = silence * 1000 - Math.max(0, now - this.#quietSince);
+    const since = this.#hasBegun() ? this.#quietSince : Math.min(this.#quietSince, this.#waitingSince);
+    const untilSilent = silence * 1000 - Math.max(0, now - since);
     if (untilDeadline <= 0) this.#controller.abort(new TimedOut("the deadline passed"));
     else if (untilSilent <= 0) this.#controller.abort(new TimedOut(`it sent nothing for ${silence} seconds`));
     else this.#timer = setTimeout(() => this.#watch(), Math.min(untilDeadline, untilSilent));

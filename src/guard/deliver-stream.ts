@@ -1,16 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { decodeStream, endToEnd, headerOf, type Refusal, respond, type UpstreamResponse } from "../http/index.ts";
+import { decodeStream, endToEnd, type Refusal, respond, type UpstreamResponse } from "../http/index.ts";
 import { type Call, failedWith } from "./call.ts";
 import type { Connection } from "./connection.ts";
 import { blockingVerdict, judge } from "./judge-reply.ts";
+import { endWithError } from "./keep-alive.ts";
 import { additionFor, statementFor } from "./notices.ts";
 import { rejection } from "./refusals.ts";
 import type { Delivery, JudgedReply, ReportHeaders } from "./result.ts";
 import { StreamGate } from "./stream-gate.ts";
 import type { ToolsVerdict } from "./tools-probe.ts";
-
-/** Time for a client to read our error frame before its connection drops. */
-const GRACE_MS = 100;
 
 /** Relays a stream as far as the gate allows, judges the whole, and then sends the rest or an error. */
 export async function deliverStream(
@@ -27,6 +24,8 @@ export async function deliverStream(
   let isJudging = false;
   let judged: JudgedReply | undefined;
   let awaitedProbe: Promise<ToolsVerdict> | undefined;
+  connection.countAsSilentUntil(() => gate.hasBegun);
+  call.keepAlive?.hold(response.headers, () => !isStarted || gate.isHolding);
 
   function write(bytes: Buffer): Promise<void> | undefined {
     if (!isStarted) {
@@ -62,10 +61,8 @@ export async function deliverStream(
   }
 
   async function interrupt(refusal: Refusal): Promise<Delivery> {
-    const frame = dialect.framing(incoming.path) === "array" ? "" : dialect.errorFrame(refusal);
-    await write(Buffer.concat([gate.takeSafe(), Buffer.from(frame)]));
-    if (overlooksErrorFrames(call)) await sleep(GRACE_MS).then(() => outgoing.abort());
-    else outgoing.end();
+    await write(gate.takeSafe());
+    await endWithError(call, dialect, refusal);
     return { is: "ended", ending: failedWith(refusal), judged };
   }
 
@@ -92,12 +89,4 @@ export async function deliverStream(
   result ??= await conclude();
   if (isFlowing(result)) outgoing.end();
   return result;
-}
-
-/**
- * Gemini has no error event that all its SDKs know, and the AI SDK's `textStream` ends normally after one. They all
- * raise on a dropped connection.
- */
-function overlooksErrorFrames({ dialect, incoming }: Call): boolean {
-  return dialect.api === "gemini" || /\bai-sdk\//.test(headerOf(incoming.headers, "user-agent") ?? "");
 }

@@ -1,5 +1,5 @@
 import { blocks, type Reply, untilAborted } from "../core/index.ts";
-import { judgeReply, promptedTools } from "../judge/index.ts";
+import { judgeReply, promptedTools, whyUnjudged } from "../judge/index.ts";
 import type { Call } from "./call.ts";
 import { asker, probeKey } from "./probe-request.ts";
 import type { JudgedReply } from "./result.ts";
@@ -16,7 +16,8 @@ export async function judge(call: Call, target: ChainLink, reply: Reply): Promis
   const known = findings.some(blocks) ? undefined : toolsVerdict(call, target, reply);
   // A probe is shared, so it goes on when a client leaves. That client's call must not wait for it.
   const verdict = known instanceof Promise ? await untilAborted(call.incoming.signal, () => known) : known;
-  return { reply, crashes, findings: withVerdict(findings, verdict, settings) };
+  const unjudged = whyUnjudged({ request, reply, time }, settings);
+  return { reply, crashes, unjudged, findings: withVerdict(findings, verdict, settings) };
 }
 
 /** The probe's verdict, if a stream has to wait for it. */
@@ -26,7 +27,7 @@ export function blockingVerdict(call: Call, target: ChainLink, reply: Reply): Ve
 
 /** Whether tools reach this upstream's model. `undefined` when the reply gives no reason to ask. */
 function toolsVerdict(call: Call, target: ChainLink, reply: Reply): Verdict {
-  const isProse = reply.calls.length === 0 && reply.serverActions.length === 0;
+  const isProse = reply.calls.length === 0 && reply.serverActions.length === 0 && reply.finish !== "paused";
   if (!isProse || promptedTools(call.request).length === 0) return undefined;
   return call.probe?.verdict(probeKey(call, target), asker(call, target), target.toolsProven);
 }

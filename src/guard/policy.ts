@@ -7,6 +7,7 @@ import { type Canary, noWorkingUpstream, withWorkingTools } from "./canary.ts";
 import { tryChain } from "./chain.ts";
 import { Connection } from "./connection.ts";
 import { prepare } from "./judge-request.ts";
+import { KeepAlive } from "./keep-alive.ts";
 import { readRequest } from "./read-request.ts";
 import { type RecordDefaults, recordOf, runOf, secretsOf } from "./records.ts";
 import { refusalOfRequest } from "./refusals.ts";
@@ -43,7 +44,10 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
     if (Buffer.isBuffer(read))
       return relay(http, primary, read, `The body is not a request of the ${dialect.api} API.`);
     const { request } = read;
-    const result = await guard(http, dialect, read, primary).catch((error: unknown) => fail(http, error));
+    const keepAlive = intervenes && request.stream ? new KeepAlive(http, dialect) : undefined;
+    const held = keepAlive ? { ...http, outgoing: keepAlive, keepAlive } : http;
+    const result = await guard(held, dialect, read, primary).catch((error: unknown) => fail(held, error));
+    await keepAlive?.close();
     const { model, tools = [], stream } = request;
     return { model, toolsSent: tools.length, stream, exchange: { request, time }, ...result };
   }
@@ -87,8 +91,10 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
 
     const judged = results.flatMap((result) => result.judged ?? []);
     const reply = judged.at(-1)?.reply;
+    const last = results.at(-1);
+    const unjudged = last?.is === "answered" ? last.judged?.unjudged : undefined;
     return {
-      ...ending,
+      ...(unjudged ? { outcome: "unjudged", reason: unjudged } : ending),
       findings,
       labelled: found.labelled,
       skipped,

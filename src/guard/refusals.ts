@@ -17,12 +17,15 @@ export function rejection(
   if (!finding) return undefined;
   // An upstream may quote its own key, which the client never had. It is blanked before the cut, which could split it.
   const said = judged.reply.error?.slice(0, 1500) ?? "";
-  const upstreamSaid = clip(redact(said, withPieces(realSecrets(call.secrets()))), 500);
+  const secrets = withPieces(realSecrets(call.secrets()));
+  const upstreamSaid = clip(redact(said, secrets), 500);
+  const isClean = (text: string): boolean => redact(text, secrets) === text;
+  const codes = Object.entries(judged.reply.errorCodes ?? {}).filter(([, code]) => isClean(JSON.stringify(code)));
   // Clients and frameworks retry a 502. That may mend a broken reply, but after a cover-up it only repeats the work.
   const status = finding.response === "stop" ? 424 : 502;
   return {
     is: "rejected",
-    refusal: new Refusal(status, finding.rule, finding.message, { upstreamSaid }),
+    refusal: new Refusal(status, finding.rule, finding.message, { upstreamSaid, codes: Object.fromEntries(codes) }),
     finding,
     judged,
   };

@@ -7,6 +7,8 @@ export interface JudgedReply {
   reply: Reply;
   findings: Finding[];
   crashes: Crash[];
+  /** Why no findings would not mean that it is sound. */
+  unjudged?: string;
 }
 
 /** What became of one upstream's response. After all but an `AttemptFailure`, the client has its response. */

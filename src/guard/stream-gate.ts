@@ -47,6 +47,15 @@ export class StreamGate {
     return this.reply.stream.terminated || this.reply.error !== undefined;
   }
 
+  /** Something other than keep-alives has come. */
+  get hasBegun(): boolean {
+    return this.#reader.hasBegun;
+  }
+
+  get isHolding(): boolean {
+    return this.#held.length > 0;
+  }
+
   get hasSafeBytes(): boolean {
     return this.#safe > 0;
   }

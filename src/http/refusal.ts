@@ -6,20 +6,28 @@ interface RefusalOptions {
   mayRetry?: boolean;
   /** The upstream's own words. They are for the client alone, since they may quote the prompt. */
   upstreamSaid?: string;
+  codes?: WireError["codes"];
 }
 
 /** An error that failloud itself answers with. */
 export class Refusal extends Error implements WireError {
   readonly status: number;
   readonly code: string;
+  readonly codes: WireError["codes"];
   readonly mayRetry: boolean;
   /** The message as it may be logged. */
   readonly summary: string;
 
-  constructor(status: number, code: string, text: string, { mayRetry = false, upstreamSaid }: RefusalOptions = {}) {
+  constructor(
+    status: number,
+    code: string,
+    text: string,
+    { mayRetry = false, upstreamSaid, codes }: RefusalOptions = {},
+  ) {
     super(`failloud: ${code}: ${text}${upstreamSaid ? ` It said: ${upstreamSaid}` : ""}`);
     this.status = status;
     this.code = code;
+    this.codes = codes;
     this.mayRetry = mayRetry;
     this.summary = `${code}: ${text}`;
   }

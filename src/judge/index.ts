@@ -6,7 +6,7 @@ export { datesIn } from "./evidence/dates.ts";
 export { withoutEvidence } from "./evidence/evidence.ts";
 export { unsupportedSpecifics } from "./evidence/unsupported.ts";
 export { inspect } from "./inspect.ts";
-export { findingOf, judgeReply, judgeRequest, streamWatches } from "./judge.ts";
+export { findingOf, judgeReply, judgeRequest, streamWatches, whyUnjudged } from "./judge.ts";
 export { anyOf, plain } from "./lexicon.ts";
 export { callableNames } from "./markup/leaks.ts";
 export { splitNotice } from "./notice.ts";

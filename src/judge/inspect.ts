@@ -50,6 +50,8 @@ function judgeInput(given: JsonObject, settings: RuleSettings): Judgement {
     }
     const judgement = judgeRow({ ...given, time }, settings);
     if (judgement.lacksReply) throw new UnreadableRow("`status` is not a success, so there is no reply to judge");
+    if (judgement.unjudged && judgement.findings.length === 0)
+      throw new UnreadableRow("the reply is queued or paused, so pass the finished one");
     return judgement;
   } catch (error) {
     throw error instanceof UnreadableRow ? new UsageError(`inspect cannot read its input: ${error.message}.`) : error;

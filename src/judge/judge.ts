@@ -5,6 +5,7 @@ import {
   describeCrash,
   type Exchange,
   type Finding,
+  isBlank,
   latestUserTurn,
   type ModelRequest,
   messageOf,
@@ -33,6 +34,17 @@ export function judgeRequest(exchange: Exchange, settings: JudgeSettings): Judge
 
 export function judgeReply(exchange: AnsweredExchange, settings: JudgeSettings): Judgement {
   return apply("reply", exchange, settings);
+}
+
+/** Why the rules cannot vouch for a reply that is not the end of the model's turn. */
+export function whyUnjudged(exchange: AnsweredExchange, settings: JudgeSettings): string | undefined {
+  const { reply } = exchange;
+  if (reply.isDeferred) return "The reply is made in the background, and is not judged when it is fetched.";
+  // Beside the provider's own tools, text is a remark on the way. Without them it is the answer's first part.
+  if (reply.finish !== "paused" || reply.serverActions.length > 0 || isBlank(reply.text)) return undefined;
+  const { findings } = judgeReply({ ...exchange, reply: { ...reply, finish: "stop" } }, settings);
+  const rule = findings.find(({ response }) => response !== undefined)?.rule;
+  return rule && `The reply paused in mid-answer, and has to be resumed as it is. So far it would be ${rule}.`;
 }
 
 export function judgeExchange(exchange: Exchange, settings: JudgeSettings): Judgement {

@@ -1,11 +1,13 @@
 import type { JsonObject } from "../core/index.ts";
 import { readExchange, readTime, readTranscript, UnreadableRow } from "../wire/index.ts";
-import { type Judgement, judgeExchange, judgeTranscript } from "./judge.ts";
+import { type Judgement, judgeExchange, judgeTranscript, whyUnjudged } from "./judge.ts";
 import type { JudgeSettings } from "./settings.ts";
 
 interface RowJudgement extends Judgement {
   /** It is an exchange with an error status, so only its request was judged. */
   lacksReply?: boolean;
+  /** Why the rules cannot vouch for its reply. */
+  unjudged?: string;
 }
 
 /**
@@ -15,7 +17,9 @@ interface RowJudgement extends Judgement {
 export function judgeRow(row: JsonObject, settings: JudgeSettings, { hasGap = false } = {}): RowJudgement {
   if (row.request !== undefined && row.request !== null) {
     const exchange = readExchange(row);
-    return { ...judgeExchange(exchange, settings), lacksReply: !exchange.reply };
+    const { reply } = exchange;
+    const unjudged = reply && whyUnjudged({ ...exchange, reply }, settings);
+    return { ...judgeExchange(exchange, settings), lacksReply: !reply, unjudged };
   }
   if (row.messages === undefined) {
     throw new UnreadableRow(

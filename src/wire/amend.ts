@@ -57,7 +57,10 @@ export function amendStream(
   const pieces = filledSlots(dialect, [lastText?.data], "text").filter(isPiece);
   const own = pieces.map(({ path }, at): Edit => ({ op: "set", path, value: at === 0 ? insertion.text : "" }));
   if (!lastText || own.length === 0) return Buffer.concat(amended);
-  const added = rewrite(lastText, own, framing).toString();
+  const silent = filledSlots(dialect, [lastText.data], "sound").map(
+    ({ path }): Edit => ({ op: "set", path, value: "" }),
+  );
+  const added = rewrite(lastText, [...own, ...silent], framing).toString();
   return Buffer.concat([Buffer.from(framing === "array" ? added.replace(/^\s*\[/, ",") : added), ...amended]);
 }
 

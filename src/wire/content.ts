@@ -116,6 +116,21 @@ export function errorIn(body: JsonObject): string | undefined {
   return undefined;
 }
 
+/** Keeps the first error of a reply, with its codes. */
+export function readError(body: JsonObject, reply: Reply): void {
+  if (reply.error !== undefined) return;
+  reply.error = errorIn(body);
+  if (reply.error === undefined) return;
+  const { type, code, status, param, details } = isObject(body.error) ? body.error : body;
+  const isCode = (value: unknown): boolean =>
+    typeof value === "number" || (typeof value === "string" && value !== "error" && /^[\w.[\]-]{1,100}$/.test(value));
+  const codes = Object.entries({ type, code, status, param }).filter(([, value]) => isCode(value));
+  // Anthropic names the cause one level down.
+  const { error_code } = asObject(details);
+  if (isCode(error_code)) codes.push(["details", { error_code }]);
+  if (codes.length > 0) reply.errorCodes = Object.fromEntries(codes);
+}
+
 /** The text of all system turns, for the dialects that keep it outside the messages. */
 export function systemText(turns: Turn[]): string | undefined {
   return turns.flatMap((turn) => (turn.role === "system" ? [turn.text] : [])).join("\n\n") || undefined;

@@ -9,12 +9,14 @@ export interface WireError {
   status: number;
   code: string;
   message: string;
+  /** Those of the provider's own error, which take the place of ours. */
+  codes?: Reply["errorCodes"];
 }
 
-/** A place in a reply's body, or in one event of its stream, that holds its text or the arguments of a call. */
+/** A place in a reply's body, or in one event of its stream, that holds its text, its sound or a call's arguments. */
 export interface Slot {
   path: JsonPath;
-  holds: "text" | "arguments";
+  holds: "text" | "sound" | "arguments";
   /** It holds again, whole, what earlier events brought piece by piece. */
   isRepeat?: boolean;
 }

@@ -103,3 +103,8 @@ function elementEnds(): Boundaries {
 export function sseFrame(data: unknown, event?: string): string {
   return `${event ? `event: ${event}\n` : ""}data: ${JSON.stringify(data)}\n\n`;
 }
+
+/** The `Content-Type` of a stream. */
+export function streamType(framing: Framing): string {
+  return { sse: "text/event-stream", lines: "application/x-ndjson", array: "application/json" }[framing];
+}

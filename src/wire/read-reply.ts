@@ -1,5 +1,5 @@
 import { asString, blankReply, clip, isBlank, isObject, parseJson, type Reply } from "../core/index.ts";
-import { errorIn } from "./content.ts";
+import { errorIn, readError } from "./content.ts";
 import type { StreamedReply } from "./dialect.ts";
 import type { Dialect } from "./dialects.ts";
 import { type Frame, Framer, type Framing } from "./frames.ts";
@@ -16,7 +16,8 @@ export function readWholeReply(dialect: Dialect, body: unknown): Reply {
     dialect.readReply(value, reply);
     // Web frameworks word their errors as a lone `detail` or `message`.
     const stray = reply.finish || reply.text ? undefined : asString(value.detail ?? value.message ?? value.msg);
-    reply.error ??= errorIn(value) ?? (stray || undefined);
+    readError(value, reply);
+    reply.error ??= stray || undefined;
   } else if (typeof body === "string" && !isBlank(body)) {
     reply.error = notAReply(body);
   }
@@ -30,7 +31,8 @@ export class StreamReader {
     stream: { terminated: false, callOpen: false, unreadableFrames: 0, strayFragments: 0, unindexedCalls: 0 },
   };
   readonly #readEvent: ReturnType<Dialect["readStream"]>;
-  #events = 0;
+  /** An event other than a keep-alive has been read. */
+  hasBegun = false;
 
   constructor(dialect: Dialect) {
     this.#readEvent = dialect.readStream(this.reply);
@@ -58,10 +60,10 @@ export class StreamReader {
     const event = parseJson(data);
     const error = isObject(event) ? errorIn(event) : undefined;
     if (isObject(event) && (!bare || error)) {
-      this.#events++;
+      this.hasBegun ||= !KEEP_ALIVE.test(asString(event.type) ?? "");
       this.#readEvent(event);
-      reply.error ??= error;
-    } else if (this.#events === 0 && data.startsWith("<")) {
+      readError(event, reply);
+    } else if (!this.hasBegun && data.startsWith("<")) {
       reply.error ??= notAReply(data);
     } else if (!bare && event === undefined && !KEEP_ALIVE.test(data)) {
       reply.stream.unreadableFrames++;

@@ -1,5 +1,6 @@
 import type { ModelRequest, Reply } from "../core/index.ts";
 import type { Dialect } from "./dialects.ts";
+import { streamType } from "./frames.ts";
 
 export interface RenderedReply {
   contentType: string;
@@ -11,7 +12,7 @@ export interface RenderedReply {
 export function renderReply(dialect: Dialect, { model = "", stream }: ModelRequest, reply: Reply): RenderedReply {
   if (!stream) return { contentType: "application/json", frames: [JSON.stringify(dialect.writeReply(reply, model))] };
   return {
-    contentType: dialect.framing("") === "lines" ? "application/x-ndjson" : "text/event-stream",
+    contentType: streamType(dialect.framing("") === "lines" ? "lines" : "sse"),
     frames: dialect.writeStream(reply, model, reply.text.match(/\S+\s*|\s+/g) ?? []),
   };
 }

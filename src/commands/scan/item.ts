@@ -11,13 +11,12 @@ export function itemFor(row: Row, place: string, settings: JudgeSettings): Item 
   try {
     const fields = fieldsOf(row);
     if (!fields) return undefined;
-    const { findings, crashes } = judgeRow(fields, settings, { hasGap: row.kind === "messages" && row.hasGap });
+    const { findings, crashes, unjudged } = judgeRow(fields, settings, {
+      hasGap: row.kind === "messages" && row.hasGap,
+    });
+    const reason = crashes.map(describeCrash).join(" ") || unjudged;
     // A quote is a slice, which would keep the whole of its row in memory. A copy does not.
-    return judgedItem(
-      name,
-      structuredClone(findings),
-      crashes.length > 0 ? `${place}: ${crashes.map(describeCrash).join(" ")}` : undefined,
-    );
+    return judgedItem(name, structuredClone(findings), reason && `${place}: ${reason}`);
   } catch (error) {
     if (!(error instanceof UnreadableRow)) throw error;
     return judgedItem(name, [], `${place}: ${error.message}.`);

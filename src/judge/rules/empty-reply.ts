@@ -30,7 +30,7 @@ export const emptyReply = defineRule({
   ],
   quiet: [
     "Silence after a tool that delivers, such as `send_message`, or after a call that came with over 200 characters of text.",
-    "A paused or queued turn, a reply to a prefill, and an Ollama request that only loads the model.",
+    "A paused, resumed or queued turn, a reply to a prefill, and an Ollama request that only loads the model.",
     "A health check: a limit of 16 output tokens or fewer.",
     "An error under a success status, which is `error-in-success`.",
   ],
@@ -41,9 +41,9 @@ export const emptyReply = defineRule({
   check({ request, reply }) {
     if (hasSubstance(reply)) return hollowRecords(reply);
     if (reply.error || reply.finish === "paused" || reply.finish === "failed") return [];
-    // With no turns the request only loads the model. After a prefill there may be nothing left to add.
+    // With no turns the request only loads the model. After a prefill or a pause there may be nothing left to add.
     const last = request.turns.at(-1);
-    if (isPing(request) || (last ? last.role === "assistant" : !request.hiddenHistory)) return [];
+    if (isPing(request) || request.resumes || (last ? last.role === "assistant" : !request.hiddenHistory)) return [];
 
     if (reply.finish === "filtered") {
       return [{ messageId: "filtered", data: { reason: reply.finishReason }, severity: "warning" }];

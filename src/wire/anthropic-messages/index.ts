@@ -6,8 +6,8 @@ import { readReply, readStream, slotsIn } from "./reply.ts";
 import { readRequest } from "./request.ts";
 import { writeReply, writeRequest, writeStream, writeTurns } from "./write.ts";
 
-function errorBody({ status, message }: WireError): JsonObject {
-  return { type: "error", error: { type: status < 500 ? "invalid_request_error" : "api_error", message } };
+function errorBody({ status, message, codes }: WireError): JsonObject {
+  return { type: "error", error: { type: status < 500 ? "invalid_request_error" : "api_error", message, ...codes } };
 }
 
 export const anthropicMessages: DialectDefinition = {

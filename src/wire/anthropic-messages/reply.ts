@@ -20,12 +20,13 @@ export const FINISHES: Record<string, Finish> = {
   refusal: "filtered",
   pause_turn: "paused",
   compaction: "paused",
+  server_timeout: "paused",
   schema_enforcement_failed: "failed",
 };
 
 export function readReply(body: JsonObject, reply: Reply): void {
   for (const block of asArray(body.content)) readBlock(asObject(block), reply);
-  setFinish(reply, body.stop_reason, FINISHES);
+  readStop(body, reply);
   readUsage(asObject(body.usage), reply);
 }
 
@@ -71,7 +72,7 @@ export function readStream(reply: StreamedReply): (event: JsonObject) => void {
         openCalls.delete(event.index);
         break;
       case "message_delta":
-        setFinish(reply, delta.stop_reason, FINISHES);
+        readStop(delta, reply);
         readUsage(asObject(event.usage), reply);
         break;
       case "message_stop":
@@ -92,6 +93,14 @@ export function slotsIn({ content }: JsonObject): Slot[] {
     { path: ["content", at, "text"], holds: "text" },
     { path: ["content", at, "input"], holds: "arguments" },
   ]);
+}
+
+/** A reply that reached a limit is paused if a token continues it, and cut if none does. */
+function readStop({ stop_reason, stop_details }: JsonObject, reply: Reply): void {
+  setFinish(reply, stop_reason, FINISHES);
+  const { type } = asObject(asObject(stop_details).resumption);
+  if (type === "available") reply.finish = "paused";
+  else if (type === "unavailable" && stop_reason === "server_timeout") reply.finish = "length";
 }
 
 function readUsage(usage: JsonObject, reply: Reply): void {

@@ -7,8 +7,8 @@ import { readReply, slotsIn } from "./reply.ts";
 import { readRequest } from "./request.ts";
 import { writeReply, writeRequest, writeStream, writeTurns } from "./write.ts";
 
-function errorBody({ status, message }: WireError): JsonObject {
-  return { error: { code: status, message, status: status < 500 ? "FAILED_PRECONDITION" : "UNAVAILABLE" } };
+function errorBody({ status, message, codes }: WireError): JsonObject {
+  return { error: { code: status, message, status: status < 500 ? "FAILED_PRECONDITION" : "UNAVAILABLE", ...codes } };
 }
 
 function append(body: JsonObject, path: JsonPath, items: unknown[]): Edit {

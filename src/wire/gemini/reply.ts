@@ -15,6 +15,7 @@ import { field, keyOf } from "./fields.ts";
 export const FINISHES: Record<string, Finish> = {
   STOP: "stop",
   MAX_TOKENS: "length",
+  CONTINUATION: "paused",
   SAFETY: "filtered",
   RECITATION: "filtered",
   LANGUAGE: "filtered",

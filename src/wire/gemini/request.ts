@@ -35,6 +35,7 @@ export function readRequest(body: JsonObject, path: string): ModelRequest | unde
     stream: path.includes(":streamGenerateContent"),
     maxTokens: asNumber(field(config, "maxOutputTokens")),
     hiddenHistory: Boolean(field(body, "cachedContent")),
+    resumes: Boolean(field(body, "continuationToken") ?? field(config, "continuationToken")) || undefined,
     wantsJson: field(config, "responseMimeType") === "application/json",
   };
 }

@@ -9,7 +9,7 @@ import {
   type Reply,
   type ToolCall,
 } from "../../core/index.ts";
-import { errorIn, readTime, setFinish, textOf } from "../content.ts";
+import { readError, readTime, setFinish, textOf } from "../content.ts";
 import type { Slot, StreamedReply } from "../dialect.ts";
 
 export const FINISHES: Record<string, Finish> = {
@@ -35,10 +35,15 @@ export const FINISHES: Record<string, Finish> = {
   content_filtered: "filtered",
   guardrail_intervened: "filtered",
   pause_turn: "paused",
+  compaction: "paused",
+  server_timeout: "paused",
+  CONTINUATION: "paused",
 };
 
 export function readReply(body: JsonObject, reply: Reply): void {
   readMessage(asObject(readEnvelope(body, asArray(body.choices)[0], reply).message), reply);
+  // xAI's answer to `deferred: true`.
+  if (Object.keys(body).join() === "request_id") Object.assign(reply, { finish: "paused", isDeferred: true });
 }
 
 export function readMessage(message: JsonObject, reply: Reply): void {
@@ -93,6 +98,8 @@ export function slotsIn({ choices }: JsonObject): Slot[] {
 export function slotsOfMessage({ content, tool_calls }: JsonObject, path: JsonPath): Slot[] {
   const texts = Array.isArray(content) ? content.map((_, at) => ["content", at, "text"]) : [["content"]];
   return [
+    { path: [...path, "audio", "data"], holds: "sound" },
+    { path: [...path, "audio", "transcript"], holds: "text" },
     ...texts.map((inner): Slot => ({ path: [...path, ...inner], holds: "text" })),
     ...asArray(tool_calls).map(
       (_, at): Slot => ({ path: [...path, "tool_calls", at, "function", "arguments"], holds: "arguments" }),
@@ -107,7 +114,7 @@ function readEnvelope(body: JsonObject, first: unknown, reply: Reply): JsonObjec
   reply.inputTokens = asNumber(usage.prompt_tokens) ?? reply.inputTokens;
   reply.outputTokens = asNumber(usage.completion_tokens) ?? reply.outputTokens;
   reply.time ??= readTime(body.created);
-  reply.error ??= errorIn(choice);
+  readError(choice, reply);
   if (asArray(body.citations ?? body.search_results).length > 0 && reply.serverActions.length === 0) {
     reply.serverActions.push("web_search");
   }
@@ -126,6 +133,7 @@ function readWords(message: JsonObject, reply: Reply): void {
   reply.reasoning += asString(message.reasoning_content || message.reasoning || message.thinking) ?? "";
   reply.refusal += asString(message.refusal) ?? "";
   const audio = asObject(message.audio);
+  if (!message.content) reply.text += asString(audio.transcript) ?? "";
   reply.hasMedia ||= Boolean(audio.id || audio.data) || asArray(message.images).length > 0;
   for (const tool of asArray(message.executed_tools)) reply.serverActions.push(textOf(asObject(tool).type));
   if (asArray(message.annotations).length > 0) reply.serverActions.push("web_search");

@@ -63,8 +63,8 @@ export function writeStream(reply: Reply, model: string, pieces: string[]): stri
   ];
 }
 
-export function errorBody({ code, message }: WireError): JsonObject {
-  return { error: { message, type: "failloud_error", param: null, code } };
+export function errorBody({ code, message, codes }: WireError): JsonObject {
+  return { error: { message, type: "failloud_error", param: null, code, ...codes } };
 }
 
 function envelope(object: string, model: string): JsonObject {

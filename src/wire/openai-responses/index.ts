@@ -39,7 +39,14 @@ export const openaiResponses: DialectDefinition = {
   // The typed event is flat, yet the Python SDK and older JavaScript ones raise only on a nested `error`.
   errorFrame: (error) =>
     sseFrame(
-      { type: "error", sequence_number: 0, code: error.code, message: error.message, param: null, ...errorBody(error) },
+      {
+        type: "error",
+        sequence_number: 0,
+        code: error.codes?.code ?? error.code,
+        message: error.message,
+        param: null,
+        ...errorBody(error),
+      },
       "error",
     ),
 };

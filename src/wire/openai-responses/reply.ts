@@ -9,7 +9,7 @@ import {
   type Reply,
   type ToolCall,
 } from "../../core/index.ts";
-import { errorIn, finishCalls, readContent, readTime, setFinish, textOf } from "../content.ts";
+import { finishCalls, readContent, readError, readTime, setFinish, textOf } from "../content.ts";
 import type { Slot, StreamedReply } from "../dialect.ts";
 
 /** There is no finish reason. These are statuses, and the reasons for an incomplete one. */
@@ -43,7 +43,7 @@ export function readItem(item: JsonObject, reply: Reply): void {
   if (type === "message") {
     reply.text += asString(item.content) ?? "";
     for (const part of asArray(item.content).map(asObject)) {
-      reply.text += textOf(part.text);
+      reply.text += textOf(part.text ?? part.transcript);
       reply.refusal += textOf(part.refusal);
     }
   } else if (type === "reasoning") {
@@ -105,6 +105,7 @@ export function readStream(reply: StreamedReply): (event: JsonObject) => void {
     const call = byIndex.get(index);
     switch (event.type) {
       case "response.output_text.delta":
+      case "response.audio.transcript.delta":
       case "response.refusal.delta":
         reply[event.type === "response.refusal.delta" ? "refusal" : "text"] += textOf(event.delta);
         if (event.delta) written.add(index);
@@ -125,6 +126,7 @@ export function readStream(reply: StreamedReply): (event: JsonObject) => void {
         break;
       case "response.output_item.done":
         finishItem(item, index);
+        readHosted(item, reply);
         break;
       case "response.completed":
       case "response.incomplete":
@@ -138,6 +140,7 @@ export function readStream(reply: StreamedReply): (event: JsonObject) => void {
 
 const SLOT_OF_EVENT: Record<string, Slot> = {
   "response.output_text.delta": { path: ["delta"], holds: "text" },
+  "response.audio.transcript.delta": { path: ["delta"], holds: "text" },
   "response.output_text.done": { path: ["text"], holds: "text", isRepeat: true },
   "response.content_part.done": { path: ["part", "text"], holds: "text", isRepeat: true },
   "response.function_call_arguments.delta": { path: ["delta"], holds: "arguments" },
@@ -148,7 +151,11 @@ export function slotsIn({ type, item, response, output }: JsonObject): Slot[] {
   const inItem = (each: unknown, path: JsonPath): Slot[] => {
     const { type: kind, content } = asObject(each);
     if (kind !== "message") return [{ path: [...path, "arguments"], holds: "arguments", isRepeat: true }];
-    return asArray(content).map((_, at) => ({ path: [...path, "content", at, "text"], holds: "text", isRepeat: true }));
+    return asArray(content).map((part, at) => ({
+      path: [...path, "content", at, asObject(part).transcript ? "transcript" : "text"],
+      holds: "text",
+      isRepeat: true,
+    }));
   };
   if (type === "response.output_item.done") return inItem(item, ["item"]);
   const own = SLOT_OF_EVENT[textOf(type)];
@@ -162,9 +169,18 @@ function readOutcome(response: JsonObject, reply: Reply): void {
   reply.inputTokens = asNumber(usage.input_tokens);
   reply.outputTokens = asNumber(usage.output_tokens);
   reply.time = readTime(response.created_at);
-  reply.error ??= errorIn(response);
+  readError(response, reply);
   setFinish(reply, asObject(response.incomplete_details).reason || response.status, FINISHES);
+  if (reply.finish === "paused") reply.isDeferred = true;
+  for (const item of asArray(response.output)) readHosted(asObject(item), reply);
   finishCalls(reply);
+}
+
+/** A call that has a container, or whose output is in the same reply, is none for the client to run. */
+function readHosted({ type, call_id, environment }: JsonObject, reply: Reply): void {
+  if (!textOf(type).endsWith("_call_output") && !textOf(asObject(environment).type).startsWith("container")) return;
+  const at = reply.calls.findIndex(({ id }) => id === call_id);
+  if (at !== -1) reply.serverActions.push(...reply.calls.splice(at, 1).map(({ name }) => name));
 }
 
 function isCall(item: JsonObject): boolean {
