@@ -2,7 +2,7 @@ export { type ReadRequest, STATUS_HINTS } from "./call.ts";
 export type { Canary, ToolsProof } from "./canary.ts";
 export { DATE_ADVICE } from "./judge-request.ts";
 export { createPolicy, type Handler } from "./policy.ts";
-export { readRequest } from "./read-request.ts";
+export { carriesModelCall, readRequest } from "./read-request.ts";
 export { credentialsOf } from "./records.ts";
 export { chainFor, relayTarget } from "./route.ts";
 export { DEFAULT_SETTINGS, type GuardSettings, MODES, type Mode } from "./settings.ts";

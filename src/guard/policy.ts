@@ -1,7 +1,7 @@
 import { isError, lazy, messageOf, type Recorder, type Shared } from "../core/index.ts";
 import { type Incoming, type Outgoing, pipe, Refusal, type Send, type UpstreamRequest } from "../http/index.ts";
 import { ResultCache, restsOnBrokenSteps } from "../judge/index.ts";
-import { type Dialect, dialectOf, isModelCall } from "../wire/index.ts";
+import { type Dialect, dialectOf, hasModelPath } from "../wire/index.ts";
 import { type Call, type CallResult, type HttpCall, type ReadRequest, refuseCall, reportHeaders } from "./call.ts";
 import { type Canary, noWorkingUpstream, withWorkingTools } from "./canary.ts";
 import { tryChain } from "./chain.ts";
@@ -118,7 +118,8 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
       secrets,
     };
     const result = await answer(http, primary).catch((error: unknown) => fail(http, error));
-    if (isModelCall(incoming)) options.record(recordOf(http, result, Math.round(performance.now() - started), options));
+    if (hasModelPath(incoming))
+      options.record(recordOf(http, result, Math.round(performance.now() - started), options));
   };
 }
 

@@ -1,6 +1,6 @@
 import { isObject, MAX_BODY_BYTES, MAX_NESTING, parseJson } from "../core/index.ts";
 import { BodyTooLarge, collect, decode, type Incoming, Refusal } from "../http/index.ts";
-import { type Dialect, nestsDeeperThan } from "../wire/index.ts";
+import { type Dialect, dialectOf, isModelCall, nestsDeeperThan } from "../wire/index.ts";
 import type { ReadRequest } from "./call.ts";
 
 /** Returns only the bytes when they are not a request of the dialect. Throws a `Refusal` past the limits. */
@@ -22,6 +22,15 @@ export async function readRequest(
   const body = parseJson(json.toString().trimStart());
   const request = isObject(body) && dialect.readRequest(body, incoming.path);
   return request ? { raw, json, body, request } : raw;
+}
+
+/** `isModelCall` for a body as it travels. One that cannot be decompressed is known by its path alone. */
+export async function carriesModelCall(
+  incoming: Pick<Incoming, "method" | "path" | "headers">,
+  raw: Buffer,
+): Promise<boolean> {
+  const json = await decode(incoming.headers, raw).catch(() => undefined);
+  return json ? isModelCall(incoming, json.toString()) : dialectOf(incoming) !== undefined;
 }
 
 function tooLarge(): Refusal {

@@ -1,7 +1,7 @@
 import type { CallRecord } from "../core/index.ts";
 import { createPolicy, type GuardSettings, type Handler } from "../guard/index.ts";
 import type { Send } from "../http/index.ts";
-import { isModelCall } from "../wire/index.ts";
+import { hasModelPath } from "../wire/index.ts";
 import type { Delivery } from "./agent.ts";
 import { type AgentGateway, type Interception, openGateway } from "./gateway.ts";
 import type { Route } from "./routes.ts";
@@ -61,7 +61,7 @@ export async function observeRun<Result extends Delivery>(
   });
   const guarded = tampering ? tamper(policy, tampering) : policy;
   const counted: Handler = async (incoming, outgoing, primary) => {
-    if (isModelCall(incoming) && ++used.calls > limits.calls) exceed("calls");
+    if (hasModelPath(incoming) && ++used.calls > limits.calls) exceed("calls");
     if (signal.aborted) return outgoing.abort();
     const call = guarded(incoming, outgoing, primary);
     inFlight.add(call);

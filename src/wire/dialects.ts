@@ -1,3 +1,4 @@
+import { asArray, asObject, asString, type JsonObject, parseJson } from "../core/index.ts";
 import { anthropicMessages } from "./anthropic-messages/index.ts";
 import type { DialectDefinition } from "./dialect.ts";
 import { gemini } from "./gemini/index.ts";
@@ -35,17 +36,81 @@ export function dialectAt(path: string): Dialect | undefined {
 }
 
 /** Only a POST is a model call: a GET of the same path lists stored replies. */
-export function dialectOf({ method, path }: { method: string; path: string }): Dialect | undefined {
+export function dialectOf({ method, path }: RequestLine): Dialect | undefined {
   return method === "POST" ? dialectAt(path) : undefined;
 }
 
-/** Model calls in dialects that we do not read. They must not pass for checked. */
-const OTHER_MODEL_CALL =
-  /\/completions$|\/api\/generate$|\/v\d\w*\/interactions$|\/model\/.+\/(?:converse|invoke)(?:-[\w-]+)?$/;
+type BodyTest = (body: JsonObject) => boolean;
 
-/** Whether a request asks a model for a reply, in one of our dialects or in another. */
-export function isModelCall(request: { method: string; path: string }): boolean {
-  return (
-    dialectOf(request) !== undefined || (request.method === "POST" && OTHER_MODEL_CALL.test(withoutQuery(request.path)))
-  );
+const has =
+  (...names: string[]): BodyTest =>
+  (body) =>
+    names.some((name) => body[name] !== undefined);
+
+const hasModelAnd =
+  (...names: string[]): BodyTest =>
+  (body) =>
+    typeof body.model === "string" && has(...names)(body);
+
+/** A chat page may name a model to its own server too, but the AI SDK's messages have `parts` there. */
+const isChat: BodyTest = (body) =>
+  hasModelAnd("messages")(body) && !asArray(body.messages).some((message) => asObject(message).parts);
+
+/** How each kind of model call's path ends, and what its body holds. The first path that fits counts. */
+const MODEL_CALLS: [RegExp, BodyTest][] = [
+  // Azure names the model in the path, and a server with one model needs no name.
+  [openaiChat.endpoint, has("messages")],
+  [
+    openaiResponses.endpoint,
+    (body) => hasModelAnd("input", "previous_response_id", "conversation")(body) || has("id")(asObject(body.prompt)),
+  ],
+  [anthropicMessages.endpoint, isChat],
+  [ollamaChat.endpoint, isChat],
+  // Also Gemini's tuned models, Vertex's endpoints and Code Assist.
+  [/:(?:generateContent|streamGenerateContent)$/, has("contents", "request")],
+
+  // We read none of the rest. They must not pass for checked.
+  [/\/(?:deployments\/[^/]+|v1(?:\/agents)?)\/completions$/, has("prompt", "messages")],
+  [/\/(?:completions|(?:api|v1)\/generate)$/, hasModelAnd("prompt")],
+  [/\/v\d\w*\/interactions$/, (body) => has("input")(body) && has("model", "agent")(body)],
+  // Other makers' models on Vertex.
+  [/(?<!\/count-tokens):(?:rawPredict|streamRawPredict)$/, has("messages", "prompt")],
+  // Bedrock's models, agents and knowledge bases.
+  [
+    /\/model\/(?!.{0,300}embed).{1,2048}\/(?:converse|invoke)(?:-[\w-]+)?$/,
+    has("messages", "message", "prompt", "promptVariables", "inputText"),
+  ],
+  [
+    /\/agentAliases\/\w+\/sessions\/[^/]+\/text$|\/retrieveAndGenerate(?:Stream)?$/,
+    has("inputText", "sessionState", "input"),
+  ],
+  // Cohere.
+  [/\/v[12]\/chat$/, (body) => isChat(body) || hasModelAnd("message")(body) || has("chat_history", "preamble")(body)],
+  // OpenAI's Assistants. LangGraph's servers have the same path, with other ids.
+  [/\/threads(?:\/[^/]+)?\/runs$/, (body) => asString(body.assistant_id)?.startsWith("asst_") === true],
+  [/\/runs\/[^/]+\/submit_tool_outputs$/, has("tool_outputs")],
+  // The AI SDK's gateway.
+  [/\/language-model$/, has("prompt")],
+];
+
+interface RequestLine {
+  method: string;
+  path: string;
+}
+
+function bodyTestFor({ method, path }: RequestLine): BodyTest | undefined {
+  const pathname = withoutQuery(path);
+  return method === "POST" ? MODEL_CALLS.find(([ending]) => ending.test(pathname))?.[1] : undefined;
+}
+
+/** Whether the path is a model call's, in one of our dialects or in another. At a model's base URL that settles it. */
+export function hasModelPath(request: RequestLine): boolean {
+  return dialectOf(request) !== undefined || bodyTestFor(request) !== undefined;
+}
+
+/** Whether a request to any host asks a model for a reply. Applications have paths that end alike, so the body decides. */
+export function isModelCall(request: RequestLine, body: string): boolean {
+  const test = bodyTestFor(request);
+  if (test) return test(asObject(parseJson(body.trimStart())));
+  return dialectOf(request)?.readRequest(asObject(parseJson(body.trimStart())), request.path) !== undefined;
 }

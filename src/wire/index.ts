@@ -1,7 +1,17 @@
 export { type Addition, amendStream, amendWhole } from "./amend.ts";
 export { errorIn, readTime } from "./content.ts";
 export type { StreamedReply, WireError } from "./dialect.ts";
-export { APIS, type Api, DIALECTS, type Dialect, dialectAt, dialectOf, isModelCall, withoutQuery } from "./dialects.ts";
+export {
+  APIS,
+  type Api,
+  DIALECTS,
+  type Dialect,
+  dialectAt,
+  dialectOf,
+  hasModelPath,
+  isModelCall,
+  withoutQuery,
+} from "./dialects.ts";
 export { type Frame, Framer, type Framing, streamType } from "./frames.ts";
 export { type JsonNode, JsonOutline, nestsDeeperThan } from "./json-outline.ts";
 export { readStreamedReply, readWholeReply, StreamReader } from "./read-reply.ts";

@@ -1,17 +1,18 @@
 import { asObject, asString, type JsonObject } from "../../core/index.ts";
-import { dialectAt, UnreadableRow } from "../../wire/index.ts";
+import { dialectAt, hasModelPath, isModelCall, UnreadableRow } from "../../wire/index.ts";
 
 /** A HAR entry as an exchange row, or `undefined` when it is no model call. */
 export function harRow(entry: JsonObject): JsonObject | undefined {
   const request = asObject(entry.request);
   const response = asObject(entry.response);
   const url = asString(request.url) ?? "";
+  const line = { method: asString(request.method)?.toUpperCase() ?? "", path: url };
+  if (!hasModelPath(line)) return undefined;
   const api = dialectAt(url)?.api;
-  if (!api || asString(request.method)?.toUpperCase() !== "POST") return undefined;
   const sent = bodyOf(request.postData);
-  if (!sent) throw new UnreadableRow("the entry has no request body; export the HAR file with its content");
-  // Web apps have paths of their own that end in /messages, /responses and /api/chat.
-  if (api !== "openai-chat" && api !== "gemini" && !/"model"\s*:/.test(sent)) return undefined;
+  if (api && !sent) throw new UnreadableRow("the entry has no request body; export the HAR file with its content");
+  if (!sent || !isModelCall(line, sent)) return undefined;
+  if (!api) throw new UnreadableRow("the call is in no dialect that failloud reads");
 
   const { status } = response;
   const received = bodyOf(response.content);

@@ -233,7 +233,7 @@ describe("guardedFetch", () => {
     const send = guardedFetch({ customRules, onFinding: () => Promise.reject(new Error("no metrics")) });
     const upstream = await model(() => `<think>Hm.</think>${ANSWER}`);
     expect(await (await post(send, upstream)).text()).toContain(ANSWER);
-    await (await send(`${(await server()).url}/v1/completions`, { method: "POST", body: "{}" })).text();
+    await (await send(`${(await server()).url}/v1/completions`, { method: "POST", body: '{"prompt":"Hi"}' })).text();
     expect(heard().join("\n")).toMatch(
       /The rule mine threw.*onFinding threw: no metrics.*no dialect that failloud reads/s,
     );

@@ -1,12 +1,12 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { LRUCache } from "lru-cache";
-import { allFindings, type CallRecord, describeCrash, type Recorder } from "../../core/index.ts";
-import { createPolicy, type GuardSettings } from "../../guard/index.ts";
-import { isModelCall } from "../../wire/index.ts";
+import { allFindings, type CallRecord, describeCrash, type Recorder, untilAborted } from "../../core/index.ts";
+import { carriesModelCall, createPolicy, type GuardSettings } from "../../guard/index.ts";
+import { hasModelPath } from "../../wire/index.ts";
 import { notify } from "./notify.ts";
 import { type GuardedFetchOptions, settingsFrom } from "./options.ts";
 import { ResponseWriter } from "./response-writer.ts";
-import { chunksOf, headerMapOf, sendBy } from "./send.ts";
+import { headerMapOf, sendBy } from "./send.ts";
 
 const MAX_REMEMBERED_WARNINGS = 100;
 
@@ -44,18 +44,26 @@ export function fetchThrough(settings: GuardSettings, options: FetchHooks): type
     const href = given?.url ?? String(input);
     const url = /^https?:/i.test(href) ? URL.parse(href) : null;
     const method = (init?.method ?? given?.method ?? "GET").toUpperCase();
-    if (!url || !isModelCall({ method, path: url.pathname })) return send(input, init);
+    if (!url || !hasModelPath({ method, path: url.pathname }) || init?.body instanceof FormData)
+      return send(input, init);
 
     const { signal = given?.signal, method: _method, headers: _headers, body: _body, ...rest } = init ?? {};
     signal?.throwIfAborted();
-    const request = new Request(input, { ...init, signal: null });
+    const request = new Request(given?.clone() ?? input, { ...init, signal: null });
     const { origin, pathname, search } = url;
+    const head = { method, path: pathname + search, headers: headerMapOf(request.headers) };
+    const read = (): Promise<ArrayBuffer> => request.arrayBuffer();
+    const body = Buffer.from(await (signal ? untilAborted(signal, read) : read()));
+    if (!(await carriesModelCall(head, body))) {
+      const isSpent = Symbol.asyncIterator in Object(init?.body);
+      return send(input, isSpent ? { ...init, body } : init);
+    }
+
+    signal?.throwIfAborted();
     const outgoing = new ResponseWriter(signal);
     const incoming = {
-      method: request.method,
-      path: pathname + search,
-      headers: headerMapOf(request.headers),
-      body: chunksOf(request.body),
+      ...head,
+      body: [body],
       signal: outgoing.signal,
       // The signal of a `Request` stops following its source once the request is collected.
       given,
