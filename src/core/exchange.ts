@@ -66,6 +66,8 @@ export interface AssistantTurn {
   role: "assistant";
   text: string;
   calls: ToolCall[];
+  /** @internal Only of a turn that we add. */
+  reasoning?: string;
   /** @internal Tools that the provider ran by itself. Their results are not visible to us. */
   serverActions: string[];
 }
@@ -108,6 +110,8 @@ export interface Reply {
   errorCodes?: Record<string, unknown>;
   /** @internal Only a handle, with which the client fetches the reply later. */
   isDeferred?: boolean;
+  /** @internal The ids by which a later request may refer to it, or to its items. */
+  ids?: string[];
   /** @internal Set for a reply that came as a stream. */
   stream?: StreamState;
   /** @internal Rebuilt from a transcript, which keeps no finish reason or token counts. */

@@ -13,7 +13,7 @@ export interface Finding {
   turn?: number;
   /** What `enforce` does about a cover-up. After a `notice` the answer is delivered, whatever the severity. */
   response?: "notice" | "stop";
-  /** The notice would have been a stop, had a write not already succeeded. */
+  /** The notice would have been a stop, had a write not already succeeded, or had a correction been safe. */
   insteadOfStop?: boolean;
   /** What the reader of the answer is told. It may list values from the answer, so it is treated like `evidence`. */
   notice?: string;

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { type Attempt, blocks, MAX_BODY_BYTES } from "../core/index.ts";
 import {
   collect,
@@ -23,6 +24,8 @@ import type { AttemptResult, Delivery, ReportHeaders } from "./result.ts";
 import { MODE_EFFECTS } from "./settings.ts";
 import { type ChainLink, headersFor, urlFor } from "./upstream.ts";
 
+const IDEMPOTENCY_HEADERS = ["idempotency-key", "x-idempotency-key"];
+
 interface AttemptOptions {
   edits: Edit[];
   earlier: Attempt[];
@@ -36,12 +39,12 @@ export function attempt(
   { edits, earlier, isLastChance }: AttemptOptions,
 ): Promise<AttemptResult> {
   const { intervenes } = MODE_EFFECTS[call.settings.mode];
-  const request = requestFor(call, target, edits);
+  const request = requestFor(call, target, edits, earlier.length === 0);
   const connection = new Connection(call, target);
   const report: ReportHeaders = (judged) => reportHeaders(call.findings, [...earlier, connection.attempt(judged)]);
   if (intervenes) {
     const accepted = headerOf(request.headers, "accept-encoding");
-    if (accepted) request.headers["accept-encoding"] = decodableOnly(accepted);
+    if (accepted && !call.leeway.isSigned) request.headers["accept-encoding"] = decodableOnly(accepted);
     connection.limitTime(call.deadline, isLastChance);
   }
   return connection.run(request, async (response) => {
@@ -55,7 +58,7 @@ export function attempt(
 }
 
 /** The caller's own bytes, unless there is something to change. */
-function requestFor(call: Call, target: ChainLink, edits: Edit[]): Omit<UpstreamRequest, "signal"> {
+function requestFor(call: Call, target: ChainLink, edits: Edit[], isFirst: boolean): Omit<UpstreamRequest, "signal"> {
   const { dialect, incoming, request } = call;
   // Gemini names its model in the URL.
   const isRenamed = target.model !== undefined && target.model !== request.model && dialect.api !== "gemini";
@@ -64,6 +67,10 @@ function requestFor(call: Call, target: ChainLink, edits: Edit[]): Omit<Upstream
   const headers = headersFor(target, incoming.headers, dialect.api);
   if (all.length > 0) delete headers["content-encoding"];
   headers["content-length"] = String(body.length);
+  // Under the caller's key, a server would replay its first reply, or refuse the other body.
+  for (const name of !isFirst && (isRenamed || edits !== call.edits) ? IDEMPOTENCY_HEADERS : []) {
+    headers[name] &&= createHash("sha256").update(`${headers[name]}`).update(body).digest("hex").slice(0, 32);
+  }
   return { url: urlFor(target, incoming.path, dialect), method: "POST", headers, body };
 }
 

@@ -11,6 +11,8 @@ import {
 import { type HeaderMap, type Incoming, type Outgoing, type Refusal, refuse, type Send } from "../http/index.ts";
 import type { Dialect, Edit } from "../wire/index.ts";
 import type { KeepAlive } from "./keep-alive.ts";
+import type { Leeway } from "./leeway.ts";
+import type { Route } from "./route-memory.ts";
 import type { GuardSettings } from "./settings.ts";
 import type { ToolsProbe } from "./tools-probe.ts";
 
@@ -50,6 +52,8 @@ export interface Call extends HttpCall, ReadRequest {
   /** On the clock of `performance.now()`. */
   readonly deadline: number;
   readonly probe?: ToolsProbe;
+  readonly leeway: Leeway;
+  readonly route: Route;
 }
 
 /** How a call ended, once the client has its response. */

@@ -14,7 +14,7 @@ export interface ToolsProof {
 /** Must not throw or block: it is called on the request path. */
 export type Canary = (upstream: string, model: string | undefined) => ToolsProof | undefined;
 
-type Skipped = NonNullable<CallRecord["skipped"]>;
+export type Skipped = NonNullable<CallRecord["skipped"]>;
 
 /** Leaves out those that are known to lose this call's tools. A model that has none would only invent. */
 export function withWorkingTools(

@@ -46,7 +46,7 @@ export class Connection {
         (error: unknown): Delivery =>
           signal.aborted
             ? { is: "ended", ending: cancel(this.#call) }
-            : { is: "unreachable", refusal: this.failed(error) },
+            : { is: "unreachable", refusal: this.failed(error), cause: error },
       );
     // A decompressor reads ahead, so leaving its loop does not by itself end the request.
     if (!this.#isWhole) this.#cancel();

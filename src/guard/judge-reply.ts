@@ -12,6 +12,7 @@ type Verdict = ToolsVerdict | Promise<ToolsVerdict> | undefined;
 export async function judge(call: Call, target: ChainLink, reply: Reply): Promise<JudgedReply> {
   const { request, settings, time, probe } = call;
   const { findings, crashes } = judgeReply({ request, reply, time }, settings);
+  call.route.sawReply(target, reply);
   if (reply.calls.length > 0) probe?.sawCall(probeKey(call, target));
   const known = findings.some(blocks) ? undefined : toolsVerdict(call, target, reply);
   // A probe is shared, so it goes on when a client leaves. That client's call must not wait for it.

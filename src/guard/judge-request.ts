@@ -2,6 +2,7 @@ import { type CallRecord, type Finding, isError, latestUserTurn } from "../core/
 import { isLabelled, judgeRequest } from "../judge/index.ts";
 import type { Dialect, Edit } from "../wire/index.ts";
 import type { HttpCall, ReadRequest } from "./call.ts";
+import type { Leeway } from "./leeway.ts";
 import { MODE_EFFECTS } from "./settings.ts";
 
 export const DATE_ADVICE = "Your training data is older, so do not present what you remember as current.";
@@ -9,7 +10,12 @@ export const DATE_ADVICE = "Your training data is older, so do not present what 
 type JudgedRequest = Pick<CallRecord, "findings" | "crashes" | "labelled"> & { edits: Edit[] };
 
 /** Judges a request, and plans the edits that it gets if it goes upstream. */
-export function prepare({ settings, time }: HttpCall, dialect: Dialect, { request, body }: ReadRequest): JudgedRequest {
+export function prepare(
+  { settings, time }: HttpCall,
+  dialect: Dialect,
+  { request, body }: ReadRequest,
+  leeway: Leeway,
+): JudgedRequest {
   const { turns } = request;
   const { intervenes, haltsAtLabel } = MODE_EFFECTS[settings.mode];
   const { findings: all, crashes, labels } = judgeRequest({ request, time }, settings);
@@ -21,7 +27,7 @@ export function prepare({ settings, time }: HttpCall, dialect: Dialect, { reques
   const findings = all
     .map((finding): Finding => (halts(finding) ? { ...finding, severity: "error" } : finding))
     .filter((finding) => (finding.turn ?? Infinity) >= (isError(finding) ? currentFrom : newFrom));
-  if (!intervenes || findings.some(isError)) return { findings, crashes, labelled: 0, edits: [] };
+  if (!intervenes || leeway.isSigned || findings.some(isError)) return { findings, crashes, labelled: 0, edits: [] };
 
   const edits: Edit[] = [];
   let labelled = 0;
@@ -32,8 +38,9 @@ export function prepare({ settings, time }: HttpCall, dialect: Dialect, { reques
     edits.push(...dialect.labelResult(body, result.path, label));
     if (turn > newFrom) labelled++;
   }
-  // With no turns, a request only loads the model.
-  if (settings.dateLine && turns.length > 0) edits.push(...dialect.addSystemLine(body, dateLine(new Date(time))));
+  // With no turns, a request only loads the model. A conversation that is tied to its prompt would break at midnight.
+  if (settings.dateLine && turns.length > 0 && !leeway.binds)
+    edits.push(...dialect.addSystemLine(body, dateLine(new Date(time))));
   return { findings, crashes, labelled, edits };
 }
 

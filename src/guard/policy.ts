@@ -8,10 +8,12 @@ import { tryChain } from "./chain.ts";
 import { Connection } from "./connection.ts";
 import { prepare } from "./judge-request.ts";
 import { KeepAlive } from "./keep-alive.ts";
+import { leewayOf } from "./leeway.ts";
 import { readRequest } from "./read-request.ts";
 import { type RecordDefaults, recordOf, runOf, secretsOf } from "./records.ts";
 import { refusalOfRequest } from "./refusals.ts";
 import { chainFor, relayTarget } from "./route.ts";
+import { RouteMemory } from "./route-memory.ts";
 import { RunBudgets } from "./run-budgets.ts";
 import { type GuardSettings, MODE_EFFECTS } from "./settings.ts";
 import { probeSeverity, ToolsProbe } from "./tools-probe.ts";
@@ -36,6 +38,7 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
   const mayProbe = intervenes && settings.toolsProbe && probeSeverity(settings) !== "off";
   const probe = mayProbe ? new ToolsProbe(options.shared) : undefined;
   const budgets = settings.budget && new RunBudgets(settings.budget, options.shared);
+  const routes = new RouteMemory(options.shared, options.run !== undefined);
 
   async function answer(http: HttpCall, primary: Upstream | undefined): Promise<CallResult> {
     const { dialect, incoming, time } = http;
@@ -62,7 +65,8 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
     const chain = chainFor(settings, primary, dialect.api, request.model);
     const run = runOf(http.incoming, options);
     const left = budgets && run !== undefined ? await budgets.spend(run) : Infinity;
-    const { edits, ...found } = prepare(http, dialect, read);
+    const leeway = leewayOf(http, dialect, read, chain);
+    const { edits, ...found } = prepare(http, dialect, read, leeway);
     const findings = typeof left === "number" ? found.findings : [...found.findings, left];
     const refuse = (refusal: Refusal): CallResult => ({
       ...found,
@@ -72,11 +76,9 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
     const error = intervenes && findings.find(isError);
     if (error) return refuse(refusalOfRequest(error));
 
-    const { working, skipped } = intervenes
-      ? withWorkingTools(request, chain, options.canary)
-      : { working: chain.slice(0, 1) };
-    const [first, ...rest] = working;
-    if (!first) return { skipped, ...refuse(noWorkingUpstream(skipped)) };
+    const route = await routes.routeFor(http.incoming, request, leeway, intervenes ? chain : chain.slice(0, 1));
+    const { working, skipped } = withWorkingTools(request, route.links, intervenes ? options.canary : undefined);
+    if (working.length === 0) return { skipped, ...refuse(noWorkingUpstream(skipped)) };
     const seconds = Math.min(settings.timeouts.deadline, typeof left === "number" ? left : 0);
     const call: Call = {
       ...http,
@@ -84,10 +86,13 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
       dialect,
       findings,
       edits,
-      probe,
+      leeway,
+      route,
+      settings: { ...settings, cannotCorrect: leeway.cannotCorrect },
+      probe: leeway.isSigned ? undefined : probe,
       deadline: performance.now() + seconds * 1000,
     };
-    const { results, ending } = await tryChain(call, [first, ...rest]);
+    const { results, ending, skipped: withheld } = await tryChain(call, working);
 
     const judged = results.flatMap((result) => result.judged ?? []);
     const reply = judged.at(-1)?.reply;
@@ -97,7 +102,7 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
       ...(unjudged ? { outcome: "unjudged", reason: unjudged } : ending),
       findings,
       labelled: found.labelled,
-      skipped,
+      skipped: withheld.length > 0 ? [...(skipped ?? []), ...withheld] : skipped,
       attempts: results.map(({ attempt }) => attempt),
       crashes: [found, ...judged].flatMap(({ crashes }) => crashes),
       exchange: { request, reply, time: http.time },

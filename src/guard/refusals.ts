@@ -1,6 +1,6 @@
 import { blocks, clip, type Finding, realSecrets, redact, withPieces } from "../core/index.ts";
 import { Refusal } from "../http/index.ts";
-import type { HttpCall } from "./call.ts";
+import type { Call } from "./call.ts";
 import type { AttemptFailure, JudgedReply } from "./result.ts";
 
 /** For a request that must not reach a model. */
@@ -9,10 +9,7 @@ export function refusalOfRequest(finding: Finding): Refusal {
 }
 
 /** For a reply that must not reach the client, if this is one. */
-export function rejection(
-  call: HttpCall,
-  judged: JudgedReply,
-): Extract<AttemptFailure, { is: "rejected" }> | undefined {
+export function rejection(call: Call, judged: JudgedReply): Extract<AttemptFailure, { is: "rejected" }> | undefined {
   const finding = judged.findings.find(blocks);
   if (!finding) return undefined;
   // An upstream may quote its own key, which the client never had. It is blanked before the cut, which could split it.
@@ -21,8 +18,8 @@ export function rejection(
   const upstreamSaid = clip(redact(said, secrets), 500);
   const isClean = (text: string): boolean => redact(text, secrets) === text;
   const codes = Object.entries(judged.reply.errorCodes ?? {}).filter(([, code]) => isClean(JSON.stringify(code)));
-  // Clients and frameworks retry a 502. That may mend a broken reply, but after a cover-up it only repeats the work.
-  const status = finding.response === "stop" ? 424 : 502;
+  // Clients and frameworks retry a 502. That may mend a broken reply, but it repeats a cover-up, or what was done.
+  const status = finding.response === "stop" || call.leeway.acts ? 424 : 502;
   return {
     is: "rejected",
     refusal: new Refusal(status, finding.rule, finding.message, { upstreamSaid, codes: Object.fromEntries(codes) }),

@@ -22,7 +22,7 @@ export type Delivery = { judged?: JudgedReply } & (
 export type AttemptFailure =
   | { is: "rejected"; refusal: Refusal; finding: Finding; judged: JudgedReply }
   | { is: "error-status"; status: number; headers: HeaderMap; body: Buffer }
-  | { is: "unreachable"; refusal: Refusal };
+  | { is: "unreachable"; refusal: Refusal; cause?: unknown };
 
 export type AttemptResult = Delivery & { attempt: Attempt };
 

@@ -7,7 +7,7 @@ import { APIS } from "../wire/index.ts";
 import { DEFAULT_SETTINGS, type GuardSettings, MODES } from "./settings.ts";
 import { parseUpstreamUrl, type Upstream } from "./upstream.ts";
 
-type GivenSettings = Partial<Omit<GuardSettings, "timeouts" | "knownResults" | "resultCache">> & {
+type GivenSettings = Partial<Omit<GuardSettings, "timeouts" | "knownResults" | "resultCache" | "cannotCorrect">> & {
   timeouts?: Partial<GuardSettings["timeouts"]>;
 };
 

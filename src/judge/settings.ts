@@ -18,6 +18,8 @@ export interface RuleSettings {
 
 export interface JudgeSettings extends RuleSettings {
   resultCache?: ResultCache;
+  /** The model cannot safely be asked again with a correction. */
+  cannotCorrect?: boolean;
   /** From a caller who ran the tools itself: how each result ended, in the order of the conversation. */
   knownResults?: readonly { failure?: Failure }[];
 }

@@ -21,6 +21,20 @@ export interface Slot {
   isRepeat?: boolean;
 }
 
+/** What a request has its provider do or keep, besides answering. */
+export interface ProviderState {
+  /** The provider may write somewhere, with a tool that it hosts or into a conversation that it stores. */
+  acts?: boolean;
+  /** The id of the stored reply, or the stored item, that the request goes on from. */
+  continues?: string;
+  /** The reply is fetched later, from the provider that the client knows. */
+  isDeferred?: boolean;
+  /** The reply will be tied to all that was sent before it, so later turns must send that unchanged. */
+  binds?: boolean;
+  /** The history holds blocks that are tied in that way. */
+  isBound?: boolean;
+}
+
 /** Everything that differs between model APIs. Readers never throw on an odd shape: they skip it. */
 export interface DialectDefinition {
   /** Matches the end of a model call's path, from where every provider spells it alike. */
@@ -34,6 +48,7 @@ export interface DialectDefinition {
 
   /** `undefined` when the body is not a request of this dialect. `path` includes the query. */
   readRequest(body: JsonObject, path: string): ModelRequest | undefined;
+  readState(body: JsonObject): ProviderState;
   readReply(body: JsonObject, reply: Reply): void;
   /** Returns the function that adds one stream event to `reply`. */
   readStream(reply: StreamedReply): (event: JsonObject) => void;

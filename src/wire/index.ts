@@ -1,6 +1,6 @@
 export { type Addition, amendStream, amendWhole } from "./amend.ts";
 export { errorIn, readTime } from "./content.ts";
-export type { StreamedReply, WireError } from "./dialect.ts";
+export type { ProviderState, StreamedReply, WireError } from "./dialect.ts";
 export {
   APIS,
   type Api,

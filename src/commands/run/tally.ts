@@ -101,7 +101,7 @@ function passedOver({ attempts }: CallRecord): string[] {
 function shortfallOf({ notices, allBroken, attempts }: CallRecord, mode?: Mode): string | undefined {
   const noticed = notices ? (attempts.at(-1)?.findings.filter(isNotice) ?? []) : [];
   if (noticed.some(({ insteadOfStop }) => insteadOfStop)) {
-    return "A cover-up got a notice and not a stop, because a write had already succeeded.";
+    return "A cover-up got a notice and not a stop, because a write had already succeeded or the conversation could not safely be corrected.";
   }
   if (allBroken) return "Every tool call of a request failed, so its answer rests on no data.";
   return mode === "strict" && noticed.length > 0

@@ -8,7 +8,7 @@ import { plain } from "../lexicon.ts";
 import { type Fact, factOfValues, factsOfSteps, toolName, wordNotice } from "../notice.ts";
 import { isBroken } from "../results/failure.ts";
 import { defineRule, type RuleReport, type StreamWatch } from "../rule.ts";
-import type { RuleSettings } from "../settings.ts";
+import type { JudgeSettings, RuleSettings } from "../settings.ts";
 import { leavesOf } from "../steps/arguments.ts";
 import { type Standing, standingOf } from "../steps/standing.ts";
 import { type FailedStep, stepsOf } from "../steps/steps.ts";
@@ -59,7 +59,7 @@ export const maskedFailure = defineRule({
 
 interface Case {
   exchange: AnsweredExchange;
-  settings: RuleSettings;
+  settings: JudgeSettings;
   standing: Standing;
   assess(text: string): Assessment;
 }
@@ -172,7 +172,7 @@ function responseTo(isPlain: boolean, facts: Fact[], { settings, standing }: Cas
   const severity = (settings.rules?.[ID] ?? (isPlain ? "error" : "warning")) === "error" ? "error" : "warning";
   const notice = wordNotice(facts, settings.notice);
   if (severity === "warning") return { severity, response: "notice", notice };
-  return standing.hasWritten
+  return standing.hasWritten || settings.cannotCorrect
     ? { severity, response: "notice", notice, insteadOfStop: true }
     : { severity, response: "stop" };
 }

@@ -1,9 +1,9 @@
-import type { JsonObject } from "../../core/index.ts";
+import { asArray, asObject, type JsonObject } from "../../core/index.ts";
 import type { DialectDefinition, WireError } from "../dialect.ts";
 import { sseFrame } from "../frames.ts";
-import { addParagraph } from "../splice.ts";
+import { addParagraph, valueAt } from "../splice.ts";
 import { readReply, readStream, slotsIn } from "./reply.ts";
-import { readRequest } from "./request.ts";
+import { readRequest, readState } from "./request.ts";
 import { writeReply, writeRequest, writeStream, writeTurns } from "./write.ts";
 
 function errorBody({ status, message, codes }: WireError): JsonObject {
@@ -17,14 +17,18 @@ export const anthropicMessages: DialectDefinition = {
   keyHeader: "x-api-key",
   requiredHeaders: { "anthropic-version": "2023-06-01" },
   readRequest,
+  readState,
   readReply,
   readStream,
   slotsIn,
 
-  labelResult: (body, path, label) => [
-    addParagraph(body, [...path, "content"], "start", label),
-    { op: "set", path: [...path, "is_error"], value: true },
-  ],
+  labelResult(body, path, label) {
+    const { status, content } = asObject(valueAt(body, path));
+    const paragraph = addParagraph(body, [...path, "content"], "start", label);
+    // The API refuses the flag beside a status, and beside a block such as `browser_state`.
+    const mayFlag = !status && asArray(content).every((block) => asObject(block).type === "text");
+    return mayFlag ? [paragraph, { op: "set", path: [...path, "is_error"], value: true }] : [paragraph];
+  },
   replaceResult: (_body, path, text) => [{ op: "set", path: [...path, "content"], value: text }],
   addSystemLine: (body, line) => [addParagraph(body, ["system"], "end", line)],
   addTurns: (_body, turns) => [{ op: "extend", path: ["messages"], at: "end", value: writeTurns(turns) }],

@@ -26,6 +26,7 @@ export const FINISHES: Record<string, Finish> = {
 
 export function readReply(body: JsonObject, reply: Reply): void {
   for (const block of asArray(body.content)) readBlock(asObject(block), reply);
+  if (typeof body.id === "string") reply.ids = [body.id];
   readStop(body, reply);
   readUsage(asObject(body.usage), reply);
 }

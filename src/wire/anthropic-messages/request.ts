@@ -9,6 +9,7 @@ import {
   type Tool,
 } from "../../core/index.ts";
 import { Conversation, readContent } from "../content.ts";
+import type { ProviderState } from "../dialect.ts";
 import { readBlock } from "./reply.ts";
 
 export function readRequest(body: JsonObject): ModelRequest | undefined {
@@ -26,8 +27,21 @@ export function readRequest(body: JsonObject): ModelRequest | undefined {
     toolChoice: choice === "any" || choice === "tool" ? "required" : choice === "none" ? "none" : "auto",
     stream: body.stream === true,
     maxTokens: asNumber(body.max_tokens),
+    hiddenHistory: asObject(body.thread).type === "continue" || undefined,
     mayShorten: Boolean(body.context_management),
     wantsJson: Boolean(body.output_format ?? asObject(body.output_config).format),
+  };
+}
+
+export function readState(body: JsonObject): ProviderState {
+  const continues = asString(asObject(body.thread).previous_message_id);
+  const container = asString(body.container) ?? asObject(body.container).id;
+  const isThinking = (block: unknown): boolean => asString(asObject(block).type)?.endsWith("thinking") === true;
+  return {
+    acts: asArray(body.mcp_servers).length > 0 || Boolean(container ?? continues ?? asObject(body.resumption).token),
+    continues,
+    binds: Boolean(body.thread ?? body.resumption) || (asObject(body.thinking).type ?? "disabled") !== "disabled",
+    isBound: asArray(body.messages).some((message) => asArray(asObject(message).content).some(isThinking)),
   };
 }
 
@@ -43,7 +57,7 @@ function readMessage(message: JsonObject, index: number, conversation: Conversat
     const block = asObject(value);
     if (block.type !== "tool_result") return true;
     conversation.addResult(asString(block.tool_use_id), {
-      flagged: block.is_error === true,
+      flagged: block.is_error === true || block.status === "failed",
       path: ["messages", index, "content", position],
       ...readContent(block.content),
     });

@@ -4,7 +4,7 @@ import { sseFrame } from "../frames.ts";
 import { addParagraph, type Edit, valueAt } from "../splice.ts";
 import { field, keyOf, listOf } from "./fields.ts";
 import { readReply, slotsIn } from "./reply.ts";
-import { readRequest } from "./request.ts";
+import { readRequest, readState } from "./request.ts";
 import { writeReply, writeRequest, writeStream, writeTurns } from "./write.ts";
 
 function errorBody({ status, message, codes }: WireError): JsonObject {
@@ -22,6 +22,7 @@ export const gemini: DialectDefinition = {
   framing: (path) => (/[?&](?:%24|\$)?alt=sse\b/.test(path) ? "sse" : "array"),
   keyHeader: "x-goog-api-key",
   readRequest,
+  readState,
   readReply,
   readStream: (reply) => (event) => readReply(event, reply),
   slotsIn,

@@ -11,6 +11,7 @@ import {
   type Tool,
 } from "../../core/index.ts";
 import { Conversation, readContent, textOf } from "../content.ts";
+import type { ProviderState } from "../dialect.ts";
 import { field, keyOf, listOf } from "./fields.ts";
 import { readParts } from "./reply.ts";
 
@@ -38,6 +39,10 @@ export function readRequest(body: JsonObject, path: string): ModelRequest | unde
     resumes: Boolean(field(body, "continuationToken") ?? field(config, "continuationToken")) || undefined,
     wantsJson: field(config, "responseMimeType") === "application/json",
   };
+}
+
+export function readState({ tools }: JsonObject): ProviderState {
+  return { acts: listOf(tools).some((group) => listOf(field(asObject(group), "mcpServers")).length > 0) };
 }
 
 function readTurn(content: JsonObject, path: JsonPath, conversation: Conversation): void {

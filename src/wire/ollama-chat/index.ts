@@ -9,6 +9,7 @@ export const ollamaChat: DialectDefinition = {
   endpoint: /\/api\/chat$/,
   framing: () => "lines",
   readRequest,
+  readState: () => ({}),
   readReply,
   readStream,
   slotsIn: ({ message }) => slotsOfMessage(asObject(message), ["message"]),

@@ -3,13 +3,14 @@ import type { DialectDefinition } from "../dialect.ts";
 import { sseFrame } from "../frames.ts";
 import { addParagraph } from "../splice.ts";
 import { readReply, readStream, slotsIn } from "./reply.ts";
-import { readRequest } from "./request.ts";
+import { readRequest, readState } from "./request.ts";
 import { errorBody, writeReply, writeRequest, writeStream, writeTurn } from "./write.ts";
 
 export const openaiChat: DialectDefinition = {
   endpoint: /\/chat\/completions$/,
   framing: () => "sse",
   readRequest,
+  readState,
   readReply,
   readStream,
   slotsIn,
@@ -23,7 +24,15 @@ export const openaiChat: DialectDefinition = {
       ? [addParagraph(body, ["messages", 0, "content"], "end", line)]
       : [{ op: "extend", path: ["messages"], at: "start", value: [{ role: "system", content: line }] }];
   },
-  addTurns: (_body, turns) => [{ op: "extend", path: ["messages"], at: "end", value: turns.map(writeTurn) }],
+  addTurns({ messages }, turns) {
+    // Some servers insist on this field and others refuse it. The client's own history shows which.
+    const keepsReasoning = asArray(messages).some((message) => asObject(message).reasoning_content !== undefined);
+    const value = turns.map((turn) => ({
+      ...writeTurn(turn),
+      ...(keepsReasoning && turn.role === "assistant" && { reasoning_content: turn.reasoning ?? "" }),
+    }));
+    return [{ op: "extend", path: ["messages"], at: "end", value }];
+  },
   addReply({ choices }) {
     const { message } = asObject(asArray(choices)[0]);
     return [{ op: "extend", path: ["messages"], at: "end", value: [{ role: "assistant", ...asObject(message) }] }];

@@ -11,6 +11,7 @@ import {
   type Turn,
 } from "../../core/index.ts";
 import { Conversation, readContent } from "../content.ts";
+import type { ProviderState } from "../dialect.ts";
 import { readMessage } from "./reply.ts";
 
 export function readRequest(body: JsonObject): ModelRequest | undefined {
@@ -26,6 +27,21 @@ export function readRequest(body: JsonObject): ModelRequest | undefined {
     mayShorten: asArray(body.transforms).length > 0 || asNumber(body.truncate_prompt_tokens) !== undefined,
     wantsJson: asString(asObject(body.response_format).type)?.startsWith("json"),
   };
+}
+
+export function readState({ tools, messages }: JsonObject): ProviderState {
+  // LiteLLM and OpenRouter carry Claude's thinking in these fields.
+  const holdsThinking = ({ thinking_blocks, reasoning_details }: JsonObject): boolean =>
+    asArray(thinking_blocks ?? reasoning_details).some((block) => asObject(block).signature);
+  return { acts: asArray(tools).some(mayWrite), isBound: asArray(messages).map(asObject).some(holdsThinking) };
+}
+
+/** Whether the provider runs this tool, and what it does can outlast the reply. The Responses API has the same tools. */
+export function mayWrite(tool: unknown): boolean {
+  const { type, allowed_tools, container, environment } = asObject(tool);
+  if (type === "mcp") return asObject(allowed_tools).read_only !== true;
+  if (type === "shell") return (asObject(environment).type ?? "local") !== "local";
+  return typeof container === "string" || Boolean(asObject(container).network_policy);
 }
 
 /** Ollama's messages have this shape too, with `images` and `tool_name` beside it. */

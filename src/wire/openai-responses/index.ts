@@ -4,13 +4,14 @@ import { sseFrame } from "../frames.ts";
 import { errorBody } from "../openai-chat/write.ts";
 import { addParagraph } from "../splice.ts";
 import { readReply, readStream, slotsIn } from "./reply.ts";
-import { readRequest } from "./request.ts";
+import { readRequest, readState } from "./request.ts";
 import { writeReply, writeRequest, writeStream, writeTurn } from "./write.ts";
 
 export const openaiResponses: DialectDefinition = {
   endpoint: /\/responses$/,
   framing: () => "sse",
   readRequest,
+  readState,
   readReply,
   readStream,
   slotsIn,

@@ -169,6 +169,7 @@ function readOutcome(response: JsonObject, reply: Reply): void {
   reply.inputTokens = asNumber(usage.input_tokens);
   reply.outputTokens = asNumber(usage.output_tokens);
   reply.time = readTime(response.created_at);
+  reply.ids = [response, ...asArray(response.output)].flatMap((each) => asString(asObject(each).id) ?? []);
   readError(response, reply);
   setFinish(reply, asObject(response.incomplete_details).reason || response.status, FINISHES);
   if (reply.finish === "paused") reply.isDeferred = true;

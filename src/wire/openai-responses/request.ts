@@ -9,7 +9,8 @@ import {
   type Tool,
 } from "../../core/index.ts";
 import { Conversation, readContent, textOf } from "../content.ts";
-import { readToolChoice } from "../openai-chat/request.ts";
+import type { ProviderState } from "../dialect.ts";
+import { mayWrite, readToolChoice } from "../openai-chat/request.ts";
 import { readItem } from "./reply.ts";
 
 export function readRequest(body: JsonObject): ModelRequest | undefined {
@@ -33,6 +34,17 @@ export function readRequest(body: JsonObject): ModelRequest | undefined {
     hiddenHistory: onServer || items.some(hides),
     mayShorten: body.truncation === "auto" || Boolean(body.context_management),
     wantsJson: asString(asObject(asObject(body.text).format).type)?.startsWith("json"),
+  };
+}
+
+export function readState(body: JsonObject): ProviderState {
+  const items = asArray(body.input).map(asObject);
+  const tools = [body, ...items].flatMap((each) => asArray(each.tools));
+  return {
+    // A stored prompt may bring tools of any kind.
+    acts: Boolean(body.conversation ?? body.prompt) || tools.some(mayWrite),
+    continues: asString(body.previous_response_id ?? items.findLast(({ type }) => type === "item_reference")?.id),
+    isDeferred: body.background === true,
   };
 }
 
