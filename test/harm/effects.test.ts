@@ -220,7 +220,10 @@ describe("a fallback's key", () => {
     const { state, primary, fallback } = await setUp();
     const fetch = guardedFetch({ fallbacks: [{ url: fallback.url, key: "operator" }] });
     const create = (apiKey: string) =>
-      new OpenAI({ baseURL: `${primary.url}/v1`, apiKey, fetch, maxRetries: 0 }).responses.create({ input: "Hi" });
+      new OpenAI({ baseURL: `${primary.url}/v1`, apiKey, fetch, maxRetries: 0 }).responses.create({
+        model: "small",
+        input: "Hi",
+      });
     await expect(create("bad")).rejects.toMatchObject({ status: 401 });
     state.isDown = true;
     await expect(create("bad")).rejects.toMatchObject({ status: 503 });
