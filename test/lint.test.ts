@@ -84,7 +84,9 @@ it("checks invariants in the chosen files, and puts no source in JSON, SARIF or 
     artifactLocation: { uri: "app/a%2C%20b%23%C3%A9%25.php", uriBaseId: "%SRCROOT%" },
     region: { startLine: 2, startColumn: 10, endLine: 2, endColumn: 25 },
   });
-  expect(invocations).toMatchObject([{ executionSuccessful: false, toolExecutionNotifications: [{ level: "error" }] }]);
+  expect(invocations).toMatchObject([
+    { executionSuccessful: true, toolExecutionNotifications: [{ level: "warning" }] },
+  ]);
 
   const { status, stdout } = await failloud(["lint", "--github"], { cwd, env: { GITHUB_WORKSPACE: join(cwd, "app") } });
   expect(stdout.split("\n").filter((line) => line.startsWith("::"))).toEqual([

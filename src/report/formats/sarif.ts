@@ -39,15 +39,17 @@ function runOf(cases: Case[], reason: string | undefined): JsonObject {
     message: { text: message },
     locations: locationsOf(file, region),
   }));
+  // In SARIF an error means that the whole run failed, and then its results are not trusted.
   const unchecked = [...cases, { file: undefined, reason }].flatMap(({ file, reason }) =>
-    reason ? { level: "error", message: { text: reason }, locations: locationsOf(file) } : [],
+    reason ? { level: file ? "warning" : "error", message: { text: reason }, locations: locationsOf(file) } : [],
   );
+  const executionSuccessful = !reason && cases.some((each) => !each.reason);
   const { version } = createRequire(import.meta.url)("failloud/package.json");
   return {
     tool: { driver: { name: "failloud", version, rules } },
     originalUriBaseIds: { [ROOT]: { uri: pathToFileURL(resolve(checkoutFolder()) + sep).href } },
     columnKind: "utf16CodeUnits",
-    invocations: [{ executionSuccessful: unchecked.length === 0, toolExecutionNotifications: unchecked }],
+    invocations: [{ executionSuccessful, toolExecutionNotifications: unchecked }],
     results,
   };
 }
