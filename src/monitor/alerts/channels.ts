@@ -1,6 +1,8 @@
-import { spawn } from "node:child_process";
+import type { ChildProcessByStdio } from "node:child_process";
 import { once } from "node:events";
+import type { Writable } from "node:stream";
 import type { Severity } from "../../core/index.ts";
+import { start } from "../../harness/index.ts";
 import type { Send } from "../../http/index.ts";
 import { printable } from "../../report/index.ts";
 import { NOTIFY_TIMEOUT_MS, notify } from "../notify.ts";
@@ -115,7 +117,12 @@ async function runCommand([program = "", ...args]: string[], payload: Payload): 
     FAILLOUD_ALERT_MESSAGE: payload.message,
   };
   const signal = AbortSignal.timeout(NOTIFY_TIMEOUT_MS);
-  const child = spawn(program, args, { env, signal, killSignal: "SIGKILL", stdio: ["pipe", "ignore", "ignore"] });
+  const child = start<ChildProcessByStdio<Writable, null, null>>([program, ...args], {
+    env,
+    signal,
+    killSignal: "SIGKILL",
+    stdio: ["pipe", "ignore", "ignore"],
+  });
   // A command need not read its input.
   child.stdin.on("error", () => {}).end(`${JSON.stringify(payload)}\n`);
   const [code, killedBy] = await once(child, "exit").catch((error: NodeJS.ErrnoException) => {
