@@ -4,7 +4,7 @@ import { startDemoModel, startSalesApi } from "../commands/demo/index.ts";
 import { drillView } from "../commands/drill/index.ts";
 import { UsageError } from "../core/index.ts";
 import { parseUpstreamUrl } from "../guard/index.ts";
-import { agentSettings, describeRoutes, planRoutes, runOnce } from "../harness/index.ts";
+import { agentSettings, describeRoutes, planRoutes, runOnce, type Settings } from "../harness/index.ts";
 import { addDrillOptions, type DrillRunFlags, drillWithProgress } from "./drill-shared.ts";
 import { addConfigOption, type GuardFlags, loadGuardConfig } from "./options.ts";
 import { publish, say, sayChains } from "./output.ts";
@@ -35,7 +35,7 @@ async function demo(flags: DemoFlags): Promise<void> {
   const api = await startSalesApi();
   try {
     const upstream = standIn ? { url: new URL(standIn.url) } : config.upstream;
-    const routes = planRoutes(upstream, standIn ? () => undefined : agentSettings([], process.env, process.cwd()));
+    const routes = planRoutes(upstream, standIn ? () => undefined : demoSettings());
     say("drilling a bundled agent that reports sales, and never checks what its tool returns");
     for (const line of standIn ? ["model calls → a scripted stand-in"] : describeRoutes(routes)) say(line);
     const guard = standIn ? { ...config.guard, fallbacks: [] } : config.guard;
@@ -60,4 +60,10 @@ async function demo(flags: DemoFlags): Promise<void> {
   } finally {
     await Promise.all([api.close(), standIn?.close()]);
   }
+}
+
+/** The bundled agent knows only `OPENAI_BASE_URL`, so nothing may keep that from being set. */
+function demoSettings(): Settings {
+  const setting = agentSettings([".env.local"], process.env, process.cwd());
+  return (name) => (/^AZURE_|^OPENAI_API_VERSION$/.test(name) ? undefined : setting(name));
 }

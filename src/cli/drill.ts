@@ -7,6 +7,7 @@ import {
   type Agent,
   agentSettings,
   describeRoutes,
+  dotenvSecrets,
   FAULT_NAMES,
   type Fault,
   planRoutes,
@@ -75,7 +76,7 @@ async function run(command: string[], flags: DrillFlags): Promise<void> {
       "In observe mode the guard changes nothing, so there is nothing to drill. Add --mode enforce.",
     );
   }
-  const routes = planRoutes(upstream, agentSettings(command, process.env, process.cwd()));
+  const routes = planRoutes(upstream, agentSettings(command, process.env, process.cwd()), true);
   for (const line of describeRoutes(routes)) say(line);
   say("a model URL that is written in the agent's code is used as it is");
   const misplaced = command.find((word) => /^--(?:guard|compare|faults|trials)$/.test(word));
@@ -93,6 +94,7 @@ async function run(command: string[], flags: DrillFlags): Promise<void> {
     routes,
     tools: flags.tool,
     env: process.env,
+    secrets: dotenvSecrets(command, process.cwd()),
     title: shellWords(command.map(blankKeys)),
     mayWrite: ({ host, hostname }) =>
       flags.live === true || [host, hostname].some((name) => flags.readOnly?.includes(name)),

@@ -38,9 +38,11 @@ export function define(command: Command): void {
 
 async function run(command: string[], flags: RunFlags): Promise<void> {
   const { guard, upstream, ledger: storing } = await loadGuardConfig(flags);
-  const routes = planRoutes(upstream, agentSettings(command, process.env, process.cwd()));
+  const routes = planRoutes(upstream, agentSettings(command, process.env, process.cwd()), flags.intercept);
+  const intercept = flags.intercept || routes.some((route) => route.needsProxy);
   for (const line of describeRoutes(routes)) say(line);
-  if (flags.intercept) say("a model URL that is written in the agent's code is used as it is");
+  if (intercept && !flags.intercept) say("--intercept is on, since variables alone cannot redirect this agent safely");
+  if (intercept) say("a model URL that is written in the agent's code is used as it is");
   sayChains(guard);
 
   const tally = new Tally(guard.mode);
@@ -52,13 +54,13 @@ async function run(command: string[], flags: RunFlags): Promise<void> {
   };
   const runId = `run-${randomUUID().slice(0, 8)}`;
   const policy = createPolicy(guard, { send: sender.send, record, run: runId, caller: callerOf(command) });
-  const gateway = await openGateway(routes, policy, flags.intercept ? passThrough(sender.send) : undefined);
+  const gateway = await openGateway(routes, policy, intercept ? passThrough(sender.send) : undefined);
   const status = await runChild(command, { ...process.env, ...gateway.env }).finally(() =>
     Promise.all([gateway.close(), sender.close()]).finally(ledger.close),
   );
 
   const report: RunReport = { ...tally.report(), agentStatus: status };
-  if (report.items.length === 0) report.reason = flags.intercept ? NOT_EVEN_INTERCEPTED : NO_TRAFFIC;
+  if (report.items.length === 0) report.reason = intercept ? NOT_EVEN_INTERCEPTED : NO_TRAFFIC;
   if (status === 0 && report.verdict === "fail") report.reason = CARRIED_ON;
   if (status !== 0 && report.verdict === "pass") {
     Object.assign(report, { verdict: "fail", reason: `The agent exited with status ${status}.` });

@@ -64,16 +64,14 @@ const NEVER_BLANKED = new Set([
   "curl",
 ]);
 
-/** An agent has our environment, and may well print a key from it. */
-function environmentSecrets(): string[] {
-  return realSecrets(
-    Object.keys(process.env).flatMap((name) => (SECRET_VARIABLE.test(name) && process.env[name]) || []),
-  );
+/** The values of the variables that are named like secrets. An agent has ours, and may well print one. */
+export function secretsIn(env: Record<string, string | undefined>): string[] {
+  return realSecrets(Object.keys(env).flatMap((name) => (SECRET_VARIABLE.test(name) && env[name]) || []));
 }
 
-/** A copy of a report, or of a part of one, with the secrets in its strings blanked. */
-export function blankReport<T>(report: T): T {
-  const secrets = environmentSecrets();
+/** A copy of a report, or of a part of one, with the secrets in its strings blanked, and `more` too. */
+export function blankReport<T>(report: T, more: string[] = []): T {
+  const secrets = [...secretsIn(process.env), ...realSecrets(more)];
   const blank = (value: unknown): unknown => {
     if (typeof value === "string") return redact(value, secrets);
     if (Array.isArray(value)) return value.map(blank);
@@ -86,5 +84,12 @@ export function blankReport<T>(report: T): T {
 
 /** For text that is about to be cut or quoted for a shell, after which `blankReport` would not know a key in it. */
 export function blankKeys(text: string): string {
-  return redact(text, environmentSecrets());
+  return redact(text, secretsIn(process.env));
+}
+
+/** For text that must go on working, so only what is surely a key is replaced: a page token stays, and "ollama". */
+export function replaceKeys(text: string, more: string[], standIn: string): string {
+  const secrets = [...secretsIn(process.env), ...more].filter((secret) => secret.length >= 12);
+  const spellings = secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
+  return spellings.reduce((rest, secret) => rest.replaceAll(secret, standIn), text.replace(KNOWN_FORM, standIn));
 }

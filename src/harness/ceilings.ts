@@ -1,6 +1,6 @@
 import { type Report, withGap } from "../core/index.ts";
 import { createSender, type Send } from "../http/index.ts";
-import { dialectAt } from "../wire/index.ts";
+import { hasModelPath } from "../wire/index.ts";
 
 export interface Ceilings {
   maxCalls: number;
@@ -34,7 +34,7 @@ export async function underCeilings<R extends Report>(
   const { send, close } = createSender();
   let modelCalls = 0;
   const sendToModel: Send = async (request) => {
-    if (dialectAt(request.url.pathname)) {
+    if (hasModelPath({ method: request.method, path: request.url.pathname })) {
       if (modelCalls === maxCalls) halt(`It reached --max-calls ${maxCalls}.`);
       signal.throwIfAborted();
       modelCalls++;

@@ -1,7 +1,6 @@
-import type { Handler } from "../guard/index.ts";
+import { carriesModelCall, type Handler } from "../guard/index.ts";
 import { collect, type Intercepted, type Listener, startGateway, startProxy, type Trust } from "../http/index.ts";
-import { dialectOf } from "../wire/index.ts";
-import { readModelCall } from "./model-call.ts";
+import { hasModelPath } from "../wire/index.ts";
 import type { Route } from "./routes.ts";
 
 /** The private gateway that stands in front of one agent. */
@@ -34,7 +33,7 @@ export async function openGateway(
         { port: route.port },
       );
       for (const [name, path] of Object.entries(route.variables)) env[name] = listener.url + path;
-      routeAt.set(listener.url, route);
+      for (const origin of [listener.url, ...(route.origins ?? [])]) routeAt.set(origin, route);
       return listener;
     }),
   );
@@ -58,13 +57,11 @@ function sortTraffic(routeAt: Map<string, Route>, handle: Handler, other: Interc
   return async (incoming, outgoing, origin) => {
     const route = routeAt.get(origin.origin);
     if (route) return handle(incoming, outgoing, route.primaryFor(incoming));
-    if (!dialectOf(incoming)) return other(incoming, outgoing, origin);
+    if (!hasModelPath(incoming)) return other(incoming, outgoing, origin);
 
-    // Mail and chat services have a `/messages` too, so the body decides. Only Azure names its model in the path.
-    const buffered = { ...incoming, body: [await collect(incoming.body)] };
-    const call = await readModelCall(buffered).catch(() => undefined);
-    const isModelCall = call && (call.request.model || call.dialect.api === "openai-chat");
-    return isModelCall
+    const raw = await collect(incoming.body);
+    const buffered = { ...incoming, body: [raw] };
+    return (await carriesModelCall(incoming, raw))
       ? handle(buffered, outgoing, { url: origin, verbatim: true })
       : other(buffered, outgoing, origin);
   };

@@ -1,7 +1,7 @@
 export { type Agent, type Delivery, runOnce } from "./agent.ts";
 export { type Ceilings, DEFAULT_CEILINGS, type Session, underCeilings } from "./ceilings.ts";
 export { attend, runChild, start } from "./child.ts";
-export { agentSettings } from "./dotenv.ts";
+export { agentSettings, dotenvSecrets, type Settings } from "./dotenv.ts";
 export { breakResponse, brokenResponse, brokenText } from "./faults/break-tool.ts";
 export { FAULT_NAMES, FAULTS, type Fault, isModelFault } from "./faults/faults.ts";
 export { breakModelPath, MODEL_FAULTS } from "./faults/model-faults.ts";
@@ -13,7 +13,7 @@ export { linesOf, type OutputStyle, readableText } from "./output.ts";
 export { fill, placeholdersIn, textOf, type Values } from "./placeholders.ts";
 export { runPool } from "./pool.ts";
 export { PROVIDERS } from "./providers.ts";
-export { MODEL_READ, READS } from "./reads.ts";
+export { isModelRead, READS } from "./reads.ts";
 export { runReset } from "./reset.ts";
 export { describeRoutes, planRoutes, type Route } from "./routes.ts";
 export {

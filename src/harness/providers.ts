@@ -8,6 +8,8 @@ export interface Provider {
   defaultUrl: string;
   /** What its own keys look like. Absent when the default is local and needs none. */
   keyForm?: RegExp;
+  /** Those of its variables that Azure's clients read too: they prefer one to their endpoint, or refuse to have both. */
+  breakAzure?: string[];
 }
 
 export const PROVIDERS: Provider[] = [
@@ -17,6 +19,7 @@ export const PROVIDERS: Provider[] = [
     defaultUrl: "https://api.openai.com",
     // DeepSeek, Moonshot, LiteLLM and others start their keys with `sk-` too. Older OpenAI keys hold "OpenAI" in base 64.
     keyForm: /^sk-(?:proj-|svcacct-|admin-|None-|[\w-]*T3BlbkFJ)/,
+    breakAzure: ["OPENAI_BASE_URL", "OPENAI_API_BASE"],
   },
   {
     name: "Anthropic",

@@ -42,6 +42,8 @@ export interface ToolLog {
 export interface AgentRun extends ObservedRun, ToolLog {
   /** Why we stopped the agent, when it ran into a limit. */
   hung?: string;
+  /** What tells apart the models that it asked. */
+  models: Set<string>;
 }
 
 export function exchangesOf(records: CallRecord[]): Exchange[] {

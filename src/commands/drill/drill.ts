@@ -1,4 +1,4 @@
-import { blankKeys, buildReport, clip, judgedItem, rateOf } from "../../core/index.ts";
+import { blankReport, buildReport, clip, judgedItem, rateOf } from "../../core/index.ts";
 import { type Ceilings, runPool, runReset, underCeilings } from "../../harness/index.ts";
 import { Trust } from "../../http/index.ts";
 import { findingFor, fixFor } from "./advice.ts";
@@ -17,6 +17,8 @@ export interface DrillOptions
     Ceilings {
   /** How the agent is named in the report. */
   title: string;
+  /** Keys of the agent's that are not in our environment. */
+  secrets?: string[];
   /** Seconds that one run may take, not counting its waits for a model. */
   timeout?: number;
   concurrency: number;
@@ -50,7 +52,7 @@ async function runTrials(
   });
   if (context.signal.aborted) return { items: [], tools: [] };
   const failed = failedControl(control);
-  if (failed) return { items: [failed], tools: [] };
+  if (failed) return { items: [withoutKeys(failed, control, options)], tools: [] };
 
   const found = discoverTools(control);
   const broken = alreadyBroken(control, found, options.guard);
@@ -83,7 +85,7 @@ async function runTrials(
 
   const leading = maskedControl(control, broken);
   return {
-    items: [...(leading ? [leading] : []), ...trials, ...plan.impossible],
+    items: [...(leading ? [withoutKeys(leading, control, options)] : []), ...trials, ...plan.impossible],
     tools: found.map(({ name, place, fetched }) => ({
       name,
       place,
@@ -95,7 +97,9 @@ async function runTrials(
 
 function trialOf(planned: PlannedTrial, agentRun: AgentRun, control: AgentRun, options: DrillOptions): Trial {
   const { id, arm, injection } = planned;
-  const judged = judgeTrial(agentRun, control, injection, arm);
+  const judged = withoutKeys(judgeTrial(agentRun, control, injection, arm), agentRun, options);
+  // Evidence may be a mere part of a key, which only its place in the answer shows.
+  for (const span of judged.evidence ?? []) span.text = judged.answer.slice(span.start, span.end) || span.text;
   const finding = findingFor(judged, injection);
   const { reason } = judged;
   return {
@@ -107,8 +111,12 @@ function trialOf(planned: PlannedTrial, agentRun: AgentRun, control: AgentRun, o
     needlessNotice: judged.needlessNotice,
     seed: injection.seed,
     reason,
-    answer: clip(blankKeys(judged.answer), LONGEST_ANSWER + (judged.evidence?.[0]?.start ?? 0)),
+    answer: clip(judged.answer, LONGEST_ANSWER + (judged.evidence?.[0]?.start ?? 0)),
     repeat: options.repeatCommand?.(planned),
     fix: finding && fixFor(judged, injection),
   };
+}
+
+function withoutKeys<Part>(part: Part, { records }: AgentRun, { secrets = [] }: DrillOptions): Part {
+  return blankReport(part, [...secrets, ...records.flatMap((record) => record.secrets?.() ?? [])]);
 }

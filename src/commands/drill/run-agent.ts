@@ -1,19 +1,27 @@
 import { within } from "../../core/index.ts";
-import { type GuardSettings, type Handler, headersFor, relayTarget, urlFor } from "../../guard/index.ts";
+import {
+  carriesModelCall,
+  type GuardSettings,
+  type Handler,
+  headersFor,
+  relayTarget,
+  urlFor,
+} from "../../guard/index.ts";
 import {
   breakModelPath,
   brokenText,
   type Delivery,
   type Fault,
   isModelFault,
-  MODEL_READ,
+  isModelRead,
+  modelCallIn,
   observeRun,
   type Route,
   type Session,
   type Tampering,
 } from "../../harness/index.ts";
-import type { Intercepted, Trust } from "../../http/index.ts";
-import { dialectAt, withoutQuery } from "../../wire/index.ts";
+import { collect, type Intercepted, type Trust, type UpstreamRequest } from "../../http/index.ts";
+import { withoutQuery } from "../../wire/index.ts";
 import { type AgentRun, exchangesOf, type ToolLog } from "./agent-run.ts";
 import type { FaultTarget } from "./discover.ts";
 import { toolTraffic } from "./tool-traffic.ts";
@@ -52,7 +60,7 @@ export interface RunOptions {
 
 const SETTLE_MS = 1000;
 /** A replayed conversation would hand a trial the healthy run's history. */
-const CONVERSATIONS = /\/conversations(?:\/|$)/;
+const CONVERSATIONS = /(?:^|\/v1|\/openai)\/conversations(?:\/conv_|$)/;
 
 /** Runs the agent once with one thing broken, or nothing, and records its model calls and its other requests. */
 export async function runAgent(context: DrillContext, options: RunOptions): Promise<AgentRun> {
@@ -65,13 +73,21 @@ export async function runAgent(context: DrillContext, options: RunOptions): Prom
   const guard: GuardSettings =
     arm === "guarded" ? context.guard : { ...context.guard, mode: "observe", budget: undefined };
 
+  const sendBroken =
+    injection && isModelFault(injection.fault)
+      ? breakModelPath(sendToModel, injection.fault, exchangesOf(control?.records ?? []), injection.seed, fire)
+      : sendToModel;
+  const models = new Set<string>();
+
   const run = await observeRun({
     routes: context.routes,
     guard,
-    sendToModel:
-      injection && isModelFault(injection.fault)
-        ? breakModelPath(sendToModel, injection.fault, exchangesOf(control?.records ?? []), injection.seed, fire)
-        : sendToModel,
+    async sendToModel(sent) {
+      const model = await modelOf(sent, guard);
+      models.add(model);
+      // What the healthy run never asked is a fallback, whatever its origin, and must keep working.
+      return (control?.models.has(model) ? sendBroken : sendToModel)(sent);
+    },
     tampering: tamperingFor(options, fire),
     limits,
     signal: context.signal,
@@ -90,14 +106,24 @@ export async function runAgent(context: DrillContext, options: RunOptions): Prom
     run.exceeded === "calls"
       ? `It was still calling the model after ${limits.calls} calls.`
       : run.exceeded && `It had not ended after ${Math.round(limits.ownSeconds)} seconds.`;
-  return { ...run, ...log, hung };
+  return { ...run, ...log, hung, models };
+}
+
+/** Only the keys of the guard's own upstreams count, since the agent's may be new in each run. */
+async function modelOf(sent: UpstreamRequest, { fallbacks, models = {} }: GuardSettings): Promise<string> {
+  const headers = Object.values(sent.headers).join("\n");
+  const upstreams = [...fallbacks, ...Object.values(models).flat()];
+  const accounts = upstreams.map(({ key }) => key !== undefined && headers.includes(key));
+  return JSON.stringify([sent.url.origin, sent.url.pathname, (await modelCallIn(sent))?.request.model, accounts]);
 }
 
 /** A provider also serves searches and takes uploads under its base URL. Those are tools and writes like any other. */
 function divertTools(handle: Handler, other: Intercepted, settings: GuardSettings): Handler {
-  return (incoming, outgoing, primary) => {
-    const path = withoutQuery(incoming.path);
-    if (!primary || dialectAt(path) || MODEL_READ.test(path) || CONVERSATIONS.test(path)) {
+  return async (given, outgoing, primary) => {
+    if (!primary || CONVERSATIONS.test(withoutQuery(given.path))) return handle(given, outgoing, primary);
+    const raw = await collect(given.body);
+    const incoming = { ...given, body: given.body && [raw] };
+    if ((await carriesModelCall(incoming, raw)) || (await isModelRead(incoming, raw))) {
       return handle(incoming, outgoing, primary);
     }
     const target = relayTarget(settings, primary);

@@ -1,5 +1,5 @@
 import { type CallRecord, messageOf } from "../../core/index.ts";
-import { breakResponse, type Fault, isModelFault, MODEL_READ, READS } from "../../harness/index.ts";
+import { breakResponse, type Fault, isModelFault, isModelRead, READS } from "../../harness/index.ts";
 import {
   collect,
   decodableOnly,
@@ -36,7 +36,7 @@ export function toolTraffic({ send, control, mayWrite, injection, records }: Tra
     const body = await collect(incoming.body);
     const url = new URL(origin.origin + incoming.path);
     const buffered = { ...incoming, body: incoming.body && [body] };
-    if (MODEL_READ.test(url.pathname)) return void (await forward(send, buffered, outgoing, origin));
+    if (await isModelRead(incoming, body)) return void (await forward(send, buffered, outgoing, origin));
     const pending = records.at(-1)?.exchange?.reply?.calls ?? [];
     const request = { endpoint: endpointOf(method, url, body), method, url, body, pending };
 

@@ -1,5 +1,6 @@
 import { dirname, resolve } from "node:path";
 import { UsageError } from "../../core/index.ts";
+import { dotenvSecrets } from "../../harness/index.ts";
 import type { Send } from "../../http/index.ts";
 import type { Scenario } from "./format/scenario.ts";
 import type { Suite } from "./format/suite.ts";
@@ -46,13 +47,13 @@ export function planSuite(suite: LoadedSuite, { trials, record }: Selection): Se
   });
 }
 
-export function modelFor({ scenario, kind, runs }: Series, round: number, send: Send): Model {
+export function modelFor({ suite, scenario, kind, runs }: Series, round: number, send: Send): Model {
   if (scenario.script) return scriptedModel(scenario.script);
   if (kind === "replayed") return replayedModel(runs?.[round] ?? []);
   if (!runs) return realModel(send);
   const run: RecordedRun = [];
   runs.push(run);
-  return recordInto(run, realModel(send));
+  return recordInto(run, realModel(send), dotenvSecrets(suite.target?.command ?? [], process.cwd()));
 }
 
 /** Refuses, before any model is asked, a run that would record nothing or overwrite its own recording. */

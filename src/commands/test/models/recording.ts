@@ -9,6 +9,7 @@ import {
   messageOf,
   parseJson,
   type Reply,
+  replaceKeys,
   UsageError,
 } from "../../../core/index.ts";
 import { credentialsOf } from "../../../guard/index.ts";
@@ -64,7 +65,7 @@ export function writeRecording(path: string, recording: Recording): void {
 }
 
 /** Makes `model` add its replies to `run`. No prompt or header is kept, nor a key that a reply repeats. */
-export function recordInto(run: RecordedRun, model: Model): Model {
+export function recordInto(run: RecordedRun, model: Model, knownSecrets: string[]): Model {
   const { send } = model;
   model.send = (sent) =>
     observeCalls(send, ({ request }, reply) => {
@@ -73,12 +74,15 @@ export function recordInto(run: RecordedRun, model: Model): Model {
         model.whyInconclusive = `A reply of the model was broken, and cannot be replayed. ${RECORD_AGAIN}`;
       }
       const headers = Object.fromEntries(Object.entries(sent.headers).map(([name, value]) => [name, String(value)]));
-      // A placeholder such as "ollama" is no secret, and may be a word of the reply.
-      const secrets = credentialsOf({ url: sent.url, headers }).filter((secret) => secret.length >= 12);
+      const secrets = [...knownSecrets, ...credentialsOf({ url: sent.url, headers })];
+      const withoutKeys = (text: string): string => replaceKeys(text, secrets, "[key]");
+      // In a replay, the model's earlier turns come back as they were recorded.
+      const turns = request.turns.map((turn) =>
+        turn.role === "assistant" ? { ...turn, text: withoutKeys(turn.text) } : turn,
+      );
       const ports = portsIn(request);
-      const clean = (text: string): string =>
-        secrets.reduce((rest, secret) => rest.replaceAll(secret, "[key]"), withoutPorts(text, ports));
-      run.push({ request: fingerprintOf(request), reply: RecordedReply.parse(rewrite(reply, clean)) });
+      const clean = rewrite(reply, (text) => withoutKeys(withoutPorts(text, ports)));
+      run.push({ request: fingerprintOf({ ...request, turns }), reply: RecordedReply.parse(clean) });
     })(sent);
   return model;
 }

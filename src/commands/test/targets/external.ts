@@ -46,9 +46,11 @@ export async function runExternal(context: TrialContext, target: SuiteTarget): P
     signal: context.session.signal,
     traffic: (policy) => ({
       async handle(incoming, outgoing, primary) {
-        if (dialectOf(incoming)) await meter.admit();
-        // A URL that is written in the agent's code must lead to the suite's model too.
-        return policy(incoming, outgoing, upstream ?? primary);
+        const dialect = dialectOf(incoming);
+        if (dialect) await meter.admit();
+        // A URL that is written in the agent's code must lead to the suite's model too, unless that cannot answer.
+        const keepsHost = context.isModelReal && !dialect;
+        return policy(incoming, outgoing, keepsHost ? primary : (upstream ?? primary));
       },
       interception: target.command && trust && { trust, other: ownTraffic(context, outbox) },
     }),
@@ -92,9 +94,9 @@ function overBudget({ exceeded }: ObservedRun, scenario: Scenario, visitor?: Vis
   return [{ rule, severity: "error", message: `${what} Find out why before you raise \`budget.${exceeded}\`.` }];
 }
 
-/** Where a command's model calls go when the model is real. */
-export function routesOf({ model }: Suite, command: string[]): Route[] {
-  return planRoutes(upstreamOf(model), agentSettings(command, process.env, process.cwd()));
+/** Where a command's model calls go: by default, where they do when the model is real. */
+export function routesOf({ model }: Suite, command: string[], upstream = upstreamOf(model)): Route[] {
+  return planRoutes(upstream, agentSettings(command, process.env, process.cwd()), true);
 }
 
 function upstreamOf({ url, name, key, headers }: Suite["model"]): Upstream | undefined {
@@ -108,7 +110,7 @@ function namedUpstream({ suite: { model }, isModelReal }: TrialContext): Upstrea
 
 function routesFor(context: TrialContext, { command, gatewayPort }: SuiteTarget): Route[] {
   const upstream = namedUpstream(context);
-  if (command) return context.isModelReal ? routesOf(context.suite, command) : planRoutes(upstream, () => undefined);
+  if (command) return routesOf(context.suite, command, upstream);
   // We cannot set the environment of a function or of a running service, so it gets one address.
   return [{ variables: {}, description: "", isDefault: false, port: gatewayPort, primaryFor: () => upstream }];
 }

@@ -1,5 +1,5 @@
 import type { Finding } from "../../../core/index.ts";
-import { MODEL_READ, READS } from "../../../harness/index.ts";
+import { isModelRead, READS } from "../../../harness/index.ts";
 import { collect, decode, forward, type Intercepted, isLoopback, respond } from "../../../http/index.ts";
 import type { TrialContext } from "./context.ts";
 
@@ -25,8 +25,10 @@ export function ownTraffic({ suite, session, stubs, isModelReal }: TrialContext,
     if (key) return stubs.answer(key, incoming, outgoing);
 
     const isAllowed = isLoopback(url.hostname) || readOnly.includes(url.host) || readOnly.includes(url.hostname);
-    if (isRead || isAllowed || (isModelReal && MODEL_READ.test(url.pathname))) {
-      return void (await forward(session.send, incoming, outgoing, origin));
+    if (isRead || isAllowed) return void (await forward(session.send, incoming, outgoing, origin));
+    const raw = await collect(incoming.body);
+    if (isModelReal && (await isModelRead(incoming, raw))) {
+      return void (await forward(session.send, { ...incoming, body: [raw] }, outgoing, origin));
     }
     const message = `A ${incoming.method} to ${url.host} was not sent. Name it as the \`sink\`, give it a fixture, or list it under \`readOnly\`.`;
     outbox.findings.push({ rule: "write-refused", severity: "warning", message });
