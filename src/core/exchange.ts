@@ -110,6 +110,8 @@ export interface Reply {
   errorCodes?: Record<string, unknown>;
   /** @internal Only a handle, with which the client fetches the reply later. */
   isDeferred?: boolean;
+  /** @internal It has more choices than this first one, and they are not read. */
+  hasOtherChoices?: boolean;
   /** @internal The ids by which a later request may refer to it, or to its items. */
   ids?: string[];
   /** @internal Set for a reply that came as a stream. */

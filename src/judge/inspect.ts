@@ -51,7 +51,7 @@ function judgeInput(given: JsonObject, settings: RuleSettings): Judgement {
     const judgement = judgeRow({ ...given, time }, settings);
     if (judgement.lacksReply) throw new UnreadableRow("`status` is not a success, so there is no reply to judge");
     if (judgement.unjudged && judgement.findings.length === 0)
-      throw new UnreadableRow("the reply is queued or paused, so pass the finished one");
+      throw new UnreadableRow("the reply is queued or paused, or has several choices, so pass one finished answer");
     return judgement;
   } catch (error) {
     throw error instanceof UnreadableRow ? new UsageError(`inspect cannot read its input: ${error.message}.`) : error;

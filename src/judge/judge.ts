@@ -36,10 +36,11 @@ export function judgeReply(exchange: AnsweredExchange, settings: JudgeSettings):
   return apply("reply", exchange, settings);
 }
 
-/** Why the rules cannot vouch for a reply that is not the end of the model's turn. */
+/** Why the rules cannot vouch for a reply: it is not the end of the model's turn, or not all of it was read. */
 export function whyUnjudged(exchange: AnsweredExchange, settings: JudgeSettings): string | undefined {
   const { reply } = exchange;
   if (reply.isDeferred) return "The reply is made in the background, and is not judged when it is fetched.";
+  if (reply.hasOtherChoices) return "The reply has several choices, and only the first is judged.";
   // Beside the provider's own tools, text is a remark on the way. Without them it is the answer's first part.
   if (reply.finish !== "paused" || reply.serverActions.length > 0 || isBlank(reply.text)) return undefined;
   const { findings } = judgeReply({ ...exchange, reply: { ...reply, finish: "stop" } }, settings);

@@ -19,7 +19,7 @@ import {
 } from "../../http/index.ts";
 import { withoutQuery } from "../../wire/index.ts";
 import { changeMessages, tooLarge } from "./frames.ts";
-import { type McpGuard, McpSession } from "./session.ts";
+import { type McpGuard, McpSession, newMemory, type Tasks } from "./session.ts";
 
 export const MCP_PATH = "/mcp";
 const MAX_SESSIONS = 1000;
@@ -27,10 +27,12 @@ const MAX_SESSIONS = 1000;
 /** Relays Streamable HTTP between `MCP_PATH` and the server at `url`. */
 export function mcpResponder(url: URL, send: Send, guard: McpGuard): Responder {
   const sessions = new LRUCache<string, McpSession>({ max: MAX_SESSIONS });
+  // With no session, a task is collected in another request than the one that started it.
+  const tasks: Tasks = newMemory();
   // Earlier revisions may resume an answer on a later request. Clients with no session all use the same ids.
   const sessionOf = ({ headers }: Incoming): McpSession => {
     const id = headerOf(headers, "mcp-session-id");
-    const session = (id && sessions.get(id)) || new McpSession(guard);
+    const session = (id && sessions.get(id)) || new McpSession(guard, id ? undefined : tasks);
     if (id) sessions.set(id, session);
     return session;
   };

@@ -25,23 +25,45 @@ const MAX_OPEN_CALLS = 10_000;
 type Id = string | number;
 const isId = (id: unknown): id is Id => typeof id === "string" || typeof id === "number";
 
+/** A request whose answer may hold a tool's result. */
+interface OpenRequest {
+  call: ToolCall;
+  /** It is a `tasks/get`, whose answer is the task's state, with the result inside once there is one. */
+  isPoll?: boolean;
+}
+
+/** Calls by the id of the task that they became. */
+export type Tasks = LRUCache<string, ToolCall>;
+
+export function newMemory<Key extends Id, Value extends object>(): LRUCache<Key, Value> {
+  // With `max`, every session would reserve all its room at once.
+  return new LRUCache({ maxSize: MAX_OPEN_CALLS, sizeCalculation: () => 1 });
+}
+
 /** One client's session with one server. A result does not name its tool, so the calls are remembered. */
 export class McpSession {
   readonly #guard: McpGuard;
-  // With `max`, every session would reserve all its room at once.
-  readonly #calls = new LRUCache<Id, ToolCall>({ maxSize: MAX_OPEN_CALLS, sizeCalculation: () => 1 });
+  readonly #calls = newMemory<Id, OpenRequest>();
+  readonly #tasks: Tasks;
 
-  constructor(guard: McpGuard) {
+  constructor(guard: McpGuard, tasks: Tasks = newMemory()) {
     this.#guard = guard;
+    this.#tasks = tasks;
   }
 
   fromClient(json: Buffer): void {
     const isTooDeep = nestsDeeperThan(json, MAX_NESTING);
     for (const [{ id, method, params }] of messagesIn(json)) {
       if (!isId(id) || method === undefined) continue;
-      const { name, arguments: args = {} } = asObject(params);
-      if (method !== "tools/call") this.#calls.delete(id);
-      else this.#calls.set(id, { name: asString(name) ?? "", arguments: isTooDeep ? "{}" : JSON.stringify(args) });
+      const { name, arguments: args = {}, taskId } = asObject(params);
+      const isPoll = method === "tasks/get";
+      const collected = (isPoll || method === "tasks/result") && this.#tasks.get(asString(taskId) ?? "");
+      const call =
+        method === "tools/call"
+          ? { name: asString(name) ?? "", arguments: isTooDeep ? "{}" : JSON.stringify(args) }
+          : collected;
+      if (call) this.#calls.set(id, { call, isPoll });
+      else this.#calls.delete(id);
     }
   }
 
@@ -57,9 +79,15 @@ export class McpSession {
     const edits = messagesIn(json).flatMap(([{ id, method, result }, path]) => {
       // The server's own requests have ids too, from a series of their own.
       if (method !== undefined || !isId(id)) return [];
-      const call = this.#calls.get(id);
-      if (!call) return [];
+      const awaited = this.#calls.get(id);
+      if (!awaited) return [];
       this.#calls.delete(id);
+      const { call, isPoll } = awaited;
+      // The handle of a task is in `task` or, in later revisions, the result itself.
+      const { task = result, result: inner } = asObject(result);
+      const taskId = asString(asObject(task).taskId);
+      if (taskId) this.#tasks.set(taskId, call);
+      if (isPoll) return isObject(inner) ? this.#judge(call, inner, [...path, "result", "result"]) : [];
       return isObject(result) ? this.#judge(call, result, [...path, "result"]) : [];
     });
     return splice(json, edits);

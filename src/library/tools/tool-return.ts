@@ -28,7 +28,10 @@ export async function read(value: unknown): Promise<ToolReturn> {
   if (isResponse(value)) return readResponse(value);
   if (isMcpResult(value)) return { value, ...readMcpResult(value) };
   const { status, headers, body: payload } = clientResponse(value) ?? { body: value };
-  const text = typeof payload === "string" ? payload : serialise(payload);
+  // A download may turn out to be an error page.
+  const decoded =
+    headers && Buffer.isBuffer(payload) ? await textOf(payload, headers.get("content-type") ?? "") : undefined;
+  const text = typeof payload === "string" ? payload : (decoded ?? serialise(payload));
   return { value, payload, text: text ?? "", hasMedia: text === undefined, status, headers };
 }
 

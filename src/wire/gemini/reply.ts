@@ -37,6 +37,7 @@ export const FINISHES: Record<string, Finish> = {
 /** A stream event has the shape of a whole reply, so this reads both. */
 export function readReply(body: JsonObject, reply: Reply): void {
   const candidate = asObject(asArray(body.candidates).find((each) => !asObject(each).index));
+  if (asArray(body.candidates).some((each) => asObject(each).index)) reply.hasOtherChoices = true;
   readParts(asArray(asObject(candidate.content).parts), reply);
   const sources = field(candidate, "groundingMetadata") ?? field(candidate, "urlContextMetadata");
   if (Object.keys(asObject(sources)).length > 0) reply.serverActions.push("search");

@@ -42,6 +42,7 @@ export const FINISHES: Record<string, Finish> = {
 
 export function readReply(body: JsonObject, reply: Reply): void {
   readMessage(asObject(readEnvelope(body, asArray(body.choices)[0], reply).message), reply);
+  if (asArray(body.choices).length > 1) reply.hasOtherChoices = true;
   // xAI's answer to `deferred: true`.
   if (Object.keys(body).join() === "request_id") Object.assign(reply, { finish: "paused", isDeferred: true });
 }
@@ -80,6 +81,7 @@ export function readStream(reply: StreamedReply): (event: JsonObject) => void {
   return (event) => {
     // With `n` above 1, the chunks of the other choices come in between.
     const first = asArray(event.choices).find((each) => !asObject(each).index);
+    if (asArray(event.choices).some((each) => asObject(each).index)) reply.hasOtherChoices = true;
     const delta = asObject(readEnvelope(event, first, reply).delta);
     readWords(delta, reply);
     for (const fragment of asArray(delta.tool_calls)) addFragment(asObject(fragment));
