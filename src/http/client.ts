@@ -1,7 +1,8 @@
 import { Readable } from "node:stream";
-import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
+import type { Dispatcher } from "undici";
 import { isLoopback } from "./access.ts";
 import type { Send, UpstreamRequest, UpstreamResponse } from "./message.ts";
+import { dispatcherFor, proxyFor } from "./outward.ts";
 
 type Body = Dispatcher.DispatchOptions["body"];
 
@@ -15,20 +16,31 @@ export interface Sender {
 
 /** The one place where the gateway opens connections. It follows `HTTPS_PROXY` and its kin, except to loopback. */
 export function createSender(): Sender {
-  const direct = new Agent(UNTIMED);
-  const [httpProxy, httpsProxy] = [proxyFor("http"), proxyFor("https")];
-  const outward = httpProxy || httpsProxy ? new EnvHttpProxyAgent({ ...UNTIMED, httpProxy, httpsProxy }) : direct;
+  const env = { ...process.env };
+  const dispatchers = new Map<string, Dispatcher>();
+  let isClosed = false;
   return {
-    send: (request) => dispatch(isLoopback(request.url.hostname) ? direct : outward, request),
+    async send(request) {
+      if (isClosed) throw new Error("failloud is shutting down");
+      const { url } = request;
+      const proxy = isLoopback(url.hostname) ? undefined : proxyFor(url, env);
+      const route = `${url.protocol} ${proxy}`;
+      const dispatcher = dispatchers.get(route) ?? dispatcherFor(url, proxy, env);
+      dispatchers.set(route, dispatcher);
+      return dispatch(dispatcher, request);
+    },
     async close() {
-      await Promise.all([direct.destroy(), outward.destroy()]);
+      isClosed = true;
+      await Promise.all([...dispatchers.values()].map((dispatcher) => dispatcher.destroy()));
     },
   };
 }
 
 /** Not undici's `request`, whose body drops what it has buffered when the connection breaks. */
 function dispatch(dispatcher: Dispatcher, request: UpstreamRequest): Promise<UpstreamResponse> {
-  const { url, method, headers, body, signal } = request;
+  const { url, method, body, signal } = request;
+  // A proxy agent writes the host into the headers that it is given.
+  const headers = { ...request.headers };
   return new Promise((resolve, reject) => {
     if (signal.aborted) throw signal.reason;
     let controller: Dispatcher.DispatchController | undefined;
@@ -54,7 +66,7 @@ function dispatch(dispatcher: Dispatcher, request: UpstreamRequest): Promise<Ups
     const abort = (): void => (controller ? controller.abort(signal.reason as Error) : end(signal.reason));
     signal.addEventListener("abort", abort);
     dispatcher.dispatch(
-      { origin: url.origin, path: url.pathname + url.search, method, headers, body: body as Body },
+      { origin: url.origin, path: url.pathname + url.search, method, headers, body: body as Body, ...UNTIMED },
       {
         onRequestStart(started) {
           controller = started;
@@ -74,10 +86,4 @@ function dispatch(dispatcher: Dispatcher, request: UpstreamRequest): Promise<Ups
       },
     );
   });
-}
-
-function proxyFor(scheme: "http" | "https"): string | undefined {
-  const read = (name: string): string | undefined => process.env[name] || process.env[name.toUpperCase()] || undefined;
-  // ALL_PROXY is often SOCKS, which we do not speak.
-  return read(`${scheme}_proxy`) ?? read("all_proxy")?.match(/^https?:.*/)?.[0];
 }

@@ -19,6 +19,7 @@ export {
   type UpstreamRequest,
   type UpstreamResponse,
 } from "./message.ts";
+export { dispatcherFor, proxyFor, trustFor } from "./outward.ts";
 export { forward } from "./proxy/forward.ts";
 export { type Intercepted, startProxy } from "./proxy/proxy.ts";
 export { Trust } from "./proxy/trust.ts";

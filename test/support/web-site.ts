@@ -48,7 +48,8 @@ export async function webSite(pages: Record<string, Page>) {
 
 /** Replaces the developer's own proxy, so that nothing leaves the machine through it. */
 export function useProxy(url = "", exceptions = "") {
-  for (const name of ["http_proxy", "https_proxy"]) vi.stubEnv(name, url);
+  for (const name of Object.keys(process.env)) if (/^(?:https?|all|no)_proxy$/i.test(name)) vi.stubEnv(name, undefined);
+  for (const name of url ? ["http_proxy", "https_proxy"] : []) vi.stubEnv(name, url);
   vi.stubEnv("no_proxy", exceptions);
   onTestFinished(() => void vi.unstubAllEnvs());
 }

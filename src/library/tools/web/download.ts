@@ -1,6 +1,13 @@
 import { isIP } from "node:net";
-import { EnvHttpProxyAgent } from "undici";
-import { decodeStream, type HeaderMap, headerOf, type UpstreamResponse } from "../../../http/index.ts";
+import {
+  decodeStream,
+  dispatcherFor,
+  type HeaderMap,
+  headerOf,
+  proxyFor,
+  trustFor,
+  type UpstreamResponse,
+} from "../../../http/index.ts";
 import { ToolFailure } from "../tool-failure.ts";
 import { isPublic } from "./address.ts";
 import type { Network } from "./network.ts";
@@ -42,10 +49,12 @@ export async function download(
     const addresses = limits.isAllowed(url) ? undefined : await publicAddresses(url, network);
     signal.throwIfAborted();
     // The connector serves direct connections only. A proxy from the environment is trusted wherever it is.
-    const agent = new EnvHttpProxyAgent({ connect: network.connectorTo(addresses), proxyTunnel: false });
+    const connect = network.connectorTo(addresses, trustFor(url, process.env));
+    const agent = dispatcherFor(url, proxyFor(url, process.env), process.env, { connect, proxyTunnel: false });
     try {
-      const request = { origin: url.origin, path: url.pathname + url.search, method: "GET", headers: HEADERS, signal };
-      const { statusCode: status, headers, body } = await agent.request(request);
+      const request = { origin: url.origin, path: url.pathname + url.search, method: "GET", signal };
+      // A proxy agent writes the host into the headers that it is given.
+      const { statusCode: status, headers, body } = await agent.request({ ...request, headers: { ...HEADERS } });
       // A body that is left unread fails when its connection is closed.
       body.on("error", () => {});
       const location = REDIRECTS.includes(status) ? headerOf(headers, "location") : undefined;
