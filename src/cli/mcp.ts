@@ -47,7 +47,8 @@ async function mcp(server: string[], _flags: McpFlags, command: Command): Promis
   const flags = command.opts<McpFlags>();
   if (!isUrl && flags.port !== undefined) throw new UsageError("--port is for a URL. Leave it out with a command.");
 
-  const { mode, rules, tools } = await loadRuleSettings(flags.config);
+  // The client chooses the working folder, which may be a stranger's project, and the relay applies no custom rule.
+  const { mode, rules, tools } = await loadRuleSettings(flags.config, { withCode: false });
   const guard: McpGuard = { mode: flags.mode ?? mode, rules, tools, tell: say };
   if (!isUrl) process.exitCode = await relayStdio(server, guard);
   // A client that starts us for a command should not wait for the HTTP code to load.

@@ -11,21 +11,22 @@ export function localFile(): string | undefined {
 }
 
 /** For a command that calls no model, and so must not ask for the secrets of those that do. */
-export async function loadRuleSettings(named: string | undefined): Promise<GuardSettings> {
-  return (await loadConfig(named, ["upstream", "fallbacks", "models", "serve", "ledger", "alerts", "heartbeat"])).guard;
+export async function loadRuleSettings(named: string | undefined, { withCode = true } = {}): Promise<GuardSettings> {
+  const ignored = ["upstream", "fallbacks", "models", "serve", "ledger", "alerts", "heartbeat"];
+  return (await loadConfig(named, ignored, { withCode })).guard;
 }
 
 /** Only `serve` runs the probes, so no other command reads them or asks for their secrets. */
 export async function loadConfig(
   named: string | undefined,
   ignored: string[] = [],
-  { withProbes = false } = {},
+  { withProbes = false, withCode = true } = {},
 ): Promise<Config> {
   const name = named ?? localFile();
   const unread = withProbes ? ignored : [...ignored, "probes"];
   // Most runs have no config, and need not wait for the parser and the schema to load.
   const config: Config = name
-    ? await import("./read.ts").then(({ readConfig }) => readConfig(name, unread))
+    ? await import("./read.ts").then(({ readConfig }) => readConfig(name, unread, withCode))
     : { guard: DEFAULT_SETTINGS, serve: {} };
   return { ...config, ledger: { ...config.ledger, secrets: secretsIn(config) } };
 }

@@ -20,20 +20,23 @@ export interface Config {
   ledger?: LedgerOptions;
 }
 
-export async function readConfig(name: string, ignored: string[]): Promise<Config> {
+/** Without `withCode`, the files under `customRules` are not imported. */
+export async function readConfig(name: string, ignored: string[], withCode = true): Promise<Config> {
   const file = new YamlFile(name);
   const given = file.parse(ConfigFile, process.env, [...ignored, "lint"]);
   const { upstream, serve = {}, ledger, alerts, heartbeat, probes, customRules: paths = [], ...settings } = given;
 
   const customRules: CustomRule[] = [];
-  for (const [index, path] of paths.entries()) {
+  for (const [index, path] of withCode ? paths.entries() : []) {
     customRules.push(await importRule(file, index, resolve(dirname(name), path)));
   }
   const guard = withDefaults({ ...settings, customRules });
   const mentions = (alerts?.findings ?? []).flatMap(({ rule: id }, index) =>
     id === undefined ? [] : [{ id, path: ["alerts", "findings", index, "rule"] }],
   );
-  const [mistake] = [...chainMistakes(settings), ...ruleIdMistakes(guard, mentions)];
+  // Only its code tells a rule's id.
+  const idMistakes = customRules.length === paths.length ? ruleIdMistakes(guard, mentions) : [];
+  const [mistake] = [...chainMistakes(settings), ...idMistakes];
   if (mistake) throw file.errorAt(mistake.path, mistake.message);
   return { guard, upstream, serve, alerts, heartbeat, probes, ledger };
 }

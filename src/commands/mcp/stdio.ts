@@ -5,6 +5,7 @@ import { UsageError } from "../../core/index.ts";
 import { attend, start } from "../../harness/index.ts";
 import { changeMessages, tooLarge } from "./frames.ts";
 import { type McpGuard, McpSession } from "./session.ts";
+import { tether } from "./tether.ts";
 
 /** The other side has left, which each side learns from its own pipe as it would without us. */
 const CLOSED = ["EPIPE", "ECONNRESET", "EOF", "ERR_STREAM_PREMATURE_CLOSE", "ERR_STREAM_DESTROYED"];
@@ -13,11 +14,13 @@ const CLOSED = ["EPIPE", "ECONNRESET", "EOF", "ERR_STREAM_PREMATURE_CLOSE", "ERR
 export async function relayStdio(command: string[], guard: McpGuard): Promise<number> {
   const child = start<ChildProcessByStdio<Writable, Readable, null>>(command, { stdio: ["pipe", "pipe", "inherit"] });
   const exited = attend(child).finally(() => process.stdin.destroy());
+  const killSoon = tether(child);
   const failed = (sender: "client" | "server", error: NodeJS.ErrnoException): void => {
     if (CLOSED.includes(error.code ?? "")) return;
     // A message is lost, and the client would wait for its answer for good.
     process.stdin.destroy();
     child.kill();
+    killSoon();
     throw error instanceof UsageError ? new UsageError(tooLarge(sender)) : error;
   };
 
