@@ -9,11 +9,11 @@
 //   required arguments. Then it repeats the result, or says that the tool failed. With no tools it says GREETING.
 // - A trailing comment `// prints: TEXT` asserts that the output holds TEXT.
 // - A fragment that cannot run does not belong in a ts block: make it whole.
-import { rmSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { type ScriptedReply, type ScriptedRequest, startScriptedModel } from "../src/testing.ts";
-import { startProgram } from "./support/cli.ts";
+import { folderWith, startProgram } from "./support/cli.ts";
 import { PAGES, readPage } from "./support/docs.ts";
 import { compile, userProject } from "./support/library.ts";
 import { ARTICLE, ERROR_PAGE, json, page, webSite } from "./support/web-site.ts";
@@ -67,6 +67,7 @@ describe("the examples in the documentation", () => {
     const model = await startScriptedModel(script);
     onTestFinished(model.close);
     const env = {
+      HOME: folderWith(),
       OPENAI_BASE_URL: `${model.url}/v1`,
       OPENAI_API_KEY: "test",
       ANTHROPIC_BASE_URL: model.url,
@@ -75,7 +76,12 @@ describe("the examples in the documentation", () => {
       FALLBACK_API_KEY: "test",
       SITE_URL: (await webSite(SITE)).url,
     };
-    const program = join(folder, file.replace(/\.ts$/, ".js"));
+    // Each is a project of its own, or they would share their receipts.
+    const project = join(folder, file.replace(/\.ts$/, ""));
+    const program = join(project, "main.js");
+    mkdirSync(project);
+    writeFileSync(join(project, "package.json"), '{ "type": "module" }');
+    renameSync(`${project}.js`, program);
     const { status, stdout, stderr } = await startProgram(process.execPath, [program], { env, input: "" }).done;
     expect(status, stderr).toBe(0);
     expect(stderr).not.toMatch(/^\(node:\d+\) Warning/m);

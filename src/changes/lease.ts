@@ -24,7 +24,20 @@ export interface Lease {
  * Runs `work` while no other holder of `name` runs, in any process. It waits for a live owner, until `signal` aborts,
  * and takes over from a dead one. So whatever `work` finds half done in the store, nobody is still doing.
  */
-export async function withLease<T>(
+export function withLease<T>(
+  store: StateStore & { parts?: StateStore[] },
+  name: string,
+  work: (lease: Lease) => Promise<T>,
+  signal?: AbortSignal,
+): Promise<T> {
+  function holdAll([next, ...rest]: StateStore[], held: Lease[]): Promise<T> {
+    if (next) return hold(next, name, (lease) => holdAll(rest, [...held, lease]), signal);
+    return work({ confirm: async () => void (await Promise.all(held.map((lease) => lease.confirm()))) });
+  }
+  return holdAll(store.parts ?? [store], []);
+}
+
+async function hold<T>(
   store: StateStore,
   name: string,
   work: (lease: Lease) => Promise<T>,

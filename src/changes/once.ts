@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { asObject, isObject, messageOf, someFunction, someText, UsageError, validate } from "../core/index.ts";
-import { resolveLedgerUrl } from "../ledger/index.ts";
 import { contextIn, type ToolContext } from "../library/index.ts";
 import type { Applied } from "./change.ts";
 import { withLease } from "./lease.ts";
@@ -8,7 +7,7 @@ import { isHeldByCaller, whileHolding } from "./once/nesting.ts";
 import { freeKey, type OnceRecord, recordApplied } from "./once/record.ts";
 import { fingerprintOf, idempotencyKeyOf, type Stored, storable } from "./once/values.ts";
 import { type ReceiptOf, receipt } from "./receipt.ts";
-import { openStore, type Store } from "./store.ts";
+import { lastingStore } from "./store.ts";
 
 /** What the caller gave as a second argument, and a key for the provider. */
 export interface OnceContext extends ToolContext {
@@ -29,7 +28,7 @@ export interface OnceOptions<Input, Result> {
   ): Reconciled<Result> | PromiseLike<Reconciled<Result>>;
   /** Whether an error proves that nothing happened, so that the key may be used again. */
   isRefusal?(error: unknown): boolean | PromiseLike<boolean>;
-  /** A `postgres://` URL, or the path of a SQLite file. By default `.failloud/ledger.db`. */
+  /** A `postgres://` URL, or the path of a SQLite file. By default `.failloud/ledger.db` in the program's project. */
   ledger?: string;
 }
 
@@ -46,8 +45,6 @@ const onceOptions = z.strictObject({
   isRefusal: someFunction.optional(),
   ledger: someText.optional(),
 });
-/** Each holds a thread or a pool, and is never closed. */
-const stores = new Map<string, Store>();
 
 /**
  * Makes an effect happen at most once for each key, across processes and crashes.
@@ -62,9 +59,7 @@ export function once<Input, Result>(
   validate(someFunction, effect, "once: the effect");
   validate(onceOptions, options, "once: options");
   const { name, reconcile, isRefusal } = options;
-  const ledger = resolveLedgerUrl(options.ledger);
-  const store = stores.get(ledger) ?? openStore(ledger);
-  stores.set(ledger, store);
+  const store = lastingStore(options.ledger);
 
   /** A test that throws proves nothing, and must not hide the effect's own error. */
   async function isRefused(error: unknown): Promise<boolean> {
@@ -131,7 +126,7 @@ export function once<Input, Result>(
       return replay<Result>(name, settled, applied);
     }
 
-    const lock = `${row} ${ledger}`;
+    const lock = `${row} ${store.location}`;
     if (isHeldByCaller(lock)) {
       throw new UsageError(
         `once: ${name} was called with the same key from within its own function or reconcile, and would wait for itself. Call the plain function there, or use another key.`,

@@ -7,7 +7,7 @@ import type { Target } from "./target.ts";
 export interface ChangesOptions {
   target: Target;
   model: AgentModel;
-  /** A `postgres://` URL, or the path of a SQLite file. By default `.failloud/ledger.db`. */
+  /** A `postgres://` URL, or the path of a SQLite file. By default `.failloud/ledger.db` in the program's project. */
   ledger?: string;
   /** For each change. 40 calls and 40 seconds by default. */
   budget?: Pick<BudgetLimits, "calls" | "seconds">;

@@ -43,7 +43,7 @@ function statusOf(pid: number): { isZombie: boolean; started?: string } | undefi
   return fields && { isZombie: fields[0] === "Z", started: fields[19] };
 }
 
-function orUndefined(read: () => string): string | undefined {
+export function orUndefined<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch {

@@ -1,16 +1,24 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, it } from "vitest";
 import { folderWith, ROOT, startProgram } from "../support/cli.ts";
 
-const CALLER = join(ROOT, "test/changes/once-caller.mjs");
+/** Each test starts a copy, since a program's receipts are kept beside it. */
+const CALLER = readFileSync(join(ROOT, "test/changes/once-caller.mjs"), "utf8").replace(
+  "failloud/changes",
+  pathToFileURL(join(ROOT, "dist/changes.js")).href,
+);
 
 /** What must hold between real processes on any database. `newLedger` gives the settings for an empty one. */
 export function onceBetweenProcesses(newLedger: () => Promise<Record<string, string>>): void {
   async function setUp() {
-    const [cwd, ledger] = [folderWith({ refunds: "" }), await newLedger()];
+    const [cwd, ledger] = [folderWith({ refunds: "", "caller.mjs": CALLER }), await newLedger()];
     async function start(env: Record<string, string> = {}) {
-      const { child, output, done } = startProgram(process.execPath, [CALLER], { cwd, env: { ...ledger, ...env } });
+      const { child, output, done } = startProgram(process.execPath, ["caller.mjs"], {
+        cwd,
+        env: { HOME: cwd, ...ledger, ...env },
+      });
       await expect.poll(() => output.stderr, { timeout: 50_000 }).toContain(env.PAUSE ? "paused" : "called");
       const receipts = async () => JSON.parse((await done).stdout);
       return { receipts, resume: () => child.stdin.end(), kill: () => child.kill("SIGKILL") && done };
