@@ -6,7 +6,7 @@ import { say } from "./output.ts";
 
 /** The ledger of one `run`. It opens while the agent starts, and no trouble with it stops or fails the run. */
 export function runLedger(options?: LedgerOptions): { record: Recorder; close(): Promise<void> } {
-  const opening = loadLedger(options).catch(
+  const opening = loadLedger({ ...options, command: "run" }).catch(
     (error: unknown) => void say(`this run is not recorded: ${messageOf(error)}`),
   );
   // Where nothing is ever served, nothing else applies the retention. What is left over waits for the next run.

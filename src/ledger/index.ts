@@ -1,3 +1,4 @@
+export { isAhead } from "./clock.ts";
 export type {
   Bucket,
   CallFilter,

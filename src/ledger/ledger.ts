@@ -6,6 +6,8 @@ export interface LedgerOptions {
   /** Also store prompts, replies and evidence, with secrets blanked out. */
   bodies?: boolean;
   retentionDays?: number;
+  /** Who opens it. `serve` leaves word of its retention, and `run` does so only when it was given one. */
+  command?: "serve" | "run";
   /** Blanked out of every call, like its own keys. */
   secrets?: string[];
 }

@@ -7,7 +7,9 @@ import type { Ledger, LedgerOptions } from "./ledger.ts";
 import { checkFormat } from "./migrations.ts";
 import { filterValues, overTime, upstreamActivity } from "./overview.ts";
 import { pruneCalls, pruneRollups } from "./prune.ts";
+import { noteRetention, retentionOf } from "./retention.ts";
 import { sharedThrough } from "./shared.ts";
+import { LOCK_WAIT_MS } from "./sqlite.ts";
 import { stateStore } from "./state.ts";
 import { DAY } from "./tables.ts";
 import { trafficOf } from "./traffic.ts";
@@ -15,13 +17,12 @@ import { isPostgres, resolveLedgerUrl } from "./url.ts";
 import { writeEntries } from "./write.ts";
 import { createWriteQueue } from "./write-queue.ts";
 
-const RETENTION_DAYS = 30;
 const OPEN_MS = 5000;
 const CHECK_MS = 2000;
 
 /** Throws a `UsageError` for a wrong URL, a missing driver or a newer format. A database that is down is tried again. */
 export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
-  const { bodies = false, retentionDays = RETENTION_DAYS } = options;
+  const { bodies = false } = options;
   const url = resolveLedgerUrl(options.url);
   const postgresUrl = isPostgres(url) ? url : undefined;
   const database = await openDatabase(url);
@@ -46,13 +47,18 @@ export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
   }
 
   const check = (): Promise<void> => trackHealth(read(async () => {}));
-  await within(OPEN_MS, check()).catch(async (failure: unknown) => {
+  const isNoting = options.command === "serve" || options.retentionDays !== undefined;
+  const note = async (): Promise<unknown> => isNoting && write((db) => noteRetention(db, options));
+  await within(OPEN_MS, check().then(note)).catch(async (failure: unknown) => {
     if (!(failure instanceof UsageError)) return;
     await database.close();
     throw failure;
   });
 
-  const queue = createWriteQueue((entries) => trackHealth(write((db) => writeEntries(db, entries))));
+  const queue = createWriteQueue(
+    (entries) => trackHealth(write((db) => writeEntries(db, entries))),
+    postgresUrl ? undefined : LOCK_WAIT_MS,
+  );
   // Without traffic nothing else would notice that the database has gone, or come back.
   const stopChecks = repeat(CHECK_MS, async () => queue.length === 0 && check().catch(() => {}));
 
@@ -78,6 +84,9 @@ export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
     filterValues: () => read(filterValues),
     traffic: (filter) => read((db) => trafficOf(db, filter)),
     async prune(now = Date.now()) {
+      // Again, since the database may have been down or replaced.
+      await note();
+      const retentionDays = await read((db) => retentionOf(db, options));
       const cutoff = Math.max(0, Math.floor(now - retentionDays * DAY));
       let total = 0;
       while (!isClosing) {

@@ -8,7 +8,7 @@ let database;
 
 function open() {
   const opened = new Sqlite(workerData);
-  opened.exec("pragma busy_timeout = 5000; pragma cache_size = -32000; pragma journal_size_limit = 33554432");
+  opened.exec("pragma busy_timeout = 1000; pragma cache_size = -32000; pragma journal_size_limit = 33554432");
   return opened;
 }
 
@@ -32,6 +32,7 @@ parentPort?.on("message", (/** @type {import("./sqlite.ts").Statement | "close"}
   try {
     parentPort?.postMessage({ result: execute(message) });
   } catch (error) {
-    parentPort?.postMessage({ error: error instanceof Error ? error.message : String(error) });
+    const text = error instanceof Error ? error.message : String(error);
+    parentPort?.postMessage({ error: text, isBusy: text.includes("database is locked") });
   }
 });

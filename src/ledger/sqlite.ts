@@ -12,10 +12,12 @@ import {
   SqliteQueryCompiler,
   sql,
 } from "kysely";
-import { messageOf } from "../core/index.ts";
 import type { Database } from "./database.ts";
 import { identityOf, prepareFile, withAdvice } from "./sqlite-file.ts";
 import type { Db } from "./tables.ts";
+
+/** How long a statement waits for other processes, which may be many, and short of CPU. */
+export const LOCK_WAIT_MS = 30_000;
 
 export interface Statement {
   sql: string;
@@ -42,18 +44,7 @@ export function openSqlite(path: string, durable = false): Database {
     // SQLite has one writer at a time, so every transaction is exclusive.
     transaction: (_mode, work) => db.transaction().execute(work),
     async tune() {
-      // This switch does not wait for another process's lock, as other statements do.
-      for (let tries = 1; ; tries++) {
-        try {
-          await sql`pragma journal_mode = wal; pragma synchronous = ${sql.raw(durable ? "full" : "normal")}`.execute(
-            db,
-          );
-          return;
-        } catch (error) {
-          if (tries >= 20 || !messageOf(error).includes("locked")) throw error;
-          await sleep(50);
-        }
-      }
+      await sql`pragma journal_mode = wal; pragma synchronous = ${sql.raw(durable ? "full" : "normal")}`.execute(db);
     },
     reopenIfGone: (onGone) => driver.reopenIfGone(onGone),
     close: () => driver.destroy(),
@@ -107,12 +98,15 @@ class ThreadDriver implements Driver, DatabaseConnection {
       await prepareFile(this.#path).catch(rejectWithAdvice);
       this.#identity = await identityOf(this.#path);
     }
-    if (this.#isClosed) throw new Error("The ledger is closed.");
-    this.#worker ??= this.#startWorker();
-    this.#worker.postMessage(statement);
-    const [{ result, error }] = await once(this.#worker, "message").catch(rejectWithAdvice);
-    if (!result) throw withAdvice(error);
-    return result;
+    for (const deadline = performance.now() + LOCK_WAIT_MS; ; await sleep(50)) {
+      if (this.#isClosed) throw new Error("The ledger is closed.");
+      this.#worker ??= this.#startWorker();
+      this.#worker.postMessage(statement);
+      const [{ result, error, isBusy }] = await once(this.#worker, "message").catch(rejectWithAdvice);
+      if (result) return result;
+      // SQLite's own wait is short, so that closing is prompt, and the switch to WAL does not wait at all.
+      if (!isBusy || performance.now() > deadline) throw withAdvice(error);
+    }
   }
 
   streamQuery(): never {

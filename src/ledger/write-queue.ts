@@ -2,7 +2,7 @@ import { asObject, asString, BatchQueue, messageOf } from "../core/index.ts";
 import type { Entry } from "./entry.ts";
 
 /** Holds calls until `write` has stored them. The docs promise its delays and its size. */
-export function createWriteQueue(write: (entries: Entry[]) => Promise<void>): BatchQueue<Entry> {
+export function createWriteQueue(write: (entries: Entry[]) => Promise<void>, timeoutMs = 6000): BatchQueue<Entry> {
   let hasWarned = false;
 
   /** Halves a batch until the calls that the database can never take stand alone. Returns how many those are. */
@@ -25,7 +25,7 @@ export function createWriteQueue(write: (entries: Entry[]) => Promise<void>): Ba
     write: store,
     delayMs: 250,
     retryMs: () => 1000,
-    timeoutMs: 6000,
+    timeoutMs,
     sizeOf: ({ record, exchange }) => record.length + (exchange?.length ?? 0),
     maxSize: 64 * 2 ** 20,
     // Small, since a batch is prepared on the thread that relays traffic.

@@ -1,4 +1,5 @@
 import { type RawBuilder, sql } from "kysely";
+import { setBack } from "./clock.ts";
 import type { Entry } from "./entry.ts";
 import type { StoredCall } from "./ledger.ts";
 import { countsOf, forItsHour, shapesOf, upstreamEventsOf } from "./rollups.ts";
@@ -43,6 +44,11 @@ export async function writeEntries(db: Db, entries: Entry[]): Promise<void> {
   await insert(db, "failloud_postings", postings);
   await keepLatest(db, "failloud_shapes", latest, ["id"]);
   await keepLatest(db, "failloud_names", names, ["filter", "name"]);
+  await setBack(
+    db,
+    events,
+    [...fresh.values()].map(({ call }) => call.time),
+  );
   await keepLatest(db, "failloud_upstreams", events, ["upstream", "model", "event"], sql`, detail = excluded.detail`);
   const minutes = summed(perCall);
   const counts = [...minutes, ...summed(minutes.map(forItsHour))];

@@ -49,7 +49,7 @@ const SHUTDOWN_TIMEOUT_MS = 12_000;
 /** Everything that watches the gateway: ledger, logs, metrics, traces, alerts, probes, jobs and dashboard. */
 export async function startMonitor(config: MonitorConfig, send: Send, log: Log): Promise<Monitor> {
   const subjects = (config.probes ?? []).flatMap((probe) => subjectsOf(probe, config.guard, config.upstream));
-  const ledger = await openLedger(config.ledger);
+  const ledger = await openLedger({ ...config.ledger, command: "serve" });
   const { reachable, error } = ledger.health();
   if (reachable) log("info", "start", `ledger → ${ledger.location}`);
   else log("error", "ledger", `The ledger ${ledger.location} is down, and will be tried again: ${error}`);

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { messageOf } from "../../core/index.ts";
+import { isAhead } from "../../ledger/index.ts";
 import type { Log } from "../log/log.ts";
 import { NOTIFY_TIMEOUT_MS } from "../notify.ts";
 import type { Channel } from "./channels.ts";
@@ -104,6 +105,7 @@ function takeNext({ outbox }: StoredAlerts, channel: string): Delivery | undefin
   const own = outbox.filter((delivery) => delivery.channel === channel);
   const isFirst = (delivery: Delivery): boolean =>
     own.find((each) => each.notice.alert.id === delivery.notice.alert.id) === delivery;
-  const [next] = own.filter((each) => each.due <= now && isFirst(each)).sort((a, b) => a.attempts - b.attempts);
+  const isDue = ({ due }: Delivery): boolean => due <= now || isAhead(due - MAX_RETRY_MS, now);
+  const [next] = own.filter((each) => isDue(each) && isFirst(each)).sort((a, b) => a.attempts - b.attempts);
   return next && Object.assign(next, { attempts: next.attempts + 1, due: now + LEASE_MS });
 }

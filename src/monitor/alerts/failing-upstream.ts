@@ -1,6 +1,6 @@
 import { blocks, plural } from "../../core/index.ts";
 import { STATUS_HINTS } from "../../guard/index.ts";
-import { BAD_REQUEST, type CallFilter, failureOf, type Ledger, type StoredCall } from "../../ledger/index.ts";
+import { BAD_REQUEST, type CallFilter, failureOf, isAhead, type Ledger, type StoredCall } from "../../ledger/index.ts";
 import { type ChainStep, chainStepFor } from "../chain-steps.ts";
 import { displayName } from "../names.ts";
 import { type Condition, inTheLast } from "./condition.ts";
@@ -50,7 +50,7 @@ export function failingUpstream(
       const all = [...failed, ...fellBack].flatMap((call) => failuresIn(call, steps));
       for (const failure of all.sort((a, b) => b.time - a.time)) {
         const id = idOf(failure);
-        if (failure.time <= (answered.get(id) ?? 0)) continue;
+        if (failure.time <= (answered.get(id) ?? 0) || isAhead(failure.time, now)) continue;
         const group = groups.get(id);
         if (group) group.push(failure);
         else groups.set(id, [failure]);

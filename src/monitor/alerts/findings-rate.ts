@@ -1,5 +1,5 @@
 import { plural } from "../../core/index.ts";
-import { type Ledger, MINUTE } from "../../ledger/index.ts";
+import { isAhead, type Ledger, MINUTE } from "../../ledger/index.ts";
 import { type Condition, inTheLast } from "./condition.ts";
 import type { FindingsThreshold } from "./settings.ts";
 
@@ -9,7 +9,8 @@ export function findingsRate(ledger: Pick<Ledger, "overTime">, threshold: Findin
   return {
     name: only ? `findings/${only}` : "findings",
     async check(now, isFiring) {
-      const buckets = await ledger.overTime({ since: now - window * 1000, bucketMs: MINUTE });
+      const all = await ledger.overTime({ since: now - window * 1000, bucketMs: MINUTE });
+      const buckets = all.filter(({ start }) => !isAhead(start, now));
       const calls = buckets.reduce((sum, bucket) => sum + bucket.calls, 0);
       const counts = new Map<string, number>();
       for (const { rule, severity, count } of buckets.flatMap((bucket) => bucket.findings)) {

@@ -1,6 +1,6 @@
 import type { JobHelpers, Runner as Queue, Task } from "graphile-worker";
 import { within } from "../../core/index.ts";
-import { importPeer, openPool, type StateStore, updateState } from "../../ledger/index.ts";
+import { importPeer, isAhead, openPool, type StateStore, updateState } from "../../ledger/index.ts";
 import type { Job, JobsOptions, Runner } from "./job.ts";
 
 const STOP_MS = 2000;
@@ -81,7 +81,9 @@ export async function postgresRunner(url: string, jobs: Job[], { ledger, onError
 }
 
 function claim(state: StateStore, job: Job, tick: number): Promise<boolean> {
-  return updateState<number>(state, `jobs/${job.name}`, (last = 0) => (last < tick ? tick : undefined));
+  return updateState<number>(state, `jobs/${job.name}`, (last = 0) =>
+    last < tick || (isAhead(last) && !isAhead(tick)) ? tick : undefined,
+  );
 }
 
 /** Unlike the queue's own locks, which last for hours, a session's lock ends when its replica is killed. */

@@ -1,6 +1,6 @@
 import { type Canary, nameOf, type ToolsProof } from "../../guard/index.ts";
 import type { Log } from "../log/log.ts";
-import type { ProbeResult } from "./results.ts";
+import { type ProbeResult, supersedes } from "./results.ts";
 import type { ProbeSubject } from "./subjects.ts";
 
 /** Tells the policy, from the results of `subjects`, which upstreams drop tools. Where two probes cover one hop, the later run decides. */
@@ -16,7 +16,7 @@ export function createCanary(
     if (!hop || !proof) return;
     const [upstream, model, isLeftOut] = [nameOf(hop), hop.model, !proof.works];
     const before = canary(upstream, model);
-    if (before && before.time >= proof.time) return;
+    if (!supersedes(proof, before)) return;
     proofs.set(`${upstream} ${model}`, proof);
     if (proof.works === (before?.works ?? true)) return;
     const change = isLeftOut ? `is left out for calls with tools. ${proof.message}` : "gets calls with tools again";

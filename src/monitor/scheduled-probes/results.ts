@@ -1,5 +1,5 @@
 import type { ToolsProof } from "../../guard/index.ts";
-import { type StateStore, updateState } from "../../ledger/index.ts";
+import { isAhead, type StateStore, updateState } from "../../ledger/index.ts";
 import type { ProbeRun } from "./run-probe.ts";
 
 /** The latest run for one subject, as the ledger stores it. Times are those at which a run began. */
@@ -11,6 +11,11 @@ export interface ProbeResult extends Omit<ProbeRun, "tools"> {
 }
 
 const PREFIX = "probes/";
+
+/** What is dated ahead came before all that is not. */
+export function supersedes({ time }: { time: number }, known: { time: number } | undefined): boolean {
+  return !known || (isAhead(time) === isAhead(known.time) ? time > known.time : isAhead(known.time));
+}
 
 /** Keeps a copy in memory, so that no call waits for the database, and the canary outlasts an outage of it. */
 export class ProbeResults {
@@ -35,14 +40,15 @@ export class ProbeResults {
 
   async add(id: string, time: number, { tools, ...run }: ProbeRun): Promise<void> {
     const before = this.get(id);
-    const lastProven = run.verdict === "pass" ? time : before?.lastProven;
+    const earlier = isAhead(before?.lastProven ?? 0) ? undefined : before?.lastProven;
+    const lastProven = run.verdict === "pass" ? time : earlier;
     const result = { ...run, time, lastProven, tools: tools ? { ...tools, time } : before?.tools };
     this.#keep(id, result);
     await updateState(this.#state, PREFIX + id, () => result);
   }
 
   #keep(id: string, result: ProbeResult): void {
-    if (result.time <= (this.get(id)?.time ?? -Infinity)) return;
+    if (!supersedes(result, this.get(id))) return;
     this.#known.set(id, result);
     this.#onResult(id, result);
   }
