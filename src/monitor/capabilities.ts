@@ -1,4 +1,4 @@
-import { DAY, HOUR, type UpstreamActivity } from "../ledger/index.ts";
+import { DAY, HOUR, isAhead, type UpstreamActivity } from "../ledger/index.ts";
 import { type ChainStep, chainStepFor, isAt } from "./chain-steps.ts";
 import type { ScheduledProbeState } from "./scheduled-probes/state.ts";
 
@@ -32,10 +32,15 @@ export interface Fallback extends Omit<ChainStep, "isFallback"> {
 }
 
 /** A probe that passed is proof too, or a failure would stand until some caller happened to disprove it. */
-export function withScheduledProbes(activity: UpstreamActivity, probes: ScheduledProbeState[]): UpstreamActivity {
+export function withScheduledProbes(
+  activity: UpstreamActivity,
+  probes: ScheduledProbeState[],
+  now: number,
+): UpstreamActivity {
   const own = probes.filter(({ upstream, model }) => upstream === activity.upstream && model === activity.model);
   const latest = (time: number | undefined, proofs: ScheduledProbeState[]): number | undefined =>
-    Math.max(time ?? 0, ...proofs.map(({ lastProven = 0 }) => lastProven)) || undefined;
+    Math.max(time ?? 0, ...proofs.map(({ lastProven = 0 }) => (isAhead(lastProven, now) ? 0 : lastProven))) ||
+    undefined;
   const withTools = own.filter(({ proves }) => proves === "calls-tools");
   const losses = own.map(({ isLeftOut, lastRun = 0 }) => (isLeftOut ? lastRun : 0));
   return {

@@ -75,7 +75,7 @@ async function readProven(
 ): Promise<Omit<Facts, "probes" | "alerts">> {
   try {
     const [activities, probes] = await Promise.all([withTimeout(ledger.upstreams()), probing]);
-    const proven = activities.map((activity) => withScheduledProbes(activity, probes));
+    const proven = activities.map((activity) => withScheduledProbes(activity, probes, now));
     const steps = chainStepsOf(settings, upstream);
     const capabilities = trafficCapabilities(steps, proven, now).sort(byUrgency);
     return { capabilities, fallbacks: fallbacksOf(steps, activities), ledger: ledger.health() };

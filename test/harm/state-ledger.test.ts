@@ -7,6 +7,7 @@ import { DAY, HOUR } from "../../src/ledger/tables.ts";
 import { runAlerts } from "../../src/monitor/alerts/alerter.ts";
 import { failingUpstream } from "../../src/monitor/alerts/failing-upstream.ts";
 import { memoryAlertStore } from "../../src/monitor/alerts/store.ts";
+import { withScheduledProbes } from "../../src/monitor/capabilities.ts";
 import { ProbeResults } from "../../src/monitor/scheduled-probes/results.ts";
 import { allCalls, attemptOf, callOf, databaseAt, ledgerAt, store } from "../ledger/support.ts";
 import { configured, folderWith } from "../support/cli.ts";
@@ -113,6 +114,12 @@ describe("after the clock was two hours ahead", () => {
     await results.add("p", Date.now(), { verdict: "fail", message: "" });
     await results.refresh();
     expect(results.get("p")).toMatchObject({ verdict: "fail", lastProven: undefined });
+  });
+
+  it("a probe's pass hides no failure of traffic", () => {
+    const [subject, now] = [{ upstream: "http://a", model: "small" }, Date.now()];
+    const probes = [{ ...subject, lastProven: now + 2 * HOUR }];
+    expect(withScheduledProbes({ ...subject, lastFailed: now }, probes, now).lastAnswered).toBeUndefined();
   });
 
   it("an alert that could not be delivered then is tried again", async () => {
