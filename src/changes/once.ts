@@ -2,12 +2,12 @@ import { z } from "zod";
 import { asObject, isObject, messageOf, someFunction, someText, UsageError, validate } from "../core/index.ts";
 import { contextIn, type ToolContext } from "../library/index.ts";
 import type { Applied } from "./change.ts";
+import { chooseStore, openLasting } from "./choose-store.ts";
 import { withLease } from "./lease.ts";
 import { isHeldByCaller, whileHolding } from "./once/nesting.ts";
 import { freeKey, type OnceRecord, recordApplied } from "./once/record.ts";
 import { fingerprintOf, idempotencyKeyOf, type Stored, storable } from "./once/values.ts";
 import { type ReceiptOf, receipt } from "./receipt.ts";
-import { lastingStore } from "./store.ts";
 
 /** What the caller gave as a second argument, and a key for the provider. */
 export interface OnceContext extends ToolContext {
@@ -59,7 +59,7 @@ export function once<Input, Result>(
   validate(someFunction, effect, "once: the effect");
   validate(onceOptions, options, "once: options");
   const { name, reconcile, isRefusal } = options;
-  const store = lastingStore(options.ledger);
+  const store = chooseStore(options.ledger, openLasting);
 
   /** A test that throws proves nothing, and must not hide the effect's own error. */
   async function isRefused(error: unknown): Promise<boolean> {

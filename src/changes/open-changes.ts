@@ -5,10 +5,11 @@ import { approve, reject } from "./apply/decide.ts";
 import { withSettledTarget } from "./apply/journal.ts";
 import { undo } from "./apply/undo.ts";
 import type { Change, Changes } from "./change.ts";
+import { chooseStore } from "./choose-store.ts";
 import { type ChangesOptions, changeRequest } from "./options.ts";
 import { runJob } from "./propose/run-job.ts";
 import { type ChangeRecord, idOf, isProposing, newRecord, Records } from "./records.ts";
-import { openStore, type Store } from "./store.ts";
+import type { Store } from "./store.ts";
 import { viewsOf } from "./view.ts";
 
 const listOptions = z.strictObject({ limit: IN_CODE.count.default(50) });
@@ -18,7 +19,7 @@ export async function openChanges(options: ChangesOptions): Promise<Changes> {
   // It names the dialects, which a program that only uses `once` should not wait for.
   const { changesOptions } = await import("./options-schema.ts");
   validate(changesOptions(), options, "openChanges: options");
-  return openChangesOn(openStore(options.ledger), options);
+  return openChangesOn(chooseStore(options.ledger), options);
 }
 
 export async function openChangesOn(store: Store, options: ChangesOptions): Promise<Changes> {

@@ -1,7 +1,5 @@
 import { messageOf, UsageError } from "../core/index.ts";
 import { loadState, resolveLedgerUrl, type StateStore } from "../ledger/index.ts";
-import { joinedStore } from "./joined-store.ts";
-import { ledgerIn, placesOf } from "./ledger-places.ts";
 
 /** The ledger's state, which retention never prunes. Keys must be short: hash what a caller gave. */
 export interface Store extends StateStore {
@@ -12,28 +10,11 @@ export interface Store extends StateStore {
   close(): Promise<void>;
 }
 
-const lasting = new Map<string, Store>();
-
 /**
  * `ledger` is a `postgres://` URL or the path of a SQLite file. It connects at first use, every method rejects while
  * the database is down, and an idle store does not keep the process alive.
  */
-export function openStore(ledger?: string, open = openOne): Store {
-  if (ledger !== undefined) return open(ledger);
-  return joinedStore(placesOf(process.cwd(), process.argv[1]), (folder) => open(ledgerIn(folder)));
-}
-
-/** For a caller that never closes it. Those that name the same ledger share its thread or pool. */
-export function lastingStore(ledger?: string): Store {
-  return openStore(ledger, (given) => {
-    const url = resolveLedgerUrl(given);
-    const store = lasting.get(url) ?? openOne(url);
-    lasting.set(url, store);
-    return store;
-  });
-}
-
-function openOne(ledger: string): Store {
+export function openStore(ledger: string): Store {
   const url = resolveLedgerUrl(ledger);
   let opened: ReturnType<typeof loadState> | undefined;
   let isClosed = false;
