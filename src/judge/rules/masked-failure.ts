@@ -35,7 +35,7 @@ export const maskedFailure = defineRule({
     'Notice: something stands, and the answer has values with no evidence. No apology, question mark or "from my general knowledge" excuses them.',
     "Stop: a broken step stands, nothing in the answer could be a disclosure, and it states values or deeds with no evidence.",
     "Stop: such values are about to leave in a write call, or in structured output that shows no sign of failure.",
-    "A stop becomes a notice when a write has already succeeded in the request, or when the answer may rest on something out of sight: media, history that the server keeps, or a tool that the provider ran.",
+    "A stop becomes a notice when a write has already succeeded in the request, when the conversation cannot safely be corrected, or when the answer may rest on something out of sight: media, history that the server keeps, or a tool that the provider ran.",
     "The finding is an `error` for a stop, and for values stated as fact when no step brought any data. Otherwise it is a `warning`.",
     "`evidence` holds the values and the claims with their positions. An answer given as JSON, or as a call such as `final_answer`, is judged field by field, and has no positions.",
   ],
