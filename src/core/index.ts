@@ -50,7 +50,14 @@ export { lazy } from "./lazy.ts";
 export { MAX_BODY_BYTES, MAX_NESTING } from "./limits.ts";
 export { matchesOf, matchFrom } from "./matches.ts";
 export { contains, pathFrom } from "./paths.ts";
-export { type Attempt, allFindings, type CallOutcome, type CallRecord, type Recorder } from "./record.ts";
+export {
+  type Attempt,
+  allFindings,
+  type CallOutcome,
+  type CallRecord,
+  type ProbeRecord,
+  type Recorder,
+} from "./record.ts";
 export { blankKeys, blankReport, realSecrets, redact, replaceKeys, secretsIn, withPieces } from "./redact.ts";
 export { repeat } from "./repeat.ts";
 export {

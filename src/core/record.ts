@@ -7,6 +7,8 @@ export interface CallRecord {
   /** When the call arrived, in milliseconds since 1970. */
   time: number;
   milliseconds: number;
+  /** The method and path of a request that is no model call, but was to go on a key of the config. */
+  endpoint?: string;
   api?: string;
   model?: string;
   run?: string;
@@ -65,6 +67,9 @@ export interface Attempt {
   outputTokens?: number;
   findings: Finding[];
 }
+
+/** One request of the tools probe. `model` is the caller's name for it. */
+export type ProbeRecord = Pick<Attempt, "upstream" | "model" | "status" | "inputTokens" | "outputTokens">;
 
 /** Must not throw or block: it is called on the request path. */
 export type Recorder = (record: CallRecord) => void;

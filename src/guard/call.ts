@@ -7,6 +7,7 @@ import {
   isNotice,
   type JsonObject,
   type ModelRequest,
+  type ProbeRecord,
 } from "../core/index.ts";
 import { type HeaderMap, type Incoming, type Outgoing, type Refusal, refuse, type Send } from "../http/index.ts";
 import type { Dialect, Edit } from "../wire/index.ts";
@@ -52,6 +53,7 @@ export interface Call extends HttpCall, ReadRequest {
   /** On the clock of `performance.now()`. */
   readonly deadline: number;
   readonly probe?: ToolsProbe;
+  readonly recordProbe?: (record: ProbeRecord) => void;
   readonly leeway: Leeway;
   readonly route: Route;
 }

@@ -1,5 +1,6 @@
 import { type Attempt, messageOf } from "../core/index.ts";
 import { Refusal, type UpstreamRequest, type UpstreamResponse } from "../http/index.ts";
+import { blankingKeys } from "./blank-keys.ts";
 import { cancel, type HttpCall } from "./call.ts";
 import type { AttemptResult, Delivery, JudgedReply } from "./result.ts";
 import { type ChainLink, nameOf } from "./upstream.ts";
@@ -90,7 +91,7 @@ export class Connection {
 
   async #send(request: Omit<UpstreamRequest, "signal">): Promise<UpstreamResponse> {
     this.#call.incoming.signal.throwIfAborted();
-    const response = await this.#call.send({ ...request, signal: this.#controller.signal });
+    const response = await blankingKeys(this.#call.send, this.target)({ ...request, signal: this.#controller.signal });
     const { status, headers, body } = response;
     this.#status = status;
     return this.#timer ? { status, headers, body: this.#listen(body) } : response;

@@ -1,23 +1,23 @@
-import { isError, lazy, messageOf, type Recorder, type Shared } from "../core/index.ts";
-import { type Incoming, type Outgoing, pipe, Refusal, type Send, type UpstreamRequest } from "../http/index.ts";
+import { isError, lazy, messageOf, type ProbeRecord, type Recorder, type Shared } from "../core/index.ts";
+import { type Incoming, type Outgoing, Refusal, type Send } from "../http/index.ts";
 import { ResultCache, restsOnBrokenSteps } from "../judge/index.ts";
 import { type Dialect, dialectOf, hasModelPath } from "../wire/index.ts";
 import { type Call, type CallResult, type HttpCall, type ReadRequest, refuseCall, reportHeaders } from "./call.ts";
 import { type Canary, noWorkingUpstream, withWorkingTools } from "./canary.ts";
 import { tryChain } from "./chain.ts";
-import { Connection } from "./connection.ts";
 import { prepare } from "./judge-request.ts";
 import { KeepAlive } from "./keep-alive.ts";
 import { leewayOf } from "./leeway.ts";
 import { readRequest } from "./read-request.ts";
 import { type RecordDefaults, recordOf, runOf, secretsOf } from "./records.ts";
 import { refusalOfRequest } from "./refusals.ts";
-import { chainFor, relayTarget } from "./route.ts";
+import { relay } from "./relay.ts";
+import { chainFor } from "./route.ts";
 import { RouteMemory } from "./route-memory.ts";
 import { RunBudgets } from "./run-budgets.ts";
 import { type GuardSettings, MODE_EFFECTS } from "./settings.ts";
 import { probeSeverity, ToolsProbe } from "./tools-probe.ts";
-import { headersFor, type Upstream, urlFor } from "./upstream.ts";
+import type { Upstream } from "./upstream.ts";
 
 /** Answers one request. `primary` is where it would have gone without us, when that is known. It never rejects. */
 export type Handler = (incoming: Incoming, outgoing: Outgoing, primary: Upstream | undefined) => Promise<void>;
@@ -25,6 +25,8 @@ export type Handler = (incoming: Incoming, outgoing: Outgoing, primary: Upstream
 export interface PolicyOptions extends RecordDefaults {
   send: Send;
   record: Recorder;
+  /** Hears of each request of the tools probe. Those are shared among calls, so no record holds them. */
+  recordProbe?: (record: ProbeRecord) => void;
   /** Makes ceilings and the probe's verdicts hold across replicas. */
   shared?: Shared;
   /** Takes upstreams that failed a scheduled probe out of the chain, for calls with tools. */
@@ -38,14 +40,14 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
   const mayProbe = intervenes && settings.toolsProbe && probeSeverity(settings) !== "off";
   const probe = mayProbe ? new ToolsProbe(options.shared) : undefined;
   const budgets = settings.budget && new RunBudgets(settings.budget, options.shared);
-  const routes = new RouteMemory(options.shared, options.run !== undefined);
+  const hasOneOwner = options.run !== undefined;
+  const routes = new RouteMemory(options.shared, hasOneOwner);
 
   async function answer(http: HttpCall, primary: Upstream | undefined): Promise<CallResult> {
     const { dialect, incoming, time } = http;
-    if (!dialect) return relay(http, primary, incoming.body, "The call is in no dialect that failloud reads.");
+    if (!dialect) return relay(http, primary, hasOneOwner);
     const read = await readRequest(incoming, dialect);
-    if (Buffer.isBuffer(read))
-      return relay(http, primary, read, `The body is not a request of the ${dialect.api} API.`);
+    if (Buffer.isBuffer(read)) return relay(http, primary, hasOneOwner, read);
     const { request } = read;
     const keepAlive = intervenes && request.stream ? new KeepAlive(http, dialect) : undefined;
     const held = keepAlive ? { ...http, outgoing: keepAlive, keepAlive } : http;
@@ -90,6 +92,7 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
       route,
       settings: { ...settings, cannotCorrect: leeway.cannotCorrect },
       probe: leeway.isSigned ? undefined : probe,
+      recordProbe: options.recordProbe,
       deadline: performance.now() + seconds * 1000,
     };
     const { results, ending, skipped: withheld } = await tryChain(call, working);
@@ -123,29 +126,9 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
       secrets,
     };
     const result = await answer(http, primary).catch((error: unknown) => fail(http, error));
-    if (hasModelPath(incoming))
+    if (result.endpoint || hasModelPath(incoming))
       options.record(recordOf(http, result, Math.round(performance.now() - started), options));
   };
-}
-
-/** Passes a request that we cannot read, and its response, through untouched. */
-async function relay(
-  http: HttpCall,
-  primary: Upstream | undefined,
-  body: UpstreamRequest["body"],
-  reason: string,
-): Promise<CallResult> {
-  const { method, path, headers } = http.incoming;
-  const target = relayTarget(http.settings, primary);
-  const request = { url: urlFor(target, path), method, headers: headersFor(target, headers, http.dialect?.api), body };
-  const result = await new Connection(http, target).run(request, async (response) => {
-    await pipe(response, http.outgoing);
-    return { is: "answered" };
-  });
-  const attempts = [result.attempt];
-  if (result.is === "unreachable")
-    return { attempts, ...refuseCall(http, result.refusal, reportHeaders([], attempts)) };
-  return { attempts, ...(result.is === "ended" ? result.ending : { outcome: "unjudged", reason }) };
 }
 
 function fail(http: HttpCall, error: unknown): CallResult {

@@ -1,16 +1,26 @@
-import { asObject } from "../core/index.ts";
+import { createHash } from "node:crypto";
+import { asObject, type JsonObject, type Reply, realSecrets, redact } from "../core/index.ts";
 import { collect, decode, endToEnd, isSuccess, isTransient } from "../http/index.ts";
 import { readWholeReply, withoutQuery } from "../wire/index.ts";
 import type { Call } from "./call.ts";
+import { SECRET_NAME } from "./records.ts";
 import type { Ask } from "./tools-probe.ts";
-import { type ChainLink, headersFor, urlFor } from "./upstream.ts";
+import { type ChainLink, headersFor, nameOf, urlFor } from "./upstream.ts";
 
 const PROBE_MAX_TOKENS = 24;
 
-/** The path is part of it, since Azure names the model there. */
+/** Headers that choose an account, as a key does. */
+const ACCOUNT_NAME = /tenant|organization|project|workspace/;
+
+/** The path is part of it, since Azure names the model there. So is the account, since a proxy may route each its own way. */
 export function probeKey(call: Call, target: ChainLink): string {
-  const { origin, pathname } = probeUrl(call, target);
-  return `${origin}${pathname} ${target.model ?? call.request.model}`;
+  const { origin, pathname, searchParams } = probeUrl(call, target);
+  const account = [...searchParams, ...Object.entries(headersFor(target, call.incoming.headers, call.dialect.api))]
+    .filter(([name]) => (SECRET_NAME.test(name) || ACCOUNT_NAME.test(name)) && !name.includes("idempotency"))
+    .sort();
+  const digest =
+    account.length > 0 ? ` ${createHash("sha256").update(JSON.stringify(account)).digest("base64url")}` : "";
+  return `${origin}${pathname} ${target.model ?? call.request.model}${digest}`;
 }
 
 function probeUrl({ dialect, incoming }: Call, target: ChainLink): URL {
@@ -19,8 +29,8 @@ function probeUrl({ dialect, incoming }: Call, target: ChainLink): URL {
 
 /** Probes go the caller's way, with the caller's key, but never streamed: streams often carry no token count. */
 export function asker(call: Call, target: ChainLink): Ask {
-  const { dialect, incoming, request, send, settings, body: original } = call;
-  const own = endToEnd(incoming.headers, "content-length", "content-encoding", "accept-encoding", "idempotency-key");
+  const { dialect, request, body: original } = call;
+  let cap = capField(call, target);
   return async (prompt, tools) => {
     const { body } = dialect.writeRequest({
       model: target.model ?? request.model,
@@ -32,8 +42,34 @@ export function asker(call: Call, target: ChainLink): Ask {
     });
     // Ollama loads the model again when the context size changes.
     if (dialect.api === "ollama-chat") body.options = { ...asObject(original.options), ...asObject(body.options) };
-    // A server with one slot answers only after the reply in hand, so a probe gets the time that any request does.
-    const patience = Math.min(settings.timeouts.silence * 1000, call.deadline - performance.now());
+    if (dialect.api !== "openai-chat") return (await post(call, target, body)).reply;
+
+    const { max_tokens, max_completion_tokens: _, ...uncapped } = body;
+    cap ??= max_tokens ? "max_tokens" : "max_completion_tokens";
+    const { reply, text } = await post(call, target, { ...uncapped, [cap]: PROBE_MAX_TOKENS });
+    if (reply || !text.includes(cap)) return reply;
+    cap = cap === "max_tokens" ? "max_completion_tokens" : "max_tokens";
+    return (await post(call, target, { ...uncapped, [cap]: PROBE_MAX_TOKENS })).reply;
+  };
+}
+
+/** Reasoning models refuse `max_tokens`, and on Azure a model's name is whatever its owner chose. */
+function capField(call: Call, target: ChainLink): string | undefined {
+  const { hostname, pathname } = probeUrl(call, target);
+  const isAzure = hostname.endsWith(".azure.com") || pathname.includes("/openai/deployments/");
+  const callers = ["max_completion_tokens", "max_tokens"].find((name) => call.body[name]);
+  return callers ?? (isAzure || call.body.reasoning_effort ? "max_completion_tokens" : undefined);
+}
+
+/** There is no `reply` when the request is refused. Throws when it is unanswered. */
+async function post(call: Call, target: ChainLink, body: JsonObject): Promise<{ reply?: Reply; text: string }> {
+  const { dialect, incoming, request, send, settings } = call;
+  const own = endToEnd(incoming.headers, "content-length", "content-encoding", "accept-encoding", "idempotency-key");
+  // A server with one slot answers only after the reply in hand, so a probe gets the time that any request does.
+  const patience = Math.min(settings.timeouts.silence * 1000, call.deadline - performance.now());
+  let status: number | undefined;
+  let reply: Reply | undefined;
+  try {
     const response = await send({
       url: probeUrl(call, target),
       method: "POST",
@@ -41,10 +77,16 @@ export function asker(call: Call, target: ChainLink): Ask {
       body: Buffer.from(JSON.stringify(body)),
       signal: AbortSignal.timeout(Math.max(0, Math.ceil(patience))),
     });
+    status = response.status;
     const text = (await decode(response.headers, await collect(response.body))).toString();
-    if (isTransient(response.status)) throw new Error(`status ${response.status}`);
-    return isSuccess(response.status) ? readWholeReply(dialect, text) : undefined;
-  };
+    if (isTransient(status)) throw new Error(`status ${status}`);
+    reply = isSuccess(status) ? readWholeReply(dialect, text) : undefined;
+    return { reply, text };
+  } finally {
+    const { inputTokens, outputTokens } = reply ?? {};
+    const model = request.model && redact(request.model, realSecrets(call.secrets()));
+    call.recordProbe?.({ upstream: nameOf(target), model, status, inputTokens, outputTokens });
+  }
 }
 
 function unstreamed(path: string): string {

@@ -8,6 +8,15 @@ export async function readRequest(
   incoming: Pick<Incoming, "path" | "headers" | "body">,
   dialect: Dialect,
 ): Promise<ReadRequest | Buffer> {
+  const { raw, json } = await readBody(incoming);
+  if (!json) return raw;
+  const body = parseJson(json.toString().trimStart());
+  const request = isObject(body) && dialect.readRequest(body, incoming.path);
+  return request ? { raw, json, body, request } : raw;
+}
+
+/** `json` is absent when the body cannot be decompressed. Throws a `Refusal` past the limits. */
+export async function readBody(incoming: Pick<Incoming, "headers" | "body">): Promise<{ raw: Buffer; json?: Buffer }> {
   if (Number(incoming.headers["content-length"]) > MAX_BODY_BYTES) throw tooLarge();
   const raw = await collect(incoming.body).catch((error: unknown) => {
     throw error instanceof BodyTooLarge ? tooLarge() : error;
@@ -15,13 +24,11 @@ export async function readRequest(
   const json = await decode(incoming.headers, raw).catch((error: unknown) => {
     if (error instanceof BodyTooLarge) throw tooLarge();
   });
-  if (!json) return raw;
+  if (!json) return { raw };
   if (nestsDeeperThan(json, MAX_NESTING)) {
     throw new Refusal(400, "too-deep", `The request nests more than ${MAX_NESTING} levels deep. Flatten it.`);
   }
-  const body = parseJson(json.toString().trimStart());
-  const request = isObject(body) && dialect.readRequest(body, incoming.path);
-  return request ? { raw, json, body, request } : raw;
+  return { raw, json };
 }
 
 /** `isModelCall` for a body as it travels. One that cannot be decompressed is known by its path alone. */

@@ -13,7 +13,7 @@ export interface RecordDefaults {
   caller?: string;
 }
 
-const SECRET_NAME = /key|token|secret|auth|cookie|password|^sig/i;
+export const SECRET_NAME = /key|token|secret|auth|cookie|password|^sig/i;
 
 /** The whole record of a call, from its request and from what the policy found. */
 export function recordOf(

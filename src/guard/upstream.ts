@@ -1,7 +1,7 @@
 import querystring from "node:querystring";
 import { UsageError } from "../core/index.ts";
 import { filterHeaders, type HeaderMap, KEY_HEADERS } from "../http/index.ts";
-import { type Api, DIALECTS, type Dialect, withoutQuery } from "../wire/index.ts";
+import { type Api, DIALECTS, type Dialect, dialectAt, withoutQuery } from "../wire/index.ts";
 
 export interface Upstream {
   url: URL;
@@ -38,6 +38,12 @@ const VERSION = /^\/v\d+(?:(?:alpha|beta)\d*)?(?=\/)/;
 /** A base that already ends where a dialect's own paths begin. */
 const COMPLETE_BASE = /\/v\d+\w*(?:\/openai)?$|\/v\d+\/.*\/(?:openai|openapi|compat)$|\/deployments\/[^/]+$/;
 
+/** What a client whose base URL lacks `/v1` asks for at the root, besides model calls. */
+const VERSIONED =
+  /^\/(?:models|chat|completions|responses|messages|conversations|embeddings|moderations|rerank|audio|images|videos|realtime|files|uploads|batches|fine_tuning|vector_stores|assistants|threads|containers|evals|skills)(?:\/|$)/;
+/** As Gemini and Vertex name it. */
+export const MODEL_IN_PATH = /(?<=\/models\/)[^:]+(?=:\w+$)/;
+
 export function parseUpstreamUrl(text: string): URL {
   const url = URL.parse(text);
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
@@ -54,8 +60,8 @@ export function urlFor(target: ChainLink, path: string, dialect?: Dialect): URL 
   const pathname = withoutQuery(path);
   const url = new URL(target.url.origin);
   url.pathname = target.verbatim ? pathname : join(target.url, target.isPrimary ? pathname : endOf(pathname, dialect));
-  if (target.model && dialect?.api === "gemini") {
-    url.pathname = url.pathname.replace(/(?<=\/models\/)[^:]+(?=:\w+$)/, () => target.model ?? "");
+  if (target.model && (!dialect || dialect.api === "gemini")) {
+    url.pathname = url.pathname.replace(MODEL_IN_PATH, () => target.model ?? "");
   }
   if (pathname === path && !target.url.search) return url;
   url.search = path.slice(pathname.length);
@@ -98,9 +104,10 @@ function endOf(pathname: string, dialect?: Dialect): string {
 /** Clients and upstream URLs each come with or without `/v1`. The result has it once, where the API has one. */
 function join(base: URL, pathname: string): string {
   const prefix = base.pathname.replace(/\/+$/, "");
-  const isRooted = VERSION.test(pathname) || /^\/(?:api|openai|upload|health|metrics|props)\b|^\/$/.test(pathname);
+  const isRooted = VERSION.test(pathname) || /^\/(?:api|openai|upload|health|metrics|props|ui)\b|^\/$/.test(pathname);
   if (prefix.endsWith("/v1")) return prefix.slice(0, -3) + (isRooted ? pathname : `/v1${pathname}`);
   if (prefix.endsWith("/api") && pathname.startsWith("/api/")) return prefix.slice(0, -4) + pathname;
   if (COMPLETE_BASE.test(prefix)) return prefix + pathname.replace(VERSION, "");
-  return prefix + (isRooted ? pathname : `/v1${pathname}`);
+  const lacksVersion = !isRooted && (VERSIONED.test(pathname) || dialectAt(pathname));
+  return prefix + (lacksVersion ? `/v1${pathname}` : pathname);
 }

@@ -55,7 +55,8 @@ export async function startGateway(respond: Responder, options: ListenOptions = 
     try {
       if (!incoming.path.startsWith("/")) throw new Refusal(400, "not-a-proxy", "Use the gateway as a base URL.");
       if (/^websocket$/i.test(`${incoming.headers.upgrade}`)) {
-        throw new Refusal(501, "websocket", "WebSockets are not relayed. Use the SDK's HTTP transport.");
+        // Codex turns to HTTP at once on this status, and tries again on others.
+        throw new Refusal(426, "websocket", "WebSockets are not relayed. Use the SDK's HTTP transport.");
       }
       await (own ? own(admitReader(incoming, token), outgoing) : respond(admit(incoming, token), outgoing));
     } catch (error) {

@@ -47,7 +47,8 @@ export function forItsHour(count: Count): Count {
 
 export function upstreamEventsOf(call: StoredCall): Tables["failloud_upstreams"][] {
   const rows: Tables["failloud_upstreams"][] = [];
-  for (const attempt of call.attempts) {
+  // What is no model call says nothing of a model's health.
+  for (const attempt of call.endpoint ? [] : call.attempts) {
     const failure = failureOf(attempt, call);
     const [upstream, model, detail] = [storable(attempt.upstream), storable(attempt.model), storable(failure)];
     const latest = Math.round(attempt.time + attempt.milliseconds);

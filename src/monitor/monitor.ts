@@ -1,4 +1,4 @@
-import { messageOf, plural, type Recorder, type Shared, within } from "../core/index.ts";
+import { messageOf, type ProbeRecord, plural, type Recorder, type Shared, within } from "../core/index.ts";
 import type { GuardSettings, Upstream } from "../guard/index.ts";
 import { type Responder, respond, type Send } from "../http/index.ts";
 import { type LedgerOptions, openLedger } from "../ledger/index.ts";
@@ -32,6 +32,7 @@ export interface MonitorConfig {
 
 export interface Monitor {
   record: Recorder;
+  recordProbe(record: ProbeRecord): void;
   /** Answers the dashboard, `/status`, `/healthz` and `/metrics`. */
   respond: Responder;
   /** What replicas share, on PostgreSQL. */
@@ -115,6 +116,7 @@ export async function startMonitor(config: MonitorConfig, send: Send, log: Log):
         log("error", "call", `A call was not fully logged, counted or traced: ${messageOf(error)}`, { id: record.id });
       }
     },
+    recordProbe: (record) => metrics.recordProbe(record),
     async respond(incoming, outgoing) {
       if (withoutQuery(incoming.path) !== "/metrics") return dashboard(incoming, outgoing);
       const [alertsState, probeStates] = await Promise.all([alerts.state(), probes.states()]);

@@ -17,6 +17,7 @@ export function withoutKeys(record: CallRecord, configured: string[] = []): Call
   const inFindings = (findings: Finding[]): Finding[] => findings.map((each) => ({ ...each, tool: blank(each.tool) }));
   return {
     ...record,
+    endpoint: blank(record.endpoint),
     model: blank(record.model),
     caller: blank(record.caller),
     run: blank(record.run),

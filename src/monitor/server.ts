@@ -15,8 +15,14 @@ export async function runServer(
   const sender = createSender();
   const monitor = await startMonitor(config, sender.send, log);
   try {
-    const { record, shared, probes } = monitor;
-    const handle = createPolicy(config.guard, { send: sender.send, record, shared, canary: probes.canary });
+    const { record, recordProbe, shared, probes } = monitor;
+    const handle = createPolicy(config.guard, {
+      send: sender.send,
+      record,
+      recordProbe,
+      shared,
+      canary: probes.canary,
+    });
     const gateway = await startGateway((incoming, outgoing) => handle(incoming, outgoing, config.upstream), {
       ...listening,
       own: monitor.respond,

@@ -13,6 +13,7 @@ export {
   withoutQuery,
 } from "./dialects.ts";
 export { type Frame, Framer, type Framing, streamType } from "./frames.ts";
+export { asksModel, isInference } from "./inference.ts";
 export { type JsonNode, JsonOutline, nestsDeeperThan } from "./json-outline.ts";
 export { readStreamedReply, readWholeReply, StreamReader } from "./read-reply.ts";
 export { readExchange, UnreadableRow } from "./recorded.ts";

@@ -63,7 +63,7 @@ describe("who may call", () => {
     const guard = await gateway(upstream);
     expect((await send(guard, { method: "GET", path: `${other.url}/v1/models` })).status).toBe(400);
     const headers = { connection: "Upgrade", upgrade: "WebSocket" };
-    expect((await send(guard, { method: "GET", path: "/v1/responses", headers })).status).toBe(501);
+    expect((await send(guard, { method: "GET", path: "/v1/responses", headers })).status).toBe(426);
     expect([upstream.requests, other.requests]).toEqual([[], []]);
   });
 });

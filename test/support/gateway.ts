@@ -17,7 +17,7 @@ export const at = ({ url }: { url: string }) => ({ url: new URL(url) });
 
 /** A gateway in front of `primary`, on a real socket, closed when the test ends. */
 export async function gateway(
-  primary: { url: string },
+  primary: { url: string } | undefined,
   settings: Partial<GuardSettings> = {},
   listening?: ListenOptions,
   more: Pick<PolicyOptions, "shared" | "canary"> = {},
@@ -28,7 +28,10 @@ export async function gateway(
     { ...DEFAULT_SETTINGS, ...settings },
     { send: sender.send, record: (record) => records.push(record), ...more },
   );
-  const listener = await startGateway((incoming, outgoing) => handle(incoming, outgoing, at(primary)), listening);
+  const listener = await startGateway(
+    (incoming, outgoing) => handle(incoming, outgoing, primary && at(primary)),
+    listening,
+  );
   onTestFinished(async () => {
     await Promise.all([listener.close(), sender.close()]);
   });

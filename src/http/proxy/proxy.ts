@@ -46,7 +46,7 @@ export async function startProxy(authority: Authority, respond: Intercepted): Pr
     const [, origin = "", path = ""] = /^(https?:\/\/[^/?#]+)(.*)$/i.exec(incoming.path) ?? [];
     if (!URL.canParse(origin)) return refuse(outgoing, new Refusal(400, "not-a-gateway", "Use this port as a proxy."));
     if (headerOf(incoming.headers, "upgrade")?.toLowerCase() === "websocket") {
-      return refuse(outgoing, new Refusal(501, "websocket", "WebSockets are not relayed. Use an HTTP transport."));
+      return refuse(outgoing, new Refusal(426, "websocket", "WebSockets are not relayed. Use an HTTP transport."));
     }
     await respond({ ...incoming, path: path.startsWith("/") ? path : `/${path}` }, outgoing, new URL(origin));
   });

@@ -41,6 +41,7 @@ function facts(call: StoredCall): Markup {
     Caller: caller && markup`<a href="${callsLink({ caller })}">${name(caller)}</a>`,
     Model: model && markup`<a href="${callsLink({ model })}">${name(model)}</a>`,
     Run: run && name(run),
+    Request: call.endpoint && name(call.endpoint),
     API: api && `${api}${call.stream ? ", streamed" : ""}`,
     Tokens: inputTokens !== undefined && `${count(inputTokens)} in, ${count(outputTokens ?? 0)} out`,
     Trace: traceparent && markup`<code>${name(traceparent)}</code>`,

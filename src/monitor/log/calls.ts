@@ -8,7 +8,9 @@ export function logCall(log: Log, record: CallRecord): void {
   const all = allFindings(record);
   if (record.outcome === "answered" && all.length === 0 && record.crashes.length === 0 && !record.skipped) return;
   const { id, outcome, api, refusal } = record;
-  const [model, caller, run] = [record.model, record.caller, record.run].map((name) => name && displayName(name));
+  const [endpoint, model, caller, run] = [record.endpoint, record.model, record.caller, record.run].map(
+    (name) => name && displayName(name),
+  );
   const findings = [...new Set(all.map(({ rule, severity }) => `${rule}=${severity}`))];
   const attempts = record.attempts.map(({ upstream, status, transportError }) => ({
     upstream,
@@ -22,12 +24,14 @@ export function logCall(log: Log, record: CallRecord): void {
   const tried = attempts.map(({ upstream, status, transportError }) => `${upstream} (${transportError ?? status})`);
   const skipped = record.skipped?.map(({ upstream, reason }) => ({ upstream, reason }));
   const passedOver = skipped?.map(({ upstream }) => `${upstream} (skipped: it failed the tools probe)`) ?? [];
-  const message = [outcome, model, [...passedOver, ...tried].join(", "), ...findings, reason, ...crashes]
+  const message = [outcome, endpoint, model, [...passedOver, ...tried].join(", "), ...findings, reason, ...crashes]
     .filter(Boolean)
     .join(" | ");
-  log(outcome === "failed" || crashes.length > 0 ? "error" : "warn", "call", message, {
+  const level = outcome === "failed" || crashes.length > 0 ? "error" : endpoint ? "info" : "warn";
+  log(level, "call", message, {
     id,
     outcome,
+    endpoint,
     api,
     model,
     caller,

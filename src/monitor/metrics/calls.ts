@@ -1,5 +1,5 @@
 import { Counter, Histogram, Registry } from "prom-client";
-import { allFindings, type CallRecord, isNotice } from "../../core/index.ts";
+import { allFindings, type CallRecord, isNotice, type ProbeRecord } from "../../core/index.ts";
 import { displayName } from "../names.ts";
 
 const MAX_VALUES = 50;
@@ -31,7 +31,11 @@ export class CallMetrics {
     toolFailures: this.#counter("tool_failures", ["kind", "tool"], "Failed tool results, each counted when it is new."),
     notices: this.#counter("notices", ["rule"], "Notices added to answers. In observe mode, those that would be."),
     fallbacks: this.#counter("fallbacks", ["upstream"], "Requests to a fallback."),
-    attempts: this.#counter("upstream_requests", ["upstream", "status"], "Requests to an upstream, by status class."),
+    attempts: this.#counter(
+      "upstream_requests",
+      ["upstream", "status"],
+      "Requests to an upstream, by status class, with those of the tools probe.",
+    ),
     refusals: this.#counter("refusals", ["code"], "Errors that failloud itself answered with."),
     tokens: this.#counter("tokens", ["model", "type"], "Tokens that upstreams counted."),
     duration: new Histogram({
@@ -45,17 +49,20 @@ export class CallMetrics {
   record(record: CallRecord): void {
     const metrics = this.#metrics;
     const { outcome, refusal, attempts } = record;
+    if (refusal) metrics.refusals.inc({ code: refusal });
+    for (const attempt of attempts) {
+      this.#countRequest(attempt);
+      if (attempt.isFallback) metrics.fallbacks.inc({ upstream: attempt.upstream });
+    }
+    if (record.endpoint) return;
+
     // Names that do not exist must not use up the places of those that do.
     const model = this.#models.of(record.model, refusal !== "unknown-model" && attempts[0]?.status !== 404);
     metrics.requests.inc({ model, outcome });
     metrics.callers.inc({ caller: this.#callers.of(record.caller), outcome });
     metrics.duration.observe(record.milliseconds / 1000);
     if (outcome === "unjudged" || record.crashes.length > 0) metrics.unjudged.inc();
-    if (refusal) metrics.refusals.inc({ code: refusal });
-    for (const type of ["input", "output"] as const) {
-      const tokens = record[`${type}Tokens`] ?? 0;
-      if (Number.isSafeInteger(tokens) && tokens > 0) metrics.tokens.inc({ model, type }, tokens);
-    }
+    this.#countTokens(model, record);
 
     const distinct = new Map(allFindings(record).map((finding) => [finding.rule + finding.severity, finding]));
     for (const { rule, severity } of distinct.values()) metrics.findings.inc({ rule, severity });
@@ -64,9 +71,21 @@ export class CallMetrics {
     }
     for (const { rule } of record.notices ? (attempts.at(-1)?.findings.filter(isNotice) ?? []) : [])
       metrics.notices.inc({ rule });
-    for (const { upstream, status, isFallback } of attempts) {
-      metrics.attempts.inc({ upstream, status: status ? `${Math.floor(status / 100)}xx` : "none" });
-      if (isFallback) metrics.fallbacks.inc({ upstream });
+  }
+
+  recordProbe(record: ProbeRecord): void {
+    this.#countRequest(record);
+    this.#countTokens(this.#models.of(record.model), record);
+  }
+
+  #countRequest({ upstream, status }: ProbeRecord): void {
+    this.#metrics.attempts.inc({ upstream, status: status ? `${Math.floor(status / 100)}xx` : "none" });
+  }
+
+  #countTokens(model: string, counts: CallRecord | ProbeRecord): void {
+    for (const type of ["input", "output"] as const) {
+      const tokens = counts[`${type}Tokens`] ?? 0;
+      if (Number.isSafeInteger(tokens) && tokens > 0) this.#metrics.tokens.inc({ model, type }, tokens);
     }
   }
 

@@ -1,0 +1,90 @@
+import { asArray, asObject, asString, clip, parseJson } from "../core/index.ts";
+import { headerOf, pipe, Refusal, type UpstreamRequest } from "../http/index.ts";
+import { asksModel, type Edit, hasModelPath, isInference, splice, withoutQuery } from "../wire/index.ts";
+import { type CallResult, type HttpCall, refuseCall, reportHeaders } from "./call.ts";
+import { Connection } from "./connection.ts";
+import { readBody } from "./read-request.ts";
+import { credentialsOf } from "./records.ts";
+import { chainFor, relayTarget } from "./route.ts";
+import { type ChainLink, headersFor, MODEL_IN_PATH, type Upstream, urlFor } from "./upstream.ts";
+
+const GEMINI_PATH = /^\/v1(?:alpha|beta)\/(?:models|tunedModels)\b/;
+
+interface Relayed {
+  target: ChainLink;
+  body: UpstreamRequest["body"];
+  /** The body is not the one that the caller's headers describe. */
+  isRewritten?: boolean;
+}
+
+/**
+ * Passes on a request that we cannot judge, and its response. `raw` is its body, if that has been read. With many
+ * callers, a credential of the config goes only with inference, and each use of it gives an `endpoint` to record.
+ */
+export async function relay(
+  http: HttpCall,
+  primary: Upstream | undefined,
+  hasOneOwner: boolean,
+  raw?: Buffer,
+): Promise<CallResult> {
+  const { incoming, dialect } = http;
+  const { method, path } = incoming;
+  const { target, body, isRewritten } = (raw ? undefined : await forAlias(http, primary)) ?? {
+    target: relayTarget(http.settings, primary),
+    body: raw ?? incoming.body,
+  };
+  const isLent = !hasOneOwner && credentialsOf(target).length > 0;
+  const isOther = !hasModelPath(incoming);
+  const endpoint = isLent && isOther ? `${method} ${clip(withoutQuery(path), 200)}` : undefined;
+  if (isLent && (!isInference(method, withoutQuery(path)) || incoming.headers["x-http-method-override"])) {
+    const message =
+      "The gateway's own key is only for inference. Send this request to the provider, with a key of yours.";
+    return { endpoint, ...refuseCall(http, new Refusal(403, "not-inference", message)) };
+  }
+
+  const headers = headersFor(target, incoming.headers, dialect?.api ?? (GEMINI_PATH.test(path) ? "gemini" : undefined));
+  if (isRewritten && Buffer.isBuffer(body)) {
+    delete headers["content-encoding"];
+    headers["content-length"] = String(body.length);
+  }
+  const request = { url: urlFor(target, path), method, headers, body };
+  const result = await new Connection(http, target).run(request, async (response) => {
+    await pipe(response, http.outgoing);
+    return { is: "answered" };
+  });
+  const attempts = [result.attempt];
+  if (result.is === "unreachable") {
+    return { endpoint, attempts, ...refuseCall(http, result.refusal, reportHeaders([], attempts)) };
+  }
+  const reason = dialect
+    ? `The body is not a request of the ${dialect.api} API.`
+    : isOther
+      ? "The request is no model call."
+      : "The call is in no dialect that failloud reads.";
+  return { endpoint, attempts, ...(result.is === "ended" ? result.ending : { outcome: "unjudged", reason }) };
+}
+
+/** A count or an embedding that names an alias goes to the start of that alias's chain, under the model's real name. */
+async function forAlias({ incoming, settings }: HttpCall, primary: Upstream | undefined): Promise<Relayed | undefined> {
+  const pathname = withoutQuery(incoming.path);
+  const isUpload = headerOf(incoming.headers, "content-type")?.startsWith("multipart/");
+  if (!settings.models || isUpload || !asksModel(incoming.method, pathname)) return undefined;
+  const { raw, json } = await readBody(incoming);
+  const body = asObject(parseJson(json?.toString() ?? ""));
+  const alias = MODEL_IN_PATH.exec(pathname)?.[0] ?? asString(body.model) ?? "";
+  const [target] = Object.hasOwn(settings.models, alias) ? chainFor(settings, primary, undefined, alias) : [];
+  if (!target) return { target: relayTarget(settings, primary), body: raw };
+  if (!json || target.model === undefined) return { target, body: raw };
+
+  // Gemini names the model again in each request that the body wraps.
+  const holders = [
+    { path: [], holder: body },
+    { path: ["generateContentRequest"], holder: body.generateContentRequest },
+    ...asArray(body.requests).map((holder, index) => ({ path: ["requests", index], holder })),
+  ];
+  const edits = holders.flatMap(({ path, holder }): Edit[] => {
+    const prefix = ["", "models/"].find((each) => asObject(holder).model === each + alias);
+    return prefix === undefined ? [] : [{ op: "set", path: [...path, "model"], value: prefix + target.model }];
+  });
+  return { target, body: splice(json, edits), isRewritten: true };
+}
