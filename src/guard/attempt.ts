@@ -60,9 +60,9 @@ export function attempt(
 /** The caller's own bytes, unless there is something to change. */
 function requestFor(call: Call, target: ChainLink, edits: Edit[], isFirst: boolean): Omit<UpstreamRequest, "signal"> {
   const { dialect, incoming, request } = call;
-  // Gemini names its model in the URL.
-  const isRenamed = target.model !== undefined && target.model !== request.model && dialect.api !== "gemini";
-  const all: Edit[] = isRenamed ? [...edits, { op: "set", path: ["model"], value: target.model }] : edits;
+  const { modelAt } = dialect;
+  const isRenamed = target.model !== undefined && target.model !== request.model && modelAt !== "path";
+  const all: Edit[] = isRenamed ? [...edits, { op: "set", path: modelAt, value: target.model }] : edits;
   const body = all.length > 0 ? splice(call.json, all) : call.raw;
   const headers = headersFor(target, incoming.headers, dialect.api);
   if (all.length > 0) delete headers["content-encoding"];

@@ -11,7 +11,7 @@ import {
   type Send,
   type UpstreamResponse,
 } from "../http/index.ts";
-import { credentialsOf } from "./records.ts";
+import { credentialsOf } from "./credentials.ts";
 import { type ChainLink, headersFor } from "./upstream.ts";
 
 type Body = UpstreamResponse["body"];

@@ -5,8 +5,7 @@ import type { Edit } from "../wire/index.ts";
 import { attempt } from "./attempt.ts";
 import { type Call, type Ending, failedWithStatus, refuseCall, reportHeaders } from "./call.ts";
 import type { Skipped } from "./canary.ts";
-import { mayHaveStarted } from "./leeway.ts";
-import type { AttemptFailure, AttemptResult } from "./result.ts";
+import { type AttemptFailure, type AttemptResult, mayHaveStarted } from "./result.ts";
 import { type ChainLink, nameOf } from "./upstream.ts";
 
 type Failed = AttemptResult & AttemptFailure;

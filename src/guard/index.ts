@@ -1,9 +1,9 @@
 export { type ReadRequest, STATUS_HINTS } from "./call.ts";
 export type { Canary, ToolsProof } from "./canary.ts";
+export { credentialsOf } from "./credentials.ts";
 export { DATE_ADVICE } from "./judge-request.ts";
 export { createPolicy, type Handler } from "./policy.ts";
 export { carriesModelCall, readRequest } from "./read-request.ts";
-export { credentialsOf } from "./records.ts";
 export { chainFor, relayTarget } from "./route.ts";
 export { DEFAULT_SETTINGS, type GuardSettings, MODES, type Mode } from "./settings.ts";
 export { chainMistakes, orJustUrl, policyShape, upstreamSchema, withDefaults } from "./settings-schema.ts";

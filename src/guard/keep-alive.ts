@@ -1,7 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { decode, endToEnd, type HeaderMap, headerOf, isSuccess, type Outgoing } from "../http/index.ts";
+import { decode, endToEnd, type HeaderMap, headerOf, type Incoming, isSuccess, type Outgoing } from "../http/index.ts";
 import { type Dialect, type Framing, readWholeReply, streamType, type WireError } from "../wire/index.ts";
-import type { HttpCall } from "./call.ts";
+import type { GuardSettings } from "./settings.ts";
+
+interface Client {
+  incoming: Incoming;
+  outgoing: Outgoing;
+  settings: GuardSettings;
+}
 
 /** A reply that is judged sooner than this still gets its own status and headers. */
 const LONGEST_TICK_MS = 5000;
@@ -14,7 +20,7 @@ const GRACE_MS = 100;
  * and then white space, after which any attempt can still deliver its stream, and an error goes out as an event.
  */
 export class KeepAlive implements Outgoing {
-  readonly #call: HttpCall;
+  readonly #call: Client;
   readonly #dialect: Dialect;
   readonly #framing: Framing;
   readonly #timer: NodeJS.Timeout;
@@ -26,7 +32,7 @@ export class KeepAlive implements Outgoing {
   /** A response that came too late for its status line. */
   #late?: { status: number; headers: HeaderMap; chunks: Buffer[] };
 
-  constructor(call: HttpCall, dialect: Dialect) {
+  constructor(call: Client, dialect: Dialect) {
     this.#call = call;
     this.#dialect = dialect;
     this.#framing = dialect.framing(call.incoming.path);
@@ -97,11 +103,7 @@ export class KeepAlive implements Outgoing {
 }
 
 /** Ends a stream whose headers have gone, so that the client raises. */
-export async function endWithError(
-  { incoming, outgoing }: HttpCall,
-  dialect: Dialect,
-  error: WireError,
-): Promise<void> {
+export async function endWithError({ incoming, outgoing }: Client, dialect: Dialect, error: WireError): Promise<void> {
   if (dialect.framing(incoming.path) !== "array") await outgoing.write(Buffer.from(dialect.errorFrame(error)));
   // Gemini has no error event that all its SDKs know, and the AI SDK's `textStream` ends normally after one. They all
   // raise on a dropped connection.

@@ -5,11 +5,12 @@ import { type Dialect, dialectOf, hasModelPath } from "../wire/index.ts";
 import { type Call, type CallResult, type HttpCall, type ReadRequest, refuseCall, reportHeaders } from "./call.ts";
 import { type Canary, noWorkingUpstream, withWorkingTools } from "./canary.ts";
 import { tryChain } from "./chain.ts";
+import { secretsOf } from "./credentials.ts";
 import { prepare } from "./judge-request.ts";
 import { KeepAlive } from "./keep-alive.ts";
 import { leewayOf } from "./leeway.ts";
 import { readRequest } from "./read-request.ts";
-import { type RecordDefaults, recordOf, runOf, secretsOf } from "./records.ts";
+import { type RecordDefaults, recordOf, runOf } from "./records.ts";
 import { refusalOfRequest } from "./refusals.ts";
 import { relay } from "./relay.ts";
 import { chainFor } from "./route.ts";
@@ -67,7 +68,7 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
     const chain = chainFor(settings, primary, dialect.api, request.model);
     const run = runOf(http.incoming, options);
     const left = budgets && run !== undefined ? await budgets.spend(run) : Infinity;
-    const leeway = leewayOf(http, dialect, read, chain);
+    const leeway = leewayOf(http.incoming.headers, dialect, read, chain);
     const { edits, ...found } = prepare(http, dialect, read, leeway);
     const findings = typeof left === "number" ? found.findings : [...found.findings, left];
     const refuse = (refusal: Refusal): CallResult => ({

@@ -3,7 +3,7 @@ import { asObject, type JsonObject, type Reply, realSecrets, redact } from "../c
 import { collect, decode, endToEnd, isSuccess, isTransient } from "../http/index.ts";
 import { readWholeReply, withoutQuery } from "../wire/index.ts";
 import type { Call } from "./call.ts";
-import { SECRET_NAME } from "./records.ts";
+import { SECRET_NAME } from "./credentials.ts";
 import type { Ask } from "./tools-probe.ts";
 import { type ChainLink, headersFor, nameOf, urlFor } from "./upstream.ts";
 

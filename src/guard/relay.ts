@@ -3,8 +3,8 @@ import { headerOf, pipe, Refusal, type UpstreamRequest } from "../http/index.ts"
 import { asksModel, type Edit, hasModelPath, isInference, splice, withoutQuery } from "../wire/index.ts";
 import { type CallResult, type HttpCall, refuseCall, reportHeaders } from "./call.ts";
 import { Connection } from "./connection.ts";
+import { credentialsOf } from "./credentials.ts";
 import { readBody } from "./read-request.ts";
-import { credentialsOf } from "./records.ts";
 import { chainFor, relayTarget } from "./route.ts";
 import { type ChainLink, headersFor, MODEL_IN_PATH, type Upstream, urlFor } from "./upstream.ts";
 

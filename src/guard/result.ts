@@ -1,5 +1,5 @@
-import type { Attempt, Crash, Finding, Reply } from "../core/index.ts";
-import type { HeaderMap, Refusal } from "../http/index.ts";
+import { type Attempt, asObject, type Crash, type Finding, type Reply } from "../core/index.ts";
+import { type HeaderMap, isTransient, type Refusal } from "../http/index.ts";
 import type { Ending } from "./call.ts";
 
 /** A reply, and what the rules made of it. */
@@ -28,3 +28,15 @@ export type AttemptResult = Delivery & { attempt: Attempt };
 
 /** Gives the `x-failloud-` headers for a response that starts at this moment. */
 export type ReportHeaders = (judged?: JudgedReply) => HeaderMap;
+
+/** With these, a provider says that it did not start. */
+const TURNED_AWAY = new Set([429, 503, 529]);
+const NEVER_CONNECTED = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT|LEAF_SIGNATURE/;
+
+/** Whether an upstream may have worked on a request. Where we cannot tell, it has. */
+export function mayHaveStarted(result: AttemptResult): boolean {
+  if (result.is === "error-status") return isTransient(result.status) && !TURNED_AWAY.has(result.status);
+  if (result.is !== "unreachable") return true;
+  const { code, syscall } = asObject(result.cause);
+  return syscall !== "connect" && !NEVER_CONNECTED.test(String(code));
+}

@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import type { ModelRequest, Reply, Shared } from "../core/index.ts";
 import { type Incoming, isSuccess, KEY_HEADERS } from "../http/index.ts";
 import { type ProviderState, withoutQuery } from "../wire/index.ts";
-import { credentialsOf } from "./records.ts";
+import { credentialsOf } from "./credentials.ts";
 import { type ChainLink, nameOf } from "./upstream.ts";
 
 /** The upstreams that can answer one call, in the light of earlier calls. */

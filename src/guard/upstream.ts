@@ -60,7 +60,7 @@ export function urlFor(target: ChainLink, path: string, dialect?: Dialect): URL 
   const pathname = withoutQuery(path);
   const url = new URL(target.url.origin);
   url.pathname = target.verbatim ? pathname : join(target.url, target.isPrimary ? pathname : endOf(pathname, dialect));
-  if (target.model && (!dialect || dialect.api === "gemini")) {
+  if (target.model && (!dialect || dialect.modelAt === "path")) {
     url.pathname = url.pathname.replace(MODEL_IN_PATH, () => target.model ?? "");
   }
   if (pathname === path && !target.url.search) return url;
@@ -108,6 +108,6 @@ function join(base: URL, pathname: string): string {
   if (prefix.endsWith("/v1")) return prefix.slice(0, -3) + (isRooted ? pathname : `/v1${pathname}`);
   if (prefix.endsWith("/api") && pathname.startsWith("/api/")) return prefix.slice(0, -4) + pathname;
   if (COMPLETE_BASE.test(prefix)) return prefix + pathname.replace(VERSION, "");
-  const lacksVersion = !isRooted && (VERSIONED.test(pathname) || dialectAt(pathname));
+  const lacksVersion = !isRooted && (VERSIONED.test(pathname) || dialectAt(pathname)?.isVersioned);
   return prefix + (lacksVersion ? `/v1${pathname}` : pathname);
 }

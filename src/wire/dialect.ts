@@ -39,6 +39,10 @@ export interface ProviderState {
 export interface DialectDefinition {
   /** Matches the end of a model call's path, from where every provider spells it alike. */
   endpoint: RegExp;
+  /** Its paths begin with `/v1`, which a client may leave to the upstream's URL. */
+  isVersioned?: boolean;
+  /** Where a request names its model: in this field of the body, or in the path. */
+  modelAt: JsonPath | "path";
   /** How a stream that was asked for at `path` is framed. */
   framing(path: string): Framing;
   /** The header that holds a key, if that is not `Authorization: Bearer`. */

@@ -58,8 +58,8 @@ export function readReply(dialect: Dialect, path: string, bytes: Buffer, isStrea
 
 /** A URL may be a base, with or without `/v1`, or the endpoint itself. */
 export function endpointOf({ url }: Hop, dialect: Dialect, path: string): URL {
-  // Gemini's endpoint changes with the model, and for a stream.
-  if (dialect.api !== "gemini" && dialect.endpoint.test(url.pathname))
+  // An endpoint that names the model changes with it, and for a stream.
+  if (dialect.modelAt !== "path" && dialect.endpoint.test(url.pathname))
     return new URL(url.origin + url.pathname + url.search);
   const base = new URL(url);
   base.pathname = url.pathname.replace(dialect.endpoint, "");

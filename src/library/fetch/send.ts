@@ -37,7 +37,7 @@ export function headerMapOf(headers: Headers): HeaderMap {
   return map;
 }
 
-export async function* chunksOf(body: AsyncIterable<Uint8Array> | null): AsyncGenerator<Buffer> {
+async function* chunksOf(body: AsyncIterable<Uint8Array> | null): AsyncGenerator<Buffer> {
   try {
     for await (const chunk of body ?? []) yield Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength);
   } catch (error) {

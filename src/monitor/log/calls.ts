@@ -23,7 +23,7 @@ export function logCall(log: Log, record: CallRecord): void {
 
   const tried = attempts.map(({ upstream, status, transportError }) => `${upstream} (${transportError ?? status})`);
   const skipped = record.skipped?.map(({ upstream, reason }) => ({ upstream, reason }));
-  const passedOver = skipped?.map(({ upstream }) => `${upstream} (skipped: it failed the tools probe)`) ?? [];
+  const passedOver = skipped?.map(({ upstream }) => `${upstream} (skipped)`) ?? [];
   const message = [outcome, endpoint, model, [...passedOver, ...tried].join(", "), ...findings, reason, ...crashes]
     .filter(Boolean)
     .join(" | ");

@@ -13,6 +13,8 @@ function errorBody({ status, message, codes }: WireError): JsonObject {
 export const anthropicMessages: DialectDefinition = {
   // OpenAI's `/threads/ID/messages` is something else.
   endpoint: /\/messages$(?<!\/threads\/[^/]+\/messages)/,
+  isVersioned: true,
+  modelAt: ["model"],
   framing: () => "sse",
   keyHeader: "x-api-key",
   requiredHeaders: { "anthropic-version": "2023-06-01" },

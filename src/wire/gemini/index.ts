@@ -19,6 +19,8 @@ function append(body: JsonObject, path: JsonPath, items: unknown[]): Edit {
 
 export const gemini: DialectDefinition = {
   endpoint: /\/models\/[^:]{1,256}:(?:generateContent|streamGenerateContent)$/,
+  isVersioned: true,
+  modelAt: "path",
   framing: (path) => (/[?&](?:%24|\$)?alt=sse\b/.test(path) ? "sse" : "array"),
   keyHeader: "x-goog-api-key",
   readRequest,

@@ -7,6 +7,7 @@ import { line, writeReply, writeRequest, writeStream, writeTurn } from "./write.
 
 export const ollamaChat: DialectDefinition = {
   endpoint: /\/api\/chat$/,
+  modelAt: ["model"],
   framing: () => "lines",
   readRequest,
   readState: () => ({}),

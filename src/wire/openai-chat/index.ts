@@ -8,6 +8,8 @@ import { errorBody, writeReply, writeRequest, writeStream, writeTurn } from "./w
 
 export const openaiChat: DialectDefinition = {
   endpoint: /\/chat\/completions$/,
+  isVersioned: true,
+  modelAt: ["model"],
   framing: () => "sse",
   readRequest,
   readState,

@@ -9,6 +9,8 @@ import { writeReply, writeRequest, writeStream, writeTurn } from "./write.ts";
 
 export const openaiResponses: DialectDefinition = {
   endpoint: /\/responses$/,
+  isVersioned: true,
+  modelAt: ["model"],
   framing: () => "sse",
   readRequest,
   readState,

@@ -1,0 +1,36 @@
+import querystring from "node:querystring";
+import type { HeaderMap, Incoming } from "../http/index.ts";
+import { withoutQuery } from "../wire/index.ts";
+import type { GuardSettings } from "./settings.ts";
+import type { Upstream } from "./upstream.ts";
+
+export const SECRET_NAME = /key|token|secret|auth|cookie|password|^sig/i;
+
+/** The caller's credentials, and those of every upstream that the call could have gone to. */
+export function secretsOf(
+  { headers, path }: Incoming,
+  primary: Upstream | undefined,
+  settings: GuardSettings,
+): string[] {
+  const secrets = secretValues(Object.entries(headers));
+  if (path.includes("?")) secrets.push(...secretValues(new URLSearchParams(path.slice(withoutQuery(path).length))));
+  for (const chain of [[primary ?? {}], settings.fallbacks, ...Object.values(settings.models ?? {})]) {
+    for (const upstream of chain) secrets.push(...credentialsOf(upstream));
+  }
+  return secrets;
+}
+
+/** Of an upstream, or of anything else that has a URL. */
+export function credentialsOf({ key, url, headers = {} }: Partial<Upstream>): string[] {
+  const login = url?.password || url?.username;
+  const fields = [...(url?.search ? url.searchParams : []), ...Object.entries(headers)];
+  return [key ?? "", login ? querystring.unescape(login) : "", ...secretValues(fields)].filter(Boolean);
+}
+
+function secretValues(fields: Iterable<[string, HeaderMap[string]]>): string[] {
+  const values: string[] = [];
+  for (const [name, value = []] of fields) {
+    if (SECRET_NAME.test(name)) values.push(...(typeof value === "string" ? [value] : value));
+  }
+  return values.map((value) => value.replace(/^(?:bearer|basic) +/i, "")).filter(Boolean);
+}
