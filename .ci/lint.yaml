@@ -10,3 +10,5 @@ lint:
     - /examples/python/sales_paste.py
     - /examples/typescript/sales-agent.ts
     - /src/commands/demo/agent.ts
+    # This one is drilled by a benchmark.
+    - /bench/two-tool-agent.js

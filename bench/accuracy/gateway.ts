@@ -51,7 +51,12 @@ export async function withGateway<T>(use: (guarded: Guarded) => Promise<T>): Pro
       recorded = resolve;
     });
     const headers = { "content-type": "application/json" };
-    const response = await fetch(gateway.url + path, { method: "POST", headers, body: JSON.stringify(request) });
+    const response = await fetch(gateway.url + path, {
+      method: "POST",
+      headers,
+      body: JSON.stringify(request),
+      signal: AbortSignal.timeout(60_000),
+    });
     const [text, { attempts, crashes }] = await Promise.all([response.text(), record]);
     if (crashes.length > 0) throw new Error(crashes.map(describeCrash).join(" "));
     const isWarned = attempts.some(({ findings }) => findings.length > 0);

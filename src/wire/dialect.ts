@@ -10,7 +10,7 @@ export interface WireError {
   code: string;
   message: string;
   /** Those of the provider's own error, which take the place of ours. */
-  codes?: Reply["errorCodes"];
+  codes?: JsonObject;
 }
 
 /** A place in a reply's body, or in one event of its stream, that holds its text, its sound or a call's arguments. */

@@ -7,8 +7,8 @@ export function hasSubstance(reply: Reply): boolean {
 }
 
 /** Health checks and cache warmers ask for a token or two (16 is the least that Responses allows), and expect no answer in them. */
-export function isPing({ maxTokens }: ModelRequest): boolean {
-  return maxTokens !== undefined && maxTokens <= 16;
+export function isPing(request: ModelRequest): boolean {
+  return request.maxTokens !== undefined && request.maxTokens <= 16;
 }
 
 /** Where the answer starts, after any reasoning that was left in the text. The opening tag is often in the template. */

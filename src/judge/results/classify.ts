@@ -17,7 +17,7 @@ import { EXPLANATION } from "./page/wording.ts";
 import { looksLikeShell, shellFailure } from "./shell.ts";
 import { type Content, unwrap } from "./unwrap.ts";
 
-type Result = Pick<ToolResult, "text" | "tool" | "call" | "flagged" | "hasMedia">;
+type Result = Omit<ToolResult, "role" | "path">;
 
 const DOWNLOAD = /\b(?:curl|wget|Invoke-WebRequest)\b/;
 /** An agent that asks a server on its own machine is most likely testing it. */
