@@ -114,6 +114,14 @@ describe("the verdict", () => {
     expect(status).toBe(expected);
   });
 
+  it("fails when an answer has no room for its notice", async () => {
+    const upstream = await model(() => '{"temperature":17,"humidity":64}');
+    const flags = ["--upstream", upstream.url];
+    const { status, statuses, stderr } = await runAgent(flags, [written(CHAT, afterTool("[]")).body]);
+    expect([statuses, status]).toEqual([[200], 1]);
+    expect(stderr).toContain("no field of prose");
+  });
+
   it("fails after what would have been a stop, had no write succeeded", async () => {
     const upstream = await model(() => "It is 17°C, with 64% humidity.");
     const { turns, tools } = afterTool("Error: connect ETIMEDOUT");

@@ -33,6 +33,8 @@ export interface CallRecord {
   labelled: number;
   /** How many notices the last reply got, or in observe mode would have got. Absent for none. */
   notices?: number;
+  /** The answer is JSON with no prose, so its notice is only in a header. */
+  hasUnseenNotice?: boolean;
   /** The reply was a final answer, and every step of its request was broken. */
   allBroken?: boolean;
   /** The upstreams that the canary left out of this call's chain. */

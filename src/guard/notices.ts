@@ -14,6 +14,12 @@ export function additionFor({ findings, reply }: JudgedReply): Addition | undefi
   return { paragraph: [...new Set(notices)].join("\n"), key: answer.proseKey };
 }
 
+/** Whether an answer has a notice that its reader will never see. */
+export function lacksRoomForNotice({ findings, reply }: JudgedReply): boolean {
+  const answer = findings.some(isNotice) ? finalAnswer(reply) : undefined;
+  return answer?.data !== undefined && !answer.proseKey;
+}
+
 /** What goes out in place of a write call that is held back, when an error would have the whole task run again. */
 export function statementFor(
   call: Call,

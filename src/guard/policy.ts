@@ -9,6 +9,7 @@ import { secretsOf } from "./credentials.ts";
 import { prepare } from "./judge-request.ts";
 import { KeepAlive } from "./keep-alive.ts";
 import { leewayOf } from "./leeway.ts";
+import { lacksRoomForNotice } from "./notices.ts";
 import { readRequest } from "./read-request.ts";
 import { type RecordDefaults, recordOf, runOf } from "./records.ts";
 import { refusalOfRequest } from "./refusals.ts";
@@ -101,11 +102,13 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
     const judged = results.flatMap((result) => result.judged ?? []);
     const reply = judged.at(-1)?.reply;
     const last = results.at(-1);
-    const unjudged = last?.is === "answered" ? last.judged?.unjudged : undefined;
+    const delivered = last?.is === "answered" ? last.judged : undefined;
+    const unjudged = delivered?.unjudged;
     return {
       ...(unjudged ? { outcome: "unjudged", reason: unjudged } : ending),
       findings,
       labelled: found.labelled,
+      hasUnseenNotice: (intervenes && delivered && lacksRoomForNotice(delivered)) || undefined,
       skipped: withheld.length > 0 ? [...(skipped ?? []), ...withheld] : skipped,
       attempts: results.map(({ attempt }) => attempt),
       crashes: [found, ...judged].flatMap(({ crashes }) => crashes),

@@ -20,9 +20,11 @@ export function rejection(call: Call, judged: JudgedReply): Extract<AttemptFailu
   const codes = Object.entries(judged.reply.errorCodes ?? {}).filter(([, code]) => isClean(JSON.stringify(code)));
   // Clients and frameworks retry a 502. That may mend a broken reply, but it repeats a cover-up, or what was done.
   const status = finding.response === "stop" || call.leeway.acts ? 424 : 502;
+  const caution = " The provider may have acted on this request, so look at what it did before you send it again.";
+  const message = finding.message + (call.leeway.acts ? caution : "");
   return {
     is: "rejected",
-    refusal: new Refusal(status, finding.rule, finding.message, { upstreamSaid, codes: Object.fromEntries(codes) }),
+    refusal: new Refusal(status, finding.rule, message, { upstreamSaid, codes: Object.fromEntries(codes) }),
     finding,
     judged,
   };

@@ -69,6 +69,7 @@ describe("a request with which the provider acts", () => {
     await expect(client.responses.create({ model: "small", input: "Mail Ana.", tools: [MAIL] })).rejects.toMatchObject({
       status: 424,
       code: "empty-reply",
+      message: expect.stringContaining("may have acted"),
     });
     expect([primary.calls.length, fallback.calls.length]).toEqual([1, 0]);
   });
