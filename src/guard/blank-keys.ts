@@ -2,6 +2,7 @@ import { realSecrets, withPieces } from "../core/index.ts";
 import {
   collect,
   decodableOnly,
+  decode,
   decodeStream,
   endToEnd,
   type HeaderMap,
@@ -33,13 +34,23 @@ export function blankingKeys(send: Send, target: ChainLink): Send {
     const shown = blankHeaders(headers, spellingsOf(keys));
     const isEmpty = request.method === "HEAD" || status === 204 || status === 304 || headers["content-length"] === "0";
     if (sought.length === 0 || isEmpty || !isDecodable(headers)) return { status, headers: shown, body };
-    const plain = decodeStream(headers, body);
+    // A compressed body of known length can be searched first, so that a clean one passes byte for byte.
+    const whole = headers["content-encoding"] && headers["content-length"] ? await collect(body) : undefined;
+    if (whole && isSuccess(status) && !(await holdsAny(headers, whole, sought))) {
+      return { status, headers: shown, body: [whole] };
+    }
+    const plain = decodeStream(headers, whole ? [whole] : body);
     return {
       status,
       headers: headers["content-encoding"] ? endToEnd(shown, "content-encoding", "content-length") : shown,
       body: isSuccess(status) ? blankAsItComes(plain, sought) : blankError(plain, sought),
     };
   };
+}
+
+async function holdsAny(headers: HeaderMap, compressed: Buffer, keys: string[]): Promise<boolean> {
+  const plain = await decode(headers, compressed);
+  return keys.some((key) => plain.includes(key, 0, "latin1"));
 }
 
 /** As it is, in a URL, and in JSON. The longest come first, since blanking one could hide another from the search. */

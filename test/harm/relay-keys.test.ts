@@ -35,6 +35,16 @@ describe.each(["enforce", "observe"])("in %s, the operator's key is blanked", (m
     }
   });
 
+  it("in a compressed success, and one that lacks it passes byte for byte", async () => {
+    const answerTo = async (body: Buffer) => {
+      const upstream = await server(raw(200, body, { "content-encoding": "gzip", "content-length": `${body.length}` }));
+      return send(await lending(upstream, {}, { mode }), { ...requests[2], headers });
+    };
+    const clean = gzipSync('{"data":[]}');
+    expect((await answerTo(clean)).bytes).toEqual(clean);
+    expect(String((await answerTo(gzipSync(QUOTE))).bytes)).toBe(BLANKED);
+  });
+
   it("in an error that a stream brings in two parts, under status 200", async () => {
     const upstream = await server(async (outgoing) => {
       const frames = `data: {"choices":[{"delta":{"content":"It is warm. "}}]}\n\ndata: ${QUOTE}\n\n`;
