@@ -92,7 +92,7 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
       edits,
       leeway,
       route,
-      settings: { ...settings, cannotCorrect: leeway.cannotCorrect },
+      settings: { ...settings, cannotCorrect: leeway.cannotCorrect, providerActs: leeway.acts },
       probe: leeway.isSigned ? undefined : probe,
       recordProbe: options.recordProbe,
       deadline: performance.now() + seconds * 1000,

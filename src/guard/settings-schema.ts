@@ -7,7 +7,9 @@ import { APIS } from "../wire/index.ts";
 import { DEFAULT_SETTINGS, type GuardSettings, MODES } from "./settings.ts";
 import { parseUpstreamUrl, type Upstream } from "./upstream.ts";
 
-type GivenSettings = Partial<Omit<GuardSettings, "timeouts" | "knownResults" | "resultCache" | "cannotCorrect">> & {
+type GivenSettings = Partial<
+  Omit<GuardSettings, "timeouts" | "knownResults" | "resultCache" | "cannotCorrect" | "providerActs">
+> & {
   timeouts?: Partial<GuardSettings["timeouts"]>;
 };
 

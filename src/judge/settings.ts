@@ -20,6 +20,8 @@ export interface JudgeSettings extends RuleSettings {
   resultCache?: ResultCache;
   /** The model cannot safely be asked again with a correction. */
   cannotCorrect?: boolean;
+  /** The provider may have written somewhere while it answered. */
+  providerActs?: boolean;
   /** From a caller who ran the tools itself: how each result ended, in the order of the conversation. */
   knownResults?: readonly { failure?: Failure }[];
 }

@@ -60,6 +60,15 @@ describe("signed thinking", () => {
     expect(upstream.calls.map(({ raw }) => raw.includes(LABEL))).toEqual([false, true, true, true]);
   });
 
+  it.each(THINKING)("is stopped with no correction, if the user asks for stops: %j", async (params) => {
+    const upstream = await claude();
+    const guard = await gateway(upstream, { ...quiet, rules: { "masked-failure": "error" } });
+    const say = conversation(params);
+    await say(guard, QUESTION);
+    await expect(say(guard, FAILED)).rejects.toMatchObject({ status: 424 });
+    expect(upstream.calls).toHaveLength(2);
+  });
+
   it.each(THINKING)("fits it after midnight with dateLine: %j", async (params) => {
     vi.useFakeTimers({ toFake: ["Date"], now: new Date(2030, 0, 15, 23, 59) });
     onTestFinished(() => void vi.useRealTimers());

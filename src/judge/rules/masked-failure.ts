@@ -172,7 +172,9 @@ function responseTo(isPlain: boolean, facts: Fact[], { settings, standing }: Cas
   const severity = (settings.rules?.[ID] ?? (isPlain ? "error" : "warning")) === "error" ? "error" : "warning";
   const notice = wordNotice(facts, settings.notice);
   if (severity === "warning") return { severity, response: "notice", notice };
-  return standing.hasWritten || settings.cannotCorrect
+  // With no correction to try first, a stop is an outage, which the user has to have asked for.
+  const isTooHarsh = settings.cannotCorrect && settings.rules?.[ID] !== "error";
+  return standing.hasWritten || settings.providerActs || isTooHarsh
     ? { severity, response: "notice", notice, insteadOfStop: true }
     : { severity, response: "stop" };
 }
