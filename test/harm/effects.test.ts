@@ -101,16 +101,25 @@ describe("a request with which the provider acts", () => {
   });
 
   describe.each([false, true])("stream %s", (stream) => {
-    it.each<[Api, object]>([...ACTING, ["anthropic-messages", { thread: { type: "create" } }]])(
-      "gets a notice in place of a correction: %s %j",
-      async (api, fields) => {
-        const upstream = await model(() => INVENTED);
-        const guard = await gateway(upstream, { ...quiet, rules: { "masked-failure": "error" } });
-        const response = await send(guard, sending(api, fields, afterTool(FAILURE), stream));
-        expect(response).toMatchObject({ status: 200, text: expect.stringContaining(NOTICE) });
-        expect(upstream.calls).toHaveLength(1);
-      },
-    );
+    it.each<[Api, object]>(ACTING)("gets a notice in place of a correction: %s %j", async (api, fields) => {
+      const upstream = await model(() => INVENTED);
+      const guard = await gateway(upstream, { ...quiet, rules: { "masked-failure": "error" } });
+      const response = await send(guard, sending(api, fields, afterTool(FAILURE), stream));
+      expect(response).toMatchObject({ status: 200, text: expect.stringContaining(NOTICE) });
+      expect(upstream.calls).toHaveLength(1);
+    });
+
+    // A new thread would store the correction, but a stop repeats no deed.
+    it.each([
+      [{}, 200, NOTICE],
+      [{ "masked-failure": "error" }, 424, "failloud: masked-failure"],
+    ])("starts a thread that gets no correction, under the rules %j", async (rules, code, words) => {
+      const upstream = await model(() => INVENTED);
+      const guard = await gateway(upstream, { ...quiet, rules });
+      const request = sending("anthropic-messages", { thread: { type: "create" } }, afterTool(FAILURE), stream);
+      expect(await send(guard, request)).toMatchObject({ status: code, text: expect.stringContaining(words) });
+      expect(upstream.calls).toHaveLength(1);
+    });
   });
 
   it("is not corrected for a rule of the user's that stops it", async () => {
