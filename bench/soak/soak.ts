@@ -40,6 +40,7 @@ export interface Soaked {
 export const CLIENTS = 64;
 export const PIPELINED = 4;
 const SAMPLES = 200;
+const TIMEOUTS = { silence: 1, deadline: 2 };
 
 export async function soak(options: SoakOptions): Promise<Soaked> {
   const folder = mkdtempSync(join(tmpdir(), "failloud-soak-"));
@@ -49,10 +50,10 @@ export async function soak(options: SoakOptions): Promise<Soaked> {
     const { count = 0, example = [token, path, primary, fallback, manner].join(", ") } = endings.get(ending) ?? {};
     endings.set(ending, { count: count + 1, example });
   };
-  // When the primary times out, its client may hear only of the fallback's failure. The ledger knows.
+  // When the working upstream runs out of time, its client may hear only of the other's failure. The ledger knows.
   const doubtful: [Call, string][] = [];
   const sort = (ending: Ending, call: Call, manner: string): void => {
-    if (ending === "needless error" && call.primary in WORKING) doubtful.push([call, manner]);
+    if (ending === "needless error") doubtful.push([call, manner]);
     else note(ending, call, manner);
   };
   const onAltered = (call: Call): void => note("altered request", call);
@@ -64,7 +65,8 @@ export async function soak(options: SoakOptions): Promise<Soaked> {
     const driven = await drive(relay, open, sort, options).finally(relay.stop);
     const { late, ...counts } = readLedger(ledger);
     for (const [call, manner] of doubtful) {
-      note(late.has(call.token) ? "working upstream timed out" : "needless error", call, manner);
+      const isLate = late[call.primary in WORKING ? "primary" : "fallback"].has(call.token);
+      note(isLate ? "working upstream timed out" : "needless error", call, manner);
     }
     return { ...driven, endings, ledger: counts };
   } finally {
@@ -76,7 +78,7 @@ export async function soak(options: SoakOptions): Promise<Soaked> {
 
 function launcher(fallback: string, ledger: string, { isFaulty }: SoakOptions): Launcher {
   return (upstream, port, folder) => {
-    const config = { fallbacks: [fallback], ledger, timeouts: { silence: 1, deadline: 2 } };
+    const config = { fallbacks: [fallback], ledger, timeouts: TIMEOUTS };
     writeFileSync(join(folder, "failloud.yaml"), JSON.stringify(config));
     const env = { NODE_OPTIONS: `--import=${new URL("sabotage.js", import.meta.url)}` };
     return { ...failloud(upstream, port, folder), ...(isFaulty && { env }) };
@@ -122,14 +124,18 @@ async function drive(
   return { requests, seconds, samples };
 }
 
-/** `late` has the tokens of the calls whose primary sent nothing in time. */
-function readLedger(file: string): Soaked["ledger"] & { late: Set<unknown> } {
+/** `late` has, for each upstream, the tokens of the calls in which it was silent too long, or the deadline passed. */
+function readLedger(file: string): Soaked["ledger"] & { late: Record<"primary" | "fallback", Set<unknown>> } {
   const database = new Database(file);
   const query = "select count(*) as calls, count(distinct record ->> 'run') as tokens from failloud_calls";
   const { calls, tokens } = database.prepare(query).get() as Soaked["ledger"];
-  const silent = `select record ->> 'run' from failloud_calls
-    where record ->> '$.attempts[0].transportError' like 'it sent nothing%'`;
-  const late = new Set(database.prepare(silent).raw().all().flat());
+  const lateAt = (attempt: number): Set<unknown> => {
+    const timedOut = `select record ->> 'run' from failloud_calls
+      where record ->> '$.attempts[${attempt}].transportError' like 'it sent nothing%'
+        or record ->> 'milliseconds' >= ${TIMEOUTS.deadline * 1000}`;
+    return new Set(database.prepare(timedOut).raw().all().flat());
+  };
+  const late = { primary: lateAt(0), fallback: lateAt(1) };
   database.close();
   return { calls, tokens, late };
 }
