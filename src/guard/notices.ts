@@ -5,19 +5,24 @@ import { type Addition, renderReply } from "../wire/index.ts";
 import type { Call } from "./call.ts";
 import type { JudgedReply } from "./result.ts";
 
-/** What to add to a reply that is delivered. Where a program parses it and no field is prose, there is no room. */
+/** What to add to a reply that is delivered. */
 export function additionFor({ findings, reply }: JudgedReply): Addition | undefined {
   // Another gateway may stand before this one.
   const notices = findings.flatMap(({ notice }) => (notice && !reply.text.includes(notice) ? notice : []));
   const answer = notices.length > 0 ? finalAnswer(reply) : undefined;
-  if (!answer || (answer.data !== undefined && !answer.proseKey)) return undefined;
+  if (!answer || lacksRoom(answer)) return undefined;
   return { paragraph: [...new Set(notices)].join("\n"), key: answer.proseKey };
 }
 
 /** Whether an answer has a notice that its reader will never see. */
 export function lacksRoomForNotice({ findings, reply }: JudgedReply): boolean {
   const answer = findings.some(isNotice) ? finalAnswer(reply) : undefined;
-  return answer?.data !== undefined && !answer.proseKey;
+  return answer !== undefined && lacksRoom(answer);
+}
+
+/** A program parses the answer, and no field of it is prose. */
+function lacksRoom({ data, proseKey }: { data?: unknown; proseKey?: string }): boolean {
+  return data !== undefined && !proseKey;
 }
 
 /** What goes out in place of a write call that is held back, when an error would have the whole task run again. */
