@@ -1,34 +1,23 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { type ReceivedCall, replyOf, type Script } from "../../src/harness/scripted-model.ts";
+import type { Script } from "../../src/harness/scripted-model.ts";
 import { at, gateway, model } from "../support/gateway.ts";
+import { dropped, isProbe, offer, PROSE } from "../support/probe.ts";
 import {
   ask,
   CHAT,
   CHAT_STREAM,
   never,
   open,
-  QUESTION,
   raw,
   rendered,
   send,
   splitAfter,
   WAYS,
-  WEATHER,
   WEATHER_CALL,
   written,
 } from "../support/traffic.ts";
-
-const PROSE = "I cannot see outside.";
-const offer = { tools: [WEATHER] };
-const isProbe = (call: ReceivedCall) => call.request.turns[0]?.text !== QUESTION;
-
-/** Counts the prompt as if it had no tools. */
-const dropped = ({ request }: ReceivedCall) => ({
-  text: PROSE,
-  inputTokens: replyOf("", { ...request, tools: [] }).inputTokens,
-});
 
 function skipAhead(minutes: number) {
   const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now() + minutes * 60_000);

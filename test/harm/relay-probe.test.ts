@@ -1,18 +1,11 @@
 import { AzureOpenAI } from "openai";
 import { expect, it, vi } from "vitest";
-import { errorAnswer, type ReceivedCall, replyOf } from "../../src/harness/scripted-model.ts";
+import { errorAnswer } from "../../src/harness/scripted-model.ts";
 import { folderWith } from "../support/cli.ts";
 import { gateway, model } from "../support/gateway.ts";
+import { dropped, isProbe, offer, PROSE } from "../support/probe.ts";
 import { serveInProcess } from "../support/serve-in-process.ts";
 import { ask, CHAT, QUESTION, WEATHER, WEATHER_CALL } from "../support/traffic.ts";
-
-const PROSE = "I cannot see outside.";
-const offer = { tools: [WEATHER] };
-const isProbe = (call: ReceivedCall) => call.request.turns[0]?.text !== QUESTION;
-const dropped = ({ request }: ReceivedCall) => ({
-  text: PROSE,
-  inputTokens: replyOf("", { ...request, tools: [] }).inputTokens,
-});
 
 it.each(["authorization", "api-key", "openai-project"])("keeps a verdict for each %s", async (name) => {
   const upstream = await model((call) => (call.headers[name] === "broken-tenant" ? dropped(call) : PROSE));
