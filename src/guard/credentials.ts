@@ -1,6 +1,6 @@
 import querystring from "node:querystring";
 import type { HeaderMap, Incoming } from "../http/index.ts";
-import { withoutQuery } from "../wire/index.ts";
+import { queryOf } from "../wire/index.ts";
 import type { GuardSettings } from "./settings.ts";
 import type { Upstream } from "./upstream.ts";
 
@@ -13,7 +13,7 @@ export function secretsOf(
   settings: GuardSettings,
 ): string[] {
   const secrets = secretValues(Object.entries(headers));
-  if (path.includes("?")) secrets.push(...secretValues(new URLSearchParams(path.slice(withoutQuery(path).length))));
+  if (path.includes("?")) secrets.push(...secretValues(queryOf(path)));
   for (const chain of [[primary ?? {}], settings.fallbacks, ...Object.values(settings.models ?? {})]) {
     for (const upstream of chain) secrets.push(...credentialsOf(upstream));
   }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { asObject, type JsonObject, type Reply, realSecrets, redact } from "../core/index.ts";
 import { collect, decode, endToEnd, isSuccess, isTransient } from "../http/index.ts";
-import { readWholeReply, withoutQuery } from "../wire/index.ts";
+import { queryOf, readWholeReply, withoutQuery } from "../wire/index.ts";
 import type { Call } from "./call.ts";
 import { SECRET_NAME } from "./credentials.ts";
 import type { Ask } from "./tools-probe.ts";
@@ -90,8 +90,7 @@ async function post(call: Call, target: ChainLink, body: JsonObject): Promise<{ 
 }
 
 function unstreamed(path: string): string {
-  const pathname = withoutQuery(path);
-  const query = new URLSearchParams(path.slice(pathname.length));
+  const query = queryOf(path);
   query.delete("alt");
-  return `${pathname.replace(":streamGenerateContent", ":generateContent")}?${query}`;
+  return `${withoutQuery(path).replace(":streamGenerateContent", ":generateContent")}?${query}`;
 }

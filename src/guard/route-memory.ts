@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { ModelRequest, Reply, Shared } from "../core/index.ts";
 import { type Incoming, isSuccess, KEY_HEADERS } from "../http/index.ts";
-import { type ProviderState, withoutQuery } from "../wire/index.ts";
+import { type ProviderState, queryOf } from "../wire/index.ts";
 import { credentialsOf } from "./credentials.ts";
 import { type ChainLink, nameOf } from "./upstream.ts";
 
@@ -86,8 +86,7 @@ function placeOf(link: ChainLink): string {
 }
 
 function keysOf({ headers, path }: Incoming): unknown[] {
-  const query = new URLSearchParams(path.slice(withoutQuery(path).length));
-  return [query.get("key"), ...KEY_HEADERS.map((name) => headers[name])];
+  return [queryOf(path).get("key"), ...KEY_HEADERS.map((name) => headers[name])];
 }
 
 function digest(value: unknown): string {

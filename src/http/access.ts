@@ -1,5 +1,5 @@
 import { createHash, timingSafeEqual } from "node:crypto";
-import { withoutQuery } from "../wire/index.ts";
+import { queryOf, withoutQuery } from "../wire/index.ts";
 import { type HeaderMap, headerOf, type Incoming, KEY_HEADERS } from "./message.ts";
 import { Refusal } from "./refusal.ts";
 
@@ -54,7 +54,7 @@ function withoutToken(incoming: Incoming, token: string): Incoming | undefined {
   for (const name of carriers) delete headers[name];
   if (isLogin(headers, token)) delete headers.authorization;
   const pathname = withoutQuery(incoming.path);
-  const query = new URLSearchParams(incoming.path.slice(pathname.length));
+  const query = queryOf(incoming.path);
   if (isSame(query.get("key") ?? undefined, token)) {
     query.delete("key");
     return { ...incoming, headers, path: query.size > 0 ? `${pathname}?${query}` : pathname };

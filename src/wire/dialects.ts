@@ -29,6 +29,10 @@ export function withoutQuery(path: string): string {
   return query === -1 ? path : path.slice(0, query);
 }
 
+export function queryOf(path: string): URLSearchParams {
+  return new URLSearchParams(path.slice(withoutQuery(path).length));
+}
+
 /** `undefined` for a path that is not a model call: models, embeddings, files. */
 export function dialectAt(path: string): Dialect | undefined {
   const pathname = withoutQuery(path);

@@ -10,6 +10,7 @@ export {
   dialectOf,
   hasModelPath,
   isModelCall,
+  queryOf,
   withoutQuery,
 } from "./dialects.ts";
 export { type Frame, Framer, type Framing, streamType } from "./frames.ts";

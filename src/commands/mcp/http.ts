@@ -17,7 +17,7 @@ import {
   type Send,
   type UpstreamResponse,
 } from "../../http/index.ts";
-import { withoutQuery } from "../../wire/index.ts";
+import { queryOf, withoutQuery } from "../../wire/index.ts";
 import { changeMessages, tooLarge } from "./frames.ts";
 import { type McpGuard, McpSession, newMemory, type Tasks } from "./session.ts";
 
@@ -43,7 +43,7 @@ export function mcpResponder(url: URL, send: Send, guard: McpGuard): Responder {
       throw new Refusal(404, "not-mcp", `The MCP endpoint is ${MCP_PATH}.`);
     }
     const serverUrl = new URL(url);
-    for (const [name, value] of new URLSearchParams(path.slice(withoutQuery(path).length))) {
+    for (const [name, value] of queryOf(path)) {
       serverUrl.searchParams.append(name, value);
     }
     const headers = headersFor({ url, isPrimary: true, isTrusted: true }, incoming.headers);

@@ -1,7 +1,7 @@
 import { messageOf, UsageError } from "../../core/index.ts";
 import { headerOf, type Responder, respond } from "../../http/index.ts";
 import { markup } from "../../report/index.ts";
-import { withoutQuery } from "../../wire/index.ts";
+import { queryOf, withoutQuery } from "../../wire/index.ts";
 import { httpStatusOf, readStatus, type StatusSources, statusJson, withTimeout } from "../status.ts";
 import { callView } from "./call.ts";
 import { callListView } from "./call-list.ts";
@@ -29,7 +29,7 @@ export function createDashboard(sources: StatusSources): Responder {
       const status = await readStatus(sources);
       return send(httpStatusOf(status), "application/json", statusJson(status));
     }
-    const query = new URLSearchParams(path.slice(pathname.length));
+    const query = queryOf(path);
     const origin = `${headerOf(headers, "x-forwarded-proto") ?? "http"}://${headerOf(headers, "host")}`;
     const view = await viewAt(sources, pathname, query, origin).catch(errorView);
     send(view.status ?? 200, "text/html", renderView(view), view.refresh);
