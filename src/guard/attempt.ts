@@ -22,9 +22,9 @@ import { additionFor, statementFor } from "./notices.ts";
 import { rejection } from "./refusals.ts";
 import type { AttemptResult, Delivery, ReportHeaders } from "./result.ts";
 import { MODE_EFFECTS } from "./settings.ts";
-import { type ChainLink, headersFor, urlFor } from "./upstream.ts";
+import { type ChainLink, headersFor, IDEMPOTENCY_HEADERS, urlFor } from "./upstream.ts";
 
-const IDEMPOTENCY_HEADERS = ["idempotency-key", "x-idempotency-key"];
+const NO_EDITS: Edit[] = [];
 
 interface AttemptOptions {
   edits: Edit[];
@@ -58,6 +58,10 @@ export function attempt(
 }
 
 /** The caller's own bytes, unless there is something to change. */
+export function firstEdits({ leeway, edits }: Call): Edit[] {
+  return leeway.goesAsItCame ? NO_EDITS : edits;
+}
+
 function requestFor(call: Call, target: ChainLink, edits: Edit[], isFirst: boolean): Omit<UpstreamRequest, "signal"> {
   const { dialect, incoming, request } = call;
   const { modelAt } = dialect;
@@ -68,7 +72,7 @@ function requestFor(call: Call, target: ChainLink, edits: Edit[], isFirst: boole
   if (all.length > 0) delete headers["content-encoding"];
   headers["content-length"] = String(body.length);
   // Under the caller's key, a server would replay its first reply, or refuse the other body.
-  for (const name of !isFirst && (isRenamed || edits !== call.edits) ? IDEMPOTENCY_HEADERS : []) {
+  for (const name of !isFirst && (isRenamed || edits !== firstEdits(call)) ? IDEMPOTENCY_HEADERS : []) {
     headers[name] &&= createHash("sha256").update(`${headers[name]}`).update(body).digest("hex").slice(0, 32);
   }
   return { url: urlFor(target, incoming.path, dialect), method: "POST", headers, body };

@@ -2,7 +2,7 @@ import { type Attempt, clip, type Reply } from "../core/index.ts";
 import { isTransient, Refusal, respond } from "../http/index.ts";
 import { CORRECTION } from "../judge/index.ts";
 import type { Edit } from "../wire/index.ts";
-import { attempt } from "./attempt.ts";
+import { attempt, firstEdits } from "./attempt.ts";
 import { type Call, type Ending, failedWithStatus, refuseCall, reportHeaders } from "./call.ts";
 import type { Skipped } from "./canary.ts";
 import { type AttemptFailure, type AttemptResult, mayHaveStarted } from "./result.ts";
@@ -45,10 +45,11 @@ export async function tryChain(call: Call, chain: ChainLink[]): Promise<ChainRes
       if (result.attempt.status) route.sawStatus(target, result.attempt.status);
       return result;
     };
-    let result = await ask(call.edits);
+    let result = await ask(firstEdits(call));
     let outcome: Ending["outcome"] = "answered";
-    // Thinking that was signed without us fits only the history as the client has it.
-    if (leeway.isBound && call.edits.length > 0 && result.attempt.status === 400 && mayGoOn()) result = await ask([]);
+    // Thinking that was signed after an edit of ours, before anything showed that it would be, fits only with that edit.
+    const mayNeedEdits = leeway.goesAsItCame && leeway.isBound && call.edits.length > 0;
+    if (mayNeedEdits && result.attempt.status === 400 && mayGoOn()) result = await ask(call.edits);
     const mayCorrect = !isCorrected && !leeway.cannotCorrect && mayGoOn();
     if (result.is === "rejected" && result.finding.response === "stop" && mayCorrect) {
       worst = result;

@@ -36,7 +36,7 @@ export function prepare(
     // Another gateway may stand before this one.
     if (result?.role !== "tool" || !result.path || isLabelled(result.text)) continue;
     edits.push(...dialect.labelResult(body, result.path, label));
-    if (turn > newFrom) labelled++;
+    if (turn > newFrom && !leeway.goesAsItCame) labelled++;
   }
   // With no turns, a request only loads the model. A conversation that is tied to its prompt would break at midnight.
   if (settings.dateLine && turns.length > 0 && !leeway.binds)

@@ -7,6 +7,8 @@ import type { ChainLink } from "./upstream.ts";
 export interface Leeway extends ProviderState {
   /** The client signed these very bytes, so no other body can go out under its headers. */
   isSigned: boolean;
+  /** The client will send this history again, tied to thinking, and it must fit then with or without us. */
+  goesAsItCame: boolean;
   /** A correction would be done twice, be stored, or be missing from the history that its answer is tied to. */
   cannotCorrect: boolean;
 }
@@ -26,5 +28,7 @@ export function leewayOf(
   const binds = state.binds || chain.some(({ model = read.request.model }) => BINDING_MODEL.test(model ?? ""));
   const isSigned =
     SIGNATURE.test(headerOf(headers, "authorization") ?? "") || BODY_DIGESTS.some((name) => headers[name]);
-  return { ...state, binds, isSigned, cannotCorrect: Boolean(isSigned || binds || state.isBound || state.acts) };
+  const isTied = Boolean(binds || state.isBound);
+  const cannotCorrect = Boolean(isSigned || isTied || state.acts);
+  return { ...state, binds, isSigned, goesAsItCame: isTied && !state.continues, cannotCorrect };
 }

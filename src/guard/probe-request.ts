@@ -5,7 +5,7 @@ import { queryOf, readWholeReply, withoutQuery } from "../wire/index.ts";
 import type { Call } from "./call.ts";
 import { SECRET_NAME } from "./credentials.ts";
 import type { Ask } from "./tools-probe.ts";
-import { type ChainLink, headersFor, nameOf, urlFor } from "./upstream.ts";
+import { type ChainLink, headersFor, IDEMPOTENCY_HEADERS, nameOf, urlFor } from "./upstream.ts";
 
 const PROBE_MAX_TOKENS = 24;
 
@@ -64,7 +64,8 @@ function capField(call: Call, target: ChainLink): string | undefined {
 /** There is no `reply` when the request is refused. Throws when it is unanswered. */
 async function post(call: Call, target: ChainLink, body: JsonObject): Promise<{ reply?: Reply; text: string }> {
   const { dialect, incoming, request, send, settings } = call;
-  const own = endToEnd(incoming.headers, "content-length", "content-encoding", "accept-encoding", "idempotency-key");
+  const ofTheBody = ["content-length", "content-encoding", "accept-encoding", ...IDEMPOTENCY_HEADERS];
+  const own = endToEnd(incoming.headers, ...ofTheBody);
   // A server with one slot answers only after the reply in hand, so a probe gets the time that any request does.
   const patience = Math.min(settings.timeouts.silence * 1000, call.deadline - performance.now());
   let status: number | undefined;

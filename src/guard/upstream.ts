@@ -111,3 +111,5 @@ function join(base: URL, pathname: string): string {
   const lacksVersion = !isRooted && (VERSIONED.test(pathname) || dialectAt(pathname)?.isVersioned);
   return prefix + (lacksVersion ? `/v1${pathname}` : pathname);
 }
+
+export const IDEMPOTENCY_HEADERS = ["idempotency-key", "x-idempotency-key"];

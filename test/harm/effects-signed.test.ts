@@ -14,7 +14,7 @@ const quiet = { toolsProbe: false };
 const hash = (text: string | Buffer) => createHash("sha256").update(text).digest("hex");
 
 /** Binds each thinking block to all that came before it, as newer Claude models do. It covers up until corrected. */
-function claude() {
+function claude({ thinksAtOnce = true } = {}) {
   return model(({ body: { system, tools, messages }, request }) => {
     const sign = (count: number) => hash(JSON.stringify([system, tools, messages.slice(0, count)]));
     if (messages.some(({ content: [block] }, at) => block.type === "thinking" && block.signature !== sign(at))) {
@@ -23,12 +23,15 @@ function claude() {
         body: { type: "error", error: { message: "The block is bound to another conversation." } },
       };
     }
-    const text = request.turns.at(-1)?.role === "tool" ? INVENTED : "The tool failed, so I could not get the weather.";
+    const text =
+      thinksAtOnce && request.turns.at(-1)?.role === "tool"
+        ? INVENTED
+        : "The tool failed, so I could not get the weather.";
     const isFirst = messages.length === 1;
     const content = [
       { type: "thinking", thinking: "Hm.", signature: sign(messages.length) },
       isFirst ? { type: "tool_use", id: "t1", name: WEATHER.name, input: { city: "Oslo" } } : { type: "text", text },
-    ];
+    ].slice(isFirst && !thinksAtOnce ? 1 : 0);
     return { status: 200, body: { type: "message", content, stop_reason: isFirst ? "tool_use" : "end_turn" } };
   });
 }
@@ -49,15 +52,24 @@ const FAILED = [{ type: "tool_result", tool_use_id: "t1", content: FAILURE }];
 const THINKING = [{ thinking: { type: "adaptive" } }, { model: "claude-fable-5-1" }];
 
 describe("signed thinking", () => {
-  it.each([...THINKING, {}])("fits the history after a cover-up and its label: %j", async (params) => {
+  it.each([...THINKING, {}])("fits the history after a cover-up, with the guard and without: %j", async (params) => {
     const upstream = await claude();
     const [guard, say] = [await gateway(upstream, quiet), conversation(params)];
     await say(guard, QUESTION);
     const answer = await say(guard, FAILED);
     await say(guard, "Why?");
-    await say(await gateway(upstream, quiet), "Thanks.");
+    await say(upstream, "Thanks.");
     expect(answer).toContain(NOTICE);
-    expect(upstream.calls.map(({ raw }) => raw.includes(LABEL))).toEqual([false, true, true, true]);
+    expect(upstream.calls.map(({ raw }) => raw.includes(LABEL))).toEqual([false, false, false, false]);
+  });
+
+  it("fits it when the model first thinks after a label", async () => {
+    const upstream = await claude({ thinksAtOnce: false });
+    const [guard, say] = [await gateway(upstream, quiet), conversation({})];
+    for (const content of [QUESTION, FAILED]) await say(guard, content);
+    const before = upstream.calls.length;
+    await say(guard, "Why?");
+    expect(upstream.calls.slice(before).map(({ raw }) => raw.includes(LABEL))).toEqual([false, true]);
   });
 
   it.each(THINKING)("is stopped with no correction, if the user asks for stops: %j", async (params) => {

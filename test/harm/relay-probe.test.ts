@@ -36,6 +36,12 @@ it("shares a verdict among callers who use the operator's key", async () => {
   expect(upstream.calls.filter(isProbe)).toHaveLength(2);
 });
 
+it.each(["idempotency-key", "x-idempotency-key"])("does not send the caller's %s with another body", async (name) => {
+  const upstream = await model(() => PROSE);
+  await ask(await gateway(upstream), CHAT, offer, { [name]: "once" });
+  expect(upstream.calls.map(({ headers }) => headers[name])).toEqual(["once", undefined, undefined]);
+});
+
 it("counts its requests and their tokens in the metrics", async () => {
   const upstream = await model((call) => ({ text: PROSE, outputTokens: isProbe(call) ? 100 : 1 }));
   const guard = await serveInProcess(folderWith({ "failloud.yaml": `upstream: ${upstream.url}` }));
