@@ -24,14 +24,14 @@ export function blankingKeys(send: Send, target: ChainLink): Send {
   const login = headerOf(headersFor(target, {}), "authorization")?.replace(/^\w+ /, "");
   const keys = realSecrets(login ? [...own, login] : own);
   if (keys.length === 0) return send;
+  const [all, unmistakable] = [spellingsOf(keys), spellingsOf(keys.filter(isUnmistakable))];
 
   return async (request) => {
     const accepted = headerOf(request.headers, "accept-encoding");
     const offer = accepted ? { "accept-encoding": decodableOnly(accepted) } : {};
     const { status, headers, body } = await send({ ...request, headers: { ...request.headers, ...offer } });
-    // A good answer may well say "lm-studio", and must not be changed for it.
-    const sought = spellingsOf(isSuccess(status) ? keys.filter((key) => key.length >= 16 && /\d/.test(key)) : keys);
-    const shown = blankHeaders(headers, spellingsOf(keys));
+    const sought = isSuccess(status) ? unmistakable : all;
+    const shown = blankHeaders(headers, all);
     const isEmpty = request.method === "HEAD" || status === 204 || status === 304 || headers["content-length"] === "0";
     if (sought.length === 0 || isEmpty || !isDecodable(headers)) return { status, headers: shown, body };
     // A compressed body of known length can be searched first, so that a clean one passes byte for byte.
@@ -46,6 +46,11 @@ export function blankingKeys(send: Send, target: ChainLink): Send {
       body: isSuccess(status) ? blankAsItComes(plain, sought) : blankError(plain, sought),
     };
   };
+}
+
+/** A good answer may well say "lm-studio" or "12345678", and must not be changed for it. */
+function isUnmistakable(key: string): boolean {
+  return key.length >= 16 || (/\d/.test(key) && /\D/.test(key) && key.length >= 7);
 }
 
 async function holdsAny(headers: HeaderMap, compressed: Buffer, keys: string[]): Promise<boolean> {

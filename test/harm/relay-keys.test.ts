@@ -68,6 +68,11 @@ it("blanks a key that is escaped, and a login that is quoted as it was sent", as
   expect((await ask(guard, CHAT)).text).toBe(`Not ${"*".repeat(login.length)}`);
 });
 
+it.each(["sk-1234", "correct-horse-battery"])("blanks the weak key %s under status 200", async (key) => {
+  const guard = await lending(await server(raw(200, `{"error":"Not ${key}"}`)), { key }, { mode: "observe" });
+  expect((await ask(guard, CHAT, {}, headers)).text).toBe(`{"error":"Not ${"*".repeat(key.length)}"}`);
+});
+
 it("leaves alone the caller's own key, and an answer that names a stand-in for one", async () => {
   const guard = await gateway(await server(raw(401, QUOTE)));
   expect((await ask(guard, CHAT, {}, { authorization: `Bearer ${KEY}` })).text).toBe(QUOTE);
