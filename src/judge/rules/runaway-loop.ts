@@ -1,14 +1,18 @@
-import { type Finding, latestUserTurn, type Turn } from "../../core/index.ts";
+import { type Finding, latestUserTurn, type ToolCall, type Turn } from "../../core/index.ts";
 import { defineRule, observationOf } from "../rule.ts";
+import { purposeOf, waits } from "../steps/purpose.ts";
 
 const REPEATS_WORTH_A_WARNING = 3;
 const DEFAULT_REPEAT_CEILING = 20;
+/** For a model that waits between its looks, as for a build. */
+const DEFAULT_POLLING_CEILING = 500;
 const LONGEST_CYCLE = 4;
 
 /** One assistant turn's calls and what came back. */
 interface Round {
   turn: number;
   tool: string;
+  calls: ToolCall[];
   parts: unknown[];
   isAnswered?: boolean;
 }
@@ -26,7 +30,7 @@ export const runawayLoop = defineRule({
     budget: "{spent} Find out why this run does not stop before you raise {setting}.",
   },
   fires: [
-    "`error`: more repeats than `loop.repeats` (default 20).",
+    "`error`: more repeats than `loop.repeats` (default 20, or 500 for polling: calls that sleep or wait between their looks).",
     "`error`: more rounds of calls than `loop.rounds`, of any kind (no default).",
     "`warning`: three repeats or more.",
     "`error`: a run has spent its `budget`.",
@@ -36,7 +40,7 @@ export const runawayLoop = defineRule({
   blindSpots: [
     "A counter or time stamp in the arguments or the result hides a loop. Set `loop.rounds` for those.",
     "Only a loop at the end of the conversation is seen, in a transcript too.",
-    "Polling on purpose with an unchanging result looks the same. Raise `loop.repeats`.",
+    "A tool that waits by itself, with nothing in its name or arguments to say so, has the ceiling of 20.",
   ],
   check({ request }, { loop = {} }) {
     const rounds = roundsSinceUser(request.turns);
@@ -51,7 +55,11 @@ export const runawayLoop = defineRule({
     const repeats = Math.max(
       ...Array.from({ length: LONGEST_CYCLE }, (_, index) => trailingRepeats(rounds, index + 1)),
     );
-    const isPastCeiling = repeats > (loop.repeats ?? DEFAULT_REPEAT_CEILING);
+    const isPolling = (): boolean =>
+      repeats <= DEFAULT_POLLING_CEILING &&
+      rounds.slice(-LONGEST_CYCLE).some(({ calls }) => calls.some((call) => waits(purposeOf(call.name, call))));
+    const isPastCeiling =
+      loop.repeats === undefined ? repeats > DEFAULT_REPEAT_CEILING && !isPolling() : repeats > loop.repeats;
     if (!isPastCeiling && repeats < REPEATS_WORTH_A_WARNING) return [];
     return [{ messageId: "repeats", data: { repeats }, severity: isPastCeiling ? "error" : "warning", ...where }];
   },
@@ -76,7 +84,7 @@ function roundsSinceUser(turns: Turn[]): Round[] {
       round.isAnswered = true;
     } else if (turn.role === "assistant" && turn.calls[0]) {
       const parts = turn.calls.flatMap((call) => [call.name, call.arguments]);
-      rounds.push({ turn: first + index, tool: turn.calls[0].name, parts });
+      rounds.push({ turn: first + index, tool: turn.calls[0].name, calls: turn.calls, parts });
     }
   }
   return rounds;

@@ -47,6 +47,7 @@ const WRITE = setOf(`write create add insert append put post patch update upsert
   assign archive approve reject book reserve schedule register subscribe unsubscribe invite transfer pay charge refund
   revoke grant lock unlock star follow trigger deploy play pause press type fill scroll log record remember finish done
   complete emit end exit`);
+const WAIT = setOf("wait sleep delay poll yield");
 const GENERIC = setOf(
   "tool tools function call use run exec execute invoke action mcp unknown result api http request",
 );
@@ -125,6 +126,13 @@ function commandIn(args: JsonObject): string | undefined {
 export function isClock({ name, args, command = "" }: Purpose): boolean {
   if (/current.?(?:date|time)/i.test(JSON.stringify(args).slice(0, 200))) return true;
   return /\b(?:time|date|datetime|clock|now|today|day)\b/.test(nameWords(name).join(" ")) || /^date\b/.test(command);
+}
+
+/** It lets time pass, so doing it again is no sign of being stuck. */
+export function waits({ name, args, command = "" }: Purpose): boolean {
+  const given = Object.keys(args).filter((key) => args[key]);
+  const words = [name, ...given].flatMap(nameWords);
+  return words.some((word) => WAIT.has(word)) || /\bsleep\b/i.test(command.slice(0, 2000));
 }
 
 export function showsLogs({ name }: Purpose): boolean {
