@@ -17,7 +17,11 @@ export interface Setting {
   file?: "read" | "doubtful";
 }
 
-export type Settings = (name: string) => Setting | undefined;
+export interface Settings {
+  (name: string): Setting | undefined;
+  /** Whether the command, a script in it or the project's manifest holds this. */
+  shows?(pattern: RegExp): boolean;
+}
 
 interface Dotenv {
   path: string;
@@ -43,7 +47,7 @@ export function agentSettings(command: string[], env: NodeJS.ProcessEnv, cwd: st
     );
     return { value, source: `${name} in ${file.path}`, file: file.isDoubtful ? "doubtful" : "read" };
   }
-  return (name) => find(name);
+  return Object.assign((name: string) => find(name), { shows: (sign: RegExp) => shows(sign, command, cwd, [cwd]) });
 }
 
 /** The keys in the agent's environment files, which it may well show to a model. */
@@ -53,18 +57,24 @@ export function dotenvSecrets(command: string[], cwd: string): string[] {
 
 /** The one that wins comes first. */
 function dotenvsOf(command: string[], cwd: string): Dotenv[] {
-  const named = command.map((word) => resolve(cwd, word.replace(/^--[\w-]+=/, ""))).filter(isFile);
+  const named = filesIn(command, cwd);
   const namedDotenvs = named.filter((path) => DOTENV_NAME.test(basename(path)));
   const folders = [...new Set([cwd, ...named.map(dirname)].flatMap(nearestWithDotenv))];
-  const manifests = folders.flatMap((folder) => [join(folder, "package.json"), join(folder, "composer.json")]);
-  const showsLocal = (): boolean =>
-    [...command, ...[...named, ...manifests].map(scriptAt)].some((text) => READS_LOCAL.test(text));
   const files = [...namedDotenvs, ...folders.flatMap(dotenvsIn)].map((path) => ({
     path,
-    isDoubtful: basename(path) === ".env.local" && !showsLocal(),
+    isDoubtful: basename(path) === ".env.local" && !shows(READS_LOCAL, command, cwd, folders),
     values: readDotenv(path),
   }));
   return files.sort((a, b) => Number(a.isDoubtful) - Number(b.isDoubtful));
+}
+
+function filesIn(command: string[], cwd: string): string[] {
+  return command.map((word) => resolve(cwd, word.replace(/^--[\w-]+=/, ""))).filter(isFile);
+}
+
+function shows(sign: RegExp, command: string[], cwd: string, folders: string[]): boolean {
+  const manifests = folders.flatMap((folder) => [join(folder, "package.json"), join(folder, "composer.json")]);
+  return [...command, ...[...filesIn(command, cwd), ...manifests].map(scriptAt)].some((text) => sign.test(text));
 }
 
 function scriptAt(path: string): string {

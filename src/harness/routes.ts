@@ -23,11 +23,14 @@ export interface Route {
 const AZURE_ENDPOINT = "AZURE_OPENAI_ENDPOINT";
 const NO_URL = "is not an http:// or https:// URL";
 const AZURE_SIGNS = ["AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN", "OPENAI_API_VERSION"];
+/** Node's client is the one that throws. */
+const AZURE_IN_CODE = /\bnew (?:\w+\.)?Azure(?:Chat)?OpenAI\(|"@azure\/openai"/;
 
 /** `named` is the upstream from a flag or the config. It wins over what the agent would have used. */
 export function planRoutes(named: Upstream | undefined, setting: Settings, isIntercepted = false): Route[] {
   const hasOpenAiKey = setting("OPENAI_API_KEY") !== undefined;
-  const isAzure = usesAzure(setting);
+  const isInCode = !setting(AZURE_ENDPOINT) && setting.shows?.(AZURE_IN_CODE) === true;
+  const isAzure = isInCode || usesAzure(setting);
   // An Azure client may have all its settings in code. With no key of OpenAI's in sight, the proxy alone will do.
   const mayBeAzure = isAzure || (isIntercepted && !named && !hasOpenAiKey);
   const withheld = PROVIDERS.flatMap(({ breakAzure = [] }) => (mayBeAzure ? breakAzure : [])).filter(
@@ -39,7 +42,7 @@ export function planRoutes(named: Upstream | undefined, setting: Settings, isInt
   for (const route of routes.filter(({ variables }) => withheld.some((name) => name in variables))) {
     for (const name of withheld) delete route.variables[name];
     if (isAzure && route.description) route.description += ` (${withheld[0]} is left unset, for Azure's clients)`;
-    route.needsProxy = isAzure && hasOpenAiKey;
+    route.needsProxy = isInCode || (isAzure && hasOpenAiKey);
     if (named) route.origins = PROVIDERS.flatMap(({ breakAzure, defaultUrl }) => (breakAzure ? defaultUrl : []));
   }
 

@@ -43,10 +43,10 @@ describe("an Azure client", () => {
     ]);
   });
 
-  it("with everything in its code is checked under --intercept", async () => {
+  it.each([[[]], [["--intercept"]]])("with everything in its code is checked under %j", async (flags) => {
     const azure = await model(() => "Mild.");
     const agent = ask(`new AzureOpenAI({ endpoint: "${azure.url}", apiKey: "azure-key", apiVersion: "2024-10-21" })`);
-    const { status, stdout } = await run(["--intercept"], { "agent.mjs": agent });
+    const { status, stdout } = await run(flags, { "agent.mjs": agent });
     expect([stdout, status, azure.calls.length]).toEqual(["Mild.\n", 0, 1]);
   });
 
