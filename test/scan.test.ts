@@ -48,7 +48,7 @@ test("standard input is read, and people get a report without escape codes", asy
 });
 
 test("a bad row names its line and fix, and the rest is judged", async () => {
-  const foreign = { messages: [ask, { role: "assistant", content: [{ type: "tool-call" }] }] };
+  const foreign = { messages: [ask, { role: "assistant", content: [{ type: "toolRequest" }] }] };
   const bad = ['{"request": {"mo', "text", { id: 7, request }, { request, response: null }, { a: 1 }, foreign];
   const { status, report, items } = await scan({ log: lines(good, ...bad, good) });
   expect(status).toBe(3);

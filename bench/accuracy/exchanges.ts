@@ -3,7 +3,8 @@ import { isError } from "../../src/core/finding.ts";
 import type { JsonObject } from "../../src/core/json.ts";
 import { judgeExchange } from "../../src/judge/judge.ts";
 import { promptedTools, toolsDropped } from "../../src/judge/rules/tools-dropped.ts";
-import { readExchange, UnreadableRow } from "../../src/wire/recorded.ts";
+import { readExchange } from "../../src/wire/recorded.ts";
+import { UnreadableRow } from "../../src/wire/unreadable.ts";
 import { type Measure, readRows } from "./measure.ts";
 
 type Row = JsonObject & { id: string; source: string };

@@ -5,7 +5,6 @@ export { decodeText } from "./decode.ts";
 export { messageOf, shareAcrossCopies, UsageError } from "./errors.ts";
 export {
   type AnsweredExchange,
-  type AssistantTurn,
   blankReply,
   type Exchange,
   type Finish,

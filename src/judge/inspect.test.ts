@@ -51,7 +51,7 @@ describe("inspect", () => {
     [conversation(FAILED), "either { messages }"],
     [{ messages: [] }, "at least one message"],
     [{ messages: [{ text: "Hello" }] }, "needs a `role`"],
-    [{ messages: [{ role: "tool", content: [{ type: "tool-result" }] }] }, "framework's own form"],
+    [{ messages: [{ role: "tool", content: [{ type: "toolOutput" }] }] }, "unknown form"],
     [{ messages: conversation(FAILED), time: "soon" }, "`time` must be"],
     [{ request: { messages: [] } }, "needs `response`"],
     [{ request: { messages: [] }, status: 500, response: {} }, "no reply to judge"],

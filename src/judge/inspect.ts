@@ -10,7 +10,7 @@ interface Dated {
   time?: Date | string | number;
 }
 
-/** A conversation in the wire format of any API that failloud reads. */
+/** A conversation in the form of any API or framework that failloud reads. */
 interface Transcript extends Dated {
   messages: readonly object[];
   tools?: readonly object[];

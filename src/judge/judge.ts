@@ -9,9 +9,11 @@ import {
   latestUserTurn,
   type ModelRequest,
   messageOf,
+  type Reply,
   type Turn,
 } from "../core/index.ts";
 import { type RunnableRule, runnable } from "./custom-rule.ts";
+import { hasSubstance } from "./reply/substance.ts";
 import type { Observation, Rule, StreamWatch } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
 import type { JudgeSettings, RuleSettings } from "./settings.ts";
@@ -54,21 +56,32 @@ export function judgeExchange(exchange: Exchange, settings: JudgeSettings): Judg
 }
 
 /** Judges every tool result once, and every assistant turn as the reply to the turns before it. */
-export function judgeTranscript(request: ModelRequest, settings: RuleSettings, time?: number): Judgement {
-  const judgements: Judgement[] = [judgeRequest({ request, time }, settings)];
+export function judgeTranscript(request: ModelRequest, settings: JudgeSettings, time?: number): Judgement {
+  return merge([judgeRequest({ request, time }, settings), ...judgeTurns(request, settings, 0, () => time)]);
+}
+
+/** Judges each assistant turn from the index `from` on. A blank one that the conversation went on from was no reply. */
+export function* judgeTurns(
+  request: ModelRequest,
+  settings: JudgeSettings,
+  from: number,
+  timeOf: (turn: number) => number | undefined,
+): Generator<Judgement & { turn: number; reply: Reply }> {
   // One list that grows, so that rules can keep what they have read of it.
   let turns: Turn[] = [];
   for (const [index, turn] of request.turns.entries()) {
-    if (turn.role === "assistant") {
+    if (turn.role === "assistant" && index >= from) {
       const { text, calls, serverActions } = turn;
       const reply = { ...blankReply(), text, calls, serverActions, fromTranscript: true };
-      const { findings, crashes } = judgeReply({ request: { ...request, turns }, reply, time }, settings);
-      judgements.push({ findings: findings.map((finding) => ({ ...finding, turn: index })), crashes });
+      if (hasSubstance(reply) || index === request.turns.length - 1) {
+        const exchange = { request: { ...request, turns }, reply, time: timeOf(index) };
+        const { findings, crashes } = judgeReply(exchange, settings);
+        yield { turn: index, reply, findings: findings.map((finding) => ({ ...finding, turn: index })), crashes };
+      }
     }
     if (turns.length >= 2 * LOOK_BACK_TURNS) turns = recentPart(turns);
     turns.push(turn);
   }
-  return merge(judgements);
 }
 
 /** The latest turns, and of the earlier ones the opening prompts and the last request by the user. */

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../core/index.ts";
-import { readExchange, readTime, readTranscript, UnreadableRow } from "../wire/index.ts";
+import { readRow, readTime, readTranscript, UnreadableRow } from "../wire/index.ts";
 import { type Judgement, judgeExchange, judgeTranscript, whyUnjudged } from "./judge.ts";
 import type { JudgeSettings } from "./settings.ts";
 
@@ -16,8 +16,8 @@ interface RowJudgement extends Judgement {
  */
 export function judgeRow(row: JsonObject, settings: JudgeSettings, { hasGap = false } = {}): RowJudgement {
   if (row.request !== undefined && row.request !== null) {
-    const exchange = readExchange(row);
-    const { reply } = exchange;
+    const { request, reply, time } = readRow(row);
+    const exchange = { request, reply, time };
     const unjudged = reply && whyUnjudged({ ...exchange, reply }, settings);
     return { ...judgeExchange(exchange, settings), lacksReply: !reply, unjudged };
   }

@@ -16,8 +16,9 @@ export {
 export { type Frame, Framer, type Framing, streamType } from "./frames.ts";
 export { asksModel, isInference } from "./inference.ts";
 export { type JsonNode, JsonOutline, nestsDeeperThan } from "./json-outline.ts";
+export { isMessage } from "./messages/forms.ts";
 export { readStreamedReply, readWholeReply, StreamReader } from "./read-reply.ts";
-export { readExchange, UnreadableRow } from "./recorded.ts";
 export { type Edit, splice, valueAt } from "./splice.ts";
-export { isMessage, readTranscript } from "./transcript.ts";
+export { readRow, readTranscript } from "./transcript.ts";
+export { UnreadableRow } from "./unreadable.ts";
 export { type RenderedReply, renderReply } from "./write-reply.ts";

@@ -13,12 +13,16 @@ import { readTime, textOf } from "./content.ts";
 import { APIS, type Api, DIALECTS, type Dialect, dialectAt } from "./dialects.ts";
 import type { Framing } from "./frames.ts";
 import { readStreamedReply, readWholeReply } from "./read-reply.ts";
+import { UnreadableRow } from "./unreadable.ts";
 
-/** A log row that is not what it should be. The message says what is wrong and what is expected. */
-export class UnreadableRow extends Error {}
+/** A request as its dialect has it. */
+export interface Sent {
+  dialect: Dialect;
+  body: JsonObject;
+}
 
 /** Reads `{api?, url?, request, status?, response | stream, time?}`. An error status leaves it without a reply. */
-export function readExchange(row: JsonObject): Exchange {
+export function readExchange(row: JsonObject): Exchange & { sent: Sent } {
   // OpenAI's batch results, and many HTTP logs, wrap the body together with its status.
   const { body: wrapped, status_code = asObject(row.response).status } = asObject(row.response);
   if (wrapped && typeof status_code === "number")
@@ -34,9 +38,9 @@ export function readExchange(row: JsonObject): Exchange {
   const time = readTime(row.time);
   const status = Number.parseInt(textOf(row.status ?? 200), 10);
   if (Number.isNaN(status)) throw new UnreadableRow("`status` must be the HTTP status, such as 200, or be left out");
-  if (status < 200 || status >= 300) return { request, time };
+  if (status < 200 || status >= 300) return { request, time, sent: { dialect, body } };
   const reply = readRecordedReply(dialect, request, row);
-  return { request, reply, time: time ?? reply.time };
+  return { request, reply, time: time ?? reply.time, sent: { dialect, body } };
 }
 
 function readRecordedReply(dialect: Dialect, request: ModelRequest, { response, stream }: JsonObject): Reply {

@@ -59,7 +59,9 @@ export function readTurns(messages: unknown[]): Turn[] {
     content.hasMedia ||= asArray(message.images).length > 0;
     if (message.role === "tool" || message.role === "function") {
       const tool = asString(message.tool_name) ?? asString(message.name);
-      conversation.addResult(asString(message.tool_call_id), { tool, path: ["messages", index], ...content });
+      // The API has no error flag, but frameworks' messages do.
+      const flagged = message.is_error === true || undefined;
+      conversation.addResult(asString(message.tool_call_id), { tool, flagged, path: ["messages", index], ...content });
     } else {
       conversation.addPrompt(message.role === "system" || message.role === "developer" ? "system" : "user", content);
     }
