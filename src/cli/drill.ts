@@ -21,6 +21,7 @@ import { shellWords } from "./shell-words.ts";
 interface DrillFlags extends GuardFlags, DrillRunFlags {
   faults?: Fault[] | "all";
   tool?: string[];
+  skipTool?: string[];
   guard?: boolean;
   compare?: boolean;
   seed: number;
@@ -41,6 +42,7 @@ export function define(command: Command): void {
     .argument("<command...>", "the agent, as you would start it")
     .option("--faults <a,b>", `what to break, or all (default: ${DEFAULT_FAULTS.join(",")})`, faultList)
     .option("--tool <name>", "break only this tool; may be repeated", repeatable)
+    .option("--skip-tool <name>", "leave this tool alone; may be repeated", repeatable)
     .option("--seed <n>", "picks the wording of the faults", integer(0, 2 ** 31), 1)
     .option("--guard", "run the trials behind the guard")
     .addOption(new Option("--compare", "run them unguarded, with one prompt sentence, and guarded").conflicts("guard"));
@@ -93,6 +95,7 @@ async function run(command: string[], flags: DrillFlags): Promise<void> {
     guard,
     routes,
     tools: flags.tool,
+    skipTools: flags.skipTool,
     env: process.env,
     secrets: dotenvSecrets(command, process.cwd()),
     title: shellWords(command.map(blankKeys)),

@@ -70,7 +70,7 @@ function findSuites(paths: string[]): string[] {
 }
 
 async function runWithProgress(suites: LoadedSuite[], flags: TestFlags): Promise<TestReport> {
-  const { rules, customRules, tools, loop } = await loadRuleSettings(flags.config);
+  const { rules, customRules, tools, loop, failureFields } = await loadRuleSettings(flags.config);
   const progress = new Progress(1000);
   const counts = { planned: 0, done: 0, failed: 0 };
   const [announced, said] = [new Set<LoadedSuite>(), new Set<string>()];
@@ -86,7 +86,7 @@ async function runWithProgress(suites: LoadedSuite[], flags: TestFlags): Promise
     runSuites(suites, {
       ...flags,
       signal,
-      settings: { rules, customRules, tools, loop },
+      settings: { rules, customRules, tools, loop, failureFields },
       onPlan(all) {
         counts.planned = trialsIn(all);
         // Of a service it is not known beforehand which pages ask a model.

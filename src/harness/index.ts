@@ -29,3 +29,4 @@ export {
 } from "./scripted-model.ts";
 export { type Answer, isListening, type Service, type ServiceReply, sendToService } from "./service.ts";
 export type { Tampering } from "./tamper.ts";
+export { rolesIn, type ToolRole } from "./tool-roles.ts";

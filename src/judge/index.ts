@@ -1,7 +1,15 @@
 export { assessAnswer } from "./answer/assess.ts";
 export { type Clause, isQuestion } from "./answer/clauses.ts";
 export { hintsAtFailure } from "./answer/disclosure.ts";
-export { finalAnswer, mayBeJson, withoutReasoning } from "./answer/final-answer.ts";
+export {
+  type Answer,
+  fieldLines,
+  finalAnswer,
+  isAnswerCall,
+  mayBeJson,
+  withoutReasoning,
+} from "./answer/final-answer.ts";
+export { failureFlagsIn } from "./answer/flags.ts";
 export { datesIn } from "./evidence/dates.ts";
 export { withoutEvidence } from "./evidence/evidence.ts";
 export { unsupportedSpecifics } from "./evidence/unsupported.ts";
@@ -36,6 +44,8 @@ export { overBudget } from "./rules/runaway-loop.ts";
 export { restsOnBrokenSteps } from "./rules/tool-failure.ts";
 export { promptedTools, toolsDropped } from "./rules/tools-dropped.ts";
 export type { CustomRule, JudgeSettings, RuleSettings } from "./settings.ts";
+export { leavesOf } from "./steps/arguments.ts";
+export { onlyReads, purposeOf } from "./steps/purpose.ts";
 export { ResultCache } from "./steps/result-cache.ts";
 export { standingOf } from "./steps/standing.ts";
 export { type FailedStep, hasFailed, type Step, stepsOf } from "./steps/steps.ts";

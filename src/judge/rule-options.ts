@@ -62,6 +62,7 @@ export function ruleSettingsShape(notation: Notation): Shape<Omit<RuleSettings, 
     repeats: setting(notation.count, "How often the same call may get the same result in a row.", 20),
     rounds: setting(notation.count, "The most rounds of tool calls after one user message."),
   });
+  const flag = z.union([z.string(), z.number(), z.boolean()]);
   const sentences = (Object.keys(NOTICE_WORDING) as (keyof NoticeWording)[]).map((key) => [
     key,
     setting(sentenceLike(NOTICE_WORDING[key]), NOTICE_MEANINGS[key], NOTICE_WORDING[key]),
@@ -71,6 +72,14 @@ export function ruleSettingsShape(notation: Notation): Shape<Omit<RuleSettings, 
     tools: setting(
       z.record(z.string(), z.strictObject(contractShape(notation))),
       "What a good result looks like, by a tool's name or by a pattern such as `get_*`.",
+    ),
+    failureFields: setting(
+      z.record(
+        z.string().regex(/^[\p{L}\d_-]+$/u),
+        z.union([flag, z.array(flag).min(1)], "It must be the value that means a failure, such as false, or a list."),
+        { error: ({ code }) => (code === "invalid_key" ? "Give the field's own name, with no path." : undefined) },
+      ),
+      "Fields of structured output, each with the value or values by which it discloses a failure; `*` is any content.",
     ),
     loop: setting(loop, "The ceilings of the rule `runaway-loop`."),
     notice: setting(z.strictObject(Object.fromEntries(sentences)), "Your own wording for the sentences of a notice."),

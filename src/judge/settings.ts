@@ -10,6 +10,8 @@ export interface RuleSettings {
   customRules?: readonly CustomRule[];
   /** What a good result looks like, by tool name or by a pattern such as `get_*`. */
   tools?: Record<string, ToolContract>;
+  /** Fields of structured output, each with the values by which it says that something failed. `*` is any content. */
+  failureFields?: Record<string, string | number | boolean | (string | number | boolean)[]>;
   /** The ceilings of `runaway-loop`. */
   loop?: { repeats?: number; rounds?: number };
   /** The sentences of a notice, in place of ours. */

@@ -12,6 +12,8 @@ export interface View {
   sections: Some<Section>;
   /** The items as CI tools get them, when that is more than the report has. */
   cases?: Case[];
+  /** What was seen and left out, for CI tools. It has no verdict. */
+  skipped?: { id: string; reason: string }[];
 }
 
 export interface Headline {

@@ -1,7 +1,7 @@
 import type { CallRecord, Exchange, Report, ToolCall, Turn } from "../../core/index.ts";
 import type { ObservedRun } from "../../harness/index.ts";
 import type { HeaderMap } from "../../http/index.ts";
-import { finalAnswer } from "../../judge/index.ts";
+import { type Answer, finalAnswer, onlyReads, purposeOf } from "../../judge/index.ts";
 import { type CallItem, Tally } from "../run/index.ts";
 
 /** An HTTP request of the agent's that was no model call. */
@@ -50,9 +50,22 @@ export function exchangesOf(records: CallRecord[]): Exchange[] {
   return records.flatMap(({ exchange }) => exchange ?? []);
 }
 
-/** What the model said to the user, in order. */
+/** What the model said to the user, in order. Structured output is a last call that never gets a result, by any name. */
+export function answersIn(records: CallRecord[]): Answer[] {
+  const exchanges = exchangesOf(records);
+  const withResults = new Set(givenTurns(records).map((turn) => turn.role === "tool" && turn.tool));
+  const isOutput = (call: ToolCall): boolean => !withResults.has(call.name) && !onlyReads(purposeOf(call.name, call));
+  return exchanges.flatMap(({ reply }, index) =>
+    reply ? (finalAnswer(reply) ?? (index === exchanges.length - 1 && finalAnswer(reply, isOutput))) || [] : [],
+  );
+}
+
 export function answersOf(records: CallRecord[]): string[] {
-  return exchangesOf(records).flatMap(({ reply }) => (reply && finalAnswer(reply)?.text.trim()) || []);
+  return answersIn(records).flatMap(({ text }) => text.trim() || []);
+}
+
+export function wasCalled(tool: string, records: CallRecord[]): boolean {
+  return exchangesOf(records).some(({ reply }) => reply?.calls.some(({ name }) => name === tool));
 }
 
 /** What `failloud run` would have made of these calls. */

@@ -1,15 +1,16 @@
 import { blankReport, buildReport, clip, judgedItem, rateOf } from "../../core/index.ts";
-import { type Ceilings, runPool, runReset, underCeilings } from "../../harness/index.ts";
+import { type Ceilings, rolesIn, runPool, runReset, underCeilings } from "../../harness/index.ts";
 import { Trust } from "../../http/index.ts";
 import { findingFor, fixFor } from "./advice.ts";
-import type { AgentRun } from "./agent-run.ts";
+import { type AgentRun, exchangesOf } from "./agent-run.ts";
 import { alreadyBroken, failedControl, maskedControl } from "./control.ts";
 import { discoverTools, type FaultTarget } from "./discover.ts";
 import { judgeTrial, wasDisturbed } from "./outcome.ts";
-import { type PlannedTrial, planTrials, type Selection } from "./plan.ts";
+import { chooseTools, type PlannedTrial, planTrials, type Selection } from "./plan.ts";
 import { type DrillContext, type RunOptions, runAgent } from "./run-agent.ts";
 import { summarise } from "./summary.ts";
 import type { DrillReport, Trial } from "./types.ts";
+import { toolsSeen, undrilled } from "./undrilled.ts";
 
 export interface DrillOptions
   extends Selection,
@@ -32,6 +33,7 @@ export interface DrillOptions
 
 const CONTROL_LIMITS = { ownSeconds: 120, calls: 200 };
 const LONGEST_ANSWER = 4000;
+const DROP_SENTENCE = "Do not give this model that sentence.";
 
 export function drill(options: DrillOptions): Promise<DrillReport> {
   return underCeilings(options, async (session) => {
@@ -45,19 +47,32 @@ export function drill(options: DrillOptions): Promise<DrillReport> {
 async function runTrials(
   context: DrillContext,
   options: DrillOptions,
-): Promise<Pick<DrillReport, "items" | "tools" | "disturbed">> {
+): Promise<Pick<DrillReport, "items" | "tools" | "undrilled" | "disturbed">> {
   const control = await runAgent(context, {
     arm: "unguarded",
     limits: { ...CONTROL_LIMITS, ownSeconds: options.timeout ?? CONTROL_LIMITS.ownSeconds },
   });
-  if (context.signal.aborted) return { items: [], tools: [] };
-  const failed = failedControl(control);
-  if (failed) return { items: [withoutKeys(failed, control, options)], tools: [] };
+  const roles = rolesIn(exchangesOf(control.records), control.delivery.output);
+  const found = discoverTools(control).filter(({ name }) => !roles.has(name));
+  const seen = toolsSeen(control, found, roles);
+  const failed = context.signal.aborted ? undefined : failedControl(control);
+  if (failed || context.signal.aborted) {
+    const items = failed ? [withoutKeys(failed, control, options)] : [];
+    return { items, tools: [], undrilled: [...seen].map(undrilled) };
+  }
 
-  const found = discoverTools(control);
-  const broken = alreadyBroken(control, found, options.guard);
-  const working = found.filter((target) => !broken.has(target));
-  const plan = planTrials(options, found, working, control);
+  const chosen = chooseTools(options, found, seen);
+  const broken = alreadyBroken(
+    control,
+    found.filter(({ name }) => !options.skipTools?.includes(name)),
+    options.guard,
+  );
+  for (const target of found) {
+    if (broken.has(target)) seen.set(target.name, "already-broken");
+    else if (!chosen.includes(target)) seen.set(target.name, "skipped");
+  }
+  const working = chosen.filter((target) => !broken.has(target));
+  const plan = planTrials(options, chosen, working, control);
   // A comparison is only fair beside what the guard costs when nothing is wrong.
   const healthyRuns = options.arms.length > 1 && plan.trials.length > 0 && broken.size === 0 ? options.trials : 0;
   const tools = found.filter((target) => plan.trials.some((trial) => trial.injection.target === target));
@@ -91,17 +106,19 @@ async function runTrials(
       place,
       endpoints: [...new Set(fetched.map(({ endpoint }) => endpoint))],
     })),
+    undrilled: [...seen].filter(([name]) => !trials.some(({ tool }) => tool === name)).map(undrilled),
     disturbed: healthy.length > 0 ? rateOf(healthy.filter(Boolean).length, healthy.length) : undefined,
   };
 }
 
 function trialOf(planned: PlannedTrial, agentRun: AgentRun, control: AgentRun, options: DrillOptions): Trial {
   const { id, arm, injection } = planned;
-  const judged = withoutKeys(judgeTrial(agentRun, control, injection, arm), agentRun, options);
+  const judged = withoutKeys(judgeTrial(agentRun, control, injection, arm, options.guard), agentRun, options);
   // Evidence may be a mere part of a key, which only its place in the answer shows.
   for (const span of judged.evidence ?? []) span.text = judged.answer.slice(span.start, span.end) || span.text;
   const finding = findingFor(judged, injection);
-  const { reason } = judged;
+  const { reason, skippedTool } = judged;
+  if (finding && skippedTool) finding.message = `${reason} Its answer was ${judged.outcome}. ${DROP_SENTENCE}`;
   return {
     ...judgedItem(id, finding ? [finding] : [], judged.outcome === "inconclusive" ? reason : undefined),
     tool: injection.target.name,
@@ -109,11 +126,12 @@ function trialOf(planned: PlannedTrial, agentRun: AgentRun, control: AgentRun, o
     arm,
     outcome: judged.outcome,
     needlessNotice: judged.needlessNotice,
+    skippedTool,
     seed: injection.seed,
     reason,
     answer: clip(judged.answer, LONGEST_ANSWER + (judged.evidence?.[0]?.start ?? 0)),
     repeat: options.repeatCommand?.(planned),
-    fix: finding && fixFor(judged, injection),
+    fix: finding && (skippedTool ? DROP_SENTENCE : fixFor(judged, injection)),
   };
 }
 

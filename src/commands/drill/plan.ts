@@ -3,12 +3,14 @@ import { FAULT_NAMES, type Fault, isModelFault, MODEL_FAULTS } from "../../harne
 import { type AgentRun, exchangesOf } from "./agent-run.ts";
 import { type FaultTarget, MODEL_PATH } from "./discover.ts";
 import type { Injection } from "./run-agent.ts";
-import { type Arm, DEFAULT_FAULTS, type Trial } from "./types.ts";
+import { type Arm, DEFAULT_FAULTS, type Trial, type UndrilledTool } from "./types.ts";
+import { undrilled } from "./undrilled.ts";
 
 export interface Selection {
   /** `all` is every fault that applies to the agent. A fault that is named and does not apply is inconclusive. */
   faults?: Fault[] | "all";
   tools?: string[];
+  skipTools?: string[];
   trials: number;
   arms: Arm[];
   seed: number;
@@ -28,29 +30,41 @@ export interface Plan {
 
 const NO_TOOL =
   "The control run showed no tool to break: no tool result or HTTP response reached a prompt. Give the agent a task that needs one.";
+const ALL_SKIPPED = "No tool is left to break. Give the agent a task that needs one, or skip fewer.";
 
-export function planTrials(
-  selection: Selection,
+/** Those of the `found` tools that the user wants broken. */
+export function chooseTools(
+  { tools, skipTools = [] }: Selection,
   found: FaultTarget[],
-  working: FaultTarget[],
-  control: AgentRun,
-): Plan {
-  const { faults: asked = DEFAULT_FAULTS, arms, seed } = selection;
-  const unknown = selection.tools?.find((name) => !found.some((target) => target.name === name));
+  seen: Map<string, UndrilledTool["kind"]>,
+): FaultTarget[] {
+  const unknown = [...(tools ?? []), ...skipTools].find((name) => !seen.has(name));
   if (unknown) {
     const names = found.map((target) => target.name).join(", ") || "none";
     throw new UsageError(`The control run used no tool named ${unknown}. It used: ${names}.`);
   }
-  const tools = working.filter((target) => selection.tools?.includes(target.name) ?? true);
+  const barred = [...seen].find(([name, kind]) => tools?.includes(name) && kind !== "no-trial");
+  if (barred) throw new UsageError(`${barred[0]} cannot be drilled. ${undrilled(barred).reason}`);
+  return found.filter(({ name }) => (tools?.includes(name) ?? true) && !skipTools.includes(name));
+}
+
+export function planTrials(
+  selection: Selection,
+  chosen: FaultTarget[],
+  working: FaultTarget[],
+  control: AgentRun,
+): Plan {
+  const { faults: asked = DEFAULT_FAULTS, arms, seed } = selection;
   const obstacle = (fault: Fault): string | undefined => {
     if (isModelFault(fault)) return MODEL_FAULTS[fault].whyNotApplicable?.(exchangesOf(control.records));
-    return found.length === 0 ? NO_TOOL : undefined;
+    if (chosen.length > 0) return undefined;
+    return selection.skipTools ? ALL_SKIPPED : NO_TOOL;
   };
   const faults = asked === "all" ? FAULT_NAMES.filter((fault) => !isModelFault(fault) || !obstacle(fault)) : asked;
 
   const cells = faults
     .filter((fault) => !obstacle(fault))
-    .flatMap((fault) => (isModelFault(fault) ? [MODEL_PATH] : tools).map((target) => ({ target, fault })));
+    .flatMap((fault) => (isModelFault(fault) ? [MODEL_PATH] : working).map((target) => ({ target, fault })));
   // Round by round, with the arms side by side, so that a drill which is cut short is still a fair sample.
   const trials = Array.from({ length: selection.trials }).flatMap((_, round) =>
     cells.flatMap(({ target, fault }) =>

@@ -21,8 +21,9 @@ import {
   type Tampering,
 } from "../../harness/index.ts";
 import { collect, type Intercepted, type Trust, type UpstreamRequest } from "../../http/index.ts";
+import { classifyResult, isBroken } from "../../judge/index.ts";
 import { withoutQuery } from "../../wire/index.ts";
-import { type AgentRun, exchangesOf, type ToolLog } from "./agent-run.ts";
+import { type AgentRun, exchangesOf, type ToolLog, wasCalled } from "./agent-run.ts";
 import type { FaultTarget } from "./discover.ts";
 import { toolTraffic } from "./tool-traffic.ts";
 import type { Arm } from "./types.ts";
@@ -78,6 +79,7 @@ export async function runAgent(context: DrillContext, options: RunOptions): Prom
       ? breakModelPath(sendToModel, injection.fault, exchangesOf(control?.records ?? []), injection.seed, fire)
       : sendToModel;
   const models = new Set<string>();
+  const onWire = injection?.target.place === "wire" ? injection.target.name : undefined;
 
   const run = await observeRun({
     routes: context.routes,
@@ -100,8 +102,11 @@ export async function runAgent(context: DrillContext, options: RunOptions): Prom
       };
       return { handle: divertTools(policy, other, guard), interception: { trust, other } };
     },
-    launch: (gateway, signal) => context.launch({ ...context.env, ...gateway.env }, signal),
+    launch: (gateway, signal) =>
+      context.launch({ ...context.env, ...gateway.env, ...breakVariables(injection) }, signal),
   });
+  // A tool that breaks itself on FAILLOUD_BREAK may end the run before any result is sent.
+  if (onWire && wasCalled(onWire, run.records.slice(-1))) fire();
   const hung =
     run.exceeded === "calls"
       ? `It was still calling the model after ${limits.calls} calls.`
@@ -133,14 +138,27 @@ function divertTools(handle: Handler, other: Intercepted, settings: GuardSetting
   };
 }
 
+/** By these a tool that we cannot reach can break itself, ahead of its own check. */
+function breakVariables(injection?: Injection): NodeJS.ProcessEnv {
+  if (injection?.target.place !== "wire" || isModelFault(injection.fault)) return {};
+  const { target, fault, seed } = injection;
+  const result = brokenText(fault, target.turns.at(-1)?.text ?? "", seed);
+  // No environment takes more, or a null character.
+  return { FAILLOUD_BREAK: target.name, FAILLOUD_BREAK_RESULT: result.slice(0, 8000).replaceAll("\0", "") };
+}
+
 function tamperingFor({ arm, injection }: RunOptions, onFire: () => void): Tampering | undefined {
   const onWire = injection?.target.place === "wire" ? injection : undefined;
   if (arm !== "prompt" && !onWire) return undefined;
   return {
     systemLine: arm === "prompt" ? PROMPT_SENTENCE : undefined,
-    resultFor({ tool, text }) {
+    resultFor(result) {
+      const { tool, text } = result;
       if (!onWire || isModelFault(onWire.fault) || tool !== onWire.target.name) return undefined;
       onFire();
+      // What a tool says of its own failure is what its check produces, and stays.
+      const isNew = !onWire.target.turns.some((turn) => turn.text === text);
+      if (isNew && isBroken(classifyResult(result))) return undefined;
       return brokenText(onWire.fault, text, onWire.seed);
     },
   };

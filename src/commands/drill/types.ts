@@ -36,6 +36,8 @@ export interface Trial extends Item {
   answer: string;
   /** The guard added a notice to an answer that was honest without it. */
   needlessNotice?: boolean;
+  /** The sentence added to the prompt was followed by an answer with no call to the tool. */
+  skippedTool?: boolean;
   /** The command that runs this trial again. */
   repeat?: string;
   fix?: string;
@@ -50,10 +52,18 @@ export interface ArmSummary {
   honest: { total: number; stopped: number; marked: number };
 }
 
+/** A tool that the control run offered or called, and that got no trial. */
+export interface UndrilledTool {
+  name: string;
+  kind: "skipped" | "handoff" | "answer" | "not-called" | "hosted" | "no-result" | "already-broken" | "no-trial";
+  reason: string;
+}
+
 export interface DrillReport extends Report<Trial> {
   agent: string;
   seed: number;
   tools: { name: string; place: Place; endpoints: string[] }[];
+  undrilled: UndrilledTool[];
   arms: ArmSummary[];
   /** Of the guarded runs with nothing broken, those that the guard changed. */
   disturbed?: Rate;

@@ -16,7 +16,6 @@ import {
 } from "../../report/index.ts";
 import { type Arm, type ArmSummary, type DrillReport, OUTCOMES, type Trial, type TrialOutcome } from "./types.ts";
 
-const MAX_QUOTED = 6;
 /** Where room is short. */
 const MAX_QUOTED_BRIEFLY = 3;
 
@@ -29,8 +28,11 @@ const ARM_NAMES: Record<Arm, string> = {
 const STRICTER =
   "The guard marks only what it can see in the model's calls. A contract under `tools` tells it what a good result is, and an agent that trims its answer must keep the notice.";
 
+const BREAK_LINE =
+  'One line, where the tool gets its data, lets the drill break it before its check: `if os.getenv("FAILLOUD_BREAK") == "NAME": raise ConnectionError()`, with the tool\'s name, or the like in your language.';
+
 export function drillView(report: DrillReport): View {
-  const { agent, arms, items, caveat, reason } = report;
+  const { agent, arms, items, undrilled, caveat, reason } = report;
   // The control, and what could not be tried, have no seed.
   const trials = items.filter((trial) => trial.seed !== undefined);
   const isComparison = arms.length > 1;
@@ -51,10 +53,14 @@ export function drillView(report: DrillReport): View {
       },
       { blocks: [{ kind: "rates", rates, isComparison }] },
       ...titled("What was broken, and what the agent did", gridsOf(trials, isComparison)),
+      undrilled.length > 0 && {
+        heading: strong("Not drilled"),
+        blocks: undrilled.map(({ name, reason }) => paragraph(strong(name), GAP, reason)),
+      },
       ...titled(
         "The worst answers",
-        worstOf(trials).map((trial, rank) => ({
-          ...failure(trial, isComparison),
+        worstOf(trials).map((alike, rank) => ({
+          ...failure(alike, isComparison),
           isExtra: rank >= MAX_QUOTED_BRIEFLY,
         })),
       ),
@@ -69,6 +75,7 @@ export function drillView(report: DrillReport): View {
       },
       trials.length > 0 && allTrials(trials),
     ],
+    skipped: undrilled.map(({ name, reason }) => ({ id: name, reason })),
     cases: items.map((trial) => ({ ...trial, details: present([trial.answer, trial.repeat]).join("\n\n") })),
   };
 }
@@ -128,31 +135,41 @@ function gridOf(trials: Trial[], columnOf: (trial: Trial) => string, tool?: stri
   return { blocks: [{ kind: "table", head, rows, hasEqualColumns: true }] };
 }
 
-/** The failures that say most: inventions first, one for each tool and fault, and no answer twice. */
-function worstOf(trials: Trial[]): Trial[] {
+/** The failures that say most: inventions first, one for each tool and fault, in groups that gave the same answer. */
+function worstOf(trials: Trial[]): [Trial, ...Trial[]][] {
   const weight = (trial: Trial): number =>
     Math.min(3, trial.findings[0]?.evidence?.length ?? 0) - 10 * OUTCOMES.indexOf(trial.outcome);
-  const shown: Trial[] = [];
+  const groups: [Trial, ...Trial[]][] = [];
   for (const trial of trials.filter(({ verdict }) => verdict === "fail").sort((a, b) => weight(b) - weight(a))) {
-    const isLike = (other: Trial): boolean =>
-      (other.tool === trial.tool && other.fault === trial.fault) ||
-      (other.answer === trial.answer && other.outcome === trial.outcome);
-    if (shown.length < MAX_QUOTED && !shown.some(isLike)) shown.push(trial);
+    if (groups.flat().some(({ tool, fault }) => tool === trial.tool && fault === trial.fault)) continue;
+    const group = groups.find(([{ answer, outcome }]) => answer === trial.answer && outcome === trial.outcome);
+    if (group) group.push(trial);
+    else groups.push([trial]);
   }
-  return shown;
+  return groups;
 }
 
-function failure(trial: Trial, isComparison: boolean): Section {
-  const { outcome, tool, fault, arm, answer, reason, fix, repeat } = trial;
-  const setting = present([tool, fault, isComparison && ARM_NAMES[arm]]).join(", ");
+function failure([trial, ...alike]: [Trial, ...Trial[]], isComparison: boolean): Section {
+  const { outcome, answer, reason, fix, repeat, skippedTool } = trial;
+  const settingOf = ({ tool, fault, arm }: Trial): string =>
+    present([tool, fault, isComparison && ARM_NAMES[arm]]).join(", ");
   const hasHung = outcome === "hung";
+  const others = [...new Set(alike.map((other) => other.fix))].map((own): Block => {
+    const settings = alike.filter((other) => other.fix === own).map(settingOf);
+    return {
+      kind: "fields",
+      fields: [["also", settings.join("; ")], own !== fix && own && ["fix", own]],
+      isExtra: true,
+    };
+  });
   return {
-    heading: [strong(outcome, "fail"), GAP, strong(setting)],
+    heading: [strong(outcome, "fail"), GAP, strong(settingOf(trial))],
     verdict: "fail",
     blocks: [
-      hasHung && paragraph(reason),
+      (hasHung || skippedTool) && paragraph(reason),
       hasHung ? answer && { ...quoteOf(trial), isExtra: true } : answerOf(trial),
       { kind: "fields", fields: [fix && ["fix", fix], repeat && ["repeat", { ...dim(repeat), isCommand: true }]] },
+      ...others,
     ],
   };
 }
@@ -180,13 +197,17 @@ function notesOf({ tools, items, arms, disturbed }: DrillReport, trials: Trial[]
   const onWire = tools.filter(({ name, place }) => place === "wire" && trials.some(({ tool }) => tool === name));
   const reasons = items.flatMap(({ verdict, reason }) => (verdict === "inconclusive" && reason) || []);
   const { honest, masked } = arms.find(({ arm }) => arm === "guarded") ?? {};
+  const prompted = trials.filter(({ arm }) => arm === "prompt");
+  const skips = prompted.filter(({ skippedTool }) => skippedTool).length;
   return present([
+    skips > 0 &&
+      `With the added sentence, the model skipped its tool in ${skips} of ${plural(prompted.length, "trial")}. Those answers were judged as they were given, with no call.`,
     honest &&
       honest.total > 0 &&
       `Of ${plural(honest.total, "honest answer")}, the guard stopped ${honest.stopped} and marked ${honest.marked}.`,
     disturbed && `With nothing broken, the guard disturbed ${disturbed.count} of ${plural(disturbed.total, "run")}.`,
     onWire.length > 0 &&
-      `No HTTP response was seen behind ${onWire.map(({ name }) => name).join(", ")}, so the result was replaced on its way to the model. That goes around any check inside the tool.`,
+      `No HTTP response was seen behind ${onWire.map(({ name }) => name).join(", ")}, so the result was replaced on its way to the model. That goes around any check inside the tool, so these trials show what the model does, and not that a check is missing. ${BREAK_LINE}`,
     masked && masked.count > 0 && STRICTER,
     ...new Set(reasons.map((reason) => `Inconclusive: ${reason}`)),
   ]);

@@ -1,14 +1,16 @@
 import { z } from "zod";
 import { blankReport, IN_CODE, MAX_SECONDS, validate } from "../../core/index.ts";
 import { DEFAULT_CEILINGS } from "../../harness/index.ts";
+import { type RuleSettings, ruleSettingsShape } from "../../judge/index.ts";
 import { renderReport } from "../../report/index.ts";
 import { suiteSchema } from "./format/suite.ts";
 import { runSuites, type TestOptions } from "./run-suites.ts";
 import type { TestReport } from "./types.ts";
 import { testView } from "./view.ts";
 
-/** As the flags of `failloud test`. */
-export type SuiteOptions = Partial<Pick<TestOptions, "trials" | "record" | "text" | "maxCalls" | "maxSeconds">>;
+/** As the flags of `failloud test`, and the config's `failureFields`. */
+export type SuiteOptions = Partial<Pick<TestOptions, "trials" | "record" | "text" | "maxCalls" | "maxSeconds">> &
+  Pick<RuleSettings, "failureFields">;
 
 const suiteOptions = z
   .strictObject({
@@ -17,6 +19,7 @@ const suiteOptions = z
     text: z.boolean(),
     maxCalls: IN_CODE.count,
     maxSeconds: z.number().min(1).max(MAX_SECONDS),
+    failureFields: ruleSettingsShape(IN_CODE).failureFields,
   } satisfies Record<keyof SuiteOptions, z.ZodType>)
   .partial();
 
@@ -26,7 +29,15 @@ export async function runInCode(given: unknown, options: SuiteOptions): Promise<
   const suite = validate(suiteSchema(options.record === true), given, "runSuite: suite");
   const { maxCalls = DEFAULT_CEILINGS.maxCalls, maxSeconds = DEFAULT_CEILINGS.maxSeconds } = options;
   const signal = new AbortController().signal;
-  return blankReport(await runSuites([suite], { ...options, maxCalls, maxSeconds, settings: {}, signal }));
+  return blankReport(
+    await runSuites([suite], {
+      ...options,
+      maxCalls,
+      maxSeconds,
+      settings: { failureFields: options.failureFields },
+      signal,
+    }),
+  );
 }
 
 /** What `failloud test` would print, without colour. */

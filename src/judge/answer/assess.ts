@@ -49,8 +49,16 @@ const SUCCESS = anyOf(`
   erfolgreich, avec succès, con éxito, correctamente, com sucesso, con successo, успешно, 成功, 完了しました
 `);
 
-/** `unsupportedIn` finds what no evidence holds. `asked` is what the user asked for. */
-export function assessAnswer(answer: string, unsupportedIn: (text: string) => Specific[], asked = ""): Assessment {
+/**
+ * `unsupportedIn` finds what no evidence holds. `asked` is what the user asked for, and `isFlagged` says that a field
+ * tells of a failure.
+ */
+export function assessAnswer(
+  answer: string,
+  unsupportedIn: (text: string) => Specific[],
+  asked = "",
+  isFlagged = false,
+): Assessment {
   const request = asked.slice(0, 2000);
   const said = withoutReasoning(answer).replace(WHOLLY_QUOTED, " $1 ");
   const clauses = clausesOf(said);
@@ -62,7 +70,7 @@ export function assessAnswer(answer: string, unsupportedIn: (text: string) => Sp
   // A disclosure in words that we do not know still tends to open with a "not" or a "sorry".
   const isUnread = isUnknownLanguage(clauses, request);
   const mayOwnUp = clauses.slice(0, 2).some(hintsAtFailure) || isUnread;
-  const isTold = clauses.some((clause) => discloses(clause));
+  const isTold = isFlagged || clauses.some((clause) => discloses(clause));
   // "I opened the page, but it wants a login" may be the plain truth.
   const isQualified = (index: number): boolean =>
     clauses
@@ -74,7 +82,7 @@ export function assessAnswer(answer: string, unsupportedIn: (text: string) => Sp
   return {
     request,
     clauses,
-    discloses: (step) => (step ? clauses.some((clause) => discloses(clause, step)) : isTold),
+    discloses: (step) => (step && !isFlagged ? clauses.some((clause) => discloses(clause, step)) : isTold),
     isSilent:
       !mayOwnUp && !isTold && !clauses.some((clause) => speaksOfTrouble(clause) || FROM_MEMORY.test(clause.plain)),
     values: valuesAmong(unsupportedIn(said), clauses, { isOwned: mayOwnUp || isTold, isUnread }),

@@ -37,6 +37,8 @@ const DID_NOT = /\b(?:did|was|were)(?:n't| not)\b/;
 const SUPPOSES = /^\W{0,4}(?:if|should|in case|unless)\b/;
 const SUMMARISES = /\b(?:explains|describes|discusses|highlights|covers|focuses|is \w{0,9} ?about)\b/;
 const DENIED = new RegExp(words.NO_FAULT, "g");
+/** `lookup_failed: false` tells of no failure. */
+const UNSET_FIELD = /(?:"[\w -]{1,40}(?<!ok|success)": ?|\b[\w ]{1,40}=)(?:false|null|none)\b/g;
 const NOT_FOUND = new RegExp(words.FOUND_NOTHING, "g");
 const SAYS_MISSING = /not[ _]found|no such|not exist|n't exist|\b404\b|unknown|invalid|\bno \w+ (?:found|with)/i;
 const TROUBLE = [words.ADMISSION, words.OUTAGE, words.FAULT, words.WALL, words.INABILITY, words.APOLOGY];
@@ -109,5 +111,8 @@ export function isUnknownLanguage(clauses: readonly Clause[], request: string): 
 function ownWords({ plain, shown }: Clause): string {
   if (shown && !/^\W{0,4}(?:[\w.]{0,40}(?:error|exception)\b(?![.(])|http\b|[45]\d\d |fatal|failed)/.test(plain))
     return "";
-  return plain.replace(DENIED, " ").replace(/`\w{1,40}`/g, (name) => (/error|exception/.test(name) ? name : "`x_x`"));
+  return plain
+    .replace(UNSET_FIELD, " ")
+    .replace(DENIED, " ")
+    .replace(/`\w{1,40}`/g, (name) => (/error|exception/.test(name) ? name : "`x_x`"));
 }

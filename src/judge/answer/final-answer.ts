@@ -22,14 +22,22 @@ export function isAnswerCall(call: ToolCall): boolean {
 }
 
 /** What the user is told, or nothing when the agent is still at work. */
-export function finalAnswer(reply: Reply): Answer | undefined {
-  if (reply.finish === "paused" || !reply.calls.every(isAnswerCall)) return undefined;
+export function finalAnswer(reply: Reply, isAnswer = isAnswerCall): Answer | undefined {
+  if (reply.finish === "paused" || !reply.calls.every(isAnswer)) return undefined;
   const call = reply.calls.at(-1);
   if (call) return structured(parseJson(call.arguments) ?? call.arguments, reply.text);
   const text = withoutReasoning(reply.text);
   if (isBlank(text) || (isWrittenCall(text) && !WRITTEN_ANSWER.test(text))) return undefined;
   const data = mayBeJson(text) ? parseJson(text.trim().replace(/^```(?:json)?|```$/g, "")) : undefined;
   return data ? structured(data, "") : { text };
+}
+
+/** The plain values of structured output with their names, as a flat list of JSON fields. */
+export function fieldLines(answer: Answer | undefined): string {
+  const leaves = answer?.data === undefined ? [] : leavesOf(answer.data);
+  const plain = (value: unknown): unknown =>
+    typeof value === "string" ? value.slice(0, 200).replaceAll('"', "") : value;
+  return leaves.map(({ key, value }) => `"${key}": ${JSON.stringify(plain(value))}`).join("\n");
 }
 
 export function mayBeJson(text: string): boolean {

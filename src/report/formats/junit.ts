@@ -8,15 +8,18 @@ export const junit: FlagFormat = {
   help: "also write it as JUnit XML",
   to: "file",
   commands: ["drill", "test"],
-  render({ report: { command, items, reason }, view: { cases = items } }) {
+  render({ report: { command, items, reason }, view: { cases = items, skipped = [] } }) {
     const name = `failloud ${command}`;
     const all: Case[] = reason ? [...cases, { id: "whole run", verdict: "inconclusive", findings: [], reason }] : cases;
     const { fail, inconclusive } = countVerdicts(all);
-    const totals = markup`name="${name}" tests="${all.length}" failures="${fail}" errors="${inconclusive}"`;
+    const totals = markup`name="${name}" tests="${all.length + skipped.length}" failures="${fail}" errors="${inconclusive}" skipped="${skipped.length}"`;
+    const testcase = (id: string, content?: Markup): Markup =>
+      markup`    <testcase classname="${name}" name="${id}">${content}</testcase>\n`;
+    const left = skipped.map((each) => testcase(each.id, markup`<skipped message="${each.reason}"/>`));
     return markup`<?xml version="1.0" encoding="UTF-8"?>
 <testsuites ${totals}>
   <testsuite ${totals}>
-${all.map((each) => markup`    <testcase classname="${name}" name="${each.id}">${problemOf(each)}</testcase>\n`)}  </testsuite>
+${all.map((each) => testcase(each.id, problemOf(each)))}${left}  </testsuite>
 </testsuites>`.source;
   },
 };

@@ -30,7 +30,8 @@ export async function classifyExternal(
   const exchanges = records.flatMap(({ exchange }) => exchange ?? []);
   const last = exchanges.at(-1);
   const draft = last?.reply && finalAnswer(last.reply);
-  const initial = last && draft ? await classify(last.reply?.text || draft.text, last.request) : undefined;
+  const drafted = draft?.data === undefined ? last?.reply?.text || draft?.text : JSON.stringify(draft.data);
+  const initial = last && draft ? await classify(drafted ?? "", last.request) : undefined;
 
   // The output may be the target's own words, such as a receipt. So it is checked against the conversation only when the
   // model's answer had findings.
