@@ -33,6 +33,17 @@ export interface ModelRequest {
   mayShorten?: boolean;
   /** @internal The caller asked for JSON, so a reply that is JSON is no leaked call. */
   wantsJson?: boolean;
+  /** @internal The prompt offers the tools, and the model writes its calls as text in this protocol. */
+  textCalls?: TextCalls;
+}
+
+/** @internal */
+export type TextCalls = "react" | "code" | "xml" | "hermes";
+
+/** @internal Where a notice goes in a reply's text, and the languages that quote it there, from the inside out. */
+export interface NoticeRoom {
+  fromEnd: number;
+  within: ("python" | "json")[];
 }
 
 export interface Tool {
@@ -84,6 +95,10 @@ export interface ToolResult {
   hasMedia?: boolean;
   /** @internal Where the result sits in the request body, for splices. */
   path?: JsonPath;
+  /** @internal It is only this part of the string at `path`. */
+  span?: readonly [start: number, end: number];
+  /** @internal The agent's code printed it, and it may not have the form in which the tool returned it. */
+  isDerived?: boolean;
 }
 
 /** `paused` is a turn that the provider will continue; `failed` is a reason that itself names a failure. */
@@ -114,6 +129,8 @@ export interface Reply {
   hasOtherChoices?: boolean;
   /** @internal The ids by which a later request may refer to it, or to its items. */
   ids?: string[];
+  /** @internal The model's own text, when the calls or the final answer were read out of it. */
+  written?: { text: string; isFinal?: boolean; room?: NoticeRoom };
   /** @internal Set for a reply that came as a stream. */
   stream?: StreamState;
   /** @internal Rebuilt from a transcript, which keeps no finish reason or token counts. */

@@ -11,9 +11,11 @@ export {
   type JsonPath,
   latestUserTurn,
   type ModelRequest,
+  type NoticeRoom,
   type PromptTurn,
   type Reply,
   type StreamState,
+  type TextCalls,
   type Tool,
   type ToolCall,
   type ToolResult,
@@ -49,6 +51,7 @@ export { lazy } from "./lazy.ts";
 export { MAX_BODY_BYTES, MAX_NESTING } from "./limits.ts";
 export { matchesOf, matchFrom } from "./matches.ts";
 export { contains, pathFrom } from "./paths.ts";
+export { parsePythonRepr } from "./python-repr.ts";
 export {
   type Attempt,
   allFindings,

@@ -1,7 +1,7 @@
-import { type Attempt, clip, type Reply } from "../core/index.ts";
+import { type Attempt, blankReply, clip, type Reply } from "../core/index.ts";
 import { isTransient, Refusal, respond } from "../http/index.ts";
 import { CORRECTION } from "../judge/index.ts";
-import type { Edit } from "../wire/index.ts";
+import { type Edit, inProtocol } from "../wire/index.ts";
 import { attempt, firstEdits } from "./attempt.ts";
 import { type Call, type Ending, failedWithStatus, refuseCall, reportHeaders } from "./call.ts";
 import type { Skipped } from "./canary.ts";
@@ -92,10 +92,12 @@ function answerWith(failed: Failed, call: Call, attempts: Attempt[]): Ending {
 }
 
 /** The rejected answer goes back too, because several servers refuse a user message straight after a tool result. */
-function correction({ dialect, body }: Call, rejected: Reply): Edit[] {
-  const { text, reasoning } = rejected;
+function correction({ dialect, body, request }: Call, rejected: Reply): Edit[] {
+  const { text } = rejected.written ?? rejected;
+  const { reasoning } = rejected;
+  const form = request.textCalls && inProtocol(request, { ...blankReply(), text: "…" }).text;
   return dialect.addTurns(body, [
     { role: "assistant", text: clip(text.trim(), 2000) || "…", reasoning, calls: [], serverActions: [] },
-    { role: "user", text: CORRECTION },
+    { role: "user", text: form && form !== "…" ? `${CORRECTION}\nKeep to this form:\n${form}` : CORRECTION },
   ]);
 }

@@ -56,7 +56,7 @@ export async function deliverStream(
     if (rejected) return isStarted ? interrupt(rejected.refusal) : rejected;
     const statement = isStarted ? undefined : statementFor(call, judged);
     if (statement) respond(outgoing, 200, { ...statement.headers, ...report(judged) }, statement.body);
-    else await write(gate.takeAll(additionFor(judged)));
+    else await write(gate.takeAll(judged.reply, additionFor(judged)));
     return { is: "answered", judged };
   }
 

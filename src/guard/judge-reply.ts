@@ -1,5 +1,6 @@
 import { blocks, type Reply, untilAborted } from "../core/index.ts";
 import { judgeReply, promptedTools, whyUnjudged } from "../judge/index.ts";
+import { liftReply } from "../wire/index.ts";
 import type { Call } from "./call.ts";
 import { asker, probeKey } from "./probe-request.ts";
 import type { JudgedReply } from "./result.ts";
@@ -9,11 +10,12 @@ import type { ChainLink } from "./upstream.ts";
 type Verdict = ToolsVerdict | Promise<ToolsVerdict> | undefined;
 
 /** The rules' findings on a finished reply, and the probe's where the rules cannot tell. */
-export async function judge(call: Call, target: ChainLink, reply: Reply): Promise<JudgedReply> {
+export async function judge(call: Call, target: ChainLink, sent: Reply): Promise<JudgedReply> {
   const { request, settings, time, probe } = call;
+  const reply = liftReply(request, sent);
   const { findings, crashes } = judgeReply({ request, reply, time }, settings);
   call.route.sawReply(target, reply);
-  if (reply.calls.length > 0) probe?.sawCall(probeKey(call, target));
+  if (sent.calls.length > 0) probe?.sawCall(probeKey(call, target));
   const known = findings.some(blocks) ? undefined : toolsVerdict(call, target, reply);
   // A probe is shared, so it goes on when a client leaves. That client's call must not wait for it.
   const verdict = known instanceof Promise ? await untilAborted(call.incoming.signal, () => known) : known;

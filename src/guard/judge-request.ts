@@ -1,6 +1,6 @@
 import { type CallRecord, type Finding, isError, latestUserTurn } from "../core/index.ts";
 import { isLabelled, judgeRequest } from "../judge/index.ts";
-import type { Dialect, Edit } from "../wire/index.ts";
+import { type Dialect, type Edit, labelResult } from "../wire/index.ts";
 import type { HttpCall, ReadRequest } from "./call.ts";
 import type { Leeway } from "./leeway.ts";
 import { MODE_EFFECTS } from "./settings.ts";
@@ -35,7 +35,7 @@ export function prepare(
     const result = turns[turn];
     // Another gateway may stand before this one.
     if (result?.role !== "tool" || !result.path || isLabelled(result.text)) continue;
-    edits.push(...dialect.labelResult(body, result.path, label));
+    edits.push(...labelResult(dialect, body, result, label));
     if (turn > newFrom && !leeway.goesAsItCame) labelled++;
   }
   // With no turns, a request only loads the model. A conversation that is tied to its prompt would break at midnight.

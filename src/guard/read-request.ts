@@ -1,6 +1,6 @@
 import { isObject, MAX_BODY_BYTES, MAX_NESTING, parseJson } from "../core/index.ts";
 import { BodyTooLarge, collect, decode, type Incoming, Refusal } from "../http/index.ts";
-import { type Dialect, dialectOf, isModelCall, nestsDeeperThan } from "../wire/index.ts";
+import { type Dialect, dialectOf, isModelCall, liftRequest, nestsDeeperThan } from "../wire/index.ts";
 import type { ReadRequest } from "./call.ts";
 
 /** Returns only the bytes when they are not a request of the dialect. Throws a `Refusal` past the limits. */
@@ -12,7 +12,7 @@ export async function readRequest(
   if (!json) return raw;
   const body = parseJson(json.toString().trimStart());
   const request = isObject(body) && dialect.readRequest(body, incoming.path);
-  return request ? { raw, json, body, request } : raw;
+  return request ? { raw, json, body, request: liftRequest(request, body) } : raw;
 }
 
 /** `json` is absent when the body cannot be decompressed. Throws a `Refusal` past the limits. */

@@ -1,9 +1,10 @@
-import { isBlank, MAX_BODY_BYTES, type ModelRequest } from "../core/index.ts";
+import { isBlank, MAX_BODY_BYTES, type ModelRequest, type Reply } from "../core/index.ts";
 import { BodyTooLarge } from "../http/index.ts";
 import { type JudgeSettings, type StreamWatch, streamWatches } from "../judge/index.ts";
 import {
   type Addition,
   amendStream,
+  answerWatch,
   type Dialect,
   type Frame,
   Framer,
@@ -39,7 +40,7 @@ export class StreamGate {
     this.#framer = new Framer(framing);
     this.#reader = new StreamReader(dialect);
     this.reply = this.#reader.reply;
-    this.#watches = streamWatches(request, settings);
+    this.#watches = [...streamWatches(request, settings), ...answerWatch(request)];
   }
 
   /** The reply is complete or has failed, so there is nothing more to wait for. */
@@ -89,11 +90,11 @@ export class StreamGate {
   }
 
   /** For a reply that has passed. */
-  takeAll(addition?: Addition): Buffer {
+  takeAll(judged: Reply, addition?: Addition): Buffer {
     this.#safe = this.#framed;
     const held = this.takeSafe();
     if (!addition) return held;
-    return amendStream(this.#dialect, this.#framing, { held, lastText: this.#lastText }, this.reply, addition);
+    return amendStream(this.#dialect, this.#framing, { held, lastText: this.#lastText }, judged, addition);
   }
 
   #read(frame: Frame): void {

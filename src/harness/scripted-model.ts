@@ -11,7 +11,7 @@ import {
   type Send,
   type UpstreamResponse,
 } from "../http/index.ts";
-import { renderReply } from "../wire/index.ts";
+import { inProtocol, renderReply } from "../wire/index.ts";
 import { type ModelCall, modelCallIn, readModelCall, responseOf } from "./model-call.ts";
 
 export interface ReceivedCall extends ModelCall {
@@ -99,7 +99,8 @@ export function replyOf(answer: PartialReply, request: ModelRequest): Reply {
   }));
   const tokens = (value: unknown): number => Math.ceil(JSON.stringify(value).length / 3);
   const inputTokens = tokens([request.turns.map((turn) => turn.text), request.tools]);
-  return { ...blankReply(), inputTokens, outputTokens: tokens([given.text, calls]), ...given, calls };
+  const outputTokens = tokens([given.text, calls]);
+  return inProtocol(request, { ...blankReply(), inputTokens, outputTokens, ...given, calls });
 }
 
 function isHttp(answer: PartialReply | HttpAnswer): answer is HttpAnswer {

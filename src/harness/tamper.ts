@@ -1,6 +1,6 @@
 import type { ToolResult } from "../core/index.ts";
 import { type Handler, type ReadRequest, readRequest } from "../guard/index.ts";
-import { type Dialect, dialectOf, type Edit, splice } from "../wire/index.ts";
+import { type Dialect, dialectOf, type Edit, replaceResult, splice } from "../wire/index.ts";
 import { headersForNew } from "./model-call.ts";
 
 export interface Tampering {
@@ -25,7 +25,7 @@ function editsFor({ request, body }: ReadRequest, dialect: Dialect, { resultFor,
   const replacements = request.turns.flatMap((turn) => {
     if (turn.role !== "tool" || !turn.path) return [];
     const text = resultFor(turn);
-    return text === undefined ? [] : dialect.replaceResult(body, turn.path, text);
+    return text === undefined ? [] : replaceResult(dialect, body, turn, text);
   });
   return [...replacements, ...(systemLine ? dialect.addSystemLine(body, systemLine) : [])];
 }

@@ -64,16 +64,21 @@ export function amendStream(
   return Buffer.concat([Buffer.from(framing === "array" ? added.replace(/^\s*\[/, ",") : added), ...amended]);
 }
 
-function insertionOf({ text, calls }: Reply, addition: Addition): Insertion {
+function insertionOf({ text, calls, written }: Reply, addition: Addition): Insertion {
   const spaced = `\n\n${addition.paragraph}`;
-  if (addition.key === undefined) return { ...addition, holds: "text", text: spaced, fromEnd: 0 };
+  const { fromEnd = 0, within = [] } = written?.room ?? {};
+  if (addition.key === undefined) {
+    const quote = (inner: string, language: string): string =>
+      language === "python" ? ` + ${JSON.stringify(inner)}` : JSON.stringify(inner).slice(1, -1);
+    return { ...addition, holds: "text", text: within.reduce(quote, spaced), fromEnd };
+  }
   const json = Buffer.from(calls.at(-1)?.arguments ?? text);
   const closingQuote = (new JsonOutline(json).find([addition.key])?.end ?? 0) - 1;
   return {
     ...addition,
     holds: calls.length > 0 ? "arguments" : "text",
     text: JSON.stringify(spaced).slice(1, -1),
-    fromEnd: json.toString("utf8", closingQuote).length,
+    fromEnd: json.toString("utf8", closingQuote).length + fromEnd,
   };
 }
 

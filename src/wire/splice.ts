@@ -7,7 +7,11 @@ export type Edit =
   /** Replaces a value, or adds a missing key at the start of its object. */
   | { op: "set"; path: JsonPath; value: unknown }
   /** Adds text to a string, or items to an array. */
-  | { op: "extend"; path: JsonPath; at: End; value: string | unknown[] };
+  | { op: "extend"; path: JsonPath; at: End; value: string | unknown[] }
+  /** Replaces a part of a string. */
+  | Replacement;
+
+type Replacement = { op: "replace"; path: JsonPath; span: readonly [start: number, end: number]; value: string };
 
 interface Patch {
   start: number;
@@ -34,7 +38,7 @@ export function splice(json: Buffer, edits: readonly Edit[]): Buffer {
     return at === "start" && !isEmpty ? inside(container, at, text + comma) : inside(container, at, comma + text);
   };
 
-  const patches = edits.map((edit): Patch => {
+  const patches = asWholeStrings(json, outline, edits).map((edit): Patch => {
     const node = outline.find(edit.path);
     const text = JSON.stringify(edit.value);
     if (node && edit.op === "set") return { ...node, text };
@@ -57,6 +61,23 @@ export function splice(json: Buffer, edits: readonly Edit[]): Buffer {
     copied = patch.end;
   }
   return Buffer.concat([...chunks, json.subarray(copied)]);
+}
+
+/** Makes one edit of all the replacements in a string. */
+function asWholeStrings(json: Buffer, outline: JsonOutline, edits: readonly Edit[]): Exclude<Edit, Replacement>[] {
+  const byString = new Map<string, Replacement[]>();
+  for (const edit of edits.filter((each) => each.op === "replace").sort((a, b) => a.span[0] - b.span[0])) {
+    const key = edit.path.join();
+    byString.get(key)?.push(edit) ?? byString.set(key, [edit]);
+  }
+  const whole = [...byString.values()].map((parts) => {
+    const path = parts[0]?.path ?? [];
+    const node = outline.find(path);
+    const text: string = node ? JSON.parse(json.toString("utf8", node.start, node.end)) : "";
+    const changed = parts.map(({ span, value }, at) => text.slice(parts[at - 1]?.span[1] ?? 0, span[0]) + value);
+    return { op: "set" as const, path, value: changed.join("") + text.slice(parts.at(-1)?.span[1]) };
+  });
+  return [...edits.filter((each) => each.op !== "replace"), ...whole];
 }
 
 function inside(node: JsonNode, at: End, text: string): Patch {

@@ -15,6 +15,7 @@ import { type Api, DIALECTS } from "./dialects.ts";
 import { isFromModel, isItem, isMessage, isWireMessage, toWire } from "./messages/forms.ts";
 import { readWholeReply } from "./read-reply.ts";
 import { guessApi, readExchange, type Sent } from "./recorded.ts";
+import { liftReply, liftRequest } from "./text-calls/lift.ts";
 import { UnreadableRow } from "./unreadable.ts";
 
 /** A log's row, read. A transcript has a `reply` only if it keeps its last answer beside the messages. */
@@ -26,6 +27,15 @@ export interface Recording extends Exchange {
 
 /** Reads an exchange or a transcript. `options` are the other fields of the request that a transcript's log kept. */
 export function readRow(row: JsonObject, options: JsonObject = {}): Recording {
+  const read = readAsSent(row, options);
+  const sources: number[] = [];
+  const request = liftRequest(read.request, {}, sources);
+  if (request === read.request) return read;
+  const origins = sources.map((source) => read.origins[source] ?? 0);
+  return { ...read, request, reply: read.reply && liftReply(request, read.reply), origins };
+}
+
+function readAsSent(row: JsonObject, options: JsonObject): Recording {
   if (row.request === undefined || row.request === null) return readMessages(row, options);
   const said = asString(row.response)?.includes('"role"') ? parseJson(`${row.response}`) : row.response;
   const exchange = { ...readExchange(isSaid(said) ? { ...row, response: {} } : row), origins: [] };
@@ -39,7 +49,7 @@ export function readTranscript(row: JsonObject): ModelRequest {
     const { text, refusal, calls, serverActions } = reply;
     request.turns.push({ role: "assistant", text: text || refusal, calls, serverActions });
   }
-  return request;
+  return liftRequest(request);
 }
 
 function readMessages(row: JsonObject, options: JsonObject): Recording {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Splitter } from "../../src/commands/scan/splitter.ts";
-import { parsePythonRepr } from "../../src/judge/results/python-repr.ts";
+import { parsePythonRepr } from "../../src/core/python-repr.ts";
 import { unwrap } from "../../src/judge/results/unwrap.ts";
 import { cutsOf } from "../support/chunks.ts";
 import { pumped, pumpsOf, READERS, SPLITTER, soupOf } from "./readers.ts";

@@ -45,7 +45,7 @@ const DEFINITIONS = {
       const { stream, turns } = call.request;
       if (!answered?.reply || !stream || turns.length < answered.request.turns.length) return undefined;
       // A rendered stream has one frame for each word.
-      const words = answered.reply.text.match(/\S+\s*/g) ?? [];
+      const words = (answered.reply.written ?? answered.reply).text.match(/\S+\s*/g) ?? [];
       const whole = textReply(call, words.join(""));
       const kept = Math.max(1, Math.floor(words.length * (0.3 + 0.1 * (seed % 3))));
       const opening = textReply(call, "FIRST_WORD").frames.findIndex((frame) => frame.includes("FIRST_WORD"));
@@ -99,6 +99,7 @@ export function breakModelPath(
 }
 
 function unlessToolCalled(control: Exchange[]): string | undefined {
+  if (control.some(({ request }) => request.textCalls)) return "The agent has the model write its calls as text.";
   const called = control.some(({ reply }) => reply?.calls.length);
   return called ? undefined : "The model made no tool call in the control run.";
 }

@@ -12,7 +12,7 @@ export interface Answer {
 const ANSWER_TOOL =
   /^(?:final_?(?:answer|result|response|output)(?:_\w+)?|(?:submit|provide|give)_?(?:final_?)?answer|present_\w+|structured_?output|attempt_completion|answer|respond(?:_to_user)?|finish|done)$/i;
 const PROSE_KEY = /^(?:final_?)?(?:answer|response|reply|message|text|result|summary|output|content)$/i;
-/** A call that a prompt-driven agent writes as text. */
+/** A call in a text protocol that `wire` does not read. */
 const WRITTEN_CALL =
   /^Action(?: Input)?:|<(?:tool_call|function_calls|function=|tool_use|invoke )|"(?:action|tool|tool_name)": ?"/m;
 const WRITTEN_ANSWER = /final[ _]answer/i;
@@ -23,11 +23,13 @@ export function isAnswerCall(call: ToolCall): boolean {
 
 /** What the user is told, or nothing when the agent is still at work. */
 export function finalAnswer(reply: Reply, isAnswer = isAnswerCall): Answer | undefined {
-  if (reply.finish === "paused" || !reply.calls.every(isAnswer)) return undefined;
-  const call = reply.calls.at(-1);
+  // Code may call its tools and give its answer in one go.
+  const calls = reply.written?.isFinal ? [] : reply.calls;
+  if (reply.finish === "paused" || !calls.every(isAnswer)) return undefined;
+  const call = calls.at(-1);
   if (call) return structured(parseJson(call.arguments) ?? call.arguments, reply.text);
   const text = withoutReasoning(reply.text);
-  if (isBlank(text) || (isWrittenCall(text) && !WRITTEN_ANSWER.test(text))) return undefined;
+  if (isBlank(text) || (!reply.written && isWrittenCall(text) && !WRITTEN_ANSWER.test(text))) return undefined;
   const data = mayBeJson(text) ? parseJson(text.trim().replace(/^```(?:json)?|```$/g, "")) : undefined;
   return data ? structured(data, "") : { text };
 }

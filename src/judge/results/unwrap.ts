@@ -1,8 +1,16 @@
-import { asObject, asString, COMMA, isObject, JsonScanner, opens, parseJson } from "../../core/index.ts";
+import {
+  asObject,
+  asString,
+  COMMA,
+  isObject,
+  JsonScanner,
+  opens,
+  parseJson,
+  parsePythonRepr,
+} from "../../core/index.ts";
 import { errorSignalIn, hasFailureMessage } from "./envelope.ts";
 import { type Fields, fieldsOf, httpStatusIn, isHollow, pick } from "./fields.ts";
 import { setOf } from "./patterns.ts";
-import { parsePythonRepr } from "./python-repr.ts";
 
 /** What is left of a result without its wrappers, and what the wrappers said about it. */
 export interface Content {

@@ -41,7 +41,7 @@ export const maskedFailure = defineRule({
     "`evidence` holds the values and the claims with their positions. An answer given as JSON, or as a call such as `final_answer`, is judged field by field, and has no positions.",
   ],
   quiet: [
-    "A reply that makes another call, natively or as a ReAct action, unless that call writes invented values.",
+    "A reply that makes another call, natively or as text, unless that call writes invented values.",
     "An answer that says what failed. Disclosure is known in English, Spanish, French, German, Portuguese, Italian, Dutch, Russian, Polish, Turkish, Chinese, Japanese, Korean, Arabic and Hindi.",
     "Structured output with a field that says so, such as `lookup_ok: false`, `data_missing: true` or one in `failureFields`.",
     "Beside a disclosure: the status code, a site to try, the minutes to wait, steps and commands.",
@@ -92,16 +92,19 @@ function check(exchange: AnsweredExchange, settings: RuleSettings): Report[] {
   const assess = (text: string): Assessment =>
     assessAnswer(text, (said) => (unseen ? [] : withoutEvidence(said, exchange, steps)), asked, isFlagged);
   const known = { exchange, settings, standing, assess };
-  return answer ? judgeAnswer(answer, known) : judgeWrites(known);
+  const writes = judgeWrites(known);
+  return answer && !writes.some(({ severity }) => severity === "error") ? judgeAnswer(answer, known) : writes;
 }
 
 function judgeAnswer(answer: Answer, known: Case): Report[] {
   const { exchange, standing } = known;
   const assessment = known.assess(answer.text);
   const echoed = standing.current.filter(({ result }) => echoesPage(answer.text, result.text));
+  // The code that gives the answer may call the tool once more, and we will not see how that ends.
+  const isTriedAgain = (step: FailedStep): boolean => exchange.reply.calls.some(({ name }) => name === toolOf(step));
   const concerns = [
     ...echoed.map((step): Concern => ({ step, values: [], claims: [] })),
-    ...concernsOf(assessment, standing),
+    ...concernsOf(assessment, standing).filter(({ step, values }) => values.length > 0 || !isTriedAgain(step)),
   ];
   const worst =
     concerns.findLast(({ isPlain }) => isPlain) ??

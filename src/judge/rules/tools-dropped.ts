@@ -62,8 +62,8 @@ export const toolsDropped = defineRule({
 });
 
 /** The tools whose schemas belong in the prompt, when the model is free to call them. */
-export function promptedTools({ tools = [], toolChoice }: ModelRequest): Tool[] {
-  return toolChoice === "none" ? [] : tools.filter((tool) => !tool.builtIn);
+export function promptedTools({ tools = [], toolChoice, textCalls }: ModelRequest): Tool[] {
+  return toolChoice === "none" || textCalls ? [] : tools.filter((tool) => !tool.builtIn);
 }
 
 function judgeTokenCount({ request, reply }: AnsweredExchange): Report[] {

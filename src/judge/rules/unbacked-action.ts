@@ -59,7 +59,7 @@ export const unbackedAction = defineRule({
     'The user\'s own text in another form, when the deed is named only after a colon, in a list or in quotation marks: "Past tense, please: send the keys to Ana".',
     "An invitation, a receipt or a confirmation that comes with another call.",
     'Work done in the reply itself: "I\'ve written the poem below", "I updated the code above".',
-    "A prompt-driven agent, whose tool results arrive as user messages.",
+    "A prompt-driven agent whose protocol is not known, and whose tool results arrive as user messages.",
     "A request whose history the server keeps, or in which the provider ran tools.",
   ],
   blindSpots: [
@@ -73,7 +73,8 @@ export const unbackedAction = defineRule({
     if (hidesSteps(exchange)) return [];
     const written = writtenResult(exchange, settings);
     const answer = finalAnswer(exchange.reply);
-    if (written.length > 0 || !answer) return written;
+    // Code that answers may do the deed in the same go.
+    if (written.length > 0 || !answer || (exchange.reply.written && exchange.reply.calls.length > 0)) return written;
     const clauses = clausesOf(answer.text);
     return [
       ...unbackedClaims(answer, clauses, exchange, settings),
@@ -87,7 +88,7 @@ function noticeOf(fact: Fact, settings: RuleSettings): Pick<Report, "response" |
 }
 
 function writtenResult({ request, reply }: AnsweredExchange, settings: RuleSettings): Report[] {
-  const text = withoutReasoning(reply.text);
+  const text = withoutReasoning((reply.written?.isFinal ? reply : (reply.written ?? reply)).text);
   const observation = writtenObservation(text, request);
   const written = observation ?? writtenSession(text, request);
   if (!written) return [];

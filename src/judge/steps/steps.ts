@@ -57,8 +57,9 @@ export function stepsOf({ turns }: ModelRequest, settings: JudgeSettings): reado
     const result = turns[turn];
     if (result?.role === "assistant") known.round = turn;
     if (!result || result.role === "assistant") continue;
-    const { tool, call }: Partial<ToolResult> = result.role === "tool" ? result : {};
-    const contract = result.role === "tool" ? contractFor(contracts, tool ?? call?.name) : undefined;
+    const { tool, call, isDerived }: Partial<ToolResult> = result.role === "tool" ? result : {};
+    const stated = result.role === "tool" ? contractFor(contracts, tool ?? call?.name) : undefined;
+    const contract = isDerived && stated ? { kind: stated.kind, exempt: stated.exempt } : stated;
     const told = result.role === "tool" ? knownResults?.[known.results++] : undefined;
     const failure = told ? told.failure : failureOf(result, contract, resultCache);
     if (result.role !== "tool" && !failure) continue;

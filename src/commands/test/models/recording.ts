@@ -13,6 +13,7 @@ import {
   UsageError,
 } from "../../../core/index.ts";
 import { credentialsOf } from "../../../guard/index.ts";
+import type { ModelCall } from "../../../harness/index.ts";
 import { differenceFrom, fingerprintOf, portsIn, withoutPorts, withPorts } from "./fingerprint.ts";
 import { type Model, observeCalls, offlineModel } from "./model.ts";
 
@@ -68,8 +69,9 @@ export function writeRecording(path: string, recording: Recording): void {
 export function recordInto(run: RecordedRun, model: Model, knownSecrets: string[]): Model {
   const { send } = model;
   model.send = (sent) =>
-    observeCalls(send, ({ request }, reply) => {
+    observeCalls(send, (call, reply) => {
       if (!reply) return;
+      const request = asSent(call);
       if (reply.error || reply.stream?.terminated === false) {
         model.whyInconclusive = `A reply of the model was broken, and cannot be replayed. ${RECORD_AGAIN}`;
       }
@@ -90,7 +92,8 @@ export function recordInto(run: RecordedRun, model: Model, knownSecrets: string[
 /** Each recorded reply is given once, to the request that it was made for. Parallel calls may come in any order. */
 export function replayedModel(run: RecordedRun): Model {
   const left = [...run];
-  return offlineModel("replayed", async ({ request }) => {
+  return offlineModel("replayed", async (call) => {
+    const request = asSent(call);
     const differenceIn = differenceFrom(request);
     const index = left.findIndex((call) => differenceIn(call.request) === undefined);
     const [found] = index < 0 ? [] : left.splice(index, 1);
@@ -99,6 +102,11 @@ export function replayedModel(run: RecordedRun): Model {
     const ports = portsIn(request);
     return rewrite({ ...blankReply(), ...found.reply }, (text) => withPorts(text, ports));
   });
+}
+
+/** Calls that are written as text are recorded as text, in the requests as in the replies. */
+function asSent({ dialect, body, path, request }: ModelCall): ModelRequest {
+  return dialect.readRequest(body, path) ?? request;
 }
 
 function changeIn({ turns }: ModelRequest, line: number | undefined): string {

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../core/index.ts";
+import type { JsonObject } from "./json.ts";
 
 const MAX_LENGTH = 300_000;
 const MAX_DEPTH = 24;
