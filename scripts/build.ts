@@ -11,6 +11,7 @@ const LIBRARY = { index: "src/index.ts", changes: "src/changes.ts", testing: "sr
 // Shared code lands in dist/chunks/, so a program that it starts by path must be where that path leads from there.
 const PROGRAMS = {
   "cli/main": "src/cli/main.ts",
+  "bridge/main": "src/bridge/main.ts",
   "chunks/node-preload": "src/http/proxy/node-preload.ts",
   "chunks/sqlite-worker": "src/ledger/sqlite-worker.js",
   "commands/demo/agent": "src/commands/demo/agent.ts",

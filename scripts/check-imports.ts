@@ -2,7 +2,9 @@
 // imports in a circle.
 import { cruise, type ICruiseResult } from "dependency-cruiser";
 
-const LAYERS = "core wire judge http ledger guard library changes harness report commands monitor cli".split(" ");
+const LAYERS = "core wire judge http ledger guard library changes bridge harness report commands monitor cli".split(
+  " ",
+);
 
 const upwardOnly = LAYERS.slice(0, -1).map((layer, index) => ({
   name: `${layer} must not import a later layer`,

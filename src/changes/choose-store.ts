@@ -6,9 +6,14 @@ import { openStore, type Store } from "./store.ts";
 const lasting = new Map<string, Store>();
 
 /** The ledger that was named, or else the program's own. */
-export function chooseStore(ledger: string | undefined, open = openStore): Store {
+export function chooseStore(
+  ledger: string | undefined,
+  open = openStore,
+  cwd = process.cwd(),
+  project?: string,
+): Store {
   if (ledger !== undefined) return open(ledger);
-  return joinedStore(placesOf(process.cwd(), process.argv[1]), (folder) => open(ledgerIn(folder)));
+  return joinedStore(placesOf(cwd, project), (folder) => open(ledgerIn(folder)));
 }
 
 /** For callers that never close it. Those that name the same ledger share its thread or pool. */

@@ -30,8 +30,7 @@ export interface Places {
 
 export const ledgerIn = (folder: string): string => join(folder, ".failloud", "ledger.db");
 
-export function placesOf(cwd: string, script: string | undefined): Places {
-  const project = projectOf(cwd, script);
+export function placesOf(cwd: string, project = projectOf(cwd, process.argv[1])): Places {
   const home = orUndefined(() => realpathSync(homedir()));
   const spare = home && canWrite(home) ? join(home, ".failloud", "programs", hashOf(project).slice(0, 16)) : cwd;
   const own = canWrite(project) ? project : spare;

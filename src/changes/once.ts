@@ -8,6 +8,7 @@ import { isHeldByCaller, whileHolding } from "./once/nesting.ts";
 import { freeKey, type OnceRecord, recordApplied } from "./once/record.ts";
 import { fingerprintOf, idempotencyKeyOf, type Stored, storable } from "./once/values.ts";
 import { type ReceiptOf, receipt } from "./receipt.ts";
+import type { Store } from "./store.ts";
 
 /** What the caller gave as a second argument, and a key for the provider. */
 export interface OnceContext extends ToolContext {
@@ -38,7 +39,7 @@ export type OnceReceipt<Result> =
   /** `error` is what makes `checked`, `runAgent` and the gateway take it for a failed tool. */
   | (ReceiptOf<"unknown"> & { error: string });
 
-const onceOptions = z.strictObject({
+export const onceOptions = z.strictObject({
   name: someText,
   key: someFunction,
   reconcile: someFunction.optional(),
@@ -58,8 +59,15 @@ export function once<Input, Result>(
 ): (input: Input, context?: object) => Promise<OnceReceipt<Result>> {
   validate(someFunction, effect, "once: the effect");
   validate(onceOptions, options, "once: options");
+  return onceOn(chooseStore(options.ledger, openLasting), effect, options);
+}
+
+export function onceOn<Input, Result>(
+  store: Store,
+  effect: (input: Input, context: OnceContext) => Result | PromiseLike<Result>,
+  options: OnceOptions<Input, NoInfer<Result>>,
+): (input: Input, context?: object) => Promise<OnceReceipt<Result>> {
   const { name, reconcile, isRefusal } = options;
-  const store = chooseStore(options.ledger, openLasting);
 
   /** A test that throws proves nothing, and must not hide the effect's own error. */
   async function isRefused(error: unknown): Promise<boolean> {

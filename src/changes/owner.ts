@@ -8,7 +8,11 @@ export interface Owner {
   pid: number;
   /** Tells it from a later process with the same id. Linux only. */
   started?: string;
+  /** The process that does the work, when this one only keeps its records. */
+  worker?: Owner;
 }
+
+type Liveness = "alive" | "dead" | "unknown";
 
 let self: Owner | undefined;
 
@@ -25,7 +29,18 @@ export function thisProcess(): Owner {
   return self;
 }
 
-export function livenessOf({ machine, pid, started }: Owner): "alive" | "dead" | "unknown" {
+export function keepRecordsFor(pid: number): void {
+  const owner = thisProcess();
+  owner.worker ??= { machine: owner.machine, pid, started: statusOf(pid)?.started };
+}
+
+export function livenessOf({ worker, ...owner }: Owner): Liveness {
+  const own = livenessOfProcess(owner);
+  // The work may go on, and nobody is left to say when it ends.
+  return own === "dead" && worker && livenessOfProcess(worker) !== "dead" ? "unknown" : own;
+}
+
+function livenessOfProcess({ machine, pid, started }: Owner): Liveness {
   if (machine !== thisProcess().machine) return "unknown";
   try {
     process.kill(pid, 0);

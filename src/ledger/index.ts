@@ -18,4 +18,4 @@ export { importPeer, openPool } from "./postgres.ts";
 export { BAD_REQUEST, failureOf } from "./rollups.ts";
 export { DAY, HOUR, MINUTE } from "./tables.ts";
 export { updateState } from "./update-state.ts";
-export { checkLedgerUrl, resolveLedgerUrl } from "./url.ts";
+export { checkLedgerUrl, isPostgres, resolveLedgerUrl } from "./url.ts";

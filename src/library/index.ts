@@ -16,11 +16,14 @@ export {
   UNSEEN,
 } from "./output/guard-output.ts";
 export type { Shaper } from "./output/shapers.ts";
+export type { AttemptFailure } from "./tools/attempt-failure.ts";
 export { delayAfter } from "./tools/backoff.ts";
+export { textOf } from "./tools/charset.ts";
 export { checked } from "./tools/checked.ts";
 export type { Contract } from "./tools/contract.ts";
 export { readMcpResult } from "./tools/mcp-result.ts";
+export { markChecked } from "./tools/nesting.ts";
 export { type AgentTool, contextIn, isBudget, type ToolContext } from "./tools/tool.ts";
-export { ToolFailure } from "./tools/tool-failure.ts";
+export { detailsOf, ToolFailure } from "./tools/tool-failure.ts";
 export { isPublic } from "./tools/web/address.ts";
 export { type WebReader, type WebReaderOptions, webReader } from "./tools/web-reader.ts";

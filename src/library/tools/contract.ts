@@ -79,7 +79,9 @@ export async function checkData(returned: ToolReturn, { schema, maxAge, accept }
     if (parsed.issues) return breach("it does not match the schema", parsed.issues, describeIssues(parsed.issues));
     const data = parsed.value;
     if (maxAge) {
-      const time = maxAge.since ? new Date(maxAge.since(data) ?? Number.NaN).getTime() : timeIn(returned.headers);
+      const time = maxAge.since
+        ? new Date((await maxAge.since(data)) ?? Number.NaN).getTime()
+        : timeIn(returned.headers);
       if (Number.isNaN(time)) return breach("its age is unknown, and the contract has a maxAge", data);
       if (Date.now() - time > maxAge.seconds * 1000) return breach("it is older than the contract's maxAge", data);
     }
