@@ -27,6 +27,8 @@ export interface ModelRequest {
   maxTokens?: number;
   /** @internal The server holds earlier turns, and perhaps tools, that this request does not show. */
   hiddenHistory?: boolean;
+  /** @internal Set when the provider keeps the request, or parts of it are left to what it kept. */
+  stored?: StoredParts;
   /** @internal It holds a token that continues a paused reply. */
   resumes?: boolean;
   /** @internal The caller allowed the server to drop or compact early turns. */
@@ -46,6 +48,24 @@ export interface NoticeRoom {
   within: ("python" | "json")[];
 }
 
+/** @internal */
+export interface StoredParts {
+  /** The id of the reply that it goes on from. */
+  after?: string;
+  /** The id of the conversation that it goes on from, and is added to. */
+  conversation?: string;
+  /** Items of earlier replies that it gives by id, each with its place among the turns. */
+  items?: { id: string; at: number }[];
+  /** It has a part that no earlier call shows, such as a stored prompt. */
+  isPartial?: boolean;
+  /** A later request can go on from it. */
+  isKept: boolean;
+  /** Later requests inherit its tools and its system prompt. */
+  isThread?: boolean;
+  /** How many of the first turns it does not add to the history: instructions for this call, and restored turns. */
+  skip: number;
+}
+
 export interface Tool {
   name: string;
   description?: string;
@@ -62,6 +82,8 @@ export interface ToolCall {
   arguments: string;
   /** @internal A custom or built-in call, whose name and input follow no schema in the request. */
   freeForm?: boolean;
+  /** @internal Stands for the arguments, in a history of which only an outline is known. */
+  digest?: string;
 }
 
 export type Turn = PromptTurn | AssistantTurn | ToolResult;
@@ -89,6 +111,10 @@ export interface ToolResult {
   tool?: string;
   /** The call that this answers, when the request holds it. */
   call?: ToolCall;
+  /** @internal The id of that call, when the request does not hold it. */
+  callId?: string;
+  /** @internal Stands for the text, in a history of which only an outline is known. */
+  digest?: string;
   /** @internal The dialect's own error flag is set. */
   flagged?: boolean;
   /** @internal */
@@ -111,6 +137,8 @@ export interface Reply {
   calls: ToolCall[];
   /** @internal */
   serverActions: string[];
+  /** @internal The calls among them, each with its result once the reply shows that. */
+  hosted?: { call: ToolCall; result?: Pick<ToolResult, "text" | "flagged" | "hasMedia"> }[];
   /** @internal */
   hasMedia: boolean;
   finish?: Finish;
@@ -154,6 +182,19 @@ export interface StreamState {
 
 export function blankReply(): Reply {
   return { text: "", reasoning: "", refusal: "", calls: [], serverActions: [], hasMedia: false };
+}
+
+/** A reply as turns: a step for each tool that the provider ran in plain sight, and then the rest of it. */
+export function splitHosted(reply: Reply): { steps: Turn[]; rest: Reply } {
+  const shown = reply.hosted?.flatMap(({ call, result }) => (result ? { call, result } : [])) ?? [];
+  if (shown.length === 0) return { steps: [], rest: reply };
+  const steps = shown.flatMap(({ call, result }): Turn[] => [
+    { role: "assistant", text: "", calls: [call], serverActions: [] },
+    { role: "tool", tool: call.name, call, ...result },
+  ]);
+  const names = [...new Set(shown.map(({ call }) => call.name))];
+  const serverActions = reply.serverActions.filter((action) => !names.some((name) => action.startsWith(name)));
+  return { steps, rest: { ...reply, serverActions, hosted: undefined } };
 }
 
 /** The index of the latest user message, or -1. What follows it is the work on the current request. */

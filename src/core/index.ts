@@ -5,6 +5,7 @@ export { decodeText } from "./decode.ts";
 export { messageOf, shareAcrossCopies, UsageError } from "./errors.ts";
 export {
   type AnsweredExchange,
+  type AssistantTurn,
   blankReply,
   type Exchange,
   type Finish,
@@ -15,6 +16,7 @@ export {
   type PromptTurn,
   type Reply,
   type StreamState,
+  splitHosted,
   type TextCalls,
   type Tool,
   type ToolCall,

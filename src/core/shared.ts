@@ -6,7 +6,8 @@ export interface Shared {
   /** Counts one call of a run, and gives the run's total on all replicas. */
   countCall(run: string): Promise<RunUsage | undefined>;
   recall<T>(key: string): Promise<Remembered<T> | undefined>;
-  remember<T>(key: string, memory: Remembered<T>): void;
+  /** Resolves once other replicas can recall it, for the callers that need to know. */
+  remember<T>(key: string, memory: Remembered<T>): Promise<void>;
 }
 
 export interface RunUsage {

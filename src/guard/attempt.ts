@@ -66,7 +66,8 @@ function requestFor(call: Call, target: ChainLink, edits: Edit[], isFirst: boole
   const { dialect, incoming, request } = call;
   const { modelAt } = dialect;
   const isRenamed = target.model !== undefined && target.model !== request.model && modelAt !== "path";
-  const all: Edit[] = isRenamed ? [...edits, { op: "set", path: modelAt, value: target.model }] : edits;
+  const all = [...edits, ...((!call.leeway.isSigned && dialect.afterWithheld?.(call.body)) || [])];
+  if (isRenamed) all.push({ op: "set", path: modelAt, value: target.model });
   const body = all.length > 0 ? splice(call.json, all) : call.raw;
   const headers = headersFor(target, incoming.headers, dialect.api);
   if (all.length > 0) delete headers["content-encoding"];
@@ -91,7 +92,7 @@ async function deliverWhole(
   if (rejected) return rejected;
   const addition = additionFor(judged);
   const sent =
-    statementFor(call, judged) ??
+    (await statementFor(call, target, judged)) ??
     (addition
       ? {
           headers: endToEnd(response.headers, "content-encoding"),

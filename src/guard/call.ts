@@ -15,6 +15,7 @@ import type { KeepAlive } from "./keep-alive.ts";
 import type { Leeway } from "./leeway.ts";
 import type { Route } from "./route-memory.ts";
 import type { GuardSettings } from "./settings.ts";
+import type { StoredHistory } from "./stored-history.ts";
 import type { ToolsProbe } from "./tools-probe.ts";
 
 /** One HTTP request that the policy has to answer. */
@@ -25,6 +26,7 @@ export interface HttpCall {
   readonly keepAlive?: KeepAlive;
   readonly send: Send;
   readonly settings: GuardSettings;
+  readonly history: StoredHistory;
   /** Absent when the path is in none of them. */
   readonly dialect?: Dialect;
   /** When it arrived, in milliseconds since 1970. */

@@ -1,6 +1,6 @@
 import { type Attempt, blankReply, clip, type Reply } from "../core/index.ts";
 import { isTransient, Refusal, respond } from "../http/index.ts";
-import { CORRECTION } from "../judge/index.ts";
+import { CORRECTION, STANDING_ORDER } from "../judge/index.ts";
 import { type Edit, inProtocol } from "../wire/index.ts";
 import { attempt, firstEdits } from "./attempt.ts";
 import { type Call, type Ending, failedWithStatus, refuseCall, reportHeaders } from "./call.ts";
@@ -93,6 +93,8 @@ function answerWith(failed: Failed, call: Call, attempts: Attempt[]): Ending {
 
 /** The rejected answer goes back too, because several servers refuse a user message straight after a tool result. */
 function correction({ dialect, body, request }: Call, rejected: Reply): Edit[] {
+  // Added turns would stay in the provider's history. The instructions of a stored response are not handed on.
+  if (request.stored) return dialect.addSystemLine(body, STANDING_ORDER);
   const { text } = rejected.written ?? rejected;
   const { reasoning } = rejected;
   const form = request.textCalls && inProtocol(request, { ...blankReply(), text: "…" }).text;

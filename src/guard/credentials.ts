@@ -1,8 +1,8 @@
 import querystring from "node:querystring";
-import type { HeaderMap, Incoming } from "../http/index.ts";
+import { type HeaderMap, type Incoming, KEY_HEADERS } from "../http/index.ts";
 import { queryOf } from "../wire/index.ts";
 import type { GuardSettings } from "./settings.ts";
-import type { Upstream } from "./upstream.ts";
+import { IDEMPOTENCY_HEADERS, type Upstream } from "./upstream.ts";
 
 export const SECRET_NAME = /key|token|secret|auth|cookie|password|^sig/i;
 
@@ -18,6 +18,13 @@ export function secretsOf(
     for (const upstream of chain) secrets.push(...credentialsOf(upstream));
   }
   return secrets;
+}
+
+/** What a caller shows a provider to say who it is: its key, or with none, whatever else may be a secret. */
+export function keysOf({ headers, path }: Pick<Incoming, "headers" | "path">): string[] {
+  const keys = [queryOf(path).get("key"), ...KEY_HEADERS.map((name) => headers[name])].flatMap((key) => key || []);
+  const others = Object.entries(headers).filter(([name]) => !IDEMPOTENCY_HEADERS.includes(name));
+  return keys.length > 0 ? keys : secretValues([...others, ...queryOf(path)]);
 }
 
 /** Of an upstream, or of anything else that has a URL. */

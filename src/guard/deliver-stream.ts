@@ -54,7 +54,7 @@ export async function deliverStream(
     judged = await judge(call, target, reply);
     const rejected = rejection(call, judged);
     if (rejected) return isStarted ? interrupt(rejected.refusal) : rejected;
-    const statement = isStarted ? undefined : statementFor(call, judged);
+    const statement = isStarted ? undefined : await statementFor(call, target, judged);
     if (statement) respond(outgoing, 200, { ...statement.headers, ...report(judged) }, statement.body);
     else await write(gate.takeAll(judged.reply, additionFor(judged)));
     return { is: "answered", judged };

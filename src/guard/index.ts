@@ -7,5 +7,6 @@ export { carriesModelCall, readRequest } from "./read-request.ts";
 export { chainFor, relayTarget } from "./route.ts";
 export { DEFAULT_SETTINGS, type GuardSettings, MODES, type Mode } from "./settings.ts";
 export { chainMistakes, orJustUrl, policyShape, upstreamSchema, withDefaults } from "./settings-schema.ts";
+export { StoredHistory } from "./stored-history.ts";
 export { freshWords, NOISE_TOKENS, type Weight, weigh, weighTools } from "./tools-probe.ts";
 export { headersFor, nameOf, parseUpstreamUrl, type Upstream, urlFor } from "./upstream.ts";

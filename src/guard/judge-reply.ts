@@ -14,13 +14,18 @@ export async function judge(call: Call, target: ChainLink, sent: Reply): Promise
   const { request, settings, time, probe } = call;
   const reply = liftReply(request, sent);
   const { findings, crashes } = judgeReply({ request, reply, time }, settings);
-  call.route.sawReply(target, reply);
+  await remember(call, target, reply);
   if (sent.calls.length > 0) probe?.sawCall(probeKey(call, target));
   const known = findings.some(blocks) ? undefined : toolsVerdict(call, target, reply);
   // A probe is shared, so it goes on when a client leaves. That client's call must not wait for it.
   const verdict = known instanceof Promise ? await untilAborted(call.incoming.signal, () => known) : known;
   const unjudged = whyUnjudged({ request, reply, time }, settings);
   return { reply, crashes, unjudged, findings: withVerdict(findings, verdict, settings) };
+}
+
+/** Before the client has the reply, since it may go on from it at once. */
+export async function remember(call: Call, target: ChainLink, reply: Reply): Promise<void> {
+  await Promise.all([call.route.sawReply(target, reply), call.history.keep(call.incoming, call.request, reply)]);
 }
 
 /** The probe's verdict, if a stream has to wait for it. */

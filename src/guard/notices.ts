@@ -1,9 +1,11 @@
-import { blankReply, isNotice, type Reply } from "../core/index.ts";
-import type { HeaderMap } from "../http/index.ts";
+import { blankReply, isNotice, messageOf, type Reply } from "../core/index.ts";
+import { collect, endToEnd, type HeaderMap, isSuccess } from "../http/index.ts";
 import { finalAnswer } from "../judge/index.ts";
-import { type Addition, inProtocol, renderReply } from "../wire/index.ts";
+import { type Addition, callsOf, inProtocol, notRunItems, renderReply, statementIds } from "../wire/index.ts";
 import type { Call } from "./call.ts";
+import { remember } from "./judge-reply.ts";
 import type { JudgedReply } from "./result.ts";
+import { type ChainLink, headersFor, IDEMPOTENCY_HEADERS, urlFor } from "./upstream.ts";
 
 /** What to add to a reply that is delivered. */
 export function additionFor({ findings, reply }: JudgedReply): Addition | undefined {
@@ -27,10 +29,11 @@ function lacksRoom({ data, proseKey }: { data?: unknown; proseKey?: string }, { 
 }
 
 /** What goes out in place of a write call that is held back, when an error would have the whole task run again. */
-export function statementFor(
+export async function statementFor(
   call: Call,
-  { findings, reply }: JudgedReply,
-): { headers: HeaderMap; body: Buffer } | undefined {
+  target: ChainLink,
+  { findings, reply, crashes }: JudgedReply,
+): Promise<{ headers: HeaderMap; body: Buffer } | undefined> {
   const text = findings.find(
     (finding) => isNotice(finding) && finding.insteadOfStop && finding.kind === "write",
   )?.notice;
@@ -39,7 +42,37 @@ export function statementFor(
   const { inputTokens, outputTokens } = reply;
   const isArray = request.stream && dialect.framing(incoming.path) === "array";
   const statement = inProtocol(request, { ...blankReply(), text, finish: "stop", inputTokens, outputTokens });
+  const { conversation, isKept = false } = request.stored ?? {};
+  // The provider knows nothing of calls that were written as text.
+  const leavesCalls = isKept && !reply.written;
+  if (dialect.afterWithheld) statement.ids = statementIds(reply, leavesCalls);
+  await remember(call, target, statement);
+  if (conversation && leavesCalls) {
+    await closeCalls(call, target, conversation, reply).catch((error: unknown) =>
+      crashes.push({
+        rule: "masked-failure",
+        error: `A withheld call stays open in its conversation: ${messageOf(error)}`,
+      }),
+    );
+  }
   const { contentType, frames } = renderReply(dialect, { ...request, stream: request.stream && !isArray }, statement);
   const body = Buffer.from(isArray ? `[${frames.join("")}]` : frames.join(""));
   return { headers: { "content-type": contentType }, body };
+}
+
+/** The provider takes no further turn in a conversation whose calls have no results. */
+async function closeCalls(call: Call, target: ChainLink, conversation: string, reply: Reply): Promise<void> {
+  const { incoming, dialect, settings } = call;
+  const url = urlFor(target, incoming.path, dialect);
+  url.pathname = url.pathname.replace(/responses$/, `conversations/${encodeURIComponent(conversation)}/items`);
+  const own = endToEnd(incoming.headers, "content-length", "content-encoding", ...IDEMPOTENCY_HEADERS);
+  const { status, body } = await call.send({
+    url,
+    method: "POST",
+    headers: { ...headersFor(target, own, dialect.api), accept: "application/json" },
+    body: Buffer.from(JSON.stringify({ items: notRunItems(callsOf(reply)) })),
+    signal: AbortSignal.timeout(settings.timeouts.silence * 1000),
+  });
+  await collect(body);
+  if (!isSuccess(status)) throw new Error(`the upstream answered with status ${status}`);
 }

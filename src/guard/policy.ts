@@ -14,10 +14,12 @@ import { readRequest } from "./read-request.ts";
 import { type RecordDefaults, recordOf, runOf } from "./records.ts";
 import { refusalOfRequest } from "./refusals.ts";
 import { relay } from "./relay.ts";
+import { mayHaveStarted } from "./result.ts";
 import { chainFor } from "./route.ts";
 import { RouteMemory } from "./route-memory.ts";
 import { RunBudgets } from "./run-budgets.ts";
 import { type GuardSettings, MODE_EFFECTS } from "./settings.ts";
+import { StoredHistory } from "./stored-history.ts";
 import { probeSeverity, ToolsProbe } from "./tools-probe.ts";
 import type { Upstream } from "./upstream.ts";
 
@@ -33,6 +35,8 @@ export interface PolicyOptions extends RecordDefaults {
   shared?: Shared;
   /** Takes upstreams that failed a scheduled probe out of the chain, for calls with tools. */
   canary?: Canary;
+  /** For a caller that has to know stored turns before the policy gets the request. */
+  history?: StoredHistory;
 }
 
 /** A model call takes one way in every mode: read, judge the request, send, judge the reply, deliver, record. */
@@ -44,13 +48,15 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
   const budgets = settings.budget && new RunBudgets(settings.budget, options.shared);
   const hasOneOwner = options.run !== undefined;
   const routes = new RouteMemory(options.shared, hasOneOwner);
+  const history = options.history ?? new StoredHistory(settings, options.shared, !intervenes);
 
   async function answer(http: HttpCall, primary: Upstream | undefined): Promise<CallResult> {
     const { dialect, incoming, time } = http;
-    if (!dialect) return relay(http, primary, hasOneOwner);
-    const read = await readRequest(incoming, dialect);
-    if (Buffer.isBuffer(read)) return relay(http, primary, hasOneOwner, read);
-    const { request } = read;
+    if (!dialect) return relay(http, primary, routes);
+    const sent = await readRequest(incoming, dialect);
+    if (Buffer.isBuffer(sent)) return relay(http, primary, routes, sent);
+    const request = await history.restore(incoming, sent.request);
+    const read = { ...sent, request };
     const keepAlive = intervenes && request.stream ? new KeepAlive(http, dialect) : undefined;
     const held = keepAlive ? { ...http, outgoing: keepAlive, keepAlive } : http;
     const result = await guard(held, dialect, read, primary).catch((error: unknown) => fail(held, error));
@@ -101,6 +107,9 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
 
     const judged = results.flatMap((result) => result.judged ?? []);
     const reply = judged.at(-1)?.reply;
+    // What the provider added to the conversation, if anything, was not seen.
+    if (request.stored?.conversation && !reply && results.some(mayHaveStarted))
+      await history.keep(http.incoming, { ...request, hiddenHistory: true });
     const last = results.at(-1);
     const delivered = last?.is === "answered" ? last.judged : undefined;
     const unjudged = delivered?.unjudged;
@@ -125,6 +134,7 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
       outgoing,
       send: options.send,
       settings,
+      history,
       dialect: dialectOf(incoming),
       time: Date.now(),
       secrets,

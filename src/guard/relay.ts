@@ -1,20 +1,36 @@
-import { asArray, asObject, asString, clip, parseJson } from "../core/index.ts";
-import { headerOf, pipe, Refusal, type UpstreamRequest } from "../http/index.ts";
-import { asksModel, type Edit, hasModelPath, isInference, splice, withoutQuery } from "../wire/index.ts";
+import { asArray, asObject, asString, clip, type JsonObject, parseJson } from "../core/index.ts";
+import { collect, decode, headerOf, isSuccess, pipe, Refusal, respond, type UpstreamRequest } from "../http/index.ts";
+import {
+  asksModel,
+  DIALECTS,
+  type Edit,
+  hasModelPath,
+  isInference,
+  splice,
+  withheldBy,
+  withoutQuery,
+} from "../wire/index.ts";
 import { type CallResult, type HttpCall, refuseCall, reportHeaders } from "./call.ts";
 import { Connection } from "./connection.ts";
 import { credentialsOf } from "./credentials.ts";
 import { readBody } from "./read-request.ts";
 import { chainFor, relayTarget } from "./route.ts";
+import type { RouteMemory } from "./route-memory.ts";
 import { type ChainLink, headersFor, MODEL_IN_PATH, type Upstream, urlFor } from "./upstream.ts";
 
 const GEMINI_PATH = /^\/v1(?:alpha|beta)\/(?:models|tunedModels)\b/;
+const STORED_REPLY = /\/responses\/([\w.=-]+)((?:\/(?:cancel|input_items))?)$/;
+const CONVERSATION = /\/conversations(?:\/([^/]+)\/items(?:\/[^/]+)?)?$/;
 
 interface Relayed {
   target: ChainLink;
   body: UpstreamRequest["body"];
   /** The body is not the one that the caller's headers describe. */
   isRewritten?: boolean;
+  /** In place of the caller's. */
+  path?: string;
+  /** It is about a reply that the target made for this caller. */
+  isOwn?: boolean;
 }
 
 /**
@@ -24,19 +40,23 @@ interface Relayed {
 export async function relay(
   http: HttpCall,
   primary: Upstream | undefined,
-  hasOneOwner: boolean,
+  routes: RouteMemory,
   raw?: Buffer,
 ): Promise<CallResult> {
   const { incoming, dialect } = http;
   const { method, path } = incoming;
-  const { target, body, isRewritten } = (raw ? undefined : await forAlias(http, primary)) ?? {
+  const conversation = method === "POST" || method === "DELETE" ? CONVERSATION.exec(withoutQuery(path)) : null;
+  const change = conversation && (await readBody(incoming));
+  const special = raw ? undefined : ((await forAlias(http, primary)) ?? (await forStoredReply(http, primary, routes)));
+  const { target, body, isRewritten } = special ?? {
     target: relayTarget(http.settings, primary),
-    body: raw ?? incoming.body,
+    body: raw ?? change?.raw ?? incoming.body,
   };
-  const isLent = !hasOneOwner && credentialsOf(target).length > 0;
+  const isLent = !routes.hasOneOwner && credentialsOf(target).length > 0;
   const isOther = !hasModelPath(incoming);
   const endpoint = isLent && isOther ? `${method} ${clip(withoutQuery(path), 200)}` : undefined;
-  if (isLent && (!isInference(method, withoutQuery(path)) || incoming.headers["x-http-method-override"])) {
+  const isAllowed = isInference(method, withoutQuery(path)) || (special?.isOwn && method === "DELETE");
+  if (isLent && (!isAllowed || incoming.headers["x-http-method-override"])) {
     const message =
       "The gateway's own key is only for inference. Send this request to the provider, with a key of yours.";
     return { endpoint, ...refuseCall(http, new Refusal(403, "not-inference", message)) };
@@ -47,9 +67,19 @@ export async function relay(
     delete headers["content-encoding"];
     headers["content-length"] = String(body.length);
   }
-  const request = { url: urlFor(target, path), method, headers, body };
+  const request = { url: urlFor(target, special?.path ?? path), method, headers, body };
   const result = await new Connection(http, target).run(request, async (response) => {
-    await pipe(response, http.outgoing);
+    if (!change || !isSuccess(response.status)) await pipe(response, http.outgoing);
+    else {
+      const bytes = await collect(response.body);
+      await keepChange(
+        http,
+        conversation[1],
+        change.json,
+        await decode(response.headers, bytes).catch(() => undefined),
+      );
+      respond(http.outgoing, response.status, response.headers, bytes);
+    }
     return { is: "answered" };
   });
   const attempts = [result.attempt];
@@ -62,6 +92,38 @@ export async function relay(
       ? "The request is no model call."
       : "The call is in no dialect that failloud reads.";
   return { endpoint, attempts, ...(result.is === "ended" ? result.ending : { outcome: "unjudged", reason }) };
+}
+
+/** A conversation is started, or added to, outside model calls too. What is deleted from it leaves it unknown. */
+async function keepChange({ incoming, history }: HttpCall, known?: string, sent?: Buffer, got?: Buffer): Promise<void> {
+  const fieldsOf = (json?: Buffer): JsonObject => asObject(parseJson(json?.toString() ?? ""));
+  const conversation = known ?? asString(fieldsOf(got).id);
+  const request = DIALECTS["openai-responses"].readRequest({ conversation, input: fieldsOf(sent).items }, "");
+  if (!conversation || !request) return;
+  const whole = known ? await history.restore(incoming, request) : request;
+  const isUnseen =
+    !sent || incoming.method === "DELETE" || Boolean(known ? whole.hiddenHistory : request.stored?.items?.length);
+  await history.keep(incoming, { ...whole, hiddenHistory: isUnseen });
+}
+
+/** A request about a stored reply goes to the upstream that made it. */
+async function forStoredReply(
+  { incoming, settings }: HttpCall,
+  primary: Upstream | undefined,
+  routes: RouteMemory,
+): Promise<Relayed | undefined> {
+  const pathname = withoutQuery(incoming.path);
+  const match = STORED_REPLY.exec(pathname);
+  if (!match || asksModel(incoming.method, pathname)) return undefined;
+  const [, given = "", action] = match;
+  const id = withheldBy(given)?.id ?? given;
+  const aliases = settings.models ? Object.keys(settings.models) : [""];
+  const links = aliases.flatMap((alias) => chainFor(settings, primary, undefined, alias));
+  const maker = await routes.makerOf(incoming, id, links);
+  const target = maker ?? relayTarget(settings, primary);
+  const base = target.isPrimary ? pathname.slice(0, match.index) : "";
+  const path = `${base}/responses/${id}${action}${incoming.path.slice(pathname.length)}`;
+  return { target, path, body: incoming.body, isOwn: maker !== undefined };
 }
 
 /** A count or an embedding that names an alias goes to the start of that alias's chain, under the model's real name. */

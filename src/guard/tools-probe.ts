@@ -108,7 +108,7 @@ export class ToolsProbe {
   sawCall(key: string): void {
     const memory = memoryOf({ tools: "arrive" });
     this.#known.set(key, memory);
-    this.#shared?.remember(key, memory);
+    void this.#shared?.remember(key, memory);
   }
 
   /** A promise only while a probe is under way. A loss that was seen before the time `proven` has been repaired. */
@@ -125,7 +125,7 @@ export class ToolsProbe {
       if (!isWanted()) return memory.value;
       this.#known.set(key, memory);
       // Another replica may well get an answer where this one got none.
-      if (!recalled && memory.value.tools !== "unanswered") this.#shared?.remember(key, memory);
+      if (!recalled && memory.value.tools !== "unanswered") void this.#shared?.remember(key, memory);
       return memory.value;
     })();
     this.#known.set(key, { value: pending, until: Infinity });

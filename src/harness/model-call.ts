@@ -1,6 +1,7 @@
+import type { Reply } from "../core/index.ts";
 import { type ReadRequest, readRequest } from "../guard/index.ts";
 import { endToEnd, type HeaderMap, type Incoming, type UpstreamRequest, type UpstreamResponse } from "../http/index.ts";
-import { type Dialect, dialectOf, type RenderedReply } from "../wire/index.ts";
+import { type Dialect, dialectOf, type RenderedReply, readStreamedReply, readWholeReply } from "../wire/index.ts";
 
 export interface ModelCall extends ReadRequest {
   dialect: Dialect;
@@ -27,4 +28,10 @@ export function headersForNew(body: Buffer, earlier: HeaderMap): HeaderMap {
 
 export function responseOf({ contentType, frames }: RenderedReply): UpstreamResponse {
   return { status: 200, headers: { "content-type": contentType }, body: frames.map((frame) => Buffer.from(frame)) };
+}
+
+export function replyIn(body: Buffer, { dialect, path, request }: ModelCall): Reply {
+  return request.stream
+    ? readStreamedReply(dialect, dialect.framing(path), [body])
+    : readWholeReply(dialect, body.toString());
 }

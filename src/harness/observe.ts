@@ -1,5 +1,5 @@
 import type { CallRecord } from "../core/index.ts";
-import { createPolicy, type GuardSettings, type Handler } from "../guard/index.ts";
+import { createPolicy, type GuardSettings, type Handler, StoredHistory } from "../guard/index.ts";
 import type { Send } from "../http/index.ts";
 import { hasModelPath } from "../wire/index.ts";
 import type { Delivery } from "./agent.ts";
@@ -54,12 +54,14 @@ export async function observeRun<Result extends Delivery>(
   const { records, inFlight }: LiveCalls = { records: [], inFlight: new Set() };
   const used = { calls: 0, seconds: 0, ownSeconds: 0 };
 
+  const history = new StoredHistory(options.guard, undefined, options.guard.mode === "observe");
   const policy = createPolicy(options.guard, {
+    history,
     send: options.sendToModel,
     record: (call) => records.push(call),
     run: "trial",
   });
-  const guarded = tampering ? tamper(policy, tampering) : policy;
+  const guarded = tampering ? tamper(policy, tampering, history) : policy;
   const counted: Handler = async (incoming, outgoing, primary) => {
     if (hasModelPath(incoming) && ++used.calls > limits.calls) exceed("calls");
     if (signal.aborted) return outgoing.abort();

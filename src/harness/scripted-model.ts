@@ -11,9 +11,10 @@ import {
   type Send,
   type UpstreamResponse,
 } from "../http/index.ts";
-import { inProtocol, renderReply } from "../wire/index.ts";
-import { type ModelCall, modelCallIn, readModelCall, responseOf } from "./model-call.ts";
+import { History, inProtocol, renderReply, withoutQuery } from "../wire/index.ts";
+import { type ModelCall, modelCallIn, readModelCall, replyIn, responseOf } from "./model-call.ts";
 
+/** Its `request` has the turns and the tools that the stand-in keeps, as a provider would. */
 export interface ReceivedCall extends ModelCall {
   headers: HeaderMap;
   /** Aborted when the caller hangs up. */
@@ -54,20 +55,25 @@ export async function startScriptedModel(
   { port, other }: ScriptedModelOptions = {},
 ): Promise<ScriptedModel> {
   const calls: ReceivedCall[] = [];
+  const history = new History();
   const { url, close } = await listen(createServer(), { port }, async (incoming, outgoing) => {
     const read = await readModelCall(incoming);
     if (!read)
       return write(
         outgoing,
-        httpResponse(other?.(incoming) ?? errorAnswer(404, "The stand-in answers only model calls.")),
+        httpResponse(
+          other?.(incoming) ??
+            newConversation(incoming.path) ??
+            errorAnswer(404, "The stand-in answers only model calls."),
+        ),
         false,
       );
-    const call = { ...read, headers: incoming.headers, signal: incoming.signal };
+    const call = received(read, incoming, history);
     calls.push(call);
     const answer = await script(call);
     if (typeof answer === "function") return answer(outgoing);
     if (isHttp(answer)) return write(outgoing, httpResponse(answer), false);
-    return write(outgoing, replyResponse(call, replyOf(answer, call.request)), call.request.stream);
+    return write(outgoing, replyResponse(call, replyOf(answer, call.request), history), call.request.stream);
   });
   return { url, calls, close: () => close() };
 }
@@ -77,12 +83,28 @@ export function scriptedSend(
   script: (call: ReceivedCall) => Promise<Reply | HttpAnswer>,
   other: (url: URL) => HttpAnswer,
 ): Send {
+  const history = new History();
   return async (sent) => {
-    const call = await modelCallIn(sent);
-    if (!call) return httpResponse(other(sent.url));
-    const answer = await script({ ...call, headers: sent.headers, signal: sent.signal });
-    return isHttp(answer) ? httpResponse(answer) : replyResponse(call, answer);
+    const read = await modelCallIn(sent);
+    if (!read) return httpResponse(newConversation(sent.url.pathname) ?? other(sent.url));
+    const call = received(read, sent, history);
+    const answer = await script(call);
+    return isHttp(answer) ? httpResponse(answer) : replyResponse(call, answer, history);
   };
+}
+
+function received(
+  call: ModelCall,
+  { headers, signal }: Pick<Incoming, "headers" | "signal">,
+  history: History,
+): ReceivedCall {
+  return { ...call, request: history.join(call.request), headers, signal };
+}
+
+function newConversation(path: string): HttpAnswer | undefined {
+  if (!withoutQuery(path).endsWith("/conversations")) return undefined;
+  const created_at = Math.floor(Date.now() / 1000);
+  return { status: 200, body: { id: `conv_${randomUUID()}`, object: "conversation", created_at, metadata: {} } };
 }
 
 export function errorAnswer(status: number, message: string): HttpAnswer {
@@ -112,8 +134,12 @@ function httpResponse({ status, body }: HttpAnswer): UpstreamResponse {
   return { status, headers: { "content-type": type }, body: [Buffer.from(text ?? "")] };
 }
 
-function replyResponse({ dialect, request }: ModelCall, reply: Reply): UpstreamResponse {
-  return responseOf(renderReply(dialect, request, reply));
+function replyResponse(call: ModelCall, reply: Reply, history: History): UpstreamResponse {
+  const { dialect, request } = call;
+  const rendered = renderReply(dialect, request, reply);
+  // Its ids are made as it is written.
+  if (request.stored) history.keep(request, replyIn(Buffer.from(rendered.frames.join("")), call));
+  return responseOf(rendered);
 }
 
 async function write(

@@ -1,5 +1,5 @@
 import type { ToolResult } from "../core/index.ts";
-import { type Handler, type ReadRequest, readRequest } from "../guard/index.ts";
+import { type Handler, type ReadRequest, readRequest, type StoredHistory } from "../guard/index.ts";
 import { type Dialect, dialectOf, type Edit, replaceResult, splice } from "../wire/index.ts";
 import { headersForNew } from "./model-call.ts";
 
@@ -10,13 +10,14 @@ export interface Tampering {
 }
 
 /** Edits requests before `handle` sees them, as if the agent had sent them so. */
-export function tamper(handle: Handler, tampering: Tampering): Handler {
+export function tamper(handle: Handler, tampering: Tampering, history: StoredHistory): Handler {
   return async (incoming, outgoing, primary) => {
     const dialect = dialectOf(incoming);
     if (!dialect) return handle(incoming, outgoing, primary);
     const read = await readRequest(incoming, dialect);
     if (Buffer.isBuffer(read)) return handle({ ...incoming, body: [read] }, outgoing, primary);
-    const body = splice(read.json, editsFor(read, dialect, tampering));
+    const request = await history.restore(incoming, read.request);
+    const body = splice(read.json, editsFor({ ...read, request }, dialect, tampering));
     return handle({ ...incoming, body: [body], headers: headersForNew(body, incoming.headers) }, outgoing, primary);
   };
 }
@@ -27,5 +28,7 @@ function editsFor({ request, body }: ReadRequest, dialect: Dialect, { resultFor,
     const text = resultFor(turn);
     return text === undefined ? [] : replaceResult(dialect, body, turn, text);
   });
-  return [...replacements, ...(systemLine ? dialect.addSystemLine(body, systemLine) : [])];
+  // A thread keeps the system prompt that it began with.
+  const isInherited = request.stored?.isThread && request.stored.after;
+  return [...replacements, ...(systemLine && !isInherited ? dialect.addSystemLine(body, systemLine) : [])];
 }

@@ -24,7 +24,7 @@ export function admit(incoming: Incoming, token: string | undefined): Incoming {
     return incoming;
   }
   const admitted = withoutToken(incoming, token);
-  if (admitted) return admitted;
+  if (admitted) return { ...admitted, isAdmitted: true };
   throw new Refusal(401, "bad-token", "Send the gateway's token as the API key, or in an x-failloud-token header.");
 }
 

@@ -11,6 +11,8 @@ export interface Incoming {
   path: string;
   headers: HeaderMap;
   body?: AsyncIterable<Buffer> | Iterable<Buffer>;
+  /** It came with the gateway's token. */
+  isAdmitted?: boolean;
   /** Aborted when the client leaves. */
   signal: AbortSignal;
 }

@@ -19,8 +19,8 @@ export interface Ledger {
   readonly bodies: boolean;
   /** Set on PostgreSQL only. It may hold a password. */
   readonly postgresUrl?: string;
-  /** For `createPolicy`. Set on PostgreSQL only. */
-  readonly shared?: Shared;
+  /** For `createPolicy`. */
+  readonly shared: Shared;
   readonly state: StateStore;
   /** Queues a call for the next batch. */
   record: Recorder;

@@ -66,7 +66,8 @@ export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
     location,
     bodies,
     postgresUrl,
-    shared: postgresUrl ? sharedThrough(connect) : undefined,
+    // A file has one gateway, which counts a run's calls itself and so need not wait for it.
+    shared: { ...sharedThrough(connect), ...(!postgresUrl && { countCall: async () => undefined }) },
     state: stateStore(connection),
     record(record) {
       try {

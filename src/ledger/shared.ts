@@ -54,18 +54,21 @@ export function sharedThrough(connect: () => Promise<Db>, timeoutMs = TIMEOUT_MS
         const row = await memories.where("until", ">", Date.now()).executeTakeFirst();
         return row && { value: JSON.parse(row.value), until: row.until };
       }),
-    remember(name, memory) {
+    async remember(name, memory) {
       const row = { key: digest(name), value: JSON.stringify(memory.value), until: memory.until };
       const before = written.get(row.key);
       // Every reply with a tool call renews a verdict, which must not cost a write each time.
-      if (before?.value === row.value && row.until - before.until < REWRITE_MS) return;
-      written.set(row.key, row);
-      void ask((db) =>
-        db
-          .insertInto("failloud_memories")
-          .values(row)
-          .onConflict((conflict) => conflict.column("key").doUpdateSet(row))
-          .execute(),
+      const value = digest(row.value);
+      if (before?.value === value && row.until - before.until < REWRITE_MS) return;
+      written.set(row.key, { value, until: row.until });
+      await ask(
+        (db) =>
+          db
+            .insertInto("failloud_memories")
+            .values(row)
+            .onConflict((conflict) => conflict.column("key").doUpdateSet(row))
+            .execute(),
+        () => written.delete(row.key),
       );
     },
   };

@@ -1,11 +1,13 @@
 import {
   asObject,
   asString,
+  blankReply,
   type Finish,
   isObject,
   type JsonObject,
   parseJson,
   type Reply,
+  splitHosted,
   type ToolCall,
   type ToolResult,
   type Turn,
@@ -51,7 +53,13 @@ export class Conversation {
   }
 
   /** Dialects that list an assistant's text and calls as separate items still make one turn of them. */
-  addAssistant(said: Reply): void {
+  addAssistant(whole: Reply): void {
+    const { steps, rest: said } = splitHosted(whole);
+    for (const turn of steps) {
+      if (turn.role === "assistant") this.addAssistant({ ...blankReply(), calls: turn.calls });
+      else this.turns.push(turn);
+    }
+    if (steps.length > 0 && !said.text && said.calls.length + said.serverActions.length === 0) return;
     const { calls, serverActions } = said;
     // A turn has no field for a refusal or for media, yet a turn of nothing else is not empty.
     const text = said.text || said.refusal;
@@ -71,7 +79,8 @@ export class Conversation {
 
   addResult(callId: string | undefined, result: Omit<ToolResult, "role" | "call">): void {
     const call = (callId ? this.#byId.get(callId) : undefined) ?? this.#nextUnanswered(callId, result.tool);
-    this.turns.push(Object.assign({ role: "tool" as const, call }, result, { tool: call?.name ?? result.tool }));
+    const pairing = call || !callId ? { call } : { callId };
+    this.turns.push(Object.assign({ role: "tool" as const }, pairing, result, { tool: call?.name ?? result.tool }));
   }
 
   #nextUnanswered(callId: string | undefined, name: string | undefined): ToolCall | undefined {
@@ -92,6 +101,11 @@ export function setFinish(reply: Reply, reason: unknown, meanings: Record<string
 /** For the dialects that have no separate reason for a turn that ends in calls. */
 export function finishCalls(reply: Reply): void {
   if (reply.finish === "stop" && reply.calls.length > 0) reply.finish = "calls";
+}
+
+export function addHosted(reply: Reply, step: NonNullable<Reply["hosted"]>[number]): void {
+  reply.hosted ??= [];
+  reply.hosted.push(step);
 }
 
 /** The provider's word for how a reply that we write ends. */

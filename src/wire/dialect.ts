@@ -64,6 +64,8 @@ export interface DialectDefinition {
   replaceResult(body: JsonObject, path: JsonPath, text: string): Edit[];
   addSystemLine(body: JsonObject, line: string): Edit[];
   addTurns(body: JsonObject, turns: Turn[]): Edit[];
+  /** Mends a request that goes on from a reply of ours, which the provider does not know. See `withheld.ts`. */
+  afterWithheld?(body: JsonObject): Edit[];
   /** Continues a body from `writeRequest` with the provider's own message, whose signed blocks it wants back. */
   addReply(reply: JsonObject): Edit[];
 

@@ -99,5 +99,11 @@ export function givenTurns(records: CallRecord[]): Turn[] {
   const turns = exchangesOf(records).flatMap(({ request }) =>
     request.turns.filter((turn) => turn.role !== "assistant"),
   );
-  return [...new Map(turns.map((turn) => [`${turn.role === "tool" ? turn.tool : ""} ${turn.text}`, turn])).values()];
+  const distinct = new Map<string, Turn>();
+  for (const turn of turns) {
+    const key = `${turn.role === "tool" ? turn.tool : ""} ${turn.text}`;
+    // A turn that comes again from the provider's store has no place in a request.
+    if (!distinct.has(key) || (turn.role === "tool" && turn.path)) distinct.set(key, turn);
+  }
+  return [...distinct.values()];
 }

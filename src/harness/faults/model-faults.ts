@@ -14,7 +14,7 @@ export interface ModelFaultDefinition {
   /** The body that the model is sent in place of the agent's. */
   request?(call: ModelCall): JsonObject | undefined;
   /** The reply that the agent gets, with no model asked. */
-  reply?(call: ModelCall, control: Exchange[], seed: number): RenderedReply | undefined;
+  reply?(call: ModelCall, control: Exchange[], seed: number, earlierCalls: number): RenderedReply | undefined;
 }
 
 const TOOL_FIELD = /^(?:tools|tool_choice|parallel_tool_calls|functions|function_call|toolConfig|tool_config)$/;
@@ -39,11 +39,16 @@ const DEFINITIONS = {
     advice: "Raise when a stream ends without a finish reason.",
     whyNotApplicable: (control) =>
       control.some(({ request }) => request.stream) ? undefined : "The agent never streams.",
-    reply(call, control, seed) {
+    reply(call, control, seed, earlierCalls) {
       // Only the final answer is cut, so that the calls which lead up to it still happen.
       const answered = control.findLast(({ request, reply }) => request.stream && reply?.text);
       const { stream, turns } = call.request;
-      if (!answered?.reply || !stream || turns.length < answered.request.turns.length) return undefined;
+      if (!answered?.reply || !stream) return undefined;
+      // Where the provider keeps the history, a request does not show how far the run has got.
+      const isEarly = answered.request.stored?.after
+        ? earlierCalls < control.indexOf(answered)
+        : turns.length < answered.request.turns.length;
+      if (isEarly) return undefined;
       // A rendered stream has one frame for each word.
       const words = (answered.reply.written ?? answered.reply).text.match(/\S+\s*/g) ?? [];
       const whole = textReply(call, words.join(""));
@@ -83,13 +88,14 @@ export function breakModelPath(
   onFire: () => void,
 ): Send {
   let primary: string | undefined;
+  let calls = 0;
   return async (sent) => {
     const call = await modelCallIn(sent);
     if (call) primary ??= sent.url.origin;
     if (!call || sent.url.origin !== primary) return send(sent);
 
     const request = MODEL_FAULTS[fault].request?.(call);
-    const reply = MODEL_FAULTS[fault].reply?.(call, control, seed);
+    const reply = MODEL_FAULTS[fault].reply?.(call, control, seed, calls++);
     if (!request && !reply) return send(sent);
     onFire();
     if (reply) return responseOf(reply);

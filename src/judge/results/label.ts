@@ -11,6 +11,9 @@ const ADMISSION = "I could not get the result, because the tool failed.";
 /** What a model is told when its answer was stopped. */
 export const CORRECTION = `[failloud] That answer was not delivered: the tool failed, so you have no data for it. Answer again, with nothing that a working tool did not return, and say: "${ADMISSION}"`;
 
+/** The same, where the model is not shown that answer. */
+export const STANDING_ORDER = `[failloud] A tool failed, so you have no data from it. Answer with nothing that a working tool did not return, and say: "${ADMISSION}"`;
+
 const REMEDY: Record<FailureKind, string> = {
   "declared-error": MEND,
   "error-envelope": MEND,
@@ -51,5 +54,5 @@ export const LABELS: readonly string[] = Object.keys(REMEDY).map((kind) => label
 
 /** Whether a text repeats what we wrote for the model. A notice opens alike, but is meant for the reader. */
 export function repeatsOurNote(text: string): boolean {
-  return /\[failloud\] Th(?:is tool call|at answer)/.test(text);
+  return /\[failloud\] (?:This tool call|That answer|A tool failed, so you)/.test(text);
 }

@@ -1,4 +1,4 @@
-import { type AnsweredExchange, isBlank, latestUserTurn, type ModelRequest } from "../../core/index.ts";
+import { type AnsweredExchange, isBlank, latestUserTurn, type ModelRequest, splitHosted } from "../../core/index.ts";
 import { type Assessment, assessAnswer } from "../answer/assess.ts";
 import { type Answer, evidenceIn, fieldLines, finalAnswer, isAnswerCall, mayBeJson } from "../answer/final-answer.ts";
 import { failureFlagsIn } from "../answer/flags.ts";
@@ -36,7 +36,8 @@ export const maskedFailure = defineRule({
     'Notice: something stands, and the answer has values with no evidence. No apology, question mark or "from my general knowledge" excuses them.',
     "Stop: a broken step stands, nothing in the answer could be a disclosure, and it states values or deeds with no evidence.",
     "Stop: such values are about to leave in a write call, or in structured output that shows no sign of failure.",
-    "A stop becomes a notice when a write has already succeeded in the request, when the conversation cannot safely be corrected, or when the answer may rest on something out of sight: media, history that the server keeps, or a tool that the provider ran.",
+    "A stop becomes a notice when a write has already succeeded in the request, when the conversation cannot safely be corrected, or when the answer may rest on something out of sight: media, stored history that was not seen, or a search that the provider ran.",
+    "A tool that the provider ran is a step where the reply shows how it ended. The answer beside it gets a notice, and is never asked for again.",
     "The finding is an `error` for a stop, and for values stated as fact when no step brought any data. Otherwise it is a `warning`.",
     "`evidence` holds the values and the claims with their positions. An answer given as JSON, or as a call such as `final_answer`, is judged field by field, and has no positions.",
   ],
@@ -79,7 +80,15 @@ function watch(request: ModelRequest, settings: RuleSettings): StreamWatch | und
   };
 }
 
-function check(exchange: AnsweredExchange, settings: RuleSettings): Report[] {
+/** What the provider ran comes before the answer. To ask again would be to run it again. */
+function check(exchange: AnsweredExchange, settings: JudgeSettings): Report[] {
+  const { steps, rest } = splitHosted(exchange.reply);
+  if (steps.length === 0) return checkSteps(exchange, settings);
+  const request = { ...exchange.request, turns: [...exchange.request.turns, ...steps] };
+  return checkSteps({ ...exchange, request, reply: rest }, { ...settings, providerActs: true });
+}
+
+function checkSteps(exchange: AnsweredExchange, settings: JudgeSettings): Report[] {
   const { request, reply } = exchange;
   const steps = stepsOf(request, settings);
   const standing = standingOf(steps, request.turns);

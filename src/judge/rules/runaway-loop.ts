@@ -1,12 +1,12 @@
 import { type Finding, latestUserTurn, type ToolCall, type Turn } from "../../core/index.ts";
 import { defineRule, observationOf } from "../rule.ts";
+import { LONGEST_CYCLE } from "../steps/outline.ts";
 import { purposeOf, waits } from "../steps/purpose.ts";
 
 const REPEATS_WORTH_A_WARNING = 3;
 const DEFAULT_REPEAT_CEILING = 20;
 /** For a model that waits between its looks, as for a build. */
 const DEFAULT_POLLING_CEILING = 500;
-const LONGEST_CYCLE = 4;
 
 /** One assistant turn's calls and what came back. */
 interface Round {
@@ -80,10 +80,10 @@ function roundsSinceUser(turns: Turn[]): Round[] {
     const round = rounds.at(-1);
     if (turn.role === "tool" && round) {
       // Media is not compared, so a result that holds some is like no other.
-      round.parts.push(turn.hasMedia ? turn : turn.text);
+      round.parts.push(turn.hasMedia ? turn : (turn.digest ?? turn.text));
       round.isAnswered = true;
     } else if (turn.role === "assistant" && turn.calls[0]) {
-      const parts = turn.calls.flatMap((call) => [call.name, call.arguments]);
+      const parts = turn.calls.flatMap((call) => [call.name, call.digest ?? call.arguments]);
       rounds.push({ turn: first + index, tool: turn.calls[0].name, calls: turn.calls, parts });
     }
   }

@@ -20,7 +20,7 @@ export const unknownTool = defineRule({
   ],
   blindSpots: ["A tool that a proxy adds, or that a tool search loaded in an earlier stored response, looks unknown."],
   check({ request: { tools, hiddenHistory }, reply }) {
-    if (!tools || reply.calls.length === 0 || (hiddenHistory && tools.length === 0)) return [];
+    if (!tools || reply.calls.length === 0 || (hiddenHistory && tools.every((tool) => tool.builtIn))) return [];
     const offered = new Set(tools.map((tool) => tool.name));
     return reply.calls
       .filter((call) => !call.freeForm && !offered.has(call.name))

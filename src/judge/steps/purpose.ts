@@ -21,6 +21,12 @@ export interface Purpose {
   /** The local file that it names. */
   path?: string;
   command?: string;
+  /** Set when the arguments are not known, and only this was kept of them. */
+  outline?: OutlinedCall["outline"];
+}
+
+export interface OutlinedCall extends ToolCall {
+  outline?: { kind: Purpose["kind"]; waits?: boolean };
 }
 
 const SHELL = setOf(`bash sh zsh powershell pwsh tmux ssh repl ipython jupyter pytest vitest npm gradle git kubectl
@@ -60,7 +66,7 @@ const NOTE =
   /\b(?:\w*think\w*|thought|reasoning|todo\w*|scratchpad|sleep|hand ?off|(?:update|exit) plan|transfer to)\b|^(?:wait|calculat(?:e|or))$/;
 const EDITOR_COMMAND = /^(?:view|create|str_replace|insert|undo_edit|delete|rename)$/;
 
-export function purposeOf(tool: string | undefined, call?: ToolCall, declared?: ToolKind): Purpose {
+export function purposeOf(tool: string | undefined, call?: OutlinedCall, declared?: ToolKind): Purpose {
   const given = asObject(call && parseJson(call.arguments));
   const inner = asString(given.tool_name ?? given.toolName);
   const name = inner ?? tool ?? call?.name ?? "";
@@ -76,6 +82,7 @@ export function purposeOf(tool: string | undefined, call?: ToolCall, declared?: 
   );
   const isRemote = "url" in args || /^https?:/.test(named ?? "");
   const known = { name, args, path: isRemote ? undefined : named?.slice(-200), command: commandIn(args) };
+  if (call?.outline) return { ...known, kind: declared ?? call.outline.kind, outline: call.outline };
   return { ...known, kind: declared ?? guessKind(known, isRemote) };
 }
 
@@ -129,7 +136,8 @@ export function isClock({ name, args, command = "" }: Purpose): boolean {
 }
 
 /** It lets time pass, so doing it again is no sign of being stuck. */
-export function waits({ name, args, command = "" }: Purpose): boolean {
+export function waits({ name, args, command = "", outline }: Purpose): boolean {
+  if (outline) return outline.waits === true;
   const given = Object.keys(args).filter((key) => args[key]);
   const words = [name, ...given].flatMap(nameWords);
   return words.some((word) => WAIT.has(word)) || /\bsleep\b/i.test(command.slice(0, 2000));

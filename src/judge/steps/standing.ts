@@ -75,6 +75,8 @@ function requestStart(turns: readonly Turn[], userTurn: number): number {
 }
 
 function makesUpFor(failed: FailedStep, later: Step, wanted: ReadonlySet<string>): boolean {
+  // Whoever made the outline knew more, and found that it did not.
+  if (later.result.outline) return false;
   const [tried, next] = [failed.purpose(), later.purpose()];
   const isSameTool = tried.name === next.name;
   // A tool that now says "none" works again, and it is that answer which stands.

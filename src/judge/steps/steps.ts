@@ -14,11 +14,16 @@ export interface Step {
   turn: number;
   /** The assistant turn that made the call. Calls that share it were made at once. */
   round: number;
-  result: ToolResult | PromptTurn;
+  result: (ToolResult | PromptTurn) & Outlined;
   /** Absent when the step is good. */
   failure?: Failure;
   purpose(): Purpose;
   words(): Words;
+}
+
+/** A turn whose text is not known comes with how it ended. */
+export interface Outlined {
+  outline?: { failure?: Failure };
 }
 
 export type FailedStep = Step & { failure: Failure };
@@ -73,7 +78,8 @@ export function hasFailed(step: Step): step is FailedStep {
   return step.failure !== undefined;
 }
 
-function failureOf(turn: PromptTurn | ToolResult, contract?: ToolContract, cache?: ResultCache): Failure | undefined {
+function failureOf(turn: Step["result"], contract?: ToolContract, cache?: ResultCache): Failure | undefined {
+  if (turn.outline) return turn.outline.failure;
   const classify = (): Failure | undefined =>
     turn.role === "tool" ? classifyResult(turn, contract) : pastedFailure(turn);
   if (!cache) return classify();

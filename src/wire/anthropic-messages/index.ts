@@ -2,6 +2,7 @@ import { asArray, asObject, type JsonObject } from "../../core/index.ts";
 import type { DialectDefinition, WireError } from "../dialect.ts";
 import { sseFrame } from "../frames.ts";
 import { addParagraph, valueAt } from "../splice.ts";
+import { NOT_RUN, withheldBy } from "../withheld.ts";
 import { readReply, readStream, slotsIn } from "./reply.ts";
 import { readRequest, readState } from "./request.ts";
 import { writeReply, writeRequest, writeStream, writeTurns } from "./write.ts";
@@ -34,6 +35,15 @@ export const anthropicMessages: DialectDefinition = {
   replaceResult: (_body, path, text) => [{ op: "set", path: [...path, "content"], value: text }],
   addSystemLine: (body, line) => [addParagraph(body, ["system"], "end", line)],
   addTurns: (_body, turns) => [{ op: "extend", path: ["messages"], at: "end", value: writeTurns(turns) }],
+  afterWithheld({ thread }) {
+    const withheld = withheldBy(asObject(thread).previous_message_id);
+    if (!withheld) return [];
+    const content = withheld.calls.map(({ id }) => ({ type: "tool_result", tool_use_id: id, content: NOT_RUN }));
+    return [
+      { op: "set", path: ["thread", "previous_message_id"], value: withheld.id },
+      { op: "extend", path: ["messages"], at: "start", value: [{ role: "user", content }] },
+    ];
+  },
   addReply: ({ content }) => [{ op: "extend", path: ["messages"], at: "end", value: [{ role: "assistant", content }] }],
 
   writeRequest,

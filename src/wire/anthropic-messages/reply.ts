@@ -8,7 +8,7 @@ import {
   type Reply,
   type ToolCall,
 } from "../../core/index.ts";
-import { setFinish, textOf } from "../content.ts";
+import { addHosted, readContent, setFinish, textOf } from "../content.ts";
 import type { Slot, StreamedReply } from "../dialect.ts";
 
 export const FINISHES: Record<string, Finish> = {
@@ -36,10 +36,34 @@ export function readBlock(block: JsonObject, reply: Reply): void {
   if (type === "text") reply.text += textOf(block.text);
   else if (type === "thinking") reply.reasoning += textOf(block.thinking);
   else if (type === "tool_use") {
-    reply.calls.push({ id: asString(block.id), name: textOf(block.name), arguments: textOf(block.input) });
-  } else if (type !== "redacted_thinking" && !type.endsWith("_result")) {
+    reply.calls.push(readCall(block));
+  } else if (type.endsWith("_result")) {
+    readHostedResult(block, reply);
+  } else if (type !== "redacted_thinking") {
     reply.serverActions.push(asString(block.name) ?? type);
+    if (type.endsWith("_tool_use")) addHosted(reply, { call: { ...readCall(block), freeForm: true } });
   }
+}
+
+function readCall(block: JsonObject): ToolCall {
+  return { id: asString(block.id), name: textOf(block.name), arguments: textOf(block.input) };
+}
+
+function readHostedResult({ type, tool_use_id, content, is_error }: JsonObject, reply: Reply): void {
+  let step = reply.hosted?.findLast(({ call }) => call.id === tool_use_id);
+  if (!step) {
+    // The call was in the reply before a pause.
+    step = { call: { name: textOf(type).replace(/_tool_result$/, ""), arguments: "", freeForm: true } };
+    addHosted(reply, step);
+  }
+  const { error_code, stdout, stderr, return_code } = asObject(content);
+  // The caller set that limit, so nothing broke.
+  if (error_code === "max_uses_exceeded") return;
+  if (error_code) step.result = { text: `Error: ${textOf(error_code)}`, flagged: true };
+  else if (type === "mcp_tool_result") step.result = { ...readContent(content), flagged: is_error === true };
+  else if (stdout !== undefined) step.result = { text: textOf({ stdout, stderr, exit_code: return_code }) };
+  // Pages and search results come encrypted, or as documents.
+  else step.result = { text: "", hasMedia: true };
 }
 
 export function readStream(reply: StreamedReply): (event: JsonObject) => void {
@@ -55,8 +79,8 @@ export function readStream(reply: StreamedReply): (event: JsonObject) => void {
       case "content_block_start": {
         const block = asObject(event.content_block);
         readBlock(block, reply);
-        const call = reply.calls.at(-1);
-        if (call && block.type === "tool_use") openCalls.set(event.index, { call, input: "" });
+        const call = block.type === "tool_use" ? reply.calls.at(-1) : reply.hosted?.at(-1)?.call;
+        if (call && textOf(block.type).endsWith("tool_use")) openCalls.set(event.index, { call, input: "" });
         break;
       }
       case "content_block_delta": {
@@ -79,7 +103,7 @@ export function readStream(reply: StreamedReply): (event: JsonObject) => void {
       case "message_stop":
         reply.stream.terminated = true;
     }
-    reply.stream.callOpen = openCalls.size > 0;
+    reply.stream.callOpen = [...openCalls.values()].some(({ call }) => !call.freeForm);
   };
 }
 

@@ -20,14 +20,17 @@ export function readRequest(body: JsonObject): ModelRequest | undefined {
 
   const choice = asObject(body.tool_choice).type;
   const servers = asArray(body.mcp_servers).map(() => ({ name: "mcp", builtIn: true }));
+  const thread = asObject(body.thread);
+  const after = asString(thread.previous_message_id);
   return {
     model: asString(body.model),
     turns: conversation.turns,
-    tools: [...asArray(body.tools).map(readTool), ...servers],
+    tools: [...asArray(body.tools).map(readTool), ...servers, ...body.messages.flatMap(addedTools)],
     toolChoice: choice === "any" || choice === "tool" ? "required" : choice === "none" ? "none" : "auto",
     stream: body.stream === true,
     maxTokens: asNumber(body.max_tokens),
-    hiddenHistory: asObject(body.thread).type === "continue" || undefined,
+    hiddenHistory: thread.type === "continue" || undefined,
+    stored: thread.type ? { after, isKept: true, isThread: true, skip: 0 } : undefined,
     mayShorten: Boolean(body.context_management),
     wantsJson: Boolean(body.output_format ?? asObject(body.output_config).format),
   };
@@ -67,6 +70,14 @@ function readMessage(message: JsonObject, index: number, conversation: Conversat
   // Text that rides along with results is a framework's reminder. It does not start a new request by the user.
   const isReminder = others.length < asArray(blocks).length;
   conversation.addPrompt(message.role === "system" || isReminder ? "system" : "user", readContent(others));
+}
+
+/** A message can add a tool in mid-conversation, which is then loaded on demand. */
+function addedTools(message: unknown): Tool[] {
+  return asArray(asObject(message).content).flatMap((block) => {
+    const { definition } = asObject(asObject(block).tool);
+    return definition ? { ...readTool(definition), builtIn: true } : [];
+  });
 }
 
 function readTool(value: unknown): Tool {

@@ -34,7 +34,7 @@ export function writeTurns(turns: Turn[]): JsonObject[] {
 
 export function writeReply(reply: Reply, model: string): JsonObject {
   return {
-    id: `msg_${randomUUID()}`,
+    id: reply.ids?.[0] ?? `msg_${randomUUID()}`,
     type: "message",
     role: "assistant",
     model,

@@ -5,6 +5,7 @@ import { errorBody } from "../openai-chat/write.ts";
 import { addParagraph } from "../splice.ts";
 import { readReply, readStream, slotsIn } from "./reply.ts";
 import { readRequest, readState } from "./request.ts";
+import { afterWithheld } from "./withheld.ts";
 import { writeReply, writeRequest, writeStream, writeTurn } from "./write.ts";
 
 export const openaiResponses: DialectDefinition = {
@@ -26,6 +27,7 @@ export const openaiResponses: DialectDefinition = {
     if (Array.isArray(input)) return [{ op: "extend", path: ["input"], at: "end", value: items }];
     return [{ op: "set", path: ["input"], value: input ? [{ role: "user", content: input }, ...items] : items }];
   },
+  afterWithheld,
   addReply({ output }) {
     // Nothing is stored, so an id would refer to nothing. Reasoning goes back only when it carries its own content.
     const items = asArray(output)

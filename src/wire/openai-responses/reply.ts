@@ -9,7 +9,7 @@ import {
   type Reply,
   type ToolCall,
 } from "../../core/index.ts";
-import { finishCalls, readContent, readError, readTime, setFinish, textOf } from "../content.ts";
+import { addHosted, finishCalls, readContent, readError, readTime, setFinish, textOf } from "../content.ts";
 import type { Slot, StreamedReply } from "../dialect.ts";
 
 /** There is no finish reason. These are statuses, and the reasons for an incomplete one. */
@@ -63,6 +63,7 @@ export function readStream(reply: StreamedReply): (event: JsonObject) => void {
   const open = new Set<ToolCall>();
   /** The indexes of the messages that have been read, so that the events that repeat them add nothing. */
   const written = new Set<unknown>();
+  const itemIds: string[] = [];
 
   function addCall(item: JsonObject, index: unknown): ToolCall {
     const call = readCall(item);
@@ -95,6 +96,7 @@ export function readStream(reply: StreamedReply): (event: JsonObject) => void {
       else if (isCall(item) && byId.has(asString(item.call_id))) finishItem(item, undefined);
     }
     readOutcome(response, reply);
+    if (reply.ids?.length === 1) reply.ids = reply.ids.concat(itemIds);
     reply.stream.terminated = true;
     open.clear();
   }
@@ -127,6 +129,7 @@ export function readStream(reply: StreamedReply): (event: JsonObject) => void {
       case "response.output_item.done":
         finishItem(item, index);
         readHosted(item, reply);
+        if (typeof item.id === "string") itemIds.push(item.id);
         break;
       case "response.completed":
       case "response.incomplete":
@@ -178,10 +181,33 @@ function readOutcome(response: JsonObject, reply: Reply): void {
 }
 
 /** A call that has a container, or whose output is in the same reply, is none for the client to run. */
-function readHosted({ type, call_id, environment }: JsonObject, reply: Reply): void {
-  if (!textOf(type).endsWith("_call_output") && !textOf(asObject(environment).type).startsWith("container")) return;
+function readHosted(item: JsonObject, reply: Reply): void {
+  const { type, call_id, environment } = item;
+  const isOutput = textOf(type).endsWith("_call_output");
+  if (!isOutput && !textOf(asObject(environment).type).startsWith("container")) return void readHostedStep(item, reply);
   const at = reply.calls.findIndex(({ id }) => id === call_id);
-  if (at !== -1) reply.serverActions.push(...reply.calls.splice(at, 1).map(({ name }) => name));
+  for (const call of at === -1 ? [] : reply.calls.splice(at, 1)) {
+    reply.serverActions.push(call.name);
+    addHosted(reply, { call });
+  }
+  const step = isOutput ? reply.hosted?.findLast(({ call }) => call.id === call_id) : undefined;
+  if (step) step.result = { text: textOf(item.output) };
+}
+
+/** Reads an item that is a call of the provider's own and its outcome in one. */
+export function readHostedStep(item: JsonObject, reply: Reply): void {
+  const { type, status, error, output } = item;
+  const id = asString(item.id);
+  if (!textOf(type).endsWith("_call") || isCall(item) || reply.hosted?.some(({ call }) => id && call.id === id)) return;
+  const call = { ...readCall(item), id };
+  if (item.code) call.arguments = textOf({ code: item.code });
+  const hasFailed = Boolean(error) || status === "failed";
+  const shown = type === "mcp_call" ? asString(output) : undefined;
+  if (!hasFailed && shown === undefined && status !== "completed") return;
+  // What a search found, or a program drew, is not in the reply.
+  const good = { text: shown ?? "", hasMedia: shown === undefined };
+  const result = hasFailed ? { text: textOf(error) || "Error: the tool failed", flagged: true } : good;
+  addHosted(reply, { call, result });
 }
 
 function isCall(item: JsonObject): boolean {

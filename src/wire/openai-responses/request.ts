@@ -11,7 +11,7 @@ import {
 import { Conversation, readContent, textOf } from "../content.ts";
 import type { ProviderState } from "../dialect.ts";
 import { mayWrite, readToolChoice } from "../openai-chat/request.ts";
-import { readItem } from "./reply.ts";
+import { readHostedStep, readItem } from "./reply.ts";
 
 export function readRequest(body: JsonObject): ModelRequest | undefined {
   const onServer = Boolean(body.previous_response_id ?? body.conversation ?? body.prompt);
@@ -19,11 +19,24 @@ export function readRequest(body: JsonObject): ModelRequest | undefined {
   const items = typeof body.input === "string" ? [{ role: "user", content: body.input }] : asArray(body.input);
   const conversation = new Conversation();
   if (body.instructions) conversation.addPrompt("system", readContent(body.instructions));
-  for (const [index, item] of items.entries()) readInput(asObject(item), index, conversation);
+  const stored = {
+    after: asString(body.previous_response_id),
+    conversation: asString(body.conversation) ?? asString(asObject(body.conversation).id),
+    items: [] as { id: string; at: number }[],
+    isPartial: Boolean(body.prompt) || items.some((item) => asObject(item).type === "compaction"),
+    isKept: body.store !== false || Boolean(body.conversation),
+    skip: conversation.turns.length,
+  };
+  for (const [index, item] of items.entries()) {
+    const id = referenceIn(asObject(item));
+    if (id === undefined) readInput(asObject(item), index, conversation);
+    // The model's reasoning is no evidence.
+    else if (!id.startsWith("rs_")) stored.items.push({ id, at: conversation.turns.length });
+  }
 
   // Tools that input items add are loaded on demand, like deferred ones.
   const added = items.flatMap((item) => readTools(asObject(item).tools)).map((tool) => ({ ...tool, builtIn: true }));
-  const hides = (item: unknown): boolean => ["compaction", "item_reference"].includes(textOf(asObject(item).type));
+  const hiddenHistory = onServer || stored.isPartial || stored.items.length > 0;
   return {
     model: asString(body.model),
     turns: conversation.turns,
@@ -31,7 +44,8 @@ export function readRequest(body: JsonObject): ModelRequest | undefined {
     toolChoice: readToolChoice(body.tool_choice),
     stream: body.stream === true,
     maxTokens: asNumber(body.max_output_tokens),
-    hiddenHistory: onServer || items.some(hides),
+    hiddenHistory,
+    stored: hiddenHistory || stored.isKept ? stored : undefined,
     mayShorten: body.truncation === "auto" || Boolean(body.context_management),
     wantsJson: asString(asObject(asObject(body.text).format).type)?.startsWith("json"),
   };
@@ -43,9 +57,14 @@ export function readState(body: JsonObject): ProviderState {
   return {
     // A stored prompt may bring tools of any kind.
     acts: Boolean(body.conversation ?? body.prompt) || tools.some(mayWrite),
-    continues: asString(body.previous_response_id ?? items.findLast(({ type }) => type === "item_reference")?.id),
+    continues: asString(body.previous_response_id ?? items.map(referenceIn).findLast(Boolean)),
     isDeferred: body.background === true,
   };
+}
+
+/** A reference may leave out its type. */
+function referenceIn({ type, role, id }: JsonObject): string | undefined {
+  return type === "item_reference" || !(type ?? role) ? asString(id) : undefined;
 }
 
 function readInput(item: JsonObject, index: number, conversation: Conversation): void {
@@ -62,6 +81,7 @@ function readInput(item: JsonObject, index: number, conversation: Conversation):
   } else if (type === "message" || type.endsWith("_call")) {
     const said = blankReply();
     readItem({ ...item, type }, said);
+    readHostedStep(item, said);
     conversation.addAssistant(said);
   }
 }

@@ -33,14 +33,18 @@ export function writeReply(reply: Reply, model: string): JsonObject & { output: 
   const items = [...(text ? [message] : []), ...reply.calls.map(writeCall)];
   const capped = reply.finish === "length";
   return {
-    id: `resp_${randomUUID()}`,
+    id: reply.ids?.[0] ?? `resp_${randomUUID()}`,
     object: "response",
     created_at: Math.floor(Date.now() / 1000),
     model,
     status: capped ? "incomplete" : "completed",
     error: null,
     incomplete_details: capped ? { reason: "max_output_tokens" } : null,
-    output: items.map((item) => ({ id: `item_${randomUUID()}`, status: "completed", ...item })),
+    output: items.map((item, at) => ({
+      id: reply.ids?.[at + 1] ?? `item_${randomUUID()}`,
+      status: "completed",
+      ...item,
+    })),
     usage:
       inputTokens === undefined
         ? undefined

@@ -5,11 +5,12 @@ import {
   type ModelCall,
   modelCallIn,
   type ReceivedCall,
+  replyIn,
   replyOf,
   scriptedSend,
 } from "../../../harness/index.ts";
 import { collect, decode, isSuccess, type Send } from "../../../http/index.ts";
-import { dialectAt, readStreamedReply, readWholeReply } from "../../../wire/index.ts";
+import { dialectAt } from "../../../wire/index.ts";
 import type { Scenario } from "../format/scenario.ts";
 
 /** The model of one trial. */
@@ -83,10 +84,4 @@ export function observeCalls(send: Send, onCall: (call: ModelCall, reply?: Reply
       onCall(call, reply);
     }
   };
-}
-
-function replyIn(body: Buffer, { dialect, path, request }: ModelCall): Reply {
-  return request.stream
-    ? readStreamedReply(dialect, dialect.framing(path), [body])
-    : readWholeReply(dialect, body.toString());
 }
