@@ -1,7 +1,7 @@
 // Builds dist/ whether or not the build tools are installed: npm leaves them out for `npm pack` in a fresh clone, and
 // for a global install from git. With a folder as its argument, it puts there all that the command needs to run.
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -33,6 +33,17 @@ function buildIn(folder, others = {}) {
   build(folder);
 }
 
+/**
+ * To prepare a git clone, npm runs `npm install` in it, and then this script again. In a global install that inner npm
+ * is global too, so it replaces the package being installed with a link to the clone, which is about to be deleted.
+ */
+function linkToClone() {
+  const prefix = process.env.npm_config_global_prefix ?? "";
+  const path = join(prefix, process.platform === "win32" ? "" : "lib", "node_modules", manifest.name);
+  return root.includes("_cacache") && existsSync(path) && realpathSync(path) === realpathSync(root) ? path : undefined;
+}
+
+const link = linkToClone();
 const [target] = process.argv.slice(2);
 if (target) {
   // Nobody can add the optional peers to such a folder later.
@@ -41,12 +52,17 @@ if (target) {
   for (const path of SOURCES) rmSync(join(target, path), { recursive: true });
 } else if (existsSync(join(root, "node_modules", "rolldown"))) {
   build(root);
-} else {
+} else if (!(link && process.env._PACOTE_NO_PREPARE_)) {
   const folder = mkdtempSync(join(tmpdir(), "failloud-"));
   try {
     buildIn(folder);
     rmSync(join(root, "dist"), { recursive: true, force: true });
     cpSync(join(folder, "dist"), join(root, "dist"), { recursive: true });
+    if (link) {
+      install(folder, {});
+      rmSync(link);
+      cpSync(join(folder, "node_modules"), join(link, "node_modules"), { recursive: true, verbatimSymlinks: true });
+    }
   } finally {
     rmSync(folder, { recursive: true });
   }
