@@ -1,38 +1,29 @@
 #!/usr/bin/env bash
 # Installs the package outside the checkout, as a user would, and tries what a wrong file list or dependency would break.
-# It installs from `npm pack`, or with --git from the committed state through a git URL.
+# It installs the committed state: globally through a git URL, and into a project from `npm pack` in a fresh clone, or
+# with --git through a git URL.
 set -euo pipefail
 root="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"
 project="$(mktemp -d)"
-trap 'kill "${server:-}" 2>/dev/null || true; rm -rf "$project"' EXIT
+trap 'rm -rf "$project"' EXIT
 cd "$project"
 echo '{ "private": true, "type": "module" }' >package.json
 
 if [[ "${1:-}" == --git ]]; then
   npm install --no-audit --no-fund "git+file://$root"
 else
+  git clone --quiet "$root" clone
   # No install script may be needed, and so no compiler.
-  npm install --no-audit --no-fund --ignore-scripts "./$(npm pack --silent "$root" | tail -n 1)"
+  npm install --no-audit --no-fund --ignore-scripts "./clone/$(cd clone && npm pack --silent | tail -n 1)"
+  rm -rf clone
 fi
 echo "check-package: $(du -sm node_modules | cut -f 1) MB in $(npm ls --all --parseable | tail -n +2 | wc -l) packages"
 failloud=node_modules/.bin/failloud
-
-$failloud demo | grep 'masked'
-$failloud init
-$failloud test | grep '^PASS'
+"$root/scripts/try-command.sh" "$project/$failloud"
 test -f node_modules/failloud/suite.schema.json
 
-cp "$root"/examples/{python/sales_paste.py,php/sales_agent.php,typescript/sales-agent.ts} .
-{ $failloud lint sales* || true; } | grep '^FAIL  3 files: 3 failed'
-
-$failloud serve --upstream http://127.0.0.1:9 --port 0 2>serve.log &
-server=$!
-for _ in {1..100}; do grep -q '"listening"' serve.log && break || sleep 0.2; done
-url="$(grep -o '"url":"[^"]*' serve.log | cut -d '"' -f 4)"
-node -e 'fetch(process.argv[1]).then((page) => page.ok && page.text()).then(console.log)' "$url" | grep '<title>.*failloud'
-kill "$server"
-wait "$server"
-server=""
+npm install --global --prefix "$project/global" --no-audit --no-fund --loglevel error "git+file://$root"
+"$root/scripts/try-command.sh" "$project/global/bin/failloud"
 
 cat >use.ts <<'EOF'
 import { runAgent } from "failloud";
@@ -64,6 +55,7 @@ mv aside node_modules
 
 # What needs a native package says how to get it, and the rest works.
 rm -r node_modules/{@ast-grep,@libsql}
-{ $failloud lint sales* 2>&1 || true; } | grep 'npm install @ast-grep'
+{ $failloud lint "$root/examples/python" 2>&1 || true; } | grep 'npm install @ast-grep'
 { node use.js 2>&1 || true; } | grep 'Error: .*npm install --include=optional'
+$failloud init
 $failloud test | grep '^PASS'

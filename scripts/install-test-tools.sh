@@ -13,6 +13,7 @@ php -r 'exit(extension_loaded("curl") ? 0 : 1);' 2>/dev/null || missing+=(php-cl
 python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
 command -v initdb >/dev/null || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
 command -v chromium >/dev/null || missing+=(chromium)
+command -v systemd-analyze >/dev/null || missing+=(systemd)
 
 if ((${#missing[@]} > 0)); then
   command -v apt-get >/dev/null || { say "install the equivalents of these Debian packages, and retry: ${missing[*]}"; exit 1; }
@@ -29,6 +30,12 @@ if ! cmp -s test/requirements.txt .venv/requirements.txt; then
   python3 -m venv .venv
   .venv/bin/python -m pip install --quiet --disable-pip-version-check -r test/requirements.txt
   cp test/requirements.txt .venv/requirements.txt
+fi
+
+# Debian has no actionlint.
+if ! PATH="$PATH:.venv/actionlint/bin" command -v actionlint >/dev/null; then
+  micromamba create --quiet --yes --prefix "$PWD/.venv/actionlint" --channel conda-forge actionlint >/dev/null ||
+    say "test/deploy.full.test.ts needs actionlint. Put it or micromamba on the PATH."
 fi
 
 scripts/install-model.sh

@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const BUILD_TOOLS = /^(?:tsx|rolldown|typescript|@types\/.*)$/;
@@ -44,7 +44,7 @@ function linkToClone() {
 }
 
 const link = linkToClone();
-const [target] = process.argv.slice(2);
+const target = process.argv[2] && resolve(process.argv[2]);
 if (target) {
   // Nobody can add the optional peers to such a folder later.
   buildIn(target, manifest.peerDependencies);

@@ -1,22 +1,20 @@
 // The Python package beside the TypeScript library. What only Python has is tested in python/tests.
-import { execFile } from "node:child_process";
-import { mkdtempSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { expect, it } from "vitest";
 import { z } from "zod";
 import { once } from "../src/changes.ts";
 import { checked } from "../src/index.ts";
-import { ROOT } from "./support/cli.ts";
+import { folderWith, ROOT, startProgram } from "./support/cli.ts";
+import { readPage } from "./support/docs.ts";
 import { freePort } from "./support/free-port.ts";
 import { PYTHON, PYTHONPATH } from "./support/python.ts";
 import { ERROR_PAGE, json, LOGIN_PAGE, page, SCRIPT_SHELL, webSite } from "./support/web-site.ts";
 
 async function python(args: string[], input: unknown = null) {
-  const running = promisify(execFile)(PYTHON, args, { env: { ...process.env, PYTHONPATH } });
-  running.child.stdin.end(JSON.stringify(input));
-  return JSON.parse((await running).stdout);
+  const options = { env: { PYTHONPATH }, input: JSON.stringify(input) };
+  const { stdout, stderr } = await startProgram(PYTHON, args, options).done;
+  expect(stderr).toBe("");
+  return JSON.parse(stdout);
 }
 
 const mcp = (text, more = {}) => ({ content: [{ type: "text", text }], ...more });
@@ -113,8 +111,17 @@ it("gives the same outcome for every case as the TypeScript checked does", async
   expect(theirs).toEqual(ours.map((outcome) => [outcome, outcome, outcome]));
 });
 
+const BLOCKS = Array.from(readPage("docs/python.md").matchAll(/```python\n([^`]*)```/g), ([, code]) => code);
+
+it.each(BLOCKS)("runs example %# of the guide", async (code) => {
+  const site = await webSite({ "/sales": json({ revenue: 1200 }), "/broken": page(ERROR_PAGE, 500) });
+  const options = { cwd: folderWith({ "example.py": code }), env: { PYTHONPATH, SITE_URL: site.url } };
+  const stdout = Array.from(code.matchAll(/# prints: (.*\n)/g), ([, line]) => line).join("");
+  expect(await startProgram(PYTHON, ["example.py"], options).done).toEqual({ status: 0, stdout, stderr: "" });
+});
+
 it("shares the receipts of once, both ways", async () => {
-  const ledger = join(mkdtempSync(join(tmpdir(), "once-")), "ledger.db");
+  const ledger = join(folderWith(), "ledger.db");
   const refund = once(() => "by TypeScript", { name: "refund", key: ({ id }) => id, ledger });
   await refund({ id: 1, euros: 40 });
   const program = `

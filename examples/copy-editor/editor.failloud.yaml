@@ -1,4 +1,4 @@
-# From the repository's root: npx failloud test examples/copy-editor
+# From the repository's root: failloud test examples/copy-editor
 target:
   command:
     [

@@ -11,7 +11,7 @@ export const github: FlagFormat = {
   flag: "github",
   help: "print the findings as GitHub Actions annotations",
   to: "stdout",
-  commands: ["lint"],
+  commands: ["drill", "lint", "test"],
   render: ({ report, view, paint }) =>
     [
       ...(view.cases ?? report.items).flatMap(annotationsOf),
