@@ -55,7 +55,7 @@ def main() -> bool:
             medians.append(median := statistics.median(times))
             print(
                 f"{'met   ' if median < TARGET_MS else 'MISSED'} {form} of {len(json.dumps(result))} bytes, {style}: "
-                f"median {median:.2f} ms (target under {TARGET_MS}), 95th percentile {times[CALLS * 95 // 100]:.2f} ms, "
+                f"median {median:.2f} ms (target {TARGET_MS}), 95th percentile {times[CALLS * 95 // 100]:.2f} ms, "
                 f"{median / bare:.1f} times a bare exchange"
             )
     node.communicate()

@@ -5,8 +5,9 @@ set -euo pipefail
 root="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"
 url="git+file://$root#subdirectory=python"
 python="$(python3 -c 'import sys; print(sys.executable)')"
-cd "$(mktemp -d)"
-trap 'rm -rf "$PWD"' EXIT
+folder="$(mktemp -d)"
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
 
 mkdir bin
 for program in bash cp curl cut dirname git grep mktemp rm sh sleep uname ${1:+uv uvx}; do
