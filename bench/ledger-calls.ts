@@ -1,3 +1,4 @@
+import { digest } from "../src/core/digest.ts";
 import type { Finding } from "../src/core/finding.ts";
 import type { Attempt, CallRecord } from "../src/core/record.ts";
 import { seededRandom } from "../test/support/seeded.ts";
@@ -12,8 +13,8 @@ function skewed(count: number): number {
 }
 
 /**
- * Made-up traffic: 500 callers, 12 models, 40 tools, and a finding in every fifth call. Even callers use only even
- * models, so that common values exist which never meet. The first call alone has the "rare" values.
+ * Made-up traffic: 500 callers, 12 models, 40 tools, a tool result in three calls of five, and a finding in every fifth.
+ * A third of the callers are observed. Even callers use only even models, so that common values exist which never meet. The first call alone has the "rare" values.
  */
 export function madeUpCall(index: number, time: number): CallRecord {
   const isRare = index === 0;
@@ -23,6 +24,8 @@ export function madeUpCall(index: number, time: number): CallRecord {
   const tool = name("tool", skewed(40));
   const rule = isRare ? "runaway-loop" : (RULES[skewed(RULES.length)] ?? "");
   const findings: Finding[] = isRare || random() < 0.2 ? [{ rule, severity: "warning", message: MESSAGE, tool }] : [];
+  const outcome = findings[0]?.rule === "tool-failure" ? "broken" : "good";
+  const identity = { round: digest(`round ${index}`), key: digest(`key ${index}`) };
   const usual = { model, time, milliseconds: 900, findings: [] };
   const failed: Attempt = { ...usual, upstream: "http://primary.test", isFallback: false, status: 503 };
   const fellBack = random() < 0.03;
@@ -46,6 +49,9 @@ export function madeUpCall(index: number, time: number): CallRecord {
     inputTokens: 2000,
     outputTokens: 150,
     outcome: isRare ? "cancelled" : fellBack ? "fell-back" : "answered",
+    observed: caller % 3 === 0 || undefined,
+    results: findings.length > 0 || random() < 0.5 ? [{ tool, outcome, identity }] : undefined,
+    round: digest(`round ${index + 1}`),
     findings,
     labelled: 0,
     attempts: fellBack ? [failed, answer] : [answer],

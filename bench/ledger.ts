@@ -62,7 +62,8 @@ async function multiply(db: Db): Promise<void> {
       from failloud_postings where position not like '%-%-%'`.execute(db);
   }
   await sql`update failloud_shapes set latest = latest || ${suffixes.at(-1)}`.execute(db);
-  await sql`update failloud_counts set count = count * ${copies}`.execute(db);
+  for (const table of ["failloud_counts", "failloud_tool_counts", "failloud_observed"])
+    await sql`update ${sql.table(table)} set count = count * ${copies}`.execute(db);
 }
 
 /** Every subset of the filters, with common values, rare ones, and common ones that never meet. */
@@ -87,6 +88,8 @@ function filters(): CallFilter[] {
 const pages = (cursor?: string): (() => Promise<unknown>)[] =>
   filters().map((filter) => () => ledger.calls(filter, { cursor }));
 const firstId = madeUpCall(0, start).id;
+const hour = now - (now % HOUR);
+const PERIODS = [now - HOUR, hour - DAY, hour - 7 * DAY];
 const QUERIES: Record<string, (() => Promise<unknown>)[]> = {
   "first page": pages(),
   "a page 15 days back": pages(positionOf(now - 15 * DAY)),
@@ -98,6 +101,10 @@ const QUERIES: Record<string, (() => Promise<unknown>)[]> = {
     () => ledger.overTime({ since: now - 7 * DAY, bucketMs: HOUR }),
     () => ledger.overTime({ since: start, bucketMs: DAY }),
   ],
+  "a period's page": filters().map((filter) => () => ledger.calls(filter, { since: now - HOUR })),
+  tools: PERIODS.map((since) => () => ledger.tools({ since, now, limit: 100 })),
+  "tools for the alerts": [() => ledger.tools({ since: hour - 23 * HOUR, now, limit: 1000 })],
+  "what enforce would have done": PERIODS.map((since) => () => ledger.observed({ since, limit: 101 })),
   upstreams: [ledger.upstreams],
   "filter values": [ledger.filterValues],
 };

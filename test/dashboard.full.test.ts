@@ -77,7 +77,8 @@ it("leads from the overview to a cover-up's evidence by keyboard alone", async (
   await untilListed(gateway, 2);
   await page.reload();
   expect(await textOf(page, "h1")).toBe((await statusOf(gateway)).summary);
-  expect((await rowsOf(page, "capabilities"))[0]).toMatch(/^failing answers small .* masked-failure/);
+  expect((await rowsOf(page, "capabilities"))[0]).toMatch(/^verified answers small/);
+  expect(await rowsOf(page, "tools")).toEqual(["flaky get_weather reporter 1 100% never 0 1"]);
   expect(await rowsOf(page, "fallbacks")).toEqual([
     expect.stringMatching(`^answered ${backup.url} .* (just now|ago)$`),
     expect.stringMatching(`^untested ${unused.url} .* never$`),
@@ -155,7 +156,7 @@ it("pages through calls, stores no content by default, and explains a wrong addr
   await page.waitForURL(/cursor=/);
   await enter(page, page.locator(".calls a"));
   expect(await textOf(page)).toMatch(
-    /^Failed: failloud gave the caller the error masked-failure.*ledger\.bodies: true/s,
+    /^Stopped: failloud gave the caller the error masked-failure.*ledger\.bodies: true/s,
   );
   expect(await page.content()).not.toMatch(/Oslo|humidity/);
 
@@ -178,7 +179,7 @@ it("marks a bad reply that observe mode let through, and keeps refreshing across
   await untilListed(gateway, 1);
   const { page, response } = await visit(gateway.url);
   expect(response?.headers().refresh).toBeUndefined();
-  expect(await textOf(page)).toMatch(/^Failing.*No fallback is used in observe mode/s);
+  expect(await textOf(page)).toMatch(/stopped the answer.*masked-failure.*No fallback is used in observe mode/s);
   await enter(page, page.getByRole("link", { name: "Refresh every" }));
   const [week] = await Promise.all([page.waitForResponse(/week/), page.getByRole("link", { name: "7 days" }).click()]);
   expect(week.headers().refresh).toBe("30; url=/?range=week&live=1");
@@ -186,7 +187,7 @@ it("marks a bad reply that observe mode let through, and keeps refreshing across
 
   await page.goto(`${gateway.url}/failloud/calls`);
   await enter(page, page.locator(".calls a"));
-  expect(await textOf(page, "h1")).toBe("Failed: the failure reached the caller as it came.");
+  expect(await textOf(page, "h1")).toBe("Delivered in observe mode: enforce would have stopped the answer.");
   const reply = page.locator("blockquote", { hasText: INVENTED });
   expect(await reply.locator("mark").allInnerTexts()).toEqual(["17.5", "62%"]);
 });
@@ -223,7 +224,7 @@ it("takes the token at the browser's prompt, and that login cannot spend", async
 
   const { page } = await visit(gateway.url, { httpCredentials: { username: "", password: "the-token" } });
   await enter(page, page.getByRole("link", { name: "Calls", exact: true }));
-  expect(await textOf(page)).toContain("No calls yet");
+  expect(await textOf(page)).toMatch(/No calls yet.*x-failloud-token/s);
   expect(page.url() + (await page.content())).not.toContain("the-token");
 
   const target = gateway.url + written(CHAT).path;

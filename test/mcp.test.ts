@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
@@ -10,6 +11,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { MCP_PATH, mcpResponder } from "../src/commands/mcp/http.ts";
 import { createSender } from "../src/http/client.ts";
 import { startGateway } from "../src/http/server.ts";
+import { ledgerAt } from "./ledger/support.ts";
 import { failloud, folderWith, ROOT, startFailloud } from "./support/cli.ts";
 import { createServer } from "./support/mcp-server.mjs";
 import { ERROR_PAGE, json, type Page, page, redirect, webSite } from "./support/web-site.ts";
@@ -55,13 +57,39 @@ describe("a command", () => {
 
   it.each([CURRENT, "2025-11-25", "2024-11-05"])("is guarded for the official client, on %s", async (revision) => {
     const args = [join(ROOT, "dist/cli/main.js"), "mcp", "--", ...SERVER];
+    const cwd = folderWith();
     const transport = new StdioClientTransport({
       command: process.execPath,
       args,
-      cwd: folderWith(),
+      cwd,
       stderr: "ignore",
     });
-    await expectGuarded(await connect(transport, revision));
+    const client = await connect(transport, revision);
+    await expectGuarded(client);
+    await client.close();
+    const ledger = await ledgerAt(join(cwd, ".failloud/ledger.db"));
+    const { listed } = await ledger.tools({ since: 0, now: Date.now(), limit: 10 });
+    expect(listed.map(({ caller, tool, broken, results }) => `${caller} ${tool} ${broken}/${results}`).sort()).toEqual([
+      "test get_radar 1/1",
+      "test get_tides 1/1",
+      "test get_weather 1/2",
+    ]);
+  });
+
+  it("records in a ledger outside the working folder only when its config is named", async () => {
+    const url = join(folderWith(), "ledger.db");
+    const cwd = folderWith({ "failloud.yaml": `ledger: ${url}` });
+    const [, ...server] = answering(QUIET);
+    const unnamed = await failloud(["mcp", ...server], { cwd, input: `${CALL}\n` });
+    expect([unnamed.stdout, unnamed.stderr]).toEqual([
+      expect.stringContaining("isError"),
+      expect.stringContaining("-c."),
+    ]);
+    expect(existsSync(url)).toBe(false);
+    await failloud(["mcp", "-c", "failloud.yaml", "--caller", "desk", ...server], { cwd, input: `${CALL}\n` });
+    const { calls } = await (await ledgerAt(url)).calls({ rule: "tool-failure", tool: "get_weather", caller: "desk" });
+    expect(calls).toMatchObject([{ api: "mcp", labelled: 1, results: [{ outcome: "broken", kind: "error-page" }] }]);
+    expect(JSON.stringify(calls)).not.toContain("7731");
   });
 
   it("gets and gives the same bytes, to the last, and its exit status passes through", async () => {
@@ -134,11 +162,12 @@ describe("a URL", () => {
   /** The relay alone, in this process. */
   async function guarded(served) {
     const [site, sender] = [await webSite({ "/v1/secret": served }), createSender()];
-    const guard = { mode: "enforce", tell: () => {} } as const;
+    const records = [];
+    const guard = { mode: "enforce", tell: () => {}, record: (record) => records.push(record) } as const;
     const relay = await startGateway(mcpResponder(new URL(`${site.url}/v1/secret?key=k`), sender.send, guard));
     onTestFinished(() => relay.close(0).then(sender.close));
     const url = relay.url + MCP_PATH;
-    return { site, url, post: (headers = {}) => fetch(url, { method: "POST", body: CALL, headers }) };
+    return { site, url, records, post: (headers = {}) => fetch(url, { method: "POST", body: CALL, headers }) };
   }
 
   it.each([CURRENT, "2025-03-26"])("is guarded for the official client, on %s", async (revision) => {
@@ -160,9 +189,10 @@ describe("a URL", () => {
     const transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: randomUUID });
     const server = createServer();
     await server.connect(transport);
-    const { url } = await guarded(serving((request) => transport.handleRequest(request)));
+    const { url, records } = await guarded(serving((request) => transport.handleRequest(request)));
     const client = await connect(new StreamableHTTPClientTransport(new URL(url)), "2025-11-25");
     await expectGuarded(client);
+    expect(records).toMatchObject(Array(4).fill({ caller: "test" }));
     const changed = vi.fn();
     client.setNotificationHandler("notifications/tools/list_changed", changed);
     await vi.waitFor(() => {
@@ -180,6 +210,12 @@ describe("a URL", () => {
     expect(await (await post({ "mcp-session-id": "a" })).text()).toBe("id: 1\ndata:\n\n");
     expect(await resume("b")).not.toContain("isError");
     expect(await resume("a")).toContain('"isError":true');
+  });
+
+  it("records a server that is down against the tool, under the caller's header", async () => {
+    const { post, records } = await guarded(json({}, 503));
+    expect((await post({ "x-failloud-caller": "desk" })).status).toBe(503);
+    expect(records).toMatchObject([{ caller: "desk", results: [{ tool: "get_weather", outcome: "broken" }] }]);
   });
 
   it("relays HTTP faithfully, and says so when it cannot", async () => {

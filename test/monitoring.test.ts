@@ -64,6 +64,7 @@ it("serve counts, traces and logs its calls, with no content or key", async () =
   await ask(gateway, CHAT, { ...failed, model: "secret-key" }, headers);
   await send(gateway, { path: "/v1/completions", body: "{}" });
 
+  await expect.poll(() => gateway.get("/metrics")).toContain("failloud_ledger_queued_records 0");
   const metrics = await gateway.get("/metrics");
   expect(metrics.split("\n")).toEqual(
     expect.arrayContaining([
@@ -71,7 +72,7 @@ it("serve counts, traces and logs its calls, with no content or key", async () =
       'failloud_requests_total{model="small",outcome="answered"} 2',
       'failloud_caller_requests_total{caller="bot \\"1\\"\\\\",outcome="answered"} 3',
       'failloud_findings_total{rule="tool-failure",severity="warning"} 2',
-      'failloud_tool_failures_total{kind="declared-error",tool="get_weather"} 2',
+      'failloud_tool_failures_total{kind="declared-error",tool="get_weather"} 1',
       `failloud_fallbacks_total{upstream="${backup.url}"} 2`,
       'failloud_refusals_total{code="quotes"} 1',
       "failloud_unjudged_requests_total 2",
@@ -108,11 +109,10 @@ it("metrics stay bounded under any number of names, and unknown models take no p
   const metrics = new CallMetrics();
   for (let index = 0; index < 2000; index++) {
     const name = `${index}${"x".repeat(500)}`;
-    const findings = [{ rule: "tool-failure", severity: "warning", kind: "empty", tool: name }];
+    metrics.recordResult({ tool: name, outcome: "doubtful", kind: "empty" });
     metrics.record({
       ...RECORD,
       caller: name,
-      findings,
       model: name,
       refusal: index < 100 ? "unknown-model" : undefined,
     });

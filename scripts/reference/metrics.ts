@@ -14,6 +14,7 @@ export function allMetrics(): Metric[] {
     ledger: { reachable: true, queued: 0, lost: 0 },
     alerts: { channels: [], firing: [], undelivered: [] },
     probes: [{ name: "tools", kind: "doctor", proves: "calls-tools", state: "pending", message: "", due: 0 }],
+    tools: { listed: [], broken: 0, hasMore: false },
     lostSpans: 0,
     failedJobs: 0,
   });

@@ -4,12 +4,14 @@ import { type McpGuard, relayStdio } from "../commands/mcp/index.ts";
 import { UsageError } from "../core/index.ts";
 import { MODES, type Mode, parseUpstreamUrl } from "../guard/index.ts";
 import { loadRuleSettings } from "./config/load.ts";
+import { mcpLedger } from "./mcp-ledger.ts";
 import { addConfigOption, integer } from "./options.ts";
 import { say } from "./output.ts";
 
 interface McpFlags {
   config?: string;
   mode?: Mode;
+  caller?: string;
   port?: number;
 }
 
@@ -22,6 +24,7 @@ export function define(command: Command): void {
   addConfigOption(command)
     .usage("[options] (-- <command...> | <url>)")
     .addOption(new Option("--mode <mode>", "observe only reports (default: enforce)").choices(MODES))
+    .option("--caller <name>", "the caller's name in the ledger (default: the name that the client gives)")
     .option(
       "--port <number>",
       `where a URL is served; 0 picks a free one (default: ${DEFAULT_PORT})`,
@@ -49,8 +52,13 @@ async function mcp(server: string[], _flags: McpFlags, command: Command): Promis
 
   // The client chooses the working folder, which may be a stranger's project, and the relay applies no custom rule.
   const { mode, rules, tools } = await loadRuleSettings(flags.config, { withCode: false });
-  const guard: McpGuard = { mode: flags.mode ?? mode, rules, tools, tell: say };
-  if (!isUrl) process.exitCode = await relayStdio(server, guard);
-  // A client that starts us for a command should not wait for the HTTP code to load.
-  else await (await import("./mcp-http.ts")).serveMcp(parseUpstreamUrl(first), flags.port ?? DEFAULT_PORT, guard);
+  const { record, close } = mcpLedger(flags.config);
+  const guard: McpGuard = { mode: flags.mode ?? mode, rules, tools, tell: say, record, caller: flags.caller };
+  try {
+    if (!isUrl) process.exitCode = await relayStdio(server, guard);
+    // A client that starts us for a command should not wait for the HTTP code to load.
+    else await (await import("./mcp-http.ts")).serveMcp(parseUpstreamUrl(first), flags.port ?? DEFAULT_PORT, guard);
+  } finally {
+    await close();
+  }
 }

@@ -4,11 +4,16 @@ import { messageOf, plural, type Recorder } from "../core/index.ts";
 import { type LedgerOptions, loadLedger } from "../ledger/index.ts";
 import { say } from "./output.ts";
 
-/** The ledger of one `run`. It opens while the agent starts, and no trouble with it stops or fails the run. */
-export function runLedger(options?: LedgerOptions): { record: Recorder; close(): Promise<void> } {
-  const opening = loadLedger({ ...options, command: "run" }).catch(
-    (error: unknown) => void say(`this run is not recorded: ${messageOf(error)}`),
-  );
+export interface RunLedger {
+  record: Recorder;
+  close(): Promise<void>;
+}
+
+/** The ledger of one `run` or `mcp`. It opens while the agent works, and no trouble with it stops or fails the run. */
+export function runLedger(options?: LedgerOptions | Promise<LedgerOptions | undefined>): RunLedger {
+  const opening = Promise.resolve(options)
+    .then((given) => loadLedger({ ...given, command: "run" }))
+    .catch((error: unknown) => void say(`this run is not recorded: ${messageOf(error)}`));
   // Where nothing is ever served, nothing else applies the retention. What is left over waits for the next run.
   opening.then((ledger) => ledger?.prune()).catch(() => {});
   return {

@@ -34,6 +34,7 @@ async function serve(flags: ServeFlags): Promise<void> {
     host: flags.host ?? configured.host,
     port: flags.port ?? configured.port ?? DEFAULT_PORT,
     token: process.env.FAILLOUD_TOKEN || configured.token,
+    url: configured.url,
   };
   await runServer(config, listening, log, (url) => {
     const stopped = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);

@@ -2,6 +2,7 @@ export { untilAborted, within } from "./abort.ts";
 export { BatchQueue } from "./batch-queue.ts";
 export { Budget, BudgetExceeded, type BudgetLimits, budgetLimits } from "./budget.ts";
 export { decodeText } from "./decode.ts";
+export { digest } from "./digest.ts";
 export { messageOf, shareAcrossCopies, UsageError } from "./errors.ts";
 export {
   type AnsweredExchange,
@@ -59,8 +60,12 @@ export {
   allFindings,
   type CallOutcome,
   type CallRecord,
+  type Intervention,
+  interventionsOf,
   type ProbeRecord,
   type Recorder,
+  type ResultRecord,
+  wouldBlock,
 } from "./record.ts";
 export { blankKeys, blankReport, realSecrets, redact, replaceKeys, secretsIn, withPieces } from "./redact.ts";
 export { repeat } from "./repeat.ts";

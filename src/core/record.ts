@@ -1,7 +1,7 @@
 import type { Exchange } from "./exchange.ts";
-import type { Crash, Finding } from "./finding.ts";
+import { blocks, type Crash, type Finding, isError, isNotice } from "./finding.ts";
 
-/** What became of one model call. Apart from `exchange` and the findings' evidence and notices, it is all metadata. */
+/** What became of one model call, or of one tool call through `mcp`. Apart from `exchange` and the findings' evidence and notices, it is all metadata. */
 export interface CallRecord {
   id: string;
   /** When the call arrived, in milliseconds since 1970. */
@@ -23,12 +23,18 @@ export interface CallRecord {
   inputTokens?: number;
   outputTokens?: number;
   outcome: CallOutcome;
-  /** Why the call failed or went unjudged. */
+  /** It was made in observe mode, so nothing was done about its findings. */
+  observed?: boolean;
+  /** Why the call failed or went unjudged, or why `enforce` would not have delivered its reply. */
   reason?: string;
   /** The code of the error that failloud itself answered with, such as `unknown-model`. */
   refusal?: string;
   /** What was found in the request. What was found in a reply is on its attempt. */
   findings: Finding[];
+  /** The tool results that the model has not answered yet, and those of tools that the provider ran. Absent for none. */
+  results?: ResultRecord[];
+  /** The `round` that the results of this reply's calls will have. It is not stored with the call. */
+  round?: string;
   /** How many tool results got a label for the first time. */
   labelled: number;
   /** How many notices the last reply got, or in observe mode would have got. Absent for none. */
@@ -49,6 +55,17 @@ export interface CallRecord {
 
 /** `corrected` is a second answer from the same upstream, and `cancelled` a client that left. */
 export type CallOutcome = "answered" | "corrected" | "fell-back" | "failed" | "unjudged" | "cancelled";
+
+/** How one tool call ended. */
+export interface ResultRecord {
+  tool: string;
+  /** A tool that brings bad news or finds nothing works. Of a `doubtful` result that is not known. */
+  outcome: "good" | "bad-news" | "empty" | "doubtful" | "broken";
+  /** That of its `tool-failure` finding. */
+  kind?: string;
+  /** Digests that are the same when it is sent again: of the reply that called for it, and of itself. */
+  identity?: { round: string; key: string };
+}
 
 export interface Attempt {
   /** The upstream's URL, without credentials. */
@@ -78,4 +95,40 @@ export type Recorder = (record: CallRecord) => void;
 
 export function allFindings({ findings, attempts }: Pick<CallRecord, "findings" | "attempts">): Finding[] {
   return findings.concat(...attempts.map((attempt) => attempt.findings));
+}
+
+/** What `enforce` does about a finding. A reply that is `rejected` is broken, and one that is `stopped` a cover-up. */
+export interface Intervention {
+  action: "labelled" | "marked" | "stopped" | "rejected" | "refused";
+  rule: string;
+  tool?: string;
+}
+
+type Judged = Pick<CallRecord, "findings" | "attempts" | "results" | "notices" | "observed">;
+
+/** What the guard did about a call, or in observe mode would have done, each thing once. The gravest comes first. */
+export function interventionsOf({ findings, attempts, results = [], notices }: Judged): Intervention[] {
+  const all = (action: Intervention["action"], found: Omit<Intervention, "action">[]): Intervention[] => [
+    ...new Map(found.map(({ rule, tool }) => [`${rule} ${tool}`, { action, rule, tool }])).values(),
+  ];
+  if (findings.some(isError)) return all("refused", findings.filter(isError));
+  const blocked = attempts.flatMap((attempt) => attempt.findings.filter(blocks));
+  const isStop = ({ response }: Finding): boolean => response === "stop";
+  const isRejection = (finding: Finding): boolean => !isStop(finding);
+  const noticed = notices ? (attempts.at(-1)?.findings.filter(isNotice) ?? []) : [];
+  const broken = findings.filter(
+    ({ rule, tool }) =>
+      rule === "tool-failure" && results.some((each) => each.tool === tool && each.outcome === "broken"),
+  );
+  return [
+    ...all("stopped", blocked.filter(isStop)),
+    ...all("rejected", blocked.filter(isRejection)),
+    ...all("marked", noticed),
+    ...all("labelled", broken),
+  ];
+}
+
+/** Whether observe mode let something through that `enforce` would have kept back. */
+export function wouldBlock(call: Judged): boolean {
+  return call.observed === true && allFindings(call).some(blocks);
 }

@@ -136,6 +136,6 @@ async function deliverUnheld(call: Call, connection: Connection, response: Upstr
   const judged = await judge(call, connection.target, reply);
   const error = [...call.findings, ...judged.findings].find(blocks);
   return error
-    ? { judged, ...ended({ outcome: "failed", reason: `${error.rule}: ${error.message}` }) }
+    ? { judged, ...ended({ outcome: "answered", reason: `${error.rule}: ${error.message}` }) }
     : { is: "answered", judged };
 }

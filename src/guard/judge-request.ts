@@ -4,10 +4,11 @@ import { type Dialect, type Edit, labelResult } from "../wire/index.ts";
 import type { HttpCall, ReadRequest } from "./call.ts";
 import type { Leeway } from "./leeway.ts";
 import { MODE_EFFECTS } from "./settings.ts";
+import { newResults } from "./tool-results.ts";
 
 export const DATE_ADVICE = "Your training data is older, so do not present what you remember as current.";
 
-type JudgedRequest = Pick<CallRecord, "findings" | "crashes" | "labelled"> & { edits: Edit[] };
+type JudgedRequest = Pick<CallRecord, "findings" | "crashes" | "labelled" | "results"> & { edits: Edit[] };
 
 /** Judges a request, and plans the edits that it gets if it goes upstream. */
 export function prepare(
@@ -27,7 +28,10 @@ export function prepare(
   const findings = all
     .map((finding): Finding => (halts(finding) ? { ...finding, severity: "error" } : finding))
     .filter((finding) => (finding.turn ?? Infinity) >= (isError(finding) ? currentFrom : newFrom));
-  if (!intervenes || leeway.isSigned || findings.some(isError)) return { findings, crashes, labelled: 0, edits: [] };
+  // A rule may have crashed on reading the steps.
+  const results = crashes.some(({ rule }) => rule === "tool-failure") ? undefined : newResults(request, settings);
+  if (!intervenes || leeway.isSigned || findings.some(isError))
+    return { findings, crashes, results, labelled: 0, edits: [] };
 
   const edits: Edit[] = [];
   let labelled = 0;
@@ -41,7 +45,7 @@ export function prepare(
   // With no turns, a request only loads the model. A conversation that is tied to its prompt would break at midnight.
   if (settings.dateLine && turns.length > 0 && !leeway.binds)
     edits.push(...dialect.addSystemLine(body, dateLine(new Date(time))));
-  return { findings, crashes, labelled, edits };
+  return { findings, crashes, results, labelled, edits };
 }
 
 /** The day without the hour, so that prompt caches miss only once a day. */

@@ -20,6 +20,7 @@ import { RouteMemory } from "./route-memory.ts";
 import { RunBudgets } from "./run-budgets.ts";
 import { type GuardSettings, MODE_EFFECTS } from "./settings.ts";
 import { StoredHistory } from "./stored-history.ts";
+import { roundAfter, withHosted } from "./tool-results.ts";
 import { probeSeverity, ToolsProbe } from "./tools-probe.ts";
 import type { Upstream } from "./upstream.ts";
 
@@ -116,6 +117,8 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
     return {
       ...(unjudged ? { outcome: "unjudged", reason: unjudged } : ending),
       findings,
+      results: withHosted(found.results, call, judged),
+      round: reply && roundAfter(request, reply),
       labelled: found.labelled,
       hasUnseenNotice: (intervenes && delivered && lacksRoomForNotice(delivered)) || undefined,
       skipped: withheld.length > 0 ? [...(skipped ?? []), ...withheld] : skipped,

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { CallRecord } from "../core/index.ts";
-import { headerOf, type Incoming } from "../http/index.ts";
+import { headerOf, type Incoming, nameIn } from "../http/index.ts";
 import { type CallResult, countNotices, type HttpCall } from "./call.ts";
+import { MODE_EFFECTS } from "./settings.ts";
 
 /** What calls belong to when their headers do not say. */
 export interface RecordDefaults {
@@ -23,16 +24,16 @@ export function recordOf(
     return counts.length > 0 ? counts.reduce((sum, count) => sum + count) : undefined;
   };
   return {
-    // Ids that grow with time are appended to an index, where random ones would touch all of it.
-    id: call.time.toString(36) + randomUUID().slice(-12),
+    id: callId(call.time),
     time: call.time,
     milliseconds,
     api: call.dialect?.api,
     run: runOf(call.incoming, defaults),
-    caller: headerOf(headers, "x-failloud-caller") || defaults.caller || productOf(headerOf(headers, "user-agent")),
+    caller: nameIn(headers, "x-failloud-caller") || defaults.caller || productOf(nameIn(headers, "user-agent")),
     traceparent: headerOf(headers, "traceparent"),
     inputTokens: total("inputTokens"),
     outputTokens: total("outputTokens"),
+    observed: !MODE_EFFECTS[call.settings.mode].intervenes || undefined,
     notices: countNotices(attempts),
     findings: [],
     labelled: 0,
@@ -43,8 +44,13 @@ export function recordOf(
   };
 }
 
+/** Ids that grow with time are appended to an index, where random ones would touch all of it. */
+export function callId(time: number): string {
+  return time.toString(36) + randomUUID().slice(-12);
+}
+
 export function runOf({ headers }: Incoming, defaults: RecordDefaults): string | undefined {
-  return headerOf(headers, "x-failloud-run") ?? defaults.run;
+  return nameIn(headers, "x-failloud-run") ?? defaults.run;
 }
 
 /** "OpenAI/Python 2.1.0" gives "OpenAI/Python", and "curl/8.5.0" gives "curl". */

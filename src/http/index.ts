@@ -12,6 +12,7 @@ export {
   isSuccess,
   isTransient,
   KEY_HEADERS,
+  nameIn,
   type Outgoing,
   pipe,
   respond,

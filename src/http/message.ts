@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { MAX_BODY_BYTES } from "../core/index.ts";
 
 // The policy's view of HTTP. The gateway and `guardedFetch` each adapt their transport to it.
@@ -79,6 +80,14 @@ export function endToEnd(headers: HeaderMap, ...dropped: string[]): HeaderMap {
 export function headerOf(headers: HeaderMap, name: string): string | undefined {
   const value = headers[name];
   return Array.isArray(value) ? value.join(", ") : value;
+}
+
+/** A header that holds a name. Its bytes arrive as Latin-1, and most clients meant UTF-8. */
+export function nameIn(headers: HeaderMap, name: string): string | undefined {
+  const value = headerOf(headers, name);
+  if (!value || !/[\x80-\xff]/.test(value)) return value;
+  const bytes = Buffer.from(value, "latin1");
+  return isUtf8(bytes) ? bytes.toString() : value;
 }
 
 export function isSuccess(status: number): boolean {

@@ -3,8 +3,10 @@ import {
   type CallRecord,
   clip,
   describeCrash,
+  digest,
   type Exchange,
   type Finding,
+  type ResultRecord,
   realSecrets,
   redact,
   withoutContent,
@@ -17,6 +19,9 @@ import type { StoredCall } from "./ledger.ts";
 export interface Entry {
   record: string;
   exchange: string | null;
+  /** The record's `round`, and the `identity` of each of its results, made its caller's and its run's own. */
+  round?: string;
+  identities: ResultRecord["identity"][];
 }
 
 const LONGEST_FIELD = 1000;
@@ -30,11 +35,18 @@ const WITHHELD = "Its words may quote content, so they are stored only with `led
 
 export function entryOf(whole: CallRecord, bodies: boolean, configured: string[] = []): Entry {
   const { exchange, secrets } = whole;
-  const call = { ...whole, exchange: undefined, secrets: undefined };
+  const results = whole.results?.map(({ identity: _identity, ...result }) => result);
+  const call = { ...whole, results, round: undefined, exchange: undefined, secrets: undefined };
   const keys = realSecrets([...(secrets?.() ?? []), ...configured]);
   const stored = bodies ? { ...call, crashes: call.crashes.map(describeCrash) } : withoutQuotes(call);
   const record = serialise(stored, keys, LONGEST_FIELD, LONGEST_LIST);
-  return { record, exchange: bodies && exchange ? bodyOf(exchange, keys) : null };
+  const own = (round: string): string => digest(`${whole.caller}\n${whole.run}\n${round}`);
+  return {
+    record,
+    exchange: bodies && exchange ? bodyOf(exchange, keys) : null,
+    round: whole.round && own(whole.round),
+    identities: (whole.results ?? []).map(({ identity }) => identity && { ...identity, round: own(identity.round) }),
+  };
 }
 
 /** Our own rules keep their quotes in `evidence`. A custom rule or an exception makes no such promise. */

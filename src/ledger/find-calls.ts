@@ -1,23 +1,23 @@
 import { sql } from "kysely";
 import { UsageError } from "../core/index.ts";
-import type { CallFilter, CallPage, StoredCall } from "./ledger.ts";
-import { type Db, FILTERS, storable } from "./tables.ts";
+import type { CallFilter, CallPage, CallRange, StoredCall } from "./ledger.ts";
+import { type Db, FILTERS, positionOf, storable } from "./tables.ts";
 
 const PAGE = 50;
-const MAX_PAGE = 200;
+export const MAX_PAGE = 200;
 const AFTER_ALL_POSITIONS = "~";
 
 export async function findCalls(
   db: Db,
   filter: CallFilter = {},
-  { cursor, limit = PAGE }: { cursor?: string; limit?: number } = {},
+  { cursor, limit = PAGE, since = 0 }: CallRange = {},
 ): Promise<CallPage> {
   if (cursor && !/^[\da-z]{9}-[\x20-\x7e]*$/.test(cursor)) {
     throw new UsageError("That is no place in the list of calls. Start again from its first page.");
   }
   const before = cursor || AFTER_ALL_POSITIONS;
   const size = Math.min(Math.max(Math.floor(limit) || PAGE, 1), MAX_PAGE);
-  let query = db.selectFrom("failloud_calls").select(["position", "record"]);
+  let query = db.selectFrom("failloud_calls").select(["position", "record"]).where("position", ">=", positionOf(since));
   if (FILTERS.some((name) => filter[name])) {
     const positions = await positionsOf(db, filter, before, size + 1);
     if (positions.length === 0) return { calls: [] };

@@ -1,14 +1,20 @@
 export { isAhead } from "./clock.ts";
+export { MAX_PAGE } from "./find-calls.ts";
 export type {
   Bucket,
   CallFilter,
+  CallPage,
+  CallRange,
   Ledger,
   LedgerHealth,
   LedgerOptions,
+  Observed,
   RuleTraffic,
   StateEntry,
   StateStore,
   StoredCall,
+  ToolHealth,
+  Tools,
   Traffic,
   UpstreamActivity,
 } from "./ledger.ts";

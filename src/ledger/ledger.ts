@@ -1,4 +1,4 @@
-import type { CallOutcome, CallRecord, Recorder, Severity, Shared } from "../core/index.ts";
+import type { CallOutcome, CallRecord, Intervention, Recorder, ResultRecord, Severity, Shared } from "../core/index.ts";
 
 export interface LedgerOptions {
   /** A `postgres://` URL, or the path of a SQLite file. By default `.failloud/ledger.db`. */
@@ -10,6 +10,8 @@ export interface LedgerOptions {
   command?: "serve" | "run";
   /** Blanked out of every call, like its own keys. */
   secrets?: string[];
+  /** Hears of each tool result that this process was the first to store. */
+  onResult?(result: ResultRecord): void;
 }
 
 /** The stored calls. Times are in milliseconds since 1970. Queries reject while the database is down. */
@@ -28,10 +30,14 @@ export interface Ledger {
   /** Tries now to store what is queued. It never rejects: `health` tells how it went. */
   flush(): Promise<void>;
   /** Newest first. `cursor` is the `next` of the page before; one that is malformed is a `UsageError`. */
-  calls(filter?: CallFilter, page?: { cursor?: string; limit?: number }): Promise<CallPage>;
+  calls(filter?: CallFilter, page?: CallRange): Promise<CallPage>;
   call(id: string): Promise<StoredCall | undefined>;
   /** Oldest first, without empty buckets. `since` is rounded down to a bucket, and `bucketMs` up to whole minutes. */
   overTime(range: { since: number; bucketMs: number }): Promise<Bucket[]>;
+  /** The broken first, then the flaky, then those used since `since`, which is also where the counts begin. */
+  tools(query: { since: number; now: number; limit: number }): Promise<Tools>;
+  /** What `enforce` would have done about calls in observe mode: what it would have kept back first, then by number. */
+  observed(query: { since: number; limit: number }): Promise<Observed[]>;
   /** The most recently used first. */
   upstreams(): Promise<UpstreamActivity[]>;
   /** The most recently seen values of each filter, sorted by name. */
@@ -57,15 +63,25 @@ export interface LedgerHealth {
 }
 
 /** `exchange` and the findings' `evidence` are there only if bodies were on. Blanking secrets keeps offsets right. */
-export type StoredCall = Omit<CallRecord, "secrets" | "crashes"> & { crashes: string[] };
+export type StoredCall = Omit<CallRecord, "secrets" | "crashes" | "round" | "results"> & {
+  crashes: string[];
+  results?: Omit<ResultRecord, "identity">[];
+};
 
 export interface CallFilter {
   rule?: string;
-  /** A tool that a finding names or a reply called. With `rule`, both must be of the same finding. */
+  /** A tool that a finding names, a reply called or a result is from. With `rule`, both must be of the same finding. */
   tool?: string;
   caller?: string;
   model?: string;
   outcome?: CallOutcome;
+}
+
+export interface CallRange {
+  cursor?: string;
+  limit?: number;
+  /** No call from before this time. */
+  since?: number;
 }
 
 export interface CallPage {
@@ -85,6 +101,39 @@ export interface Bucket {
   findings: { rule: string; severity: Severity; count: number }[];
 }
 
+export interface Tools {
+  listed: ToolHealth[];
+  /** How many pairs of a tool and a caller are broken, listed or not. */
+  broken: number;
+  hasMore: boolean;
+}
+
+/** How one tool is doing for one caller. */
+export interface ToolHealth {
+  tool: string;
+  caller?: string;
+  /** `unknown`: its results were all doubtful, or its trouble is too old to count. */
+  state: "broken" | "flaky" | "working" | "unknown";
+  since?: number;
+  /** For how many callers the tool is broken, when it is for this one. */
+  brokenFor?: number;
+  /** The results on which the state rests. */
+  recent: { results: number; broken: number };
+  lastGood?: number;
+  /** The latest broken result: its time, its kind, and the id of the call that brought it. */
+  lastBroken?: number;
+  lastFailure?: string;
+  call?: string;
+  /** In the period: its results, and the answers that were marked or stopped on its account. */
+  results: number;
+  broken: number;
+  marked: number;
+  stopped: number;
+}
+
+/** `caller` and `tool` are "" for none. */
+export type Observed = Required<Intervention> & { caller: string; calls: number };
+
 export interface UpstreamActivity {
   upstream: string;
   /** The name that the upstream was sent, or "". */
@@ -100,6 +149,8 @@ export interface UpstreamActivity {
   lastToolsDropped?: number;
   /** When it was last tried as a fallback, however that went. */
   lastFallback?: number;
+  /** The share of its recent calls that failed, and whether that has been so high that it counts as broken. */
+  recent?: { failed: number; isBroken: boolean };
 }
 
 export interface TrafficFilter {

@@ -34,6 +34,22 @@ export const MIGRATIONS: Migration[] = [
       run ${key} primary key, calls bigint not null, started bigint not null, latest bigint not null)`,
     sql`create table failloud_memories (key ${key} primary key, value text not null, until bigint not null)`,
   ],
+  ({ keyType: key, compactTable }) => [
+    sql`create table failloud_tools (
+      id ${key} primary key, tool ${key} not null, caller ${key} not null, latest bigint not null, since bigint,
+      until bigint not null, history text not null)`,
+    sql`create index failloud_tools_by_use on failloud_tools (latest)`,
+    sql`create index failloud_tools_in_trouble on failloud_tools (until)`,
+    sql`create table failloud_tool_counts (
+      id ${key} not null, width bigint not null, start bigint not null, event ${key} not null, count bigint not null,
+      primary key (id, width, start, event)) ${compactTable}`,
+    sql`create table failloud_results (
+      round ${key} not null, key ${key} not null, time bigint not null, primary key (round, key)) ${compactTable}`,
+    sql`create table failloud_observed (
+      width bigint not null, start bigint not null, caller ${key} not null, rule ${key} not null, tool ${key} not null,
+      action ${key} not null, count bigint not null,
+      primary key (width, start, caller, rule, tool, action)) ${compactTable}`,
+  ],
 ];
 
 /** Brings the database to the newest format, all or nothing. Any number of processes may try at once. */

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { messageOf, repeat, UsageError, within } from "../core/index.ts";
 import { connectionTo, openDatabase } from "./connect.ts";
-import { entryOf } from "./entry.ts";
+import { type Entry, entryOf } from "./entry.ts";
 import { findCall, findCalls } from "./find-calls.ts";
 import type { Ledger, LedgerOptions } from "./ledger.ts";
 import { checkFormat } from "./migrations.ts";
@@ -12,6 +12,7 @@ import { sharedThrough } from "./shared.ts";
 import { LOCK_WAIT_MS } from "./sqlite.ts";
 import { stateStore } from "./state.ts";
 import { DAY } from "./tables.ts";
+import { observedSince, toolsOf } from "./tools.ts";
 import { trafficOf } from "./traffic.ts";
 import { isPostgres, resolveLedgerUrl } from "./url.ts";
 import { writeEntries } from "./write.ts";
@@ -55,10 +56,10 @@ export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
     throw failure;
   });
 
-  const queue = createWriteQueue(
-    (entries) => trackHealth(write((db) => writeEntries(db, entries))),
-    postgresUrl ? undefined : LOCK_WAIT_MS,
-  );
+  async function store(entries: Entry[]): Promise<void> {
+    for (const result of await write((db) => writeEntries(db, entries))) options.onResult?.(result);
+  }
+  const queue = createWriteQueue((entries) => trackHealth(store(entries)), postgresUrl ? undefined : LOCK_WAIT_MS);
   // Without traffic nothing else would notice that the database has gone, or come back.
   const stopChecks = repeat(CHECK_MS, async () => queue.length === 0 && check().catch(() => {}));
 
@@ -81,6 +82,8 @@ export async function openLedger(options: LedgerOptions = {}): Promise<Ledger> {
     calls: (filter, page) => read((db) => findCalls(db, filter, page)),
     call: (id) => read((db) => findCall(db, id)),
     overTime: (range) => read((db) => overTime(db, range)),
+    tools: (query) => read((db) => toolsOf(db, query)),
+    observed: (query) => read((db) => observedSince(db, query)),
     upstreams: () => read(upstreamActivity),
     filterValues: () => read(filterValues),
     traffic: (filter) => read((db) => trafficOf(db, filter)),

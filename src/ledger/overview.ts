@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import type { CallOutcome } from "../core/index.ts";
 import type { Bucket, CallFilter, UpstreamActivity } from "./ledger.ts";
 import { type Db, FILTERS, HOUR, MINUTE } from "./tables.ts";
+import { failuresIn, type Trend } from "./trend.ts";
 
 const MAX_NAMES = 200;
 const MAX_UPSTREAM_EVENTS = 5000;
@@ -52,10 +53,15 @@ export async function upstreamActivity(db: Db): Promise<UpstreamActivity[]> {
     const key = `${upstream}\n${model}`;
     const activity = activities.get(key) ?? { upstream, model };
     activities.set(key, activity);
-    activity[FIELD_OF_EVENT[event]] = latest;
+    if (event === "trend") activity.recent = recentOf(JSON.parse(detail));
+    else activity[FIELD_OF_EVENT[event]] = latest;
     if (event === "failed") activity.lastFailure = detail;
   }
   return [...activities.values()];
+}
+
+function recentOf({ recent, since }: Trend): UpstreamActivity["recent"] {
+  return { failed: failuresIn(recent) / recent.length, isBroken: since !== undefined };
 }
 
 export async function filterValues(db: Db): Promise<Record<keyof CallFilter, string[]>> {

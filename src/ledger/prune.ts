@@ -22,12 +22,19 @@ export async function pruneCalls(db: Db, cutoff: number): Promise<number> {
 export async function pruneRollups(db: Db, cutoff: number, now: number): Promise<void> {
   await db.deleteFrom("failloud_shapes").where("latest", "<", positionOf(cutoff)).execute();
   await db.deleteFrom("failloud_names").where("latest", "<", cutoff).execute();
-  for (const width of [MINUTE, HOUR]) {
-    await db
-      .deleteFrom("failloud_counts")
-      .where("width", "=", width)
-      .where("start", "<=", cutoff - width)
-      .execute();
+  await db.deleteFrom("failloud_tools").where("latest", "<", cutoff).execute();
+  const dayAgo = Math.max(cutoff, now - DAY);
+  await db.deleteFrom("failloud_results").where("time", "<", dayAgo).execute();
+  for (const table of ["failloud_counts", "failloud_tool_counts", "failloud_observed"] as const) {
+    for (const width of [MINUTE, HOUR]) {
+      // With a row for each name, these minutes are many, and only the last hour's are read.
+      const end = width === MINUTE && table !== "failloud_counts" ? dayAgo : cutoff;
+      await db
+        .deleteFrom(table)
+        .where("width", "=", width)
+        .where("start", "<=", end - width)
+        .execute();
+    }
   }
   // A fallback that fired long ago must not come to read "never".
   await db.deleteFrom("failloud_upstreams").where("latest", "<", cutoff).where("event", "!=", "fallback").execute();

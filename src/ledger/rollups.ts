@@ -1,6 +1,7 @@
-import { type Attempt, allFindings, blocks, isError } from "../core/index.ts";
+import { type Attempt, allFindings, blocks, digest, interventionsOf, isError } from "../core/index.ts";
 import type { StoredCall } from "./ledger.ts";
-import { digest, HOUR, MINUTE, type Shape, storable, type Tables, type UpstreamEvent } from "./tables.ts";
+import { type Shape, storable, type Tables, type UpstreamEvent } from "./tables.ts";
+import { once } from "./upsert.ts";
 
 /** These statuses blame one request, and say nothing of whether the upstream works. */
 export const BAD_REQUEST = [400, 413, 422];
@@ -17,6 +18,11 @@ export function shapesOf(call: StoredCall): (Shape & { id: string })[] {
   };
   add("", "");
   for (const { toolCalls = [] } of call.attempts) for (const tool of toolCalls) add("", storable(tool));
+  for (const { tool, outcome } of call.results ?? []) {
+    add("", storable(tool));
+    // The result of a tool that the provider ran has no finding of its own.
+    if (outcome === "broken") add("tool-failure", storable(tool));
+  }
   for (const finding of allFindings(call)) {
     const [rule, tool] = [storable(finding.rule), storable(finding.tool)];
     add(rule, "");
@@ -28,8 +34,7 @@ export function shapesOf(call: StoredCall): (Shape & { id: string })[] {
 
 /** What a call adds to the counts of its minute. */
 export function countsOf(call: StoredCall): Count[] {
-  const start = call.time - (call.time % MINUTE);
-  const one = (kind: Count["kind"], name: string): Count => ({ width: MINUTE, start, kind, name, count: 1 });
+  const one = (kind: Count["kind"], name: string): Count => ({ kind, name, ...once(call.time) });
   const findings = allFindings(call);
   if (findings.length === 0) return [one("outcome", call.outcome)];
   const rules = new Map(findings.map(({ rule, severity }) => [`${severity} ${rule}`, one(severity, storable(rule))]));
@@ -40,9 +45,15 @@ export function countsOf(call: StoredCall): Count[] {
   ];
 }
 
-/** Hours keep a long range quick to read, and minutes a short one exact. */
-export function forItsHour(count: Count): Count {
-  return { ...count, width: HOUR, start: count.start - (count.start % HOUR) };
+/** What `enforce` would have done about a call that was only observed. */
+export function observedOf(call: StoredCall): Tables["failloud_observed"][] {
+  return (call.observed ? interventionsOf(call) : []).map(({ action, rule, tool }) => ({
+    ...once(call.time),
+    caller: storable(call.caller),
+    rule: storable(rule),
+    tool: storable(tool),
+    action,
+  }));
 }
 
 export function upstreamEventsOf(call: StoredCall): Tables["failloud_upstreams"][] {
@@ -62,10 +73,14 @@ export function upstreamEventsOf(call: StoredCall): Tables["failloud_upstreams"]
   return rows;
 }
 
-/** A status, a transport error or a rule's id. */
+/** A status, a transport error or a rule's id. A model that covers up for a tool has answered. */
 export function failureOf(attempt: Attempt, call: StoredCall): string | undefined {
   const { status = 0, transportError, findings, toolCalls } = attempt;
   if (status >= 300) return `status ${status}`;
   const isCut = call.outcome === "failed" && attempt === call.attempts.at(-1) && toolCalls === undefined;
-  return transportError ?? findings.find(blocks)?.rule ?? (isCut ? "no whole reply" : undefined);
+  return (
+    transportError ??
+    findings.find((finding) => blocks(finding) && finding.response !== "stop")?.rule ??
+    (isCut ? "no whole reply" : undefined)
+  );
 }

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { LRUCache } from "lru-cache";
-import { type Remembered, type Shared, within } from "../core/index.ts";
-import { type Db, digest } from "./tables.ts";
+import { digest, type Remembered, type Shared, within } from "../core/index.ts";
+import type { Db } from "./tables.ts";
 
 const TIMEOUT_MS = 250;
 const REWRITE_MS = 10_000;

@@ -1,15 +1,19 @@
-import { type RawBuilder, sql } from "kysely";
+import { sql } from "kysely";
+import type { ResultRecord } from "../core/index.ts";
 import { setBack } from "./clock.ts";
 import type { Entry } from "./entry.ts";
 import type { StoredCall } from "./ledger.ts";
-import { countsOf, forItsHour, shapesOf, upstreamEventsOf } from "./rollups.ts";
+import { countsOf, observedOf, shapesOf, upstreamEventsOf } from "./rollups.ts";
 import { type Db, FILTERS, positionOf, type Shape, type Tables } from "./tables.ts";
+import { type Trend, withOutcome } from "./trend.ts";
+import { addCounts, chunksOf, insert, keepLatest, replace } from "./upsert.ts";
+import { writeTools } from "./write-tools.ts";
 
-/** Both databases limit a statement's parameters. */
-const MAX_ROWS = 2000;
-
-/** Stores calls with their indexes and rollups. Run it in a transaction. Storing a call again changes nothing. */
-export async function writeEntries(db: Db, entries: Entry[]): Promise<void> {
+/**
+ * Stores calls with their indexes and rollups, and returns the tool results that were new. Run it in a transaction.
+ * Storing a call again changes nothing.
+ */
+export async function writeEntries(db: Db, entries: Entry[]): Promise<ResultRecord[]> {
   const parsed = entries.map((entry) => ({ entry, call: JSON.parse(entry.record) as StoredCall }));
   const fresh = new Map(parsed.map((item) => [item.call.id, item]));
   // A commit can succeed and its answer get lost, and then the batch comes again.
@@ -50,49 +54,36 @@ export async function writeEntries(db: Db, entries: Entry[]): Promise<void> {
     [...fresh.values()].map(({ call }) => call.time),
   );
   await keepLatest(db, "failloud_upstreams", events, ["upstream", "model", "event"], sql`, detail = excluded.detail`);
-  const minutes = summed(perCall);
-  const counts = [...minutes, ...summed(minutes.map(forItsHour))];
-  const add = sql`on conflict (width, start, kind, name) do update set count = failloud_counts.count + excluded.count`;
-  await insert(db, "failloud_counts", counts, add);
+  await addCounts(db, "failloud_counts", perCall, ["width", "start", "kind", "name"]);
+  const observed = [...fresh.values()].flatMap(({ call }) => observedOf(call));
+  await addCounts(db, "failloud_observed", observed, ["width", "start", "caller", "rule", "tool", "action"]);
+
+  // What follows is read, changed and written back, so replicas take turns. The format's one row is their lock.
+  await sql`update failloud_format set version = version`.execute(db);
+  await writeUpstreamTrends(db, events);
+  return writeTools(db, [...fresh.values()]);
 }
 
-async function keepLatest<T extends "failloud_shapes" | "failloud_names" | "failloud_upstreams">(
-  db: Db,
-  table: T,
-  rows: Tables[T][],
-  key: (keyof Tables[T] & string)[],
-  alsoSet = sql``,
-): Promise<void> {
-  const latest = merged(rows, key, (a, b) => (a.latest > b.latest ? a : b));
-  const update = sql`on conflict (${sql.raw(key.join())}) do update set latest = excluded.latest ${alsoSet}
-    where excluded.latest > ${sql.table(table)}.latest`;
-  await insert(db, table, latest, update);
-}
-
-function summed(counts: Tables["failloud_counts"][]): Tables["failloud_counts"][] {
-  return merged(counts, ["start", "kind", "name"], (a, b) => Object.assign(a, { count: a.count + b.count }));
-}
-
-/** One row for each key. They are sorted, so that replicas lock rows in one order and cannot deadlock. */
-function merged<Row>(rows: Row[], key: (keyof Row)[], merge: (a: Row, b: Row) => Row): Row[] {
-  const byKey = new Map<string, Row>();
-  for (const row of rows) {
-    let id = "";
-    for (const column of key) id += `${row[column]}\n`;
-    const earlier = byKey.get(id);
-    byKey.set(id, earlier ? merge(earlier, row) : row);
+async function writeUpstreamTrends(db: Db, events: Tables["failloud_upstreams"][]): Promise<void> {
+  const outcomes = events.filter(({ event }) => event === "answered" || event === "failed");
+  const keyOf = ({ upstream, model }: Tables["failloud_upstreams"]): string => `${upstream}\n${model}`;
+  const trends = new Map<string, Trend>();
+  for (const models of chunksOf([...new Set(outcomes.map(({ model }) => model))])) {
+    const stored = db.selectFrom("failloud_upstreams").selectAll().where("event", "=", "trend");
+    const upstreams = [...new Set(outcomes.map(({ upstream }) => upstream))];
+    for (const row of await stored.where("upstream", "in", upstreams).where("model", "in", models).execute())
+      trends.set(keyOf(row), JSON.parse(row.detail));
   }
-  return [...byKey].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, row]) => row);
-}
-
-async function insert<T extends keyof Tables>(
-  db: Db,
-  table: T,
-  rows: Tables[T][],
-  onConflict: RawBuilder<unknown> = sql``,
-): Promise<void> {
-  for (let start = 0; start < rows.length; start += MAX_ROWS) {
-    const values = rows.slice(start, start + MAX_ROWS) as Tables[keyof Tables][];
-    await db.insertInto<keyof Tables>(table).values(values).modifyEnd(onConflict).execute();
+  const latest = new Map<string, Tables["failloud_upstreams"]>();
+  for (const row of outcomes.sort((a, b) => a.latest - b.latest)) {
+    const key = keyOf(row);
+    trends.set(key, withOutcome(trends.get(key), row.latest, row.event === "failed"));
+    latest.set(key, row);
   }
+  const rows = [...latest].map(([key, row]) => ({
+    ...row,
+    event: "trend" as const,
+    detail: JSON.stringify(trends.get(key)),
+  }));
+  await replace(db, "failloud_upstreams", rows, ["upstream", "model", "event"]);
 }

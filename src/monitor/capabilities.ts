@@ -17,7 +17,7 @@ export interface Capability {
   name: keyof typeof CAPABILITY_WORDS;
   upstream: string;
   model?: string;
-  /** `warning` is a fallback that is failing. What is `ignored` says nothing about this gateway. */
+  /** `warning` is a fallback that is failing, or a model that fails often. What is `ignored` says nothing about this gateway. */
   state: "verified" | "failing" | "warning" | "stale" | "ignored";
   lastProven?: number;
   lastFailed?: number;
@@ -54,6 +54,9 @@ export function withScheduledProbes(
 
 /** What real traffic has proven of each upstream and model. */
 export function trafficCapabilities(steps: ChainStep[], activities: UpstreamActivity[], now: number): Capability[] {
+  const latestAnswers = new Map<string, number>();
+  for (const { upstream, lastAnswered = 0 } of activities)
+    latestAnswers.set(upstream, Math.max(lastAnswered, latestAnswers.get(upstream) ?? 0));
   return activities.flatMap((activity) => {
     const { upstream, lastAnswered, lastFailed, lastFailure, lastToolCall, lastToolsDropped } = activity;
     const subject = { upstream, model: activity.model || undefined };
@@ -64,29 +67,33 @@ export function trafficCapabilities(steps: ChainStep[], activities: UpstreamActi
     const answers = { name: "answers", ...subject, lastProven: lastAnswered, lastFailed, lastFailure } as const;
     const dropped = lastToolsDropped && { lastFailed: lastToolsDropped, lastFailure: "tools-dropped" };
     const callsTools = { name: "calls-tools", ...subject, lastProven: lastToolCall, ...dropped } as const;
+    const counts = step && !isCallersMistake(activity, step, latestAnswers);
     return (lastAnswered || dropped ? [answers, callsTools] : [answers]).map((capability) => ({
       ...capability,
-      state: step && !isCallersMistake(activity, step, activities) ? stateOf(capability, step, now) : "ignored",
+      state: counts ? stateOf(capability, step, now, capability === answers ? activity.recent : undefined) : "ignored",
     }));
   });
 }
 
-/** The later of a proof and a failure decides, until it is too old to count. */
+/** The later of a proof and a failure decides until it is too old to count, unless the recent rate says otherwise. */
 function stateOf(
   { lastProven = 0, lastFailed = 0 }: Omit<Capability, "state">,
   step: ChainStep,
   now: number,
+  recent: UpstreamActivity["recent"],
 ): Capability["state"] {
   const failing = step.isFallback ? "warning" : "failing";
-  if (lastFailed >= lastProven) return now - lastFailed <= FAILURE_LASTS_MS ? failing : "stale";
-  return now - lastProven <= PROOF_LASTS_MS ? "verified" : "stale";
+  const isBlip = recent !== undefined && !recent.isBroken && recent.failed < 0.5;
+  if (lastFailed >= lastProven && !isBlip) return now - lastFailed <= FAILURE_LASTS_MS ? failing : "stale";
+  if (now - lastProven > PROOF_LASTS_MS) return "stale";
+  return recent?.isBroken && now - lastFailed <= PROOF_LASTS_MS ? "warning" : "verified";
 }
 
 /** A model that only a caller named, and that never answered: it is unknown, or the upstream has worked since. */
-function isCallersMistake(activity: UpstreamActivity, step: ChainStep, all: UpstreamActivity[]): boolean {
+function isCallersMistake(activity: UpstreamActivity, step: ChainStep, latestAnswers: Map<string, number>): boolean {
   const { upstream, lastAnswered, lastFailed = 0, lastFailure, lastToolsDropped } = activity;
   if (step.model || lastAnswered || lastToolsDropped) return false;
-  const hasWorked = all.some((other) => other.upstream === upstream && (other.lastAnswered ?? 0) > lastFailed);
+  const hasWorked = (latestAnswers.get(upstream) ?? 0) > lastFailed;
   // A rule's id means that the model exists, and gave a bad reply.
   return lastFailure === "status 404" || (hasWorked && !RULE_ID.test(lastFailure ?? ""));
 }

@@ -18,6 +18,7 @@ import { notify } from "./notify.ts";
 import { type ScheduledProbes, startScheduledProbes } from "./scheduled-probes/probes.ts";
 import type { ScheduledProbe } from "./scheduled-probes/settings.ts";
 import { subjectsOf } from "./scheduled-probes/subjects.ts";
+import { readTools } from "./tools.ts";
 import { createSpanExporter } from "./traces/exporter.ts";
 import { traceSettings } from "./traces/settings.ts";
 
@@ -28,6 +29,12 @@ export interface MonitorConfig {
   alerts?: AlertSettings;
   heartbeat?: HeartbeatSettings;
   probes?: ScheduledProbe[];
+}
+
+interface Site {
+  /** Where people open the dashboard. */
+  origin(): string;
+  hasToken: boolean;
 }
 
 export interface Monitor {
@@ -44,19 +51,24 @@ export interface Monitor {
 
 const PRUNE_SECONDS = 600;
 const HEARTBEAT_SECONDS = 60;
+const SCRAPE_MS = 2000;
 /** For each stage of a shutdown, so that a database which hangs cannot hold it up for good. */
 const SHUTDOWN_TIMEOUT_MS = 12_000;
 
 /** Everything that watches the gateway: ledger, logs, metrics, traces, alerts, probes, jobs and dashboard. */
-export async function startMonitor(config: MonitorConfig, send: Send, log: Log): Promise<Monitor> {
+export async function startMonitor(config: MonitorConfig, site: Site, send: Send, log: Log): Promise<Monitor> {
   const subjects = (config.probes ?? []).flatMap((probe) => subjectsOf(probe, config.guard, config.upstream));
-  const ledger = await openLedger({ ...config.ledger, command: "serve" });
+  const metrics = new CallMetrics();
+  const ledger = await openLedger({
+    ...config.ledger,
+    command: "serve",
+    onResult: (each) => metrics.recordResult(each),
+  });
   const { reachable, error } = ledger.health();
   if (reachable) log("info", "start", `ledger → ${ledger.location}`);
   else log("error", "ledger", `The ledger ${ledger.location} is down, and will be tried again: ${error}`);
   if (ledger.bodies) log("info", "start", "prompts and replies are stored, since `ledger.bodies` is on");
 
-  const metrics = new CallMetrics();
   const tracing = traceSettings(process.env, (message) => log("warn", "traces", message));
   const spans = tracing && createSpanExporter(tracing, send, log);
   if (tracing) log("info", "start", `traces → ${tracing.endpoint.url.host}`);
@@ -69,13 +81,19 @@ export async function startMonitor(config: MonitorConfig, send: Send, log: Log):
     isObserving,
   });
   const steps = chainStepsOf(config.guard, config.upstream);
-  const alerts = startAlerts(config.alerts ?? {}, { steps, ledger, probes: probes.states }, send, log);
+  const alerts = startAlerts(
+    config.alerts ?? {},
+    { steps, ledger, probes: probes.states, origin: site.origin },
+    send,
+    log,
+  );
   const dashboard = createDashboard({
     ledger,
     alerts: alerts.state,
     probes: probes.states,
     settings: config.guard,
     upstream: config.upstream,
+    hasToken: site.hasToken,
   });
 
   let failedJobs = 0;
@@ -119,11 +137,13 @@ export async function startMonitor(config: MonitorConfig, send: Send, log: Log):
     recordProbe: (record) => metrics.recordProbe(record),
     async respond(incoming, outgoing) {
       if (withoutQuery(incoming.path) !== "/metrics") return dashboard(incoming, outgoing);
-      const [alertsState, probeStates] = await Promise.all([alerts.state(), probes.states()]);
+      const reading = within(SCRAPE_MS, readTools(ledger, Date.now())).catch(() => undefined);
+      const [alertsState, probeStates, tools] = await Promise.all([alerts.state(), probes.states(), reading]);
       const text = await scrape(metrics.registry, {
         ledger: ledger.health(),
         alerts: alertsState,
         probes: probeStates,
+        tools,
         lostSpans: spans?.lost() ?? 0,
         failedJobs,
       });

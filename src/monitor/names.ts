@@ -10,6 +10,16 @@ export function displayName(name: string): string {
   return printable(clip(name, MAX_LENGTH)).replace(/\p{Cs}/gu, "\uFFFD");
 }
 
+export function callerName(caller: string | undefined): string {
+  return caller ? displayName(caller) : "an unnamed caller";
+}
+
+/** The first few of some names, each once. */
+export function someOf(names: string[], most: number): string {
+  const sorted = [...new Set(names)].sort();
+  return sorted.slice(0, most).join(", ") + (sorted.length > most ? ` and ${sorted.length - most} more` : "");
+}
+
 /** A caller with two arguments swapped sends its key as the name of a model. */
 export function withoutKeys(record: CallRecord, configured: string[] = []): CallRecord {
   const keys = realSecrets([...(record.secrets?.() ?? []), ...configured]);

@@ -14,6 +14,7 @@ function statusOf(upstreams, { health = {}, alerts = {}, settings = {}, probes =
   const ledger = {
     health: () => ({ reachable: true, queued: 0, lost: 0, ...health }),
     upstreams: async () => upstreams,
+    tools: async () => ({ listed: [], broken: 0 }),
   };
   const sources = {
     ledger,

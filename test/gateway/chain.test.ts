@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
+import { wouldBlock } from "../../src/core/record.ts";
 import { APIS } from "../../src/wire/dialects.ts";
 import { at, gateway, model } from "../support/gateway.ts";
 import { ask, CHAT, CHAT_STREAM, deadServer, never, raw, rendered, WAYS } from "../support/traffic.ts";
@@ -138,7 +139,7 @@ describe("budgets", () => {
   it("only records an overrun in observe mode", async () => {
     const guard = await gateway(await model(() => "Mild."), { mode: "observe", budget: { calls: 1 } });
     for (let call = 0; call < 2; call++) expect((await ask(guard, CHAT, {}, run("a"))).status).toBe(200);
-    await expect.poll(() => guard.records.map((record) => record.outcome)).toEqual(["answered", "failed"]);
+    await expect.poll(() => guard.records.map(wouldBlock)).toEqual([false, true]);
   });
 });
 

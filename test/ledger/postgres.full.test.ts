@@ -26,7 +26,7 @@ beforeAll(async () => {
 
 describe("on PostgreSQL, the ledger", () => ledgerSuite(() => cluster.database()));
 
-describe("on PostgreSQL, a ledger of format 1", () => storedLedgerSuite(() => cluster.database()));
+describe("on PostgreSQL, a stored ledger", () => storedLedgerSuite(() => cluster.database()));
 
 describe("two policies on one database", () => {
   async function pair(url: string, primary: { url: string }, settings: Partial<GuardSettings>) {

@@ -9,6 +9,7 @@ import { openLedger, readLedger } from "../../src/ledger/open.ts";
 import { DAY, HOUR, MINUTE } from "../../src/ledger/tables.ts";
 import { startProgram } from "../support/cli.ts";
 import { allCalls, attemptOf, callOf, databaseAt, importOfOpenLedger, ledgerAt, NOON, store } from "./support.ts";
+import { toolsSuite } from "./tools-suite.ts";
 
 const finding = (rule: string, more: Partial<Finding> = {}): Finding => ({
   rule,
@@ -21,6 +22,8 @@ const NEXT: Migration = () => [sql`alter table failloud_calls add column note te
 
 /** What the ledger must do on every database. `freshUrl` names an empty one. */
 export function ledgerSuite(freshUrl: () => string | Promise<string>) {
+  toolsSuite(freshUrl);
+
   it("stores what is queued on closing, and a call that comes twice once", async () => {
     const url = await freshUrl();
     const call = callOf({ stream: true, toolsSent: 2, attempts: [attemptOf({ findings: [EMPTY] })] });
@@ -131,9 +134,16 @@ export function ledgerSuite(freshUrl: () => string | Promise<string>) {
     ];
     for (const attempt of attempts) await store(ledger, [callOf({ attempts: [attempt] })]);
     const first = { lastAnswered: 30, lastToolCall: 20, lastToolsDropped: 40, lastFailed: 50 };
+    const second = { lastFallback: 70, lastFailed: 70, lastFailure: "refused" };
     expect(await ledger.upstreams()).toEqual([
-      { upstream: "http://b", model: "small", lastFallback: 70, lastFailed: 70, lastFailure: "refused" },
-      { upstream: "http://a", model: "small", ...first, lastFailure: "status 404" },
+      { upstream: "http://b", model: "small", ...second, recent: { failed: 1, isBroken: false } },
+      {
+        upstream: "http://a",
+        model: "small",
+        ...first,
+        lastFailure: "status 404",
+        recent: { failed: 0.5, isBroken: false },
+      },
     ]);
   });
 

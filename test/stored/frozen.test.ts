@@ -22,14 +22,18 @@ async function schemaAt(path: string) {
 it.each([
   [1, "ledger", "7f6cf0ec2fb5d841"],
   [1, "files", "ceff26b3893eda89"],
+  [2, "ledger", "0e6160b6573b95f6"],
 ])("keeps format-%i/%s.json as it was released", (format, name, hash) => {
   expect(hashOf(JSON.stringify(fixture(name, format))).slice(0, 16), "See README.md in this folder.").toBe(hash);
 });
 
 it("gives a stored ledger the same tables as a new one, and has a row of each", async () => {
-  const [fresh, stored] = [await schemaAt(freshPath()), freshPath()];
-  await restore(stored);
-  expect(await schemaAt(stored)).toEqual(fresh);
+  const fresh = await schemaAt(freshPath());
+  for (let format = 1; format <= MIGRATIONS.length; format++) {
+    const stored = freshPath();
+    await restore(stored, format);
+    expect(await schemaAt(stored)).toEqual(fresh);
+  }
   const rows = newest();
   for (const { type, name } of fresh) if (type === "table") expect(rows[name]?.length ?? 0, name).toBeGreaterThan(0);
 });

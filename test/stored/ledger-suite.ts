@@ -10,10 +10,12 @@ import { isPostgres } from "../../src/ledger/url.ts";
 import { editing, linesIn, moved } from "../changes/support.ts";
 import { allCalls, ledgerAt, store } from "../ledger/support.ts";
 import { obliging } from "../story/story.ts";
-import { model } from "../support/gateway.ts";
+import { withResult } from "../support/agents.ts";
+import { gateway as gatewayTo, model } from "../support/gateway.ts";
 import { receiver, serve } from "../support/serve.ts";
 import { statusOf } from "../support/status.ts";
 import { ask, CHAT, WEATHER } from "../support/traffic.ts";
+import { ERROR_PAGE } from "../support/web-site.ts";
 import { fixture, proxyTo, restore, unpacked } from "./support.ts";
 
 const { time, rows, gateway: gatewayFiles, site, told } = fixture("ledger");
@@ -27,7 +29,7 @@ function hurry() {
   onTestFinished(() => clock.mockRestore());
 }
 
-/** Opens the ledger of format 1 and carries on with it. `freshUrl` names an empty database. */
+/** Opens the stored ledgers and carries on with them. `freshUrl` names an empty database. */
 export function storedLedgerSuite(freshUrl: () => string | Promise<string>) {
   async function restored() {
     const url = await freshUrl();
@@ -69,6 +71,28 @@ export function storedLedgerSuite(freshUrl: () => string | Promise<string>) {
       expect(await db.selectFrom(`failloud_${table}`).selectAll().execute(), table).toEqual([]);
     }
     expect(await ledger.state.list("")).toHaveLength(rows.failloud_state.length);
+  });
+
+  it("of format 2 knows its tools, and the results that it has counted", async () => {
+    const url = await freshUrl();
+    await restore(url, 2);
+    const { time, told } = fixture("ledger", 2);
+    const ledger = await ledgerAt(url);
+    const period = { since: time - (time % DAY), now: time + MINUTE, limit: 100 };
+    expect(await ledger.tools(period)).toEqual(told.tools);
+    expect(await ledger.observed(period)).toEqual(told.observed);
+    expect(await ledger.upstreams()).toEqual(told.upstreams);
+
+    const guard = await gatewayTo(await model(() => "It failed."));
+    for (const request of [told.resent, withResult("get_invoices", ERROR_PAGE)])
+      await ask(guard, CHAT, request, { "x-failloud-caller": "billing" });
+    await expect.poll(() => guard.records).toHaveLength(2);
+    await store(
+      ledger,
+      guard.records.map((record) => ({ ...record, time: period.now })),
+    );
+    const [{ since, broken }] = told.tools.listed;
+    expect((await ledger.tools(period)).listed[0]).toMatchObject({ state: "broken", since, broken: broken + 1 });
   });
 
   it("serves with the config, and goes on with the probes, the alerts and the runs", async () => {

@@ -5,7 +5,7 @@ import { newLedger } from "../changes/support.ts";
 import { folderWith } from "../support/cli.ts";
 import { storedLedgerSuite } from "./ledger-suite.ts";
 
-describe("on SQLite, a ledger of format 1", () => storedLedgerSuite(newLedger));
+describe("on SQLite, a stored ledger", () => storedLedgerSuite(newLedger));
 
 it("looks for a folder's changes under the name that they were stored with", () => {
   const root = folderWith();

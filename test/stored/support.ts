@@ -19,8 +19,8 @@ export function unpacked(files: Record<string, string[]>): string {
 }
 
 /** Makes an empty database into the stored ledger, with none of today's migrations. */
-export async function restore(url: string) {
-  const { schema, rows } = fixture("ledger");
+export async function restore(url: string, format = 1) {
+  const { schema, rows } = fixture("ledger", format);
   const database = await databaseAt(url);
   await database.transaction("exclusive", async (db) => {
     for (const statement of schema[isPostgres(url) ? "postgres" : "sqlite"]) await sql.raw(statement).execute(db);

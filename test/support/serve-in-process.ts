@@ -21,7 +21,7 @@ export async function serveInProcess(cwd: string) {
   const stopping = new AbortController();
   let done: Promise<void>;
   const url = await new Promise<string>((resolve, reject) => {
-    done = runServer(quick, { port: 0 }, log, (url) => {
+    done = runServer(quick, { ...config.serve, port: 0 }, log, (url) => {
       resolve(url);
       return new Promise((stop) => stopping.signal.addEventListener("abort", stop));
     });

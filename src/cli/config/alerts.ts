@@ -58,6 +58,10 @@ export const alerts = z.strictObject({
     "The thresholds at which findings fire an alert; your list replaces the default, so `[]` turns these alerts off.",
   ),
   upstream: setting(upstream, "The threshold at which a failing upstream fires an alert."),
+  tools: setting(
+    list(z.string().min(1)),
+    "The tools that fire an alert when they break, by name or a pattern with `*`. By default all do, and with `[]` none.",
+  ),
 });
 
 export const heartbeat = orJustUrl(

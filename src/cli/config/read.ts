@@ -13,7 +13,7 @@ import { YamlFile } from "./yaml-file.ts";
 export interface Config {
   guard: GuardSettings;
   upstream?: Upstream;
-  serve: ListenOptions;
+  serve: ListenOptions & { url?: URL };
   alerts?: AlertSettings;
   heartbeat?: HeartbeatSettings;
   probes?: ScheduledProbe[];

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { IN_FILE, numeric, parsed, setting } from "../../core/index.ts";
+import { httpUrl, IN_FILE, numeric, parsed, setting } from "../../core/index.ts";
 import { orJustUrl, policyShape, upstreamSchema } from "../../guard/index.ts";
 import { DEFAULT_PORT } from "../../http/index.ts";
 import { ruleSettingsShape } from "../../judge/index.ts";
@@ -25,6 +25,7 @@ const serve = z.strictObject({
   host: setting(z.string(), "The address to listen on; any but loopback needs a token.", "127.0.0.1"),
   port: setting(numeric(z.int().min(0).max(65535)), "The port to listen on; 0 picks a free one.", DEFAULT_PORT),
   token: setting(IN_FILE.headerValue, "What callers must present; `FAILLOUD_TOKEN` wins over it."),
+  url: setting(httpUrl, "Where people open the dashboard, for the links in alerts. By default, where it listens."),
 });
 
 const { mode, fallbacks, models, ...policy } = policyShape(IN_FILE);

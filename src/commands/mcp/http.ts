@@ -9,6 +9,8 @@ import {
   endToEnd,
   headerOf,
   type Incoming,
+  isTransient,
+  nameIn,
   type Outgoing,
   pipe,
   Refusal,
@@ -49,24 +51,37 @@ export function mcpResponder(url: URL, send: Send, guard: McpGuard): Responder {
     const headers = headersFor({ url, isPrimary: true, isTrusted: true }, incoming.headers);
     headers["accept-encoding"] = "identity";
     const session = sessionOf(incoming);
+    let message: Message | undefined;
     try {
-      const body = incoming.body && (await readMessage(incoming, session));
-      await answer(await send({ url: serverUrl, method, headers, body, signal }), session, outgoing, guard);
+      message = incoming.body && (await readMessage(incoming, session));
+      const response = await send({ url: serverUrl, method, headers, body: message?.raw, signal });
+      // The handshake, in which a client names itself, is over before its session has an id.
+      const id = headerOf(response.headers, "mcp-session-id");
+      if (id && !sessions.has(id)) sessions.set(id, Object.assign(new McpSession(guard), { client: session.client }));
+      if (isTransient(response.status))
+        session.fail(`the server answered with status ${response.status}`, message?.ids ?? []);
+      await answer(response, session, outgoing, guard);
     } catch (error) {
       if (signal.aborted) return;
       if (error instanceof Refusal) throw error;
       if (error instanceof BodyTooLarge) throw new Refusal(502, "too-large", tooLarge("server"));
+      session.fail("the server could not be reached", message?.ids ?? []);
       const text = `The exchange with ${url.origin} failed: ${messageOf(error)}. Check that the MCP server is running.`;
       throw new Refusal(502, "upstream-unreachable", text, { mayRetry: true });
     }
   };
 }
 
-async function readMessage({ headers, body }: Incoming, session: McpSession): Promise<Buffer> {
+interface Message {
+  raw: Buffer;
+  /** Of its tool calls. */
+  ids: ReturnType<McpSession["fromClient"]>;
+}
+
+async function readMessage({ headers, body }: Incoming, session: McpSession): Promise<Message> {
   try {
     const raw = await collect(body);
-    session.fromClient(await decode(headers, raw));
-    return raw;
+    return { raw, ids: session.fromClient(await decode(headers, raw), nameIn(headers, "x-failloud-caller")) };
   } catch (error) {
     if (error instanceof BodyTooLarge) throw new Refusal(413, "too-large", tooLarge("client"));
     throw new Refusal(400, "not-mcp", `The request cannot be read: ${messageOf(error)}. Send it uncompressed.`);

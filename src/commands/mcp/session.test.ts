@@ -110,6 +110,23 @@ it.each([
   expect([flags({ id: 1, result: says(BROKEN) }), tell.mock.calls.length]).toEqual([isFlagged, findings]);
 });
 
+it("records each call under its client's name, also one that ends in an error or never ends", () => {
+  const records = [];
+  const { inner, send, call, reply } = session({ record: (record) => records.push(record) });
+  send({ id: 0, method: "initialize", params: { clientInfo: { name: "desk" } } });
+  for (const id of [1, 2, 3, 4]) call(id);
+  reply({ id: 1, result: says("Sunny, 17 degrees.") });
+  reply({ id: 2, error: { code: -32603, message: "Internal error" } });
+  reply({ id: 3, result: { ...says("Insufficient balance."), isError: true } });
+  inner.fail("the server exited");
+  expect(records.map(({ caller, outcome, results }) => `${caller} ${outcome} ${results[0].outcome}`)).toEqual([
+    "desk answered good",
+    "desk failed broken",
+    "desk failed bad-news",
+    "desk failed broken",
+  ]);
+});
+
 describe("an event stream", () => {
   const stream = (flag, label) =>
     `: ping\r\n\r\nid: [7]\r\ndata: {"id":1,"é":"\u2028",\r\nevent: message\r\ndata:"result":{${flag}"content":[${label}{"type":"text","text":"${BROKEN}"}]}}\r\n\r\ndata: cut`;

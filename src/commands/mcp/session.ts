@@ -7,20 +7,36 @@ import {
   type JsonPath,
   MAX_NESTING,
   parseJson,
+  type Recorder,
   type ToolCall,
+  type ToolResult,
 } from "../../core/index.ts";
 import type { GuardSettings } from "../../guard/index.ts";
-import { classifyResult, contractFor, type Failure, isBroken, isLabelled, labelFor } from "../../judge/index.ts";
+import {
+  broken,
+  classifyResult,
+  contractFor,
+  type Failure,
+  isBroken,
+  isLabelled,
+  labelFor,
+} from "../../judge/index.ts";
 import { readMcpResult } from "../../library/index.ts";
 import { type Edit, nestsDeeperThan, splice } from "../../wire/index.ts";
+import { describeFailure, recordOfToolCall, type ToolCallFacts } from "./record.ts";
 
 export interface McpGuard extends Pick<GuardSettings, "mode" | "rules" | "tools"> {
   /** Shows the user a line, which quotes no content. */
   tell(message: string): void;
+  record?: Recorder;
+  /** In place of the name that the client gives itself. */
+  caller?: string;
 }
 
 /** A call that was cancelled is never answered. */
 const MAX_OPEN_CALLS = 10_000;
+/** Where revisions with no handshake name the client. */
+const CLIENT_INFO = "io.modelcontextprotocol/clientInfo";
 
 type Id = string | number;
 const isId = (id: unknown): id is Id => typeof id === "string" || typeof id === "number";
@@ -28,6 +44,10 @@ const isId = (id: unknown): id is Id => typeof id === "string" || typeof id === 
 /** A request whose answer may hold a tool's result. */
 interface OpenRequest {
   call: ToolCall;
+  time: number;
+  caller?: string;
+  /** The task whose result it collects. */
+  taskId?: string;
   /** It is a `tasks/get`, whose answer is the task's state, with the result inside once there is one. */
   isPoll?: boolean;
 }
@@ -45,25 +65,42 @@ export class McpSession {
   readonly #guard: McpGuard;
   readonly #calls = newMemory<Id, OpenRequest>();
   readonly #tasks: Tasks;
+  /** The name that the client gave itself. */
+  client?: string;
 
   constructor(guard: McpGuard, tasks: Tasks = newMemory()) {
     this.#guard = guard;
     this.#tasks = tasks;
   }
 
-  fromClient(json: Buffer): void {
+  /** Returns the ids of the tool calls that it holds. */
+  fromClient(json: Buffer, named?: string): Id[] {
+    const ids: Id[] = [];
     const isTooDeep = nestsDeeperThan(json, MAX_NESTING);
     for (const [{ id, method, params }] of messagesIn(json)) {
       if (!isId(id) || method === undefined) continue;
-      const { name, arguments: args = {}, taskId } = asObject(params);
+      const { name, arguments: args = {}, taskId, _meta, clientInfo = asObject(_meta)[CLIENT_INFO] } = asObject(params);
+      this.client = asString(asObject(clientInfo).name) ?? this.client;
       const isPoll = method === "tasks/get";
       const collected = (isPoll || method === "tasks/result") && this.#tasks.get(asString(taskId) ?? "");
       const call =
         method === "tools/call"
           ? { name: asString(name) ?? "", arguments: isTooDeep ? "{}" : JSON.stringify(args) }
           : collected;
-      if (call) this.#calls.set(id, { call, isPoll });
+      const caller = named || this.#guard.caller || this.client;
+      if (call) this.#calls.set(id, { call, isPoll, time: Date.now(), caller, taskId: asString(taskId) });
       else this.#calls.delete(id);
+      if (method === "tools/call") ids.push(id);
+    }
+    return ids;
+  }
+
+  /** Records that these calls, or all that are open, will get no result. `reason` quotes no content. */
+  fail(reason: string, ids = [...this.#calls.keys()]): void {
+    for (const id of ids) {
+      const open = this.#calls.get(id);
+      this.#calls.delete(id);
+      if (open) this.#record(open, { failure: broken("declared-error", reason), hasFailed: true });
     }
   }
 
@@ -76,31 +113,50 @@ export class McpSession {
       );
       return json;
     }
-    const edits = messagesIn(json).flatMap(([{ id, method, result }, path]) => {
+    const edits = messagesIn(json).flatMap(([{ id, method, result, error }, path]) => {
       // The server's own requests have ids too, from a series of their own.
       if (method !== undefined || !isId(id)) return [];
       const awaited = this.#calls.get(id);
       if (!awaited) return [];
       this.#calls.delete(id);
       const { call, isPoll } = awaited;
+      if (isObject(error) && !isPoll) {
+        const failure = this.#classify(call, { text: asString(error.message) ?? "", flagged: true });
+        this.#record(awaited, { failure, hasFailed: true });
+      }
       // The handle of a task is in `task` or, in later revisions, the result itself.
       const { task = result, result: inner } = asObject(result);
       const taskId = asString(asObject(task).taskId);
       if (taskId) this.#tasks.set(taskId, call);
-      if (isPoll) return isObject(inner) ? this.#judge(call, inner, [...path, "result", "result"]) : [];
-      return isObject(result) ? this.#judge(call, result, [...path, "result"]) : [];
+      if (isPoll) return isObject(inner) ? this.#judge(awaited, inner, [...path, "result", "result"]) : [];
+      return isObject(result) ? this.#judge(awaited, result, [...path, "result"]) : [];
     });
     return splice(json, edits);
   }
 
-  #judge(call: ToolCall, result: JsonObject, path: JsonPath): Edit[] {
-    const { mode, rules, tools, tell } = this.#guard;
-    if (rules?.["tool-failure"] === "off" || result.isError === true || !isFinal(result)) return [];
+  #classify(call: ToolCall, content: Pick<ToolResult, "text" | "flagged" | "hasMedia">): Failure | undefined {
+    return classifyResult({ ...content, call }, contractFor(this.#guard.tools, call.name));
+  }
+
+  #record(
+    { call, time, caller, taskId }: OpenRequest,
+    facts: Pick<ToolCallFacts, "failure" | "hasFailed" | "isFlagged">,
+  ): void {
+    const { record, mode, rules } = this.#guard;
+    if (rules?.["tool-failure"] === "off") return;
+    record?.(recordOfToolCall({ tool: call.name, time, caller, taskId, observed: mode === "observe", ...facts }));
+  }
+
+  #judge(open: OpenRequest, result: JsonObject, path: JsonPath): Edit[] {
+    const { call } = open;
+    const { mode, rules, tell } = this.#guard;
+    if (rules?.["tool-failure"] === "off" || !isFinal(result)) return [];
     const content = readMcpResult(result);
-    const failure = classifyResult({ ...content, call }, contractFor(tools, call.name));
-    if (!failure || failure.ordinary) return [];
-    const isFlagged = isBroken(failure) && mode !== "observe";
-    tell(describe(failure, call.name, isFlagged));
+    const failure = this.#classify(call, content);
+    const isFlagged = isBroken(failure) && !content.flagged && mode !== "observe";
+    this.#record(open, { failure, isFlagged, hasFailed: content.flagged });
+    if (!failure || failure.ordinary || content.flagged) return [];
+    tell(describeFailure(failure, call.name, isFlagged));
     if (!isFlagged) return [];
 
     const flag: Edit = { op: "set", path: [...path, "isError"], value: true };
@@ -119,10 +175,4 @@ function isFinal({ resultType = "complete", task }: JsonObject): boolean {
 function messagesIn(json: Buffer): [message: JsonObject, path: JsonPath][] {
   const value = parseJson(json.toString());
   return Array.isArray(value) ? value.map((each, index) => [asObject(each), [index]]) : [[asObject(value), []]];
-}
-
-function describe(failure: Failure, tool: string, isFlagged: boolean): string {
-  const { kind, reason } = failure;
-  const done = isFlagged ? "It was flagged as an error" : "It was passed on unchanged";
-  return `The result of ${tool} ${isBroken(failure) ? "is" : "may be"} a failure (${kind}): ${reason}. ${done}. Repair the tool, or give it a contract if this result is good.`;
 }

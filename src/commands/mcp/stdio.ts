@@ -37,5 +37,7 @@ export async function relayStdio(command: string[], guard: McpGuard): Promise<nu
     // If it were to end our standard output, it would also raise its errors there.
     pipeline(replies, process.stdout, { end: false }).catch((error) => failed("server", error)),
   ]);
+  if (!process.stdin.readableEnded && status !== 0 && !child.killed)
+    session.fail(`the server exited with status ${status}`);
   return status;
 }

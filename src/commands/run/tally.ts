@@ -11,6 +11,7 @@ import {
   type Report,
   type Verdict,
   withoutContent,
+  wouldBlock,
 } from "../../core/index.ts";
 import type { Mode } from "../../guard/index.ts";
 import { isSuccess } from "../../http/index.ts";
@@ -51,7 +52,7 @@ export class Tally {
     const shortfall = shortfallOf(record, this.#mode);
     const item: CallItem = {
       id: `call-${this.#items.length + 1}`,
-      verdict: shortfall ? "fail" : verdictOf(record),
+      verdict: shortfall || wouldBlock(record) ? "fail" : verdictOf(record),
       outcome: record.outcome,
       upstream: record.attempts.at(-1)?.upstream,
       labelled: record.labelled,

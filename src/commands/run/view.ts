@@ -16,6 +16,7 @@ export function runView({ verdict, items, reason }: Report<CallItem>): View {
     [count("fell-back"), "answered by a fallback"],
     [retried, "retried by the agent"],
     [items.filter((item) => item.outcome === "failed" && !item.retriedBy).length, "failed"],
+    [items.filter(isLetThrough).length, "that enforce would have kept back"],
     [count("unjudged"), "unjudged"],
     [count("cancelled"), "cancelled"],
   ];
@@ -45,6 +46,10 @@ export function runView({ verdict, items, reason }: Report<CallItem>): View {
   const heading = ["failloud: ", strong(verdict, verdict), `: ${totals.join(", ")}`];
   const more = andMore(details.length - MAX_DETAILS, "--report FILE");
   return { sections: [{ heading, blocks: [...details.slice(0, MAX_DETAILS), more, reason && paragraph(reason)] }] };
+}
+
+function isLetThrough({ outcome, verdict, findings }: CallItem): boolean {
+  return outcome === "answered" && verdict === "fail" && findings.some(blocks);
 }
 
 /** Findings that differ only in their turn or their counts are one. The latest stands for all. */

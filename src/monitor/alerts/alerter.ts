@@ -34,7 +34,8 @@ export function undelivered({ outbox }: StoredAlerts): Undelivered[] {
   return outbox.flatMap(({ notice: message, channel, attempts, error: own, due }) => {
     const error = own ?? outbox.find((other) => other.error && other.channel === channel)?.error;
     if (!error) return [];
-    return { alert: message.alert.id, status: message.status, title: titleOf(message), channel, attempts, error, due };
+    const { id, scope } = message.alert;
+    return { alert: id, status: message.status, title: titleOf(message), scope, channel, attempts, error, due };
   });
 }
 
@@ -70,7 +71,7 @@ async function queueChanges({ store, conditions, channels, log }: Alerter): Prom
 function logMessage(log: Log, message: AlertMessage): void {
   const { status, alert } = message;
   const line = `alert ${status}: ${titleOf(message)}.`;
-  const fields = { alert: alert.id, status };
+  const fields = { alert: alert.id, status, id: alert.call };
   if (status === "firing")
     log(alert.severity === "error" ? "error" : "warn", "alert", `${line} ${alert.message}`, fields);
   else log("info", "alert", line, fields);

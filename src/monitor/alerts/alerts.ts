@@ -6,6 +6,7 @@ import type { Job } from "../jobs/job.ts";
 import type { Log } from "../log/log.ts";
 import type { ScheduledProbeState } from "../scheduled-probes/state.ts";
 import { runAlerts, undelivered } from "./alerter.ts";
+import { brokenTool } from "./broken-tool.ts";
 import { createChannels } from "./channels.ts";
 import { failingScheduledProbe } from "./failing-probe.ts";
 import { failingUpstream } from "./failing-upstream.ts";
@@ -30,19 +31,22 @@ interface AlertSources {
   steps: ChainStep[];
   ledger: Ledger;
   probes(): Promise<ScheduledProbeState[]>;
+  /** Where people open the dashboard. */
+  origin(): string;
 }
 
 export function startAlerts(
   settings: AlertSettings,
-  { steps, ledger, probes }: AlertSources,
+  { steps, ledger, probes, origin }: AlertSources,
   send: Send,
   log: Log,
 ): Alerts {
-  const { to = [], every = 15, findings = [{}], upstream } = settings;
-  const channels = createChannels(to, send);
+  const { to = [], every = 15, findings = [{}], upstream, tools } = settings;
+  const channels = createChannels(to, send, origin);
   const where = channels.map(({ name, target }) => `${name} (${target})`).join(", ");
   log("info", "start", `alerts → ${where || "only this log and the dashboard; add a channel under `alerts.to`"}`);
   const conditions = [
+    brokenTool(ledger, tools),
     ...findings.map((threshold) => findingsRate(ledger, threshold)),
     failingUpstream(ledger, steps, upstream),
     failingScheduledProbe(probes),

@@ -5,6 +5,7 @@ import type { Severity } from "../../core/index.ts";
 import { start } from "../../harness/index.ts";
 import type { Send } from "../../http/index.ts";
 import { printable } from "../../report/index.ts";
+import { callLink } from "../links.ts";
 import { NOTIFY_TIMEOUT_MS, notify } from "../notify.ts";
 import type { ChannelSettings } from "./settings.ts";
 import { type AlertMessage, titleOf } from "./state.ts";
@@ -27,6 +28,10 @@ interface Payload {
   severity: Severity;
   title: string;
   message: string;
+  tool?: string;
+  caller?: string;
+  /** The page of a call that shows it. */
+  url?: string;
   since: string;
   time: string;
 }
@@ -34,13 +39,13 @@ interface Payload {
 const JSON_TYPE = { "content-type": "application/json" };
 const NTFY_TAGS = { firing: "rotating_light", resolved: "white_check_mark", test: "wrench" };
 
-export function createChannels(all: ChannelSettings[], send: Send): Channel[] {
+export function createChannels(all: ChannelSettings[], send: Send, origin?: () => string): Channel[] {
   return all.map((settings, index) => {
     const earlier = all.slice(0, index).filter(({ kind }) => kind === settings.kind).length;
     return {
       name: earlier > 0 ? `${settings.kind} ${earlier + 1}` : settings.kind,
       target: settings.kind === "command" ? programOf(settings.command) : settings.url.host,
-      deliver: (alertMessage) => deliver(settings, payloadOf(alertMessage), send),
+      deliver: (alertMessage) => deliver(settings, payloadOf(alertMessage, origin?.()), send),
     };
   });
 }
@@ -50,8 +55,10 @@ function programOf([program = ""]: string[]): string {
   return program.replace(/\s.*/s, " …");
 }
 
-function payloadOf(alertMessage: AlertMessage): Payload {
+function payloadOf(alertMessage: AlertMessage, origin?: string): Payload {
   const { id, status, alert, time } = alertMessage;
+  const url = origin && alert.call && origin + callLink(alert.call);
+  const message = status === "resolved" ? `It was: ${alert.message}` : alert.message;
   return {
     version: 1,
     id,
@@ -59,7 +66,10 @@ function payloadOf(alertMessage: AlertMessage): Payload {
     alert: alert.id,
     severity: alert.severity,
     title: printable(titleOf(alertMessage)),
-    message: printable(status === "resolved" ? `It was: ${alert.message}` : alert.message),
+    message: printable(url ? `${message} See ${url}` : message),
+    tool: alert.tool,
+    caller: alert.caller,
+    url,
     since: new Date(alert.since).toISOString(),
     time: new Date(time).toISOString(),
   };

@@ -21,9 +21,10 @@ async function problemsOf(condition: Condition, before: FiringAlert[], now: numb
     const ranked = [...found.filter(({ id }) => isFiring(id)), ...found.filter(({ id }) => !isFiring(id))];
     const kept = ranked.slice(0, MAX_PER_CONDITION);
     if (ranked.length > kept.length) {
-      const message = `${ranked.length} are firing, and only ${kept.length} are sent one by one. See the dashboard's calls.`;
+      const message = `${ranked.length} are firing, and only ${kept.length} are sent one by one. See the dashboard.`;
       const severity = ranked.slice(kept.length).some(({ severity }) => severity === "error") ? "error" : "warning";
-      kept.push({ id: "(more)", title: `More ${condition.name} alerts are firing`, message, severity });
+      const scope = ranked.slice(kept.length).every(({ scope }) => scope) ? "callers" : undefined;
+      kept.push({ id: "(more)", title: `More ${condition.name} alerts are firing`, message, severity, scope });
     }
     return kept.map((problem) => ({ ...problem, id: prefix + problem.id }));
   } catch (error) {

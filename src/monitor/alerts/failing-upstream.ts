@@ -2,7 +2,7 @@ import { blocks, plural } from "../../core/index.ts";
 import { STATUS_HINTS } from "../../guard/index.ts";
 import { BAD_REQUEST, type CallFilter, failureOf, isAhead, type Ledger, type StoredCall } from "../../ledger/index.ts";
 import { type ChainStep, chainStepFor } from "../chain-steps.ts";
-import { displayName } from "../names.ts";
+import { callerName, displayName, someOf } from "../names.ts";
 import { type Condition, inTheLast } from "./condition.ts";
 import type { Threshold } from "./settings.ts";
 import type { Problem } from "./state.ts";
@@ -18,6 +18,7 @@ interface Failure {
   isFallback?: boolean;
   time: number;
   caller?: string;
+  call: string;
 }
 
 /** Those of one upstream and model since its last answer, the latest first. */
@@ -65,7 +66,7 @@ export function failingUpstream(
         if (counted.length < (goesOn ? 1 : count)) continue;
         if (!failures[0].upstream && (await hasBecomeAlias(ledger, failures[0].model))) continue;
         const severity = failures.every(({ isFallback }) => isFallback) ? "warning" : "error";
-        problems.push({ id, ...describe(failures, window), severity });
+        problems.push({ id, ...describe(failures, window), severity, call: failures[0].call });
       }
       return problems;
     },
@@ -80,22 +81,22 @@ async function callsSince(ledger: Reader, filter: CallFilter, since: number): Pr
   const calls: StoredCall[] = [];
   let cursor: string | undefined;
   do {
-    const page = await ledger.calls(filter, { cursor, limit: 200 });
-    calls.push(...page.calls.filter(({ time }) => time >= since));
-    cursor = page.calls.every(({ time }) => time >= since) ? page.next : undefined;
+    const page = await ledger.calls(filter, { cursor, limit: 200, since });
+    calls.push(...page.calls);
+    cursor = page.next;
   } while (cursor && calls.length < MAX_CALLS_READ);
   return calls;
 }
 
 function failuresIn(call: StoredCall, steps: ChainStep[]): Failure[] {
-  const { refusal, model = "", time, caller } = call;
-  if (refusal === "unknown-model") return [{ model, time, caller }];
+  const { refusal, model = "", time, caller, id } = call;
+  if (refusal === "unknown-model") return [{ model, time, caller, call: id }];
   return call.attempts.flatMap((attempt) => {
     const { upstream, model, status, time, findings } = attempt;
     const [cause, step] = [failureOf(attempt, call), chainStepFor(steps, attempt)];
     // Bad replies have the alert of their rule.
     if (!model || !cause || !step || findings.some(blocks)) return [];
-    return [{ upstream, model, cause, status, isFallback: step.isFallback, time, caller }];
+    return [{ upstream, model, cause, status, isFallback: step.isFallback, time, caller, call: id }];
   });
 }
 
@@ -113,9 +114,8 @@ async function hasBecomeAlias(ledger: Reader, model: string): Promise<boolean> {
 
 function describe(failures: Failures, window: number): Pick<Problem, "title" | "message"> {
   const [{ upstream, model, cause, status = 0 }] = failures;
-  const callers = [...new Set(failures.map(({ caller }) => displayName(caller ?? "an unnamed caller")))].sort();
-  const more = callers.length - MAX_CALLERS_NAMED;
-  const from = callers.slice(0, MAX_CALLERS_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+  const callers = failures.map(({ caller }) => callerName(caller));
+  const from = someOf(callers, MAX_CALLERS_NAMED);
   const seen = `${plural(failures.length, "call")} ${inTheLast(window)}, from ${from},`;
   if (upstream && !REFUSING.includes(status)) {
     return {

@@ -22,6 +22,8 @@ export interface AlertSettings {
   every?: number;
   findings?: FindingsThreshold[];
   upstream?: Threshold;
+  /** Names or patterns of the tools that fire an alert when they break. */
+  tools?: string[];
 }
 
 export interface HeartbeatSettings extends Endpoint {

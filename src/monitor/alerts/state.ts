@@ -9,6 +9,12 @@ export interface Problem {
   message: string;
   /** A warning is sent too, but callers are not affected, so `/status` does not fail for it. */
   severity: Severity;
+  /** It is some callers' own trouble. The gateway serves the others, so `/status` does not fail for it either. */
+  scope?: "callers";
+  tool?: string;
+  caller?: string;
+  /** The id of a call that shows it. */
+  call?: string;
 }
 
 export interface FiringAlert extends Problem {
@@ -49,6 +55,7 @@ export interface Undelivered {
   alert: string;
   status: AlertMessage["status"];
   title: string;
+  scope?: Problem["scope"];
   channel: string;
   attempts: number;
   error: string;

@@ -1,5 +1,7 @@
 import { plural } from "../../core/index.ts";
 import { type Markup, markup, prose } from "../../report/index.ts";
+import { isToolAlert } from "../alerts/broken-tool.ts";
+import { callLink } from "../links.ts";
 import type { Status } from "../status.ts";
 import { badge, SEVERITY_TONES, type Tone } from "./parts.ts";
 import { ago } from "./time.ts";
@@ -21,9 +23,16 @@ export function needsAttention({ alerts, ledger, time: now }: Status): Markup {
         `${plural(ledger.lost, "call")} could not be stored since this process started`,
         markup`Nothing on these pages includes them. Check that the database is up and keeps pace.`,
       ),
-    ...alerts.firing.map(({ title, message, since, severity }) =>
-      entry(SEVERITY_TONES[severity], "alert firing", title, markup`${prose(message)} Began ${ago(since, now)}.`),
-    ),
+    ...alerts.firing
+      .filter((alert) => !isToolAlert(alert))
+      .map(({ title, message, since, severity, call }) =>
+        entry(
+          SEVERITY_TONES[severity],
+          "alert firing",
+          title,
+          markup`${prose(message)} Began ${ago(since, now)}. ${call && markup`<a href="${callLink(call)}">The latest call</a>`}`,
+        ),
+      ),
     ...alerts.undelivered.map(({ title, channel, attempts, error }) =>
       entry(
         "fail",

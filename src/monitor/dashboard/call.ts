@@ -1,36 +1,71 @@
-import { type Attempt, blocks, type CallOutcome, isError, isNotice, plural } from "../../core/index.ts";
+import {
+  type Attempt,
+  blocks,
+  type CallOutcome,
+  interventionsOf,
+  isError,
+  isNotice,
+  plural,
+  type ResultRecord,
+} from "../../core/index.ts";
 import { isSuccess } from "../../http/index.ts";
 import type { StoredCall } from "../../ledger/index.ts";
 import { type Markup, markup, prose } from "../../report/index.ts";
+import { callLink, callsLink } from "../links.ts";
+import { utc } from "../words.ts";
 import { conversation, findingsOf, replyOf } from "./evidence.ts";
 import type { DashboardPage } from "./layout.ts";
-import { callsLink } from "./links.ts";
-import { banner, count, icon, name, OUTCOME_TONES, subject, type Tone } from "./parts.ts";
-import { duration, utc } from "./time.ts";
+import { badge, banner, count, icon, name, OUTCOME_TONES, subject, type Tone } from "./parts.ts";
+import { duration } from "./time.ts";
+import { ACTIONS } from "./tools.ts";
 
 const HEADLINES: Record<CallOutcome, string> = {
   answered: "Answered: the caller got the first reply.",
   corrected: "Corrected: the first reply was rejected, and the second passed.",
   "fell-back": "Fell back: a later upstream answered.",
-  // An error status that was relayed, or anything in observe mode.
-  failed: "Failed: the failure reached the caller as it came.",
+  failed: "Failed: the upstream's failure reached the caller as it came.",
   unjudged: "Unjudged: the call was relayed with no check.",
   cancelled: "Cancelled: the caller left before the end.",
 };
 
+const RESULT_TONES: Record<ResultRecord["outcome"], Tone> = {
+  good: "pass",
+  "bad-news": "quiet",
+  empty: "quiet",
+  doubtful: "inconclusive",
+  broken: "fail",
+};
+
 export function callView(call: StoredCall): DashboardPage {
-  const tone = OUTCOME_TONES[call.outcome];
-  const headline = call.refusal
-    ? `Failed: failloud gave the caller the error ${call.refusal}.`
-    : HEADLINES[call.outcome];
+  const [tone, headline] = headlineOf(call);
+  const took = call.api === "mcp" ? "" : `${plural(call.attempts.length, "attempt")} in `;
   const body = markup`
-${banner(tone, headline, markup`${utc(call.time)} · ${plural(call.attempts.length, "attempt")} in ${duration(call.milliseconds)}`)}
+${banner(tone, headline, markup`${utc(call.time)} · ${took}${duration(call.milliseconds)} · <a href="${callLink(call.id)}.json">As JSON</a>`)}
 ${facts(call)}
 <h2>Timeline</h2>
 <ol class="timeline">${requestEntry(call)}${call.skipped?.map(skippedEntry)}${call.attempts.map((attempt, index) => attemptEntry(call, attempt, index))}
 ${timelineEntry(tone, markup`Outcome: ${call.outcome}`, markup`${call.reason && markup`<p>${prose(call.reason)}</p>`}`)}</ol>
-${call.exchange ? conversation(call.exchange, call.findings) : NO_BODIES}`;
+${call.exchange ? conversation(call.exchange, call.findings) : call.api !== "mcp" && NO_BODIES}`;
   return { title: `Call at ${utc(call.time)}`, body };
+}
+
+function headlineOf(call: StoredCall): [Tone, string] {
+  const { outcome, refusal, attempts } = call;
+  const [gravest] = interventionsOf(call);
+  if (refusal) {
+    const isStop = gravest?.action === "stopped" || gravest?.action === "refused";
+    return ["fail", `${isStop ? "Stopped" : "Failed"}: failloud gave the caller the error ${refusal}.`];
+  }
+  // Records of format 1 do not say that they were observed, and have `failed` for a reply that was delivered.
+  const wasDelivered = outcome === "answered" || (outcome === "failed" && attempts.every(({ toolCalls }) => toolCalls));
+  if (gravest && wasDelivered && (call.observed || outcome === "failed"))
+    return ["inconclusive", `Delivered in observe mode: enforce would have ${ACTIONS[gravest.action].words}.`];
+  if (call.api === "mcp") {
+    const result = call.results?.[0]?.outcome ?? "doubtful";
+    return [RESULT_TONES[result], `A tool call through MCP, whose result was ${result.replace("-", " ")}.`];
+  }
+  if (outcome === "answered" && call.notices) return ["inconclusive", "Answered, with a notice of what failed."];
+  return [OUTCOME_TONES[outcome], HEADLINES[outcome]];
 }
 
 const NO_BODIES = markup`<p class="note">The prompt, the reply and the evidence were not stored. To keep them for later calls, set <code>ledger.bodies: true</code> in failloud.yaml.</p>`;
@@ -56,15 +91,19 @@ function timelineEntry(tone: Tone, title: Markup, body: Markup): Markup {
   return markup`<li class="${tone}">${icon(tone)}<h3>${title}</h3>${body}</li>`;
 }
 
-function requestEntry({ findings, toolsSent, labelled, crashes, exchange }: StoredCall): Markup {
+function requestEntry({ api, findings, toolsSent, results = [], labelled, crashes, exchange }: StoredCall): Markup {
   const notes = [
     toolsSent === undefined
-      ? "It could not be read."
+      ? api !== "mcp" && "It could not be read."
       : `It offered ${toolsSent ? plural(toolsSent, "tool") : "no tools"}.`,
     labelled > 0 && ` failloud labelled ${plural(labelled, "tool result")} as failed.`,
   ];
   const tone = findings.some(isError) ? "fail" : findings.length + crashes.length > 0 ? "inconclusive" : "quiet";
-  const body = markup`<p class="dim">${notes}</p>${findingsOf(findings, exchange)}${crashes.map((crash) => markup`<p>A rule crashed, so its check is missing: ${crash}</p>`)}`;
+  const brought = results.map(
+    ({ tool, outcome }) =>
+      markup`<p>Result of <a href="${callsLink({ tool })}">${name(tool)}</a>: ${badge(RESULT_TONES[outcome], outcome.replace("-", " "))}</p>`,
+  );
+  const body = markup`<p class="dim">${notes}</p>${brought}${findingsOf(findings, exchange)}${crashes.map((crash) => markup`<p>A rule crashed, so its check is missing: ${crash}</p>`)}`;
   return timelineEntry(tone, markup`Request`, body);
 }
 

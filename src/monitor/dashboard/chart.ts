@@ -1,9 +1,9 @@
 import { plural } from "../../core/index.ts";
 import { type Bucket, DAY, HOUR, MINUTE } from "../../ledger/index.ts";
 import { type Markup, markup } from "../../report/index.ts";
-import { callsLink } from "./links.ts";
+import { callsLink } from "../links.ts";
+import { utc } from "../words.ts";
 import { badge, count, empty, SEVERITY_TONES } from "./parts.ts";
-import { utc } from "./time.ts";
 
 interface TimeRange {
   name: string;
@@ -41,15 +41,16 @@ export function findingsOverTime(buckets: Bucket[], range: TimeRange, now: numbe
     const advice = markup`<p>With no calls there is nothing to find. If your agents ran, check that they use this gateway.</p>`;
     return empty(`No calls in the last ${range.label}`, advice);
   }
-  const outcomes = (["failed", "fell-back", "unjudged"] as const).map((outcome) => {
+  const { since } = windowOf(range, now);
+  const outcomes = (["failed", "corrected", "fell-back", "unjudged"] as const).map((outcome) => {
     const number = total((bucket) => bucket.outcomes[outcome] ?? 0);
-    return markup`<a href="${callsLink({ outcome })}"><b>${count(number)}</b> ${outcome.replace("-", " ")}</a>`;
+    return markup`<a href="${callsLink({ outcome, since })}"><b>${count(number)}</b> ${outcome.replace("-", " ")}</a>`;
   });
   const flagged = total((bucket) => bucket.flagged);
   const label = `${flagged} of ${plural(calls, "call")} had findings in the last ${range.label}`;
-  return markup`<div class="panel findings"><div class="totals"><a href="${callsLink({})}"><b>${count(calls)}</b> ${calls === 1 ? "call" : "calls"}</a>
+  return markup`<div class="panel findings"><div class="totals"><a href="${callsLink({ since })}"><b>${count(calls)}</b> ${calls === 1 ? "call" : "calls"}</a>
 <span><b>${count(flagged)}</b> with findings</span>${outcomes}</div>
-<div>${chart(buckets, range, now, label)}${LEGEND}</div>${byRule(buckets)}</div>`;
+<div>${chart(buckets, range, now, label)}${LEGEND}</div>${byRule(buckets, since)}</div>`;
 }
 
 const LEGEND = markup`<p class="legend"><span><svg aria-hidden="true"><rect class="errors" width="12" height="12"/></svg>with an error</span>
@@ -84,7 +85,7 @@ ${flagged > withErrors && bar("warnings", flagged / mostFlagged, FINDINGS)}${bar
 <text x="100%" y="${HEIGHT - 3}" text-anchor="end">now</text></svg>`;
 }
 
-function byRule(buckets: Bucket[]): Markup {
+function byRule(buckets: Bucket[], since: number): Markup {
   const totals = new Map<string, Bucket["findings"][number]>();
   for (const finding of buckets.flatMap(({ findings }) => findings)) {
     const key = `${finding.severity} ${finding.rule}`;
@@ -94,7 +95,7 @@ function byRule(buckets: Bucket[]): Markup {
     .sort((a, b) => a.severity.localeCompare(b.severity) || b.count - a.count)
     .map(
       ({ rule, severity, count: calls }) =>
-        markup`<li>${badge(SEVERITY_TONES[severity], severity)}<a href="${callsLink({ rule })}">${rule}</a><b>${count(calls)}</b></li>`,
+        markup`<li>${badge(SEVERITY_TONES[severity], severity)}<a href="${callsLink({ rule, since })}">${rule}</a><b>${count(calls)}</b></li>`,
     );
   return rows.length > 0
     ? markup`<ul class="rules" aria-label="Calls by rule">${rows}</ul>`

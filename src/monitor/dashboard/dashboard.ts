@@ -1,14 +1,16 @@
 import { messageOf, UsageError } from "../../core/index.ts";
 import { headerOf, type Responder, respond } from "../../http/index.ts";
-import { markup } from "../../report/index.ts";
+import { prose } from "../../report/index.ts";
 import { queryOf, withoutQuery } from "../../wire/index.ts";
+import { CALLS_PATH } from "../links.ts";
 import { httpStatusOf, readStatus, type StatusSources, statusJson, withTimeout } from "../status.ts";
 import { callView } from "./call.ts";
-import { callListView } from "./call-list.ts";
+import { callListJson, callListView } from "./call-list.ts";
 import { type DashboardPage, POLICY, renderView } from "./layout.ts";
-import { CALLS_PATH } from "./links.ts";
 import { overview } from "./overview.ts";
 import { banner } from "./parts.ts";
+
+const WHY_ABSENT = "It may be older than the retention, or not be written yet.";
 
 const HEADERS = {
   "cache-control": "no-store",
@@ -30,6 +32,10 @@ export function createDashboard(sources: StatusSources): Responder {
       return send(httpStatusOf(status), "application/json", statusJson(status));
     }
     const query = queryOf(path);
+    if (pathname.startsWith(CALLS_PATH) && pathname.endsWith(".json")) {
+      const [status, body] = await jsonAt(sources, pathname.slice(0, -".json".length), query).catch(errorJson);
+      return send(status, "application/json", statusJson(body));
+    }
     const origin = `${headerOf(headers, "x-forwarded-proto") ?? "http"}://${headerOf(headers, "host")}`;
     const view = await viewAt(sources, pathname, query, origin).catch(errorView);
     send(view.status ?? 200, "text/html", renderView(view), view.refresh);
@@ -44,11 +50,22 @@ async function viewAt(
 ): Promise<DashboardPage> {
   const { ledger } = sources;
   if (pathname === "/" || /^\/failloud\/?$/.test(pathname)) return overview(sources, query, origin);
-  if (pathname === CALLS_PATH) return callListView(ledger, query, origin);
+  if (pathname === CALLS_PATH) return callListView(sources, query, origin);
   if (!pathname.startsWith(`${CALLS_PATH}/`)) return problem(404, "There is no such page.", "Use the links above.");
   const call = await withTimeout(ledger.call(pathname.slice(CALLS_PATH.length + 1)));
   if (call) return callView(call);
-  return problem(404, "The ledger has no such call.", "It may be older than the retention, or not be written yet.");
+  return problem(404, "The ledger has no such call.", WHY_ABSENT);
+}
+
+async function jsonAt({ ledger }: StatusSources, pathname: string, query: URLSearchParams): Promise<[number, object]> {
+  if (pathname === CALLS_PATH) return [200, await callListJson(ledger, query)];
+  const call = await withTimeout(ledger.call(pathname.slice(CALLS_PATH.length + 1)));
+  return call ? [200, { call }] : [404, { error: `The ledger has no such call. ${WHY_ABSENT}` }];
+}
+
+function errorJson(error: unknown): [number, object] {
+  if (error instanceof UsageError) return [400, { error: error.message }];
+  return [503, { error: `The ledger cannot be read: ${messageOf(error)}` }];
 }
 
 function errorView(error: unknown): DashboardPage {
@@ -57,5 +74,5 @@ function errorView(error: unknown): DashboardPage {
 }
 
 function problem(status: number, title: string, detail: string): DashboardPage {
-  return { status, title, body: banner(status === 503 ? "fail" : "quiet", title, markup`${detail}`) };
+  return { status, title, body: banner(status === 503 ? "fail" : "quiet", title, prose(detail)) };
 }

@@ -1,6 +1,6 @@
 import { clip, type Exchange, type Finding, plural, type Reply, type ToolCall, type Turn } from "../../core/index.ts";
 import { type Markup, markedQuote, markup, prose, quoteParts } from "../../report/index.ts";
-import { callsLink } from "./links.ts";
+import { callsLink } from "../links.ts";
 import { badge, name, SEVERITY_TONES } from "./parts.ts";
 
 const MAX_EXCERPT_LENGTH = 500;

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { type Markup, markup, renderPage, styleSheet } from "../../report/index.ts";
-import { CALLS_PATH } from "./links.ts";
+import { CALLS_PATH } from "../links.ts";
 import { STYLE } from "./style.ts";
 
 export interface DashboardPage {

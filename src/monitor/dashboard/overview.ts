@@ -1,23 +1,35 @@
-import { plural } from "../../core/index.ts";
 import { type Markup, markup } from "../../report/index.ts";
 import { CAPABILITY_WORDS, type Capability, type Fallback, RULE_ID } from "../capabilities.ts";
 import { isAt } from "../chain-steps.ts";
+import { callsLink, linkTo } from "../links.ts";
 import type { ScheduledProbeState } from "../scheduled-probes/state.ts";
 import { readStatus, type Status, type StatusSources, withTimeout } from "../status.ts";
+import { utc } from "../words.ts";
 import { alertsNote, needsAttention } from "./attention.ts";
 import { findingsOverTime, RANGES, rangeNamed, windowOf } from "./chart.ts";
 import type { DashboardPage } from "./layout.ts";
-import { callsLink, linkTo } from "./links.ts";
-import { badge, banner, empty, firstCallAdvice, name, subject, type Tone, table } from "./parts.ts";
+import {
+  badge,
+  banner,
+  empty,
+  firstCallAdvice,
+  foldedTable,
+  name,
+  subject,
+  type Tone,
+  table,
+  UNKNOWN,
+} from "./parts.ts";
 import { scheduledProbesSection } from "./probes.ts";
-import { ago, utc } from "./time.ts";
+import { ago } from "./time.ts";
+import { brokenTools, MAX_OBSERVED, observedSection, toolsTable } from "./tools.ts";
 
 const REFRESH_SECONDS = 30;
-const MAX_ROWS = 12;
 
 const TONES: Record<Status["state"] | Capability["state"], Tone> = {
   verified: "pass",
   partial: "inconclusive",
+  degraded: "fail",
   warning: "inconclusive",
   stale: "quiet",
   ignored: "quiet",
@@ -25,51 +37,54 @@ const TONES: Record<Status["state"] | Capability["state"], Tone> = {
 };
 
 export async function overview(sources: StatusSources, query: URLSearchParams, origin: string): Promise<DashboardPage> {
+  const { ledger } = sources;
   const now = Date.now();
   const range = rangeNamed(query.get("range"));
+  const window = windowOf(range, now);
+  const { since } = window;
   const live = query.has("live") ? "1" : undefined;
-  const [status, buckets] = await Promise.all([
-    readStatus(sources, now),
-    withTimeout(sources.ledger.overTime(windowOf(range, now))).catch(() => undefined),
+  const [status, buckets, observed] = await Promise.all([
+    readStatus(sources, now, since),
+    withTimeout(ledger.overTime(window)).catch(() => undefined),
+    withTimeout(ledger.observed({ since, limit: MAX_OBSERVED + 1 })).catch(() => undefined),
   ]);
   const rangeLinks = RANGES.map(
     (each) =>
-      markup`<a href="${linkTo("/", { range: each.name, live })}#findings"${each === range && markup` aria-current="true"`}>${each.label}</a>`,
+      markup`<a href="${linkTo("/", { range: each.name, live })}#tools"${each === range && markup` aria-current="true"`}>${each.label}</a>`,
   );
   const toggle = markup`<a href="${linkTo("/", { range: range.name, live: live ? undefined : "1" })}">${live ? "Stop refreshing" : `Refresh every ${REFRESH_SECONDS} s`}</a>`;
 
-  const body = markup`
-${banner(TONES[status.state], status.summary, markup`As of ${utc(now)} · ${status.mode} mode · ${toggle}`)}
-${needsAttention(status)}
+  const traffic = markup`
+<div class="heading"><h2 id="tools">Tools <small>a state rests on the latest results</small></h2><nav aria-label="Period">${rangeLinks}</nav></div>
+${toolsTable(status, since)}
+${observedSection(observed, status, since)}
+<h2 id="findings">Findings <small>in the last ${range.label}</small></h2>
+${buckets ? findingsOverTime(buckets, range, now) : UNKNOWN}`;
+  const models = markup`
 ${scheduledProbesSection(status)}
 <h2>Capabilities <small>proven by real traffic${status.probes.length > 0 && " and probes"}</small></h2>
-${capabilities(status, origin)}
+${capabilities(status, firstCallAdvice(origin, sources))}
 <h2>Fallbacks</h2>
-${fallbacks(status)}
-<div class="heading"><h2 id="findings">Findings</h2><nav aria-label="Period">${rangeLinks}</nav></div>
-${buckets ? findingsOverTime(buckets, range, now) : UNKNOWN}
-<footer><p>${alertsNote(status)}</p><p>Ledger: <code>${sources.ledger.location}</code>. New calls are stored ${sources.ledger.bodies ? "with" : "without"} prompts and replies.</p></footer>`;
-  // With no URL of its own, a refresh at `#findings` would only scroll.
+${fallbacks(status)}`;
+  const body = markup`
+${banner(status.brokenTools ? "fail" : TONES[status.state], status.summary, markup`As of ${utc(now)} · ${status.mode} mode · ${toggle}`)}
+${brokenTools(status, range.label)}${needsAttention(status)}
+${status.state === "failing" || !status.tools?.length ? [models, traffic] : [traffic, models]}
+<footer><p>${alertsNote(status)}</p><p>Ledger: <code>${ledger.location}</code>. New calls are stored ${ledger.bodies ? "with" : "without"} prompts and replies.</p></footer>`;
+  // With no URL of its own, a refresh at `#tools` would only scroll.
   const refresh = live && `${REFRESH_SECONDS}; url=${linkTo("/", { range: range.name, live })}`;
   return { title: status.summary, body, path: "/", refresh };
 }
 
-const UNKNOWN = markup`<p class="panel empty">Unknown until the ledger can be read.</p>`;
 const IGNORED = markup`<p class="note">An ignored row does not count: it is not in this gateway's config, or only a caller named the model and it has never answered.</p>`;
 
-function capabilities(status: Status, origin: string): Markup {
-  const { capabilities: all, time: now } = status;
-  if (all.length === 0)
-    return status.ledger.reachable ? empty("Nothing is proven yet", firstCallAdvice(origin)) : UNKNOWN;
-  const tableOf = (rows: Capability[]): Markup =>
-    table(
-      "capabilities",
-      ["State", "Capability", "Model and upstream", "Last proven", "Last failure"],
-      rows.map((row) => capabilityCells(row, now)),
-    );
-  const rest = all.slice(MAX_ROWS);
-  const more = plural(rest.length, "more capability", "more capabilities");
-  return markup`${tableOf(all.slice(0, MAX_ROWS))}${rest.length > 0 && markup`<details><summary>${more}</summary>${tableOf(rest)}</details>`}${all.some(({ state }) => state === "ignored") && IGNORED}`;
+function capabilities({ capabilities: all, moreCapabilities, ledger, time: now }: Status, advice: Markup): Markup {
+  if (all.length === 0) return ledger.reachable ? empty("Nothing is proven yet", advice) : UNKNOWN;
+  const columns = ["State", "Capability", "Model and upstream", "Last proven", "Last failure"];
+  const rows = all.map((row) => capabilityCells(row, now));
+  const cut =
+    moreCapabilities !== undefined && markup`<p class="note">Only the ${all.length} most urgent are listed.</p>`;
+  return markup`${foldedTable("capabilities", columns, rows)}${cut}${all.some(({ state }) => state === "ignored") && IGNORED}`;
 }
 
 function capabilityCells(capability: Capability, now: number): Markup[] {

@@ -1,5 +1,6 @@
 import { type CallOutcome, clip, type Severity, type Verdict } from "../../core/index.ts";
 import { type Markup, markup } from "../../report/index.ts";
+import type { StatusSources } from "../status.ts";
 
 export type Tone = Verdict | "quiet";
 
@@ -15,6 +16,9 @@ export const OUTCOME_TONES: Record<CallOutcome, Tone> = {
 };
 
 const MAX_NAME_LENGTH = 80;
+const MAX_ROWS = 12;
+
+export const UNKNOWN = markup`<p class="panel empty">Unknown until the ledger can be read.</p>`;
 
 // Each tone has its own shape, so that none depends on colour.
 const SHAPES: Record<Tone, Markup> = {
@@ -62,11 +66,20 @@ export function table(kind: string, columns: string[], rows: Markup[][]): Markup
   return markup`<div class="panel"><table class="${kind}"><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
 }
 
+/** Shows the first rows, and the rest on request. */
+export function foldedTable(kind: string, columns: string[], rows: Markup[][]): Markup {
+  const rest = rows.slice(MAX_ROWS);
+  return markup`${table(kind, columns, rows.slice(0, MAX_ROWS))}${rest.length > 0 && markup`<details><summary>${rest.length} more</summary>${table(kind, columns, rest)}</details>`}`;
+}
+
 export function empty(title: string, advice: Markup): Markup {
   return markup`<div class="panel empty"><h3>${title}</h3>${advice}</div>`;
 }
 
-export function firstCallAdvice(origin: string): Markup {
-  return markup`<p>Point your agent at this gateway, and let it make one call:</p>
-<pre>OPENAI_BASE_URL=${origin}/v1 python agent.py</pre>`;
+export function firstCallAdvice(origin: string, { hasToken, upstream }: StatusSources): Markup {
+  // Without a key of the config's, the caller's own must travel, so the token cannot take its place.
+  const asKey = hasToken && upstream?.key !== undefined;
+  const header = markup`<p>It must also send the gateway's token, in an <code>x-failloud-token</code> header.</p>`;
+  return markup`<p>Point your agent at this gateway${asKey && ", with the gateway's token as its key"}, and let it make one call:</p>
+<pre>OPENAI_BASE_URL=${origin}/v1 ${asKey && "OPENAI_API_KEY=$FAILLOUD_TOKEN "}python agent.py</pre>${hasToken && !asKey && header}`;
 }

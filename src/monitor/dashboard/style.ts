@@ -37,6 +37,13 @@ tr > :first-child { width: 9.75rem; padding: 0 0 0 1.25rem; vertical-align: base
 td code { display: inline-block } .calls td:last-child { white-space: nowrap; color: var(--dim) } .calls tr > :last-child { padding-right: 1.25rem; text-align: right }
 .calls tr > :first-child { padding-right: .75rem } .calls bdi { display: block; max-width: 12rem; overflow: hidden; white-space: nowrap; text-overflow: ellipsis }
 .calls td:nth-child(5) { width: 36% } .capabilities a { color: inherit } td bdi + code { margin-left: .25rem }
+.broken { border-left: .3rem solid var(--fail) } .broken li { grid-template-columns: 8.25rem 1fr; padding-left: 1rem } .broken li > a { grid-column: 1 / -1 }
+.attention .links { display: flex; flex-wrap: wrap; gap: 0 1.25rem; margin-top: .25rem }
+.tools tr > :first-child { width: 7.5rem } .tools td:nth-child(2) { font-weight: 600 } .tools td:nth-child(n + 4) { white-space: nowrap }
+.tools tr > :is(:nth-child(4), :nth-child(5), :nth-child(n + 8)), .observed tr > :last-child { text-align: right }
+:is(.tools, .observed) tr > :last-child { padding-right: 1.25rem } .observed tr > :first-child { width: 14.5rem }
+.share { width: 3rem; height: 6px; margin-right: .5rem; vertical-align: 2px } .share rect { fill: var(--line) } .share rect + rect { fill: var(--tone) }
+.share.pass rect + rect { fill: var(--dim) } .share + a { display: inline-block; min-width: 2.4rem }
 
 .findings { display: grid; grid-template-columns: 1fr 19rem; gap: 1rem 2.5rem; padding: 1rem 1.25rem }
 .totals { grid-column: 1 / -1; display: flex; flex-wrap: wrap; gap: .25rem 2rem } .totals > * { display: flex; align-items: baseline; gap: .4rem; color: var(--dim) }
@@ -62,11 +69,15 @@ blockquote { margin: .6rem 0 .3rem; font-size: inherit; unicode-bidi: plaintext;
 
 @media (max-width: 52rem) {
   body { padding-inline: .75rem } h1 { font-size: 1.15rem } .top { justify-content: space-between } .banner { gap: .7rem; padding: 1rem } .banner > .icon { font-size: 1.5rem }
-  .findings, .attention li { grid-template-columns: 1fr; padding-inline: 1rem } .totals { column-gap: 1.25rem }
+  .findings, .attention li, .broken li { grid-template-columns: 1fr; padding-inline: 1rem } .totals { column-gap: 1.25rem }
   table, tbody { display: block } thead, td:empty { display: none }
   tr { display: flex; flex-wrap: wrap; gap: .1rem .75rem; padding: .7rem 1rem } tr + tr { border-top: 1px solid var(--line) }
   tr > td, tr > td:first-child, .calls tr > :is(:first-child, :last-child) { width: auto; padding: 0; border: 0; text-align: left }
   .capabilities td:nth-child(n + 3), .fallbacks td:nth-child(n + 2) { flex-basis: 100% }
+  :is(.tools, .observed) tr > td:nth-child(n) { width: auto; padding: 0; text-align: left } .tools td:has(.none) { display: none }
+  .tools td:nth-child(3)::before, .observed td:nth-child(2)::before { content: "for "; color: var(--dim) }
+  :is(.tools, .observed) tr::before { content: ""; flex-basis: 100%; order: 1 } :is(.tools td:nth-child(n + 4), .observed td:nth-child(n + 3)) { order: 2; font-size: .875rem }
+  :is(.tools td:nth-child(n + 4), .observed td:nth-child(n + 3))::before { content: attr(data-label) " "; color: var(--dim) } .share { display: none } .share + a { min-width: 0 }
   .calls td:first-child { flex: 1 0 55% } .calls td:last-child { margin-left: auto } .calls td:nth-child(5) { flex-basis: 100%; order: 1 } .calls td:nth-child(4) { color: var(--dim) }
   :is(.capabilities td:nth-child(n + 4), .fallbacks td:nth-child(n + 3))::before { content: attr(data-label); display: inline-block; min-width: 5.75rem; font-size: .8125rem; color: var(--dim) }
 }

@@ -1,11 +1,7 @@
 import { plural } from "../../core/index.ts";
 import { DAY, HOUR, MINUTE } from "../../ledger/index.ts";
 import { type Markup, markup } from "../../report/index.ts";
-
-/** The page has no script, so it cannot know the reader's time zone. */
-export function utc(time: number): string {
-  return `${new Date(time).toISOString().slice(0, 19).replace("T", " ")} UTC`;
-}
+import { utc } from "../words.ts";
 
 export function ago(time: number | undefined, now: number): Markup {
   if (time === undefined) return markup`never`;

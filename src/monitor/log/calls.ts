@@ -1,4 +1,4 @@
-import { allFindings, type CallRecord, isError } from "../../core/index.ts";
+import { allFindings, type CallRecord, interventionsOf, isError } from "../../core/index.ts";
 import { displayName } from "../names.ts";
 import { parseTraceparent } from "../traces/spans.ts";
 import type { Log } from "./log.ts";
@@ -24,13 +24,16 @@ export function logCall(log: Log, record: CallRecord): void {
   const tried = attempts.map(({ upstream, status, transportError }) => `${upstream} (${transportError ?? status})`);
   const skipped = record.skipped?.map(({ upstream, reason }) => ({ upstream, reason }));
   const passedOver = skipped?.map(({ upstream }) => `${upstream} (skipped)`) ?? [];
-  const message = [outcome, endpoint, model, [...passedOver, ...tried].join(", "), ...findings, reason, ...crashes]
+  const wouldHave = record.observed ? interventionsOf(record)[0]?.action : undefined;
+  const what = wouldHave ? `${outcome} (enforce would have ${wouldHave} it)` : outcome;
+  const message = [what, endpoint, model, [...passedOver, ...tried].join(", "), ...findings, reason, ...crashes]
     .filter(Boolean)
     .join(" | ");
   const level = outcome === "failed" || crashes.length > 0 ? "error" : endpoint ? "info" : "warn";
   log(level, "call", message, {
     id,
     outcome,
+    wouldHave,
     endpoint,
     api,
     model,

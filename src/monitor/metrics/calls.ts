@@ -1,5 +1,5 @@
 import { Counter, Histogram, Registry } from "prom-client";
-import { allFindings, type CallRecord, isNotice, type ProbeRecord } from "../../core/index.ts";
+import { allFindings, type CallRecord, isNotice, type ProbeRecord, type ResultRecord } from "../../core/index.ts";
 import { displayName } from "../names.ts";
 
 const MAX_VALUES = 50;
@@ -28,7 +28,11 @@ export class CallMetrics {
     callers: this.#counter("caller_requests", ["caller", "outcome"], "Model calls, by caller."),
     unjudged: this.#counter("unjudged_requests", [], "Model calls that were relayed unread, or on which a rule threw."),
     findings: this.#counter("findings", ["rule", "severity"], "Model calls with a finding of this rule."),
-    toolFailures: this.#counter("tool_failures", ["kind", "tool"], "Failed tool results, each counted when it is new."),
+    toolFailures: this.#counter(
+      "tool_failures",
+      ["kind", "tool"],
+      "Failed tool results, each counted once, when it is stored.",
+    ),
     notices: this.#counter("notices", ["rule"], "Notices added to answers. In observe mode, those that would be."),
     fallbacks: this.#counter("fallbacks", ["upstream"], "Requests to a fallback."),
     attempts: this.#counter(
@@ -67,10 +71,15 @@ export class CallMetrics {
     const distinct = new Map(allFindings(record).map((finding) => [finding.rule + finding.severity, finding]));
     for (const { rule, severity } of distinct.values()) metrics.findings.inc({ rule, severity });
     for (const { rule, kind = "", tool } of record.findings) {
-      if (rule === "tool-failure") metrics.toolFailures.inc({ kind, tool: this.#tools.of(tool) });
+      // A failure that was pasted into a prompt is no tool's result.
+      if (rule === "tool-failure" && tool === undefined) metrics.toolFailures.inc({ kind, tool: this.#tools.of(tool) });
     }
     for (const { rule } of record.notices ? (attempts.at(-1)?.findings.filter(isNotice) ?? []) : [])
       metrics.notices.inc({ rule });
+  }
+
+  recordResult({ kind, tool }: ResultRecord): void {
+    if (kind) this.#metrics.toolFailures.inc({ kind, tool: this.#tools.of(tool) });
   }
 
   recordProbe(record: ProbeRecord): void {

@@ -1,6 +1,7 @@
 import { Counter, Gauge, Registry } from "prom-client";
-import type { LedgerHealth } from "../../ledger/index.ts";
+import type { LedgerHealth, Tools } from "../../ledger/index.ts";
 import type { AlertsState } from "../alerts/state.ts";
+import { displayName } from "../names.ts";
 import type { ScheduledProbeState } from "../scheduled-probes/state.ts";
 
 /** How the monitoring itself is doing at the time of a scrape. */
@@ -8,6 +9,8 @@ interface Health {
   ledger: LedgerHealth;
   alerts: AlertsState;
   probes: ScheduledProbeState[];
+  /** Absent when the ledger cannot be read. */
+  tools?: Tools;
   lostSpans: number;
   failedJobs: number;
 }
@@ -22,6 +25,7 @@ export function scrape(calls: Registry, health: Health): Promise<string> {
 export function withHealth(calls: Registry, health: Health): Registry {
   const registry = Registry.merge([calls]);
   addHealth(registry, health);
+  if (health.tools) addTools(registry, health.tools);
   if (health.probes.length > 0) addScheduledProbes(registry, health.probes);
   return registry;
 }
@@ -39,6 +43,31 @@ function addHealth(registry: Registry, { ledger, alerts, lostSpans, failedJobs }
   gauge("alerts_checked_timestamp_seconds", "When alerts were last evaluated, or 0.", (alerts.checked ?? 0) / 1000);
   counter("traces_lost_spans", "Spans that could not be exported.", lostSpans);
   counter("job_failures", "Background jobs that failed, heartbeats included.", failedJobs);
+}
+
+function addTools(registry: Registry, { listed, broken }: Tools): void {
+  const gauge = (name: string, help: string, labelNames = ["tool", "caller"]): Gauge =>
+    new Gauge({ name: `failloud_${name}`, help, labelNames, registers: [registry] });
+  gauge("tools_broken", "Pairs of a tool and a caller that are broken, listed below or not.", []).set(broken);
+  const isBroken = gauge("tool_broken", "Whether a tool is broken for a caller.");
+  const ratio = gauge("tool_broken_ratio", "The share of its recent results that were broken.");
+  const since = gauge("tool_broken_timestamp_seconds", "When it broke, while it is broken.");
+  const lastGood = gauge("tool_good_timestamp_seconds", "When it last gave a good result.");
+  const counts = gauge("tool_day_events", "Its results and the answers marked or stopped for it, in the last day.", [
+    "tool",
+    "caller",
+    "event",
+  ]);
+  // Where two names read the same, the one in more trouble is set last.
+  for (const health of listed.toReversed()) {
+    const labels = { tool: displayName(health.tool), caller: displayName(health.caller ?? "(none)") };
+    isBroken.set(labels, Number(health.state === "broken"));
+    if (health.state !== "unknown") ratio.set(labels, health.recent.broken / health.recent.results);
+    if (health.since !== undefined) since.set(labels, health.since / 1000);
+    if (health.lastGood !== undefined) lastGood.set(labels, health.lastGood / 1000);
+    for (const event of ["results", "broken", "marked", "stopped"] as const)
+      counts.set({ ...labels, event }, health[event]);
+  }
 }
 
 function addScheduledProbes(registry: Registry, probes: ScheduledProbeState[]): void {

@@ -1,4 +1,4 @@
-import type { CallFilter } from "../../ledger/index.ts";
+import type { CallFilter } from "../ledger/index.ts";
 
 export const CALLS_PATH = "/failloud/calls";
 
@@ -8,8 +8,10 @@ export function linkTo(path: string, parameters: Record<string, string | undefin
   return query.size > 0 ? `${path}?${query}` : path;
 }
 
-export function callsLink(filter: CallFilter, cursor?: string): string {
-  return linkTo(CALLS_PATH, { ...filter, cursor });
+export type ListFilter = CallFilter & { since?: number };
+
+export function callsLink({ since, ...filter }: ListFilter, cursor?: string, path = CALLS_PATH): string {
+  return linkTo(path, { ...filter, since: since === undefined ? undefined : new Date(since).toISOString(), cursor });
 }
 
 export function callLink(id: string): string {

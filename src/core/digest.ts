@@ -1,0 +1,6 @@
+import { createHash } from "node:crypto";
+
+/** Short, and as good as unique. */
+export function digest(text: string): string {
+  return createHash("sha256").update(text).digest("base64url").slice(0, 16);
+}
