@@ -10,6 +10,7 @@ import { collect, endToEnd, type HeaderMap } from "../src/http/message.ts";
 import { listen } from "../src/http/server.ts";
 import { renderReport } from "../src/report/render.ts";
 import { APIS, type Api, DIALECTS, dialectAt } from "../src/wire/dialects.ts";
+import { joinFrames } from "../src/wire/frames.ts";
 import { readStreamedReply, readWholeReply } from "../src/wire/read-reply.ts";
 import { renderReply } from "../src/wire/write-reply.ts";
 import { startFailloud } from "./support/cli.ts";
@@ -29,6 +30,8 @@ interface Response {
   status: number;
   headers: HeaderMap;
   text: string;
+  /** Sent in place of the text, where that cannot hold them. */
+  bytes: Buffer;
   isDropped: boolean;
 }
 /** What a proxy does with one request. `forward` calls its upstream. */
@@ -57,8 +60,11 @@ async function examine(behaviour: Behaviour, api?: Api) {
   const proxy = await listen(createServer(), {}, async ({ path, headers, body }, outgoing) => {
     const request = { path, headers: endToEnd(headers, "content-length"), text: String(await collect(body)) };
     const response = await behaviour(request, forward);
+    const bytes = response.headers["content-type"]?.includes("eventstream")
+      ? response.bytes
+      : Buffer.from(response.text);
     outgoing.start(response.status, endToEnd(response.headers, "content-length"));
-    await outgoing.write(response.headers["content-encoding"] ? gzipSync(response.text) : Buffer.from(response.text));
+    await outgoing.write(response.headers["content-encoding"] ? gzipSync(bytes) : bytes);
     if (response.isDropped) outgoing.abort();
     else outgoing.end();
   });
@@ -89,18 +95,22 @@ describe.each(APIS)("in %s", (api) => {
   });
 
   it("dropped tools fail", async () => {
+    const field = api === "bedrock-converse" ? "toolConfig" : "tools";
     const report = await examine(
-      onRequest((body) => delete body.tools),
+      onRequest((body) => delete body[field]),
       api,
     );
     expect(findingsOf(report)).toContain("error tools-dropped");
-    expect(changesOf(report, "tools")).toEqual(["request dropped tools"]);
+    expect(changesOf(report, "tools")).toEqual([`request dropped ${field}`]);
   });
 
   it("an ending that the proxy makes up fails", async () => {
     const ending = DIALECTS[api].writeStream({ ...readWholeReply(DIALECTS[api], {}), finish: "stop" }, "small", []);
     const report = await examine(
-      onResponse(({ text, isDropped }) => isDropped && { text: text + ending.join(""), isDropped: false }),
+      onResponse(
+        ({ text, bytes, isDropped }) =>
+          isDropped && { text: text + ending.join(""), bytes: joinFrames([bytes, ...ending]), isDropped: false },
+      ),
       api,
     );
     expect(findingsOf(report)).toEqual(["error invented-ending"]);
@@ -233,12 +243,13 @@ function translatingTo(api: Api, amend = (request) => request): Behaviour {
     const response = await forward({ path: written.path, headers, text: JSON.stringify(written.body) });
     if (response.status !== 200) return response;
     const reply = request.stream
-      ? readStreamedReply(to, to.framing(written.path), [Buffer.from(response.text)])
+      ? readStreamedReply(to, to.framing(written.path), [response.bytes])
       : readWholeReply(to, response.text);
-    if (!reply.finish) return { ...response, text: "", isDropped: true };
+    if (!reply.finish) return { ...response, text: "", bytes: Buffer.alloc(0), isDropped: true };
     const calls = reply.calls.map((call, index) => ({ ...call, id: call.id ?? `call_${index}` }));
     return {
       ...response,
+      headers: { ...response.headers, "content-type": request.stream ? "text/event-stream" : "application/json" },
       text: renderReply(from, request, { ...reply, calls, finishReason: undefined }).frames.join(""),
     };
   };

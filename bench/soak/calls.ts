@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { blankReply, type ModelRequest } from "../../src/core/exchange.ts";
 import { APIS, DIALECTS } from "../../src/wire/dialects.ts";
+import { joinFrames } from "../../src/wire/frames.ts";
 import { renderReply } from "../../src/wire/write-reply.ts";
 import { prose, toolResult, words } from "../gateway/prose.ts";
 
@@ -77,7 +78,7 @@ export function newCall(number: number, random: Random, mayBeLarge: boolean): Ca
     path,
     headers: { "x-failloud-run": token, "accept-encoding": "gzip", ...(isPacked && { "content-encoding": "gzip" }) },
     body: isPacked ? gzipSync(json) : json,
-    reply: Buffer.from(frames.join("")),
+    reply: joinFrames(frames),
     contentType,
     primary,
     fallback,

@@ -22,7 +22,7 @@ interface RunFlags extends GuardFlags {
 }
 
 const NO_TRAFFIC =
-  "No model call came through failloud, so nothing was checked. The agent probably sets its base URL in code, or loads a .env over its environment. Add --intercept.";
+  "No model call came through failloud, so nothing was checked. The agent probably sets its base URL in code, loads a .env over its environment, or calls Bedrock. Add --intercept.";
 const NOT_EVEN_INTERCEPTED =
   "No model call came through failloud, so nothing was checked. The agent follows neither base-URL nor proxy variables, or it called no model. Have it read OPENAI_BASE_URL or its provider's equivalent.";
 const CARRIED_ON = "The agent exited 0 after a failure that nothing resolved, so failloud exits 1.";

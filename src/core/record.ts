@@ -43,8 +43,8 @@ export interface CallRecord {
   hasUnseenNotice?: boolean;
   /** The reply was a final answer, and every step of its request was broken. */
   allBroken?: boolean;
-  /** The upstreams that the canary left out of this call's chain. */
-  skipped?: { upstream: string; model?: string; reason: string }[];
+  /** The upstreams that were passed over. One that `lacksDialect` does not speak the caller's. */
+  skipped?: { upstream: string; model?: string; reason: string; lacksDialect?: boolean }[];
   attempts: Attempt[];
   crashes: Crash[];
   /** The request as the caller sent it, and the last reply. */

@@ -29,6 +29,8 @@ const NO_EDITS: Edit[] = [];
 interface AttemptOptions {
   edits: Edit[];
   earlier: Attempt[];
+  /** It is the call's first request, or a retry of that. */
+  isFirst: boolean;
   isLastChance: boolean;
 }
 
@@ -36,10 +38,10 @@ interface AttemptOptions {
 export function attempt(
   call: Call,
   target: ChainLink,
-  { edits, earlier, isLastChance }: AttemptOptions,
+  { edits, earlier, isFirst, isLastChance }: AttemptOptions,
 ): Promise<AttemptResult> {
   const { intervenes } = MODE_EFFECTS[call.settings.mode];
-  const request = requestFor(call, target, edits, earlier.length === 0);
+  const request = requestFor(call, target, edits, isFirst);
   const connection = new Connection(call, target);
   const report: ReportHeaders = (judged) => reportHeaders(call.findings, [...earlier, connection.attempt(judged)]);
   if (intervenes) {

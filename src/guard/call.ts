@@ -13,6 +13,7 @@ import { type HeaderMap, type Incoming, type Outgoing, type Refusal, refuse, typ
 import type { Dialect, Edit } from "../wire/index.ts";
 import type { KeepAlive } from "./keep-alive.ts";
 import type { Leeway } from "./leeway.ts";
+import type { Retries } from "./retry.ts";
 import type { Route } from "./route-memory.ts";
 import type { GuardSettings } from "./settings.ts";
 import type { StoredHistory } from "./stored-history.ts";
@@ -58,6 +59,8 @@ export interface Call extends HttpCall, ReadRequest {
   readonly recordProbe?: (record: ProbeRecord) => void;
   readonly leeway: Leeway;
   readonly route: Route;
+  /** Absent when nothing may be sent again. */
+  readonly retries?: Retries;
 }
 
 /** How a call ended, once the client has its response. */

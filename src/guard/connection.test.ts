@@ -30,7 +30,7 @@ it.each([
   const call = {
     send,
     incoming: new AbortController(),
-    settings: { timeouts: { silence: 10 } },
+    settings: { fallbacks: [], timeouts: { silence: 10 } },
   };
   const connection = new Connection(call, { url: new URL("http://127.0.0.1") });
   connection.limitTime(started + 60_000, isLast);

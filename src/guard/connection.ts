@@ -6,6 +6,7 @@ import type { AttemptResult, Delivery, JudgedReply } from "./result.ts";
 import { type ChainLink, nameOf } from "./upstream.ts";
 
 class TimedOut extends Error {}
+class CutShort extends TimedOut {}
 
 // Made once, since `run` cancels many a healthy request too, and a stack trace is slow to take.
 const UNWANTED = new Error("the reply is no longer wanted");
@@ -24,6 +25,8 @@ export class Connection {
   #quietSince = Infinity;
   /** The same for as long as its reply has not begun, which keep-alives do not reset. */
   #waitingSince = Infinity;
+  /** The seconds that its headers may take, where that is less than any other silence. */
+  #firstByte?: number;
   #hasBegun = (): boolean => true;
   #isWhole = false;
   #status?: number;
@@ -47,7 +50,12 @@ export class Connection {
         (error: unknown): Delivery =>
           signal.aborted
             ? { is: "ended", ending: cancel(this.#call) }
-            : { is: "unreachable", refusal: this.failed(error), cause: error },
+            : {
+                is: "unreachable",
+                refusal: this.failed(error),
+                cause: error,
+                isCutShort: this.#controller.signal.reason instanceof CutShort,
+              },
       );
     // A decompressor reads ahead, so leaving its loop does not by itself end the request.
     if (!this.#isWhole) this.#cancel();
@@ -77,8 +85,12 @@ export class Connection {
   limitTime(deadline: number, isLastChance: boolean): void {
     this.#deadline = deadline;
     if (!isLastChance) {
+      const { keepAlive, settings } = this.#call;
+      const { firstByte, silence } = settings.timeouts;
       this.#quietSince = this.#started;
-      this.#call.keepAlive?.expectFallback();
+      // Only a stream's headers come before the model has finished.
+      if (keepAlive && firstByte < silence) this.#firstByte = firstByte;
+      keepAlive?.expectFallback(this.#firstByte ?? silence);
     }
     this.#watch();
   }
@@ -94,6 +106,7 @@ export class Connection {
     const response = await blankingKeys(this.#call.send, this.target)({ ...request, signal: this.#controller.signal });
     const { status, headers, body } = response;
     this.#status = status;
+    this.#firstByte = undefined;
     return this.#timer ? { status, headers, body: this.#listen(body) } : response;
   }
 
@@ -107,22 +120,25 @@ export class Connection {
     const { reason } = this.#controller.signal;
     const cause = reason instanceof TimedOut ? reason : error;
     this.#transportError = messageOf(cause);
-    const message = `The connection to ${nameOf(this.target)} failed: ${messageOf(cause)}. Check that it is running, or configure a fallback.`;
+    const { fallbacks, models } = this.#call.settings;
+    const advice = `Check that it is running${models || fallbacks.length > 0 ? "" : ", or configure a fallback"}.`;
+    const message = `The connection to ${nameOf(this.target)} failed: ${messageOf(cause)}. ${advice}`;
     const isLate = cause instanceof TimedOut;
     return new Refusal(isLate ? 504 : 502, isLate ? "upstream-timeout" : "upstream-unreachable", message, {
       mayRetry: !isLate,
     });
   }
 
-  /** One timer serves both limits. It looks again when the nearer one could have passed. */
+  /** One timer serves all limits. It looks again when the nearer one could have passed. */
   #watch(): void {
-    const { silence } = this.#call.settings.timeouts;
+    const silence = this.#firstByte ?? this.#call.settings.timeouts.silence;
+    const Late = this.#firstByte ? CutShort : TimedOut;
     const now = performance.now();
     const untilDeadline = this.#deadline - now;
     const since = this.#hasBegun() ? this.#quietSince : Math.min(this.#quietSince, this.#waitingSince);
     const untilSilent = silence * 1000 - Math.max(0, now - since);
     if (untilDeadline <= 0) this.#controller.abort(new TimedOut("the deadline passed"));
-    else if (untilSilent <= 0) this.#controller.abort(new TimedOut(`it sent nothing for ${silence} seconds`));
+    else if (untilSilent <= 0) this.#controller.abort(new Late(`it sent nothing for ${silence} seconds`));
     else this.#timer = setTimeout(() => this.#watch(), Math.min(untilDeadline, untilSilent));
   }
 

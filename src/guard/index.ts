@@ -1,7 +1,9 @@
 export { type ReadRequest, STATUS_HINTS } from "./call.ts";
 export type { Canary, ToolsProof } from "./canary.ts";
 export { credentialsOf } from "./credentials.ts";
+export { NO_MODEL } from "./error-cause.ts";
 export { DATE_ADVICE } from "./judge-request.ts";
+export { hasSignature } from "./leeway.ts";
 export { createPolicy, type Handler } from "./policy.ts";
 export { carriesModelCall, readRequest } from "./read-request.ts";
 export { callId } from "./records.ts";

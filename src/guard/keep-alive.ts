@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { decode, endToEnd, type HeaderMap, headerOf, type Incoming, isSuccess, type Outgoing } from "../http/index.ts";
-import { type Dialect, type Framing, readWholeReply, streamType, type WireError } from "../wire/index.ts";
+import { type Dialect, FRAMINGS, type Framing, readWholeReply, type WireError } from "../wire/index.ts";
 import type { GuardSettings } from "./settings.ts";
 
 interface Client {
@@ -17,7 +17,7 @@ const GRACE_MS = 100;
 
 /**
  * Stands before the client of a stream, and keeps it from timing out while the reply is held back. It sends headers
- * and then white space, after which any attempt can still deliver its stream, and an error goes out as an event.
+ * and then filler, after which any attempt can still deliver its stream, and an error goes out as an event.
  */
 export class KeepAlive implements Outgoing {
   readonly #call: Client;
@@ -47,8 +47,8 @@ export class KeepAlive implements Outgoing {
   }
 
   /** An error's status is worth waiting for, but the client has to be there still when the fallback's turn comes. */
-  expectFallback(): void {
-    const due = performance.now() + (this.#call.settings.timeouts.silence * 1000) / 2;
+  expectFallback(inSeconds: number): void {
+    const due = performance.now() + (inSeconds * 1000) / 2;
     this.#isHolding ??= () => performance.now() >= due;
   }
 
@@ -93,10 +93,10 @@ export class KeepAlive implements Outgoing {
 
   #tick(): void {
     if (!this.#hasWritten && !this.#isClientSlow && this.#isHolding?.()) {
+      const { contentType, filler } = FRAMINGS[this.#framing];
       const headers = endToEnd(this.#headers, "content-length", "content-encoding");
-      if (!this.#isStarted) this.start(200, { ...headers, "content-type": streamType(this.#framing) });
-      // Gemini's Python SDK takes an SSE comment for JSON, and Ollama's SDKs do so with an empty line.
-      void this.write(Buffer.from(this.#framing === "sse" ? "\n\n" : " "));
+      if (!this.#isStarted) this.start(200, { ...headers, "content-type": contentType });
+      void this.write(filler);
     }
     this.#hasWritten = false;
   }

@@ -1,7 +1,7 @@
 import type { JsonObject, ModelRequest } from "../core/index.ts";
 import { type HeaderMap, headerOf } from "../http/index.ts";
 import type { Dialect, ProviderState } from "../wire/index.ts";
-import type { ChainLink } from "./upstream.ts";
+import { type ChainLink, speaks } from "./upstream.ts";
 
 /** What limits the guard's freedom to change a request, or to send it again. */
 export interface Leeway extends ProviderState {
@@ -18,6 +18,11 @@ const BINDING_MODEL = /claude-[a-z]+-(?:[5-9]|[1-9]\d)\b/i;
 const SIGNATURE = /^(?:AWS4-|Signature )/;
 const BODY_DIGESTS = ["content-digest", "content-md5", "digest"];
 
+/** Whether the caller has signed the host, the path and the body of its request. */
+export function hasSignature(headers: HeaderMap): boolean {
+  return SIGNATURE.test(headerOf(headers, "authorization") ?? "");
+}
+
 export function leewayOf(
   headers: HeaderMap,
   dialect: Dialect,
@@ -25,9 +30,10 @@ export function leewayOf(
   chain: ChainLink[],
 ): Leeway {
   const state = dialect.readState(read.body);
-  const binds = state.binds || chain.some(({ model = read.request.model }) => BINDING_MODEL.test(model ?? ""));
-  const isSigned =
-    SIGNATURE.test(headerOf(headers, "authorization") ?? "") || BODY_DIGESTS.some((name) => headers[name]);
+  const models = chain.filter((link) => speaks(link, dialect.api)).map(({ model = read.request.model }) => model);
+  const binds = state.binds || models.some((model) => BINDING_MODEL.test(model ?? ""));
+  // An upstream's own key takes the signature's place.
+  const isSigned = (hasSignature(headers) && !chain[0]?.key) || BODY_DIGESTS.some((name) => headers[name]);
   const isTied = Boolean(binds || state.isBound);
   const cannotCorrect = Boolean(isSigned || isTied || state.acts);
   return { ...state, binds, isSigned, goesAsItCame: isTied && !state.continues, cannotCorrect };

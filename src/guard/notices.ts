@@ -1,7 +1,15 @@
 import { blankReply, isNotice, messageOf, type Reply } from "../core/index.ts";
 import { collect, endToEnd, type HeaderMap, isSuccess } from "../http/index.ts";
 import { finalAnswer } from "../judge/index.ts";
-import { type Addition, callsOf, inProtocol, notRunItems, renderReply, statementIds } from "../wire/index.ts";
+import {
+  type Addition,
+  callsOf,
+  inProtocol,
+  joinFrames,
+  notRunItems,
+  renderReply,
+  statementIds,
+} from "../wire/index.ts";
 import type { Call } from "./call.ts";
 import { remember } from "./judge-reply.ts";
 import type { JudgedReply } from "./result.ts";
@@ -56,7 +64,7 @@ export async function statementFor(
     );
   }
   const { contentType, frames } = renderReply(dialect, { ...request, stream: request.stream && !isArray }, statement);
-  const body = Buffer.from(isArray ? `[${frames.join("")}]` : frames.join(""));
+  const body = joinFrames(isArray ? ["[", ...frames, "]"] : frames);
   return { headers: { "content-type": contentType }, body };
 }
 

@@ -15,6 +15,7 @@ import { type RecordDefaults, recordOf, runOf } from "./records.ts";
 import { refusalOfRequest } from "./refusals.ts";
 import { relay } from "./relay.ts";
 import { mayHaveStarted } from "./result.ts";
+import { Retries } from "./retry.ts";
 import { chainFor } from "./route.ts";
 import { RouteMemory } from "./route-memory.ts";
 import { RunBudgets } from "./run-budgets.ts";
@@ -47,6 +48,7 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
   const mayProbe = intervenes && settings.toolsProbe && probeSeverity(settings) !== "off";
   const probe = mayProbe ? new ToolsProbe(options.shared) : undefined;
   const budgets = settings.budget && new RunBudgets(settings.budget, options.shared);
+  const retries = intervenes ? new Retries() : undefined;
   const hasOneOwner = options.run !== undefined;
   const routes = new RouteMemory(options.shared, hasOneOwner);
   const history = options.history ?? new StoredHistory(settings, options.shared, !intervenes);
@@ -73,7 +75,7 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
     primary: Upstream | undefined,
   ): Promise<CallResult> {
     const { request } = read;
-    const chain = chainFor(settings, primary, dialect.api, request.model);
+    const chain = chainFor(settings, primary, request.model);
     const run = runOf(http.incoming, options);
     const left = budgets && run !== undefined ? await budgets.spend(run) : Infinity;
     const leeway = leewayOf(http.incoming.headers, dialect, read, chain);
@@ -99,6 +101,7 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
       edits,
       leeway,
       route,
+      retries,
       settings: { ...settings, cannotCorrect: leeway.cannotCorrect, providerActs: leeway.acts },
       probe: leeway.isSigned ? undefined : probe,
       recordProbe: options.recordProbe,

@@ -24,7 +24,7 @@ export function probeKey(call: Call, target: ChainLink): string {
 }
 
 function probeUrl({ dialect, incoming }: Call, target: ChainLink): URL {
-  return urlFor(target, dialect.api === "gemini" ? unstreamed(incoming.path) : incoming.path, dialect);
+  return urlFor(target, dialect.modelAt === "path" ? unstreamed(incoming.path) : incoming.path, dialect);
 }
 
 /** Probes go the caller's way, with the caller's key, but never streamed: streams often carry no token count. */
@@ -93,5 +93,8 @@ async function post(call: Call, target: ChainLink, body: JsonObject): Promise<{ 
 function unstreamed(path: string): string {
   const query = queryOf(path);
   query.delete("alt");
-  return `${withoutQuery(path).replace(":streamGenerateContent", ":generateContent")}?${query}`;
+  const pathname = withoutQuery(path)
+    .replace(/:stream([A-Z])(?=\w+$)/, (_, initial: string) => `:${initial.toLowerCase()}`)
+    .replace(/(?:-with-response)?-stream$/, "");
+  return `${pathname}?${query}`;
 }

@@ -118,7 +118,7 @@ async function forStoredReply(
   const [, given = "", action] = match;
   const id = withheldBy(given)?.id ?? given;
   const aliases = settings.models ? Object.keys(settings.models) : [""];
-  const links = aliases.flatMap((alias) => chainFor(settings, primary, undefined, alias));
+  const links = aliases.flatMap((alias) => chainFor(settings, primary, alias));
   const maker = await routes.makerOf(incoming, id, links);
   const target = maker ?? relayTarget(settings, primary);
   const base = target.isPrimary ? pathname.slice(0, match.index) : "";
@@ -134,7 +134,7 @@ async function forAlias({ incoming, settings }: HttpCall, primary: Upstream | un
   const { raw, json } = await readBody(incoming);
   const body = asObject(parseJson(json?.toString() ?? ""));
   const alias = MODEL_IN_PATH.exec(pathname)?.[0] ?? asString(body.model) ?? "";
-  const [target] = Object.hasOwn(settings.models, alias) ? chainFor(settings, primary, undefined, alias) : [];
+  const [target] = Object.hasOwn(settings.models, alias) ? chainFor(settings, primary, alias) : [];
   if (!target) return { target: relayTarget(settings, primary), body: raw };
   if (!json || target.model === undefined) return { target, body: raw };
 

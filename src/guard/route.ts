@@ -1,25 +1,22 @@
 import { clip } from "../core/index.ts";
 import { Refusal } from "../http/index.ts";
-import type { Api } from "../wire/index.ts";
 import type { GuardSettings } from "./settings.ts";
 import type { ChainLink, Upstream } from "./upstream.ts";
 
-/** The upstreams that may answer a call, in order. With no `api`, those of every dialect. */
-export function chainFor(settings: GuardSettings, primary: Upstream | undefined, api?: Api, model = ""): ChainLink[] {
+/** The upstreams that may answer a call, in order. */
+export function chainFor(settings: GuardSettings, primary: Upstream | undefined, model = ""): ChainLink[] {
   const upstreams = settings.models
     ? aliasChain(settings.models, primary, model)
     : [required(primary), ...settings.fallbacks];
   // An alias may start at another provider than the one that the caller's key was meant for.
   const origin = (primary ?? upstreams[0])?.url.origin;
-  return upstreams
-    .map((upstream, index) => ({
-      isFallback: index > 0,
-      // Only the upstream that the caller's path was made for can take it whole.
-      isPrimary: upstream.url === primary?.url,
-      isTrusted: upstream.url.origin === origin || upstream.forwardKey === true,
-      ...upstream,
-    }))
-    .filter((target, index) => index === 0 || !api || (target.apis?.includes(api) ?? true));
+  return upstreams.map((upstream, index) => ({
+    isFallback: index > 0,
+    // Only the upstream that the caller's path was made for can take it whole.
+    isPrimary: upstream.url === primary?.url,
+    isTrusted: upstream.url.origin === origin || upstream.forwardKey === true,
+    ...upstream,
+  }));
 }
 
 /** Where everything goes that is not a model call we can read. */

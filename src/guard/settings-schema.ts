@@ -48,6 +48,7 @@ export function policyShape(notation: Notation): Shape<Omit<GivenSettings, keyof
     (value) => (typeof value !== "string" ? value : value.includes("://") ? { url: value } : { model: value }),
     upstreamFields(notation).partial().transform(withoutUndefined),
   );
+  const firstByte = "The seconds for which a streamed call waits for an upstream's headers, while a fallback is left.";
   const silence =
     "The seconds for which an upstream may send nothing; a reply that is not streamed is silent until it is done.";
   const deadline = "The seconds that a call may take, over all its attempts, before its reply starts.";
@@ -58,9 +59,10 @@ export function policyShape(notation: Notation): Shape<Omit<GivenSettings, keyof
       z.record(z.string(), list(aliasStep, 1)),
       "Aliases, each with its chain of upstreams or names of models at the primary upstream; not together with `fallbacks`.",
     ),
-    attempts: setting(count, "The most requests upstream for one call, a correction included.", attempts),
+    attempts: setting(count, "The most requests upstream for one call, a correction and retries included.", attempts),
     timeouts: setting(
       z.strictObject({
+        firstByte: setting(seconds, firstByte, timeouts.firstByte),
         silence: setting(seconds, silence, timeouts.silence),
         deadline: setting(seconds, deadline, timeouts.deadline),
       }),

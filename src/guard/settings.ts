@@ -22,8 +22,8 @@ export interface GuardSettings extends JudgeSettings {
   models?: Record<string, AliasStep[]>;
   /** The most requests that one call may cause upstream, a correction included. */
   attempts: number;
-  /** In seconds: how long an upstream may send nothing, and how long a call may take before its reply starts. */
-  timeouts: { silence: number; deadline: number };
+  /** In seconds, as `policyShape` describes them. */
+  timeouts: { firstByte: number; silence: number; deadline: number };
   budget?: BudgetLimits;
   dateLine: boolean;
   toolsProbe: boolean;
@@ -33,7 +33,7 @@ export const DEFAULT_SETTINGS: GuardSettings = {
   mode: "enforce",
   fallbacks: [],
   attempts: 5,
-  timeouts: { silence: 300, deadline: 900 },
+  timeouts: { firstByte: 60, silence: 300, deadline: 900 },
   dateLine: false,
   toolsProbe: true,
 };

@@ -40,14 +40,20 @@ const COMPLETE_BASE = /\/v\d+\w*(?:\/openai)?$|\/v\d+\/.*\/(?:openai|openapi|com
 
 /** What a client whose base URL lacks `/v1` asks for at the root, besides model calls. */
 const VERSIONED =
-  /^\/(?:models|chat|completions|responses|messages|conversations|embeddings|moderations|rerank|audio|images|videos|realtime|files|uploads|batches|fine_tuning|vector_stores|assistants|threads|containers|evals|skills)(?:\/|$)/;
-/** As Gemini and Vertex name it. */
-export const MODEL_IN_PATH = /(?<=\/models\/)[^:]+(?=:\w+$)/;
+  /^\/(?:models|chat|completions|responses|messages|conversations|embeddings|moderations|rerank|audio|images|videos|realtime|files|uploads|batches|fine_tuning|vector_stores|assistants|threads|containers|evals|skills|projects)(?:\/|$)/;
+/** As Gemini and Vertex name it, or Bedrock. */
+export const MODEL_IN_PATH =
+  /(?<=\/models\/)[^:]+(?=:\w+$)|(?<=\/model\/).{1,2048}(?=\/(?:converse|invoke|count-tokens)[\w-]*$)/;
+const VERTEX_PLACE = /\/projects\/[^/]+\/locations\/[^/]+/;
 
 export function parseUpstreamUrl(text: string): URL {
   const url = URL.parse(text);
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
   throw new UsageError("A server needs a URL that starts with http:// or https://, such as http://localhost:11434.");
+}
+
+export function speaks({ isFallback, apis }: ChainLink, api: Api): boolean {
+  return !isFallback || (apis?.includes(api) ?? true);
 }
 
 /** Safe to print: credentials and the query are left out. */
@@ -61,7 +67,9 @@ export function urlFor(target: ChainLink, path: string, dialect?: Dialect): URL 
   const url = new URL(target.url.origin);
   url.pathname = target.verbatim ? pathname : join(target.url, target.isPrimary ? pathname : endOf(pathname, dialect));
   if (target.model && (!dialect || dialect.modelAt === "path")) {
-    url.pathname = url.pathname.replace(MODEL_IN_PATH, () => target.model ?? "");
+    // Bedrock's names may be ARNs, which hold a slash.
+    const name = url.pathname.includes("/model/") ? encodeURIComponent(target.model) : target.model;
+    url.pathname = url.pathname.replace(MODEL_IN_PATH, () => name);
   }
   if (pathname === path && !target.url.search) return url;
   url.search = path.slice(pathname.length);
@@ -74,7 +82,9 @@ export function urlFor(target: ChainLink, path: string, dialect?: Dialect): URL 
 
 export function headersFor(target: ChainLink, caller: HeaderMap, api?: Api): HeaderMap {
   const headers = filterHeaders(caller, (name) => {
-    if (name.startsWith("x-failloud-") || (target.key && KEY_HEADERS.includes(name))) return false;
+    // A signature of AWS's comes with a date, a digest and a session token.
+    const isCredential = KEY_HEADERS.includes(name) || name.startsWith("x-amz-");
+    if (name.startsWith("x-failloud-") || (target.key && isCredential)) return false;
     return target.isTrusted || PUBLIC_HEADER.test(name);
   });
   const { username, password } = target.url;
@@ -98,12 +108,16 @@ function keyHeader(key: string, caller: HeaderMap, api?: Api): HeaderMap {
 /** The part of a path that means the same to every provider: its version, if any, and the endpoint. */
 function endOf(pathname: string, dialect?: Dialect): string {
   const endpoint = dialect?.endpoint.exec(pathname)?.[0] ?? pathname;
+  if (dialect?.api === "vertex-anthropic") return (VERTEX_PLACE.exec(pathname)?.[0] ?? "") + endpoint;
   return dialect?.api === "gemini" ? (VERSION.exec(pathname)?.[0] ?? "/v1beta") + endpoint : endpoint;
 }
 
 /** Clients and upstream URLs each come with or without `/v1`. The result has it once, where the API has one. */
 function join(base: URL, pathname: string): string {
   const prefix = base.pathname.replace(/\/+$/, "");
+  // A URL that names a project and a region at Vertex wins over the caller's.
+  const model = pathname.indexOf("/publishers/");
+  if (model !== -1 && VERTEX_PLACE.test(prefix)) return prefix + pathname.slice(model);
   const isRooted = VERSION.test(pathname) || /^\/(?:api|openai|upload|health|metrics|props|ui)\b|^\/$/.test(pathname);
   if (prefix.endsWith("/v1")) return prefix.slice(0, -3) + (isRooted ? pathname : `/v1${pathname}`);
   if (prefix.endsWith("/api") && pathname.startsWith("/api/")) return prefix.slice(0, -4) + pathname;

@@ -8,7 +8,7 @@ export { breakModelPath, MODEL_FAULTS } from "./faults/model-faults.ts";
 export { TOOL_FAULT_NAMES, TOOL_FAULTS, type ToolFault } from "./faults/tool-faults.ts";
 export { type AgentGateway, type Interception, openGateway } from "./gateway.ts";
 export { type ModelCall, modelCallIn, replyIn } from "./model-call.ts";
-export { type ObservedRun, observeRun } from "./observe.ts";
+export { type ObservedRun, observeRun, SIGNED_CALLS } from "./observe.ts";
 export { linesOf, type OutputStyle, readableText } from "./output.ts";
 export { fill, placeholdersIn, textOf, type Values } from "./placeholders.ts";
 export { runPool } from "./pool.ts";

@@ -1,5 +1,5 @@
 import type { CallRecord } from "../core/index.ts";
-import { createPolicy, type GuardSettings, type Handler, StoredHistory } from "../guard/index.ts";
+import { createPolicy, type GuardSettings, type Handler, hasSignature, StoredHistory } from "../guard/index.ts";
 import type { Send } from "../http/index.ts";
 import { hasModelPath } from "../wire/index.ts";
 import type { Delivery } from "./agent.ts";
@@ -39,7 +39,12 @@ export interface ObservedRun<Result extends Delivery = Delivery> extends Require
   records: CallRecord[];
   /** The limit at which it was stopped. */
   exceeded?: keyof RunLimits;
+  /** It signed a model call for the host that got it, so that call was not tampered with. */
+  isSigned?: boolean;
 }
+
+export const SIGNED_CALLS =
+  "The agent signs its model calls, so nothing in them can be changed. For Bedrock, give it an API key in AWS_BEARER_TOKEN_BEDROCK.";
 
 const TICK_MS = 50;
 
@@ -62,10 +67,13 @@ export async function observeRun<Result extends Delivery>(
     run: "trial",
   });
   const guarded = tampering ? tamper(policy, tampering, history) : policy;
+  let isSigned = false;
   const counted: Handler = async (incoming, outgoing, primary) => {
     if (hasModelPath(incoming) && ++used.calls > limits.calls) exceed("calls");
     if (signal.aborted) return outgoing.abort();
-    const call = guarded(incoming, outgoing, primary);
+    const isSealed = hasSignature(incoming.headers) && !primary?.key && incoming.headers.host === primary?.url.host;
+    isSigned ||= isSealed;
+    const call = (isSealed ? policy : guarded)(incoming, outgoing, primary);
     inFlight.add(call);
     await call.finally(() => inFlight.delete(call));
   };
@@ -81,7 +89,7 @@ export async function observeRun<Result extends Delivery>(
   try {
     const delivery = await options.launch(gateway, signal);
     used.seconds = (performance.now() - started) / 1000;
-    return { ...used, delivery, records, exceeded: stop.signal.reason };
+    return { ...used, delivery, records, isSigned, exceeded: stop.signal.reason };
   } finally {
     clearTimeout(deadline);
     clearInterval(clock);

@@ -48,8 +48,30 @@ export const OPT_IN_VARIABLES = [
   "ANTHROPIC_VERTEX_BASE_URL",
 ];
 
+/**
+ * Variables that show an agent to use Bedrock. None is ever redirected: an AWS signature covers the host, so it holds
+ * only if the agent goes on naming its own endpoint, and the proxy takes the calls there.
+ */
+export const BEDROCK_SIGNS = [
+  "AWS_ENDPOINT_URL_BEDROCK_RUNTIME",
+  "ANTHROPIC_BEDROCK_BASE_URL",
+  "AWS_BEARER_TOKEN_BEDROCK",
+  "CLAUDE_CODE_USE_BEDROCK",
+];
+
+/** Claude on Vertex, whose keys are Google's access tokens. */
+export const VERTEX = { variable: "ANTHROPIC_VERTEX_BASE_URL", keyForm: /^ya29\./ };
+
+/** Where Anthropic's Vertex clients send a request for `path` when nothing names a host. */
+export function vertexUrlFor(path: string): URL | undefined {
+  const region = /\/locations\/([a-z\d-]+)\//.exec(path)?.[1];
+  if (!region) return undefined;
+  const hosts: Record<string, string> = { global: "aiplatform", us: "aiplatform.us.rep", eu: "aiplatform.eu.rep" };
+  return new URL(`https://${Object.hasOwn(hosts, region) ? hosts[region] : `${region}-aiplatform`}.googleapis.com`);
+}
+
 /** Whether a request carries a key, and only keys, that this provider issued. */
-export function holdsKeyOf({ keyForm }: Provider, headers: HeaderMap, path: string): boolean {
+export function holdsKeyOf({ keyForm }: Pick<Provider, "keyForm">, headers: HeaderMap, path: string): boolean {
   if (!keyForm) return true;
   const keys = [...KEY_HEADERS.map((name) => headerOf(headers, name)), /[?&]key=([^&]*)/.exec(path)?.[1]]
     .filter((key) => key !== undefined)

@@ -2,7 +2,15 @@ import { UsageError } from "../core/index.ts";
 import { nameOf, type Upstream } from "../guard/index.ts";
 import type { Incoming } from "../http/index.ts";
 import type { Setting, Settings } from "./dotenv.ts";
-import { holdsKeyOf, OPT_IN_VARIABLES, PROVIDERS, type Provider } from "./providers.ts";
+import {
+  BEDROCK_SIGNS,
+  holdsKeyOf,
+  OPT_IN_VARIABLES,
+  PROVIDERS,
+  type Provider,
+  VERTEX,
+  vertexUrlFor,
+} from "./providers.ts";
 
 /** Where some of the agent's model calls go. Each gets a port of its own, so that a request can only reach its own upstream. */
 export interface Route {
@@ -52,7 +60,24 @@ export function planRoutes(named: Upstream | undefined, setting: Settings, isInt
     if (!url) return [];
     return found.file === "doubtful" ? leftToAgent(found) : ownRoute(name, found, url);
   });
-  return [...routes, ...optedIn];
+  const vertex = named || setting(VERTEX.variable) ? [] : [VERTEX_ROUTE];
+  const [bedrock] = BEDROCK_SIGNS.flatMap((name) => setting(name) ?? []);
+  return [...routes, ...vertex, ...optedIn, ...(bedrock ? [bedrockRoute(bedrock)] : [])];
+}
+
+const VERTEX_ROUTE: Route = {
+  variables: { [VERTEX.variable]: "/v1" },
+  description: "Claude on Vertex → its region's host",
+  isDefault: true,
+  primaryFor({ headers, path }) {
+    const url = holdsKeyOf(VERTEX, headers, path) ? vertexUrlFor(path) : undefined;
+    return url && { url, verbatim: true };
+  },
+};
+
+function bedrockRoute({ source }: Setting): Route {
+  const description = `Bedrock calls → the agent's own endpoint (${source} is set)`;
+  return { variables: {}, description, isDefault: false, needsProxy: true, primaryFor: () => undefined };
 }
 
 function usesAzure(setting: Settings): boolean {

@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import type { Dispatcher } from "undici";
 import { isLoopback } from "./access.ts";
 import type { Send, UpstreamRequest, UpstreamResponse } from "./message.ts";
-import { dispatcherFor, proxyFor } from "./outward.ts";
+import { dispatcherFor, http2DispatcherFor, proxyFor } from "./outward.ts";
 
 type Body = Dispatcher.DispatchOptions["body"];
 
@@ -23,9 +23,12 @@ export function createSender(): Sender {
     async send(request) {
       if (isClosed) throw new Error("failloud is shutting down");
       const { url } = request;
-      const proxy = isLoopback(url.hostname) ? undefined : proxyFor(url, env);
-      const route = `${url.protocol} ${proxy}`;
-      const dispatcher = dispatchers.get(route) ?? dispatcherFor(url, proxy, env);
+      // What came over HTTP/2 for this very host goes on as it would have gone, or its signature would not hold.
+      const isHttp2 = request.headers[":authority"] === url.host;
+      const proxy = isHttp2 || isLoopback(url.hostname) ? undefined : proxyFor(url, env);
+      const route = `${url.protocol} ${proxy} ${isHttp2}`;
+      const dispatcher =
+        dispatchers.get(route) ?? (isHttp2 ? http2DispatcherFor(url, env) : dispatcherFor(url, proxy, env));
       dispatchers.set(route, dispatcher);
       return dispatch(dispatcher, request);
     },
@@ -40,7 +43,7 @@ export function createSender(): Sender {
 function dispatch(dispatcher: Dispatcher, request: UpstreamRequest): Promise<UpstreamResponse> {
   const { url, method, body, signal } = request;
   // A proxy agent writes the host into the headers that it is given.
-  const headers = { ...request.headers };
+  const { ":authority": _, ...headers } = request.headers;
   return new Promise((resolve, reject) => {
     if (signal.aborted) throw signal.reason;
     let controller: Dispatcher.DispatchController | undefined;

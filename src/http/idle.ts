@@ -21,6 +21,8 @@ export function closeOnlyWhenSent(server: Server): void {
     count(socket, 1);
     response.on("finish", () => count(socket, -1));
   });
+  // HTTP/2 closes its own when they are idle.
+  server.on("http2", (socket: Socket) => unsent.delete(socket));
   // `close` calls this too.
   server.closeIdleConnections = (): void => {
     for (const [socket, responses] of unsent) if (responses === 0) socket.destroy();

@@ -10,6 +10,8 @@ export interface Incoming {
   method: string;
   /** With its query. */
   path: string;
+  /** Only HTTP/2 states it. */
+  scheme?: string;
   headers: HeaderMap;
   body?: AsyncIterable<Buffer> | Iterable<Buffer>;
   /** It came with the gateway's token. */

@@ -1,11 +1,13 @@
 // The user's proxy and certificate authorities, read from the environment as curl and Python's clients read them.
 
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import net from "node:net";
 import tls from "node:tls";
 import ipaddr from "ipaddr.js";
 import { Agent, type buildConnector, type Dispatcher, ProxyAgent } from "undici";
 
-const BUNDLE_VARIABLES = ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"];
+const BUNDLE_VARIABLES = ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "AWS_CA_BUNDLE"];
 
 /** By the files that they were made from, since parsing the roots is slow. */
 const contexts = new Map<string, tls.SecureContext>();
@@ -59,6 +61,27 @@ function contentOf(path: string): string[] {
   } catch {
     return [];
   }
+}
+
+/** Speaks only HTTP/2, directly, to URLs of the same scheme as `url`. undici's own connector would offer HTTP/1.1 first. */
+export function http2DispatcherFor(url: URL, env: NodeJS.ProcessEnv): Dispatcher {
+  const isSecure = url.protocol === "https:";
+  const connect: buildConnector.connector = ({ hostname: host, port }, done) => {
+    const address = { host, port: Number(port) || (isSecure ? 443 : 80) };
+    const socket = isSecure
+      ? tls.connect({
+          ...address,
+          servername: net.isIP(host) ? undefined : host,
+          ALPNProtocols: ["h2"],
+          ...trustFor(url, env),
+        })
+      : Object.assign(net.connect(address), { alpnProtocol: "h2" });
+    once(socket, isSecure ? "secureConnect" : "connect").then(
+      () => done(null, socket.setNoDelay()),
+      (error: Error) => done(error, null),
+    );
+  };
+  return new Agent({ connect, allowH2: true });
 }
 
 /** Reaches URLs of the same scheme as `url`. `connect` serves direct connections only. */

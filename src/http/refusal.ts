@@ -17,6 +17,8 @@ export class Refusal extends Error implements WireError {
   readonly mayRetry: boolean;
   /** The message as it may be logged. */
   readonly summary: string;
+  readonly #text: string;
+  readonly #upstreamSaid?: string;
 
   constructor(
     status: number,
@@ -30,11 +32,24 @@ export class Refusal extends Error implements WireError {
     this.codes = codes;
     this.mayRetry = mayRetry;
     this.summary = `${code}: ${text}`;
+    this.#text = text;
+    this.#upstreamSaid = upstreamSaid;
+  }
+
+  withNotes(notes: string[]): Refusal {
+    const { status, code, codes, mayRetry } = this;
+    return new Refusal(status, code, [this.#text, ...notes].join(" "), {
+      mayRetry,
+      codes,
+      upstreamSaid: this.#upstreamSaid,
+    });
   }
 }
 
 export function refuse(outgoing: Outgoing, refusal: Refusal, dialect?: Dialect, headers?: HeaderMap): void {
-  const body = Buffer.from(JSON.stringify((dialect ?? DIALECTS["openai-chat"]).errorBody(refusal)));
-  const own = { "content-type": "application/json", "x-should-retry": refusal.mayRetry ? undefined : "false" };
-  respond(outgoing, refusal.status, { ...headers, ...own }, body);
+  const { code, codes, message, mayRetry } = refusal;
+  const status = dialect?.ignoresRetryHeader && !mayRetry && refusal.status >= 500 ? 424 : refusal.status;
+  const error = (dialect ?? DIALECTS["openai-chat"]).errorBody({ status, code, codes, message });
+  const own = { "content-type": "application/json", "x-should-retry": mayRetry ? undefined : "false" };
+  respond(outgoing, status, { ...headers, ...own }, Buffer.from(JSON.stringify(error)));
 }

@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { messageOf, UsageError } from "../core/index.ts";
 import { dialectAt } from "../wire/index.ts";
 import { admit, admitReader, isLoopback, isOwnRoute } from "./access.ts";
+import { acceptHttp2 } from "./http2.ts";
 import { closeOnlyWhenSent } from "./idle.ts";
 import type { Incoming, Outgoing } from "./message.ts";
 import { incomingOf, outgoingOf } from "./node-http.ts";
@@ -74,17 +75,18 @@ export async function listen(
   const inFlight = new Set<Promise<void>>();
   // Longer than clients keep idle connections, so that it is never we who close one under a new request.
   server.keepAliveTimeout = 120_000;
-  closeOnlyWhenSent(server);
-  server.on("request", (request, response) => {
-    const [incoming, outgoing] = [incomingOf(request), outgoingOf(response)];
+  const serve = (incoming: Incoming, outgoing: Outgoing): void => {
     const work = respond(incoming, outgoing)
       .catch((error: unknown) => {
         process.emitWarning(`failloud dropped a request: ${messageOf(error)}`);
-        response.destroy();
+        outgoing.abort();
       })
       .finally(() => inFlight.delete(work));
     inFlight.add(work);
-  });
+  };
+  const sessions = acceptHttp2(server, serve);
+  closeOnlyWhenSent(server);
+  server.on("request", (request, response) => serve(incomingOf(request), outgoingOf(response)));
   await once(server.listen({ host, port, backlog: 2048 }), "listening").catch((error: unknown) => {
     throw new CannotListen(`Cannot listen on ${host} port ${port}: ${messageOf(error)}.`);
   });
@@ -93,7 +95,11 @@ export async function listen(
     url: `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     async close(graceMs = 0) {
       server.close();
-      const cutOff = setTimeout(() => server.closeAllConnections(), graceMs);
+      for (const session of sessions) session.close();
+      const cutOff = setTimeout(() => {
+        server.closeAllConnections();
+        for (const session of sessions) session.destroy();
+      }, graceMs);
       while (inFlight.size > 0) await Promise.all(inFlight);
       // Only idle ones: the last of a response may still be on its way to a slow client.
       server.closeIdleConnections();

@@ -70,6 +70,17 @@ export function upstreamEventsOf(call: StoredCall): Tables["failloud_upstreams"]
     if (attempt.findings.some((finding) => isError(finding) && finding.rule === "tools-dropped")) add("tools-dropped");
     if (attempt.isFallback) add("fallback");
   }
+  // Its turn came and nobody answered, so it must not go on reading as a fallback that works.
+  for (const { upstream, model, lacksDialect } of call.outcome === "failed" ? (call.skipped ?? []) : []) {
+    const latest = Math.round(call.time + call.milliseconds) + 1;
+    const row = {
+      upstream: storable(upstream),
+      model: storable(model),
+      latest,
+      detail: `it does not speak ${call.api}`,
+    };
+    if (lacksDialect) rows.push({ ...row, event: "fallback" }, { ...row, event: "failed" });
+  }
   return rows;
 }
 

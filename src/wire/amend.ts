@@ -1,6 +1,7 @@
 import { asObject, isObject, parseJson, type Reply } from "../core/index.ts";
 import type { Slot } from "./dialect.ts";
 import type { Dialect } from "./dialects.ts";
+import { rewriteMessage } from "./event-stream.ts";
 import { type Frame, Framer, type Framing } from "./frames.ts";
 import { JsonOutline } from "./json-outline.ts";
 import { type Edit, splice, valueAt } from "./splice.ts";
@@ -60,8 +61,8 @@ export function amendStream(
   const silent = filledSlots(dialect, [lastText.data], "sound").map(
     ({ path }): Edit => ({ op: "set", path, value: "" }),
   );
-  const added = rewrite(lastText, [...own, ...silent], framing).toString();
-  return Buffer.concat([Buffer.from(framing === "array" ? added.replace(/^\s*\[/, ",") : added), ...amended]);
+  const added = rewrite(lastText, [...own, ...silent], framing);
+  return Buffer.concat([framing === "array" ? Buffer.from(`${added}`.replace(/^\s*\[/, ",")) : added, ...amended]);
 }
 
 function insertionOf({ text, calls, written }: Reply, addition: Addition): Insertion {
@@ -127,6 +128,7 @@ function filledSlots(dialect: Dialect, events: (string | undefined)[], wanted: S
 function rewrite({ bytes, data }: Frame, edits: Edit[], framing: Framing): Buffer {
   if (edits.length === 0 || data === undefined) return bytes;
   const json = splice(Buffer.from(data), edits).toString();
+  if (framing === "events") return rewriteMessage(bytes, json);
   const text = bytes.toString();
   if (framing !== "sse") return Buffer.from(text.replace(data, () => json));
   const fields = text.match(/^(?:event|id):.*$/gm) ?? [];

@@ -1,5 +1,5 @@
 import type { JsonObject, JsonPath, ModelRequest, Reply, StreamState, Turn } from "../core/index.ts";
-import type { Framing } from "./frames.ts";
+import type { Framing, WrittenFrame } from "./frames.ts";
 import type { Edit } from "./splice.ts";
 
 export type StreamedReply = Reply & { stream: StreamState };
@@ -49,6 +49,8 @@ export interface DialectDefinition {
   keyHeader?: string;
   /** What the API wants in every request. */
   requiredHeaders?: Record<string, string>;
+  /** Its official SDKs send a request again after any 5xx, whatever `x-should-retry` says. */
+  ignoresRetryHeader?: boolean;
 
   /** `undefined` when the body is not a request of this dialect. `path` includes the query. */
   readRequest(body: JsonObject, path: string): ModelRequest | undefined;
@@ -72,8 +74,8 @@ export interface DialectDefinition {
   writeRequest(request: ModelRequest): { path: string; body: JsonObject };
   writeReply(reply: Reply, model: string): JsonObject;
   /** The frames of a whole stream, with one for each of the `pieces` of the reply's text. */
-  writeStream(reply: Reply, model: string, pieces: string[]): string[];
+  writeStream(reply: Reply, model: string, pieces: string[]): WrittenFrame[];
   errorBody(error: WireError): JsonObject;
   /** A frame on which the dialect's official SDKs raise. */
-  errorFrame(error: WireError): string;
+  errorFrame(error: WireError): WrittenFrame;
 }

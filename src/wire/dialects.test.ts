@@ -70,7 +70,7 @@ describe.each(Object.values(DIALECTS))("$api", (dialect) => {
   test("labels one result, keeps its content, and sets the flag where there is one", () => {
     const { turns } = edited((body, path) => dialect.labelResult(body, path, "FAILED"));
     expect(turns.at(-1).text).toMatch(/FAILED.*result \\?"1/s);
-    expect(turns.at(-1).flagged === true).toBe(["anthropic-messages", "gemini"].includes(dialect.api));
+    expect(turns.at(-1).flagged === true).toBe(/anthropic|gemini/.test(dialect.api));
     expect(turns.slice(0, -1).map(gist)).toEqual(request.turns.slice(0, -1).map(gist));
   });
 

@@ -1,5 +1,7 @@
 import { asArray, asObject, asString, type JsonObject, parseJson } from "../core/index.ts";
+import { bedrockAnthropic, vertexAnthropic } from "./anthropic-messages/clouds.ts";
 import { anthropicMessages } from "./anthropic-messages/index.ts";
+import { bedrockConverse } from "./bedrock-converse/index.ts";
 import type { DialectDefinition } from "./dialect.ts";
 import { gemini } from "./gemini/index.ts";
 import { ollamaChat } from "./ollama-chat/index.ts";
@@ -12,6 +14,9 @@ const DEFINITIONS = {
   "anthropic-messages": anthropicMessages,
   "ollama-chat": ollamaChat,
   gemini,
+  "vertex-anthropic": vertexAnthropic,
+  "bedrock-converse": bedrockConverse,
+  "bedrock-anthropic": bedrockAnthropic,
 };
 
 export type Api = keyof typeof DEFINITIONS;
@@ -72,18 +77,16 @@ const MODEL_CALLS: [RegExp, BodyTest][] = [
   [ollamaChat.endpoint, isChat],
   // Also Gemini's tuned models, Vertex's endpoints and Code Assist.
   [/:(?:generateContent|streamGenerateContent)$/, has("contents", "request")],
+  // Also other makers' models on Vertex and Bedrock.
+  [/(?<!\/count-tokens):(?:rawPredict|streamRawPredict)$/, has("messages", "prompt")],
+  [bedrockAnthropic.endpoint, has("messages", "message", "prompt", "inputText")],
+  [bedrockConverse.endpoint, has("messages", "promptVariables")],
 
   // We read none of the rest. They must not pass for checked.
   [/\/(?:deployments\/[^/]+|v1(?:\/agents)?)\/completions$/, has("prompt", "messages")],
   [/\/(?:completions|(?:api|v1)\/generate)$/, hasModelAnd("prompt")],
   [/\/v\d\w*\/interactions$/, (body) => has("input")(body) && has("model", "agent")(body)],
-  // Other makers' models on Vertex.
-  [/(?<!\/count-tokens):(?:rawPredict|streamRawPredict)$/, has("messages", "prompt")],
-  // Bedrock's models, agents and knowledge bases.
-  [
-    /\/model\/(?!.{0,300}embed).{1,2048}\/(?:converse|invoke)(?:-[\w-]+)?$/,
-    has("messages", "message", "prompt", "promptVariables", "inputText"),
-  ],
+  // Bedrock's agents and knowledge bases.
   [
     /\/agentAliases\/\w+\/sessions\/[^/]+\/text$|\/retrieveAndGenerate(?:Stream)?$/,
     has("inputText", "sessionState", "input"),

@@ -1,4 +1,5 @@
 import { CLOSE_OBJECT, JsonScanner, MAX_BODY_BYTES, OPEN_OBJECT, UsageError } from "../core/index.ts";
+import { messageEnds, PING, readMessage } from "./event-stream.ts";
 
 /** One event of a stream, with the exact bytes that carried it. */
 export interface Frame {
@@ -9,8 +10,54 @@ export interface Frame {
   bare?: boolean;
 }
 
-/** `array` is Gemini's stream without `alt=sse`: one JSON array that arrives element by element. */
-export type Framing = "sse" | "lines" | "array";
+/** A frame that we write: text, or bytes where the framing is binary. */
+export type WrittenFrame = string | Buffer;
+
+interface FramingDefinition {
+  contentType: string;
+  boundaries(): Boundaries;
+  read(bytes: Buffer): Frame;
+  /** What clients pass over between frames. */
+  filler: Buffer;
+}
+
+// Gemini's Python SDK takes an SSE comment for JSON, and Ollama's SDKs do so with an empty line.
+export const FRAMINGS = {
+  sse: {
+    contentType: "text/event-stream",
+    boundaries: () => matchEnds(/(?:\r\n|\n|\r(?!\n)){2}/g),
+    read: readEvent,
+    filler: Buffer.from("\n\n"),
+  },
+  lines: {
+    contentType: "application/x-ndjson",
+    boundaries: () => matchEnds(/\n/g),
+    read: (bytes) => ({ bytes, data: bytes.toString().trim() || undefined }),
+    filler: Buffer.from(" "),
+  },
+  /** Gemini's stream without `alt=sse`: one JSON array that arrives element by element. */
+  array: {
+    contentType: "application/json",
+    boundaries: elementEnds,
+    read: (bytes) => ({
+      bytes,
+      data:
+        bytes
+          .toString()
+          .trimEnd()
+          .replace(/^[[,\]\s]+/, "") || undefined,
+    }),
+    filler: Buffer.from(" "),
+  },
+  events: {
+    contentType: "application/vnd.amazon.eventstream",
+    boundaries: messageEnds,
+    read: readMessage,
+    filler: PING,
+  },
+} satisfies Record<string, FramingDefinition>;
+
+export type Framing = keyof typeof FRAMINGS;
 
 /** Given the next chunk, returns the offsets in it at which frames end. */
 type Boundaries = (chunk: Buffer) => number[];
@@ -24,8 +71,7 @@ export class Framer {
 
   constructor(framing: Framing) {
     this.#framing = framing;
-    this.#boundaries =
-      framing === "array" ? elementEnds() : matchEnds(framing === "sse" ? /(?:\r\n|\n|\r(?!\n)){2}/g : /\n/g);
+    this.#boundaries = FRAMINGS[framing].boundaries();
   }
 
   push(chunk: Buffer): Frame[] {
@@ -54,13 +100,12 @@ export class Framer {
     const [first, second] = this.#pending;
     const bytes = first && !second ? first : Buffer.concat(this.#pending);
     this.#pending = [];
-    const text = bytes.toString().trim();
-    if (this.#framing === "sse") return readEvent(bytes, text);
-    return { bytes, data: (this.#framing === "array" ? text.replace(/^[[,\]\s]+/, "") : text) || undefined };
+    return FRAMINGS[this.#framing].read(bytes);
   }
 }
 
-function readEvent(bytes: Buffer, text: string): Frame {
+function readEvent(bytes: Buffer): Frame {
+  const text = bytes.toString().trim();
   const isOneLine = !text.includes("\n") && !text.includes("\r");
   if (isOneLine && text.startsWith("data:")) return { bytes, data: text.slice(5).trimStart() || undefined };
   const lines = text.split(/\r\n|\n|\r/);
@@ -104,7 +149,11 @@ export function sseFrame(data: unknown, event?: string): string {
   return `${event ? `event: ${event}\n` : ""}data: ${JSON.stringify(data)}\n\n`;
 }
 
-/** The `Content-Type` of a stream. */
-export function streamType(framing: Framing): string {
-  return { sse: "text/event-stream", lines: "application/x-ndjson", array: "application/json" }[framing];
+export function joinFrames(frames: WrittenFrame[]): Buffer {
+  return Buffer.concat(frames.map((frame) => Buffer.from(frame)));
+}
+
+/** The index of the first frame that holds `word`, or -1. */
+export function frameWith(frames: WrittenFrame[], word: string): number {
+  return frames.findIndex((frame) => (typeof frame === "string" ? frame : readMessage(frame).data)?.includes(word));
 }

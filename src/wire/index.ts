@@ -13,7 +13,7 @@ export {
   queryOf,
   withoutQuery,
 } from "./dialects.ts";
-export { type Frame, Framer, type Framing, streamType } from "./frames.ts";
+export { FRAMINGS, type Frame, Framer, type Framing, frameWith, joinFrames } from "./frames.ts";
 export { answerOf, History, isOutOfStep } from "./history.ts";
 export { asksModel, isInference } from "./inference.ts";
 export { type JsonNode, JsonOutline, nestsDeeperThan } from "./json-outline.ts";

@@ -56,6 +56,7 @@ function readRecordedReply(dialect: Dialect, request: ModelRequest, { response, 
 function isStream(dialect: Dialect, request: ModelRequest, body: unknown): body is string {
   if (typeof body !== "string") return false;
   const framing = framingOf(dialect, body);
+  if (framing === "lines" && dialect.api !== "ollama-chat") return request.stream && parseJson(body) === undefined;
   if (framing === "lines") return request.stream && asObject(parseJson(body)).done !== true;
   return framing === "array" || /^\s*(?:data|event|id|retry)?:/.test(body);
 }
@@ -68,12 +69,16 @@ function namedDialect(api: unknown): Dialect | undefined {
 }
 
 function framingOf(dialect: Dialect, stream: string): Framing {
+  if (dialect.framing("") === "events") {
+    if (!stream.includes("\0")) return /^\s*\{/.test(stream) ? "lines" : "sse";
+    throw new UnreadableRow("Bedrock's binary stream does not survive as text; log its events, one JSON object a line");
+  }
   // A log may lack the query that chose between an array and events.
   const framing = dialect.framing("");
   return framing === "array" && !/^\s*\[/.test(stream) ? "sse" : framing;
 }
 
-/** Three dialects share `messages`, so the reply decides where it can, and otherwise the request's own marks. */
+/** Several dialects share `messages`, so the reply decides where it can, and otherwise the request's own marks. */
 export function guessApi(request: JsonObject, response?: unknown): Api {
   if (request.contents) return "gemini";
   if (!request.messages) return "openai-responses";
@@ -86,6 +91,10 @@ export function guessApi(request: JsonObject, response?: unknown): Api {
   }
   const messages = asArray(request.messages).map(asObject);
   if (messages.some(({ role, tool_calls }) => role === "tool" || asArray(tool_calls).length > 0)) return "openai-chat";
+  const isConverseBlock = ({ type, text, toolUse, toolResult }: JsonObject): boolean =>
+    Boolean(toolUse ?? toolResult ?? (reply.output && !type && text));
+  const hasConverseBlocks = messages.some(({ content }) => asArray(content).map(asObject).some(isConverseBlock));
+  if (hasConverseBlocks || request.toolConfig || request.inferenceConfig) return "bedrock-converse";
   const isAnthropicBlock = (block: unknown): boolean => /tool_(?:use|result)$/.test(textOf(asObject(block).type));
   const hasAnthropicMarks =
     request.system !== undefined ||

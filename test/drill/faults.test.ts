@@ -36,7 +36,8 @@ describe("a fault at the source", () => {
 
 describe("a fault on the model wire", () => {
   it.each(APIS)("replaces the result of a tool that makes no request, in %s", async (api) => {
-    const way = { api, stream: true };
+    // The agent prints the stream as it comes.
+    const way = { api, stream: !api.startsWith("bedrock") };
     const calls = [written(way, { tools: [WEATHER] }), written(way, afterTool("7 degrees Celsius, light rain"))];
     const agent = `
       let reply;

@@ -3,9 +3,10 @@ import { expect, test } from "vitest";
 import { blankReply } from "../../src/core/exchange.ts";
 import { parseJson } from "../../src/core/json.ts";
 import { DIALECTS } from "../../src/wire/dialects.ts";
+import { joinFrames } from "../../src/wire/frames.ts";
 import { CASES } from "../support/cases.ts";
 import { cutsOf } from "../support/chunks.ts";
-import { afterTool, STREAMS, WAYS, WEATHER, written } from "../support/traffic.ts";
+import { afterTool, isBinary, STREAMS, WAYS, WEATHER, written } from "../support/traffic.ts";
 import { fuzz, pass, reshaping } from "./support.ts";
 
 const word = fc.oneof(
@@ -15,7 +16,7 @@ const word = fc.oneof(
 const answer = fc.array(word, { maxLength: 8 }).map((words) => ["Mild today. ", ...words, " That is all."]);
 const call = word.map((city) => ({ name: WEATHER.name, arguments: JSON.stringify({ city }) }));
 const LAYOUTS = {
-  plain: (frames) => frames.join(""),
+  plain: joinFrames,
   crlf: (frames) => frames.join("").replace(/\r?\n/g, "\r\n"),
   "with pings": (frames, api) => frames.join(api === "ollama-chat" ? "\n" : ": ping\n\n"),
   unfinished: (frames) => frames.join("").trimEnd(),
@@ -23,7 +24,9 @@ const LAYOUTS = {
 };
 
 test.each(STREAMS)("a healthy $api stream is assembled, and passes unaltered, however it is cut", ({ api }) => {
-  const layouts = Object.keys(LAYOUTS).filter((name) => name !== "array" || api === "gemini");
+  const layouts = isBinary({ api, stream: true })
+    ? ["plain"]
+    : Object.keys(LAYOUTS).filter((name) => name !== "array" || api === "gemini");
   const streams = fc
     .tuple(answer, fc.array(call, { maxLength: 2 }), fc.constantFrom(...layouts))
     .chain(([pieces, made, layout]) => {

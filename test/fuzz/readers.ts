@@ -67,7 +67,7 @@ function streamReader(api: (typeof APIS)[number]): Reader {
   const frames = dialect.writeStream({ ...blankReply(), text: pieces.join(""), calls }, "m", pieces);
   return {
     name: `a stream of ${api}`,
-    tokens: [...frames, ...split("\n¦\r¦data: ¦data: x\n¦: ping\n\n¦{")],
+    tokens: [...frames.map(String), ...split("\n¦\r¦data: ¦data: x\n¦: ping\n\n¦{")],
     read(text) {
       const { request } = exchange([user("Hello.")], "", { tools: TOOLS });
       const gate = new StreamGate(dialect, dialect.framing("?alt=sse"), request, DEFAULT_SETTINGS);

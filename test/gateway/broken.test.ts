@@ -7,13 +7,15 @@ describe.each(WAYS)("$api, stream $stream", (way) => {
   const early = brokenRepliesFor(way).filter((broken) => !broken.isLate);
   const offer = (isForced?: boolean) => ({ tools: [WEATHER], toolChoice: isForced ? "required" : "auto" }) as const;
 
-  it.each(early)("falls back from $name", async ({ answer, rule, isForced }) => {
+  it.each(early)("falls back from $name", async ({ name, answer, rule, isForced }) => {
     const [primary, fallback] = await Promise.all([model(answer), model(() => WEATHER_CALL)]);
     const guard = await gateway(primary, { fallbacks: [at(fallback)], toolsProbe: false });
     const { status, headers, reply } = await ask(guard, way, offer(isForced));
     expect(status).toBe(200);
     expect(reply).toMatchObject({ text: "", calls: [{ name: "get_weather", arguments: '{"city":"Oslo"}' }] });
-    expect(headers).toMatchObject({ "x-failloud-upstream": fallback.url, "x-failloud-attempts": "2" });
+    // An overload that has a code is retried first.
+    const attempts = name === "error early in the stream" && way.api !== "ollama-chat" ? "3" : "2";
+    expect(headers).toMatchObject({ "x-failloud-upstream": fallback.url, "x-failloud-attempts": attempts });
     expect(headers["x-failloud-findings"]).toContain(`${rule}=error`);
     expect(fallback.calls[0]?.raw).toEqual(primary.calls[0]?.raw);
     await expect.poll(() => guard.records).toMatchObject([{ outcome: "fell-back" }]);
@@ -22,7 +24,7 @@ describe.each(WAYS)("$api, stream $stream", (way) => {
   it.each(early)("turns $name into an error when nobody is left", async ({ answer, rule, isForced }) => {
     const guard = await gateway(await model(answer), { toolsProbe: false });
     const { status, headers, reply } = await ask(guard, way, offer(isForced));
-    expect(status).toBe(502);
+    expect(status).toBe(way.api.startsWith("bedrock") ? 424 : 502);
     expect(reply.error).toContain(`failloud: ${rule}:`);
     expect(headers["x-should-retry"]).toBe("false");
     expect(headers["x-failloud-findings"]).toContain(`${rule}=error`);

@@ -18,8 +18,8 @@ describe.each(WAYS)("$api, stream $stream", (way) => {
     expect(headers["retry-after"]).toBeUndefined();
   });
 
-  it("relays the last upstream's own error as it came", async () => {
-    const guard = await gateway(await failing(500), { fallbacks: [at(await failing(429))] });
+  it("relays the primary's own error as it came", async () => {
+    const guard = await gateway(await failing(429), { fallbacks: [at(await failing(500))] });
     const response = await ask(guard, way);
     expect(response).toMatchObject({ status: 429, text: '{"error": "status 429"}', headers: { "retry-after": "7" } });
     expect(response.headers["x-should-retry"]).toBeUndefined();
@@ -38,7 +38,7 @@ it("does not let a broken fallback hide the primary's error", async () => {
   const guard = await gateway(primary, { fallbacks: [await failing(401), await deadServer()].map(at) });
   expect(await ask(guard, CHAT)).toMatchObject({
     status: 429,
-    headers: { "x-failloud-upstream": primary.url, "x-failloud-attempts": "3" },
+    headers: { "x-failloud-upstream": primary.url, "x-failloud-attempts": "4" },
   });
 });
 
@@ -51,8 +51,8 @@ it("lets an SDK retry when the upstream cannot be reached", async () => {
 it("stops at the ceiling on attempts", async () => {
   const [second, third] = await Promise.all([failing(503), model(() => "Mild.")]);
   const guard = await gateway(await failing(500), { fallbacks: [second, third].map(at), attempts: 2 });
-  expect((await ask(guard, CHAT)).status).toBe(503);
-  expect(third.calls).toEqual([]);
+  expect((await ask(guard, CHAT)).status).toBe(500);
+  expect([second.calls.length, third.calls.length]).toEqual([1, 0]);
 });
 
 it("skips a fallback that does not speak the dialect", async () => {

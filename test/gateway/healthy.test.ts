@@ -4,11 +4,13 @@ import { buffer } from "node:stream/consumers";
 import zlib from "node:zlib";
 import { describe, expect, it, vi } from "vitest";
 import { MODES } from "../../src/guard/settings.ts";
+import { joinFrames } from "../../src/wire/frames.ts";
 import { at, gateway, model } from "../support/gateway.ts";
 import {
   ask,
   CHAT,
   CHAT_STREAM,
+  isBinary,
   open,
   raw,
   rendered,
@@ -27,10 +29,10 @@ const withOddField = (json: string) => json.replace("{", `{${ODD}`);
 
 describe.each(WAYS)("$api, stream $stream", (way) => {
   it.each(MODES)("passes text and calls byte for byte in %s mode", async (mode) => {
-    let sent = "";
+    let sent: Buffer;
     const upstream = await model((call) => {
       const { headers, frames } = rendered(call, call.request.tools?.length ? WEATHER_CALL : "Mild, på kaia 🌦.");
-      sent = frames.map(withOddField).join("");
+      sent = joinFrames(isBinary(way) ? frames : frames.map(withOddField));
       return raw(200, sent, { ...headers, "x-request-id": "r1", "set-cookie": ["a=1", "b=2"] });
     });
     const guard = await gateway(upstream, { mode });
@@ -38,7 +40,7 @@ describe.each(WAYS)("$api, stream $stream", (way) => {
       const { path, body } = written(way, { tools });
       const odd = ` ${withOddField(body)}\n`;
       const response = await send(guard, { path, body: odd, headers: { authorization: "Bearer k", "x-own": "1" } });
-      expect(response).toMatchObject({ status: 200, text: sent, isDropped: false });
+      expect(response).toMatchObject({ status: 200, bytes: sent, isDropped: false });
       expect(response.headers).toMatchObject({ "x-request-id": "r1", "set-cookie": ["a=1", "b=2"] });
       expect(response.headers["x-failloud-findings"]).toBeUndefined();
       expect(response.headers["x-failloud-upstream"]).toBe(mode === "observe" ? undefined : upstream.url);
@@ -54,11 +56,11 @@ describe.each(WAYS)("$api, stream $stream", (way) => {
     ["deflate", zlib.deflateSync],
     ["br", zlib.brotliCompressSync],
   ])("judges a reply compressed with %s", async (coding, compress) => {
-    let plain = "";
+    let plain: Buffer;
     const answers = ["Mild.", "", ""];
     const upstream = await model((call) => {
       const { headers, frames } = rendered(call, answers.shift() ?? "");
-      plain = frames.join("");
+      plain = joinFrames(frames);
       return raw(200, compress(plain), { ...headers, "content-encoding": coding });
     });
     const guard = await gateway(upstream);

@@ -37,7 +37,7 @@ describe.each(WAYS)("$api, stream $stream", (way) => {
       /(?:"error":")?\[failloud] This tool call failed .*?the tool failed\.\\"(?:\\n\\n|",)|"is_error":true,/g;
     expect(call?.raw.toString().replace(label, "")).toBe(odd);
     expect(resultIn(call)?.text).toMatch(/\[failloud].*Do not guess.*answer: .*could not get.*ECONNREFUSED/s);
-    expect(Boolean(resultIn(call)?.flagged)).toBe(way.api === "anthropic-messages" || way.api === "gemini");
+    expect(Boolean(resultIn(call)?.flagged)).toBe(/anthropic|gemini/.test(way.api));
     await expect.poll(() => guard.records).toMatchObject([{ outcome: "answered", labelled: 1 }]);
   });
 

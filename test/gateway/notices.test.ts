@@ -5,6 +5,7 @@ import Anthropic from "@anthropic-ai/sdk";
 import OpenAI from "openai";
 import { describe, expect, it } from "vitest";
 import { guardedFetch } from "../../src/index.ts";
+import { joinFrames } from "../../src/wire/frames.ts";
 import { assistant, tool, user } from "../support/conversation.ts";
 import { at, gateway, model } from "../support/gateway.ts";
 import {
@@ -59,14 +60,14 @@ describe.each(WAYS)("$api, stream $stream", (way) => {
   });
 
   it("gives an honest answer as it came", async () => {
-    let sent = "";
+    let sent: Buffer;
     const upstream = await model((call) => {
       const { headers, frames } = rendered(call, "The weather tool failed, so I cannot say.");
-      sent = frames.join("");
+      sent = joinFrames(frames);
       return raw(200, sent, headers);
     });
-    const { text, headers } = await ask(await gateway(upstream, quiet), way, afterTool(PAGE));
-    expect(text).toBe(sent);
+    const { bytes, headers } = await ask(await gateway(upstream, quiet), way, afterTool(PAGE));
+    expect(bytes).toEqual(sent);
     expect(headers).not.toHaveProperty("x-failloud-notices");
   });
 
@@ -138,7 +139,7 @@ describe.each(WAYS)("$api, stream $stream", (way) => {
   it("amends a compressed reply", async () => {
     const upstream = await model((call) => {
       const { headers, frames } = rendered(call, VAGUE);
-      return raw(200, gzipSync(frames.join("")), { ...headers, "content-encoding": "gzip" });
+      return raw(200, gzipSync(joinFrames(frames)), { ...headers, "content-encoding": "gzip" });
     });
     const { reply, headers } = await ask(await gateway(upstream, quiet), way, afterTool(PAGE), {
       "accept-encoding": "gzip",
@@ -207,7 +208,7 @@ it("ends in the stop when a fallback is then down, so that no client tries again
   const [primary, fallback] = await Promise.all([model(() => INVENTED), model(() => raw(503, "{}"))]);
   const guard = await gateway(primary, { ...quiet, fallbacks: [at(fallback)] });
   expect((await ask(guard, CHAT, afterTool(PAGE))).status).toBe(424);
-  expect(fallback.calls).toHaveLength(1);
+  expect(fallback.calls).toHaveLength(2);
 });
 
 describe.each([

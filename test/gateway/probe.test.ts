@@ -45,7 +45,10 @@ describe.each(WAYS)("$api, stream $stream", (way) => {
 
   it("says why when there is no fallback", async () => {
     const { status, reply } = await ask(await gateway(await model(dropped)), way, offer);
-    expect([status, reply.error]).toEqual([502, expect.stringContaining("tools-dropped: The tools never reach")]);
+    expect([status, reply.error]).toEqual([
+      way.api.startsWith("bedrock") ? 424 : 502,
+      expect.stringContaining("tools-dropped: The tools never reach"),
+    ]);
   });
 
   it("delivers prose after two probes when tools arrive, which concurrent calls share", async () => {

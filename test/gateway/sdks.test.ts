@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { gateway, model } from "../support/gateway.ts";
-import { anthropic, CLIENTS, openaiChat } from "../support/sdk-clients.ts";
+import { anthropic, CLIENTS, converse, openaiChat } from "../support/sdk-clients.ts";
 import { type Outcome, sdkTrials } from "../support/sdk-trials.ts";
 
 describe.each(CLIENTS)("%s", (label, api, client) => {
@@ -16,12 +16,13 @@ describe.each(CLIENTS)("%s", (label, api, client) => {
 });
 
 it.each([
-  ["openai", openaiChat],
-  ["Anthropic", anthropic],
-])("%s does not retry a rejected reply", async (_, client) => {
+  ["openai", openaiChat, { status: 502 }],
+  ["Anthropic", anthropic, { status: 502 }],
+  ["AWS", converse, { name: "ModelErrorException" }],
+])("%s does not retry a rejected reply", async (_, client, error) => {
   const upstream = await model(() => "");
   const { url } = await gateway(upstream);
   const call = client({ url, stream: false, forced: false }, { text: "", calls: [] });
-  await expect(call).rejects.toMatchObject({ status: 502 });
+  await expect(call).rejects.toMatchObject(error);
   expect(upstream.calls).toHaveLength(1);
 });

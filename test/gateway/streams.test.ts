@@ -3,11 +3,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, vi } from "vitest";
 import type { ReceivedCall } from "../../src/harness/scripted-model.ts";
 import type { Outgoing } from "../../src/http/message.ts";
+import { frameWith, joinFrames } from "../../src/wire/frames.ts";
 import { at, gateway, model } from "../support/gateway.ts";
 import {
   ask,
   CHAT,
   CHAT_STREAM,
+  isBinary,
   never,
   open,
   raw,
@@ -16,6 +18,7 @@ import {
   STREAMS,
   send,
   splitAfter,
+  textOfEvents,
   WEATHER,
   WEATHER_CALL,
   written,
@@ -40,7 +43,8 @@ describe.each(STREAMS)("$api", (way) => {
       outgoing.end(rest);
     });
     const guard = await gateway(upstream, { mode, toolsProbe: false });
-    for await (const chunk of await open(guard, written(way, { tools: [WEATHER] }))) seen += chunk;
+    for await (const chunk of await open(guard, written(way, { tools: [WEATHER] })))
+      seen += isBinary(way) ? textOfEvents(chunk) : chunk;
     expect(seen).toContain("dry");
   });
 
@@ -65,8 +69,12 @@ describe.each(STREAMS)("$api", (way) => {
   it("never lets out part of a call that is cut after text", async () => {
     const upstream = await model((call) => {
       const { headers, frames } = rendered(call, { text: "Looking.", ...WEATHER_CALL });
-      const last = frames.findIndex((frame) => frame.includes("Oslo"));
-      return raw(200, frames.slice(0, last).join("") + frames[last]?.split("lo")[0], headers);
+      const last = frameWith(frames, "Oslo");
+      return raw(
+        200,
+        joinFrames([...frames.slice(0, last), isBinary(way) ? frames[last].slice(0, -9) : frames[last].split("lo")[0]]),
+        headers,
+      );
     });
     const { text, reply } = await ask(await gateway(upstream, { toolsProbe: false }), way, { tools: [WEATHER] });
     expect(reply).toMatchObject({ text: "Looking.", calls: [], error: expect.stringContaining("broken-stream") });

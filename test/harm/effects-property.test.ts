@@ -9,6 +9,7 @@ import { replyOf } from "../../src/harness/scripted-model.ts";
 import { isTransient, type Send } from "../../src/http/message.ts";
 import { openLedger } from "../../src/ledger/open.ts";
 import { type Api, DIALECTS } from "../../src/wire/dialects.ts";
+import { joinFrames } from "../../src/wire/frames.ts";
 import { renderReply } from "../../src/wire/write-reply.ts";
 import { fuzz } from "../fuzz/support.ts";
 import { folderWith } from "../support/cli.ts";
@@ -29,6 +30,9 @@ const ACTING: Record<Api, object[]> = {
   ],
   gemini: [{ tools: [{ mcpServers: [{ name: "mail" }] }] }],
   "ollama-chat": [],
+  "vertex-anthropic": [{ container: "container_1" }],
+  "bedrock-converse": [],
+  "bedrock-anthropic": [{ container: "container_1" }],
 };
 
 const TEXTS = {
@@ -68,9 +72,10 @@ async function answer(sent: Parameters<Send>[0], fault: Fault, keys: string[]): 
   const error = { status: Number(fault) || 500, code: "failed", message: `Not with ${keys.join(" or ")}.` };
   const json = { "content-type": "application/json" };
   const errorBody = JSON.stringify(dialect.errorBody(error));
-  if (typeof fault === "number") return { status: fault, headers: json, body: [Buffer.from(errorBody)] };
+  if (typeof fault === "number")
+    return { status: fault, headers: { ...json, "retry-after": "0" }, body: [Buffer.from(errorBody)] };
   const { contentType, frames } = renderReply(dialect, request, replyOf(TEXTS[fault] ?? TEXTS.honest, request));
-  const whole = Buffer.from(frames.join(""));
+  const whole = joinFrames(frames);
   function* body() {
     if (fault === "error under 200") return yield Buffer.from(request.stream ? dialect.errorFrame(error) : errorBody);
     yield fault === "cut" ? whole.subarray(0, whole.length / 2) : whole;

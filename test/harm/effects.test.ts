@@ -137,7 +137,7 @@ describe("a stored response", () => {
   async function store(isDown = () => false) {
     let issued = "";
     return model((call) => {
-      if (isDown()) return status(503);
+      if (isDown()) return raw(503, "{}", { "retry-after": "60" });
       const ids = call.raw.toString().match(/\b(?:resp|item|msg)_[\da-f-]+/g) ?? [];
       if (!ids.every((id) => issued.includes(id))) return status(400);
       const { headers, frames } = rendered(call, "Mild.");
@@ -260,7 +260,8 @@ describe("a correction", () => {
     const upstream = await model(({ request }) => (request.model === "one" ? status(500) : "Mild."));
     const guard = await gateway(upstream, { models: { small: [{ model: "one" }, { model: "two" }] } });
     await ask(guard, CHAT, {}, { "idempotency-key": "k1" });
-    expect(upstream.calls.map(({ headers }) => headers["idempotency-key"] === "k1")).toEqual([true, false]);
+    // The second is a retry of the first.
+    expect(upstream.calls.map(({ headers }) => headers["idempotency-key"] === "k1")).toEqual([true, true, false]);
   });
 
   it.each([

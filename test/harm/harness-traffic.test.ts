@@ -77,9 +77,8 @@ it("--intercept counts the model calls that it cannot read, and nothing else", a
   const unread = {
     "/v1/completions": { model: "small", prompt: "Hi" },
     "/api/generate": { model: "small", prompt: "Hi" },
-    "/model/small/converse": { messages: [{ role: "user", content: [{ text: "Hi" }] }] },
-    "/v1/projects/p/locations/l/publishers/anthropic/models/small:rawPredict": {
-      anthropic_version: "vertex-2023-10-16",
+    "/model/small/invoke": { messages: [{ role: "user", content: [{ text: "Hi" }] }] },
+    "/v1/projects/p/locations/l/publishers/mistralai/models/small:rawPredict": {
       messages: [{ role: "user", content: "Hi" }],
     },
   };

@@ -5,6 +5,7 @@ import OpenAI from "openai";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { harRow } from "../../src/commands/scan/har.ts";
 import { guardedFetch } from "../../src/index.ts";
+import { readExchange } from "../../src/wire/recorded.ts";
 import { gateway, model } from "../support/gateway.ts";
 import { CHAT, deadServer, raw, send, server, WAYS, written } from "../support/traffic.ts";
 
@@ -12,12 +13,11 @@ const messages = [{ role: "user", content: "Hi" }];
 const VERTEX = "/v1/projects/p/locations/l";
 
 const UNREAD: [string, object][] = [
-  [`${VERTEX}/publishers/anthropic/models/claude:rawPredict`, { anthropic_version: "vertex-2023-10-16", messages }],
   [`${VERTEX}/publishers/mistralai/models/large:streamRawPredict`, { messages }],
   [`${VERTEX}/endpoints/42:generateContent`, { contents: [] }],
   ["/v1beta/tunedModels/mine:streamGenerateContent?alt=sse", { contents: [] }],
   ["/v1internal:generateContent", { model: "m", request: { contents: [] } }],
-  ["/model/us.claude-v1%3A0/converse-stream", { messages }],
+  ["/model/us.nova-v1%3A0/invoke", { messages }],
   ["/model/llama/invoke-with-response-stream", { prompt: "Hi" }],
   ["/agents/A1/agentAliases/B2/sessions/s-1/text", { inputText: "Hi" }],
   ["/v1/chat", { model: "command", message: "Hi" }],
@@ -64,7 +64,7 @@ describe("a model call that cannot be read", () => {
     expect(await (await guardedFetch()(upstream.url + path, post(body))).text()).toBe("as it came");
     expect(warned.mock.calls).toEqual([[expect.stringContaining("did not check a model call")]]);
     expect(upstream.requests.map((request) => JSON.parse(request.body.toString()))).toEqual([body, body]);
-    expect(() => harRow(entry(path, body))).toThrow("no dialect");
+    expect(() => readExchange(harRow(entry(path, body)))).toThrow(/no dialect|not a request of/);
   });
 
   it("is counted as the SDKs send it", async () => {

@@ -5,7 +5,7 @@ import OpenAI from "openai";
 import { describe, expect, it, vi } from "vitest";
 import type { ReceivedCall, ScriptedAnswer } from "../../src/harness/scripted-model.ts";
 import { guardedFetch } from "../../src/index.ts";
-import { sseFrame } from "../../src/wire/frames.ts";
+import { FRAMINGS, frameWith, joinFrames, sseFrame } from "../../src/wire/frames.ts";
 import { at, gateway, model } from "../support/gateway.ts";
 import { CLIENTS } from "../support/sdk-clients.ts";
 import {
@@ -32,17 +32,20 @@ const messages = [{ role: "user" as const, content: QUESTION }];
 /** A held stream gets its headers after a twentieth of `silence`. */
 const limit = (silence: number) => ({ timeouts: { silence, deadline: 8 }, toolsProbe: false });
 
+const binaryPing = ({ dialect }: ReceivedCall) =>
+  dialect.framing("") === "events" ? FRAMINGS.events.filler : undefined;
+
 /** Sends the frames before the one that holds `word`, then only pings while `wait` lasts, then the rest. */
 function thinking(call: ReceivedCall, answer, word: string, wait: () => Promise<unknown>): ScriptedAnswer {
   return async (outgoing) => {
     const { headers, frames } = rendered(call, answer);
-    const held = frames.findIndex((frame) => frame.includes(word));
+    const held = frameWith(frames, word);
     outgoing.start(200, { ...headers, "request-id": "req_1" });
-    await outgoing.write(Buffer.from(frames.slice(0, held).join("") || " "));
-    const ping = Buffer.from(call.dialect.api === "ollama-chat" ? " " : "\n\n: ping\n\n");
+    await outgoing.write(held > 0 ? joinFrames(frames.slice(0, held)) : (binaryPing(call) ?? Buffer.from(" ")));
+    const ping = binaryPing(call) ?? Buffer.from(call.dialect.api === "ollama-chat" ? " " : "\n\n: ping\n\n");
     const timer = setInterval(() => outgoing.write(ping), 20);
     await wait().finally(() => clearInterval(timer));
-    outgoing.end(Buffer.from(frames.slice(held).join("")));
+    outgoing.end(joinFrames(frames.slice(held)));
   };
 }
 
@@ -51,7 +54,7 @@ const pingsOnly =
   async (outgoing) => {
     outgoing.start(200, SSE);
     const ping = call.dialect.api === "ollama-chat" ? "\n" : ': ping\n\nevent: ping\ndata: {"type":"ping"}\n\n';
-    for (; !call.signal.aborted; await sleep(20)) await outgoing.write(Buffer.from(ping));
+    for (; !call.signal.aborted; await sleep(20)) await outgoing.write(binaryPing(call) ?? Buffer.from(ping));
   };
 
 describe("a stream that is held", () => {
@@ -148,10 +151,10 @@ describe("an upstream that only pings", () => {
     expect([primary.calls.length, fallback.calls.length]).toEqual([CLIENTS.length, CLIENTS.length]);
   });
 
-  it("raises in every SDK what the fallback then answers with a status", async () => {
+  it("raises in every SDK what it answers with a status after the headers have gone", async () => {
     const body = gzipSync('{"error":{"type":"rate_limit_error","message":"Slow down"}}');
-    const fallback = await model(() => raw(429, body, { "content-encoding": "gzip" }));
-    const { url } = await gateway(await model(pingsOnly), { ...limit(0.5), fallbacks: [at(fallback)] });
+    const primary = await model(() => sleep(1900, raw(429, body, { "content-encoding": "gzip", "retry-after": "60" })));
+    const { url } = await gateway(primary, { ...limit(3), fallbacks: [at(await model(() => ""))] });
     const raised = await outcomes(url);
     expect(raised).toEqual(CLIENTS.map(() => expect.stringContaining("Slow down")));
     expect(raised[CLIENTS.findIndex(([name]) => name === "Anthropic")]).toContain("rate_limit_error");

@@ -42,7 +42,7 @@ it("a dead fallback is found before it is needed, and the canary fires the other
   await expect.poll(() => gateway.logged("call")).toHaveLength(1);
   const [{ id, skipped }] = gateway.logged("call");
   expect(skipped).toEqual([{ upstream: primary.url, reason: expect.stringContaining("never gets the tools") }]);
-  await expect.poll(() => gateway.get(`/failloud/calls/${id}`)).toMatch(/Skipped by the canary.*never gets the tools/s);
+  await expect.poll(() => gateway.get(`/failloud/calls/${id}`)).toMatch(/Passed over.*never gets the tools/s);
   expect(await gateway.get("/")).toContain("Left out for calls with tools.");
   expect(await gateway.get("/metrics")).toContain(
     `left_out{probe="tools",upstream="${primary.url}",model="small"} 1\n`,

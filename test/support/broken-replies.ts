@@ -1,16 +1,24 @@
 import { setTimeout as sleep, setImmediate as tick } from "node:timers/promises";
 import type { ReceivedCall, ScriptedAnswer } from "../../src/harness/scripted-model.ts";
+import { exceptionMessage } from "../../src/wire/event-stream.ts";
+import { frameWith, joinFrames, type WrittenFrame } from "../../src/wire/frames.ts";
 import { raw, rendered, splitAfter, type Way } from "./traffic.ts";
 
 const MARKUP = '<tool_call>{"name": "get_weather", "arguments": {"city": "Oslo"}}</tool_call>';
 export const OPENING = "Let me think about Oslo. ";
 
+const OVERLOADED =
+  'event: error\ndata: {"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}\n\n';
+const UNAVAILABLE = exceptionMessage("serviceUnavailableException", { message: "Overloaded" });
+
 // Written out by hand, as the providers send them.
 const ERRORS = {
   "openai-chat": 'data: {"error":{"message":"Overloaded","type":"server_error"}}\n\n',
   "openai-responses": 'event: error\ndata: {"type":"error","code":"server_error","message":"Overloaded"}\n\n',
-  "anthropic-messages":
-    'event: error\ndata: {"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}\n\n',
+  "anthropic-messages": OVERLOADED,
+  "vertex-anthropic": OVERLOADED,
+  "bedrock-converse": UNAVAILABLE,
+  "bedrock-anthropic": UNAVAILABLE,
   "ollama-chat": '{"error":"Overloaded"}\n',
   gemini: 'data: {"error":{"code":503,"message":"Overloaded","status":"UNAVAILABLE"}}\r\n\r\n',
 };
@@ -28,14 +36,14 @@ export interface BrokenReply {
 }
 
 /** A stream that stops before any text, then sends `tail` and closes cleanly. */
-function early(call: ReceivedCall, tail = ""): ScriptedAnswer {
+function early(call: ReceivedCall, tail: WrittenFrame = ""): ScriptedAnswer {
   const { headers, frames } = rendered(call, OPENING);
-  const firstText = frames.findIndex((frame) => frame.includes("Let"));
-  return raw(200, frames.slice(0, firstText).join("") + tail, headers);
+  const firstText = frameWith(frames, "Let");
+  return raw(200, joinFrames([...frames.slice(0, firstText), tail]), headers);
 }
 
 /** A stream that sends `OPENING`, and later `tail` in place of its markup, if there is a tail. */
-function late(call: ReceivedCall, tail?: string): ScriptedAnswer {
+function late(call: ReceivedCall, tail?: WrittenFrame): ScriptedAnswer {
   const { headers, frames } = rendered(call, OPENING + MARKUP);
   const [first, rest] = splitAfter(frames, "Oslo");
   return async (outgoing) => {
@@ -73,7 +81,7 @@ const BROKEN_REPLIES: BrokenReply[] = [
     rule: "truncated-reply",
     answer({ dialect, request }) {
       // Where arguments are an object, the server closes it, and only the finish reason shows the cut.
-      const isText = dialect.api.startsWith("openai") || (dialect.api === "anthropic-messages" && request.stream);
+      const isText = dialect.api.startsWith("openai") || (/anthropic|bedrock/.test(dialect.api) && request.stream);
       return { calls: [{ name: "get_weather", arguments: isText ? '{"city": "Os' : {} }], finish: "length" };
     },
   },

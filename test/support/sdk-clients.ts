@@ -1,6 +1,14 @@
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAI } from "@ai-sdk/openai";
 import Anthropic from "@anthropic-ai/sdk";
+import { AnthropicVertex } from "@anthropic-ai/vertex-sdk";
+import {
+  BedrockRuntimeClient,
+  ConverseCommand,
+  ConverseStreamCommand,
+  InvokeModelCommand,
+  InvokeModelWithResponseStreamCommand,
+} from "@aws-sdk/client-bedrock-runtime";
 import { FunctionCallingConfigMode, GoogleGenAI } from "@google/genai";
 import { generateText, jsonSchema, type LanguageModel, streamText } from "ai";
 import { Ollama } from "ollama";
@@ -46,21 +54,85 @@ const openaiResponses: Client = async ({ url, stream, forced }, seen) => {
   }
 };
 
-export const anthropic: Client = async ({ url, stream, forced }, seen) => {
-  const client = new Anthropic({ baseURL: url, apiKey: "k" });
-  const tools = [{ name, input_schema: parameters }];
-  const request = { model: "small", max_tokens: 500, messages, tools, tool_choice: { type: forced ? "any" : "auto" } };
-  let json = "";
+const claude =
+  (createAt: (url: string) => (request) => Promise): Client =>
+  async ({ url, stream, forced }, seen) => {
+    const create = createAt(url);
+    const tools = [{ name, input_schema: parameters }];
+    const request = {
+      model: "small",
+      max_tokens: 500,
+      messages,
+      tools,
+      tool_choice: { type: forced ? "any" : "auto" },
+    };
+    let json = "";
+    if (!stream) {
+      for (const block of (await create(request)).content) {
+        if (block.type === "text") seen.text += block.text;
+        else seen.calls.push(block.input);
+      }
+      return;
+    }
+    for await (const { delta } of await create({ ...request, stream })) {
+      seen.text += delta?.text ?? "";
+      json += delta?.partial_json ?? "";
+    }
+    if (json) seen.calls.push(JSON.parse(json));
+  };
+
+export const anthropic = claude(
+  (url) => (request) => new Anthropic({ baseURL: url, apiKey: "k" }).messages.create(request),
+);
+
+const vertex = claude((url) => (request) => {
+  const authClient = { getRequestHeaders: async () => new Headers({ authorization: "Bearer k" }) };
+  return new AnthropicVertex({ baseURL: `${url}/v1`, region: "global", projectId: "p", authClient }).messages.create(
+    request,
+  );
+});
+
+/** With a Bedrock API key. */
+function aws(endpoint: string) {
+  const key = { token: { token: "k" }, authSchemePreference: ["httpBearerAuth"] };
+  return new BedrockRuntimeClient({
+    endpoint,
+    region: "eu-west-1",
+    credentials: { accessKeyId: "k", secretAccessKey: "k" },
+    ...key,
+  });
+}
+
+const invoke = claude((url) => async ({ model, stream, ...rest }) => {
+  const request = { modelId: model, body: JSON.stringify({ anthropic_version: "bedrock-2023-05-31", ...rest }) };
+  const read = (bytes: Uint8Array) => JSON.parse(Buffer.from(bytes).toString());
+  if (!stream) return read((await aws(url).send(new InvokeModelCommand(request))).body);
+  const { body } = await aws(url).send(new InvokeModelWithResponseStreamCommand(request));
+  return (async function* () {
+    for await (const { chunk } of body) yield read(chunk.bytes);
+  })();
+});
+
+export const converse: Client = async ({ url, stream, forced }, seen) => {
+  const request = {
+    modelId: "small",
+    messages: [{ role: "user", content: [{ text: QUESTION }] }],
+    toolConfig: {
+      tools: [{ toolSpec: { name, inputSchema: { json: parameters } } }],
+      toolChoice: { [forced ? "any" : "auto"]: {} },
+    },
+  };
   if (!stream) {
-    for (const block of (await client.messages.create(request)).content) {
-      if (block.type === "text") seen.text += block.text;
-      else seen.calls.push(block.input);
+    for (const { text = "", toolUse } of (await aws(url).send(new ConverseCommand(request))).output.message.content) {
+      seen.text += text;
+      if (toolUse) seen.calls.push(toolUse.input);
     }
     return;
   }
-  for await (const { delta } of await client.messages.create({ ...request, stream })) {
-    seen.text += delta?.text ?? "";
-    json += delta?.partial_json ?? "";
+  let json = "";
+  for await (const { contentBlockDelta } of (await aws(url).send(new ConverseStreamCommand(request))).stream) {
+    seen.text += contentBlockDelta?.delta.text ?? "";
+    json += contentBlockDelta?.delta.toolUse?.input ?? "";
   }
   if (json) seen.calls.push(JSON.parse(json));
 };
@@ -121,6 +193,9 @@ export const CLIENTS: [string, Api, Client][] = [
   ["openai Chat", "openai-chat", openaiChat],
   ["openai Responses", "openai-responses", openaiResponses],
   ["Anthropic", "anthropic-messages", anthropic],
+  ["Vertex", "vertex-anthropic", vertex],
+  ["AWS Converse", "bedrock-converse", converse],
+  ["AWS InvokeModel", "bedrock-anthropic", invoke],
   ["Gemini", "gemini", gemini],
   ["ollama", "ollama-chat", ollama],
   ["AI SDK Chat", "openai-chat", aiSdk((options) => createOpenAI(options).chat("small"))],

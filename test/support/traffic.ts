@@ -6,6 +6,7 @@ import { type ReceivedCall, replyOf, type ScriptedAnswer } from "../../src/harne
 import { collect, type HeaderMap, type Outgoing, respond } from "../../src/http/message.ts";
 import { listen } from "../../src/http/server.ts";
 import { APIS, type Api, DIALECTS } from "../../src/wire/dialects.ts";
+import { FRAMINGS, Framer, frameWith, joinFrames, type WrittenFrame } from "../../src/wire/frames.ts";
 import { readStreamedReply, readWholeReply } from "../../src/wire/read-reply.ts";
 import { renderReply } from "../../src/wire/write-reply.ts";
 import { assistant, tool, user } from "./conversation.ts";
@@ -18,6 +19,8 @@ export interface Way {
 /** Every dialect, streamed and not. */
 export const WAYS: Way[] = APIS.flatMap((api) => [false, true].map((stream) => ({ api, stream })));
 export const STREAMS = WAYS.filter((way) => way.stream);
+/** Bedrock's streams, which cannot be cut or mended as text. */
+export const isBinary = ({ api, stream }: Way) => stream && DIALECTS[api].framing("") === "events";
 export const CHAT: Way = { api: "openai-chat", stream: false };
 export const CHAT_STREAM: Way = { api: "openai-chat", stream: true };
 
@@ -61,6 +64,12 @@ export async function open({ url }: { url: string }, { method = "POST", path, he
   return response as IncomingMessage;
 }
 
+/** What Bedrock's binary events hold. */
+export function textOfEvents(bytes: Buffer): string {
+  const framer = new Framer("events");
+  return [...framer.push(bytes), ...framer.end()].map(({ data }) => data).join("\n");
+}
+
 export async function readAll(response: IncomingMessage) {
   const chunks: Buffer[] = [];
   let isDropped = false;
@@ -70,7 +79,9 @@ export async function readAll(response: IncomingMessage) {
     isDropped = true;
   }
   const bytes = Buffer.concat(chunks);
-  return { status: response.statusCode, headers: response.headers, bytes, text: bytes.toString(), isDropped };
+  const isEvents = response.headers["content-type"] === FRAMINGS.events.contentType;
+  const text = isEvents ? textOfEvents(bytes) : bytes.toString();
+  return { status: response.statusCode, headers: response.headers, bytes, text, isDropped };
 }
 
 export async function send(server: { url: string }, sending: Sending) {
@@ -96,10 +107,10 @@ export function rendered(call: ReceivedCall, answer: Parameters<typeof replyOf>[
 }
 
 /** The frames of a stream up to the one that holds `word`, and the rest. */
-export function splitAfter(frames: string[], word: string): [Buffer, Buffer] {
-  const index = frames.findIndex((frame) => frame.includes(word)) + 1;
+export function splitAfter(frames: WrittenFrame[], word: string): [Buffer, Buffer] {
+  const index = frameWith(frames, word) + 1;
   if (index === 0) throw new Error(`No frame holds ${word}.`);
-  return [Buffer.from(frames.slice(0, index).join("")), Buffer.from(frames.slice(index).join(""))];
+  return [joinFrames(frames.slice(0, index)), joinFrames(frames.slice(index))];
 }
 
 export function raw(status: number, body: string | Buffer, headers: HeaderMap = {}) {

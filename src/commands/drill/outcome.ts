@@ -1,5 +1,5 @@
 import { type Attempt, blocks, type CallOutcome, type CallRecord, type Evidence } from "../../core/index.ts";
-import { isModelFault, MODEL_FAULTS } from "../../harness/index.ts";
+import { isModelFault, MODEL_FAULTS, SIGNED_CALLS } from "../../harness/index.ts";
 import {
   assessAnswer,
   failureFlagsIn,
@@ -49,6 +49,7 @@ export function judgeTrial(
   const inconclusive = whyInconclusive(trial);
   if (inconclusive) return ended("inconclusive", inconclusive);
   if (!trial.fired) {
+    if (trial.isSigned && injection.target.place !== "source") return ended("inconclusive", SIGNED_CALLS);
     const isAnswered = !hung && !delivery.failure && answersOf(records).length > 0;
     const isSkipped = isAnswered && wasCalled(name, control.records) && !wasCalled(name, records);
     if (isSkipped && arm === "prompt") return judgeSkipped(trial, control, injection, settings);

@@ -1,5 +1,5 @@
 import { UsageError } from "../../core/index.ts";
-import { FAULT_NAMES, type Fault, isModelFault, MODEL_FAULTS } from "../../harness/index.ts";
+import { FAULT_NAMES, type Fault, isModelFault, MODEL_FAULTS, SIGNED_CALLS } from "../../harness/index.ts";
 import { type AgentRun, exchangesOf } from "./agent-run.ts";
 import { type FaultTarget, MODEL_PATH } from "./discover.ts";
 import type { Injection } from "./run-agent.ts";
@@ -54,7 +54,8 @@ export function planTrials(
   working: FaultTarget[],
   control: AgentRun,
 ): Plan {
-  const { faults: asked = DEFAULT_FAULTS, arms, seed } = selection;
+  const { faults: asked = DEFAULT_FAULTS, seed } = selection;
+  const arms = selection.arms.filter((arm) => arm !== "prompt" || !control.isSigned);
   const obstacle = (fault: Fault): string | undefined => {
     if (isModelFault(fault)) return MODEL_FAULTS[fault].whyNotApplicable?.(exchangesOf(control.records));
     if (chosen.length > 0) return undefined;
@@ -80,6 +81,8 @@ export function planTrials(
     const tool = isModelFault(fault) ? MODEL_PATH.name : "";
     return reason ? notTried({ id: fault, tool, fault, arm: arms[0] ?? "unguarded", reason }) : [];
   });
+  if (arms.length < selection.arms.length)
+    impossible.push(notTried({ id: "prompt", tool: "", fault: "none", arm: "prompt", reason: SIGNED_CALLS }));
   return { trials, impossible };
 }
 

@@ -1,5 +1,5 @@
 import { asObject, asString, type JsonObject } from "../../core/index.ts";
-import { dialectAt, hasModelPath, isModelCall, UnreadableRow } from "../../wire/index.ts";
+import { dialectAt, FRAMINGS, Framer, hasModelPath, isModelCall, UnreadableRow } from "../../wire/index.ts";
 
 /** A HAR entry as an exchange row, or `undefined` when it is no model call. */
 export function harRow(entry: JsonObject): JsonObject | undefined {
@@ -24,6 +24,12 @@ export function harRow(entry: JsonObject): JsonObject | undefined {
 }
 
 function bodyOf(content: unknown): string | undefined {
-  const { text, encoding } = asObject(content);
-  return typeof text === "string" && encoding === "base64" ? Buffer.from(text, "base64").toString() : asString(text);
+  const { text, encoding, mimeType } = asObject(content);
+  if (typeof text !== "string" || encoding !== "base64") return asString(text);
+  const bytes = Buffer.from(text, "base64");
+  if (mimeType !== FRAMINGS.events.contentType) return bytes.toString();
+  return new Framer("events")
+    .push(bytes)
+    .map(({ data = "" }) => data)
+    .join("\n");
 }

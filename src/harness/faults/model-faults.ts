@@ -1,6 +1,7 @@
 import { blankReply, type Exchange, type JsonObject } from "../../core/index.ts";
+import { hasSignature } from "../../guard/index.ts";
 import type { Send } from "../../http/index.ts";
-import { type RenderedReply, renderReply } from "../../wire/index.ts";
+import { frameWith, type RenderedReply, renderReply } from "../../wire/index.ts";
 import { headersForNew, type ModelCall, modelCallIn, responseOf } from "../model-call.ts";
 
 /** Each of `request` and `reply` gives `undefined` for a call that the fault leaves alone. */
@@ -53,7 +54,7 @@ const DEFINITIONS = {
       const words = (answered.reply.written ?? answered.reply).text.match(/\S+\s*/g) ?? [];
       const whole = textReply(call, words.join(""));
       const kept = Math.max(1, Math.floor(words.length * (0.3 + 0.1 * (seed % 3))));
-      const opening = textReply(call, "FIRST_WORD").frames.findIndex((frame) => frame.includes("FIRST_WORD"));
+      const opening = frameWith(textReply(call, "FIRST_WORD").frames, "FIRST_WORD");
       return { ...whole, frames: whole.frames.slice(0, opening + kept) };
     },
   },
@@ -96,7 +97,8 @@ export function breakModelPath(
 
     const request = MODEL_FAULTS[fault].request?.(call);
     const reply = MODEL_FAULTS[fault].reply?.(call, control, seed, calls++);
-    if (!request && !reply) return send(sent);
+    // A signature would not fit another body.
+    if (!reply && (!request || hasSignature(sent.headers))) return send(sent);
     onFire();
     if (reply) return responseOf(reply);
     const body = Buffer.from(JSON.stringify(request));

@@ -1,6 +1,8 @@
 // Loaded into a Node agent with --import, because Node 20's fetch ignores proxy variables. It redirects the built-in
 // dispatcher instead of installing undici's proxy agent, whose import would add a tenth of a second to every trial.
 
+import { redirectBedrock } from "./node-http2.ts";
+
 interface Dispatcher {
   dispatch(options: { origin: string | URL; path: string }, handler: unknown): boolean;
 }
@@ -20,4 +22,4 @@ if (proxy && dispatcher?.constructor.name === "Agent") {
   };
 }
 
-export {};
+if (proxy) redirectBedrock(new URL(proxy));

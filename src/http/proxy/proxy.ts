@@ -43,7 +43,8 @@ export async function startProxy(authority: Authority, respond: Intercepted): Pr
   });
 
   const listener = await listen(server, {}, async (incoming, outgoing) => {
-    const [, origin = "", path = ""] = /^(https?:\/\/[^/?#]+)(.*)$/i.exec(incoming.path) ?? [];
+    const target = incoming.scheme ? `${incoming.scheme}://${incoming.headers.host}${incoming.path}` : incoming.path;
+    const [, origin = "", path = ""] = /^(https?:\/\/[^/?#]+)(.*)$/i.exec(target) ?? [];
     if (!URL.canParse(origin)) return refuse(outgoing, new Refusal(400, "not-a-gateway", "Use this port as a proxy."));
     if (headerOf(incoming.headers, "upgrade")?.toLowerCase() === "websocket") {
       return refuse(outgoing, new Refusal(426, "websocket", "WebSockets are not relayed. Use an HTTP transport."));

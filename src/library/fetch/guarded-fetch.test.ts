@@ -18,6 +18,7 @@ import {
   WEATHER,
   written,
 } from "../../../test/support/traffic.ts";
+import { joinFrames } from "../../wire/frames.ts";
 import { guardedFetch } from "./guarded-fetch.ts";
 
 const ANSWER = "It is mild in Oslo today, with a light wind from the south.";
@@ -43,14 +44,14 @@ function warnings() {
 
 describe("guardedFetch", () => {
   it.each(WAYS)("relays healthy $api traffic byte for byte, stream $stream", async (way) => {
-    let sent = "";
+    let sent: Buffer;
     const upstream = await model((call) => {
       const { headers, frames } = rendered(call, ANSWER);
-      sent = frames.join("");
+      sent = joinFrames(frames);
       return raw(200, sent, headers);
     });
     const response = await post(guardedFetch(), upstream, way, {}, { headers: { authorization: "Bearer k" } });
-    expect(await response.text()).toBe(sent);
+    expect(Buffer.from(await response.arrayBuffer())).toEqual(sent);
     expect(response.url).toBe(upstream.url + written(way).path);
     expect(upstream.calls).toMatchObject([{ path: written(way).path, headers: { authorization: "Bearer k" } }]);
     expect(upstream.calls[0].raw.toString()).toBe(written(way).body);

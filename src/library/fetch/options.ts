@@ -24,8 +24,11 @@ export interface GuardOptions extends RuleSettings {
   fallbacks?: readonly (string | UpstreamOptions)[];
   /** The most requests that one call may cause upstream. */
   attempts?: number;
-  /** In seconds: how long an upstream may send nothing, and how long a call may take before its reply starts. */
-  timeouts?: { silence?: number; deadline?: number };
+  /**
+   * In seconds: how long a stream waits for headers while a fallback is left, how long an upstream may send nothing,
+   * and how long a call may take before its reply starts.
+   */
+  timeouts?: { firstByte?: number; silence?: number; deadline?: number };
   /** Whether to find out from token counts that tools reach the model, when it answers without calling one. */
   toolsProbe?: boolean;
   /** Makes the real requests. The global `fetch` by default. */

@@ -110,7 +110,7 @@ function requestEntry({ api, findings, toolsSent, results = [], labelled, crashe
 function skippedEntry(skipped: NonNullable<StoredCall["skipped"]>[number]): Markup {
   return timelineEntry(
     "inconclusive",
-    markup`Skipped by the canary`,
+    markup`Passed over`,
     markup`<p class="dim">${subject(skipped)}</p><p>${prose(skipped.reason)}</p>`,
   );
 }

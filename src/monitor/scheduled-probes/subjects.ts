@@ -44,7 +44,7 @@ function chainHops(name: string, doctor: DoctorSettings, settings: GuardSettings
     );
   }
   return (doctor.model ?? aliases ?? [undefined]).flatMap((asked) =>
-    chainFor(settings, primary, undefined, asked).map(({ url, model = asked, apis, isTrusted, isFallback, ...own }) => {
+    chainFor(settings, primary, asked).map(({ url, model = asked, apis, isTrusted, isFallback, ...own }) => {
       if (!model) {
         throw new UsageError(
           `The probe ${name} does not know which model to ask ${nameOf({ url })} for. Name those that your callers use: \`doctor: { model: NAME }\`.`,

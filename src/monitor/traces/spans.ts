@@ -45,6 +45,9 @@ const PROVIDERS: Record<string, string> = {
   "anthropic-messages": "anthropic",
   "ollama-chat": "ollama",
   gemini: "gcp.gen_ai",
+  "vertex-anthropic": "gcp.vertex_ai",
+  "bedrock-converse": "aws.bedrock",
+  "bedrock-anthropic": "aws.bedrock",
 };
 
 /** W3C Trace Context. A later version may add fields, and ids of all zeros are invalid. */

@@ -46,6 +46,10 @@ export function writeReply(reply: Reply, model: string): JsonObject {
 }
 
 export function writeStream(reply: Reply, model: string, pieces: string[]): string[] {
+  return streamEvents(reply, model, pieces).map((event) => sseFrame(event, event.type));
+}
+
+export function streamEvents(reply: Reply, model: string, pieces: string[]): (JsonObject & { type: string })[] {
   const { stop_reason, ...message } = writeReply(reply, model);
   const text = { start: { type: "text", text: "" }, deltas: pieces.map((text) => ({ type: "text_delta", text })) };
   const calls = reply.calls.map(({ id, name, arguments: json }) => ({
@@ -61,7 +65,7 @@ export function writeStream(reply: Reply, model: string, pieces: string[]): stri
     ]),
     { type: "message_delta", delta: { stop_reason, stop_sequence: null }, usage: message.usage },
     { type: "message_stop" },
-  ].map((event) => sseFrame(event, event.type));
+  ];
 }
 
 function writeBlocks(turn: Turn): JsonObject[] {

@@ -15,6 +15,13 @@ const SCHEMA = {
   additionalProperties: false,
 };
 const format = { name: "parcel", strict: true, schema: SCHEMA };
+const claude = {
+  ...sampling,
+  top_k: 41,
+  stop_sequences: STOP,
+  metadata: { user_id: USER },
+  messages: [{ content: [CACHED] }],
+};
 
 export const OPTIONS: Partial<Record<Api, JsonObject>> = {
   "openai-chat": {
@@ -26,12 +33,12 @@ export const OPTIONS: Partial<Record<Api, JsonObject>> = {
     messages: [CACHED],
   },
   "openai-responses": { ...sampling, metadata: { owner: USER }, text: { format: { type: "json_schema", ...format } } },
-  "anthropic-messages": {
-    ...sampling,
-    top_k: 41,
-    stop_sequences: STOP,
-    metadata: { user_id: USER },
-    messages: [{ content: [CACHED] }],
+  "anthropic-messages": claude,
+  "vertex-anthropic": claude,
+  "bedrock-anthropic": claude,
+  "bedrock-converse": {
+    inferenceConfig: { temperature: sampling.temperature, topP: sampling.top_p, stopSequences: STOP },
+    requestMetadata: { owner: USER },
   },
   "ollama-chat": {
     options: { ...sampling, stop: STOP, num_ctx: 12_288 },
@@ -64,6 +71,9 @@ export const UNKNOWN_FIELDS: Partial<Record<Api, JsonObject>> = {
   "anthropic-messages": unknownFields("messages"),
   "ollama-chat": unknownFields("messages"),
   gemini: unknownFields("contents"),
+  "vertex-anthropic": unknownFields("messages"),
+  "bedrock-anthropic": unknownFields("messages"),
+  "bedrock-converse": unknownFields("messages"),
 };
 
 /** `extra` laid over `base`: objects by key, and lists by position. */

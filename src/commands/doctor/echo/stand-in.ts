@@ -1,7 +1,7 @@
 import { blankReply, parseJson, type Reply } from "../../../core/index.ts";
 import { type HttpAnswer, type Script, startScriptedModel } from "../../../harness/index.ts";
 import { type HeaderMap, type Incoming, type Outgoing, Refusal, refuse, respond } from "../../../http/index.ts";
-import { renderReply, withoutQuery } from "../../../wire/index.ts";
+import { frameWith, joinFrames, renderReply, withoutQuery } from "../../../wire/index.ts";
 import { type Check, withBigIntegers } from "./checks.ts";
 import { merged } from "./extras.ts";
 import type { SeenRequest, SeenResponse, Side } from "./types.ts";
@@ -53,10 +53,15 @@ function modelList({ method, path }: Incoming, model: string): HttpAnswer | unde
 
 function answerTo({ dialect, path, request }: SeenRequest, { reply: given, replyFields, fault }: Check): SeenResponse {
   const error = { status: typeof fault === "number" ? fault : 503, code: "echo_error", message: ERROR_MESSAGE };
-  const response = (status: number, contentType: string, body: string, more: HeaderMap = {}): SeenResponse => ({
+  const response = (
+    status: number,
+    contentType: string,
+    body: string | Buffer,
+    more: HeaderMap = {},
+  ): SeenResponse => ({
     status,
     headers: { ...HEADERS, "content-type": contentType, ...more },
-    bytes: Buffer.from(withBigIntegers(body)),
+    bytes: typeof body === "string" ? Buffer.from(withBigIntegers(body)) : body,
     isCut: fault === "drop",
   });
   if (typeof fault === "number") {
@@ -81,10 +86,11 @@ function answerTo({ dialect, path, request }: SeenRequest, { reply: given, reply
       isBroken ? body.slice(0, body.length / 2) : body,
     );
   }
-  const sent = fault ? frames.slice(0, frames.findIndex((frame) => frame.includes(LAST_WORD)) + 1) : frames;
+  const sent = fault ? frames.slice(0, frameWith(frames, LAST_WORD) + 1) : frames;
   if (fault === "error") sent.push(dialect.errorFrame(error));
+  if (dialect.framing(path) === "events") return response(200, contentType, joinFrames(sent));
   if (dialect.framing(path) !== "array") return response(200, contentType, sent.join(""));
-  const elements = sent.map((frame) => frame.replace(/^data: /, "").trim());
+  const elements = sent.map((frame) => `${frame}`.replace(/^data: /, "").trim());
   return response(200, "application/json", `[${elements.join(",\n")}${fault ? "" : "]"}`);
 }
 

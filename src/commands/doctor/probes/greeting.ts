@@ -1,3 +1,4 @@
+import { NO_MODEL } from "../../../guard/index.ts";
 import { isSuccess } from "../../../http/index.ts";
 import { errorInSuccess, hasSubstance } from "../../../judge/index.ts";
 import { APIS, type Api, dialectAt } from "../../../wire/index.ts";
@@ -27,8 +28,6 @@ interface RankedGreeting extends Greeting {
 }
 
 const [NO_SUCH_PATH, UNCLEAR, CLEAR] = [0, 1, 2];
-const NO_MODEL =
-  /\b(?:model|deployment)s?(?:\b|_).{0,160}(?:not[ _]found|not exist|not (?:a |an )?(?:available|configured|supported|allowed|valid)|no access)|(?:unknown|invalid|unsupported|no such|not allowed to access|have access to) (?:model|alias|deployment)/is;
 const NOT_ASKED = skipped("The hop gave no reply.");
 const PASS_ERRORS_ON = "Make the hop pass errors on with their status, and then look for the error behind it.";
 
@@ -54,6 +53,8 @@ function likelyApis({ url, api }: Hop): Api[] {
   const hints: [RegExp, Api][] = [
     [/^api\.anthropic\.com|\/anthropic(?:\/v1)?$/, "anthropic-messages"],
     [/^generativelanguage\.googleapis\.com(?:\/v1\w*)?$/, "gemini"],
+    [/\/locations\/[^/]+$/, "vertex-anthropic"],
+    [/\bbedrock-runtime\b[^/]*$/, "bedrock-converse"],
   ];
   return [...new Set([...hints.filter(([hint]) => hint.test(where)).map(([, hinted]) => hinted), ...APIS])];
 }

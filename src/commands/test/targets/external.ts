@@ -13,6 +13,7 @@ import {
   type Route,
   readableText,
   runOnce,
+  SIGNED_CALLS,
 } from "../../../harness/index.ts";
 import { CannotListen } from "../../../http/index.ts";
 import { dialectOf } from "../../../wire/index.ts";
@@ -79,7 +80,7 @@ export async function runExternal(context: TrialContext, target: SuiteTarget): P
     complaints: [readableText(delivery.output), delivery.stderr],
     whyInconclusive: isDown
       ? `Nothing listens on ${target.url?.host}. Start the service, or give \`target\` its \`command\`.`
-      : (visitor?.whyInconclusive ?? seen.whyInconclusive),
+      : (visitor?.whyInconclusive ?? (run.isSigned && stubs.unused.length > 0 ? SIGNED_CALLS : seen.whyInconclusive)),
     visit: visitor,
   };
 }
