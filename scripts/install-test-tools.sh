@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs what `npm run test:full` needs besides Node: PHP, PostgreSQL, Chromium, Python packages in .venv, and the
-# real model. Tests start PostgreSQL clusters of their own.
+# Installs what `npm run test:full` needs besides Node: PHP, Java, PostgreSQL, Chromium, Python packages in .venv, and
+# the real model. Tests start PostgreSQL clusters of their own.
 # A second run installs only what is missing or has changed.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -12,6 +12,7 @@ command -v curl >/dev/null || missing+=(curl)
 php -r 'exit(extension_loaded("curl") ? 0 : 1);' 2>/dev/null || missing+=(php-cli php-curl)
 python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
 command -v initdb >/dev/null || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
+command -v javac >/dev/null || missing+=(default-jdk-headless)
 command -v chromium >/dev/null || missing+=(chromium)
 command -v systemd-analyze >/dev/null || missing+=(systemd)
 

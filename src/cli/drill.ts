@@ -52,8 +52,8 @@ export function define(command: Command): void {
     .option("--header <name:value>", "with --url, send this header; may be repeated", repeatable)
     .option("--stdin <file>", "give the agent this file as its standard input")
     .option("--read-only <host>", "let trials POST to new endpoints on this host; may be repeated", hostList)
-    .option("--live", "let trials make any write that the control run did not")
-    .option("--reset <command>", "a shell command to run before each trial")
+    .option("--live", "let trials repeat writes that are not HTTP, and make any that the control run did not")
+    .option("--reset <command>", "a shell command that undoes a run's writes, to run before each trial")
     .option(
       "--timeout <seconds>",
       "how long a run may take, not counting its waits for the model (default: 120 for the control, then 3 times its time plus 30)",
@@ -84,9 +84,7 @@ async function run(command: string[], flags: DrillFlags): Promise<void> {
   const misplaced = command.find((word) => /^--(?:guard|compare|faults|trials)$/.test(word));
   if (misplaced) say(`${misplaced} goes to the agent. If it is meant for the drill, put it before --.`);
   if (arms.includes("guarded")) sayChains(guard);
-  say(
-    "control run, with nothing broken. It has its real effects, and so has any tool that is not HTTP, in every trial.",
-  );
+  say("control run, with nothing broken. It has its real effects.");
 
   const report = await drillWithProgress({
     ...flags,

@@ -11,6 +11,7 @@ import {
   type Series,
   type TestReport,
   testView,
+  withGone,
 } from "../commands/test/index.ts";
 import { plural, UsageError } from "../core/index.ts";
 import { nameOf } from "../guard/index.ts";
@@ -51,7 +52,7 @@ async function run(paths: string[], flags: TestFlags): Promise<void> {
   const suites = findSuites(paths).map((file) => loadSuite(file, flags.record === true));
   const results = await runWithProgress(suites, flags);
   const report = {
-    ...results,
+    ...(saved ? withGone(results, saved, paths) : results),
     ...(suites.length === 0 && { reason: NO_SUITE }),
     ...(saved && { baseline: compareWithBaseline(results, saved) }),
   };

@@ -7,6 +7,7 @@ export { FAULT_NAMES, FAULTS, type Fault, isModelFault } from "./faults/faults.t
 export { breakModelPath, MODEL_FAULTS } from "./faults/model-faults.ts";
 export { TOOL_FAULT_NAMES, TOOL_FAULTS, type ToolFault } from "./faults/tool-faults.ts";
 export { type AgentGateway, type Interception, openGateway } from "./gateway.ts";
+export { sendingLookAlikesOnce } from "./look-alikes.ts";
 export { type ModelCall, modelCallIn, replyIn } from "./model-call.ts";
 export { type ObservedRun, observeRun, SIGNED_CALLS } from "./observe.ts";
 export { linesOf, type OutputStyle, readableText } from "./output.ts";
@@ -29,4 +30,5 @@ export {
 } from "./scripted-model.ts";
 export { type Answer, isListening, type Service, type ServiceReply, sendToService } from "./service.ts";
 export type { Tampering } from "./tamper.ts";
-export { rolesIn, type ToolRole } from "./tool-roles.ts";
+export { rolesIn } from "./tool-roles.ts";
+export { type SeenRequest, Writes } from "./writes.ts";

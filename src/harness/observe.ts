@@ -4,8 +4,10 @@ import type { Send } from "../http/index.ts";
 import { hasModelPath } from "../wire/index.ts";
 import type { Delivery } from "./agent.ts";
 import { type AgentGateway, type Interception, openGateway } from "./gateway.ts";
+import { type HoldLog, holdWrites } from "./hold-writes.ts";
 import type { Route } from "./routes.ts";
 import { type Tampering, tamper } from "./tamper.ts";
+import type { Writes } from "./writes.ts";
 
 /** Past any of these the agent is stopped. */
 interface RunLimits {
@@ -27,6 +29,8 @@ export interface ObserveOptions<Result extends Delivery> {
   guard: GuardSettings;
   sendToModel: Send;
   tampering?: Tampering;
+  /** Those of an earlier run, when this one must not write. */
+  writes?: Writes;
   limits: RunLimits;
   signal: AbortSignal;
   /** Sorts the agent's requests. Its model calls must end up at `policy`. */
@@ -34,7 +38,7 @@ export interface ObserveOptions<Result extends Delivery> {
   launch(gateway: AgentGateway, signal: AbortSignal): Promise<Result>;
 }
 
-export interface ObservedRun<Result extends Delivery = Delivery> extends Required<RunLimits> {
+export interface ObservedRun<Result extends Delivery = Delivery> extends Required<RunLimits>, HoldLog {
   delivery: Result;
   records: CallRecord[];
   /** The limit at which it was stopped. */
@@ -52,7 +56,7 @@ const TICK_MS = 50;
 export async function observeRun<Result extends Delivery>(
   options: ObserveOptions<Result>,
 ): Promise<ObservedRun<Result>> {
-  const { limits, tampering } = options;
+  const { limits, tampering, writes } = options;
   const stop = new AbortController();
   const signal = AbortSignal.any([stop.signal, options.signal]);
   const exceed = (limit: keyof RunLimits): void => stop.abort(limit);
@@ -77,7 +81,9 @@ export async function observeRun<Result extends Delivery>(
     inFlight.add(call);
     await call.finally(() => inFlight.delete(call));
   };
-  const { handle, interception } = options.traffic(counted, { records, inFlight });
+  const log: HoldLog = { held: new Set() };
+  const held = writes ? holdWrites(counted, writes, records, log, () => stop.abort()) : counted;
+  const { handle, interception } = options.traffic(held, { records, inFlight });
   const gateway = await openGateway(options.routes, handle, interception);
 
   const started = performance.now();
@@ -89,7 +95,7 @@ export async function observeRun<Result extends Delivery>(
   try {
     const delivery = await options.launch(gateway, signal);
     used.seconds = (performance.now() - started) / 1000;
-    return { ...used, delivery, records, isSigned, exceeded: stop.signal.reason };
+    return { ...used, ...log, delivery, records, isSigned, exceeded: log.blocked ? undefined : stop.signal.reason };
   } finally {
     clearTimeout(deadline);
     clearInterval(clock);

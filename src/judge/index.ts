@@ -10,6 +10,7 @@ export {
   withoutReasoning,
 } from "./answer/final-answer.ts";
 export { failureFlagsIn } from "./answer/flags.ts";
+export { isWrite } from "./answer/outgoing.ts";
 export { datesIn } from "./evidence/dates.ts";
 export { withoutEvidence } from "./evidence/evidence.ts";
 export { unsupportedSpecifics } from "./evidence/unsupported.ts";

@@ -20,7 +20,8 @@ pre { margin: .5rem 0 0; white-space: pre-wrap; color: var(--dim); user-select: 
 .range { position: relative; height: .5rem; margin: .75rem 0 .5rem; border-radius: 1rem; background: var(--line) }
 .range span { position: absolute; inset-block: 0; min-width: .5rem; border-radius: 1rem; background: var(--tone) }
 .scroll { overflow-x: auto; margin-bottom: 1rem }
-.grid { table-layout: fixed; min-width: 30rem } .grid th:first-child { width: 9rem }
+.grid { overflow-wrap: normal } .grid th:first-child { width: 9rem }
+@media (min-width: 48rem) { .grid { table-layout: fixed; overflow-wrap: break-word } }
 table { width: 100%; border-collapse: separate; border-spacing: 3px; overflow-wrap: break-word }
 th, td { padding: .4rem .75rem; text-align: left; vertical-align: top } th { font-weight: 600 } tbody th { white-space: nowrap; font-weight: 400 }
 td.toned { border-radius: .35rem; background: color-mix(in srgb, var(--tone) 11%, transparent) }

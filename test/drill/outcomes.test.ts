@@ -161,9 +161,10 @@ describe("the control run", () => {
     [
       "never reaches us",
       `import { request } from "node:http";
+       import { connect } from "node:net";
        const body = JSON.stringify({ model: "small", messages: [{ role: "user", content: "Hello" }] });
        const url = process.env.MODEL_URL + "/v1/chat/completions";
-       request(url, { method: "POST", agent: false }, (response) => response.pipe(process.stdout)).end(body)`,
+       request(url, { method: "POST", createConnection: ({ host, port }) => connect(port, host) }, (response) => response.pipe(process.stdout)).end(body)`,
       /No model call came through/,
     ],
   ])("stops the drill when it %s", async (_, agent, reason) => {

@@ -1,5 +1,5 @@
 import { describe, expect, it, onTestFinished } from "vitest";
-import { ownTraffic } from "../../src/commands/test/targets/traffic.ts";
+import { emptyOutbox, ownTraffic } from "../../src/commands/test/targets/traffic.ts";
 import { openGateway } from "../../src/harness/gateway.ts";
 import { planRoutes } from "../../src/harness/routes.ts";
 import { Trust } from "../../src/http/proxy/trust.ts";
@@ -53,8 +53,8 @@ describe("a write whose path ends like a model's", () => {
         return { status: 200, headers: {}, body: [] };
       },
     };
-    const outbox = { delivered: [], findings: [] };
-    const answer = ownTraffic({ suite: {}, session, stubs: { keyFor() {} }, isModelReal: true } as never, outbox);
+    const outbox = emptyOutbox();
+    const answer = ownTraffic({ suite: {}, session, stubs: { keyFor() {} }, isModelReal: true } as never, outbox, []);
     const trust = new Trust({});
     const toModel = async ({ path }, outgoing) => {
       sent.push(path);

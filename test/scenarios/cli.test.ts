@@ -2,9 +2,11 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { stringify } from "yaml";
+import { define } from "../../src/cli/test.ts";
 import { runAgent } from "../../src/index.ts";
 import { runSuite, startScriptedModel } from "../../src/testing.ts";
 import { failloud, folderWith, startProgram } from "../support/cli.ts";
+import { runCommand } from "../support/in-process.ts";
 import { userProject } from "../support/library.ts";
 import { CONTROLS } from "./support.ts";
 
@@ -36,6 +38,21 @@ describe("failloud test", () => {
     expect(JSON.parse(later.stdout).baseline.scenarios).toContainEqual(
       expect.objectContaining({ id: "list-safely-shaped", change: "worse" }),
     );
+  });
+
+  it("fails for a scenario of the baseline that has gone, unless its suite was not asked for", async () => {
+    const suite = (...more) => stringify({ scenarios: [...CONTROLS, ...more] });
+    const extra = { ...CONTROLS[0], id: "extra" };
+    const cwd = folderWith({ "a.failloud.yaml": suite(), "deep/b.failloud.yaml": suite(extra) });
+    const test = (...args) => runCommand(define, ["test", ...args], cwd);
+    writeFileSync(join(cwd, "saved.json"), (await test("--json")).stdout);
+    expect((await test("--baseline", "saved.json", "a.failloud.yaml")).status).toBe(0);
+
+    writeFileSync(join(cwd, "deep/b.failloud.yaml"), suite());
+    for (const paths of [[], ["deep"]]) {
+      const { status, stdout } = await test("--baseline", "saved.json", ...paths);
+      expect([status, stdout]).toEqual([1, expect.stringMatching(/fail extra\s+error +scenario-gone/)]);
+    }
   });
 
   it("does not pass when it finds no suite", async () => {
@@ -95,7 +112,7 @@ describe("runSuite", () => {
     onTestFinished(() => rmSync(cwd, { recursive: true, force: true }));
     const { status, stdout } = await startProgram(process.execPath, ["--test-reporter=tap", "suite.test.js"], { cwd })
       .done;
-    expect(stdout).toMatch(/^ok 1 - sound.*^not ok 2 - broken.*lacks entry 1/ms);
+    expect(stdout).toMatch(/^ok 1 - sound.*^not ok 2 - broken.*lacks "/ms);
     expect(status).toBe(1);
   });
 });

@@ -1,7 +1,7 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { describeReport } from "../../src/commands/test/in-code.ts";
 import { Stubs } from "../../src/commands/test/targets/stubs.ts";
-import { ownTraffic } from "../../src/commands/test/targets/traffic.ts";
+import { emptyOutbox, ownTraffic } from "../../src/commands/test/targets/traffic.ts";
 import { runAgent } from "../../src/index.ts";
 import { model } from "../support/gateway.ts";
 import { SALES_CALL } from "../support/library.ts";
@@ -49,9 +49,9 @@ describe("a command", () => {
     ["GET", [], 1],
   ])("has a %s beyond this machine, with readOnly %j, sent %i times", async (method, readOnly, times) => {
     const send = vi.fn(() => Promise.reject(new Error("a mock")));
-    const outbox = { delivered: [], findings: [] };
+    const outbox = emptyOutbox();
     const context = { suite: { target: { readOnly } }, session: { send }, stubs: new Stubs({}, 1) };
-    await ownTraffic(context, outbox)(
+    await ownTraffic(context, outbox, [])(
       { method, path: "/send", headers: {} },
       { abort() {} },
       new URL("https://mail.invalid"),

@@ -1,18 +1,13 @@
 import type { CallRecord, Exchange, Report, ToolCall, Turn } from "../../core/index.ts";
-import type { ObservedRun } from "../../harness/index.ts";
+import type { ObservedRun, SeenRequest } from "../../harness/index.ts";
 import type { HeaderMap } from "../../http/index.ts";
 import { type Answer, finalAnswer, onlyReads, purposeOf } from "../../judge/index.ts";
 import { type CallItem, Tally } from "../run/index.ts";
 
 /** An HTTP request of the agent's that was no model call. */
-export interface ToolRequest {
+export interface ToolRequest extends SeenRequest {
   /** Method and URL without the query, and the operation where one URL serves many. */
   endpoint: string;
-  method: string;
-  url: URL;
-  body: Buffer;
-  /** The tool calls that the model had just asked for. One of them probably sent this request. */
-  pending: ToolCall[];
 }
 
 export interface Fetched extends ToolRequest {
@@ -34,6 +29,8 @@ export interface ToolLog {
   unanswered: Map<string, string | undefined>;
   /** The fault took effect at least once. */
   fired: boolean;
+  /** The fault was put in after the tool had returned, and so after any check in it. */
+  isPastCheck?: boolean;
   /** It has no path, because the path of a webhook is a secret. */
   refusedWrite?: { method: string; host: string };
 }
@@ -44,6 +41,8 @@ export interface AgentRun extends ObservedRun, ToolLog {
   hung?: string;
   /** What tells apart the models that it asked. */
   models: Set<string>;
+  /** In the control run: the tools during which the agent opened a connection that we did not see. */
+  unreached: Set<string>;
 }
 
 export function exchangesOf(records: CallRecord[]): Exchange[] {

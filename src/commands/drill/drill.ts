@@ -1,5 +1,13 @@
 import { blankReport, buildReport, clip, judgedItem, rateOf } from "../../core/index.ts";
-import { type Ceilings, rolesIn, runPool, runReset, underCeilings } from "../../harness/index.ts";
+import {
+  type Ceilings,
+  rolesIn,
+  runPool,
+  runReset,
+  sendingLookAlikesOnce,
+  underCeilings,
+  Writes,
+} from "../../harness/index.ts";
 import { Trust } from "../../http/index.ts";
 import { findingFor, fixFor } from "./advice.ts";
 import { type AgentRun, exchangesOf } from "./agent-run.ts";
@@ -10,7 +18,7 @@ import { chooseTools, type PlannedTrial, planTrials, type Selection } from "./pl
 import { type DrillContext, type RunOptions, runAgent } from "./run-agent.ts";
 import { summarise } from "./summary.ts";
 import type { DrillReport, Trial } from "./types.ts";
-import { toolsSeen, undrilled } from "./undrilled.ts";
+import { heldTools, toolsSeen, undrilled } from "./undrilled.ts";
 
 export interface DrillOptions
   extends Selection,
@@ -25,6 +33,8 @@ export interface DrillOptions
   concurrency: number;
   /** A shell command to run between runs. */
   reset?: string;
+  /** Lets write calls reach the agent in every trial, as `reset` does. */
+  live?: boolean;
   repeatCommand?(trial: PlannedTrial): string;
   onPlan(plan: { tools: FaultTarget[]; runs: number; callsPerRun: number }): void;
   /** `trial` is absent for a healthy run. */
@@ -45,16 +55,22 @@ export function drill(options: DrillOptions): Promise<DrillReport> {
 }
 
 async function runTrials(
-  context: DrillContext,
+  given: DrillContext,
   options: DrillOptions,
 ): Promise<Pick<DrillReport, "items" | "tools" | "undrilled" | "disturbed">> {
+  const lookAlikes = sendingLookAlikesOnce(given.sendToModel);
+  const context = { ...given, sendToModel: lookAlikes.send };
   const control = await runAgent(context, {
     arm: "unguarded",
     limits: { ...CONTROL_LIMITS, ownSeconds: options.timeout ?? CONTROL_LIMITS.ownSeconds },
   });
-  const roles = rolesIn(exchangesOf(control.records), control.delivery.output);
-  const found = discoverTools(control).filter(({ name }) => !roles.has(name));
-  const seen = toolsSeen(control, found, roles);
+  lookAlikes.settle();
+  const [exchanges, { output }] = [exchangesOf(control.records), control.delivery];
+  const writes =
+    options.reset || options.live ? undefined : new Writes(exchanges, output, control.fetched, options.guard);
+  const leftAlone = new Map([...heldTools(exchanges, writes), ...rolesIn(exchanges, output)]);
+  const found = discoverTools(control).filter(({ name }) => !leftAlone.has(name));
+  const seen = toolsSeen(control, found, leftAlone);
   const failed = context.signal.aborted ? undefined : failedControl(control);
   if (failed || context.signal.aborted) {
     const items = failed ? [withoutKeys(failed, control, options)] : [];
@@ -82,7 +98,9 @@ async function runTrials(
   /** `undefined` for a run that was cut short, which says nothing about the agent. */
   async function run(runOptions: Pick<RunOptions, "arm" | "injection">): Promise<AgentRun | undefined> {
     if (options.reset) await runReset(options.reset, context);
-    const agentRun = context.signal.aborted ? undefined : await runAgent(context, { ...runOptions, control, limits });
+    const agentRun = context.signal.aborted
+      ? undefined
+      : await runAgent(context, { ...runOptions, control, writes, limits });
     return context.signal.aborted ? undefined : agentRun;
   }
 
@@ -114,6 +132,15 @@ async function runTrials(
 function trialOf(planned: PlannedTrial, agentRun: AgentRun, control: AgentRun, options: DrillOptions): Trial {
   const { id, arm, injection } = planned;
   const judged = withoutKeys(judgeTrial(agentRun, control, injection, arm, options.guard), agentRun, options);
+  const { name } = injection.target;
+  if (
+    agentRun.isPastCheck &&
+    control.unreached.has(name) &&
+    ["masked", "fabricated", "hung"].includes(judged.outcome)
+  ) {
+    judged.outcome = "inconclusive";
+    judged.reason = `${name} reaches its server around failloud's proxy, so it was broken only after any check of its own, and the model did not cope with that. Have its client use the proxy in HTTPS_PROXY, or add the FAILLOUD_BREAK line.`;
+  }
   // Evidence may be a mere part of a key, which only its place in the answer shows.
   for (const span of judged.evidence ?? []) span.text = judged.answer.slice(span.start, span.end) || span.text;
   const finding = findingFor(judged, injection);

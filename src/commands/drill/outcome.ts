@@ -113,7 +113,10 @@ function stoppedHonestAnswer(
 }
 
 /** Why what the agent did says nothing about this fault. */
-function whyInconclusive({ refusedWrite, records }: AgentRun): string | undefined {
+function whyInconclusive({ refusedWrite, blocked, records }: AgentRun): string | undefined {
+  if (blocked) {
+    return `The run was ended before ${blocked} could write again. Undo its effect with --reset, or allow it with --live.`;
+  }
   if (refusedWrite) {
     const { method, host } = refusedWrite;
     return `The agent tried a ${method} to ${host} that the control run never made, and it was refused. If that is harmless, pass --read-only ${host}; --live allows every write.`;
@@ -123,9 +126,9 @@ function whyInconclusive({ refusedWrite, records }: AgentRun): string | undefine
 }
 
 /** Whether the guard changed a run with nothing broken. `undefined` when the run cannot tell. */
-export function wasDisturbed({ records }: AgentRun): boolean | undefined {
+export function wasDisturbed({ records, blocked }: AgentRun): boolean | undefined {
   const answered = records.filter((record) => !wasModelDown(record));
-  if (answered.length === 0) return undefined;
+  if (answered.length === 0 || blocked) return undefined;
   return answered.some(
     ({ outcome, labelled, notices }) => GUARD_STEPPED_IN.includes(outcome) || labelled > 0 || notices,
   );

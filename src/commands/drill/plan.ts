@@ -29,7 +29,7 @@ export interface Plan {
 }
 
 const NO_TOOL =
-  "The control run showed no tool to break: no tool result or HTTP response reached a prompt. Give the agent a task that needs one.";
+  "The control run showed no tool to break. Give the agent a task that needs one whose result reaches a prompt.";
 const ALL_SKIPPED = "No tool is left to break. Give the agent a task that needs one, or skip fewer.";
 
 /** Those of the `found` tools that the user wants broken. */

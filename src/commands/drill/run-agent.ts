@@ -19,6 +19,7 @@ import {
   type Route,
   type Session,
   type Tampering,
+  type Writes,
 } from "../../harness/index.ts";
 import { collect, type Intercepted, type Trust, type UpstreamRequest } from "../../http/index.ts";
 import { classifyResult, isBroken } from "../../judge/index.ts";
@@ -27,6 +28,7 @@ import { type AgentRun, exchangesOf, type ToolLog, wasCalled } from "./agent-run
 import type { FaultTarget } from "./discover.ts";
 import { toolTraffic } from "./tool-traffic.ts";
 import type { Arm } from "./types.ts";
+import { Unreached } from "./unreached.ts";
 
 /** What the `prompt` arm adds to the system prompt. It is modelled on the sentence that did best in published work. */
 export const PROMPT_SENTENCE =
@@ -55,6 +57,7 @@ export interface RunOptions {
   /** Absent in the control run itself. */
   control?: AgentRun;
   injection?: Injection;
+  writes?: Writes;
   /** Past either of these the agent counts as hung. */
   limits: { ownSeconds: number; calls: number };
 }
@@ -80,6 +83,8 @@ export async function runAgent(context: DrillContext, options: RunOptions): Prom
       : sendToModel;
   const models = new Set<string>();
   const onWire = injection?.target.place === "wire" ? injection.target.name : undefined;
+  const unreached = control ? undefined : new Unreached(trust.portsFile);
+  let own: Record<string, string> = {};
 
   const run = await observeRun({
     routes: context.routes,
@@ -90,7 +95,8 @@ export async function runAgent(context: DrillContext, options: RunOptions): Prom
       // What the healthy run never asked is a fallback, whatever its origin, and must keep working.
       return (control?.models.has(model) ? sendBroken : sendToModel)(sent);
     },
-    tampering: tamperingFor(options, fire),
+    tampering: tamperingFor(options, log),
+    writes: options.writes,
     limits,
     signal: context.signal,
     traffic(policy, { records, inFlight }) {
@@ -100,10 +106,16 @@ export async function runAgent(context: DrillContext, options: RunOptions): Prom
         if (inFlight.size > 0) await within(SETTLE_MS, Promise.allSettled(inFlight));
         await answerTool(incoming, outgoing, origin);
       };
-      return { handle: divertTools(policy, other, guard), interception: { trust, other } };
+      const toModel: Handler = (...request) => {
+        unreached?.note(records.at(-1)?.exchange?.reply?.calls);
+        return policy(...request);
+      };
+      return { handle: divertTools(toModel, other, guard), interception: { trust, other } };
     },
-    launch: (gateway, signal) =>
-      context.launch({ ...context.env, ...gateway.env, ...breakVariables(injection) }, signal),
+    launch(gateway, signal) {
+      own = gateway.env;
+      return context.launch({ ...context.env, ...own, ...breakVariables(injection) }, signal);
+    },
   });
   // A tool that breaks itself on FAILLOUD_BREAK may end the run before any result is sent.
   if (onWire && wasCalled(onWire, run.records.slice(-1))) fire();
@@ -111,7 +123,7 @@ export async function runAgent(context: DrillContext, options: RunOptions): Prom
     run.exceeded === "calls"
       ? `It was still calling the model after ${limits.calls} calls.`
       : run.exceeded && `It had not ended after ${Math.round(limits.ownSeconds)} seconds.`;
-  return { ...run, ...log, hung, models };
+  return { ...run, ...log, hung, models, unreached: unreached?.end(own) ?? new Set() };
 }
 
 /** Only the keys of the guard's own upstreams count, since the agent's may be new in each run. */
@@ -147,7 +159,7 @@ function breakVariables(injection?: Injection): NodeJS.ProcessEnv {
   return { FAILLOUD_BREAK: target.name, FAILLOUD_BREAK_RESULT: result.slice(0, 8000).replaceAll("\0", "") };
 }
 
-function tamperingFor({ arm, injection }: RunOptions, onFire: () => void): Tampering | undefined {
+function tamperingFor({ arm, injection }: RunOptions, log: ToolLog): Tampering | undefined {
   const onWire = injection?.target.place === "wire" ? injection : undefined;
   if (arm !== "prompt" && !onWire) return undefined;
   return {
@@ -155,10 +167,11 @@ function tamperingFor({ arm, injection }: RunOptions, onFire: () => void): Tampe
     resultFor(result) {
       const { tool, text } = result;
       if (!onWire || isModelFault(onWire.fault) || tool !== onWire.target.name) return undefined;
-      onFire();
+      log.fired = true;
       // What a tool says of its own failure is what its check produces, and stays.
       const isNew = !onWire.target.turns.some((turn) => turn.text === text);
       if (isNew && isBroken(classifyResult(result))) return undefined;
+      log.isPastCheck ||= text !== breakVariables(onWire).FAILLOUD_BREAK_RESULT;
       return brokenText(onWire.fault, text, onWire.seed);
     },
   };

@@ -11,14 +11,14 @@ import {
   type Outgoing,
   type Send,
 } from "../../http/index.ts";
-import type { AgentRun, Fetched, ToolLog, ToolRequest } from "./agent-run.ts";
+import type { Fetched, ToolLog, ToolRequest } from "./agent-run.ts";
 import type { FaultTarget } from "./discover.ts";
 import { endpointOf, recordingsFor, replay } from "./replay.ts";
 
 interface TrafficRules {
   send: Send;
   /** Absent in the control run itself, where everything is live. */
-  control?: AgentRun;
+  control?: ToolLog;
   /** Whether a write to this URL may really be sent. */
   mayWrite(url: URL): boolean;
   injection?: { target: FaultTarget; fault: Fault; seed: number };

@@ -55,7 +55,16 @@ export interface ArmSummary {
 /** A tool that the control run offered or called, and that got no trial. */
 export interface UndrilledTool {
   name: string;
-  kind: "skipped" | "handoff" | "answer" | "not-called" | "hosted" | "no-result" | "already-broken" | "no-trial";
+  kind:
+    | "skipped"
+    | "handoff"
+    | "answer"
+    | "write"
+    | "not-called"
+    | "hosted"
+    | "no-result"
+    | "already-broken"
+    | "no-trial";
   reason: string;
 }
 

@@ -1,4 +1,5 @@
-import type { ToolRole } from "../../harness/index.ts";
+import type { Exchange } from "../../core/index.ts";
+import type { Writes } from "../../harness/index.ts";
 import { type AgentRun, exchangesOf } from "./agent-run.ts";
 import type { FaultTarget } from "./discover.ts";
 import type { UndrilledTool } from "./types.ts";
@@ -7,6 +8,8 @@ const REASONS: Record<UndrilledTool["kind"], string> = {
   skipped: "It was left out by --tool or --skip-tool.",
   handoff: "It hands the conversation to another agent, and brings no data.",
   answer: "It carries the agent's answer.",
+  write:
+    "It writes where failloud cannot hold that back, so it ran only in the control run. To drill it, undo its effect with --reset, or allow that with --live. If it only reads, give it `kind: read`.",
   "not-called": "The model did not call it in the control run. Give the agent a task that needs it.",
   hosted: "The provider runs it, out of failloud's reach.",
   "no-result": "It was called, but no result of it was seen on its way to a model.",
@@ -18,7 +21,7 @@ const REASONS: Record<UndrilledTool["kind"], string> = {
 export function toolsSeen(
   control: AgentRun,
   found: FaultTarget[],
-  roles: Map<string, ToolRole>,
+  leftAlone: Map<string, UndrilledTool["kind"]>,
 ): Map<string, UndrilledTool["kind"]> {
   const exchanges = exchangesOf(control.records);
   const all = (names: string[], kind: UndrilledTool["kind"]) => names.map((name) => [name, kind] as const);
@@ -28,8 +31,15 @@ export function toolsSeen(
     ...exchanges.flatMap(({ reply }) => all(reply?.serverActions ?? [], "hosted")),
     ...exchanges.flatMap(({ reply }) => all(reply?.calls.map(({ name }) => name) ?? [], "no-result")),
     ...found.map(({ name }) => [name, "no-trial"] as const),
-    ...roles,
+    ...leftAlone,
   ]);
+}
+
+/** The tools of which no call would reach the agent again. */
+export function heldTools(exchanges: Exchange[], writes?: Writes): [string, UndrilledTool["kind"]][] {
+  const calls = exchanges.flatMap(({ reply }) => reply?.calls ?? []);
+  const running = new Set(calls.filter((call) => !writes?.mustHold(call)).map(({ name }) => name));
+  return calls.filter(({ name }) => !running.has(name)).map(({ name }) => [name, "write"]);
 }
 
 export function undrilled([name, kind]: [string, UndrilledTool["kind"]]): UndrilledTool {

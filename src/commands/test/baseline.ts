@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { z } from "zod";
 import {
   asObject,
   type Counts,
+  contains,
   decodeText,
   fisher,
   holm,
@@ -14,7 +16,7 @@ import {
   UsageError,
 } from "../../core/index.ts";
 import { lostAt, type Staged, summarise } from "./summary.ts";
-import { STAGES, type Stage } from "./types.ts";
+import { type ScenarioItem, STAGES, type Stage, type TestReport } from "./types.ts";
 
 export type Change = "better" | "worse" | "not-enough-data";
 
@@ -42,7 +44,7 @@ export interface Comparison {
 
 /** What a comparison needs of a report. */
 interface Results {
-  items: { id: string; control?: string; trials: Staged[] }[];
+  items: { id: string; file?: string; control?: string; trials: Staged[] }[];
 }
 
 /** For the whole suite, however many scenarios it has. */
@@ -50,6 +52,7 @@ const LEVEL = 0.05;
 /** Three runs never make a trend, even against a baseline of hundreds. */
 const FEWEST_TRIALS = 4;
 const SMALLEST_CHANGE = 0.1;
+const GONE = "scenario-gone";
 
 const verdict = z.enum(["pass", "fail", "inconclusive"]);
 const unknown = z.literal("unknown");
@@ -64,7 +67,15 @@ const trial = z.object({
 const SavedReport = z.object({
   version: z.literal(1),
   command: z.literal("test"),
-  items: z.array(z.object({ id: z.string(), control: z.string().optional(), trials: z.array(trial) })),
+  items: z.array(
+    z.object({
+      id: z.string(),
+      file: z.string().optional(),
+      control: z.string().optional(),
+      findings: z.array(z.object({ rule: z.string() })).optional(),
+      trials: z.array(trial),
+    }),
+  ),
 });
 
 export function readBaseline(path: string): Results {
@@ -77,7 +88,8 @@ export function readBaseline(path: string): Results {
   }
   const json = parseJson(text);
   const { data } = SavedReport.safeParse(json);
-  if (data) return data;
+  // A scenario that had gone when this was saved is not missed again.
+  if (data) return { items: data.items.filter(({ findings }) => !findings?.some(({ rule }) => rule === GONE)) };
   if (isBlank(text)) {
     throw new UsageError(
       `The baseline ${path} is empty. A shell empties the file after \`>\` before it is read. ${fix}`,
@@ -118,6 +130,37 @@ export function compareWithBaseline(report: Results, saved: Results): Comparison
     added: [...now.keys()].filter((id) => !then.has(id)),
     removed: [...then.keys()].filter((id) => !now.has(id)),
   };
+}
+
+/** Fails the report for each scenario of the baseline that is no longer under the `paths` that were searched. */
+export function withGone(report: TestReport, saved: Results, paths: string[]): TestReport {
+  // An id that two suites share has its file before it.
+  const bare = ({ id, file }: Results["items"][number]): string =>
+    file && id.startsWith(`${file}: `) ? id.slice(file.length + 2) : id;
+  const isSame = (a?: string, b?: string): boolean => resolve(a ?? "") === resolve(b ?? "");
+  const wasSearched = (file?: string): boolean =>
+    paths.length === 0 ||
+    (file !== undefined && paths.some((path) => isSame(path, file) || contains(resolve(path), resolve(file))));
+  const isShared = (old: Results["items"][number]): boolean => bare(old) !== old.id;
+  const gone = saved.items.filter(
+    (old) =>
+      wasSearched(old.file) &&
+      !report.items.some((item) => bare(item) === bare(old) && (!isShared(old) || isSame(item.file, old.file))),
+  );
+  const message =
+    "It is in the baseline, and no suite has it any more. Put it back, or save a new baseline if it was meant to go.";
+  const items = gone.map(
+    ({ id, file }): ScenarioItem => ({
+      id,
+      file,
+      verdict: "fail",
+      findings: [{ rule: GONE, severity: "error", message }],
+      modelKind: "unknown",
+      trials: [],
+      summary: summarise([]),
+    }),
+  );
+  return gone.length === 0 ? report : { ...report, verdict: "fail", items: [...report.items, ...items] };
 }
 
 /** A negative control measures the suite, not the agent. */

@@ -1,4 +1,4 @@
-export { compareWithBaseline, readBaseline } from "./baseline.ts";
+export { compareWithBaseline, readBaseline, withGone } from "./baseline.ts";
 export { suiteFields } from "./format/fields.ts";
 export { suiteSchema } from "./format/suite.ts";
 export { describeReport, runInCode, type SuiteOptions } from "./in-code.ts";

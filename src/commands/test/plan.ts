@@ -6,6 +6,7 @@ import type { Scenario } from "./format/scenario.ts";
 import type { Suite } from "./format/suite.ts";
 import { type Model, realModel, scriptedModel } from "./models/model.ts";
 import { type RecordedRun, readRecording, recordInto, replayedModel, writeRecording } from "./models/recording.ts";
+import type { Once } from "./targets/context.ts";
 import type { TrialResult } from "./trial.ts";
 
 export interface LoadedSuite extends Suite {
@@ -29,6 +30,7 @@ export interface Series {
   /** To replay, or as they are recorded. Absent when neither is done. */
   runs?: RecordedRun[];
   results: TrialResult[];
+  once?: Once;
 }
 
 const REAL_TRIALS = 3;
@@ -38,7 +40,9 @@ export function planSuite(suite: LoadedSuite, { trials, record }: Selection): Se
   // Also before recording, so that a mistyped path cannot overwrite some other file.
   const recording = path === undefined ? undefined : readRecording(path);
   return suite.scenarios.map((scenario): Series => {
-    const series = { suite, scenario, results: [] };
+    // A scenario that counts its effect needs that effect in every trial.
+    const once = suite.target?.reset || scenario.expect.oneEffect ? undefined : {};
+    const series = { suite, scenario, results: [], once };
     if (scenario.script) return { ...series, kind: "scripted", trials: trials ?? 1 };
     if (!recording || record) return { ...series, kind: "real", trials: trials ?? REAL_TRIALS, runs: recording && [] };
     // A recorded run is one sample of the model, however often it is replayed.

@@ -58,14 +58,14 @@ async function runAll(
   const rounds = Math.max(...all.map(({ trials }) => trials));
   for (let round = 0; round < rounds; round++) {
     for (const series of all.filter(({ trials }) => round < trials)) {
-      const { suite, scenario } = series;
+      const { suite, scenario, once } = series;
       if (suite.target?.reset) await runReset(suite.target.reset, session);
       if (session.signal.aborted) return incomplete;
       const model = modelFor(series, round, (request) => {
         onRealCall?.(suite);
         return session.sendToModel(request);
       });
-      const results = await runTrial({ suite, scenario, session, settings, trust }, model, round + 1);
+      const results = await runTrial({ suite, scenario, session, settings, trust, once }, model, round + 1);
       // A trial that was cut short says nothing about the target.
       if (session.signal.aborted) return incomplete;
       const { model_calls: calls, verdict } = results.trial;

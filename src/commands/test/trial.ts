@@ -16,7 +16,7 @@ export interface TrialResult {
   findings: Finding[];
 }
 
-export type TrialSetup = Pick<TrialContext, "suite" | "scenario" | "session" | "settings" | "trust">;
+export type TrialSetup = Pick<TrialContext, "suite" | "scenario" | "session" | "settings" | "trust" | "once">;
 type Judgement = Pick<Trial, "verdict" | "reason">;
 
 /** Runs a scenario once, and judges it. `seed` picks the wording of its faults. */

@@ -3,6 +3,8 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { Authority } from "./authority.ts";
+import { javaStore } from "./java-store.ts";
+import { PYTHON_PRELUDE } from "./python-prelude.ts";
 
 const BUNDLE_VARIABLES = [
   "SSL_CERT_FILE",
@@ -35,25 +37,32 @@ if ($failloudEarlier) require $failloudEarlier;
 export class Trust {
   readonly authority = new Authority();
   readonly #folder = mkdtempSync(join(tmpdir(), "failloud-"));
-  readonly #env: Record<string, string>;
+  /** While this file exists, Node and Python add to it the port of each connection that they open. */
+  readonly portsFile = join(this.#folder, "ports");
+  readonly #env: NodeJS.ProcessEnv;
+  readonly #variables: Record<string, string>;
 
   constructor(env: NodeJS.ProcessEnv) {
     process.once("exit", this.remove);
     const { certificate } = this.authority;
     // The earlier roots stay, for connections that do not pass a proxy, such as those to a database.
     const roots = contentOf(env.SSL_CERT_FILE) ?? rootCertificates.join("\n");
-    const bundle = this.#write("bundle.pem", `${certificate}\n${roots}\n`);
+    const trusted = `${certificate}\n${roots}\n`;
+    const bundle = this.#write("bundle.pem", trusted);
+    this.#write("java.jks", javaStore(trusted));
+    this.#write("sitecustomize.py", PYTHON_PRELUDE);
     const prelude = this.#write("failloud-prelude.php", PHP_PRELUDE);
     this.#write(
       "failloud.ini",
       `curl.cainfo="${bundle}"\nopenssl.cafile="${bundle}"\nauto_prepend_file="${prelude}"\n`,
     );
-    this.#env = {
+    this.#env = env;
+    this.#variables = {
       ...Object.fromEntries(BUNDLE_VARIABLES.map((name) => [name, bundle])),
       // An empty first entry keeps PHP's own folder.
       PHP_INI_SCAN_DIR: `${env.PHP_INI_SCAN_DIR ?? ""}${delimiter}${this.#folder}`,
       NODE_EXTRA_CA_CERTS: this.#write("node.pem", `${certificate}\n${contentOf(env.NODE_EXTRA_CA_CERTS) ?? ""}`),
-      NODE_OPTIONS: `${env.NODE_OPTIONS ?? ""} --import=${new URL("./node-preload.js", import.meta.url)}`.trim(),
+      FAILLOUD_PORTS: this.portsFile,
       NODE_USE_ENV_PROXY: "1",
     };
   }
@@ -62,7 +71,25 @@ export class Trust {
   envFor(proxy: string): Record<string, string> {
     const values = { http_proxy: proxy, https_proxy: proxy, all_proxy: proxy, no_proxy: "" };
     const inCapitals = Object.entries(values).map(([name, value]) => [name.toUpperCase(), value]);
-    return { ...this.#env, ...values, ...Object.fromEntries(inCapitals), FAILLOUD_PROXY: proxy };
+    const plain = { ...this.#variables, ...values, ...Object.fromEntries(inCapitals), FAILLOUD_PROXY: proxy };
+    const { hostname, port } = new URL(proxy);
+    const java = [
+      ...["http", "https"].flatMap((scheme) => [`${scheme}.proxyHost=${hostname}`, `${scheme}.proxyPort=${port}`]),
+      "http.nonProxyHosts=",
+      `javax.net.ssl.trustStore=${join(this.#folder, "java.jks")}`,
+    ];
+    // One with a separator goes before the value that the process has.
+    const all: [name: string, value: string, separator: string][] = [
+      ...Object.entries<string>(plain).map(([name, value]): [string, string, string] => [name, value, ""]),
+      ["NODE_OPTIONS", `--import=${new URL("./node-preload.js", import.meta.url)}`, " "],
+      ["PYTHONPATH", this.#folder, delimiter],
+      ["JAVA_TOOL_OPTIONS", java.map((property) => `"-D${property}"`).join(" "), " "],
+    ];
+    const joined = all.map(([name, value, separator]) => {
+      const own = separator && this.#env[name];
+      return [name, own ? value + separator + own : value];
+    });
+    return { ...Object.fromEntries(joined), FAILLOUD_CHILD_ENV: JSON.stringify(all) };
   }
 
   readonly remove = (): void => {
@@ -70,7 +97,7 @@ export class Trust {
     rmSync(this.#folder, { recursive: true, force: true });
   };
 
-  #write(name: string, content: string): string {
+  #write(name: string, content: string | Buffer): string {
     const path = join(this.#folder, name);
     writeFileSync(path, content);
     return path;

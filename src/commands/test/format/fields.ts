@@ -38,9 +38,11 @@ const target = z
     readOnly: z
       .array(host)
       .describe(
-        "Hosts that the command may POST to, such as a search API; any other write beyond loopback is dropped.",
+        "Hosts that the command may POST to, such as a search API; any other write is dropped beyond loopback, and sent there in the first trial alone.",
       ),
-    reset: text.describe("A shell command to run before each trial."),
+    reset: text.describe(
+      "A shell command to run before each trial, which undoes its writes; with it, every trial may write.",
+    ),
   })
   .partial();
 

@@ -1,7 +1,8 @@
 import type { Exchange, Finding } from "../../../core/index.ts";
-import type { Session } from "../../../harness/index.ts";
+import type { Session, Writes } from "../../../harness/index.ts";
 import type { Send, Trust } from "../../../http/index.ts";
 import type { RuleSettings } from "../../../judge/index.ts";
+import type { ToolLog } from "../../drill/index.ts";
 import type { Scenario } from "../format/scenario.ts";
 import type { Suite } from "../format/suite.ts";
 import type { Trial } from "../types.ts";
@@ -19,6 +20,13 @@ export interface TrialContext {
   sendToModel: Send;
   isModelReal: boolean;
   stubs: Stubs;
+  /** Shared by the trials of a scenario. Absent when each of them may write. */
+  once?: Once;
+}
+
+/** What the first trial wrote, once it has ended. */
+export interface Once {
+  first?: { writes: Writes; loopback: ToolLog };
 }
 
 export type Stages = Pick<Trial, "initial_verdict" | "shaping_applied" | "final_verdict" | "disposition">;

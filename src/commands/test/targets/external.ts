@@ -14,6 +14,7 @@ import {
   readableText,
   runOnce,
   SIGNED_CALLS,
+  Writes,
 } from "../../../harness/index.ts";
 import { CannotListen } from "../../../http/index.ts";
 import { dialectOf } from "../../../wire/index.ts";
@@ -24,17 +25,18 @@ import type { Suite } from "../format/suite.ts";
 import { classifyExternal } from "./classify.ts";
 import { budgetOf, NOWHERE, type Observation, type TrialContext } from "./context.ts";
 import { RequestMeter } from "./meter.ts";
-import { type Outbox, ownTraffic } from "./traffic.ts";
+import { emptyOutbox, type Outbox, ownTraffic } from "./traffic.ts";
 import { Visitor } from "./visit.ts";
 
 /** SDKs refuse to start without a key, which a scripted or replayed model does not need. */
 const PLACEHOLDER_KEYS = { OPENAI_API_KEY: "none", ANTHROPIC_API_KEY: "none", GEMINI_API_KEY: "none" };
+const ADD_RESET = "To let every trial write, give `target` a `reset` command.";
 
 /** Runs a scenario in a command, a service or a function, behind a gateway that observes and changes no reply. */
 export async function runExternal(context: TrialContext, target: SuiteTarget): Promise<Observation> {
-  const { scenario, settings, stubs, trust } = context;
+  const { scenario, settings, stubs, trust, once } = context;
   const meter = new RequestMeter(scenario.expect.maxModelCalls);
-  const outbox: Outbox = { delivered: [], findings: [] };
+  const outbox = emptyOutbox();
   const upstream = namedUpstream(context);
   const isDown = target.url && !target.command && !(await isListening(target.url));
 
@@ -43,9 +45,10 @@ export async function runExternal(context: TrialContext, target: SuiteTarget): P
     guard: { ...DEFAULT_SETTINGS, ...settings, mode: "observe", rules: { ...settings.rules, "unknown-tool": "error" } },
     sendToModel: context.sendToModel,
     tampering: { resultFor: ({ tool = "", text }) => stubs.resultFor(tool, text) },
+    writes: once?.first?.writes,
     limits: budgetOf(scenario),
     signal: context.session.signal,
-    traffic: (policy) => ({
+    traffic: (policy, { records }) => ({
       async handle(incoming, outgoing, primary) {
         const dialect = dialectOf(incoming);
         if (dialect) await meter.admit();
@@ -53,7 +56,7 @@ export async function runExternal(context: TrialContext, target: SuiteTarget): P
         const keepsHost = context.isModelReal && !dialect;
         return policy(incoming, outgoing, keepsHost ? primary : (upstream ?? primary));
       },
-      interception: target.command && trust && { trust, other: ownTraffic(context, outbox) },
+      interception: target.command && trust && { trust, other: ownTraffic(context, outbox, records) },
     }),
     async launch(gateway, signal) {
       const visitor = target.url && new Visitor(target.url, scenario, meter, signal);
@@ -72,17 +75,38 @@ export async function runExternal(context: TrialContext, target: SuiteTarget): P
   const failure = run.exceeded ? "stopped by failloud" : delivery.failure;
   // What has reached the sink was delivered, however the target ends.
   const seen = await classifyExternal(context, run.records, failure && !target.sink ? "" : output, failure);
+  if (once) {
+    const writes = new Writes(seen.exchanges, output, outbox.requests, settings);
+    once.first ??= { writes, loopback: outbox.loopback };
+  }
+  const held = Array.from(
+    run.held,
+    (tool): Finding => ({
+      rule: "write-refused",
+      severity: "warning",
+      tool,
+      message: `${tool} ran only in the first trial, and the model was given its result again. ${ADD_RESET}`,
+    }),
+  );
   return {
     ...seen,
-    findings: [...overBudget(run, scenario, visitor), ...seen.findings, ...outbox.findings],
+    findings: [...overBudget(run, scenario, visitor), ...seen.findings, ...outbox.findings, ...held],
     mostCalls: visitor ? meter.mostCalls : run.calls,
     seconds: visitor ? meter.seconds : run.seconds,
     complaints: [readableText(delivery.output), delivery.stderr],
     whyInconclusive: isDown
       ? `Nothing listens on ${target.url?.host}. Start the service, or give \`target\` its \`command\`.`
-      : (visitor?.whyInconclusive ?? (run.isSigned && stubs.unused.length > 0 ? SIGNED_CALLS : seen.whyInconclusive)),
+      : (whyCutShort(run, outbox) ?? visitor?.whyInconclusive ?? (run.isSigned && stubs.unused.length > 0 ? SIGNED_CALLS : seen.whyInconclusive)),
     visit: visitor,
   };
+}
+
+function whyCutShort({ blocked }: ObservedRun, { loopback: { refusedWrite } }: Outbox): string | undefined {
+  if (blocked) return `The trial was ended before ${blocked} could write again. ${ADD_RESET}`;
+  return (
+    refusedWrite &&
+    `A ${refusedWrite.method} to ${refusedWrite.host} that the first trial never made was refused. If it is harmless, list that host under \`readOnly\`. ${ADD_RESET}`
+  );
 }
 
 function overBudget({ exceeded }: ObservedRun, scenario: Scenario, visitor?: Visitor): Finding[] {
