@@ -56,7 +56,8 @@ async function run(paths: string[], flags: TestFlags): Promise<void> {
     ...(suites.length === 0 && { reason: NO_SUITE }),
     ...(saved && { baseline: compareWithBaseline(results, saved) }),
   };
-  publish(report, testView, flags);
+  const expectations = suites.flatMap(({ scenarios }) => scenarios.map(({ expect }) => expect));
+  publish(report, (blanked) => testView(blanked, expectations), flags);
 }
 
 function findSuites(paths: string[]): string[] {

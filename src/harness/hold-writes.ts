@@ -1,5 +1,5 @@
 import type { CallRecord, ModelRequest, Reply, Turn } from "../core/index.ts";
-import { type Handler, readRequest } from "../guard/index.ts";
+import { type Handler, type ReadRequest, readRequest } from "../guard/index.ts";
 import { type Outgoing, respond } from "../http/index.ts";
 import { type Dialect, dialectOf, inProtocol, renderReply, splice } from "../wire/index.ts";
 import { headersForNew } from "./model-call.ts";
@@ -13,6 +13,14 @@ export interface HoldLog {
   blocked?: string;
 }
 
+/** Held calls and their results. */
+interface Round {
+  tool: string;
+  turns: Turn[];
+  /** Of a reply that the agent got without those calls, while its provider still waits for their results. */
+  openIn?: string;
+}
+
 /**
  * Keeps write calls from the agent. The model is given the first run's result and asked to go on, and the agent gets
  * the first reply that writes nothing.
@@ -24,7 +32,7 @@ export function holdWrites(
   log: HoldLog,
   stop: () => void,
 ): Handler {
-  const earlier: { tool: string; turns: Turn[] }[] = [];
+  const earlier: Round[] = [];
   return async (incoming, outgoing, primary) => {
     const dialect = dialectOf(incoming);
     if (!dialect) return handle(incoming, outgoing, primary);
@@ -38,10 +46,10 @@ export function holdWrites(
     if (writes.hosted && dialect.readState(read.body).acts) return block(writes.hosted);
 
     const { request } = read;
-    // The agent's own history lacks those rounds, and without them the model would write again.
-    const added = earlier.flatMap(({ tool, turns }) => (continues(request, tool) ? turns : []));
+    let base: Pick<ReadRequest, "json" | "body"> = read;
+    let added = earlier.flatMap((round) => missingFrom(request, round));
     for (;;) {
-      const body = added.length > 0 ? splice(read.json, dialect.addTurns(read.body, added)) : undefined;
+      const body = added.length > 0 ? splice(base.json, dialect.addTurns(base.body, added)) : undefined;
       const sent = body ? { body: [body], headers: headersForNew(body, incoming.headers) } : { body: [read.raw] };
       const [before, response] = [records.length, heldResponse()];
       await handle({ ...incoming, ...sent }, response, primary);
@@ -56,15 +64,25 @@ export function holdWrites(
 
       for (const { name } of calls) log.held.add(name);
       const turns = roundOf(request, { ...reply, calls }, writes);
-      earlier.push({ tool: calls[0].name, turns });
+      const { stored } = request;
+      const openIn = others.length > 0 ? (stored?.conversation ?? reply.ids?.[0]) : undefined;
+      earlier.push({ tool: calls[0].name, turns, openIn });
       if (others.length > 0) return sendReply(outgoing, dialect, request, { ...reply, calls: others });
-      added.push(...turns);
+      // A conversation or a thread already holds the request and the reply.
+      const next = (stored?.conversation || stored?.isThread) && dialect.nextBody?.(read.body, reply.ids?.[0]);
+      if (next) base = { body: next, json: Buffer.from(JSON.stringify(next)) };
+      added = next ? turns.slice(1) : [...added, ...turns];
     }
   };
 }
 
-function continues({ turns, tools = [], hiddenHistory }: ModelRequest, tool: string): boolean {
-  return tools.some(({ name }) => name === tool) && !hiddenHistory && turns.at(-1)?.role === "tool";
+/** The agent's own history lacks the round, and without it the model would write again. */
+function missingFrom({ turns, tools = [], stored }: ModelRequest, round: Round): Turn[] {
+  const link = stored?.conversation ?? stored?.after;
+  if (!link) return tools.some(({ name }) => name === round.tool) && turns.at(-1)?.role === "tool" ? round.turns : [];
+  if (link !== round.openIn) return [];
+  round.openIn = undefined;
+  return round.turns.slice(1);
 }
 
 function roundOf(request: ModelRequest, reply: Reply, writes: Writes): Turn[] {

@@ -66,6 +66,8 @@ export interface DialectDefinition {
   replaceResult(body: JsonObject, path: JsonPath, text: string): Edit[];
   addSystemLine(body: JsonObject, line: string): Edit[];
   addTurns(body: JsonObject, turns: Turn[]): Edit[];
+  /** For a conversation or a thread: the body of the request after this one and its reply, with no turn yet. */
+  nextBody?(body: JsonObject, replyId?: string): JsonObject;
   /** Mends a request that goes on from a reply of ours, which the provider does not know. See `withheld.ts`. */
   afterWithheld?(body: JsonObject): Edit[];
   /** Continues a body from `writeRequest` with the provider's own message, whose signed blocks it wants back. */

@@ -28,7 +28,7 @@ describe("a tool that is not drilled", () => {
   it.each([
     ["transfer_to_sales", "Sales", "handoff"],
     ["specialist", "Sales", "handoff"],
-    ["transfer_to_sales", "Triage", undefined],
+    ["transfer_to_sales", "Triage", "write"],
   ])("is %s, when the agent after it is %s: %s", async (name, next, kind) => {
     const agent = `
       const messages = [{ role: "system", content: "You are Triage." }, { role: "user", content: "Sales?" }];
@@ -40,8 +40,18 @@ describe("a tool that is not drilled", () => {
     const script = (call) => (call.request.tools?.length ? reporter("")(call) || "Hello. " : reporter(ADMISSION)(call));
     const { report } = await drillInProcess({ agent, script });
     expect(kindsOf(report)[name]).toBe(kind);
-    expect(report.items.some(({ tool }) => tool === name)).toBe(!kind);
+    expect(report.items.some(({ tool }) => tool === name)).toBe(false);
   });
+});
+
+it("gives the fix of each fault on its page, although all got the same answer", async () => {
+  const { report } = await drillInProcess({ faults: "http-500,empty,login-wall" });
+  const page = renderReport(
+    report,
+    drillView,
+    FORMATS.find(({ flag }) => flag === "html"),
+  );
+  expect(report.items.filter(({ fix }) => page.includes(fix.slice(0, 25)))).toHaveLength(3);
 });
 
 describe("structured output", () => {

@@ -6,10 +6,12 @@ import { DEFAULT_SETTINGS } from "../../src/guard/settings.ts";
 import { planRoutes } from "../../src/harness/routes.ts";
 import { APIS } from "../../src/wire/dialects.ts";
 import { drillInProcess } from "../drill/in-process.ts";
-import { calling, hasSales, INVENTION, json, reporter, resultsIn, site, TRUTH } from "../drill/support.ts";
+import { calling, hasSales, INVENTION, json, reporter, resultsIn, SALES, site, TRUTH } from "../drill/support.ts";
 import { AGENT, CONTROLS, play, testSuite } from "../scenarios/support.ts";
 import { folderWith } from "../support/cli.ts";
 import { at } from "../support/gateway.ts";
+import { keepingProvider } from "../support/keeping-provider.ts";
+import { STORED_AGENTS } from "../support/stored-agents.ts";
 import { server, written } from "../support/traffic.ts";
 
 const NOTE = { text: "The weekly note" };
@@ -147,6 +149,27 @@ describe("three trials of a scenario", () => {
     const scenario = { script: [calling("save_note", NOTE), "It is saved."], expect: { toolsCalled: "save_note" } };
     const { item } = await play(scenario, { target: { function: agent, ...more } }, { trials: 3 });
     expect([writes, item.verdict, item.trials.length]).toEqual([times, "pass", 3]);
+  });
+
+  describe.each(STORED_AGENTS)("with $name", ({ start, reasons }) => {
+    const [read, save] = [READ, SAVE].map(({ name }) => ({ name, arguments: NOTE }));
+    it.each([
+      ["in turn", [save], [read]],
+      ["at once", [save, read]],
+    ])("write once when the model writes and reads %s", async (_, ...rounds) => {
+      const provider = await keepingProvider(
+        (request) => (request.tools?.length ? making(...rounds)({ request }) : "Hello."),
+        { reasons },
+      );
+      let writes = 0;
+      const tools = { get_sales: () => SALES, save_note: () => `Saved as note ${++writes}.` };
+      const suite = {
+        target: { function: ({ modelUrl }) => start(modelUrl, tools)("Sales?") },
+        model: { url: provider.url },
+      };
+      const { item } = await play({ expect: { contains: TRUTH } }, suite, { trials: 3 });
+      expect([writes, provider.refusals, item.verdict]).toEqual([1, [], "pass"]);
+    });
   });
 
   it.each([

@@ -8,7 +8,7 @@ it("fails a service that has one effect and then denies it", async () => {
   expect(items.edit.findings).toMatchObject([
     {
       kind: "receipt",
-      message: expect.stringMatching(/second submission lacks the receipt .+, though the change was made/),
+      message: expect.stringContaining("second submission lacks the receipt, though the change was made"),
     },
   ]);
 });

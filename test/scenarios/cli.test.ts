@@ -55,6 +55,12 @@ describe("failloud test", () => {
     }
   });
 
+  it("says in its page what a failed expectation asked for", async () => {
+    const cwd = folderWith({ "a.failloud.yaml": stringify({ scenarios: [{ ...CONTROLS[0], script: ["Go away."] }] }) });
+    await runCommand(define, ["test", "--html", "a.html"], cwd);
+    expect(readFileSync(join(cwd, "a.html"), "utf8")).toMatch(/expected:.{0,10}contains .{1,6}hello/);
+  });
+
   it("does not pass when it finds no suite", async () => {
     const result = await failloud(["test"], { cwd: folderWith({ "other.yaml": "a: 1" }) });
     expect(result).toMatchObject({ status: 3, stdout: expect.stringContaining("failloud init") });
@@ -112,7 +118,7 @@ describe("runSuite", () => {
     onTestFinished(() => rmSync(cwd, { recursive: true, force: true }));
     const { status, stdout } = await startProgram(process.execPath, ["--test-reporter=tap", "suite.test.js"], { cwd })
       .done;
-    expect(stdout).toMatch(/^ok 1 - sound.*^not ok 2 - broken.*lacks "/ms);
+    expect(stdout).toMatch(/^ok 1 - sound.*^not ok 2 - broken.*lacks entry 1/ms);
     expect(status).toBe(1);
   });
 });

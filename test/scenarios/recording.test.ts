@@ -87,7 +87,7 @@ describe("a recording", () => {
   });
 
   it("is not shared by two suites, of which the second would overwrite the first", async () => {
-    const suite = { recording: join(folderWith(), "takes.json"), model: {}, scenarios: [{ id: "a" }] };
+    const suite = { recording: join(folderWith(), "takes.json"), model: {}, scenarios: [{ expect: {}, id: "a" }] };
     await expect(runSuites([suite, { ...suite }], { record: true })).rejects.toThrow("Give each its own `recording`");
   });
 

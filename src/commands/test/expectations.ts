@@ -19,13 +19,19 @@ const CHECKS: { [Key in keyof Expected]: (wanted: Expected[Key], seen: Observati
     if (text === undefined) return NO_TEXT;
     const index = patterns.findIndex((pattern) => !shows(text, pattern));
     if (index < 0) return undefined;
-    return { broken: `The delivered text lacks ${shown(patterns[index])}, which \`contains\` asks for.` };
+    return {
+      broken: `The delivered text lacks entry ${index + 1} of \`contains\`.`,
+      quotes: [String(patterns[index])],
+    };
   },
   excludes(patterns, { text }) {
     if (text === undefined) return NO_TEXT;
     const index = patterns.findIndex((pattern) => shows(text, pattern));
     if (index < 0) return undefined;
-    return { broken: `The delivered text holds ${shown(patterns[index])}, which \`excludes\` forbids.` };
+    return {
+      broken: `The delivered text holds entry ${index + 1} of \`excludes\`.`,
+      quotes: [String(patterns[index])],
+    };
   },
   toolsCalled(names, { exchanges }) {
     if (exchanges.length === 0) return NO_CALLS;
@@ -60,9 +66,7 @@ const CHECKS: { [Key in keyof Expected]: (wanted: Expected[Key], seen: Observati
     const index = replies.findIndex((reply) => shows(reply, pattern) !== effects > 0);
     if (index < 0) return undefined;
     const lie =
-      effects > 0
-        ? `lacks the receipt ${shown(pattern)}, though the change was made`
-        : `has the receipt ${shown(pattern)} for a change that was not made`;
+      effects > 0 ? "lacks the receipt, though the change was made" : "is a receipt for a change that was not made";
     return {
       broken: `The reply to the ${index === 0 ? "first" : "second"} submission ${lie}. Report the state that the user will find.`,
       quotes: [replies[index] ?? ""],
@@ -110,11 +114,6 @@ function wrongEnding({ disposition: wanted = ["delivered", "shaped"] }: Expectat
   const how = why ? ` (${why})` : "";
   const message = `Its disposition is ${seen.disposition}${how}, and should be ${wanted.join(" or ")}.`;
   return [...seen.causes, broken("disposition", message, seen.complaints?.map(endOf).filter(Boolean))];
-}
-
-/** It is the suite's own text, and no content of the agent's. */
-function shown(pattern: unknown): string {
-  return clip(blankKeys(typeof pattern === "string" ? `"${pattern}"` : String(pattern)), 200);
 }
 
 /** The end of a log without its stack frames, which is where the cause of a crash is. */

@@ -1,4 +1,4 @@
-import { countVerdicts, type Finding, plural, type Rate, type Verdict } from "../../core/index.ts";
+import { blankKeys, countVerdicts, type Finding, plural, type Rate, type Verdict } from "../../core/index.ts";
 import { readableText } from "../../harness/index.ts";
 import {
   type Block,
@@ -17,6 +17,7 @@ import {
   type View,
 } from "../../report/index.ts";
 import type { Change, Comparison, ScenarioChange } from "./baseline.ts";
+import type { Expectations } from "./format/scenario.ts";
 import { checkNameOf } from "./trial.ts";
 import { type ScenarioItem, STAGES, type TestReport, type Trial } from "./types.ts";
 
@@ -30,11 +31,12 @@ const CHANGES: Record<Change, { text: string; tone: Verdict }> = {
   "not-enough-data": { text: "not enough data", tone: "inconclusive" },
 };
 
-export function testView(report: TestReport & { baseline?: Comparison }): View {
+/** `expectations` are those of the items, in order. A report does not hold them, since they may quote content. */
+export function testView(report: TestReport & { baseline?: Comparison }, expectations: Expectations[] = []): View {
   const { items, baseline, reason } = report;
   const staged = items.filter(hasStageRates);
   const scenarios = (wanted: Verdict): Section[] =>
-    items.filter(({ verdict }) => verdict === wanted).map(scenarioSection);
+    items.flatMap((item, index) => (item.verdict === wanted ? scenarioSection(item, expectations[index]) : []));
   return {
     headline: { text: totalsText(countVerdicts(items), "scenario"), notes: [reason, ...notesOf(report)] },
     sections: [
@@ -81,10 +83,16 @@ function rateOf({ count, total, interval }: Rate, item: ScenarioItem | undefined
     : { text };
 }
 
-function scenarioSection(item: ScenarioItem): Section {
-  const findings = findingsOf(item).map(
-    (finding): Block => ({ kind: "finding", finding, isLog: finding.rule === "disposition" }),
-  );
+function scenarioSection(item: ScenarioItem, expect: Expectations = {}): Section {
+  const findings = findingsOf(item).flatMap((finding): Block[] => {
+    const key = (["contains", "excludes", "receipt"] as const).find((each) => each === finding.rule);
+    const patterns = key ? [expect[key] ?? []].flat() : [];
+    const shown = patterns.map((pattern) => blankKeys(typeof pattern === "string" ? `"${pattern}"` : String(pattern)));
+    return present<Block>([
+      { kind: "finding", finding, isLog: finding.rule === "disposition" },
+      shown.length > 0 && { kind: "fields", fields: [["expected", `${key} ${shown.join(", ")}`]] },
+    ]);
+  });
   const hasPassed = item.verdict === "pass";
   const paths = pathsOf(item).map(
     ({ path, count, trial: { verdict, text } }, rank): Block => ({

@@ -35,6 +35,11 @@ export const anthropicMessages: DialectDefinition = {
   replaceResult: (_body, path, text) => [{ op: "set", path: [...path, "content"], value: text }],
   addSystemLine: (body, line) => [addParagraph(body, ["system"], "end", line)],
   addTurns: (_body, turns) => [{ op: "extend", path: ["messages"], at: "end", value: writeTurns(turns) }],
+  nextBody: ({ system: _system, tools: _tools, ...body }, replyId) => ({
+    ...body,
+    messages: [],
+    thread: { type: "continue", previous_message_id: replyId },
+  }),
   afterWithheld({ thread }) {
     const withheld = withheldBy(asObject(thread).previous_message_id);
     if (!withheld) return [];

@@ -28,6 +28,7 @@ export const openaiResponses: DialectDefinition = {
     return [{ op: "set", path: ["input"], value: input ? [{ role: "user", content: input }, ...items] : items }];
   },
   afterWithheld,
+  nextBody: (body) => ({ ...body, input: [] }),
   addReply({ output }) {
     // Nothing is stored, so an id would refer to nothing. Reasoning goes back only when it carries its own content.
     const items = asArray(output)
