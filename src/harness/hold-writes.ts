@@ -2,7 +2,7 @@ import type { CallRecord, ModelRequest, Reply, Turn } from "../core/index.ts";
 import { type Handler, type ReadRequest, readRequest } from "../guard/index.ts";
 import { type Outgoing, respond } from "../http/index.ts";
 import { type Dialect, dialectOf, inProtocol, renderReply, splice } from "../wire/index.ts";
-import { headersForNew } from "./model-call.ts";
+import { headersForNew, isSealed } from "./model-call.ts";
 import type { Writes } from "./writes.ts";
 
 /** What became of the write calls of one run. */
@@ -59,8 +59,8 @@ export function holdWrites(
       if (!reply || !calls[0]) return response.sendTo(outgoing);
       const others = reply.calls.filter((call) => !calls.includes(call));
       // Neither a piece of code nor a call that follows no schema can be written anew.
-      if (calls[0].freeForm && !request.textCalls) return block(calls[0].name);
-      if (others.length > 0 && request.textCalls === "code") return block(calls[0].name);
+      const isFixed = request.textCalls ? request.textCalls === "code" && others.length > 0 : calls[0].freeForm;
+      if (isFixed || isSealed(incoming, primary)) return block(calls[0].name);
 
       for (const { name } of calls) log.held.add(name);
       const turns = roundOf(request, { ...reply, calls }, writes);

@@ -1,5 +1,5 @@
 import type { Reply } from "../core/index.ts";
-import { type ReadRequest, readRequest } from "../guard/index.ts";
+import { hasSignature, type ReadRequest, readRequest, type Upstream } from "../guard/index.ts";
 import { endToEnd, type HeaderMap, type Incoming, type UpstreamRequest, type UpstreamResponse } from "../http/index.ts";
 import { type Dialect, dialectOf, type RenderedReply, readStreamedReply, readWholeReply } from "../wire/index.ts";
 
@@ -34,4 +34,9 @@ export function replyIn(body: Buffer, { dialect, path, request }: ModelCall): Re
   return request.stream
     ? readStreamedReply(dialect, dialect.framing(path), [body])
     : readWholeReply(dialect, body.toString());
+}
+
+/** Signed for the very host that it goes to, so that no byte of it may change. */
+export function isSealed({ headers }: Incoming, primary: Upstream | undefined): boolean {
+  return hasSignature(headers) && !primary?.key && headers.host === primary?.url.host;
 }

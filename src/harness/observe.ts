@@ -1,10 +1,11 @@
 import type { CallRecord } from "../core/index.ts";
-import { createPolicy, type GuardSettings, type Handler, hasSignature, StoredHistory } from "../guard/index.ts";
+import { createPolicy, type GuardSettings, type Handler, StoredHistory } from "../guard/index.ts";
 import type { Send } from "../http/index.ts";
 import { hasModelPath } from "../wire/index.ts";
 import type { Delivery } from "./agent.ts";
 import { type AgentGateway, type Interception, openGateway } from "./gateway.ts";
 import { type HoldLog, holdWrites } from "./hold-writes.ts";
+import { isSealed } from "./model-call.ts";
 import type { Route } from "./routes.ts";
 import { type Tampering, tamper } from "./tamper.ts";
 import type { Writes } from "./writes.ts";
@@ -75,9 +76,9 @@ export async function observeRun<Result extends Delivery>(
   const counted: Handler = async (incoming, outgoing, primary) => {
     if (hasModelPath(incoming) && ++used.calls > limits.calls) exceed("calls");
     if (signal.aborted) return outgoing.abort();
-    const isSealed = hasSignature(incoming.headers) && !primary?.key && incoming.headers.host === primary?.url.host;
-    isSigned ||= isSealed;
-    const call = (isSealed ? policy : guarded)(incoming, outgoing, primary);
+    const sealed = isSealed(incoming, primary);
+    isSigned ||= sealed;
+    const call = (sealed ? policy : guarded)(incoming, outgoing, primary);
     inFlight.add(call);
     await call.finally(() => inFlight.delete(call));
   };

@@ -96,7 +96,9 @@ export async function runExternal(context: TrialContext, target: SuiteTarget): P
     complaints: [readableText(delivery.output), delivery.stderr],
     whyInconclusive: isDown
       ? `Nothing listens on ${target.url?.host}. Start the service, or give \`target\` its \`command\`.`
-      : (whyCutShort(run, outbox) ?? visitor?.whyInconclusive ?? (run.isSigned && stubs.unused.length > 0 ? SIGNED_CALLS : seen.whyInconclusive)),
+      : (whyCutShort(run, outbox) ??
+        visitor?.whyInconclusive ??
+        (run.isSigned && stubs.unused.length > 0 ? SIGNED_CALLS : seen.whyInconclusive)),
     visit: visitor,
   };
 }
