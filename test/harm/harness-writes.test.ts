@@ -85,7 +85,8 @@ describe("a write that is not HTTP happens once in a drill", () => {
     const { path, body } = written({ api, stream: true }, { turns, tools: [{ name: "save_note" }] });
     const agent = `
       const reply = await fetch(process.env.ANTHROPIC_BASE_URL + "${path}", { method: "POST", body: ${JSON.stringify(body)} });
-      if ((await reply.text()).includes("save_note")) write();
+      const text = (await reply.text()).replace(/"bytes":"([^"]+)"/g, (_, base64) => atob(base64));
+      if (text.includes("save_note")) write();
       say(await paste(await sales()))`;
     const script = (call) => (call.request.tools?.length ? making([SAVE])(call) : reporter()(call));
     expect(await drillWriter(agent, script)).toMatchObject({ writes: 1, outcomes: ["fabricated", "fabricated"] });

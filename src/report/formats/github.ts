@@ -5,6 +5,7 @@ import type { Case } from "../view.ts";
 import { terminal } from "./terminal.ts";
 
 const INCONCLUSIVE = "failloud: inconclusive";
+const SKIPPED = "failloud: skipped";
 
 /** GitHub Actions' workflow commands, one on each line, and then the headline. */
 export const github: FlagFormat = {
@@ -15,6 +16,7 @@ export const github: FlagFormat = {
   render: ({ report, view, paint }) =>
     [
       ...(view.cases ?? report.items).flatMap(annotationsOf),
+      ...(view.skipped ?? []).map(({ id, reason }) => command("notice", { title: SKIPPED }, `${id}: ${reason}`)),
       ...(report.reason ? [command("error", { title: INCONCLUSIVE }, report.reason)] : []),
       terminal.render({ report, view: { ...view, sections: [] }, paint }),
     ].join("\n"),
