@@ -1,6 +1,8 @@
+import { once } from "node:events";
 import { createServer } from "node:http";
-import { createServer as createSecureServer } from "node:https";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { createServer as createTlsServer } from "node:tls";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished } from "vitest";
 import type { DrillReport } from "../../src/commands/drill/types.ts";
@@ -36,16 +38,20 @@ type Pages = Record<string, (outgoing: Outgoing) => unknown>;
 
 /** A server that keeps a line for each request. With `secure`, its `env` makes failloud trust it. */
 export async function site(pages: Pages = {}, secure = false) {
-  const authority = new Authority();
   const hits: string[] = [];
-  const server = secure ? createSecureServer(authority.credentialsFor("127.0.0.1")) : createServer();
+  const server = createServer();
   const listener = await listen(server, {}, async ({ method, path, body }, outgoing) => {
     hits.push(`${method} ${path} ${await collect(body)}`.trim());
     await ({ "/sales": json(SALES), ...pages }[path] ?? pages[path.split("?")[0]] ?? json("{}", 404))(outgoing);
   });
   onTestFinished(() => listener.close());
-  const env = secure ? { NODE_EXTRA_CA_CERTS: join(folderWith({ "ca.pem": authority.certificate }), "ca.pem") } : {};
-  return { url: secure ? listener.url.replace("http:", "https:") : listener.url, hits, env };
+  if (!secure) return { url: listener.url, hits, env: {} };
+  const authority = new Authority();
+  const front = createTlsServer(authority.credentialsFor("127.0.0.1"), (socket) => server.emit("connection", socket));
+  await once(front.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void front.close());
+  const env = { NODE_EXTRA_CA_CERTS: join(folderWith({ "ca.pem": authority.certificate }), "ca.pem") };
+  return { url: `https://127.0.0.1:${(front.address() as AddressInfo).port}`, hits, env };
 }
 
 /** The flag keeps Node from optimising the WebAssembly behind `fetch`, which a short run never gains from. */
