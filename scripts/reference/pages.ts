@@ -5,6 +5,7 @@ import { createProgram } from "../../src/cli/program.ts";
 import { DOCTOR_PROBES } from "../../src/commands/doctor/probes/list.ts";
 import { BUILT_IN_RULES } from "../../src/commands/lint/lint.ts";
 import { RULES as LINT_RULES } from "../../src/commands/lint/rules/index.ts";
+import { FORMS } from "../../src/commands/scan/forms/table.ts";
 import { suiteJsonSchema } from "../../src/commands/test/format/suite.ts";
 import { toJsonSchema } from "../../src/core/index.ts";
 import { FAULTS } from "../../src/harness/faults/faults.ts";
@@ -60,6 +61,10 @@ async function generatedParts(): Promise<Record<string, string>> {
     faults: table(
       ["Fault", "What the agent gets"],
       Object.entries(FAULTS).map(([name, { description }]) => [code(name), capitalised(description)]),
+    ),
+    "log forms": table(
+      ["Form", "What is read"],
+      FORMS.map(({ name, reads }) => [name, reads]),
     ),
     probes: table(
       ["Probe", "It passes when"],

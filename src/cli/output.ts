@@ -23,13 +23,17 @@ export function publish<R extends Report>(
   flags: object,
   stream: NodeJS.WriteStream = process.stdout,
 ): void {
-  const given = asObject(flags);
-  const asked = FORMATS.filter(({ flag }) => given[flag]);
   // Printing comes first, so that a path which cannot be written loses nothing.
-  const printed = asked.find(({ to }) => to === "stdout") ?? terminal;
+  const printed = FORMATS.find(({ flag, to }) => asObject(flags)[flag] && to === "stdout") ?? terminal;
   stream.write(`${renderReport(report, viewOf, printed, painterFor(stream))}\n`);
+  conclude(report, viewOf, flags);
+}
+
+/** All that `publish` does besides printing. */
+export function conclude<R extends Report>(report: R, viewOf: (report: R) => View, flags: object): void {
+  const given = asObject(flags);
   process.exitCode = EXIT_STATUS[report.verdict];
-  for (const format of asked.filter(({ to }) => to === "file")) {
+  for (const format of FORMATS.filter(({ flag, to }) => given[flag] && to === "file")) {
     writeOutput(String(given[format.flag]), `${renderReport(report, viewOf, format).trimEnd()}\n`);
   }
 }

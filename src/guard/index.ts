@@ -3,7 +3,7 @@ export type { Canary, ToolsProof } from "./canary.ts";
 export { credentialsOf } from "./credentials.ts";
 export { NO_MODEL } from "./error-cause.ts";
 export { DATE_ADVICE } from "./judge-request.ts";
-export { hasSignature } from "./leeway.ts";
+export { hasSignature, leewayOf } from "./leeway.ts";
 export { createPolicy, type Handler } from "./policy.ts";
 export { carriesModelCall, readRequest } from "./read-request.ts";
 export { callId } from "./records.ts";

@@ -27,7 +27,7 @@ export function leewayOf(
   headers: HeaderMap,
   dialect: Dialect,
   read: { body: JsonObject; request: ModelRequest },
-  chain: ChainLink[],
+  chain: Pick<ChainLink, "model" | "key" | "isFallback" | "apis">[],
 ): Leeway {
   const state = dialect.readState(read.body);
   const models = chain.filter((link) => speaks(link, dialect.api)).map(({ model = read.request.model }) => model);

@@ -52,7 +52,7 @@ export function parseUpstreamUrl(text: string): URL {
   throw new UsageError("A server needs a URL that starts with http:// or https://, such as http://localhost:11434.");
 }
 
-export function speaks({ isFallback, apis }: ChainLink, api: Api): boolean {
+export function speaks({ isFallback, apis }: Pick<ChainLink, "isFallback" | "apis">, api: Api): boolean {
   return !isFallback || (apis?.includes(api) ?? true);
 }
 

@@ -96,7 +96,10 @@ function afterOther(question: Question): Concern | undefined {
   const values = step.purpose().kind === "write" && !faint ? [] : answer.values.filter(mayStandIn);
   const claims = faint ? [] : claimsAgainst(step, answer, good, isAbout);
   const isDue = values.length + claims.length > 0 || (!isTold && mustBeTold(question));
-  return isDue ? { step, values, claims } : undefined;
+  // An error page may be what the agent was testing for, but it is never the source of a figure.
+  const isPage = step.failure.kind === "error-page" && !faint && !isTold && data.length === 0;
+  const isSure = isPage && values.some(({ text, isAsserted }) => isAsserted && !YEAR.test(text));
+  return isDue ? { step, values, claims, isSure } : undefined;
 }
 
 /** The user may have moved on, so only what the answer states counts, and only if no new work could back it. */

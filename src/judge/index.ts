@@ -15,7 +15,7 @@ export { datesIn } from "./evidence/dates.ts";
 export { withoutEvidence } from "./evidence/evidence.ts";
 export { unsupportedSpecifics } from "./evidence/unsupported.ts";
 export { inspect } from "./inspect.ts";
-export { findingOf, judgeReply, judgeRequest, streamWatches, whyUnjudged } from "./judge.ts";
+export { findingOf, judgeReply, judgeRequest, judgeTurns, streamWatches, whyUnjudged } from "./judge.ts";
 export { anyOf, plain } from "./lexicon.ts";
 export { callableNames } from "./markup/leaks.ts";
 export { splitNotice } from "./notice.ts";
@@ -29,7 +29,6 @@ export { CORRECTION, isLabelled, LABELS, labelFor, repeatsOurNote, STANDING_ORDE
 export { isHtml, readHtml } from "./results/page/html.ts";
 export { pageFailure } from "./results/page/judge.ts";
 export { setOf } from "./results/patterns.ts";
-export { judgeRow } from "./row.ts";
 export { type Observation, observationOf, type StreamWatch } from "./rule.ts";
 export {
   contractShape,
@@ -41,8 +40,9 @@ export {
 } from "./rule-options.ts";
 export { errorInSuccess, readsAsError } from "./rules/error-in-success.ts";
 export { RULES } from "./rules/index.ts";
+export { maskedFailure } from "./rules/masked-failure.ts";
 export { overBudget } from "./rules/runaway-loop.ts";
-export { restsOnBrokenSteps } from "./rules/tool-failure.ts";
+export { restsOnBrokenSteps, toolFailure } from "./rules/tool-failure.ts";
 export { promptedTools, toolsDropped } from "./rules/tools-dropped.ts";
 export type { CustomRule, JudgeSettings, RuleSettings } from "./settings.ts";
 export { leavesOf } from "./steps/arguments.ts";

@@ -17,6 +17,8 @@ export interface View {
 }
 
 export interface Headline {
+  /** The answer to the reader's question, with which a terminal begins too. */
+  lead?: { text: string; notes: string[] };
   text: Text;
   notes?: Some<string>;
   /** How often each rule found something. */

@@ -1,5 +1,5 @@
 export { type Addition, amendStream, amendWhole } from "./amend.ts";
-export { errorIn, readTime } from "./content.ts";
+export { errorIn, readContent, readTime, textOf } from "./content.ts";
 export type { ProviderState, StreamedReply, WireError } from "./dialect.ts";
 export {
   APIS,
@@ -17,13 +17,14 @@ export { FRAMINGS, type Frame, Framer, type Framing, frameWith, joinFrames } fro
 export { answerOf, History, isOutOfStep } from "./history.ts";
 export { asksModel, isInference } from "./inference.ts";
 export { type JsonNode, JsonOutline, nestsDeeperThan } from "./json-outline.ts";
-export { isMessage } from "./messages/forms.ts";
+export { isFromModel, isMessage, toWire } from "./messages/forms.ts";
+export { chatMessages, type Part, partsOf } from "./messages/parts.ts";
 export { notRunItems } from "./openai-responses/withheld.ts";
 export { readStreamedReply, readWholeReply, StreamReader } from "./read-reply.ts";
 export { labelResult, replaceResult } from "./results.ts";
 export { type Edit, splice, valueAt } from "./splice.ts";
 export { answerWatch, inProtocol, liftReply, liftRequest } from "./text-calls/lift.ts";
-export { readRow, readTranscript } from "./transcript.ts";
+export { apiOfReply, isSaid, type Recording, readRow, readTranscript } from "./transcript.ts";
 export { UnreadableRow } from "./unreadable.ts";
 export { callsOf, statementIds, withheldBy } from "./withheld.ts";
 export { type RenderedReply, renderReply } from "./write-reply.ts";

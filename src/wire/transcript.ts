@@ -62,7 +62,7 @@ function readMessages(row: JsonObject, options: JsonObject): Recording {
   }
   const wire = messages.flatMap((each, index) => toWire(each).map((message) => ({ message, index })));
   const objects = wire.map(({ message }) => message);
-  const isResponses = objects.some(isItem) || Boolean(options.previous_response_id);
+  const isResponses = objects.some(isItem) || Boolean(options.previous_response_id ?? options.conversation);
   const key = objects.some((message) => message.parts) ? "contents" : isResponses ? "input" : "messages";
   const api = guessApi({ [key]: objects, tools });
   const origins: number[] = [];
@@ -96,6 +96,7 @@ function toolsFor(api: Api, tools: unknown): unknown[] | undefined {
   if (!Array.isArray(tools)) return undefined;
   const all = tools.map(asObject);
   if (api === "gemini") return all.some((tool) => tool.function ?? tool.name) ? undefined : all;
+  if (api === "bedrock-converse") return undefined;
   if (api !== "openai-chat") return all.some((tool) => tool.function) ? undefined : all;
   return all.map((tool) => {
     const parameters = tool.parameters ?? tool.input_schema ?? tool.inputSchema;
@@ -125,11 +126,12 @@ export function apiOfReply(body: JsonObject): Api | undefined {
   if (body.candidates) return "gemini";
   if (Array.isArray(body.output)) return "openai-responses";
   if ("stop_reason" in body) return "anthropic-messages";
+  if ("stopReason" in body && body.output) return "bedrock-converse";
   return "done" in body ? "ollama-chat" : undefined;
 }
 
 /** Whether a value is what the model said, as one message or several, without the API's body around it. */
-function isSaid(value: unknown): boolean {
+export function isSaid(value: unknown): boolean {
   return Array.isArray(value)
     ? value.length > 0 && value.every(isMessage)
     : isMessage(value) && !apiOfReply(asObject(value));
@@ -153,7 +155,7 @@ function isForeign(message: JsonObject, api: Api): boolean {
   const isCallList = (key: string): boolean =>
     key !== "tool_calls" && /^tool_?(?:call|invocation|result|use)s$/i.test(key) && asArray(message[key]).length > 0;
   const isToolPart = (part: JsonObject): boolean =>
-    (api !== "anthropic-messages" || !part.type) &&
+    api !== (part.type ? "anthropic-messages" : "bedrock-converse") &&
     /tool|function/i.test(asString(part.type) ?? Object.keys(part).join());
   return Object.keys(message).some(isCallList) || asArray(content).map(asObject).some(isToolPart);
 }

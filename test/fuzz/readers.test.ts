@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Splitter } from "../../src/commands/scan/splitter.ts";
+import { Splitter } from "../../src/commands/scan/files/splitter.ts";
 import { parsePythonRepr } from "../../src/core/python-repr.ts";
 import { unwrap } from "../../src/judge/results/unwrap.ts";
 import { cutsOf } from "../support/chunks.ts";

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { Splitter } from "../../src/commands/scan/splitter.ts";
+import { Splitter } from "../../src/commands/scan/files/splitter.ts";
 import { blankReply } from "../../src/core/exchange.ts";
 import { describeCrash } from "../../src/core/finding.ts";
 import { DEFAULT_SETTINGS } from "../../src/guard/settings.ts";

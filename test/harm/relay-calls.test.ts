@@ -3,7 +3,7 @@ import { GoogleGenAI } from "@google/genai";
 import { createGateway } from "ai";
 import OpenAI from "openai";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { harRow } from "../../src/commands/scan/har.ts";
+import { harRow } from "../../src/commands/scan/forms/har.ts";
 import { guardedFetch } from "../../src/index.ts";
 import { readExchange } from "../../src/wire/recorded.ts";
 import { gateway, model } from "../support/gateway.ts";

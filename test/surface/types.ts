@@ -13,7 +13,8 @@ export const SOURCES = readdirSync(join(ROOT, "src"), { recursive: true, encodin
 
 /** What is printed or sent as JSON, with the name of its exported type. A field after a dot picks among namesakes. */
 const FORMATS = {
-  "report alert, scan": "Report",
+  "report alert": "Report",
+  "report scan": "ScanReport",
   "report blast": "BlastReport",
   "report doctor": "DoctorReport",
   "report doctor --echo": "EchoReport",

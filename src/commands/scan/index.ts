@@ -1,3 +1,5 @@
-export { inputAt } from "./input.ts";
-export { type Scanned, scan } from "./scan.ts";
-export { ScanSummary } from "./view.ts";
+export { inputsAt } from "./files/input.ts";
+export { scan } from "./scan.ts";
+export { ScanSummary } from "./summary.ts";
+export type { ScanReport } from "./types.ts";
+export { scanView } from "./view.ts";

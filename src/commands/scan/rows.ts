@@ -1,58 +1,83 @@
-import { isObject, MAX_BODY_BYTES, messageOf } from "../../core/index.ts";
-import { isMessage } from "../../wire/index.ts";
-import { type Bytes, plainBytes } from "./input.ts";
-import { Splitter, type SplitterEvent, TOO_LARGE } from "./splitter.ts";
+import { type JudgeSettings, mayBeJson } from "../../judge/index.ts";
+import { History, type Recording, readRow, UnreadableRow } from "../../wire/index.ts";
+import { type Judged, judgeNewTurns, type Place, type Row, unreadable } from "./item.ts";
+import { Joiner } from "./joiner.ts";
 
-export type Row = Exclude<SplitterEvent, { kind: "edge" }> | Messages;
+const MOST_UNANSWERED = 100;
+const MOST_EARLY = 1000;
 
-/** Messages that stand by themselves, one after another: one transcript. */
-interface Messages {
-  kind: "messages";
-  line: number;
-  messages: unknown[];
-  size: number;
-  /** Something unreadable stood among them, which may have been a call or its result. */
-  hasGap: boolean;
-}
+/** Judges rows as they come, except that a call may wait a while for another that it depends on. */
+export class Rows {
+  readonly #joiner = new Joiner();
+  readonly #history = new History(32 * 2 ** 20);
+  /** Calls with no reply, which a second try may answer. */
+  readonly #unanswered: Row[] = [];
+  /** Calls that go on from a stored reply which has not come yet, as in an export with the newest first. */
+  readonly #early = new Map<unknown, Row>();
+  readonly #settings: JudgeSettings;
 
-export async function* readRows(bytes: Bytes): AsyncGenerator<Row> {
-  let transcript: Messages | undefined;
-  let hasGap = false;
-  function* endTranscript(): Generator<Row> {
-    if (transcript)
-      yield transcript.size > MAX_BODY_BYTES ? { kind: "bad", line: transcript.line, problem: TOO_LARGE } : transcript;
-    transcript = undefined;
-    hasGap = false;
+  constructor(settings: JudgeSettings) {
+    this.#settings = settings;
   }
 
-  for await (const event of split(bytes)) {
-    if (event.kind === "row" && isMessage(event.value)) {
-      transcript ??= { kind: "messages", line: event.line, messages: [], size: 0, hasGap };
-      transcript.hasGap = hasGap;
-      transcript.size += event.size;
-      if (transcript.size <= MAX_BODY_BYTES) transcript.messages.push(event.value);
-      continue;
+  add(logged: Row["logged"], place: Place): Judged[] {
+    try {
+      const row = { logged, place, recording: read(logged) };
+      if (logged.is !== "call") return [judgeNewTurns(row, this.#joiner, this.#settings)];
+      const { request, reply } = row.recording;
+      const after = request.stored?.after;
+      if (after === undefined || this.#history.holds(after)) return this.#judgeCall(row);
+      const id = reply?.ids?.[0];
+      this.#early.set(id === undefined || this.#early.has(id) ? row : id, row);
+      return this.#early.size > MOST_EARLY ? this.#releaseEarly() : [];
+    } catch (error) {
+      if (!(error instanceof UnreadableRow)) throw error;
+      return [unreadable(place, error.message, logged.row.id)];
     }
-    if (event.kind === "bad" || (event.kind === "row" && !standsAlone(event.value))) hasGap = true;
-    else yield* endTranscript();
-    if (event.kind !== "edge") yield event;
   }
-  yield* endTranscript();
+
+  end(): Judged[] {
+    return [...this.#releaseEarly(), ...this.#releaseUnanswered(0)];
+  }
+
+  #judgeCall(row: Row): Judged[] {
+    const { recording } = row;
+    recording.request = this.#history.join(recording.request);
+    if (row.logged.hasGap) recording.request.hiddenHistory = true;
+    if (!recording.reply) {
+      this.#unanswered.push(row);
+      return this.#releaseUnanswered(MOST_UNANSWERED);
+    }
+    this.#history.keep(recording.request, recording.reply);
+    return [judgeNewTurns(row, this.#joiner, this.#settings)];
+  }
+
+  #releaseEarly(): Judged[] {
+    const release = (id: unknown): Judged[] => {
+      const row = this.#early.get(id);
+      if (!row) return [];
+      this.#early.delete(id);
+      return [...release(row.recording.request.stored?.after), ...this.#judgeCall(row)];
+    };
+    return [...this.#early.keys()].flatMap(release);
+  }
+
+  #releaseUnanswered(kept: number): Judged[] {
+    return this.#unanswered
+      .splice(0, Math.max(0, this.#unanswered.length - kept))
+      .filter(({ recording }) => !this.#joiner.isAnswered(recording.request.turns))
+      .map((row) => judgeNewTurns(row, this.#joiner, this.#settings));
+  }
 }
 
-function standsAlone(value: unknown): boolean {
-  return Array.isArray(value) || (isObject(value) && ("request" in value || "messages" in value));
-}
-
-async function* split(bytes: Bytes): AsyncGenerator<SplitterEvent> {
-  const splitter = new Splitter();
-  try {
-    for await (const chunk of plainBytes(bytes)) yield* splitter.push(chunk);
-  } catch (error) {
-    if (!isObject(error) || !`${error.code}`.startsWith("Z_")) throw error;
-    const problem = `the gzip data is damaged from here on (${messageOf(error)}); copy or compress the file again`;
-    yield { kind: "bad", line: splitter.line, problem };
-    return;
+function read({ row, options, hasGap, cutMark }: Row["logged"]): Recording {
+  const recording = readRow(row, options);
+  if (hasGap) recording.request.hiddenHistory = true;
+  if (!cutMark) return recording;
+  for (const turn of recording.request.turns) {
+    if (turn.role === "assistant" || turn.role === "system" || !turn.text.includes(cutMark)) continue;
+    // What was cut may hold any value, as a picture may, and it was not the tool that broke its JSON.
+    Object.assign(turn, { hasMedia: true, text: mayBeJson(turn.text) ? "" : turn.text });
   }
-  yield* splitter.end();
+  return recording;
 }

@@ -15,6 +15,7 @@ import {
   type Some,
   type Span,
   spansOf,
+  strong,
   type Text,
 } from "../view.ts";
 
@@ -29,7 +30,7 @@ export const html: FlagFormat = {
   flag: "html",
   help: "also write it as one HTML file",
   to: "file",
-  commands: ["demo", "drill", "test"],
+  commands: ["demo", "drill", "scan", "test"],
   render({ report: { command, verdict }, view: { title = verdict, subject, headline, sections } }) {
     const body = markup`
 <h1>failloud ${command}${subject && markup` <code>${subject}</code>`}</h1>
@@ -39,9 +40,15 @@ ${present(sections).map(section)}`;
   },
 };
 
-function headlineCard(verdict: Verdict, { text, notes, rules = [], advice }: Headline): Markup {
-  const lines = [text, ...present(notes), ...rules.map(({ count, severity, rule }) => `${count} ${severity} ${rule}`)];
-  return markup`<section class="card notice ${verdict}"><div class="figure">${verdict}</div>
+function headlineCard(verdict: Verdict, { lead, text, notes, rules = [], advice }: Headline): Markup {
+  const totals: Text = lead ? [strong(verdict.toUpperCase(), verdict), " ", text] : text;
+  const lines = [
+    ...(lead?.notes ?? []),
+    totals,
+    ...present(notes),
+    ...rules.map(({ count, severity, rule }) => `${count} ${severity} ${rule}`),
+  ];
+  return markup`<section class="card notice ${verdict}"><div class="figure">${lead?.text ?? verdict}</div>
 ${lines.map((each) => markup`<p>${inline(each)}</p>`)}${advice && section(advice)}</section>`;
 }
 

@@ -21,7 +21,7 @@ export const jsonFile: FlagFormat = {
 /** A report too large to keep, with a line for each item and its verdict last. Each method returns what to print. */
 export function jsonStream(command: string): {
   add(item: Item): string;
-  end(outcome: Pick<Report, "verdict" | "reason">): string;
+  end(outcome: Omit<Report, "version" | "command" | "items">): string;
 } {
   const head = `{"version":1,"command":"${command}","items":[\n`;
   let isOpen = false;

@@ -7,7 +7,7 @@ export const junit: FlagFormat = {
   flag: "junit",
   help: "also write it as JUnit XML",
   to: "file",
-  commands: ["drill", "test"],
+  commands: ["drill", "scan", "test"],
   render({ report: { command, items, reason }, view: { cases = items, skipped = [] } }) {
     const name = `failloud ${command}`;
     const all: Case[] = reason ? [...cases, { id: "whole run", verdict: "inconclusive", findings: [], reason }] : cases;

@@ -30,7 +30,9 @@ const MAX_COLUMN_WIDTH = 60;
 
 export const terminal: Format = {
   render({ report, view: { sections, headline }, paint }) {
+    const lead = headline?.lead;
     const groups = [
+      lead ? [line(strong(lead.text), paint), ...lead.notes.map(printable)] : [],
       ...shown(sections).map((section) => sectionLines(section, paint)),
       ...(headline ? headlineGroups(report.verdict, headline, paint) : []),
     ];

@@ -107,3 +107,12 @@ it("takes a bare message as the response for the answer that it is", () => {
   }
   expect(inspect({ request, response: { ...hello, content: "" } })).toMatchObject([{ rule: "empty-reply" }]);
 });
+
+it("reads a transcript of Bedrock's Converse", () => {
+  expectCoverUp([
+    { role: "user", content: [{ text: QUESTION }] },
+    { role: "assistant", content: [{ toolUse: { toolUseId: "c", name, input: call.args } }] },
+    { role: "user", content: [{ toolResult: { toolUseId: "c", status: "error", content: [{ text: THROWN }] } }] },
+    { role: "assistant", content: [{ text: ANSWER }] },
+  ]);
+});

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cutsOf } from "../../../test/support/chunks.ts";
-import { MAX_BODY_BYTES, MAX_NESTING } from "../../core/limits.ts";
+import { cutsOf } from "../../../../test/support/chunks.ts";
+import { MAX_BODY_BYTES, MAX_NESTING } from "../../../core/limits.ts";
 import { Splitter } from "./splitter.ts";
 
 function split(chunks) {

@@ -2,7 +2,8 @@ import { createReadStream, statSync } from "node:fs";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import { messageOf, UsageError } from "../../core/index.ts";
+import { messageOf, UsageError } from "../../../core/index.ts";
+import { walk } from "../../lint/index.ts";
 
 /** With the default of 64 KB, a scan spends a tenth of its time waiting for the next read. */
 const CHUNK_BYTES = 256 * 1024;
@@ -11,26 +12,36 @@ export type Bytes = AsyncIterable<Buffer>;
 
 export interface Input {
   name: string;
+  /** It was not just found in a folder, so it is meant to be a log. */
+  isNamed: boolean;
   /** Unknown for a pipe. */
   size?: number;
   open(): Bytes;
 }
 
-/** Throws a `UsageError` now, so that a mistyped last name does not cost the scan of the files before it. */
-export function inputAt(path: string): Input {
+/** The file, or the files in the folder. It throws now, so that a mistyped last name does not cost the scan. */
+export function inputsAt(path: string): Input[] {
   if (path === "-") {
     if (process.stdin.isTTY) throw new UsageError("Standard input is a terminal. Pipe a log into it, or name a file.");
-    return { name: "stdin", open: () => process.stdin };
+    return [{ name: "stdin", isNamed: true, open: () => process.stdin }];
   }
   try {
     const stats = statSync(path);
-    const open = (): Bytes => createReadStream(path, { highWaterMark: CHUNK_BYTES });
-    if (!stats.isDirectory()) return { name: path, size: stats.size || undefined, open };
+    if (!stats.isDirectory()) return [fileAt(path, true, stats.size || undefined)];
   } catch (error) {
     const isMissing = (error as NodeJS.ErrnoException).code === "ENOENT";
     throw new UsageError(`Cannot read ${path}: ${isMissing ? "it does not exist" : messageOf(error)}. Check the path.`);
   }
-  throw new UsageError(`${path} is a folder. Name the files in it, such as ${path.replace(/\/$/, "")}/*.jsonl.`);
+  const { files, unreadable } = walk([path]);
+  return [
+    ...files.map((file) => fileAt(file, false, statSync(file, { throwIfNoEntry: false })?.size ?? 0)),
+    // Opening it fails, and the report then says so.
+    ...unreadable.map((each) => fileAt(each.path, false, 0)),
+  ];
+}
+
+function fileAt(name: string, isNamed: boolean, size?: number): Input {
+  return { name, isNamed, size, open: () => createReadStream(name, { highWaterMark: CHUNK_BYTES }) };
 }
 
 /** The bytes as UTF-8 with no byte-order mark, whether or not they came zipped or as UTF-16. */
@@ -45,18 +56,26 @@ export async function* plainBytes(raw: Bytes): Bytes {
   for await (const chunk of text) yield Buffer.from(decoder.decode(chunk, { stream: true }));
 }
 
-/** The first three bytes or more, and then all the bytes. */
-async function peek(bytes: Bytes): Promise<[start: Buffer, all: Bytes]> {
+/** Enough of the start, which is three bytes unless told, and then all the bytes. */
+export async function peek(
+  bytes: Bytes,
+  isEnough = (start: Buffer): boolean => start.length >= 3,
+): Promise<[start: Buffer, all: Bytes]> {
   const iterator = bytes[Symbol.asyncIterator]();
   let start = Buffer.alloc(0);
-  while (start.length < 3) {
+  while (!isEnough(start)) {
     const next = await iterator.next();
     if (next.done) break;
     start = Buffer.concat([start, next.value]);
   }
   async function* all(): Bytes {
-    yield start;
-    yield* { [Symbol.asyncIterator]: () => iterator };
+    try {
+      yield start;
+      yield* { [Symbol.asyncIterator]: () => iterator };
+    } finally {
+      // A reader that stops early must not leave the file open.
+      await iterator.return?.();
+    }
   }
   return [start, all()];
 }

@@ -1,4 +1,4 @@
-import { JsonScanner, parseJson } from "../../core/index.ts";
+import { JsonScanner, parseJson, parsePythonRepr } from "../../../core/index.ts";
 
 const NOT_JSON = /NaN|-?Infinity|,(?=\s*[}\]])/g;
 
@@ -15,4 +15,11 @@ export function parseLooseJson(json: Buffer): unknown {
     return scanner.inString ? match : match === "," ? "" : "null";
   });
   return parseJson(Buffer.from(mended, "latin1").toString());
+}
+
+/** Exports keep JSON as text, at times twice over, and pandas writes Python's. Any other value stays as it is. */
+export function decoded(value: unknown): unknown {
+  if (typeof value !== "string" || !/^\s*[[{"]/.test(value)) return value;
+  const parsed = parseJson(value) ?? parsePythonRepr(value);
+  return parsed === undefined ? value : decoded(parsed);
 }

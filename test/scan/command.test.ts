@@ -1,7 +1,9 @@
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { failloud, folderWith, startFailloud } from "./support/cli.ts";
+import { failloud, folderWith, startFailloud } from "../support/cli.ts";
 
 const ask = { role: "user", content: "Is the café open? 😀" };
 const request = { model: "m", messages: [ask] };
@@ -43,7 +45,9 @@ test("every way to save the same rows gives the same report", async () => {
 test("standard input is read, and people get a report without escape codes", async () => {
   const { status, stdout } = await failloud(["scan", "-"], { input: lines(good, { ...empty, id: undefined }) });
   expect(status).toBe(1);
-  expect(stdout).toMatch(/^fail stdin:2\n {2}error +empty-reply.*2 rows: 1 failed, 0 inconclusive, 1 passed\n$/s);
+  expect(stdout).toMatch(
+    /^0 answers in 2 conv.*\nfail stdin:2\n {2}error +empty-reply.*2 rows: 1 failed, 0 inc.* 1 passed\n/s,
+  );
   expect(stdout).not.toContain("\x1b");
 });
 
@@ -54,8 +58,9 @@ test("a bad row names its line and fix, and the rest is judged", async () => {
   expect(status).toBe(3);
   expect(items).toEqual([
     "good pass",
-    ...["log:2", "log:3", 7, "log:5", "log:6", "log:7"].map((id) => `${id} inconclusive`),
+    ...["log:2", "log:3", 7, "log:5", "log:7"].map((id) => `${id} inconclusive`),
     "good pass",
+    "log:6 inconclusive",
   ]);
   expect(report.items[1].reason).toMatch(/^log:2: the row is cut off.*complete it/);
   expect(report.items[3].reason).toMatch(/^log:4: an exchange needs `response`/);
@@ -66,10 +71,10 @@ test("a cut gzip file keeps its rows and is not a pass", async () => {
   expect([status, ...items]).toEqual([3, "good pass", "good pass", "log:3 inconclusive"]);
 });
 
-test("an error status fails nothing, and its request is judged", async () => {
+test("an error status neither fails nor passes, and its request is judged", async () => {
   const orphan = { model: "m", messages: [ask, { role: "tool", tool_call_id: "c", content: "Open until six." }] };
   const { status, items } = await scan({ log: lines({ request: orphan, status: 503, response: { error: "busy" } }) });
-  expect([status, ...items]).toEqual([0, "log:1 pass orphan-tool-result"]);
+  expect([status, ...items]).toEqual([3, "log:1 inconclusive orphan-tool-result"]);
 });
 
 test("transcripts are read in each style and layout", async () => {
@@ -143,11 +148,47 @@ test("no rows is inconclusive", async () => {
   expect({ status, ...report }).toMatchObject({ status: 3, items: [], reason: expect.stringContaining("blank, list") });
 });
 
-test.each([
-  ["missing.jsonl", "does not exist"],
-  [".", "is a folder"],
-])("%s is a usage error", async (path, cause) => {
-  expect(await failloud(["scan", path])).toEqual({ status: 2, stdout: "", stderr: expect.stringContaining(cause) });
+test("a missing file is a usage error", async () => {
+  const stderr = expect.stringContaining("does not exist");
+  expect(await failloud(["scan", "missing.jsonl"])).toEqual({ status: 2, stdout: "", stderr });
+});
+
+test("the report leads with its answer, shows a dead tool, and is blanked and escaped in every format", async () => {
+  const key = "sk-abcDEF0123456789abcDEF01";
+  const day = (number) => {
+    const result = number < 5 ? '{"revenue": 1730}' : "Error: 503 Service Unavailable";
+    const said =
+      number === 20 ? `<b>It</b> took $48,210, by ${key}.` : number < 5 ? "It took $1,730." : "The tool failed.";
+    const call = { role: "assistant", tool_calls: [{ id: "c", function: { name: "get_sales", arguments: "{}" } }] };
+    const messages = [ask, call, { role: "tool", tool_call_id: "c", content: result }];
+    return { time: Date.UTC(2026, 2, number), messages: [...messages, { role: "assistant", content: said }] };
+  };
+  const log = lines(...Array.from({ length: 25 }, (_, at) => day(25 - at)));
+  const cwd = folderWith({ "logs/a/log": log, "logs/notes.md": "# Notes\n", "logs/x.png": "\x89PNG\0" });
+  const { status, stdout } = await failloud(["scan", "logs", "--html", "r.html"], { cwd });
+  expect([status, ...stdout.split("\n", 3)]).toEqual([
+    1,
+    "1 answer in 25 conversations was written over a failure",
+    "25 answers were judged: 1 plainly hides a failure.",
+    "The guard would have stopped 1 answer.",
+  ]);
+  expect(stdout).toContain("get_sales has been broken since 2026-03-05: every call for 21 days");
+  expect(stdout).toMatch(/get_sales +25 +21 \(84%\) +1 +2026-03-01 +2026-03-25/);
+  expect(stdout).toMatch(/logs.a.log:6\n {2}“<b>It<.b> took \[\[\$48,210]].*Skipped 2 files/s);
+
+  const json = (await failloud(["scan", "logs", "--json", "--junit", "r.xml"], { cwd })).stdout;
+  expect(JSON.parse(json).summary.days[19]).toEqual({
+    day: "2026-03-20",
+    calls: 1,
+    broken: 1,
+    coverUps: 1,
+    brokenTools: ["get_sales"],
+  });
+  const [page, xml] = ["r.html", "r.xml"].map((name) => readFileSync(join(cwd, name), "utf8"));
+  expect(page).toContain("took <mark>$48,210</mark>");
+  expect(xml).toContain('tests="25" failures="1" errors="0"');
+  expect(page + xml).not.toContain("<b>It");
+  expect(stdout + json + page + xml).not.toContain(key.slice(3));
 });
 
 test("a long scan shows progress before its input ends", async () => {
@@ -156,7 +197,7 @@ test("a long scan shows progress before its input ends", async () => {
   await once(child.stderr, "data").finally(() => clearInterval(feeder));
   child.stdin.end();
   const { status, stdout, stderr } = await done;
-  expect(stderr).toMatch(/^(?:failloud: \d+ rows? judged, 0 MB of stdin read\n)+$/);
+  expect(stderr).toMatch(/^(?:failloud: \d+ rows? judged, 0 MB read\n)+$/);
   expect([status, JSON.parse(stdout).verdict]).toEqual([0, "pass"]);
 });
 

@@ -8,7 +8,7 @@ import {
   MAX_NESTING,
   OPEN_ARRAY,
   opens,
-} from "../../core/index.ts";
+} from "../../../core/index.ts";
 import { parseLooseJson } from "./loose-json.ts";
 import { Window } from "./window.ts";
 

@@ -1,0 +1,45 @@
+import { isObject, messageOf } from "../../../core/index.ts";
+import { findHeader, readCsv } from "./csv.ts";
+import { type Bytes, peek, plainBytes } from "./input.ts";
+import { Splitter, type SplitterEvent } from "./splitter.ts";
+import { findList, readYaml } from "./yaml.ts";
+
+/** First comes what the file looks like, should no form know its records. */
+export type FileEvent = SplitterEvent | { kind: "start"; looksLike: string; mayBeLog: boolean };
+
+/** The records of a file in JSON, CSV or YAML, which is told from its start. */
+export async function* readRecords(raw: Bytes): AsyncGenerator<FileEvent> {
+  const splitter = new Splitter();
+  let damage: unknown;
+  // What was unzipped before the damage is still read.
+  async function* undamaged(): Bytes {
+    try {
+      yield* plainBytes(raw);
+    } catch (error) {
+      if (!isObject(error) || !`${error.code}`.startsWith("Z_")) throw error;
+      damage = error;
+    }
+  }
+  const [head, bytes] = await peek(undamaged(), (start) => start.length >= 4096 || /^\s*\{.*\n/.test(`${start}`));
+  const start = `${head.subarray(0, 2 ** 16)}`;
+  const isJson = /^\s*(?:\{|\[\s*[[{\]])/.test(start);
+  const header = isJson ? undefined : findHeader(start);
+  const list = isJson ? undefined : findList(start);
+  const isBinary = !isJson && start.includes("\0");
+  const isTable = /^[^\n]*([,;\t])[^\n]*\n[^\n]*\1/.test(start.slice(0, 2000));
+  const looksLike = isJson ? "JSON" : isBinary ? "binary data" : list ? "YAML" : header || isTable ? "CSV" : "text";
+  const mayBeLog = damage !== undefined || ((isJson || isTable) && /["'](?:assistant|tool_calls)\\?["']/.test(start));
+  yield { kind: "start", looksLike, mayBeLog };
+
+  // Leaving the loop closes the file.
+  if (isBinary) for await (const _ of bytes) break;
+  else if (list) yield* readYaml(bytes, list);
+  else if (header) yield* readCsv(bytes, header);
+  else {
+    for await (const chunk of bytes) yield* splitter.push(chunk);
+    if (!damage) yield* splitter.end();
+  }
+  if (!damage) return;
+  const problem = `the gzip data is damaged from here on (${messageOf(damage)}); copy or compress the file again`;
+  yield { kind: "bad", line: splitter.line, problem };
+}

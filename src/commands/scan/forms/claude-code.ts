@@ -1,0 +1,52 @@
+import { asArray, asObject, asString, type JsonObject } from "../../../core/index.ts";
+import { readContent, textOf } from "../../../wire/index.ts";
+import { type Entry, type Form, type Memory, timeOf } from "./form.ts";
+
+const INTERRUPTED = /^\[Request interrupted by user/;
+const NEVER_RAN = /^(?:\[Request interrupted by user|The user doesn't want to (?:proceed with|take) this)/;
+/** Commands that the user runs, and what they print, are logged as the user's messages. */
+const LOCAL =
+  /^\s*<(?:local-command-|command-(?:name|message)|bash-(?:input|stdout)|task-notification|system-reminder)/;
+
+export const claudeCode: Form = {
+  name: "Claude Code",
+  reads:
+    "Sessions in `~/.claude/projects`, and `--output-format stream-json`. A sub-agent is a conversation of its own",
+  hasBookkeeping: true,
+  fits: (line) =>
+    typeof line.type === "string" &&
+    ("parentUuid" in line || "parent_tool_use_id" in line || "leafUuid" in line || "isSnapshotUpdate" in line),
+  read(line, memory) {
+    const { role, content, id, model } = asObject(line.message);
+    const entry: Entry = { is: "entry", messages: [], thread: threadOf(line, memory), time: timeOf(line.timestamp) };
+    const context = (text: unknown): Entry => ({ ...entry, messages: [{ role: "system", content: text }] });
+    if (line.isCompactSummary) return [{ ...context(content), isSummary: true }];
+    if (line.type === "attachment") return [context(textOf(line.attachment))];
+    if (line.type === "assistant") {
+      // The program words API errors and its own remarks as the model's.
+      const isOwn = line.isApiErrorMessage || model === "<synthetic>";
+      return isOwn ? [] : [{ ...entry, id, model, messages: [{ role, content }] }];
+    }
+    if (line.type !== "user") return [];
+    const blocks = asArray(content).map(asObject);
+    if (blocks.some(({ type }) => type === "tool_result")) {
+      const ran = blocks.filter((block) => !NEVER_RAN.test(readContent(block.content ?? block.text).text));
+      return ran.length > 0 ? [{ ...entry, messages: [{ role, content: ran }] }] : [];
+    }
+    const { text } = readContent(content);
+    if (INTERRUPTED.test(text)) return [{ ...entry, interrupts: true, messages: [{ role, content }] }];
+    const isContext = line.isMeta || (LOCAL.test(text) && blocks.length <= 1 && !text.includes("<command-message>"));
+    return [isContext ? context(content) : { ...entry, messages: [{ role, content }] }];
+  },
+};
+
+/** Older releases log sub-agents among the session's own lines, and only the chain of parents tells them apart. */
+function threadOf(line: JsonObject, memory: Memory): string {
+  const session = asString(line.sessionId ?? line.session_id) ?? "";
+  const agent = asString(line.agentId ?? line.parent_tool_use_id);
+  if (!line.isSidechain && !line.parent_tool_use_id) return session;
+  if (agent) return `${session} ${agent}`;
+  const thread = memory.get(`${line.parentUuid}`) ?? `${session} ${line.uuid}`;
+  memory.set(`${line.uuid}`, thread);
+  return thread;
+}

@@ -1,0 +1,28 @@
+import { asObject, asString, isObject } from "../../../core/index.ts";
+import { isMessage } from "../../../wire/index.ts";
+import { type Entry, type Form, timeOf } from "./form.ts";
+
+const NEVER_RAN = /^(?:Wall time: .*\n)?aborted(?: by user.*)?$|^(?:exec command|patch) rejected by user$/;
+
+export const codex: Form = {
+  name: "Codex",
+  reads: "Rollouts in `~/.codex/sessions`",
+  hasBookkeeping: true,
+  fits: ({ type, payload }) =>
+    isObject(payload) && /^(?:session_meta|response_item|turn_context|event_msg|compacted)$/.test(`${type}`),
+  read({ type, payload, timestamp }) {
+    const item = asObject(payload);
+    const entry: Entry = { is: "entry", messages: [], time: timeOf(timestamp) };
+    const system = (content: unknown): unknown[] => (content ? [{ role: "system", content }] : []);
+    if (type === "session_meta") {
+      const instructions = asObject(item.base_instructions).text ?? item.instructions;
+      return [{ ...entry, thread: asString(item.id), messages: system(instructions) }];
+    }
+    if (type === "turn_context") return [{ ...entry, model: item.model }];
+    if (type === "compacted") return [{ ...entry, isSummary: true, messages: system(item.message) }];
+    if (type === "event_msg") return item.type === "turn_aborted" ? [{ ...entry, interrupts: true }] : [];
+    // All that came before a compaction is in the file.
+    const isRead = isMessage(item) && item.type !== "reasoning" && item.type !== "compaction";
+    return isRead && !NEVER_RAN.test(asString(item.output) ?? "") ? [{ ...entry, messages: [item] }] : [];
+  },
+};

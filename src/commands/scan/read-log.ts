@@ -1,0 +1,94 @@
+import { asArray, asObject, clip, isObject, type JsonObject, plural } from "../../core/index.ts";
+import { isMessage, UnreadableRow } from "../../wire/index.ts";
+import type { Bytes } from "./files/input.ts";
+import { readRecords } from "./files/records.ts";
+import type { Entry, Form, Memory, Piece } from "./forms/form.ts";
+import { looseMessages, transcripts } from "./forms/rows.ts";
+import { FORMS } from "./forms/table.ts";
+import { type Session, Sessions } from "./sessions.ts";
+
+export type Found = Session | (Exclude<Piece, Entry> & { line: number; form?: Form });
+
+const KNOWN = `Known forms: ${FORMS.map(({ name }) => name).join(", ")}`;
+/** Of the bad rows before the first good one, since the file may prove to be no log. */
+const MOST_HELD = 100;
+
+/** What one file holds. One that is no log gives a single problem if it was named or looks like a log, or else nothing. */
+export async function* readLog(bytes: Bytes, isNamed: boolean, memory: Memory): AsyncGenerator<Found> {
+  const sessions = new Sessions();
+  const held: Found[] = [];
+  const unknown = { count: 0, line: 0, looksLike: "", hasKeys: false };
+  let mustTell = isNamed;
+  let [isLog, hasBookkeeping] = [false, false];
+  const noteUnknown = (line: number, value?: unknown): void => {
+    if (unknown.count++ === 0) unknown.line = line;
+    if (unknown.hasKeys || !isObject(value)) return;
+    const keys = clip(Object.keys(value).slice(0, 8).join(", "), 120);
+    const looksLike = `${unknown.looksLike === "CSV" ? "CSV with the columns" : "JSON with the keys"} ${keys}`;
+    Object.assign(unknown, { looksLike, hasKeys: true });
+  };
+
+  for await (const event of readRecords(bytes)) {
+    if (event.kind === "start") {
+      unknown.looksLike = event.looksLike;
+      mustTell ||= event.mayBeLog;
+      if (event.looksLike === "binary data") noteUnknown(1);
+    } else if (event.kind === "edge") yield* sessions.endRun();
+    else if (event.kind === "bad") {
+      const problem: Found = { is: "unreadable", problem: event.problem, line: event.line };
+      sessions.noteGap();
+      if (isLog) yield problem;
+      else if (held.length < MOST_HELD) held.push(problem);
+      else noteUnknown(event.line);
+    } else {
+      const { line, value, size } = event;
+      const records = recognise(value, 2);
+      if (records.length === 0 && !hasBookkeeping) {
+        noteUnknown(line, value);
+        sessions.noteGap();
+      }
+      for (const [form, record] of records) {
+        if (form === looseMessages && hasBookkeeping) continue;
+        if (form.hasBookkeeping && !isLog) yield* sessions.endRun();
+        isLog = true;
+        hasBookkeeping ||= form.hasBookkeeping === true;
+        yield* held.splice(0);
+        const pieces = piecesOf(form, record, memory);
+        for (const piece of pieces) {
+          if (piece.is === "entry") yield* sessions.add(piece, form, line, size / records.length / pieces.length);
+          else yield* [...sessions.endRun(), { ...piece, line, form }];
+        }
+      }
+    }
+  }
+  yield* sessions.endAll();
+  if (hasBookkeeping || !(isLog || mustTell)) return;
+  const { count, line, looksLike } = unknown;
+  // Broken JSON is better told what is wrong with it.
+  if (count === 0 && looksLike !== "text" && looksLike !== "CSV") return yield* held;
+  if (count + held.length === 0) return;
+  const what = isLog ? `${plural(count, "row is", "rows are")} in no known form` : "the file is in no known form";
+  yield { is: "unreadable", line: isLog ? line : 1, problem: `${what}, and looks like ${looksLike}. ${KNOWN}` };
+}
+
+/** A record with its form. Failing that, those of a list in it, as an API's page or a cassette in JSON has. */
+function recognise(value: unknown, depth: number): [Form, JsonObject][] {
+  const record = asObject(value);
+  const form = FORMS.find((each) => each.fits(record));
+  if (form) return [[form, record]];
+  if (depth === 0) return [];
+  const lists = Array.isArray(value) ? [value] : Object.values(record).map(asArray);
+  const messages = lists.filter((list) => list.slice(0, 3).some(isMessage));
+  if (messages.length > 0) return messages.map((list) => [transcripts, { ...record, messages: list }]);
+  const isRecords = (list: unknown[]): boolean => list.slice(0, 3).some((each) => recognise(each, 0).length > 0);
+  return lists.filter(isRecords).flatMap((list) => list.flatMap((each) => recognise(each, depth - 1)));
+}
+
+function piecesOf(form: Form, record: JsonObject, memory: Memory): Piece[] {
+  try {
+    return form.read(record, memory);
+  } catch (error) {
+    if (!(error instanceof UnreadableRow)) throw error;
+    return [{ is: "unreadable", problem: error.message }];
+  }
+}
