@@ -1,57 +1,52 @@
-// Times `failloud scan` on a log of real exchanges, beside reading and parsing alone.
-// Usage: npm run bench:scan -- LOG.jsonl[.gz]
+// Times `failloud scan` on a folder of logs at two sizes, of which the second is ten times the first.
+// Usage: npm run bench:scan -- LOG.jsonl[.gz] [MB]
+// Exchanges are copied as they are. Chat transcripts become exchanges, OTLP, Langfuse's CSV and Claude Code's sessions.
 import { spawnSync } from "node:child_process";
-import { appendFileSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { check, rounded } from "./measure.ts";
+import { check, machine, rounded } from "./measure.ts";
+import { logWriter } from "./scan-logs.ts";
 
-const SIZES_MB = [100, 1000];
-const CONTENT_FIELDS = ["content", "text", "output", "instructions", "system", "arguments"];
-const REPORT_PEAK = `data:text/javascript,process.on("exit", () => console.error(process.resourceUsage().maxRSS))`;
-const PARSE_ONLY = `const lines = require("readline").createInterface(require("fs").createReadStream(process.argv[1]));
-  lines.on("line", (line) => JSON.parse(line));`;
+const REPORT_USAGE = `data:text/javascript,process.on("exit", () => console.error(JSON.stringify(process.resourceUsage())))`;
 
-function run(...args: string[]): { seconds: number; peakMB: number } {
-  const started = performance.now();
+/** In CPU time, which holds on a busy machine. */
+function scan(folder: string): { seconds: number; peakMB: number; progressLines: number } {
+  const args = ["--import", REPORT_USAGE, "dist/cli/main.js", "scan", "--json", folder];
   const { status, stderr } = spawnSync(process.execPath, args, { stdio: ["ignore", "ignore", "pipe"] });
-  if (status !== 0 && !(status === 1 && args.includes("scan"))) throw new Error(`Exit status ${status}: ${stderr}`);
-  return { seconds: (performance.now() - started) / 1000, peakMB: Number(/\d+(?=\n$)/.exec(`${stderr}`)) / 1024 };
+  const lines = `${stderr}`.trim().split("\n");
+  const isProgress = (line: string): boolean => line.endsWith("% read");
+  if (status === null || !lines.slice(0, -1).every(isProgress)) throw new Error(`Exit status ${status}: ${stderr}`);
+  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(lines.at(-1) ?? "");
+  const seconds = rounded((userCPUTime + systemCPUTime) / 1e6);
+  return { seconds, peakMB: rounded(maxRSS / 1024), progressLines: lines.length - 1 };
 }
 
-/** Each copy's texts end in other white space, so that no verdict is remembered from an earlier copy. */
-function copyOf(rows: { request: unknown }[], copy: number): string {
-  const mark = copy.toString(2).replaceAll("0", " ").replaceAll("1", "\n");
-  const marked = (key: string, value: unknown): unknown =>
-    typeof value === "string" && CONTENT_FIELDS.includes(key) ? value + mark : value;
-  return rows
-    .map((row) => `${JSON.stringify({ ...row, request: JSON.parse(JSON.stringify(row.request), marked) })}\n`)
-    .join("");
-}
-
-const [source] = process.argv.slice(2);
-if (!source) throw new Error("Name a log of exchanges: npm run bench:scan -- LOG.jsonl");
+const [source, largest = "1000"] = process.argv.slice(2);
+if (!source) throw new Error("Name a log of exchanges or transcripts: npm run bench:scan -- LOG.jsonl");
 const bytes = readFileSync(source);
 const rows = `${source.endsWith(".gz") ? gunzipSync(bytes) : bytes}`
   .trim()
   .split("\n")
   .map((line) => JSON.parse(line));
 const folder = mkdtempSync(join(tmpdir(), "failloud-bench-"));
-const log = join(folder, "log.jsonl");
 try {
-  let copies = 0;
-  const results = SIZES_MB.map((least) => {
-    do appendFileSync(log, copyOf(rows, copies++));
-    while (statSync(log).size < least * 1e6);
-    const MB = statSync(log).size / 1e6;
-    const { seconds, peakMB } = run("--import", REPORT_PEAK, "dist/cli/main.js", "scan", "--json", log);
-    const againstParsing = rounded(seconds / run("-e", PARSE_ONLY, log).seconds);
-    return { MB: rounded(MB), perSecond: rounded(MB / seconds), againstParsing, peakMB: rounded(peakMB) };
-  });
-  console.table(results);
-  for (const { MB, perSecond } of results) check(`seconds for each 30 MB of ${MB}`, 30 / perSecond, 1);
-  check("memory at ten times the size", (results[1]?.peakMB ?? Number.NaN) / (results[0]?.peakMB ?? Number.NaN), 1.5);
+  const addCopy = logWriter(folder, rows);
+  let [MB, copies] = [0, 0];
+  const measure = (isEnough: () => boolean) => {
+    for (; !isEnough(); copies++) MB += addCopy() / 1e6;
+    const measured = scan(folder);
+    return { MB: rounded(MB), ...measured, perSecond: rounded(MB / measured.seconds) };
+  };
+  const small = measure(() => MB >= Number(largest) / 10);
+  const tenfold = 10 * copies;
+  const large = measure(() => copies === tenfold);
+  console.log(machine());
+  console.table([small, large]);
+  check("time at ten times the size", large.seconds / small.seconds, 10);
+  check("memory at ten times the size", large.peakMB / small.peakMB, 1.5);
+  if (rows[0]?.request) check("seconds for each 30 MB of exchanges", 30 / large.perSecond, 1);
 } finally {
   rmSync(folder, { recursive: true });
 }

@@ -13,7 +13,7 @@ export const SOURCES = readdirSync(join(ROOT, "src"), { recursive: true, encodin
 
 /** What is printed or sent as JSON, with the name of its exported type. A field after a dot picks among namesakes. */
 const FORMATS = {
-  "report alert": "Report",
+  "report alert, scan": "Report",
   "report scan": "ScanReport",
   "report blast": "BlastReport",
   "report doctor": "DoctorReport",
