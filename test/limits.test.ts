@@ -92,6 +92,21 @@ it("scan passes over rows past its limits, and reads the next", async () => {
   expect([status, stdout]).toEqual([3, expect.stringMatching(/128 MB.*256 levels/s)]);
 });
 
+it("scan leaves a row of millions of values unjudged, in whatever file it comes", async () => {
+  const values = (count) => `[${"{},".repeat(count)}{}]`;
+  const text = Buffer.from(`{"messages":${values(3e6)}}`).toString("base64");
+  const request = { method: "POST", url: "/v1/chat/completions", postData: { encoding: "base64", text } };
+  const cwd = folderWith({
+    "a.gz": gzipSync(`{"messages":${values(1e7)}}\n`),
+    "b.csv": `id,messages\n1,"${values(6e5)}"\n`,
+    "c.har": JSON.stringify({ log: { entries: [{ request, response: {} }] } }),
+    "d.yaml": `interactions: ${values(6e5)}`,
+  });
+  const { status, stdout } = await failloud(["scan", "--json", "."], { cwd, env });
+  const unjudged = { verdict: "inconclusive", reason: expect.stringContaining("more than 1 million") };
+  expect([status, JSON.parse(stdout).items]).toMatchObject([3, Array(4).fill(unjudged)]);
+});
+
 const aliases = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`);
 
 it.each([

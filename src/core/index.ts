@@ -51,7 +51,7 @@ export {
   SPACE,
 } from "./json-scanner.ts";
 export { lazy } from "./lazy.ts";
-export { MAX_BODY_BYTES, MAX_NESTING } from "./limits.ts";
+export { hasTooManyValues, MAX_BODY_BYTES, MAX_NESTING, MAX_VALUES } from "./limits.ts";
 export { matchesOf, matchFrom } from "./matches.ts";
 export { contains, pathFrom } from "./paths.ts";
 export { parsePythonRepr } from "./python-repr.ts";

@@ -2,6 +2,7 @@ import { asArray, asObject, clip, isObject, type JsonObject, plural } from "../.
 import { isMessage, UnreadableRow } from "../../wire/index.ts";
 import type { Bytes } from "./files/input.ts";
 import { readRecords } from "./files/records.ts";
+import { TOO_LARGE, TOO_MANY } from "./files/splitter.ts";
 import type { Entry, Form, Memory, Piece } from "./forms/form.ts";
 import { looseMessages, transcripts } from "./forms/rows.ts";
 import { FORMS } from "./forms/table.ts";
@@ -37,7 +38,8 @@ export async function* readLog(bytes: Bytes, isNamed: boolean, memory: Memory): 
     else if (event.kind === "bad") {
       const problem: Found = { is: "unreadable", problem: event.problem, line: event.line };
       sessions.noteGap();
-      if (isLog) yield problem;
+      // Nothing shows that a row past a limit is no log.
+      if (isLog || event.problem === TOO_MANY || event.problem === TOO_LARGE) yield problem;
       else if (held.length < MOST_HELD) held.push(problem);
       else noteUnknown(event.line);
     } else {

@@ -1,15 +1,17 @@
 import { pipeline, Readable } from "node:stream";
 import { parse } from "csv-parse";
-import { MAX_BODY_BYTES } from "../../../core/index.ts";
+import { hasTooManyValues, MAX_BODY_BYTES } from "../../../core/index.ts";
 import type { Bytes } from "./input.ts";
 import { decoded } from "./loose-json.ts";
-import type { SplitterEvent } from "./splitter.ts";
+import { type SplitterEvent, TOO_MANY } from "./splitter.ts";
 
 /** Every export has one of these columns, with the delimiter on one side of it. */
 const COLUMN = `"? *(?:inputs?|messages|request|conversations|call_type) *"?`;
 const HEADER = new RegExp(`^${COLUMN}([,;\t|]|\r?$)|([,;\t|])${COLUMN}(?:\\2|\r?$)`, "i");
 /** A spreadsheet may have a title above its header. */
 const MOST_TITLE_LINES = 10;
+/** Empty cells do not count towards the size of a row. */
+const MOST_COLUMNS = 10_000;
 const BROKEN = "the row is not valid CSV, so rows from here on may be missing; export the file again";
 
 /** The header's line and the delimiter, if the text starts like a log in CSV. */
@@ -33,6 +35,7 @@ export async function* readCsv(
     relax_column_count: true,
     relax_quotes: true,
     max_record_size: MAX_BODY_BYTES,
+    ignore_last_delimiters: MOST_COLUMNS,
     skip_records_with_error: true,
     // An error would discard the rows that wait to be read.
     on_skip: () => void parser.push([BROKEN]),
@@ -47,6 +50,10 @@ export async function* readCsv(
     if (line < header.line || text.trim() === "") continue;
     if (!names) {
       names = cells.map((name) => name.trim().toLowerCase());
+      continue;
+    }
+    if (hasTooManyValues(text)) {
+      yield { kind: "bad", line, problem: TOO_MANY };
       continue;
     }
     const fields = names.flatMap((name, at) => (cells[at] ? [[name, decoded(cells[at])]] : []));

@@ -28,7 +28,8 @@ export async function* readRecords(raw: Bytes): AsyncGenerator<FileEvent> {
   const isBinary = !isJson && start.includes("\0");
   const isTable = /^[^\n]*([,;\t])[^\n]*\n[^\n]*\1/.test(start.slice(0, 2000));
   const looksLike = isJson ? "JSON" : isBinary ? "binary data" : list ? "YAML" : header || isTable ? "CSV" : "text";
-  const mayBeLog = damage !== undefined || ((isJson || isTable) && /["'](?:assistant|tool_calls)\\?["']/.test(start));
+  const mayBeLog =
+    Boolean(damage ?? list) || ((isJson || isTable) && /["'](?:assistant|tool_calls)\\?["']/.test(start));
   yield { kind: "start", looksLike, mayBeLog };
 
   // Leaving the loop closes the file.

@@ -3,9 +3,11 @@ import {
   COLON,
   COMMA,
   closes,
+  hasTooManyValues,
   JsonScanner,
   MAX_BODY_BYTES,
   MAX_NESTING,
+  MAX_VALUES,
   OPEN_ARRAY,
   opens,
 } from "../../../core/index.ts";
@@ -35,6 +37,7 @@ interface OpenRow {
 }
 
 export const TOO_LARGE = `the row is larger than ${MAX_BODY_BYTES / 2 ** 20} MB; split it, or leave out embedded files`;
+export const TOO_MANY = `the row has more than ${MAX_VALUES / 1e6} million JSON values; split it, or leave out embedded data`;
 const TOO_DEEP = `the row nests more than ${MAX_NESTING} levels deep; flatten it`;
 const CUT_OFF = "the row is cut off, or has a line break inside a string; complete it or remove it";
 const NOT_JSON = "the row is not valid JSON; write one JSON object for each row";
@@ -172,10 +175,11 @@ export class Splitter {
     if (row.isSkipped) return;
     const json = this.#window.slice(row.start.offset, end);
     const size = json.length;
-    const value = size > MAX_BODY_BYTES ? undefined : parseLooseJson(json);
+    const excess = size > MAX_BODY_BYTES ? TOO_LARGE : hasTooManyValues(json) && TOO_MANY;
+    const value = excess ? undefined : parseLooseJson(json);
     const kind = this.#list?.isHar ? "har-entry" : "row";
     if (value !== undefined) this.#events.push({ kind, line: row.start.line, value, size });
-    else if (size > MAX_BODY_BYTES) this.#reject(row, TOO_LARGE);
+    else if (excess) this.#reject(row, excess);
     else if (!COMMENT_OR_FENCE.test(json.toString())) this.#reject(row, NOT_JSON);
   }
 

@@ -1,10 +1,11 @@
-import { isSeq, LineCounter, parseDocument } from "yaml";
-import { messageOf } from "../../../core/index.ts";
+import { isSeq, Lexer, LineCounter, parseDocument } from "yaml";
+import { MAX_VALUES, messageOf } from "../../../core/index.ts";
 import type { Bytes } from "./input.ts";
 import type { SplitterEvent } from "./splitter.ts";
 
 /** A document is parsed whole, since its parts may refer to each other. */
 const MOST_BYTES = 32 * 2 ** 20;
+const TOO_MANY_TOKENS = `the cassette has more than ${MAX_VALUES / 1e6} million YAML tokens; split it`;
 const RUBY_BINARY = { tag: "!binary", resolve: (text: string) => Buffer.from(text, "base64") };
 
 /** The key of the list of records, if the text starts like a cassette. */
@@ -20,8 +21,11 @@ export async function* readYaml(bytes: Bytes, key: string): AsyncGenerator<Split
     if (size > MOST_BYTES) return yield bad(1, `the cassette is larger than ${MOST_BYTES / 2 ** 20} MB; split it`);
     chunks.push(chunk);
   }
+  const text = `${Buffer.concat(chunks)}`;
+  let tokens = 0;
+  for (const _ of new Lexer().lex(text)) if (++tokens > MAX_VALUES) return yield bad(1, TOO_MANY_TOKENS);
   const lineCounter = new LineCounter();
-  const document = parseDocument(`${Buffer.concat(chunks)}`, { lineCounter, customTags: [RUBY_BINARY] });
+  const document = parseDocument(text, { lineCounter, customTags: [RUBY_BINARY] });
   const list = document.get(key);
   const [error] = document.errors;
   for (const item of isSeq(list) ? (list.items as NonNullable<typeof document.contents>[]) : []) {

@@ -1,5 +1,6 @@
-import { asObject, asString, type JsonObject } from "../../../core/index.ts";
+import { asObject, asString, hasTooManyValues, type JsonObject } from "../../../core/index.ts";
 import { dialectAt, FRAMINGS, Framer, hasModelPath, isModelCall, UnreadableRow } from "../../../wire/index.ts";
+import { TOO_MANY } from "../files/splitter.ts";
 import type { Form } from "./form.ts";
 
 export const har: Form = {
@@ -31,17 +32,23 @@ export function httpRow(call: HttpCall): JsonObject | undefined {
   const line = { method: asString(call.method)?.toUpperCase() ?? "", path: url };
   if (!hasModelPath(line)) return undefined;
   const api = dialectAt(url)?.api;
-  const sent = call.sent();
+  const sent = bounded(call.sent());
   if (api && !sent) throw new UnreadableRow("the entry has no request body; export the file with its content");
   if (!sent || !isModelCall(line, sent)) return undefined;
   if (!api) throw new UnreadableRow("the call is in no dialect that failloud reads");
 
-  const received = call.received();
+  const received = bounded(call.received());
   // Browsers leave out bodies that they did not keep, which must not read as empty replies.
   if (!received && Number(status) >= 200 && Number(status) < 300) {
     throw new UnreadableRow("the entry has no response body; export the file with its content");
   }
   return { api, url, request: sent, status, response: received, time };
+}
+
+/** A body that was encoded or compressed showed none of its values in its row. */
+function bounded(body: string | undefined): string | undefined {
+  if (body && hasTooManyValues(body)) throw new UnreadableRow(TOO_MANY);
+  return body;
 }
 
 function bodyOf(content: unknown): string | undefined {
