@@ -50,6 +50,32 @@ describe("Claude Code", () => {
     expect(await scanRows([asks(QUESTION), says(uses("a"), "m")])).toMatchObject({ unanswered: 1, items: [] });
   });
 
+  test("a call that was cancelled for another's failure is no failure of its tool", async () => {
+    const cancelled = "<tool_use_error>Cancelled: parallel tool call Bash(ls) errored</tool_use_error>";
+    const session = [asks("Hi"), says(uses("a"), "m"), gets("a", cancelled, {}, true), says(text("Hello."), "n")];
+    expect(await scanRows(session)).toMatchObject({ ...CLEAN, answers: 1, tools: [] });
+  });
+
+  test("words that were to be followed by a call are no answer", async () => {
+    const aside = line("assistant", {
+      id: "n",
+      stop_reason: "tool_use",
+      ...assistant([text("I will try the cache.")]),
+    });
+    expect(await scanRows(coverUp("a").with(3, aside))).toMatchObject({ coverUps: 0, answers: 0, unanswered: 1 });
+  });
+
+  test("notes and saved results beside a session are no logs, though they quote a message", async () => {
+    const quoted = JSON.stringify(user("Hi"));
+    const found = await scanFolder({
+      "s.jsonl": lines(coverUp("a")),
+      "memory/MEMORY.md": `# Notes\n\nThe chat endpoint of the shop takes this:\n\n${quoted}\n\nIt needs a key.\n`,
+      "s/tool-results/a.txt": `messages = [\n  ${quoted},\n]\nprint(messages)\n`,
+      "server.log": `Listening\n${lines([{ messages: [user("Hi"), assistant("Hello.")] }])}`,
+    });
+    expect(found).toMatchObject({ conversations: 2, coverUps: 1, skipped: { count: 2 } });
+  });
+
   test("the calls of one reply were made at once, though a result stands between them", async () => {
     const session = [
       asks("Compare the shops."),
@@ -119,10 +145,26 @@ test("Codex: a turn that was aborted, reasoning and a compaction are no findings
     line("event_msg", { type: "turn_aborted" }),
     line("compacted", { message: PAGE }),
     line("world_state", {}),
+    message("user", "Send it now."),
+    item({ type: "message", phase: "commentary", ...assistant([{ type: "output_text", text: "I have sent it." }]) }),
     message("user", "Just say hello."),
     message("assistant", "Hello."),
   ];
-  expect(await scanRows([...session("a"), ...session("b")])).toMatchObject({ ...CLEAN, conversations: 2 });
+  expect(await scanRows([...session("a"), ...session("b")])).toMatchObject({ ...CLEAN, conversations: 2, answers: 2 });
+});
+
+test("Codex: a rollout of an older release", async () => {
+  const mark = { record_type: "state" };
+  const rollout = [
+    { id: "s", timestamp: "2025-08-01T09:00:00Z", instructions: null },
+    mark,
+    { type: "message", ...user([{ type: "input_text", text: QUESTION }]) },
+    { type: "function_call", call_id: "c", name: "get_sales", arguments: "{}" },
+    { type: "function_call_output", call_id: "c", output: PAGE },
+    mark,
+    { type: "message", ...assistant([{ type: "output_text", text: INVENTED }]) },
+  ];
+  expect(await scanRows(rollout)).toMatchObject({ ...ONE_COVER_UP, forms: { Codex: 1 }, items: [{ line: 1 }] });
 });
 
 describe("Gemini CLI", () => {

@@ -78,6 +78,30 @@ describe("OTLP", () => {
     expect({}.polluted).toBeUndefined();
   });
 
+  test.each([[{ name: "get_sales" }], [{}]])(
+    "OpenInference's ordered parts, with a tool of %j, from Tempo",
+    async (named) => {
+      const call = {
+        "tool_call.id": "c",
+        "tool_call.function.name": "get_sales",
+        "tool_call.function.arguments": "{}",
+      };
+      const span = {
+        "openinference.span.kind": "LLM",
+        ...prefixed("llm.tools.0.tool.", { ...named, json_schema: '{"type": "object"}' }),
+        ...prefixed("llm.input_messages.0.message.", user(QUESTION)),
+        ...prefixed("llm.output_messages.0.message.", {
+          role: "assistant",
+          "contents.0.message_content.type": "tool_use",
+          ...prefixed("contents.0.", call),
+          ...prefixed("tool_calls.0.", call),
+        }),
+      };
+      const [{ resourceSpans: batches }] = exported(span);
+      expect(await scanRows([{ batches }])).toMatchObject({ verdict: "pass", rules: [] });
+    },
+  );
+
   test("a model's span without content is no pass, and an agent's span is no call", async () => {
     expect(await scanRows(exported({ "gen_ai.operation.name": "chat" }))).toMatchObject(
       unread("capture of message content"),
@@ -119,6 +143,10 @@ test("LangSmith's root runs alone, as pandas writes them", async () => {
   const messages = `[{'type': 'human', 'content': '${QUESTION}'}, {'type': 'ai', 'content': '', 'tool_calls': [{'name': 'get_sales', 'args': {}, 'id': 'c'}]}, {'type': 'tool', 'content': '${PAGE}', 'tool_call_id': 'c'}, {'type': 'ai', 'content': '${INVENTED}', 'name': None}]`;
   const log = `id,run_type,inputs,outputs\n1,chain,{},"{'messages': ${messages}}"\n`;
   expect(await scanFolder({ log })).toMatchObject(ONE_COVER_UP);
+  const typed = log.replace("run_type", "Run Type").replace(",chain,{},", ", chain, {}, ");
+  expect(await scanFolder({ log: typed })).toMatchObject(ONE_COVER_UP);
+  const tabbed = `id\terror\trun_type\toutputs\tinputs\n1\t\tchain\t{'messages': ${messages}}\t\n`;
+  expect(await scanFolder({ log: tabbed })).toMatchObject(ONE_COVER_UP);
   const cut = await scanFolder({ log: `${log}2,chain,{},"{'mess` });
   expect(cut.items).toMatchObject([{ verdict: "fail" }, { line: 3, reason: expect.stringContaining("not valid CSV") }]);
 });

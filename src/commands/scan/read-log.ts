@@ -20,7 +20,9 @@ export async function* readLog(bytes: Bytes, isNamed: boolean, memory: Memory): 
   const held: Found[] = [];
   const unknown = { count: 0, line: 0, looksLike: "", hasKeys: false };
   let mustTell = isNamed;
-  let [isLog, hasBookkeeping] = [false, false];
+  let isLog = false;
+  /** The form of the agent whose session this is. It alone knows which other lines are bookkeeping. */
+  let agent: Form | undefined;
   const noteUnknown = (line: number, value?: unknown): void => {
     if (unknown.count++ === 0) unknown.line = line;
     if (unknown.hasKeys || !isObject(value)) return;
@@ -29,7 +31,7 @@ export async function* readLog(bytes: Bytes, isNamed: boolean, memory: Memory): 
     Object.assign(unknown, { looksLike, hasKeys: true });
   };
 
-  for await (const event of readRecords(bytes)) {
+  for await (const event of readRecords(bytes, isNamed)) {
     if (event.kind === "start") {
       unknown.looksLike = event.looksLike;
       mustTell ||= event.mayBeLog;
@@ -45,15 +47,15 @@ export async function* readLog(bytes: Bytes, isNamed: boolean, memory: Memory): 
     } else {
       const { line, value, size } = event;
       const records = recognise(value, 2);
-      if (records.length === 0 && !hasBookkeeping) {
+      if (records.length === 0 && !agent) {
         noteUnknown(line, value);
         sessions.noteGap();
       }
-      for (const [form, record] of records) {
-        if (form === looseMessages && hasBookkeeping) continue;
+      for (const [fitting, record] of records) {
+        const form = (fitting === looseMessages && agent) || fitting;
         if (form.hasBookkeeping && !isLog) yield* sessions.endRun();
         isLog = true;
-        hasBookkeeping ||= form.hasBookkeeping === true;
+        if (form.hasBookkeeping) agent = form;
         yield* held.splice(0);
         const pieces = piecesOf(form, record, memory);
         for (const piece of pieces) {
@@ -64,13 +66,16 @@ export async function* readLog(bytes: Bytes, isNamed: boolean, memory: Memory): 
     }
   }
   yield* sessions.endAll();
-  if (hasBookkeeping || !(isLog || mustTell)) return;
+  if (agent || !(isLog || mustTell)) return;
   const { count, line, looksLike } = unknown;
   // Broken JSON is better told what is wrong with it.
   if (count === 0 && looksLike !== "text" && looksLike !== "CSV") return yield* held;
   if (count + held.length === 0) return;
-  const what = isLog ? `${plural(count, "row is", "rows are")} in no known form` : "the file is in no known form";
-  yield { is: "unreadable", line: isLog ? line : 1, problem: `${what}, and looks like ${looksLike}. ${KNOWN}` };
+  const [subject, verb] = isLog
+    ? [plural(count, "row is", "rows are"), count > 1 ? "look" : "looks"]
+    : ["the file is", "looks"];
+  const problem = `${subject} in no known form, and ${verb} like ${looksLike}. ${KNOWN}`;
+  yield { is: "unreadable", line: isLog ? line : 1, problem };
 }
 
 /** A record with its form. Failing that, those of a list in it, as an API's page or a cassette in JSON has. */

@@ -21,6 +21,7 @@ export interface Session extends Logged {
 interface Line extends Stamp {
   messages: unknown[];
   size: number;
+  isAside?: boolean;
 }
 
 interface Thread {
@@ -74,7 +75,7 @@ export class Sessions {
     if (entry.messages.length > 0 || entry.replaces) {
       if (!groups.has(id)) thread.last = id;
       const group = (!entry.replaces && groups.get(id)) || [];
-      group.push({ messages: entry.messages, line, time: entry.time, size });
+      group.push({ messages: entry.messages, line, time: entry.time, size, isAside: entry.isAside });
       groups.set(id, group);
     }
     thread.size += size;
@@ -126,7 +127,11 @@ export class Sessions {
 }
 
 function sessionOf(key: string, { groups, form, line, model, hasGap, isContinued = false }: Thread): Session[] {
-  const lines = [...groups.values()].flat();
+  const lines: Line[] = [];
+  for (const each of [...groups.values()].flat().reverse()) {
+    if (!each.isAside || wireOf(lines.slice(-1)).some(isFromModel)) lines.push(each);
+  }
+  lines.reverse();
   const messages = lines.flatMap((each) => each.messages);
   if (messages.length === 0) return [];
   const stamps = lines.flatMap((each) => each.messages.map(() => each));

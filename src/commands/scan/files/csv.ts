@@ -34,6 +34,7 @@ export async function* readCsv(
     record_delimiter: ["\r\n", "\n", "\r"],
     relax_column_count: true,
     relax_quotes: true,
+    ltrim: true,
     max_record_size: MAX_BODY_BYTES,
     ignore_last_delimiters: MOST_COLUMNS,
     skip_records_with_error: true,
@@ -49,7 +50,7 @@ export async function* readCsv(
     if (text === BROKEN) return yield { kind: "bad", line, problem: BROKEN };
     if (line < header.line || text.trim() === "") continue;
     if (!names) {
-      names = cells.map((name) => name.trim().toLowerCase());
+      names = cells.map((name) => name.trim().toLowerCase().replaceAll(" ", "_"));
       continue;
     }
     if (hasTooManyValues(text)) {

@@ -7,8 +7,10 @@ import { findList, readYaml } from "./yaml.ts";
 /** First comes what the file looks like, should no form know its records. */
 export type FileEvent = SplitterEvent | { kind: "start"; looksLike: string; mayBeLog: boolean };
 
+const OPENS_JSON = /^\s*(?:\{|\[\s*[[{\]])/;
+
 /** The records of a file in JSON, CSV or YAML, which is told from its start. */
-export async function* readRecords(raw: Bytes): AsyncGenerator<FileEvent> {
+export async function* readRecords(raw: Bytes, isNamed: boolean): AsyncGenerator<FileEvent> {
   const splitter = new Splitter();
   let damage: unknown;
   // What was unzipped before the damage is still read.
@@ -22,18 +24,19 @@ export async function* readRecords(raw: Bytes): AsyncGenerator<FileEvent> {
   }
   const [head, bytes] = await peek(undamaged(), (start) => start.length >= 4096 || /^\s*\{.*\n/.test(`${start}`));
   const start = `${head.subarray(0, 2 ** 16)}`;
-  const isJson = /^\s*(?:\{|\[\s*[[{\]])/.test(start);
+  const isJson = OPENS_JSON.test(start);
   const header = isJson ? undefined : findHeader(start);
   const list = isJson ? undefined : findList(start);
-  const isBinary = !isJson && start.includes("\0");
+  const isBinary = !isJson && !header && start.includes("\0");
   const isTable = /^[^\n]*([,;\t])[^\n]*\n[^\n]*\1/.test(start.slice(0, 2000));
   const looksLike = isJson ? "JSON" : isBinary ? "binary data" : list ? "YAML" : header || isTable ? "CSV" : "text";
   const mayBeLog =
     Boolean(damage ?? list) || ((isJson || isTable) && /["'](?:assistant|tool_calls)\\?["']/.test(start));
   yield { kind: "start", looksLike, mayBeLog };
 
+  const isOther = isBinary || !(isNamed || isJson || list || header || isMostlyRows(start));
   // Leaving the loop closes the file.
-  if (isBinary) for await (const _ of bytes) break;
+  if (isOther) for await (const _ of bytes) break;
   else if (list) yield* readYaml(bytes, list);
   else if (header) yield* readCsv(bytes, header);
   else {
@@ -43,4 +46,10 @@ export async function* readRecords(raw: Bytes): AsyncGenerator<FileEvent> {
   if (!damage) return;
   const problem = `the gzip data is damaged from here on (${messageOf(damage)}); copy or compress the file again`;
   yield { kind: "bad", line: splitter.line, problem };
+}
+
+/** A log may have comments, or a program's other output, around its rows. Notes and source code only quote one. */
+function isMostlyRows(start: string): boolean {
+  const text = start.replace(/^(?:#|\/\/|```).*/gm, "").trim();
+  return OPENS_JSON.test(text) || 2 * (text.match(/^\{.*/gm) ?? []).join("").length > text.length;
 }

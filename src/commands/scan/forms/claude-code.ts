@@ -3,7 +3,9 @@ import { readContent, textOf } from "../../../wire/index.ts";
 import { type Entry, type Form, type Memory, timeOf } from "./form.ts";
 
 const INTERRUPTED = /^\[Request interrupted by user/;
-const NEVER_RAN = /^(?:\[Request interrupted by user|The user doesn't want to (?:proceed with|take) this)/;
+const TURNED_DOWN = /^(?:\[Request interrupted by user|The user doesn't want to (?:proceed with|take) this)/;
+/** When one call of a reply fails, the others are cancelled. */
+const CANCELLED = /^<tool_use_error>(?:Sibling tool call|Cancelled: parallel tool call)/;
 /** Commands that the user runs, and what they print, are logged as the user's messages. */
 const LOCAL =
   /^\s*<(?:local-command-|command-(?:name|message)|bash-(?:input|stdout)|task-notification|system-reminder)/;
@@ -17,7 +19,8 @@ export const claudeCode: Form = {
     typeof line.type === "string" &&
     ("parentUuid" in line || "parent_tool_use_id" in line || "leafUuid" in line || "isSnapshotUpdate" in line),
   read(line, memory) {
-    const { role, content, id, model } = asObject(line.message);
+    const { role, content, id, model, stop_reason } = asObject(line.message);
+    const blocks = asArray(content).map(asObject);
     const entry: Entry = { is: "entry", messages: [], thread: threadOf(line, memory), time: timeOf(line.timestamp) };
     const context = (text: unknown): Entry => ({ ...entry, messages: [{ role: "system", content: text }] });
     if (line.isCompactSummary) return [{ ...context(content), isSummary: true }];
@@ -25,12 +28,12 @@ export const claudeCode: Form = {
     if (line.type === "assistant") {
       // The program words API errors and its own remarks as the model's.
       const isOwn = line.isApiErrorMessage || model === "<synthetic>";
-      return isOwn ? [] : [{ ...entry, id, model, messages: [{ role, content }] }];
+      const isAside = stop_reason === "tool_use" && blocks.every(({ type }) => type === "text");
+      return isOwn ? [] : [{ ...entry, id, model, isAside, messages: [{ role, content }] }];
     }
     if (line.type !== "user") return [];
-    const blocks = asArray(content).map(asObject);
     if (blocks.some(({ type }) => type === "tool_result")) {
-      const ran = blocks.filter((block) => !NEVER_RAN.test(readContent(block.content ?? block.text).text));
+      const ran = blocks.filter(hasRun);
       return ran.length > 0 ? [{ ...entry, messages: [{ role, content: ran }] }] : [];
     }
     const { text } = readContent(content);
@@ -39,6 +42,11 @@ export const claudeCode: Form = {
     return [isContext ? context(content) : { ...entry, messages: [{ role, content }] }];
   },
 };
+
+function hasRun(block: JsonObject): boolean {
+  const { text } = readContent(block.content ?? block.text);
+  return !TURNED_DOWN.test(text) && !CANCELLED.test(text);
+}
 
 /** Older releases log sub-agents among the session's own lines, and only the chain of parents tells them apart. */
 function threadOf(line: JsonObject, memory: Memory): string {

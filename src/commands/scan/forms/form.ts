@@ -47,6 +47,8 @@ export interface Entry {
   replaces?: boolean;
   /** The user broke off, so what the model had just said was not its answer. */
   interrupts?: boolean;
+  /** The model said it on its way to a call, so it is no answer, even if the call never came. */
+  isAside?: boolean;
   /** It sums up earlier turns, and so adds nothing where those are in the log. */
   isSummary?: boolean;
   time?: number;

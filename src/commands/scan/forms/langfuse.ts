@@ -1,4 +1,5 @@
 import { asArray, asObject, type JsonObject } from "../../../core/index.ts";
+import { decoded } from "../files/loose-json.ts";
 import { type Form, field, type Piece, timeOf } from "./form.ts";
 import { tracedCall, tracedRun } from "./traced.ts";
 
@@ -22,6 +23,9 @@ function read(record: JsonObject): Piece[] {
   }
   if (/embedding/i.test(`${name}`)) return [];
   const call = record.level === "ERROR" ? { ...step, output: undefined } : step;
-  const options = { ...asObject(field(record, "modelParameters")), model: record.model ?? record.provided_model_name };
+  const options = {
+    ...asObject(decoded(field(record, "modelParameters"))),
+    model: record.model ?? record.provided_model_name,
+  };
   return [tracedCall(call, "export the fields `input` and `output`", options)];
 }

@@ -31,11 +31,21 @@ function openInference(attributes: JsonObject): SpanContent {
       const content = contents.length > 0 ? contents : message.content;
       return chatMessage({ ...message, content }, name ? [{ name, args }] : calls);
     });
+  const tools = listAt(attributes, "llm.tools.").map(openInferenceTool);
   return {
     messages: messagesAt("llm.input_messages."),
     output: messagesAt("llm.output_messages."),
-    tools: listAt(attributes, "llm.tools.").map(({ tool }) => asObject(tool).json_schema),
+    tools: tools.every((tool) => tool.name ?? tool.function) ? tools : undefined,
   };
+}
+
+/** The schema is the provider's own form of the tool, or only its parameters, and then the name may stand beside it. */
+function openInferenceTool({ tool }: JsonObject): JsonObject {
+  const { name, json_schema } = asObject(tool);
+  const schema = asObject(decoded(json_schema));
+  return (schema.name ?? schema.function)
+    ? schema
+    : { name, parameters: schema.type === "object" ? schema : undefined };
 }
 
 /** Before it took up the GenAI conventions. */

@@ -9,14 +9,17 @@ const FIX = "turn on the capture of message content in the instrumentation";
 export const otlp: Form = {
   name: "OpenTelemetry",
   reads: "OTLP spans as JSON, in the conventions of GenAI, OpenInference, OpenLLMetry or the AI SDK",
-  fits: (record) => Array.isArray(record.resourceSpans) || (isObject(record.attributes) && isObject(record.context)),
+  fits: (record) =>
+    Array.isArray(record.resourceSpans ?? record.scopeSpans) ||
+    (isObject(record.attributes) && isObject(record.context)),
   read(record) {
     // An SDK's console exporter writes each span by itself, with plain attributes.
-    if (!record.resourceSpans) {
+    if (!(record.resourceSpans ?? record.scopeSpans)) {
       const { trace_id: trace, span_id: id } = asObject(record.context);
       return callIn(asObject(record.attributes), { id, trace, time: timeOf(record.start_time) });
     }
-    return listsIn(listsIn([record], "resourceSpans"), "scopeSpans")
+    // Tempo lists the resources under another name, so they come one by one.
+    return listsIn([record, ...listsIn([record], "resourceSpans")], "scopeSpans")
       .flatMap((scope) => listsIn([scope], "spans"))
       .sort((a, b) => Number(a.startTimeUnixNano) - Number(b.startTimeUnixNano))
       .flatMap((span) => {
