@@ -20,10 +20,14 @@ import {
 } from "../view.ts";
 
 const MAX_QUOTE_LENGTH = 1200;
+const DAY = /^\d{4}-\d\d-\d\d$/;
 const STYLE = `
 .error { --tone: var(--fail) } .warning { --tone: var(--inconclusive) } :where(td) { --tone: var(--dim) }
 td .range { margin: .25rem 0 } pre { margin-bottom: .75rem } p .command { display: block; margin-top: .25rem }
 .command { white-space: pre-wrap; color: var(--dim); user-select: all } .label { text-transform: capitalize }
+time { white-space: nowrap }
+@media (max-width: 36rem) { table { font-size: .875rem } th, td { padding-inline: .35rem }
+  tbody th { white-space: normal; overflow-wrap: anywhere; min-width: 7rem } }
 `;
 
 export const html: FlagFormat = {
@@ -107,6 +111,7 @@ ${top && markup`<thead><tr>${top}</tr></thead>`}<tbody>${body}</tbody></table></
 function cell(content: Text | Quote, column: number): Markup {
   if (typeof content === "object" && "kind" in content) return markup`<td>${quoted(content)}</td>`;
   const [{ text = "", tone } = {}, ...others] = spansOf(content);
+  if (others.length === 0 && column > 0 && DAY.test(text)) return markup`<td><time>${text}</time></td>`;
   const isToned = tone && tone !== "dim" && others.length === 0;
   if (isToned) return markup`<td class="toned ${tone}">${unbroken(text)}</td>`;
   return column === 0 ? markup`<th scope="row">${inline(content)}</th>` : markup`<td>${inline(content)}</td>`;
