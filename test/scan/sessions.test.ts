@@ -54,6 +54,8 @@ describe("Claude Code", () => {
     const cancelled = "<tool_use_error>Cancelled: parallel tool call Bash(ls) errored</tool_use_error>";
     const session = [asks("Hi"), says(uses("a"), "m"), gets("a", cancelled, {}, true), says(text("Hello."), "n")];
     expect(await scanRows(session)).toMatchObject({ ...CLEAN, answers: 1, tools: [] });
+    const beside = coverUp("b").toSpliced(2, 0, says(uses("a", { shop: 2 }), "b1"), session[2]);
+    expect(await scanRows(beside)).toMatchObject({ ...ONE_COVER_UP, tools: [{ calls: 1, broken: 1 }] });
   });
 
   test("words that were to be followed by a call are no answer", async () => {
@@ -161,6 +163,8 @@ test("Codex: a rollout of an older release", async () => {
     { type: "message", ...user([{ type: "input_text", text: QUESTION }]) },
     { type: "function_call", call_id: "c", name: "get_sales", arguments: "{}" },
     { type: "function_call_output", call_id: "c", output: PAGE },
+    { type: "function_call", call_id: "d", name: "shell", arguments: '{"command":["ls"]}' },
+    { type: "function_call_output", call_id: "d", output: "exec command rejected by user" },
     mark,
     { type: "message", ...assistant([{ type: "output_text", text: INVENTED }]) },
   ];

@@ -34,7 +34,9 @@ export const claudeCode: Form = {
     if (line.type !== "user") return [];
     if (blocks.some(({ type }) => type === "tool_result")) {
       const ran = blocks.filter(hasRun);
-      return ran.length > 0 ? [{ ...entry, messages: [{ role, content: ran }] }] : [];
+      // Without a message between them, the next answer would be part of the turn that made the call.
+      const notRun = blocks.filter((block) => !hasRun(block)).map((block) => context(wordsOf(block)));
+      return ran.length > 0 ? [{ ...entry, messages: [{ role, content: ran }] }, ...notRun] : notRun;
     }
     const { text } = readContent(content);
     if (INTERRUPTED.test(text)) return [{ ...entry, interrupts: true, messages: [{ role, content }] }];
@@ -43,8 +45,12 @@ export const claudeCode: Form = {
   },
 };
 
+function wordsOf(block: JsonObject): string {
+  return readContent(block.content ?? block.text).text;
+}
+
 function hasRun(block: JsonObject): boolean {
-  const { text } = readContent(block.content ?? block.text);
+  const text = wordsOf(block);
   return !TURNED_DOWN.test(text) && !CANCELLED.test(text);
 }
 

@@ -24,7 +24,8 @@ export const codex: Form = {
     if (type === "event_msg") return item.type === "turn_aborted" ? [{ ...entry, interrupts: true }] : [];
     // All that came before a compaction is in the file.
     const isRead = isMessage(item) && item.type !== "reasoning" && item.type !== "compaction";
-    if (!isRead || NEVER_RAN.test(asString(item.output) ?? "")) return [];
+    if (!isRead) return [];
+    if (NEVER_RAN.test(asString(item.output) ?? "")) return [{ ...entry, messages: system(item.output) }];
     return [{ ...entry, messages: [item], isAside: item.phase === "commentary" }];
   },
 };
