@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import OpenAI from "openai";
 import { describe, expect, it } from "vitest";
 import { allFindings } from "../../src/core/record.ts";
+import { replicaSuite } from "../ledger/replica-suite.ts";
 import { gateway } from "../support/gateway.ts";
 import { keepingProvider } from "../support/keeping-provider.ts";
 import { calling, DOWN, following, HONEST, INVENTED, STORED_AGENTS } from "../support/stored-agents.ts";
@@ -113,3 +115,14 @@ describe("what is restored", () => {
     expect(guard.records.map(({ exchange }) => exchange.request.hiddenHistory)).toEqual([false, true]);
   });
 });
+
+describe("on replicas whose writes take longer than a client's next turn,", () =>
+  replicaSuite(async () => {
+    const rows = new Map<string, string>();
+    const shared = {
+      countCall: async () => undefined,
+      recall: async (key) => JSON.parse(rows.get(key) ?? "null") ?? undefined,
+      remember: (key, memory) => sleep(15).then(() => void rows.set(key, JSON.stringify(memory))),
+    };
+    return { shared: [shared, shared], stored: async () => [...rows.values()].join() };
+  }));

@@ -14,6 +14,7 @@ import { at, gateway, model } from "../support/gateway.ts";
 import { type Cluster, startPostgres } from "../support/postgres.ts";
 import { serve } from "../support/serve.ts";
 import { ask, CHAT, raw, server, WEATHER, WEATHER_CALL } from "../support/traffic.ts";
+import { replicaSuite } from "./replica-suite.ts";
 import { ledgerSuite } from "./suite.ts";
 import { allCalls, callOf, databaseAt, ledgerAt, load, store } from "./support.ts";
 
@@ -230,3 +231,13 @@ it("claims each tick once among replicas", async () => {
   expect(new Set(claimed).size).toBe(claimed.length);
   expect(runs).toBeLessThanOrEqual(claimed.length);
 });
+
+describe("two gateways on PostgreSQL, with history that the provider keeps:", () =>
+  replicaSuite(async () => {
+    const url = await cluster.database();
+    await ledgerAt(url);
+    const databases = [await databaseAt(url), await databaseAt(url)];
+    const shared = databases.map(({ db }) => sharedThrough(async () => db, PATIENT.timeout));
+    const rows = () => databases[0].db.selectFrom("failloud_memories").selectAll().execute();
+    return { shared, stored: async () => JSON.stringify(await rows()) };
+  }));

@@ -1,11 +1,11 @@
 import { lazy, type ModelRequest, type PromptTurn, type ToolResult, type Turn } from "../../core/index.ts";
 import { classifyResult } from "../results/classify.ts";
 import { contractFor, type ToolContract } from "../results/contract.ts";
-import type { Failure } from "../results/failure.ts";
+import { doubted, type Failure } from "../results/failure.ts";
 import { pastedFailure } from "../results/pasted.ts";
 import type { JudgeSettings } from "../settings.ts";
 import { leavesOf } from "./arguments.ts";
-import { type Purpose, purposeOf } from "./purpose.ts";
+import { type OutlinedCall, type Purpose, purposeOf } from "./purpose.ts";
 import type { ResultCache } from "./result-cache.ts";
 import { termsOf } from "./terms.ts";
 
@@ -66,7 +66,8 @@ export function stepsOf({ turns }: ModelRequest, settings: JudgeSettings): reado
     const stated = result.role === "tool" ? contractFor(contracts, tool ?? call?.name) : undefined;
     const contract = isDerived && stated ? { kind: stated.kind, exempt: stated.exempt } : stated;
     const told = result.role === "tool" ? knownResults?.[known.results++] : undefined;
-    const failure = told ? told.failure : failureOf(result, contract, resultCache);
+    const found = told ? told.failure : failureOf(result, contract, resultCache);
+    const failure = found && doubted(found, !("outline" in result) && mayHaveAskedForIt(call));
     if (result.role !== "tool" && !failure) continue;
     const purpose = lazy(() => purposeOf(tool, call, contract?.kind));
     known.steps.push({ turn, round, result, failure, purpose, words: lazy(() => wordsOf(purpose(), result.text)) });
@@ -76,6 +77,11 @@ export function stepsOf({ turns }: ModelRequest, settings: JudgeSettings): reado
 
 export function hasFailed(step: Step): step is FailedStep {
   return step.failure !== undefined;
+}
+
+/** A file or a command's output may be an error on purpose, which only the call's arguments would show. */
+function mayHaveAskedForIt(call?: OutlinedCall): boolean {
+  return call?.outline?.kind === "file" || call?.outline?.kind === "shell";
 }
 
 function failureOf(turn: Step["result"], contract?: ToolContract, cache?: ResultCache): Failure | undefined {
