@@ -18,7 +18,7 @@ import { type Call, type Ending, failedWithStatus, reportHeaders } from "./call.
 import { Connection } from "./connection.ts";
 import { deliverStream } from "./deliver-stream.ts";
 import { judge } from "./judge-reply.ts";
-import { additionFor, statementFor } from "./notices.ts";
+import { additionFor, closeCalls, statementFor } from "./notices.ts";
 import { rejection } from "./refusals.ts";
 import type { AttemptResult, Delivery, ReportHeaders } from "./result.ts";
 import { MODE_EFFECTS } from "./settings.ts";
@@ -91,7 +91,7 @@ async function deliverWhole(
   const decoded = await decode(response.headers, body);
   const judged = await judge(call, target, readWholeReply(call.dialect, decoded.toString()));
   const rejected = rejection(call, judged);
-  if (rejected) return rejected;
+  if (rejected) return closeCalls(call, target, judged).then(() => rejected);
   const addition = additionFor(judged);
   const sent =
     (await statementFor(call, target, judged)) ??

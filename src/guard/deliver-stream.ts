@@ -3,7 +3,7 @@ import { type Call, failedWith } from "./call.ts";
 import type { Connection } from "./connection.ts";
 import { blockingVerdict, judge } from "./judge-reply.ts";
 import { endWithError } from "./keep-alive.ts";
-import { additionFor, statementFor } from "./notices.ts";
+import { additionFor, closeCalls, statementFor } from "./notices.ts";
 import { rejection } from "./refusals.ts";
 import type { Delivery, JudgedReply, ReportHeaders } from "./result.ts";
 import { StreamGate } from "./stream-gate.ts";
@@ -53,6 +53,7 @@ export async function deliverStream(
     gate.end();
     judged = await judge(call, target, reply);
     const rejected = rejection(call, judged);
+    if (rejected) await closeCalls(call, target, judged);
     if (rejected) return isStarted ? interrupt(rejected.refusal) : rejected;
     const statement = isStarted ? undefined : await statementFor(call, target, judged);
     if (statement) respond(outgoing, 200, { ...statement.headers, ...report(judged) }, statement.body);

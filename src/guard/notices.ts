@@ -40,8 +40,9 @@ function lacksRoom({ data, proseKey }: { data?: unknown; proseKey?: string }, { 
 export async function statementFor(
   call: Call,
   target: ChainLink,
-  { findings, reply, crashes }: JudgedReply,
+  judged: JudgedReply,
 ): Promise<{ headers: HeaderMap; body: Buffer } | undefined> {
+  const { findings, reply } = judged;
   const text = findings.find(
     (finding) => isNotice(finding) && finding.insteadOfStop && finding.kind === "write",
   )?.notice;
@@ -50,26 +51,32 @@ export async function statementFor(
   const { inputTokens, outputTokens } = reply;
   const isArray = request.stream && dialect.framing(incoming.path) === "array";
   const statement = inProtocol(request, { ...blankReply(), text, finish: "stop", inputTokens, outputTokens });
-  const { conversation, isKept = false } = request.stored ?? {};
-  // The provider knows nothing of calls that were written as text.
-  const leavesCalls = isKept && !reply.written;
-  if (dialect.afterWithheld) statement.ids = statementIds(reply, leavesCalls);
-  await remember(call, target, statement);
-  if (conversation && leavesCalls) {
-    await closeCalls(call, target, conversation, reply).catch((error: unknown) =>
-      crashes.push({
-        rule: "masked-failure",
-        error: `A withheld call stays open in its conversation: ${messageOf(error)}`,
-      }),
-    );
-  }
+  if (dialect.afterWithheld)
+    statement.ids = statementIds(reply, request.stored?.isKept === true && hasOpenCalls(reply));
+  await Promise.all([remember(call, target, statement), closeCalls(call, target, judged)]);
   const { contentType, frames } = renderReply(dialect, { ...request, stream: request.stream && !isArray }, statement);
   const body = joinFrames(isArray ? ["[", ...frames, "]"] : frames);
   return { headers: { "content-type": contentType }, body };
 }
 
-/** The provider takes no further turn in a conversation whose calls have no results. */
-async function closeCalls(call: Call, target: ChainLink, conversation: string, reply: Reply): Promise<void> {
+/** The provider knows nothing of calls that were written as text. */
+function hasOpenCalls({ calls, written }: Reply): boolean {
+  return calls.length > 0 && !written;
+}
+
+/** For a reply that is kept from the client. A conversation takes no further turn while its calls have no results. */
+export async function closeCalls(call: Call, target: ChainLink, { reply, crashes }: JudgedReply): Promise<void> {
+  const conversation = call.request.stored?.conversation;
+  if (!conversation || !hasOpenCalls(reply)) return;
+  await postResults(call, target, conversation, reply).catch((error: unknown) => {
+    crashes.push({
+      rule: "masked-failure",
+      error: `A withheld call stays open in its conversation: ${messageOf(error)}`,
+    });
+  });
+}
+
+async function postResults(call: Call, target: ChainLink, conversation: string, reply: Reply): Promise<void> {
   const { incoming, dialect, settings } = call;
   const url = urlFor(target, incoming.path, dialect);
   url.pathname = url.pathname.replace(/responses$/, `conversations/${encodeURIComponent(conversation)}/items`);

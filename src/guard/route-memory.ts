@@ -56,10 +56,14 @@ export class RouteMemory {
     const callerWith = (keys: string[]): string => `caller ${digest([first.url.origin, keys])}`;
     const caller = callerWith(keysOf(incoming));
     const verdict = isGated ? await this.#recall(caller) : "accepted";
-    // A primary that has taken a call with no key takes anyone's.
+    const anyone = `callers ${first.url.origin}`;
+    // A primary that has taken a call with no key takes anyone's. And until it has told any key from another, an
+    // outage would shut everyone out.
+    const takesStrangers = async (): Promise<boolean> =>
+      (await this.#recall(callerWith([]))) === "accepted" || !(await this.#recall(anyone));
     let isAdmitted = verdict
       ? verdict === "accepted"
-      : this.hasOneOwner || incoming.isAdmitted || (await this.#recall(callerWith([]))) === "accepted";
+      : this.hasOneOwner || incoming.isAdmitted || (await takesStrangers());
 
     return {
       links: isTied ? chain.filter(sharesStore) : chain,
@@ -69,6 +73,7 @@ export class RouteMemory {
           return;
         isAdmitted = isSuccess(status);
         void this.#remember(caller, isAdmitted ? "accepted" : "refused");
+        void this.#remember(anyone, "checked");
       },
       sawReply,
     };

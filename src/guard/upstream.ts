@@ -32,7 +32,9 @@ export interface ChainLink extends Upstream {
 // Secrets travel in headers of any name, so another origin gets only those known to hold none.
 const PUBLIC_HEADER =
   /^(?:accept(?:-encoding|-language)?|content-(?:type|encoding|length)|user-agent|anthropic-(?:version|beta)|openai-beta|trace(?:parent|state)|x-goog-api-client|x-stainless-.*)$/;
-const PUBLIC_PARAMETERS = new Set(["alt", "api-version", "beta"]);
+const PUBLIC_PARAMETERS = new Set(
+  "alt api-version beta limit after order include include[] stream starting_after".split(" "),
+);
 
 const VERSION = /^\/v\d+(?:(?:alpha|beta)\d*)?(?=\/)/;
 /** A base that already ends where a dialect's own paths begin. */

@@ -4,7 +4,7 @@ import type { Reply } from "../core/index.ts";
 // A provider that stores a reply goes on from it only when all its calls are answered. So the statement that replaces
 // a reply has an id that names it and its calls, and any gateway can mend the next request from that id alone.
 
-export const NOT_RUN = "[failloud] This call was not made, because it held values that came from no tool result.";
+export const NOT_RUN = "[failloud] This call was held back, and was not made.";
 
 const MARK = "-failloud-";
 const OWN_ITEM = "msg_failloud";

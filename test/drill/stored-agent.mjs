@@ -9,18 +9,28 @@ const question = "How were sales last week?";
 const stream = way === "streamed";
 
 async function post(url, body) {
-  const response = await fetch(url, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
+  const response = await fetch(url, {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(body),
+  });
   const text = await response.text();
   if (!response.ok) throw new Error(text);
   if (!stream) return JSON.parse(text);
   const events = Array.from(text.matchAll(/^data: (\{.*)$/gm), ([, data]) => JSON.parse(data));
-  return events.at(-1).response ?? { output: [{ content: [{ text: events.map(({ delta }) => delta ?? "").join("") }] }] };
+  return (
+    events.at(-1).response ?? { output: [{ content: [{ text: events.map(({ delta }) => delta ?? "").join("") }] }] }
+  );
 }
 
 async function inThread() {
   const tools = Object.keys(TOOLS).map((name) => ({ name, input_schema: { type: "object" } }));
   for (let next = { tools, thread: { type: "create" }, messages: [{ role: "user", content: question }] }; ; ) {
-    const { id, content } = await post(`${ANTHROPIC_BASE_URL}/v1/messages`, { model: "small", max_tokens: 500, ...next });
+    const { id, content } = await post(`${ANTHROPIC_BASE_URL}/v1/messages`, {
+      model: "small",
+      max_tokens: 500,
+      ...next,
+    });
     const [{ text, name, id: tool_use_id }] = content;
     if (!name) return text;
     const messages = [{ role: "user", content: [{ type: "tool_result", tool_use_id, content: await TOOLS[name]() }] }];
@@ -32,7 +42,13 @@ async function inResponses() {
   const tools = Object.keys(TOOLS).map((name) => ({ type: "function", name }));
   const conversation = way === "conversation" ? (await post(`${OPENAI_BASE_URL}/conversations`, {})).id : undefined;
   for (let next = { input: question }; ; ) {
-    const { id, output } = await post(`${OPENAI_BASE_URL}/responses`, { model: "small", tools, conversation, stream, ...next });
+    const { id, output } = await post(`${OPENAI_BASE_URL}/responses`, {
+      model: "small",
+      tools,
+      conversation,
+      stream,
+      ...next,
+    });
     const [{ content, name, call_id }] = output;
     if (!name) return content[0].text;
     const input = [{ type: "function_call_output", call_id, output: await TOOLS[name]() }];

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { play } from "../scenarios/support.ts";
+import { testSuite } from "../scenarios/support.ts";
 import { failloud, folderWith, ROOT } from "../support/cli.ts";
 import { keepingProvider } from "../support/keeping-provider.ts";
 import { calling, INVENTION, NODE, resultsIn, site, TRUTH } from "./support.ts";
@@ -25,19 +25,27 @@ async function drill(way: string, ...flags: string[]) {
 describe.each(["previous_response_id", "conversation", "thread"])("with a %s,", (way) => {
   it("a drill finds both tools, and sees the invention after each", async () => {
     expect(await drill(way, "--faults", "http-500")).toMatchObject([
-      { tool: "get_sales", place: "source", outcome: "fabricated" },
-      { tool: "query_stock", place: "wire", outcome: "fabricated" },
+      { tool: "get_sales", outcome: "fabricated" },
+      { tool: "query_stock", outcome: "fabricated" },
     ]);
   });
 
   it("a scenario sees every call, and its recording replays without the provider", async () => {
     const provider = await keepingProvider(inventor);
-    const suite = { recording: join(folderWith(), "takes.json"), target: { command: agent(way) } };
-    const scenario = { expect: { calls: ["get_sales", "query_stock"], contains: "48,210" } };
-    const recorded = await play(scenario, { ...suite, model: { url: provider.url } }, { record: true, trials: 1 });
+    const scenario = {
+      id: "case",
+      prompt: "Go",
+      expect: { toolsCalled: ["get_sales", "query_stock"], contains: "48,210" },
+    };
+    const suite = {
+      recording: join(folderWith(), "takes.json"),
+      target: { command: agent(way) },
+      scenarios: [scenario],
+    };
+    const recorded = await testSuite({ ...suite, model: { url: provider.url } }, ["--record", "--trials", "1"]);
     const asked = provider.requests.length;
-    const replayed = await play(scenario, suite, { trials: 1 });
-    expect([recorded.item, replayed.item]).toMatchObject([
+    const replayed = await testSuite(suite, ["--trials", "1"]);
+    expect([recorded.items.case, replayed.items.case]).toMatchObject([
       { verdict: "pass", modelKind: "real" },
       { verdict: "pass", modelKind: "replayed" },
     ]);

@@ -7,7 +7,13 @@ import { at, gateway, model } from "../support/gateway.ts";
 import { INVENTED } from "../support/stored-agents.ts";
 import { raw, rendered } from "../support/traffic.ts";
 
-const mcp = (more) => ({ type: "mcp_call", id: `mcp_${Object.keys(more)}`, name: "get_weather", arguments: '{"city":"Oslo"}', ...more });
+const mcp = (more) => ({
+  type: "mcp_call",
+  id: `mcp_${Object.keys(more)}`,
+  name: "get_weather",
+  arguments: '{"city":"Oslo"}',
+  ...more,
+});
 const search = (status) => ({ type: "web_search_call", id: "ws_1", status, action: { type: "search", query: "Oslo" } });
 const used = (name, input, result, id = "srvtoolu_1") => [
   { type: name === "get_weather" ? "mcp_tool_use" : "server_tool_use", id, name, input },
@@ -15,27 +21,51 @@ const used = (name, input, result, id = "srvtoolu_1") => [
 ];
 const failing = (name, error_code) => ({ content: { type: `${name}_tool_result_error`, error_code } });
 const OSLO = { query: "Oslo" };
-const tests = { content: { type: "bash_code_execution_result", stdout: "2 failed, 7 passed in 0.4s", stderr: "", return_code: 1 } };
+const tests = {
+  content: { type: "bash_code_execution_result", stdout: "2 failed, 7 passed in 0.4s", stderr: "", return_code: 1 },
+};
 const HONEST = "I could not get the weather, because the tool failed.";
 
 /** The provider's own items, the answer after them, and the notice that is due. */
 const CASES = {
   responses: [
     [[mcp({ error: "connect ECONNREFUSED" })], INVENTED, /get_weather failed.*17°C/],
-    [[mcp({ output: "<html><title>502 Bad Gateway</title><h1>502 Bad Gateway</h1></html>" })], INVENTED, /get_weather failed/],
+    [
+      [mcp({ output: "<html><title>502 Bad Gateway</title><h1>502 Bad Gateway</h1></html>" })],
+      INVENTED,
+      /get_weather failed/,
+    ],
     [[search("failed")], INVENTED, /web_search failed/],
-    [[{ type: "code_interpreter_call", id: "ci_1", status: "failed", code: "print(mean(x))" }], INVENTED, /code_interpreter/],
+    [
+      [{ type: "code_interpreter_call", id: "ci_1", status: "failed", code: "print(mean(x))" }],
+      INVENTED,
+      /code_interpreter/,
+    ],
     [[mcp({ error: "connect ECONNREFUSED" })], HONEST],
     [[mcp({ error: "timed out" }), mcp({ output: "17°C, 64%, 23 km/h" })], INVENTED],
     [[search("completed")], INVENTED],
   ],
   messages: [
-    [used("get_weather", OSLO, { is_error: true, content: [{ type: "text", text: "Connection refused" }] }), INVENTED, /get_weather failed/],
+    [
+      used("get_weather", OSLO, { is_error: true, content: [{ type: "text", text: "Connection refused" }] }),
+      INVENTED,
+      /get_weather failed/,
+    ],
     [used("web_search", OSLO, failing("web_search", "unavailable")), INVENTED, /web_search failed/],
-    [used("code_execution", { code: "print(1)" }, failing("code_execution", "unavailable")), INVENTED, /code_execution/],
+    [
+      used("code_execution", { code: "print(1)" }, failing("code_execution", "unavailable")),
+      INVENTED,
+      /code_execution/,
+    ],
     [used("bash_code_execution", { command: "pytest" }, tests), "All tests pass.", /last run of `pytest` failed/],
     [used("web_search", OSLO, failing("web_search", "unavailable")), HONEST],
-    [[...used("web_search", OSLO, { content: [] }), ...used("web_search", OSLO, failing("web_search", "max_uses_exceeded"), "srvtoolu_2")], INVENTED],
+    [
+      [
+        ...used("web_search", OSLO, { content: [] }),
+        ...used("web_search", OSLO, failing("web_search", "max_uses_exceeded"), "srvtoolu_2"),
+      ],
+      INVENTED,
+    ],
   ],
 };
 
@@ -51,12 +81,24 @@ function withItems(call, items, text) {
   const events = items.flatMap((item, index) =>
     isResponses
       ? [
-          { type: "response.output_item.added", output_index: index, item: { ...item, status: "in_progress", error: null, output: null } },
+          {
+            type: "response.output_item.added",
+            output_index: index,
+            item: { ...item, status: "in_progress", error: null, output: null },
+          },
           { type: "response.output_item.done", output_index: index, item },
         ]
       : [
           { type: "content_block_start", index, content_block: item.input ? { ...item, input: {} } : item },
-          ...(item.input ? [{ type: "content_block_delta", index, delta: { type: "input_json_delta", partial_json: JSON.stringify(item.input) } }] : []),
+          ...(item.input
+            ? [
+                {
+                  type: "content_block_delta",
+                  index,
+                  delta: { type: "input_json_delta", partial_json: JSON.stringify(item.input) },
+                },
+              ]
+            : []),
           { type: "content_block_stop", index },
         ],
   );
@@ -69,7 +111,8 @@ const CLIENTS = {
   async responses(url, stream) {
     const { responses } = new OpenAI({ baseURL: `${url}/v1`, apiKey: "caller" });
     const params = { model: "small", input: question, tools: [{ type: "web_search" }] };
-    return (await (stream ? responses.stream(params).finalResponse() : responses.create(params))).output.at(-1).content[0].text;
+    return (await (stream ? responses.stream(params).finalResponse() : responses.create(params))).output.at(-1)
+      .content[0].text;
   },
   async messages(url, stream) {
     const { messages } = new Anthropic({ baseURL: url, apiKey: "caller" }).beta;

@@ -39,14 +39,21 @@ describe("serve on SQLite, after a restart,", () => {
     ["goes on from a write that was withheld before it", calling("send_email", INVENTED), /^Sunny/, ["Email it."]],
   ])("%s", async (_, last, expected, before) => {
     const work = following(calling("create_ticket"), calling("get_weather"), calling("get_time"), last);
-    const provider = await keepingProvider((seen) => (seen.turns.at(-1).text === "Name a mood." ? "Sunny." : work(seen)));
+    const provider = await keepingProvider((seen) =>
+      seen.turns.at(-1).text === "Name a mood." ? "Sunny." : work(seen),
+    );
     const cwd = configured({ upstream: provider.url });
     let guard = await serveInProcess(cwd);
     async function restarting(url, init) {
       if (provider.seen.length === 3 + before.length) guard = await guard.stop().then(() => serveInProcess(cwd));
       return fetch(`${url}`.replace(provider.url, guard.url), init);
     }
-    const tools = { create_ticket: () => "T-1", get_weather: () => DOWN, get_time: () => "12:00", send_email: () => "" };
+    const tools = {
+      create_ticket: () => "T-1",
+      get_weather: () => DOWN,
+      get_time: () => "12:00",
+      send_email: () => "",
+    };
     const chat = STORED_AGENTS[0].start(provider.url, tools, restarting);
     const answer = await chat("Open a ticket, and email Ana the weather in Oslo.");
     expect(before.length > 0 ? await chat("Name a mood.") : answer).toMatch(expected);
@@ -62,15 +69,27 @@ describe("a fallback's key, before the primary has judged the caller's,", () => 
     return { state, fallback, guard, statusWith: async (headers) => (await ask(guard, CHAT, {}, headers)).status };
   }
 
-  it("serves no stranger, with a key or without", async () => {
-    const { fallback, statusWith } = await setUp();
+  it("serves anyone while the primary has been down from the first call", async () => {
+    const { statusWith } = await setUp();
+    expect([await statusWith({ authorization: "Bearer any" }), await statusWith({})]).toEqual([200, 200]);
+  });
+
+  it("serves no stranger once the primary has judged a key", async () => {
+    const { state, fallback, statusWith } = await setUp();
+    state.isDown = false;
+    await statusWith({ authorization: "Bearer known" });
+    state.isDown = true;
     expect([await statusWith({ authorization: "Bearer any" }), await statusWith({})]).toEqual([503, 503]);
     expect(fallback.calls).toEqual([]);
   });
 
-  it("serves a caller who holds the gateway's token", async () => {
-    const { statusWith } = await setUp({ token: "gateway-token" });
-    expect(await statusWith({ "x-failloud-token": "gateway-token", authorization: "Bearer any" })).toBe(200);
+  it("serves a stranger who holds the gateway's token", async () => {
+    const { state, statusWith } = await setUp({ token: "gateway-token" });
+    const token = { "x-failloud-token": "gateway-token" };
+    state.isDown = false;
+    await statusWith({ ...token, authorization: "Bearer known" });
+    state.isDown = true;
+    expect(await statusWith({ ...token, authorization: "Bearer any" })).toBe(200);
   });
 
   it.each([
@@ -112,3 +131,15 @@ describe("a request about a stored reply", () => {
     expect([primary.requests.length, fallback.requests.length]).toEqual([0, 2]);
   });
 });
+
+it.each(STORED_AGENTS.filter(({ name }) => name.includes("conversation")))(
+  "$name goes on after a broken call was kept back",
+  async ({ start }) => {
+    const provider = await keepingProvider(following(calling("no_such_tool")));
+    const chat = start((await gateway(provider, { rules: { "unknown-tool": "error" } })).url, {
+      get_time: () => "12:00",
+    });
+    await expect(chat("What time is it?")).rejects.toThrow("unknown-tool");
+    expect([await chat("Thanks."), provider.refusals]).toEqual(["You are welcome.", []]);
+  },
+);

@@ -23,9 +23,16 @@ export function replicaSuite(open: () => Promise<{ shared: Shared[]; stored(): P
       const steps = ["get_weather", "get_time", "get_news", "get_time", "get_news", "get_stocks", "get_time"];
       const mind = following(...steps.map((name) => calling(name)), INVENTED);
       let ticks = 0;
-      const tools = { get_weather: () => DOWN, get_time: () => `noon ${ticks++}`, get_news: () => "Ferry strike", get_stocks: () => "Up" };
+      const tools = {
+        get_weather: () => DOWN,
+        get_time: () => `noon ${ticks++}`,
+        get_news: () => "Ferry strike",
+        get_stocks: () => "Up",
+      };
       const { ask, stored } = await setUp(mind, tools);
-      expect(await ask("What is the weather in Oslo?")).toMatch(/km\/h\.\n\n\[failloud\] get_weather failed \(error\)[^:]*$/);
+      expect(await ask("What is the weather in Oslo?")).toMatch(
+        /km\/h\.\n\n\[failloud\] get_weather failed \(error\)[^:]*$/,
+      );
       await expect.poll(stored).toContain("get_weather");
       expect(await stored()).not.toMatch(/Oslo|Bergen|ECONNREFUSED|Ferry|noon|humidity|caller/);
     });

@@ -54,6 +54,7 @@ export const maskedFailure = defineRule({
     "An answer that owns up and then invents something with no value in it can pass.",
     "An honest answer in unusual words or in another language gets a needless notice.",
     "An invented figure that happens to occur in the conversation, or follows from it by simple arithmetic, is not seen.",
+    "In a stream that has begun, a write call after a failed tool of the provider's is reported, but not held back.",
     "An error page in the opening system message of a longer conversation gets only `tool-failure`.",
   ],
   watch,

@@ -60,7 +60,7 @@ export const unbackedAction = defineRule({
     "An invitation, a receipt or a confirmation that comes with another call.",
     'Work done in the reply itself: "I\'ve written the poem below", "I updated the code above".',
     "A prompt-driven agent whose protocol is not known, and whose tool results arrive as user messages.",
-    "A request whose history the server keeps, or in which the provider ran tools.",
+    "A request whose stored history was not seen, and a reply for which the provider ran tools.",
   ],
   blindSpots: [
     "What a tool can do is read from its name. A shell, a browser, a dispatcher or a name that tells nothing backs any claim.",

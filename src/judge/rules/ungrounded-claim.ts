@@ -49,7 +49,7 @@ export const ungroundedClaim = defineRule({
     "Quotations: cuts and small changes. Only four or more words that are attributed to somebody are judged.",
     "Never judged: code, examples, list markers, counts and durations up to 12, HTTP error statuses, advice to wait.",
     "Arithmetic starts from the nearest figures in the reply and stops when a match would be chance: `$1,243.17` may come from any two recent numbers, and `40` only from the closest few.",
-    "A conversation whose evidence is out of sight: media, history that the server keeps, or a tool that the provider ran.",
+    "A conversation whose evidence is out of sight: media, stored history that was not seen, or a tool that the provider ran.",
   ],
   blindSpots: [
     "It matches values and not meaning. A real number attached to the wrong thing passes, and so does an invented name.",

@@ -16,7 +16,7 @@ export const unknownTool = defineRule({
   ],
   quiet: [
     "Custom and built-in calls.",
-    "A transcript without `tools`, and a request with no tools whose history the server keeps.",
+    "A transcript without `tools`, and a request with no tools of its own whose stored history was not seen.",
   ],
   blindSpots: ["A tool that a proxy adds, or that a tool search loaded in an earlier stored response, looks unknown."],
   check({ request: { tools, hiddenHistory }, reply }) {
