@@ -191,10 +191,10 @@ it("an upstream's error under status 200 is quoted to the caller without what lo
 });
 
 it("nor is the caller shown the upstream's configured key, whatever its form", async () => {
-  const fallback = await server(raw(200, `{"error":{"message":"No quota on ${keyFor("upstream")}"}}`));
-  const fallbacks = [{ url: new URL(fallback.url), key: keyFor("upstream") }];
-  const { status, text } = await send(await gateway(await server(raw(503, "{}")), { fallbacks }), written(CHAT));
-  expect(fallback.requests[0].headers.authorization).toBe(`Bearer ${keyFor("upstream")}`);
+  const key = keyFor("upstream");
+  const upstream = await server(raw(200, `{"error":{"message":"No quota on ${key}"}}`));
+  const { status, text } = await send(await gateway(upstream, { models: { small: [{ key }] } }), written(CHAT));
+  expect(upstream.requests[0].headers.authorization).toBe(`Bearer ${key}`);
   expect([status, text]).toEqual([502, expect.stringContaining("It said: No quota on ***")]);
   expect(text).not.toMatch(PLANTED);
 });

@@ -115,8 +115,8 @@ it.each([false, true])("stores no key, and a private sentence only with bodies: 
     outcome: "failed",
     inputTokens: expect.any(Number),
   });
-  expect(call.attempts.slice(0, 2)).toMatchObject([
-    { upstream: primary.url, model: "small", isFallback: false, status: 500 },
+  expect(call.attempts.slice(0, 3)).toMatchObject([
+    ...Array(2).fill({ upstream: primary.url, model: "small", isFallback: false, status: 500 }),
     { upstream: backup.url, model: "spare", isFallback: true, toolCalls: [] },
   ]);
   expect(call.exchange?.request.turns[0].text.length).toBe(bodies ? request.turns[0].text.length : undefined);
