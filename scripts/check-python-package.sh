@@ -40,7 +40,7 @@ END
 done
 
 # The agent must get the user's own PATH, with no Node or Python of ours on it.
-keeps_path() { bare "$@" run --upstream http://127.0.0.1:9 -- bash -c "[[ \$PATH == '$PWD/bin' ]]"; }
+keeps_path() { { bare "$@" run --upstream http://127.0.0.1:9 -- sh -c 'echo "$PATH"' || true; } | grep -Fx "$PWD/bin"; }
 keeps_path venv/bin/failloud
 
 if [[ "${1:-}" == --uv ]]; then

@@ -5,6 +5,7 @@ import functools
 import inspect
 import itertools
 import re
+import sys
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from concurrent import futures
 from typing import Any, NoReturn, TypeVar
@@ -156,6 +157,15 @@ def wrap(function: Any, body: Callable[[Call, tuple[Any, ...], dict[str, Any]], 
 
     is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
     return functools.wraps(function)(run_async if is_async else run)
+
+
+def signature_of(function: Callable[..., object]) -> inspect.Signature:
+    if sys.version_info >= (3, 14):
+        import annotationlib
+
+        # Otherwise an annotation that names something not yet defined would raise.
+        return inspect.signature(function, annotation_format=annotationlib.Format.FORWARDREF)
+    return inspect.signature(function)
 
 
 def name_of(function: object) -> str:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypeVar, overload
 from weakref import WeakSet
 
-from ._call import Call, name_of, pythonic, wrap
+from ._call import Call, name_of, pythonic, signature_of, wrap
 from ._child import Message
 from ._failure import ToolFailure
 from ._frameworks import is_control_flow
@@ -79,7 +79,7 @@ class _Tool:
         self.parameters: list[str] = []
         # Some built-in functions have no signature.
         with suppress(ValueError):
-            self.parameters = list(inspect.signature(function).parameters)
+            self.parameters = list(signature_of(function).parameters)
 
     async def call(self, call: Call, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         def find(reference: Message) -> Any:

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypedDict, overload
 
-from ._call import Call, pythonic, wrap
+from ._call import Call, pythonic, signature_of, wrap
 from ._child import Message
 from ._frameworks import is_context
 from ._types import Receipt, refuse_unknown
@@ -71,7 +71,8 @@ def once(effect: Any = None, /, **options: Unpack[Options]) -> Any:
         wrapper = wrap(effect, guarded.call)
         # Frameworks make a tool's schemas from these, and a model must not be asked for the key.
         wrapper.__signature__ = guarded.signature
-        hints = {name: hint for name, hint in wrapper.__annotations__.items() if name != "idempotency_key"}
+        parameters = guarded.signature.parameters.values()
+        hints = {each.name: each.annotation for each in parameters if each.annotation is not each.empty}
         wrapper.__annotations__ = {**hints, "return": dict}
         return wrapper
 
@@ -83,7 +84,7 @@ class _Effect:
         self.effect = effect
         self.options = options
         self.place = place
-        own = inspect.signature(effect)
+        own = signature_of(effect)
         visible = [each for name, each in own.parameters.items() if name != "idempotency_key"]
         self.signature = own.replace(parameters=visible, return_annotation=dict)
 
@@ -161,7 +162,7 @@ class _Effect:
 
 def _call_with(function: Callable[..., object], bound: inspect.BoundArguments, context: Message) -> object:
     """Adds those parts of the context that the function has a parameter for, wherever among the others that is."""
-    parameters = inspect.signature(function).parameters
+    parameters = signature_of(function).parameters
     args, kwargs = list(bound.args), bound.kwargs
     for index, (name, parameter) in enumerate(parameters.items()):
         if name in context and name not in bound.arguments:

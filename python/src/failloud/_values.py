@@ -96,7 +96,8 @@ def status_of(value: object) -> int | None:
 
 def body_of(response: Any) -> Any:
     """Its bytes, or an awaitable of them."""
-    for name in ("content", "data"):
+    # aiohttp refuses to give a body again once the response is released.
+    for name in ("content", "data", "_body"):
         # httpx raises for a body that is still to be read.
         with suppress(AttributeError, RuntimeError):
             if isinstance(body := getattr(response, name), bytes):
