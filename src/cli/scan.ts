@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import { inputsAt, type ScanReport, ScanSummary, scan, scanView } from "../commands/scan/index.ts";
 import { plural } from "../core/index.ts";
@@ -17,6 +18,8 @@ export function define(command: Command): void {
 }
 
 async function scanFiles(paths: string[], flags: { json?: boolean; config?: string }): Promise<void> {
+  // Left to itself, V8 lets the garbage of a long scan grow to several times what is kept.
+  setFlagsFromString("--heap-growing-percent=50");
   const inputs = paths.flatMap(inputsAt);
   const settings = await loadRuleSettings(flags.config);
   const json = flags.json ? jsonStream("scan") : undefined;
