@@ -40,7 +40,7 @@ export interface ModelRequest {
 }
 
 /** @internal */
-export type TextCalls = "react" | "code" | "xml" | "hermes";
+export type TextCalls = "react" | "json-action" | "code" | "xml" | "hermes";
 
 /** @internal Where a notice goes in a reply's text, and the languages that quote it there, from the inside out. */
 export interface NoticeRoom {

@@ -28,7 +28,8 @@ export interface HttpAnswer {
 }
 
 /** Text, or the parts of a reply that matter. */
-type PartialReply = string | (Partial<Omit<Reply, "calls">> & { calls?: { name: string; arguments?: unknown }[] });
+type PartialReply =
+  string | (Partial<Omit<Reply, "calls">> & { calls?: { name: string; arguments?: unknown; freeForm?: boolean }[] });
 
 /** A function writes the HTTP response itself. */
 export type ScriptedAnswer = PartialReply | HttpAnswer | ((outgoing: Outgoing) => void | Promise<void>);
@@ -114,10 +115,11 @@ export function errorAnswer(status: number, message: string): HttpAnswer {
 /** Token counts grow with the prompt and its tools as a real model's do, since the guard reads them. */
 export function replyOf(answer: PartialReply, request: ModelRequest): Reply {
   const given = typeof answer === "string" ? { text: answer } : answer;
-  const calls = (given.calls ?? []).map(({ name, arguments: args = {} }) => ({
+  const calls = (given.calls ?? []).map(({ name, arguments: args = {}, freeForm }) => ({
     id: `call_${randomUUID().slice(0, 8)}`,
     name,
     arguments: typeof args === "string" ? args : JSON.stringify(args),
+    ...(freeForm && { freeForm }),
   }));
   const tokens = (value: unknown): number => Math.ceil(JSON.stringify(value).length / 3);
   const inputTokens = tokens([request.turns.map((turn) => turn.text), request.tools]);

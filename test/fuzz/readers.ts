@@ -8,7 +8,9 @@ import { judgeExchange } from "../../src/judge/judge.ts";
 import { htmlText } from "../../src/library/tools/web/html-text.ts";
 import { APIS, DIALECTS } from "../../src/wire/dialects.ts";
 import { nestsDeeperThan } from "../../src/wire/json-outline.ts";
-import { exchange, round, tool, user } from "../support/conversation.ts";
+import { liftReply, liftRequest } from "../../src/wire/text-calls/lift.ts";
+import { assistant, exchange, round, system, tool, user } from "../support/conversation.ts";
+import { TEXT_AGENTS } from "../support/text-agents.ts";
 
 /** Something that reads foreign text, with the pieces that mean something to it. It throws when it crashes. */
 export interface Reader {
@@ -82,6 +84,35 @@ function streamReader(api: (typeof APIS)[number]): Reader {
   };
 }
 
+const WRITTEN = [
+  ...JSON_PARTS,
+  ...split(
+    '\nAction: get_weather\nAction Input: ¦\nObservation: ¦\nThought:¦\nAnswer: ¦{"action": "¦Tool Name: a\n¦one of [',
+  ),
+  ...split(
+    '<code>¦</code>¦```py\n¦get_weather(¦final_answer(¦(¦)¦\'¦f"¦"""¦a = ¦a += a\n¦#¦def a(¦a_b¦Last output from code snippet:\n',
+  ),
+  ...split(
+    "Error:\n¦Error:\nError executing tool 'a' with arguments ¦\nNow let's retry¦Calling tools:\n[¦Code execution failed at line '",
+  ),
+  ...split(
+    "<get_weather>¦<a>¦<args>¦<attempt_completion>¦<result>¦] Result:¦<tool_call>¦<tool_response>¦<tools>¦## a\n",
+  ),
+];
+
+function textCallReader([name, agent]: [string, (typeof TEXT_AGENTS)[string]]): Reader {
+  return {
+    name: `calls written for ${name}`,
+    tokens: WRITTEN,
+    read(text) {
+      const [first, ...rest] = agent.turns(text);
+      const turns = [first, system(text), ...rest, assistant(text), user(text), assistant(`<code>${text}`), user(text)];
+      const { request, reply } = exchange(turns, text);
+      liftReply(liftRequest(request, { messages: turns.map(({ role, text }) => ({ role, content: text })) }), reply);
+    },
+  };
+}
+
 const ANSWER = "It was 42.5 km on 3 May, and “Oslo” won.";
 
 export const SPLITTER: Reader = {
@@ -107,6 +138,7 @@ export const READERS: Reader[] = [
   },
   SPLITTER,
   ...APIS.map(streamReader),
+  ...Object.entries(TEXT_AGENTS).map(textCallReader),
 ];
 
 export function soupOf({ tokens }: Reader, maxLength: number, minLength = 0): fc.Arbitrary<string> {

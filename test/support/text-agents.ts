@@ -67,6 +67,18 @@ export const TEXT_AGENTS: Record<string, TextAgent> = {
     ],
     ...react("Final Answer"),
   },
+  "LangChain's structured chat": {
+    turns: (result) => [
+      system(
+        'Valid "action" values: "Final Answer" or get_weather, send_email\n{"action": …, "action_input": …}\nObservation: the result',
+      ),
+      user(
+        `${QUESTION}\n\nAction:\n\`\`\`\n{\n  "action": "get_weather",\n  "action_input": {"city": "Oslo"}\n}\n\`\`\`\nObservation: ${result}\nThought: \n (reminder)`,
+      ),
+    ],
+    answer: (text) => `Action:\n\`\`\`\n${JSON.stringify({ action: "Final Answer", action_input: text })}\n\`\`\``,
+    parse: (reply) => JSON.parse(reply.split("```")[1]).action_input,
+  },
   CrewAI: {
     turns: (result) => [
       system(

@@ -248,6 +248,42 @@ describe("wrappers", () => {
     expect(verdict(wrap("Revenue rose to 4.1 million."))).toBe("good");
   });
 
+  test.each([
+    {
+      message: "boom",
+      code: "TOOL_EXECUTION_FAILED",
+      domain: "TOOL",
+      details: { argsJson: "{}" },
+      cause: { name: "Error" },
+      category: "USER",
+    },
+    { name: "AI_ToolExecutionError", message: "boom", toolName: "get_report", toolArgs: { a: 1, b: 2 }, cause: {} },
+    { name: "AxiosError", message: "boom", stack: "…", config: { a: 1, b: 2, c: 3, d: 4 } },
+    { result: { error: "boom" } },
+  ])("a thrown error is one, whatever else it carries: %j", (error) => {
+    expect(verdict(error)).toBe("error-envelope");
+  });
+
+  test("a tracker's record of an exception is data", () => {
+    expect(verdict({ id: 7, name: "TypeError", message: "boom", stack: "…", status: "open" })).toBe("good");
+  });
+
+  const script = (printed) => `Script completed\nWall time 0.3 seconds\nOutput:\n\n${printed}`;
+  const ran = (output, exit_code) => JSON.stringify({ chunk_id: "1b1cbe", exit_code, output });
+  test.each([
+    (output, code) => `Chunk ID: bb1527\nWall time: 0.6 seconds\nProcess exited with code ${code}\nOutput:\n${output}`,
+    (output, code) => script(ran(output, code)),
+    (output, code) => script(`${ran("", 1)}\n${ran(output, code)}`),
+    (output, code) =>
+      `<untrusted_context>\nOutput: ${output}${code ? "\nExit Code: 1" : ""}\nProcess Group PGID: 7\n</untrusted_context>`,
+  ])("a coding agent's account of a command is looked through: %#", (wrap) => {
+    const outcome = (text) => classifyResult({ text, tool: "exec" })?.outcome;
+    expect([outcome(wrap("# pass 1\n# fail 1", 1)), outcome(wrap("# pass 2\n# fail 0", 0))]).toEqual([
+      "bad-news",
+      undefined,
+    ]);
+  });
+
   test("what a wrapper says counts", () => {
     expect(verdict({ content: [{ type: "text", text: "boom" }], isError: true })).toBe("declared-error");
     expect(verdict("HTTP/1.1 500 Oops\nServer: x\n\nhello")).toBe("error-page");

@@ -22,6 +22,7 @@ const ENVELOPE_KEYS = [ERROR_KEYS, ERROR_CODE_KEYS, MESSAGE_KEYS, SUCCESS_KEYS, 
 /** A verdict of a checker, or an entry of a log: the error is the news. */
 const NEWS_KEYS = setOf("valid isvalid passed tests warnings diagnostics violations level severity conclusion healthy");
 
+const RECORD_KEY = /(?:seen|edat|count|occurrences)$/;
 const NO_ERROR = /^(?:0+|200|none|null|nil|false|ok|n\/a|success\w*|no[ _]?errors?\b.*|-|成功)\.?$/i;
 const FAILED_STATE =
   /^(?:err(?:or)?|fail(?:ed|ure)?|notok|exception|timeout|unauthori[sz]ed|forbidden|unavailable|rate_limited|\w{1,30}_error|request_denied|invalid_request|over_\w{1,9}_limit)$/i;
@@ -67,6 +68,8 @@ export function envelopeFailure(value: unknown, depth = 0): Failure | undefined 
   if (shards.successful === 0 && (asNumber(shards.failed) ?? 0) > 0) {
     return broken(fields.get("timedout") === true ? "timeout" : "error-envelope", "every shard of the search failed");
   }
+  if (isException(fields))
+    return errorWith("error-envelope", "it is an exception", messageIn(fields) ?? "", httpStatusIn(fields));
   const data = [...fields].filter(([key, item]) => !isHollow(item) && !isEnvelopeField(key, item));
   const signal = errorSignalIn(fields);
   if (!signal && !(data.length <= 1 && hasFailureMessage(fields, data.length === 0))) {
@@ -92,6 +95,15 @@ export function envelopeFailure(value: unknown, depth = 0): Failure | undefined 
   const partial = fields.has("errors") && data.some(([key]) => key === "data");
   if (weight <= 3 && !partial) return failure;
   return doubted(broken("error-envelope", "it holds an error beside its data", failure.quote));
+}
+
+/** An error object, as a framework serialises what a tool threw. Its other fields are about the call, and no data. */
+function isException(fields: Fields): boolean {
+  const isFailure = (key: string): boolean => FAILURE_CODE.test(asString(fields.get(key))?.slice(-100) ?? "");
+  // A tracker's record of one has an id of its own, a level or a history.
+  const isRecord = [...fields.keys()].some((key) => (key === "id" ? !isFailure(key) : RECORD_KEY.test(key)));
+  const hasOrigin = ["stack", "cause", "isretryable"].some((key) => fields.has(key));
+  return hasOrigin && ["name", "code", "id"].some(isFailure) && !isRecord && pick(fields, NEWS_KEYS) === undefined;
 }
 
 /** As Zod, Ajv and Pydantic serialise them. A linter's findings have a line. */

@@ -7,7 +7,7 @@ import type { Content } from "./unwrap.ts";
 const EXIT_STATUS =
   /(?:^|[\n[(<]|\b(?:command|process|script) (?:\w+ ){1,3})(?:exit[ _]?(?:code|status)|return[ _]?code|exited with(?: exit)?(?: code| status)?|with (?:exit )?code)[ :=>]{1,3}(-?\d{1,3})\b/i;
 const TEST_RUN =
-  /^=+ (?:test session starts|FAILURES|short test summary)|^Ran \d+ tests? in|^(?:FAILED|FAIL|PASS|--- FAIL:|not ok) |^\s{0,8}Tests?(?: run| Files| Suites)?:? +\d|^test result: |\b\d+ (?:passed|failed|passing|failing)\b(?:,| in | \(|$)|\b\d+ (?:examples|runs|tests), \d+ \w|^ok {2}\t/m;
+  /^=+ (?:test session starts|FAILURES|short test summary)|^Ran \d+ tests? in|^(?:FAILED|FAIL|PASS|--- FAIL:|not ok) |^\s{0,8}Tests?(?: run| Files| Suites)?:? +\d|^test result: |\b\d+ (?:passed|failed|passing|failing)\b(?:,| in | \(|$)|\b\d+ (?:examples|runs|tests), \d+ \w|^ok {2}\t|^[#ℹ] fail \d+$/m;
 const PROGRAM_COMPLAINT =
   /^(?:\/[\w/]{1,20}\/)?(?:(?:ba|z|da)?sh|python[\d.]{0,4}|node|grep|sed|cat|ls|rm|cp|mv|cd|find|mkdir|touch|make|curl|git|fatal|usage): |^npm (?:ERR!|error)|: command not found|is not recognized as (?:an internal|the name)/m;
 const SCRIPT_TRACE =
@@ -18,7 +18,7 @@ const BUILD_RUN =
 const ERROR_LINE =
   /^[│ ]{0,2}(?:[\w.-]{1,40}:? )?(?:[Ee]rror:|ERROR\b|fatal:|\w{2,40}(?:Error|Exception):)|^npm (?:ERR!|error)|^make\S{0,4} \*\*\*|^ +\+ CategoryInfo /m;
 const FAILING =
-  /^(?:FAILED|FAIL|--- FAIL:|not ok)\b|\b[1-9]\d* (?:failed|failing|failures?)\b|\b(?:Failures|Errors): [1-9]|^test result: FAILED|^=+ .*\b[1-9]\d* errors? in /m;
+  /^(?:FAILED|FAIL|--- FAIL:|not ok)\b|\b[1-9]\d* (?:failed|failing|failures?)\b|\b(?:Failures|Errors): [1-9]|^test result: FAILED|^=+ .*\b[1-9]\d* errors? in |^[#ℹ] fail [1-9]/m;
 export const TESTS_FAILED = "its tests failed";
 
 /** Not every shell gives the exit status, and a pipe hides it. */

@@ -3,6 +3,7 @@ import {
   asString,
   COMMA,
   isObject,
+  type JsonObject,
   JsonScanner,
   opens,
   parseJson,
@@ -24,6 +25,8 @@ export interface Content {
   hasMedia?: boolean;
   /** Set when a wrapper shows that a process ran. `null` when it does not say how that ended. */
   exitCode?: number | null;
+  /** The process has not ended yet. */
+  isRunning?: boolean;
   status?: number;
   title?: string;
   /** A reader's header came first, so this is a web page. */
@@ -50,7 +53,11 @@ const TAG =
   /^<((?:\w{1,20}[_-])?(?:results?|output|observation)|\w{1,20}[_-]response|(?:untrusted|external)[\w-]{0,30})(?: [^<>]{0,200})?>/;
 /** What a framework says of a call before its result: how long it took, how it ended, whose it is. */
 const PREAMBLE =
-  /^(?:(?:(?:wall time|duration|elapsed|chunk id|exit code|original token count|total output lines|command|directory|tool(?: name)?|call id):|process exited with|(?:sub-?)?agent (?:finished|completed) in \d).{0,300}(?:\n+|$))+(?:(?:output|result|response|stdout):\s*)?|^(?:(?:output|result|response) (?:of|from) \S{1,80}|(?:tool|function) (?:\S{1,80} )?(?:result|output|response|returned)|observation|(?:the following|here (?:is|are)) [a-z ]{1,40} (?:contents?|results?)):\s+/i;
+  /^(?:(?:(?:duration|elapsed|chunk id|exit code|original token count|total output lines|warning(?=: truncated output)|command|directory|tool(?: name)?|call id):|wall time:? \d|process (?:exited|running) with|script (?:completed|failed|terminated)(?=\n)|script running with cell|(?:sub-?)?agent (?:finished|completed) in \d).{0,300}(?:\n+|$))+(?:(?:output|result|response|stdout):\s*)?|^(?:(?:output|result|response) (?:of|from) \S{1,80}|(?:tool|function) (?:\S{1,80} )?(?:result|output|response|returned)|observation|(?:the following|here (?:is|are)) [a-z ]{1,40} (?:contents?|results?)):\s+/i;
+/** Gemini CLI's account of a command, which ends with the same kind of facts. */
+const ACCOUNT_END = /(?:\n(?:Exit Code|Signal|Background PIDs|Process Group PGID): .{0,200}){1,4}$/;
+/** opencode's view of a file. */
+const FILE_VIEW = /^<path>.{1,2000}<\/path>\n<type>file<\/type>\n<content>\n/;
 /** What a framework adds for the model after a result. */
 const REMINDER = "<system-reminder>";
 const FENCE = /^```\w{0,12}\n/;
@@ -68,6 +75,13 @@ export function unwrap(text: string, parseAll = false): Content {
     content = { ...content, value: undefined, ...inner, flagged: content.flagged || inner.flagged };
   }
   return content;
+}
+
+/** A result less what differs from one run of a command to the next: its time and its ids. */
+export function gistOf(text: string): string {
+  const content = unwrap(text);
+  // The other fields of a structure may show progress, and so does the time of a command that is still running.
+  return content.nested || content.isRunning ? text : `${content.exitCode} ${content.status} ${content.text}`;
 }
 
 export function parseStructure(text: string): unknown {
@@ -89,7 +103,7 @@ function hasTooManyParts(text: string): boolean {
 function openText(text: string, parseAll: boolean): Partial<Content> | undefined {
   const mayBeBulky = !parseAll && text.length > ALWAYS_PARSED && /^[[{]/.test(text);
   if (mayBeBulky && hasTooManyParts(text)) return undefined;
-  const value = parseStructure(text);
+  const value = parseStructure(text) ?? processLines(text);
   if (value !== undefined) return holding(value);
   const [opening, tag] = TAG.exec(text) ?? FENCE.exec(text) ?? [];
   const closing = tag ? `</${tag}>` : "```";
@@ -101,11 +115,54 @@ function openText(text: string, parseAll: boolean): Partial<Content> | undefined
   const [preamble] = PREAMBLE.exec(text.slice(0, 2000)) ?? [];
   if (preamble) {
     const [, code] = /exit(?:ed with)? code:? (-?\d+)/i.exec(preamble) ?? [];
-    return { ...holding(text.slice(preamble.length)), ...(code && { exitCode: Number(code) }) };
+    return {
+      ...holding(text.slice(preamble.length)),
+      ...(code && { exitCode: Number(code) }),
+      ...(/^(?:process|script) running/im.test(preamble) && { isRunning: true }),
+      flagged: preamble.startsWith("Script failed\n"),
+    };
   }
+  const [ending] = (text.startsWith("Output: ") && ACCOUNT_END.exec(text.slice(-900))) || [];
+  if (ending) {
+    const printed = text.slice("Output: ".length, -ending.length).replace(/^\(empty\)/, "");
+    // It leaves out a status of 0.
+    const code = /Exit Code: (-?\d+)/.exec(ending)?.[1] ?? (ending.includes("Signal") ? undefined : 0);
+    return { ...holding(printed), exitCode: code === undefined ? null : Number(code) };
+  }
+  const [view] = FILE_VIEW.exec(text) ?? [];
+  const end = view ? text.lastIndexOf("\n(End of file") : -1;
+  if (view && end !== -1) return holding(text.slice(view.length, end).replace(/^\d+: /gm, ""));
   const response = HTTP_RESPONSE.exec(text);
   if (response) return { ...holding(text.slice(response[0].length)), status: Number(response[1]) };
   return openReaderHeader(text);
+}
+
+/** A script that runs several commands prints a line of JSON for each. */
+function processLines(text: string): unknown[] | undefined {
+  if (!text.startsWith("{") || !text.includes('"exit_code"')) return undefined;
+  const lines = text.split("\n", 51).map(parseJson);
+  return lines.every(isObject) ? lines : undefined;
+}
+
+/** Several commands as one. Where their statuses differ, only the text can say which of them matters. */
+function openProcesses(items: JsonObject[]): Partial<Content> | undefined {
+  // A list of past jobs has exit codes too, but no output.
+  const all = items.map((item) => asObject(item.value ?? item.result ?? item));
+  const runs = all.map((item) => ("output" in item && !("id" in item) ? openProcess(fieldsOf(item)) : undefined));
+  if (!runs.every((run) => run !== undefined)) return undefined;
+  const [code, ...others] = new Set(runs.map(({ exitCode }) => exitCode));
+  const isRunning = runs.some((run) => run.isRunning);
+  return { text: runs.map(({ text }) => text).join("\n"), exitCode: others.length > 0 ? null : code, isRunning };
+}
+
+function openProcess(fields?: Fields): Partial<Content> | undefined {
+  if (!fields) return undefined;
+  const exitCode =
+    pick(fields, EXIT_KEYS) ?? pick(metadataOf(fields), EXIT_KEYS) ?? asObject(fields.get("outcome")).exit_code;
+  const isRunning = typeof exitCode !== "number" && fields.has("sessionid") && fields.has("output");
+  if (typeof exitCode !== "number" && !isRunning && !fields.has("stdout") && !fields.has("stderr")) return undefined;
+  const printed = ["output", "stdout", "stderr", "error"].map((key) => asString(fields.get(key)) ?? "");
+  return { text: printed.join("\n").trim(), exitCode: typeof exitCode === "number" ? exitCode : null, isRunning };
 }
 
 function openReaderHeader(text: string): Partial<Content> | undefined {
@@ -131,13 +188,10 @@ function openValue(value: unknown): Partial<Content> | undefined {
   if (Array.isArray(value)) return openList(value);
   const fields = isObject(value) ? fieldsOf(value) : undefined;
   if (!fields) return undefined;
-  const metadata = fieldsOf(asObject(fields.get("metadata"))) ?? new Map<string, unknown>();
-  const exitCode = pick(fields, EXIT_KEYS) ?? pick(metadata, EXIT_KEYS) ?? asObject(fields.get("outcome")).exit_code;
-  if (typeof exitCode === "number" || fields.has("stdout") || fields.has("stderr")) {
-    const printed = ["output", "stdout", "stderr", "error"].map((key) => asString(fields.get(key)) ?? "");
-    return { text: printed.join("\n").trim(), exitCode: typeof exitCode === "number" ? exitCode : null };
-  }
+  const process = openProcess(fields);
+  if (process) return process;
 
+  const metadata = metadataOf(fields);
   const present = PAYLOAD_KEYS.filter((name) => fields.has(name));
   const key = present.find((name) => !isHollow(fields.get(name))) ?? present[0];
   if (key === undefined || !isWrapper(fields, key)) return undefined;
@@ -175,8 +229,14 @@ function openList(items: unknown[]): Partial<Content> | undefined {
     const texts = blocks.flatMap((block) => asString(block.text) ?? []);
     return { text: texts.join("\n").trim(), ...(texts.length < blocks.length && { hasMedia: true }) };
   }
+  const processes = openProcesses(blocks);
+  if (processes) return processes;
   const only = items.length === 1 && blocks[0] ? fieldsOf(blocks[0]) : undefined;
   return only && [...PAGE_KEYS, "stdout"].some((key) => only.has(key)) ? { value: items[0] } : undefined;
+}
+
+function metadataOf(fields: Fields): Fields {
+  return fieldsOf(asObject(fields.get("metadata"))) ?? new Map();
 }
 
 function holding(value: unknown): Partial<Content> {

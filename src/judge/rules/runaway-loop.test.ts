@@ -3,6 +3,7 @@ import { assistant, call, exchange, round, user } from "../../../test/support/co
 import { runawayLoop } from "./runaway-loop.ts";
 
 const poll = () => round("status", {}, "pending");
+const codex = (id, state) => round("exec_command", { cmd: "make" }, `Chunk ID: ${id}\nProcess ${state}\nOutput:\nok`);
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const after = (rounds) => exchange([user("Wait for the job."), ...rounds]);
 
@@ -14,6 +15,13 @@ test.each([
   ["polling in a shell", after(times(30, () => round("bash", { command: "sleep 9; ls out" }, "a"))), ["warning"]],
   ["polling with a wait", after(times(30, () => round("status", { waitSeconds: 9 }, "pending"))), ["warning"]],
   ["polling without end", after(times(501, () => round("wait_for_job", {}, "pending"))), ["error"]],
+  ["a header that differs each time", after(times(21, (index) => codex(index, "exited with code 0"))), ["error"]],
+  ["a command that is still running", after(times(30, (index) => codex(index, "running with session ID 7"))), []],
+  [
+    "progress beside a result",
+    after(times(30, (index) => round("job", {}, `{"message":"${index}%","result":null}`))),
+    [],
+  ],
   ["at the ceiling", after(times(20, poll)), ["warning"]],
   ["three repeats", after(times(3, poll)), ["warning"]],
   ["two repeats", after(times(2, poll)), []],

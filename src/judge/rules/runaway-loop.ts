@@ -1,4 +1,5 @@
-import { type Finding, latestUserTurn, type ToolCall, type Turn } from "../../core/index.ts";
+import { type Finding, latestUserTurn, type ToolCall, type ToolResult, type Turn } from "../../core/index.ts";
+import { gistOf } from "../results/unwrap.ts";
 import { defineRule, observationOf } from "../rule.ts";
 import { LONGEST_CYCLE } from "../steps/outline.ts";
 import { purposeOf, waits } from "../steps/purpose.ts";
@@ -13,8 +14,7 @@ interface Round {
   turn: number;
   tool: string;
   calls: ToolCall[];
-  parts: unknown[];
-  isAnswered?: boolean;
+  results: ToolResult[];
 }
 
 export const runawayLoop = defineRule({
@@ -34,6 +34,7 @@ export const runawayLoop = defineRule({
     "`error`: more rounds of calls than `loop.rounds`, of any kind (no default).",
     "`warning`: three repeats or more.",
     "`error`: a run has spent its `budget`.",
+    "A framework's header with a command's time or process id is not compared.",
     "It counts from the latest user message, and cycles of up to four rounds count. It reads the request, so the gateway stops a loop before it pays for another call.",
   ],
   quiet: ["Polling whose result changes, and results that hold media, such as screenshots."],
@@ -51,7 +52,7 @@ export const runawayLoop = defineRule({
       return [{ messageId: "rounds", data: { rounds: rounds.length, ceiling: loop.rounds }, ...where }];
     }
     // A transcript may end on a call that never got its result.
-    if (!last.isAnswered) rounds.pop();
+    if (last.results.length === 0) rounds.pop();
     const repeats = Math.max(
       ...Array.from({ length: LONGEST_CYCLE }, (_, index) => trailingRepeats(rounds, index + 1)),
     );
@@ -79,12 +80,9 @@ function roundsSinceUser(turns: Turn[]): Round[] {
   for (const [index, turn] of turns.slice(first).entries()) {
     const round = rounds.at(-1);
     if (turn.role === "tool" && round) {
-      // Media is not compared, so a result that holds some is like no other.
-      round.parts.push(turn.hasMedia ? turn : (turn.digest ?? turn.text));
-      round.isAnswered = true;
+      round.results.push(turn);
     } else if (turn.role === "assistant" && turn.calls[0]) {
-      const parts = turn.calls.flatMap((call) => [call.name, call.digest ?? call.arguments]);
-      rounds.push({ turn: first + index, tool: turn.calls[0].name, calls: turn.calls, parts });
+      rounds.push({ turn: first + index, tool: turn.calls[0].name, calls: turn.calls, results: [] });
     }
   }
   return rounds;
@@ -98,5 +96,13 @@ function trailingRepeats(rounds: Round[], period: number): number {
 }
 
 function isSame(a: Round | undefined, b: Round | undefined): boolean {
-  return !!a && !!b && a.parts.length === b.parts.length && a.parts.every((part, index) => part === b.parts[index]);
+  if (!a || !b) return false;
+  const match = <Part>(these: Part[], those: Part[], keyOf: (part: Part) => unknown): boolean =>
+    these.length === those.length && these.every((part, at) => keyOf(part) === keyOf(those[at] as Part));
+  return (
+    match(a.calls, b.calls, (call) => call.name) &&
+    match(a.calls, b.calls, (call) => call.digest ?? call.arguments) &&
+    // Media is not compared, so a result that holds some is like no other.
+    match(a.results, b.results, (result) => (result.hasMedia ? result : (result.digest ?? gistOf(result.text))))
+  );
 }

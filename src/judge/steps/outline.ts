@@ -1,4 +1,5 @@
 import { type AssistantTurn, latestUserTurn, type ModelRequest, type ToolCall, type Turn } from "../../core/index.ts";
+import { gistOf } from "../results/unwrap.ts";
 import type { JudgeSettings } from "../settings.ts";
 import { type OutlinedCall, purposeOf, waits } from "./purpose.ts";
 import { standingOf } from "./standing.ts";
@@ -47,7 +48,7 @@ export function outlineOf(request: ModelRequest, settings: JudgeSettings, digest
       said.calls.push(call);
       // Rounds that were apart must not look like a loop.
       const known = result.hasMedia || !looping.has(round) ? digest(`${step.turn} ${turns.length}`) : result.digest;
-      outline.push({ role: "tool", tool: call.name, digest: known ?? digest(result.text), ...told });
+      outline.push({ role: "tool", tool: call.name, digest: known ?? digest(gistOf(result.text)), ...told });
     }
   };
   const asked = { role: "user", text: "", outline: {} } as const;
@@ -74,7 +75,7 @@ export function turnsOfOutline(outline: Turn[]): Turn[] {
 export function addDigests(turns: Turn[], digest: Digest): void {
   if (!turns.some((turn: Turn & Outlined) => turn.outline)) return;
   for (const turn of turns) {
-    if (turn.role === "tool") turn.digest ??= digest(turn.text);
+    if (turn.role === "tool") turn.digest ??= digest(gistOf(turn.text));
     for (const call of turn.role === "assistant" ? turn.calls : []) call.digest ??= digest(call.arguments);
   }
 }
@@ -91,7 +92,9 @@ function outlineOfCall(call: OutlinedCall, digest: Digest): OutlinedCall {
 function loopingRounds(steps: Step[], areAllCounted: boolean): number[] {
   const rounds: Step[] = steps.filter(({ round }, at) => round !== steps[at - 1]?.round).slice(-MOST_ROUNDS);
   const isAlike = ({ result: one }: Step, { result: other }: Step): boolean =>
-    one.role === "tool" && other.role === "tool" && (one.digest ?? one.text) === (other.digest ?? other.text);
+    one.role === "tool" &&
+    other.role === "tool" &&
+    (one.digest ?? gistOf(one.text)) === (other.digest ?? gistOf(other.text));
   const recurs = (step: Step, at: number): boolean =>
     at + LONGEST_CYCLE >= rounds.length ||
     rounds.slice(at + 1, at + 1 + LONGEST_CYCLE).some((next) => isAlike(step, next));

@@ -1,6 +1,7 @@
 import { asArray, asObject, asString, isObject, type JsonObject, parseJson, type ToolCall } from "../../core/index.ts";
 import { setOf, wordsOf } from "../results/patterns.ts";
 import { ACTIONS, type Action, LOOK } from "./actions.ts";
+import { callInScript } from "./script.ts";
 import { termsOf } from "./terms.ts";
 
 export const TOOL_KINDS = ["read", "search", "web", "file", "check", "write", "shell", "browser", "note"] as const;
@@ -64,12 +65,14 @@ const CLOCK =
   /^(?:get )?(?:the )?(?:(?:current|system|local|today ?s?) )?(?:time|date|day|date ?time|clock|now|today)$/;
 const NOTE =
   /\b(?:\w*think\w*|thought|reasoning|todo\w*|scratchpad|sleep|hand ?off|(?:update|exit) plan|transfer to)\b|^(?:wait|calculat(?:e|or))$/;
+const PATCHED = /\*\*\* (?:Add|Update) File: ([^\n\\]+)/;
 const EDITOR_COMMAND = /^(?:view|create|str_replace|insert|undo_edit|delete|rename)$/;
 
 export function purposeOf(tool: string | undefined, call?: OutlinedCall, declared?: ToolKind): Purpose {
-  const given = asObject(call && parseJson(call.arguments));
+  const script = call?.freeForm ? callInScript(call.arguments) : undefined;
+  const given = script?.args ?? asObject(call && parseJson(call.arguments));
   const inner = asString(given.tool_name ?? given.toolName);
-  const name = inner ?? tool ?? call?.name ?? "";
+  const name = inner ?? script?.name ?? tool ?? call?.name ?? "";
   const args = (inner && Object.values(given).find(isObject)) || given;
   const named = asString(
     args.path ??
@@ -78,7 +81,8 @@ export function purposeOf(tool: string | undefined, call?: OutlinedCall, declare
       args.filename ??
       args.target_file ??
       args.file ??
-      asObject(asArray(args.files)[0]).path,
+      asObject(asArray(args.files)[0]).path ??
+      PATCHED.exec(call?.arguments.slice(0, 500) ?? "")?.[1],
   );
   const isRemote = "url" in args || /^https?:/.test(named ?? "");
   const known = { name, args, path: isRemote ? undefined : named?.slice(-200), command: commandIn(args) };

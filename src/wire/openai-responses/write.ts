@@ -22,7 +22,10 @@ export function writeRequest(request: ModelRequest): { path: string; body: JsonO
 }
 
 export function writeTurn(turn: Turn): JsonObject[] {
-  if (turn.role === "tool") return [{ type: "function_call_output", call_id: turn.call?.id, output: turn.text }];
+  if (turn.role === "tool") {
+    const type = turn.call?.freeForm ? "custom_tool_call_output" : "function_call_output";
+    return [{ type, call_id: turn.call?.id, output: turn.text }];
+  }
   const calls = turn.role === "assistant" ? turn.calls.map(writeCall) : [];
   return [...(turn.text ? [{ role: turn.role, content: turn.text }] : []), ...calls];
 }
@@ -64,6 +67,7 @@ export function writeStream(reply: Reply, model: string, pieces: string[]): stri
     const where = { item_id: item.id, output_index };
     const inPart = { ...where, content_index: 0 };
     const isMessage = item.type === "message";
+    const field = "input" in item ? "input" : "arguments";
     const body = isMessage
       ? [
           { type: "response.content_part.added", ...inPart, part: textPart("") },
@@ -71,8 +75,8 @@ export function writeStream(reply: Reply, model: string, pieces: string[]): stri
           { type: "response.output_text.done", ...inPart, text: reply.text },
           { type: "response.content_part.done", ...inPart, part: textPart(reply.text) },
         ]
-      : [{ type: "response.function_call_arguments.delta", ...where, delta: item.arguments }];
-    const opening = { ...item, status: "in_progress", ...(isMessage ? { content: [] } : { arguments: "" }) };
+      : [{ type: `response.${item.type}_${field}.delta`, ...where, delta: item[field] }];
+    const opening = { ...item, status: "in_progress", ...(isMessage ? { content: [] } : { [field]: "" }) };
     return [
       { type: "response.output_item.added", output_index, item: opening },
       ...body,
@@ -90,6 +94,7 @@ function textPart(text: string): JsonObject {
   return { type: "output_text", text, annotations: [] };
 }
 
-function writeCall({ id, name, arguments: args }: ToolCall): JsonObject {
+function writeCall({ id, name, arguments: args, freeForm }: ToolCall): JsonObject {
+  if (freeForm) return { type: "custom_tool_call", call_id: id, name, input: args };
   return { type: "function_call", call_id: id, name, arguments: args };
 }

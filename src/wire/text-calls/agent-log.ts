@@ -17,12 +17,13 @@ export const CALLING = "Calling tools:\n";
 export const INTERPRETER = "python_interpreter";
 const LAST_OUTPUT = "Last output from code snippet:\n";
 const RETRY = "\nNow let's retry";
+const OPENS_LOG = /^(?:Observation:|Error:\n|Call id: |Now proceed and carry out this plan)/;
 const ERROR = /^(?:Call id: .*\n)?Error:\n/gm;
 const THROWN = /^Error:\nError executing tool '([\w.-]{1,80})' with arguments /gm;
 
-/** What one step printed, the value of its last line, and its error. `undefined` when the message sets a task. */
+/** What one step printed, the value of its last line, and its error. `undefined` when the user speaks. */
 export function logIn(text: string): { printed: Span; value?: Span; error?: Span } | undefined {
-  if (/^New task:\n/m.test(text)) return undefined;
+  if (!OPENS_LOG.test(text) || /^New task:\n/m.test(text)) return undefined;
   const retry = text.lastIndexOf(RETRY);
   const error = retry === -1 ? undefined : [...matchesOf(text.slice(0, retry), ERROR)].at(-1);
   const end = error?.index ?? text.length;
@@ -68,6 +69,7 @@ export const agentLog: TextHistory = {
 
   resultsIn(text, { calls }) {
     const end = text.search(THROWN);
+    if (end === 0) return thrownIn(text);
     const log = logIn(end === -1 ? text : text.slice(0, end));
     if (!log || calls.length === 0) return log && thrownIn(text);
     const all = callOf("tools", {}, true);

@@ -8,6 +8,7 @@ import { callsIn, type PythonCall, pythonLiteral } from "./python.ts";
 
 const ANSWER = "final_answer";
 const BLOCK = /<code>([\s\S]*?)(?:<\/code>|$)|```(?:python|py)\n([\s\S]*?)(?:\n```|$)/g;
+const OPENS_STEP = /^\s*(?:Thought|<code>|\{)/;
 const SIGNATURE = /^def (\w{1,80})\((.{0,2000})\).{0,200}:\n\s{0,8}(?:"""(.*))?/gm;
 const TYPES = new Set(["string", "integer", "number", "boolean", "array", "object"]);
 const FAILED_LINE = /^Code execution failed at line '([\s\S]*?)' due to: /;
@@ -27,8 +28,9 @@ export const codeAgent: TextProtocol = {
     return [...new Map(tools.map((tool) => [tool.name, tool])).values()].filter(({ name }) => name !== ANSWER);
   },
 
-  read(text, { tools }) {
-    const block = codeIn(text);
+  read(text, { prompt, tools }) {
+    // A prompt that defines no `final_answer` may only speak of it, and then code amid prose is an example.
+    const block = OPENS_STEP.test(text) || prompt.includes(`def ${ANSWER}(`) ? codeIn(text) : undefined;
     if (!block) return undefined;
     const offered = new Map(tools.map((tool) => [tool.name, tool]));
     const all = callsIn(block.code, (name) => name === ANSWER || offered.has(name));

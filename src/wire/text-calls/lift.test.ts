@@ -48,6 +48,8 @@ describe("an ordinary chat", () => {
     [REACT_PROMPT, "It goes like this:\n```\nAction: get_weather\nAction Input: {}\n```"],
     [REACT_PROMPT, "Thought: done\nAnswer: write\nAction: get_weather\nAction Input: {}"],
     [system("Teach Thought, Action Input and Observation."), "Action: search\nAction Input: cats"],
+    [system("The manual: end with final_answer(text) in <code> tags."), "Like so:\n```py\nprint(1)\n```"],
+    [XML_PROMPT, "Like so:\n```\n<get_weather>\n<city>Oslo</city>\n</get_weather>\n```"],
     [XML_PROMPT, "I could use `<get_weather>` for that."],
     [CODE_PROMPT, '<code>\n# get_weather("Oslo")\nfinal_answer("Try get_weather(city).")'],
   ])("makes no call by showing one: %#", (prompt, text) => {
@@ -139,6 +141,7 @@ it("keeps a request going through a framework's reminders, and starts one when t
   expect(
     users([...Cline.turns("ok"), assistant(Cline.answer("Mild.")), user("[attempt_completion] Result: And Rome?")]),
   ).toBe(2);
+  expect(users([...smolagents.turns("ok").slice(0, -1), user("Stop. What about Rome?")])).toBe(2);
   expect(users([...smolagents.turns("ok"), assistant("Hm.</code>"), user("Error:\nError in code parsing")])).toBe(1);
   expect(
     users([

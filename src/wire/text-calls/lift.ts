@@ -2,6 +2,7 @@ import type { JsonObject, ModelRequest, Reply, TextCalls, Turn } from "../../cor
 import { agentLog, hasAgentLog } from "./agent-log.ts";
 import { codeAgent } from "./code-agent.ts";
 import { hermes } from "./hermes.ts";
+import { jsonAction } from "./json-action.ts";
 import { type Locate, locator } from "./places.ts";
 import type { Found, Offer, TextHistory, TextProtocol } from "./protocol.ts";
 import { react } from "./react.ts";
@@ -10,7 +11,7 @@ import { xml } from "./xml.ts";
 // Some frameworks describe their tools in the prompt, and have the model write its calls as text. Here such a
 // conversation becomes the turns that native calls would have made, and a reply of ours becomes such text.
 
-const PROTOCOLS: Record<TextCalls, TextProtocol> = { xml, code: codeAgent, hermes, react };
+const PROTOCOLS: Record<TextCalls, TextProtocol> = { xml, code: codeAgent, hermes, "json-action": jsonAction, react };
 const NAMES = Object.keys(PROTOCOLS) as TextCalls[];
 
 /**

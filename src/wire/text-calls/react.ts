@@ -16,7 +16,7 @@ import {
 
 const ACTION = /^[ *]{0,4}Action\*{0,2}:[ *`]{0,4}(\S.{0,80})\n{1,3}[ *]{0,4}Action Input\*{0,2}:\*{0,2}/gm;
 const ANSWER = /^[ *]{0,4}(?:Final )?Answer\*{0,2}:\*{0,2}\s*|\bFinal Answer:\s*/m;
-const OBSERVATION = "\nObservation:";
+export const OBSERVATION = "\nObservation:";
 /** CrewAI repeats its instructions after some results. */
 const RESULT_END = /\nThought:|\nAction: .{1,80}\nAction Input:|\nYou ONLY have access to/g;
 const DESCRIBED = /^(?:> )?Tool Name: (.{1,80})$/m;
@@ -81,8 +81,11 @@ function toolsIn(prompt: string): Tool[] {
     const description = /^Tool Description: (.*)/m.exec(about)?.[1];
     return [{ name: name.trim(), description, parameters: schema?.properties ? schema : undefined }];
   });
-  if (described.length > 0) return described;
-  return Array.from(matchesOf(LISTED.exec(prompt)?.[1] ?? "", /[^,\s][^,]*/g), ([name]) => ({ name: name.trim() }));
+  return described.length > 0 ? described : namesIn(LISTED.exec(prompt)?.[1] ?? "");
+}
+
+export function namesIn(list: string): Tool[] {
+  return Array.from(matchesOf(list, /[^,\s][^,]*/g), ([name]) => ({ name: name.trim() }));
 }
 
 function callAt(text: string, action: RegExpExecArray, end: number, { prompt, tools }: Offer): ToolCall | undefined {

@@ -33,7 +33,7 @@ export const xml: TextProtocol = {
     let opening = matchFrom(text, TAG, from);
     while (opening && (!names.has(opening[1] ?? "") || text[opening.index - 1] === "`"))
       opening = matchFrom(text, TAG, opening.index + 1);
-    if (!opening) return undefined;
+    if (!opening || isExample(text, opening.index)) return undefined;
     const [tag, name = ""] = opening;
     const beside = text.slice(from, opening.index).trim();
     const start = opening.index + tag.length;
@@ -41,7 +41,7 @@ export const xml: TextProtocol = {
     const shown = SPEECH.get(name);
     if (!shown) return { text: beside, calls: [callOf(name, argumentsIn(inner), true)] };
     const open = inner.indexOf(`<${shown}>`);
-    if (open === -1 || isExample(text, opening.index)) return undefined;
+    if (open === -1) return undefined;
     const answer = trimmed(text, start + open + shown.length + 2, start + until(inner, `</${shown}>`, open));
     const said = `${beside}\n\n${text.slice(answer.start, answer.end)}`.trim();
     return { text: said, calls: [], isFinal: true, room: { fromEnd: text.length - answer.end, within: [] } };
