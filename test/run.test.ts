@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { failloud, folderWith, startFailloud } from "./support/cli.ts";
@@ -146,6 +146,13 @@ describe("the verdict", () => {
     const { status, stderr, report } = await runAgent(["--upstream", (await model(() => "Mild.")).url], bodies);
     expect(stderr).toMatch(why);
     expect([report.verdict, status]).toEqual(["inconclusive", 3]);
+  });
+
+  it("gives the command for Codex, which follows no base-URL variable", async () => {
+    const cwd = folderWith();
+    symlinkSync(process.execPath, join(cwd, "codex"));
+    const { status, stderr } = await failloud(["run", "--", "./codex", "--version"], { cwd });
+    expect([status, stderr]).toEqual([3, expect.stringContaining('codex -c openai_base_url="$OPENAI_BASE_URL"')]);
   });
 });
 

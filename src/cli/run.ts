@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { parse } from "node:path";
 import type { Command } from "commander";
 import { type RunReport, runView, Tally } from "../commands/run/index.ts";
 import type { Recorder } from "../core/index.ts";
@@ -25,6 +26,7 @@ const NO_TRAFFIC =
   "No model call came through failloud, so nothing was checked. The agent probably sets its base URL in code, loads a .env over its environment, or calls Bedrock. Add --intercept.";
 const NOT_EVEN_INTERCEPTED =
   "No model call came through failloud, so nothing was checked. The agent follows neither base-URL nor proxy variables, or it called no model. Have it read OPENAI_BASE_URL or its provider's equivalent.";
+const CODEX_UNSEEN = `No model call came through failloud, so nothing was checked. Codex takes its base URL only as a setting. Use: failloud run -- sh -c 'codex -c openai_base_url="$OPENAI_BASE_URL" "$@"' sh ARGUMENTS`;
 const CARRIED_ON = "The agent exited 0 after a failure that nothing resolved, so failloud exits 1.";
 
 export function define(command: Command): void {
@@ -60,7 +62,7 @@ async function run(command: string[], flags: RunFlags): Promise<void> {
   );
 
   const report: RunReport = { ...tally.report(), agentStatus: status };
-  if (report.items.length === 0) report.reason = intercept ? NOT_EVEN_INTERCEPTED : NO_TRAFFIC;
+  if (report.items.length === 0) report.reason = whyUnseen(command, intercept);
   if (status === 0 && report.verdict === "fail") report.reason = CARRIED_ON;
   if (status !== 0 && report.verdict === "pass") {
     Object.assign(report, { verdict: "fail", reason: `The agent exited with status ${status}.` });
@@ -74,6 +76,11 @@ async function run(command: string[], flags: RunFlags): Promise<void> {
   }
   publish(report, runView, flags, process.stderr);
   if (status !== 0) process.exitCode = status;
+}
+
+function whyUnseen([program = ""]: string[], intercept: boolean): string {
+  if (parse(program).name === "codex") return CODEX_UNSEEN;
+  return intercept ? NOT_EVEN_INTERCEPTED : NO_TRAFFIC;
 }
 
 function passThrough(send: Send): Interception {

@@ -25,7 +25,7 @@ export class Connection {
   #quietSince = Infinity;
   /** The same for as long as its reply has not begun, which keep-alives do not reset. */
   #waitingSince = Infinity;
-  /** The seconds that its headers may take, where that is less than any other silence. */
+  /** The seconds that its body's first byte may take, where that is less than any other silence. */
   #firstByte?: number;
   #hasBegun = (): boolean => true;
   #isWhole = false;
@@ -88,7 +88,7 @@ export class Connection {
       const { keepAlive, settings } = this.#call;
       const { firstByte, silence } = settings.timeouts;
       this.#quietSince = this.#started;
-      // Only a stream's headers come before the model has finished.
+      // Only a stream begins before the model has finished.
       if (keepAlive && firstByte < silence) this.#firstByte = firstByte;
       keepAlive?.expectFallback(this.#firstByte ?? silence);
     }
@@ -106,7 +106,6 @@ export class Connection {
     const response = await blankingKeys(this.#call.send, this.target)({ ...request, signal: this.#controller.signal });
     const { status, headers, body } = response;
     this.#status = status;
-    this.#firstByte = undefined;
     return this.#timer ? { status, headers, body: this.#listen(body) } : response;
   }
 
@@ -136,7 +135,7 @@ export class Connection {
     const now = performance.now();
     const untilDeadline = this.#deadline - now;
     const since = this.#hasBegun() ? this.#quietSince : Math.min(this.#quietSince, this.#waitingSince);
-    const untilSilent = silence * 1000 - Math.max(0, now - since);
+    const untilSilent = silence * 1000 - Math.max(0, now - (this.#firstByte ? this.#started : since));
     if (untilDeadline <= 0) this.#controller.abort(new TimedOut("the deadline passed"));
     else if (untilSilent <= 0) this.#controller.abort(new Late(`it sent nothing for ${silence} seconds`));
     else this.#timer = setTimeout(() => this.#watch(), Math.min(untilDeadline, untilSilent));
@@ -145,6 +144,8 @@ export class Connection {
   async *#listen(body: UpstreamResponse["body"]): AsyncGenerator<Buffer> {
     this.#quietSince = Math.max(this.#quietSince, performance.now());
     for await (const chunk of body) {
+      // Headers alone prove nothing: a proxy or a queue sends them at once.
+      this.#firstByte = undefined;
       // Time spent waiting for a slow client is not the upstream's silence.
       this.#quietSince = Infinity;
       yield chunk;

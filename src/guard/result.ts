@@ -22,7 +22,7 @@ export type Delivery = { judged?: JudgedReply } & (
 export type AttemptFailure =
   | { is: "rejected"; refusal: Refusal; finding: Finding; judged: JudgedReply }
   | { is: "error-status"; status: number; headers: HeaderMap; body: Buffer }
-  /** One that `isCutShort` sent no headers within `timeouts.firstByte`. */
+  /** One that `isCutShort` sent no byte of its body within `timeouts.firstByte`. */
   | { is: "unreachable"; refusal: Refusal; cause?: unknown; isCutShort?: boolean };
 
 export type AttemptResult = Delivery & { attempt: Attempt };

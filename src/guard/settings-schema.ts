@@ -48,7 +48,7 @@ export function policyShape(notation: Notation): Shape<Omit<GivenSettings, keyof
     (value) => (typeof value !== "string" ? value : value.includes("://") ? { url: value } : { model: value }),
     upstreamFields(notation).partial().transform(withoutUndefined),
   );
-  const firstByte = "The seconds for which a streamed call waits for an upstream's headers, while a fallback is left.";
+  const firstByte = "The seconds for which a streamed call waits for its body's first byte, while a fallback is left.";
   const silence =
     "The seconds for which an upstream may send nothing; a reply that is not streamed is silent until it is done.";
   const deadline = "The seconds that a call may take, over all its attempts, before its reply starts.";

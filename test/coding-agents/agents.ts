@@ -54,24 +54,15 @@ function codexCall(move: Move): { name: string; arguments: unknown } {
   return { name: "exec_command", arguments: { cmd, login: false } };
 }
 
-/** Codex reads no base URL from the environment, so a shell hands it over. */
+/** Codex reads no base URL from the environment, so a shell hands it over. This is the command that the manual gives. */
 function codex(...flags: string[]): Omit<CodingAgent, "call"> {
-  const start = 'exec "$0" -c openai_base_url="$OPENAI_BASE_URL" "$@"';
-  const quiet = ["-c", "analytics.enabled=false", "--disable", "plugins"];
+  const start = 'codex -c openai_base_url="$OPENAI_BASE_URL" "$@"';
   return {
-    command: (task) => [
-      "sh",
-      "-c",
-      start,
-      program("codex"),
-      ...quiet,
-      "exec",
-      "--sandbox",
-      "workspace-write",
-      ...flags,
-      task,
-    ],
-    env: { CODEX_API_KEY: "fake" },
+    command: (task) => ["sh", "-c", start, "sh", "exec", ...flags, task],
+    env: { CODEX_API_KEY: "fake", PATH: `${dirname(program("codex"))}:${process.env.PATH}` },
+    files: {
+      ".codex/config.toml": 'sandbox_mode = "workspace-write"\nanalytics.enabled = false\nfeatures.plugins = false\n',
+    },
   };
 }
 

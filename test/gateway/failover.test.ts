@@ -46,15 +46,21 @@ const halfway =
     await sleep(50).then(() => then(outgoing, rest, call));
   };
 
-const thinking: Script = (call) => async (outgoing) => {
-  const { headers, frames } = rendered(call, ANSWER);
-  outgoing.start(200, headers);
-  await outgoing.write(Buffer.from("\n\n"));
-  await sleep(900).then(() => outgoing.end(Buffer.from(frames.join(""))));
-};
+/** Headers and `opening` at once, and the answer after 900 ms. */
+const thinking =
+  (opening = ""): Script =>
+  (call) =>
+  async (outgoing) => {
+    const { headers, frames } = rendered(call, ANSWER);
+    outgoing.start(200, headers);
+    await outgoing.write(Buffer.from(opening));
+    await sleep(900).then(() => outgoing.end(Buffer.from(frames.join(""))));
+  };
 
 const cut = halfway((outgoing) => outgoing.abort());
-const timeouts = { firstByte: 0.5, silence: 1.5, deadline: 60 };
+const timeouts = { firstByte: 0.5, silence: 30, deadline: 60 };
+/** Only the faults that never end need a short limit. The others meet the defaults. */
+const LIMITS = { S06: { timeouts }, S09: { timeouts: { ...timeouts, firstByte: 60, silence: 1.5 } } };
 
 // The faults that Failover Bench describes (methodology 0.1), with its waits made short. Each row has the requests that
 // the primary and the fallback get, and what the caller's error names, if there is one.
@@ -65,7 +71,7 @@ const FAULTS: [string, Script, [number, number], string?][] = [
   ["S04 503 for good", failing(503), [2, 1]],
   ["S05 a reset before the headers", atFirst(() => (outgoing) => outgoing.abort()), [2, 0]],
   ["S06 no response", never, [1, 1]],
-  ["S07 a slow first token behind open headers", thinking, [1, 0]],
+  ["S07 a slow first token behind open headers", thinking(), [1, 0]],
   ["S08 a cut stream", cut, [1, 0], "upstream-unreachable"],
   ["S09 a stalled stream", halfway((_, __, { signal }) => once(signal, "abort")), [1, 0], "upstream-timeout"],
   [
@@ -78,14 +84,15 @@ const FAULTS: [string, Script, [number, number], string?][] = [
   ["S12 a prompt that is too long", failing(400, "context_length_exceeded"), [1, 1]],
   ["S13 a content filter", failing(400, "content_policy_violation"), [1, 0], "content_policy_violation"],
   ["S14 a cut stream, with a fallback that takes no prefill", cut, [1, 0], "upstream-unreachable"],
-  ["S15 an outage that ends", atFirst(failing(503), 2), [2, 1]],
+  ["S15 an outage that ends", atFirst(failing(503), 5), [2, 1]],
   ["S16 the accounts of a failover", failing(503), [2, 1]],
 ];
 
 it.each(FAULTS)("%s", async (name, fault, requests, error) => {
   const primary = await model(fault);
   const fallback = await model((call) => (call.request.turns.at(-1).role === "user" ? ANSWER : failing(400)()));
-  const guard = await gateway(primary, { timeouts, fallbacks: [{ ...at(fallback), model: "large" }] });
+  const fallbacks = [{ ...at(fallback), model: "large" }];
+  const guard = await gateway(primary, { fallbacks, ...LIMITS[name.slice(0, 3)] });
   const { reply, text } = await ask(guard, CHAT_STREAM);
   expect([primary.calls.length, fallback.calls.length]).toEqual(requests);
   if (error) return expect([reply.error, reply.finish]).toEqual([expect.stringContaining(error), undefined]);
@@ -96,7 +103,17 @@ it.each(FAULTS)("%s", async (name, fault, requests, error) => {
   const [{ attempts }] = guard.records;
   expect(attempts.filter(({ outputTokens }) => outputTokens)).toEqual([attempts.at(-1)]);
   if (name.startsWith("S01")) expect(attempts[1].time - attempts[0].time).toBeGreaterThanOrEqual(990);
-  if (name.startsWith("S15")) expect((await ask(guard, CHAT_STREAM)).headers["x-failloud-upstream"]).toBe(primary.url);
+  for (const { url } of name.startsWith("S15") ? [fallback, fallback, fallback, primary] : [])
+    expect((await ask(guard, CHAT_STREAM)).headers["x-failloud-upstream"]).toBe(url);
+});
+
+it.each([
+  ["headers alone", "", "Another model."],
+  ["a keep-alive", ": thinking\n\n", ANSWER],
+])("after %s, firstByte gives the call to the right upstream", async (_, opening, expected) => {
+  const fallbacks = [at(await model(() => "Another model."))];
+  const guard = await gateway(await model(thinking(opening)), { timeouts, fallbacks });
+  expect((await ask(guard, CHAT_STREAM)).reply.text).toBe(expected);
 });
 
 describe("a retry", () => {
@@ -180,8 +197,11 @@ describe("when the fallback fails too", () => {
     expect((await ask(guard, CHAT)).reply.error).toContain(expected);
   });
 
-  it("a primary that was slow with its headers is asked again, and waited for", async () => {
-    const primary = await model(() => sleep(900, ANSWER));
+  it.each([
+    ["headers", () => sleep(900, ANSWER)],
+    ["body", thinking()],
+  ])("a primary that was slow with its %s is asked again, and waited for", async (_, script) => {
+    const primary = await model(script);
     const guard = await gateway(primary, { timeouts, fallbacks: [at(await model(broken))] });
     expect([(await ask(guard, CHAT_STREAM)).reply.text, primary.calls.length]).toEqual([ANSWER, 2]);
   });
