@@ -33,14 +33,14 @@ it.each([
   ["cron: '@hourly'\n    needle:\n      url: http://localhost:1", /yaml:3: .*in `data` or `url`/],
   ["{ cron: '@hourly', doctor: tools }\n  - { cron: '@daily', doctor: context }", /yaml:3: .*its own `name`/],
 ])("reports the mistake in %j", async (probe, message) => {
-  await expect(loadConfig(fileWith(`probes:\n  - ${probe}\n`), [], { withProbes: true })).rejects.toThrow(message);
+  await expect(loadConfig(fileWith(`probes:\n  - ${probe}\n`), [], { isServing: true })).rejects.toThrow(message);
 });
 
 it("asks for a probe's secrets only where probes run", async () => {
   const file = fileWith(`probes:\n  - cron: "@hourly"\n    doctor:\n      key: \${NO_SUCH_KEY}\n`);
   expect((await loadConfig(file)).probes).toBeUndefined();
   expect((await loadRuleSettings(file)).mode).toBe("enforce");
-  await expect(loadConfig(file, [], { withProbes: true })).rejects.toThrow("NO_SUCH_KEY is not set");
+  await expect(loadConfig(file, [], { isServing: true })).rejects.toThrow("NO_SUCH_KEY is not set");
 });
 
 it("keeps a pass across a restart, and fails one that has grown old", async () => {

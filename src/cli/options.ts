@@ -25,7 +25,7 @@ export function addGuardOptions(command: Command): Command {
 }
 
 /** The config, with the flags laid over it. */
-export async function loadGuardConfig(flags: GuardFlags, reading?: { withProbes: boolean }): Promise<Config> {
+export async function loadGuardConfig(flags: GuardFlags, reading?: { isServing: boolean }): Promise<Config> {
   const config = await loadConfig(flags.config, [], reading);
   if (flags.fallback && config.guard.models) {
     throw new UsageError(

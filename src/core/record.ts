@@ -12,7 +12,7 @@ export interface CallRecord {
   api?: string;
   model?: string;
   run?: string;
-  /** The `x-failloud-caller` header, else the script under `run`, else the user agent's product. */
+  /** The name that its token proves, else the `x-failloud-caller` header, else the script under `run`, else the user agent's product. */
   caller?: string;
   /** The caller's W3C trace context, as it came. */
   traceparent?: string;

@@ -8,11 +8,11 @@ export const SECRET_NAME = /key|token|secret|auth|cookie|password|^sig/i;
 
 /** The caller's credentials, and those of every upstream that the call could have gone to. */
 export function secretsOf(
-  { headers, path }: Incoming,
+  { headers, path, tokens = [] }: Incoming,
   primary: Upstream | undefined,
   settings: GuardSettings,
 ): string[] {
-  const secrets = secretValues(Object.entries(headers));
+  const secrets = [...tokens, ...secretValues(Object.entries(headers))];
   if (path.includes("?")) secrets.push(...secretValues(queryOf(path)));
   for (const chain of [[primary ?? {}], settings.fallbacks, ...Object.values(settings.models ?? {})]) {
     for (const upstream of chain) secrets.push(...credentialsOf(upstream));
@@ -20,11 +20,13 @@ export function secretsOf(
   return secrets;
 }
 
-/** What a caller shows a provider to say who it is: its key, or with none, whatever else may be a secret. */
-export function keysOf({ headers, path }: Pick<Incoming, "headers" | "path">): string[] {
+/** What tells callers apart: the name that a token proved, and a key or, with none, whatever else may be a secret. */
+export function keysOf({ headers, path, caller }: Pick<Incoming, "headers" | "path" | "caller">): string[] {
   const keys = [queryOf(path).get("key"), ...KEY_HEADERS.map((name) => headers[name])].flatMap((key) => key || []);
   const others = Object.entries(headers).filter(([name]) => !IDEMPOTENCY_HEADERS.includes(name));
-  return keys.length > 0 ? keys : secretValues([...others, ...queryOf(path)]);
+  const shown = keys.length > 0 ? keys : secretValues([...others, ...queryOf(path)]);
+  // No key is empty, so none can pass for a name.
+  return caller === undefined ? shown : ["", caller, ...shown];
 }
 
 /** Of an upstream, or of anything else that has a URL. */

@@ -8,7 +8,7 @@ export { createPolicy, type Handler } from "./policy.ts";
 export { carriesModelCall, readRequest } from "./read-request.ts";
 export { callId } from "./records.ts";
 export { chainFor, relayTarget } from "./route.ts";
-export { DEFAULT_SETTINGS, type GuardSettings, MODES, type Mode } from "./settings.ts";
+export { DEFAULT_SETTINGS, type GuardSettings, MODES, type Mode, onlyObserves, settingsFor } from "./settings.ts";
 export { chainMistakes, orJustUrl, policyShape, upstreamSchema, withDefaults } from "./settings-schema.ts";
 export { StoredHistory } from "./stored-history.ts";
 export { resultOf } from "./tool-results.ts";

@@ -25,7 +25,7 @@ export async function judge(call: Call, target: ChainLink, sent: Reply): Promise
 
 /** Before the client has the reply, since it may go on from it at once. */
 export async function remember(call: Call, target: ChainLink, reply: Reply): Promise<void> {
-  await Promise.all([call.route.sawReply(target, reply), call.history.keep(call.incoming, call.request, reply)]);
+  await Promise.all([call.route.sawReply(target, reply), call.history.keep(call, call.request, reply)]);
 }
 
 /** The probe's verdict, if a stream has to wait for it. */

@@ -1,5 +1,5 @@
 import { isError, lazy, messageOf, type ProbeRecord, type Recorder, type Shared } from "../core/index.ts";
-import { type Incoming, type Outgoing, Refusal, type Send } from "../http/index.ts";
+import { callerOf, type Incoming, type Outgoing, Refusal, type Send } from "../http/index.ts";
 import { ResultCache, restsOnBrokenSteps } from "../judge/index.ts";
 import { type Dialect, dialectOf, hasModelPath } from "../wire/index.ts";
 import { type Call, type CallResult, type HttpCall, type ReadRequest, refuseCall, reportHeaders } from "./call.ts";
@@ -19,7 +19,7 @@ import { Retries } from "./retry.ts";
 import { chainFor } from "./route.ts";
 import { RouteMemory } from "./route-memory.ts";
 import { RunBudgets } from "./run-budgets.ts";
-import { type GuardSettings, MODE_EFFECTS } from "./settings.ts";
+import { type GuardSettings, MODE_EFFECTS, settingsFor } from "./settings.ts";
 import { StoredHistory } from "./stored-history.ts";
 import { roundAfter, withHosted } from "./tool-results.ts";
 import { probeSeverity, ToolsProbe } from "./tools-probe.ts";
@@ -41,17 +41,19 @@ export interface PolicyOptions extends RecordDefaults {
   history?: StoredHistory;
 }
 
-/** A model call takes one way in every mode: read, judge the request, send, judge the reply, deliver, record. */
-export function createPolicy(given: GuardSettings, options: PolicyOptions): Handler {
-  const settings = { ...given, resultCache: new ResultCache() };
-  const { intervenes } = MODE_EFFECTS[settings.mode];
-  const mayProbe = intervenes && settings.toolsProbe && probeSeverity(settings) !== "off";
-  const probe = mayProbe ? new ToolsProbe(options.shared) : undefined;
-  const budgets = settings.budget && new RunBudgets(settings.budget, options.shared);
-  const retries = intervenes ? new Retries() : undefined;
+/**
+ * A model call takes one way in every mode: read, judge the request, send, judge the reply, deliver, record. It keeps
+ * the settings that held for its caller when it arrived. What the policy remembers outlives any change of settings.
+ */
+export function createPolicy(given: GuardSettings | (() => GuardSettings), options: PolicyOptions): Handler {
+  const current = typeof given === "function" ? given : () => given;
+  const resultCache = new ResultCache();
+  const probe = new ToolsProbe(options.shared);
+  const budgets = new RunBudgets(options.shared);
+  const retries = new Retries();
   const hasOneOwner = options.run !== undefined;
   const routes = new RouteMemory(options.shared, hasOneOwner);
-  const history = options.history ?? new StoredHistory(settings, options.shared, !intervenes);
+  const history = options.history ?? new StoredHistory(options.shared, current().mode === "observe");
 
   async function answer(http: HttpCall, primary: Upstream | undefined): Promise<CallResult> {
     const { dialect, incoming, time } = http;
@@ -60,6 +62,7 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
     if (Buffer.isBuffer(sent)) return relay(http, primary, routes, sent);
     const request = await history.restore(incoming, sent.request);
     const read = { ...sent, request };
+    const { intervenes } = MODE_EFFECTS[http.settings.mode];
     const keepAlive = intervenes && request.stream ? new KeepAlive(http, dialect) : undefined;
     const held = keepAlive ? { ...http, outgoing: keepAlive, keepAlive } : http;
     const result = await guard(held, dialect, read, primary).catch((error: unknown) => fail(held, error));
@@ -75,9 +78,11 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
     primary: Upstream | undefined,
   ): Promise<CallResult> {
     const { request } = read;
+    const { settings } = http;
+    const { intervenes } = MODE_EFFECTS[settings.mode];
     const chain = chainFor(settings, primary, request.model);
     const run = runOf(http.incoming, options);
-    const left = budgets && run !== undefined ? await budgets.spend(run) : Infinity;
+    const left = settings.budget && run !== undefined ? await budgets.spend(run, settings.budget) : Infinity;
     const leeway = leewayOf(http.incoming.headers, dialect, read, chain);
     const { edits, ...found } = prepare(http, dialect, read, leeway);
     const findings = typeof left === "number" ? found.findings : [...found.findings, left];
@@ -93,6 +98,7 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
     const { working, skipped } = withWorkingTools(request, route.links, intervenes ? options.canary : undefined);
     if (working.length === 0) return { skipped, ...refuse(noWorkingUpstream(skipped)) };
     const seconds = Math.min(settings.timeouts.deadline, typeof left === "number" ? left : 0);
+    const mayProbe = intervenes && settings.toolsProbe && probeSeverity(settings) !== "off" && !leeway.isSigned;
     const call: Call = {
       ...http,
       ...read,
@@ -101,9 +107,9 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
       edits,
       leeway,
       route,
-      retries,
+      retries: intervenes ? retries : undefined,
       settings: { ...settings, cannotCorrect: leeway.cannotCorrect, providerActs: leeway.acts },
-      probe: leeway.isSigned ? undefined : probe,
+      probe: mayProbe ? probe : undefined,
       recordProbe: options.recordProbe,
       deadline: performance.now() + seconds * 1000,
     };
@@ -113,7 +119,7 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
     const reply = judged.at(-1)?.reply;
     // What the provider added to the conversation, if anything, was not seen.
     if (request.stored?.conversation && !reply && results.some(mayHaveStarted))
-      await history.keep(http.incoming, { ...request, hiddenHistory: true });
+      await history.keep(http, { ...request, hiddenHistory: true });
     const last = results.at(-1);
     const delivered = last?.is === "answered" ? last.judged : undefined;
     const unjudged = delivered?.unjudged;
@@ -134,6 +140,7 @@ export function createPolicy(given: GuardSettings, options: PolicyOptions): Hand
 
   return async (incoming, outgoing, primary) => {
     const started = performance.now();
+    const settings = { ...settingsFor(current(), callerOf(incoming, options.caller)), resultCache };
     const secrets = lazy(() => secretsOf(incoming, primary, settings));
     const http: HttpCall = {
       incoming,

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { CallRecord } from "../core/index.ts";
-import { headerOf, type Incoming, nameIn } from "../http/index.ts";
+import { callerOf, headerOf, type Incoming, nameIn } from "../http/index.ts";
 import { type CallResult, countNotices, type HttpCall } from "./call.ts";
 import { MODE_EFFECTS } from "./settings.ts";
 
@@ -29,7 +29,7 @@ export function recordOf(
     milliseconds,
     api: call.dialect?.api,
     run: runOf(call.incoming, defaults),
-    caller: nameIn(headers, "x-failloud-caller") || defaults.caller || productOf(nameIn(headers, "user-agent")),
+    caller: callerOf(call.incoming, defaults.caller),
     traceparent: headerOf(headers, "traceparent"),
     inputTokens: total("inputTokens"),
     outputTokens: total("outputTokens"),
@@ -51,9 +51,4 @@ export function callId(time: number): string {
 
 export function runOf({ headers }: Incoming, defaults: RecordDefaults): string | undefined {
   return nameIn(headers, "x-failloud-run") ?? defaults.run;
-}
-
-/** "OpenAI/Python 2.1.0" gives "OpenAI/Python", and "curl/8.5.0" gives "curl". */
-function productOf(userAgent = ""): string | undefined {
-  return userAgent.split(/ |\/v?\d/)[0] || undefined;
 }

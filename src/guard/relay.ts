@@ -95,7 +95,8 @@ export async function relay(
 }
 
 /** A conversation is started, or added to, outside model calls too. What is deleted from it leaves it unknown. */
-async function keepChange({ incoming, history }: HttpCall, known?: string, sent?: Buffer, got?: Buffer): Promise<void> {
+async function keepChange(http: HttpCall, known?: string, sent?: Buffer, got?: Buffer): Promise<void> {
+  const { incoming, history } = http;
   const fieldsOf = (json?: Buffer): JsonObject => asObject(parseJson(json?.toString() ?? ""));
   const conversation = known ?? asString(fieldsOf(got).id);
   const request = DIALECTS["openai-responses"].readRequest({ conversation, input: fieldsOf(sent).items }, "");
@@ -103,7 +104,7 @@ async function keepChange({ incoming, history }: HttpCall, known?: string, sent?
   const whole = known ? await history.restore(incoming, request) : request;
   const isUnseen =
     !sent || incoming.method === "DELETE" || Boolean(known ? whole.hiddenHistory : request.stored?.items?.length);
-  await history.keep(incoming, { ...whole, hiddenHistory: isUnseen });
+  await history.keep(http, { ...whole, hiddenHistory: isUnseen });
 }
 
 /** A request about a stored reply goes to the upstream that made it. */

@@ -6,18 +6,15 @@ const MOST_RUNS = 10_000;
 
 /** Ceilings for each run, whose clock starts at the run's first call. The least recently active are forgotten. */
 export class RunBudgets {
-  readonly #limits: BudgetLimits;
   readonly #shared?: Shared;
   readonly #byRun = new LRUCache<string, RunUsage>({ max: MOST_RUNS });
 
-  constructor(limits: BudgetLimits, shared?: Shared) {
-    this.#limits = limits;
+  constructor(shared?: Shared) {
     this.#shared = shared;
   }
 
   /** Counts a call. Returns the seconds that the run has left, or the finding when it is past a ceiling. */
-  async spend(run: string): Promise<number | Finding> {
-    const { calls = Infinity, seconds = Infinity } = this.#limits;
+  async spend(run: string, { calls = Infinity, seconds = Infinity }: BudgetLimits): Promise<number | Finding> {
     const usage = await this.#count(run);
     const left = seconds - (Date.now() - usage.started) / 1000;
     if (left <= 0) return overBudget(new BudgetExceeded("seconds", seconds), "`budget.seconds`");

@@ -8,7 +8,7 @@ import { DEFAULT_SETTINGS, type GuardSettings, MODES } from "./settings.ts";
 import { parseUpstreamUrl, type Upstream } from "./upstream.ts";
 
 type GivenSettings = Partial<
-  Omit<GuardSettings, "timeouts" | "knownResults" | "resultCache" | "cannotCorrect" | "providerActs">
+  Omit<GuardSettings, "timeouts" | "knownResults" | "resultCache" | "cannotCorrect" | "providerActs" | "callers">
 > & {
   timeouts?: Partial<GuardSettings["timeouts"]>;
 };

@@ -15,6 +15,13 @@ export const MODE_EFFECTS: Record<Mode, { intervenes: boolean; haltsAtLabel: boo
 /** One link of an alias's chain. Without a `url` it is the primary upstream, asked for `model`. */
 type AliasStep = Partial<Upstream>;
 
+/** What is laid over the gateway's settings for one caller. */
+export interface CallerSettings extends Pick<JudgeSettings, "rules" | "tools"> {
+  mode?: Mode;
+  /** Only a token proves this name. */
+  hasTokens?: boolean;
+}
+
 export interface GuardSettings extends JudgeSettings {
   mode: Mode;
   fallbacks: Upstream[];
@@ -27,6 +34,8 @@ export interface GuardSettings extends JudgeSettings {
   budget?: BudgetLimits;
   dateLine: boolean;
   toolsProbe: boolean;
+  /** By name. */
+  callers?: Record<string, CallerSettings>;
 }
 
 export const DEFAULT_SETTINGS: GuardSettings = {
@@ -37,3 +46,22 @@ export const DEFAULT_SETTINGS: GuardSettings = {
   dateLine: false,
   toolsProbe: true,
 };
+
+/** The settings of one caller's calls. Its rules and contracts change only the keys that they name. */
+export function settingsFor(settings: GuardSettings, caller: string | undefined): GuardSettings {
+  const { callers = {}, tools: shared = {} } = settings;
+  const own = caller !== undefined && Object.hasOwn(callers, caller) ? callers[caller] : undefined;
+  if (!own) return settings;
+  const tools = { ...shared };
+  for (const [name, tool] of Object.entries(own.tools ?? {})) {
+    const under = Object.hasOwn(shared, name) ? shared[name] : undefined;
+    const rules = under?.rules && { rules: { ...under.rules, ...tool.rules } };
+    tools[name] = under ? { ...under, ...tool, ...rules } : tool;
+  }
+  return { ...settings, mode: own.mode ?? settings.mode, rules: { ...settings.rules, ...own.rules }, tools };
+}
+
+/** Whether no caller's traffic is changed. */
+export function onlyObserves({ mode, callers = {} }: GuardSettings): boolean {
+  return [mode, ...Object.values(callers).map((own) => own.mode ?? mode)].every((each) => each === "observe");
+}

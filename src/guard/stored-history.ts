@@ -16,18 +16,17 @@ interface Outline {
   turns: Turn[];
 }
 
-type Caller = Pick<Incoming, "headers" | "path">;
+type Caller = Pick<Incoming, "headers" | "path" | "caller">;
+type Keeper = { incoming: Caller; settings: JudgeSettings };
 
 /** What providers keep, for each caller. Its content stays in this process, and other replicas get outlines. */
 export class StoredHistory {
   readonly #history = new History();
-  readonly #settings: JudgeSettings;
   readonly #shared?: Shared;
   readonly #mayLag: boolean;
 
   /** `keepsLate` says that a reply is kept only after its client has it. */
-  constructor(settings: JudgeSettings, shared: Shared | undefined, keepsLate: boolean) {
-    this.#settings = settings;
+  constructor(shared: Shared | undefined, keepsLate: boolean) {
     this.#shared = shared;
     this.#mayLag = keepsLate || shared !== undefined;
   }
@@ -48,14 +47,14 @@ export class StoredHistory {
   }
 
   /** Takes a request that `restore` gave. Without a reply, it adds only its own turns to its conversation. */
-  async keep(caller: Caller, request: ModelRequest, reply?: Reply): Promise<void> {
+  async keep({ incoming: caller, settings }: Keeper, request: ModelRequest, reply?: Reply): Promise<void> {
     if (!request.stored?.isKept) return;
     const { after, conversation, isThread } = request.stored;
     const scope = scopeOf(caller);
     const id = this.#history.keep(request, reply, scope);
     if (!id || !this.#shared) return;
     const whole = { ...request, turns: [...request.turns, ...(reply ? answerOf(reply) : [])] };
-    const value: Outline = { id, turns: outlineOf(whole, this.#settings, digestIn(scope)) };
+    const value: Outline = { id, turns: outlineOf(whole, settings, digestIn(scope)) };
     const written = this.#shared.remember(keyOf(conversation ?? id, scope), { value, until: Date.now() + OUTLINE_MS });
     // Few other replies are ever gone on from, so those do not wait.
     if (after || conversation || isThread) await written;

@@ -7,7 +7,7 @@ import {
   type ToolCall,
   type Turn,
 } from "../core/index.ts";
-import { type Failure, isBroken, type JudgeSettings, stepsOf } from "../judge/index.ts";
+import { type Failure, isBroken, isOff, type JudgeSettings, stepsOf } from "../judge/index.ts";
 import type { Call } from "./call.ts";
 import type { JudgedReply } from "./result.ts";
 
@@ -16,18 +16,19 @@ const SAMPLE = 1000;
 
 /** The results that a request brings for the first time, unless the whole request is a repeat. */
 export function newResults(request: ModelRequest, settings: JudgeSettings): ResultRecord[] | undefined {
-  if (settings.rules?.["tool-failure"] === "off") return undefined;
+  if (isOff(settings, "tool-failure")) return undefined;
   const { turns } = request;
   // An assistant turn at the very end is the start of the answer.
   const answered = turns.findLastIndex(({ role }, at) => role === "assistant" && at < turns.length - 1);
   const results = stepsOf(request, settings).flatMap(({ turn, round, result, failure }) => {
     if (turn <= answered || result.role !== "tool") return [];
     const { call, text, tool = call?.name } = result;
+    if (!tool || isOff(settings, "tool-failure", tool)) return [];
     const asking = turns[round];
     const calls = asking?.role === "assistant" ? asking.calls : [];
     const asked = isUnique(call?.id) ? call?.id : sampleOf(call?.arguments);
     const key = digest(JSON.stringify([turn - round, tool, asked, sampleOf(text)]));
-    return tool ? { ...resultOf(tool, failure), identity: { round: roundOf(turns[round - 1], calls), key } } : [];
+    return { ...resultOf(tool, failure), identity: { round: roundOf(turns[round - 1], calls), key } };
   });
   return results.length > 0 ? results : undefined;
 }
@@ -39,8 +40,10 @@ export function withHosted(
   judged: JudgedReply[],
 ): ResultRecord[] | undefined {
   const turns = judged.flatMap(({ reply, crashes }) => (crashes.length > 0 ? [] : splitHosted(reply).steps));
-  if (turns.length === 0 || settings.rules?.["tool-failure"] === "off") return brought;
-  const steps = stepsOf({ ...request, turns }, settings);
+  if (turns.length === 0 || isOff(settings, "tool-failure")) return brought;
+  const steps = stepsOf({ ...request, turns }, settings).filter(
+    ({ purpose }) => !isOff(settings, "tool-failure", purpose().name),
+  );
   return [...(brought ?? []), ...steps.map(({ purpose, failure }) => resultOf(purpose().name, failure))];
 }
 

@@ -64,7 +64,7 @@ export async function observeRun<Result extends Delivery>(
   const { records, inFlight }: LiveCalls = { records: [], inFlight: new Set() };
   const used = { calls: 0, seconds: 0, ownSeconds: 0 };
 
-  const history = new StoredHistory(options.guard, undefined, options.guard.mode === "observe");
+  const history = new StoredHistory(undefined, options.guard.mode === "observe");
   const policy = createPolicy(options.guard, {
     history,
     send: options.sendToModel,

@@ -1,10 +1,20 @@
-import { createHash, timingSafeEqual } from "node:crypto";
+import { UsageError } from "../core/index.ts";
 import { queryOf, withoutQuery } from "../wire/index.ts";
-import { type HeaderMap, headerOf, type Incoming, KEY_HEADERS } from "./message.ts";
+import { type Grant, Keyring, type Tokens } from "./keyring.ts";
+import { callerOf, type HeaderMap, headerOf, type Incoming, KEY_HEADERS } from "./message.ts";
 import { Refusal } from "./refusal.ts";
 
 export function isLoopback(hostname: string): boolean {
   return /^(?:(?:.+\.)?localhost\.?|127(?:\.\d{1,3}){3}|\[?::1\]?)$/i.test(hostname);
+}
+
+/** Throws when the tokens will not do for a gateway on `host`. */
+export function keyringFor({ host = "127.0.0.1", ...tokens }: Tokens & { host?: string }): Keyring {
+  const keyring = new Keyring(tokens);
+  if (isLoopback(host) || keyring.guardsCalls) return keyring;
+  throw new UsageError(
+    `Listening on ${host} would let others spend your keys. Set FAILLOUD_TOKEN or serve.token, or use 127.0.0.1.`,
+  );
 }
 
 /** The dashboard and the routes for monitoring. They only read, and are never relayed. */
@@ -15,59 +25,78 @@ export function isOwnRoute({ method, path }: Incoming): boolean {
   return method === "GET" && /^\/(?:$|metrics$|failloud(?:\/|$))/.test(pathname);
 }
 
-/** Returns the request without the token, which must not travel on. Throws a `Refusal` for a stranger. */
-export function admit(incoming: Incoming, token: string | undefined): Incoming {
-  if (token === undefined) {
+/** Returns the request without our tokens, which must not travel on. Throws a `Refusal` for a stranger. */
+export function admit(incoming: Incoming, keyring: Keyring): Incoming {
+  const { rest, shown } = takeTokens(incoming, keyring);
+  if (!keyring.guardsCalls && shown.length === 0) {
     // A page's images and links carry no Origin.
     const isEmbedded = !incoming.headers.origin && incoming.headers["sec-fetch-site"] === "cross-site";
     if (isEmbedded || !isLocal(incoming.headers)) throw notLocal();
     return incoming;
   }
-  const admitted = withoutToken(incoming, token);
-  if (admitted) return { ...admitted, isAdmitted: true };
-  throw new Refusal(401, "bad-token", "Send the gateway's token as the API key, or in an x-failloud-token header.");
+  // A browser repeats a login on requests that other sites cause.
+  const spending = shown.filter(({ spends, isLogin }) => spends && !isLogin);
+  if (spending.length === 0) {
+    const onlyReads = shown.some(({ spends }) => !spends) ? "This token only reads the dashboard. " : "";
+    const how = "Send the gateway's token as the API key, or in an x-failloud-token header.";
+    throw new Refusal(401, "bad-token", onlyReads + how);
+  }
+  const caller = spending.find((grant) => grant.caller !== undefined)?.caller;
+  if (caller === undefined && keyring.isReserved(callerOf(incoming))) {
+    const how = "Send that token, or another name in the x-failloud-caller header.";
+    throw new Refusal(403, "unproved-caller", `The caller of this name has a token of its own. ${how}`);
+  }
+  return { ...rest, isAdmitted: true, caller, tokens: shown.map(({ token }) => token) };
 }
 
-/**
- * Like `admit`, for our own routes, where the token may also come from a browser's login prompt. A browser repeats
- * that login on requests that other sites cause, which is why `admit` never accepts it.
- */
-export function admitReader(incoming: Incoming, token: string | undefined): Incoming {
+/** Like `admit`, for our own routes, where the token may also come from a browser's login prompt. */
+export function admitReader(incoming: Incoming, keyring: Keyring): Incoming {
   if (withoutQuery(incoming.path) === "/healthz") return incoming;
-  if (token === undefined) {
+  if (keyring.isEmpty) {
     if (!isLocal(incoming.headers)) throw notLocal();
     return incoming;
   }
-  const admitted = withoutToken(incoming, token) ?? (isLogin(incoming.headers, token) ? incoming : undefined);
-  if (admitted) return admitted;
+  const { rest, shown } = takeTokens(incoming, keyring);
+  if (shown.some(({ reads }) => reads)) return rest;
+  const why = shown.length > 0 ? "A caller's token does not read the dashboard. " : "";
   const how = "In a browser, enter the gateway's token as the password. Otherwise send it as a bearer token.";
-  throw new Refusal(401, "bad-token", how);
+  throw new Refusal(401, "bad-token", why + how);
 }
 
-/** Absent when the request does not hold the token. */
-function withoutToken(incoming: Incoming, token: string): Incoming | undefined {
+type Shown = Grant & { token: string; isLogin: boolean };
+
+/** Takes out every token of ours, whatever it is good for. */
+function takeTokens(incoming: Incoming, keyring: Keyring): { rest: Incoming; shown: Shown[] } {
+  const shown: Shown[] = [];
+  if (keyring.isEmpty) return { rest: incoming, shown };
+  function take(candidates: string[], isLogin = false): boolean {
+    const before = shown.length;
+    for (const token of candidates) {
+      const grant = keyring.grantOf(token);
+      if (grant) shown.push({ ...grant, token, isLogin });
+    }
+    return shown.length > before;
+  }
+
   // An unmodified agent can only send the token as its API key.
   const headers = { ...incoming.headers };
-  const carriers = ["x-failloud-token", ...KEY_HEADERS].filter((name) =>
-    isSame(headerOf(headers, name)?.replace(/^Bearer /i, ""), token),
-  );
-  for (const name of carriers) delete headers[name];
-  if (isLogin(headers, token)) delete headers.authorization;
-  const pathname = withoutQuery(incoming.path);
-  const query = queryOf(incoming.path);
-  if (isSame(query.get("key") ?? undefined, token)) {
-    query.delete("key");
-    return { ...incoming, headers, path: query.size > 0 ? `${pathname}?${query}` : pathname };
+  for (const name of ["x-failloud-token", ...KEY_HEADERS]) {
+    if (take([headerOf(headers, name)?.replace(/^Bearer /i, "") ?? ""])) delete headers[name];
   }
-  return carriers.length > 0 ? { ...incoming, headers } : undefined;
+  if (take(loginFields(headers), true)) delete headers.authorization;
+  const query = queryOf(incoming.path);
+  if (!take(query.getAll("key"))) return { rest: { ...incoming, headers }, shown };
+  query.delete("key");
+  const path = withoutQuery(incoming.path) + (query.size > 0 ? `?${query}` : "");
+  return { rest: { ...incoming, headers, path }, shown };
 }
 
 /** The prompt has two fields and cannot say which one is meant, so either will do. */
-function isLogin(headers: HeaderMap, token: string): boolean {
+function loginFields(headers: HeaderMap): string[] {
   const encoded = /^Basic (.+)/i.exec(headerOf(headers, "authorization") ?? "")?.[1];
-  if (encoded === undefined) return false;
-  const [name, ...password] = Buffer.from(encoded, "base64").toString().split(":");
-  return isSame(password.join(":"), token) || isSame(name, token);
+  if (encoded === undefined) return [];
+  const [name = "", ...password] = Buffer.from(encoded, "base64").toString().split(":");
+  return [password.join(":"), name];
 }
 
 /** Without a token, any web page that the user visits could spend their keys, directly or by rebinding a name. */
@@ -82,9 +111,4 @@ function isLocal(headers: HeaderMap): boolean {
 
 function notLocal(): Refusal {
   return new Refusal(403, "not-local", "This gateway has no token, so it serves only local callers. Set serve.token.");
-}
-
-function isSame(given: string | undefined, token: string): boolean {
-  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
-  return given !== undefined && timingSafeEqual(digest(given), digest(token));
 }

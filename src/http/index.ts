@@ -1,8 +1,10 @@
-export { isLoopback } from "./access.ts";
+export { isLoopback, keyringFor } from "./access.ts";
 export { createSender } from "./client.ts";
 export { decodableOnly, decode, decodeStream, isDecodable } from "./compression.ts";
+export { type Keyring, TOKEN_DIGEST, type Tokens } from "./keyring.ts";
 export {
   BodyTooLarge,
+  callerOf,
   collect,
   endToEnd,
   filterHeaders,

@@ -16,6 +16,10 @@ export interface Incoming {
   body?: AsyncIterable<Buffer> | Iterable<Buffer>;
   /** It came with the gateway's token. */
   isAdmitted?: boolean;
+  /** The name that its token proves. */
+  caller?: string;
+  /** Ours, which were taken out of it. */
+  tokens?: string[];
   /** Aborted when the client leaves. */
   signal: AbortSignal;
 }
@@ -90,6 +94,13 @@ export function nameIn(headers: HeaderMap, name: string): string | undefined {
   if (!value || !/[\x80-\xff]/.test(value)) return value;
   const bytes = Buffer.from(value, "latin1");
   return isUtf8(bytes) ? bytes.toString() : value;
+}
+
+/** Whose call it is: by its token, else by its own word, else `byDefault`, else by its user agent's product. */
+export function callerOf({ caller, headers }: Incoming, byDefault?: string): string | undefined {
+  const named = caller || nameIn(headers, "x-failloud-caller") || byDefault;
+  // "OpenAI/Python 2.1.0" gives "OpenAI/Python", and "curl/8.5.0" gives "curl".
+  return named || nameIn(headers, "user-agent")?.split(/ |\/v?\d/)[0] || undefined;
 }
 
 export function isSuccess(status: number): boolean {

@@ -3,9 +3,10 @@ import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { messageOf, UsageError } from "../core/index.ts";
 import { dialectAt } from "../wire/index.ts";
-import { admit, admitReader, isLoopback, isOwnRoute } from "./access.ts";
+import { admit, admitReader, isOwnRoute, keyringFor } from "./access.ts";
 import { acceptHttp2 } from "./http2.ts";
 import { closeOnlyWhenSent } from "./idle.ts";
+import type { Keyring, Tokens } from "./keyring.ts";
 import type { Incoming, Outgoing } from "./message.ts";
 import { incomingOf, outgoingOf } from "./node-http.ts";
 import { Refusal, refuse } from "./refusal.ts";
@@ -20,11 +21,15 @@ export interface Listener {
   close(graceMs?: number): Promise<void>;
 }
 
-export interface ListenOptions {
+interface Gateway extends Listener {
+  /** For the requests that come from now on. */
+  setKeyring(keyring: Keyring): void;
+}
+
+export interface ListenOptions extends Tokens {
   host?: string;
   /** 0, the default, picks a free one. */
   port?: number;
-  token?: string;
   /** Answers the dashboard and the routes for monitoring. Without it they are relayed like any other path. */
   own?: Responder;
 }
@@ -43,15 +48,10 @@ export class CannotListen extends UsageError {
 
 const LOGIN_PROMPT = { "www-authenticate": 'Basic realm="failloud: the token is the password", charset="UTF-8"' };
 
-/** Serves `respond` over HTTP, to local callers or to those who hold the token. */
-export async function startGateway(respond: Responder, options: ListenOptions = {}): Promise<Listener> {
-  const { host = "127.0.0.1", token } = options;
-  if (!isLoopback(host) && !token) {
-    throw new UsageError(
-      `Listening on ${host} would let others spend your keys. Set FAILLOUD_TOKEN or serve.token, or use 127.0.0.1.`,
-    );
-  }
-  return listen(createServer(), options, async (incoming, outgoing) => {
+/** Serves `respond` over HTTP, to local callers or to those who hold a token. */
+export async function startGateway(respond: Responder, options: ListenOptions = {}): Promise<Gateway> {
+  let keyring = keyringFor(options);
+  const listener = await listen(createServer(), options, async (incoming, outgoing) => {
     const own = isOwnRoute(incoming) ? options.own : undefined;
     try {
       if (!incoming.path.startsWith("/")) throw new Refusal(400, "not-a-proxy", "Use the gateway as a base URL.");
@@ -59,12 +59,18 @@ export async function startGateway(respond: Responder, options: ListenOptions = 
         // Codex turns to HTTP at once on this status, and tries again on others.
         throw new Refusal(426, "websocket", "WebSockets are not relayed. Use the SDK's HTTP transport.");
       }
-      await (own ? own(admitReader(incoming, token), outgoing) : respond(admit(incoming, token), outgoing));
+      await (own ? own(admitReader(incoming, keyring), outgoing) : respond(admit(incoming, keyring), outgoing));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       refuse(outgoing, error, dialectAt(incoming.path), own && error.status === 401 ? LOGIN_PROMPT : {});
     }
   });
+  return {
+    ...listener,
+    setKeyring(next) {
+      keyring = next;
+    },
+  };
 }
 
 export async function listen(

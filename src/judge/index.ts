@@ -36,6 +36,7 @@ export {
   RULE_SHAPE,
   ruleIdMistakes,
   ruleSettingsShape,
+  rulesNamedIn,
   withRuleSettings,
 } from "./rule-options.ts";
 export { errorInSuccess, readsAsError } from "./rules/error-in-success.ts";
@@ -44,7 +45,7 @@ export { maskedFailure } from "./rules/masked-failure.ts";
 export { overBudget } from "./rules/runaway-loop.ts";
 export { restsOnBrokenSteps, toolFailure } from "./rules/tool-failure.ts";
 export { promptedTools, toolsDropped } from "./rules/tools-dropped.ts";
-export type { CustomRule, JudgeSettings, RuleSettings } from "./settings.ts";
+export { type CustomRule, isOff, type JudgeSettings, type RuleSettings } from "./settings.ts";
 export { leavesOf } from "./steps/arguments.ts";
 export { addDigests, outlineOf, turnsOfOutline } from "./steps/outline.ts";
 export { onlyReads, purposeOf } from "./steps/purpose.ts";

@@ -16,7 +16,7 @@ import { type RunnableRule, runnable } from "./custom-rule.ts";
 import { hasSubstance } from "./reply/substance.ts";
 import type { Observation, Rule, StreamWatch } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
-import type { JudgeSettings, RuleSettings } from "./settings.ts";
+import { isOff, type JudgeSettings, type RuleSettings } from "./settings.ts";
 
 /** How far back a transcript's replies are sure to be checked. Without a limit, time would grow with its square. */
 const LOOK_BACK_TURNS = 400;
@@ -121,6 +121,7 @@ function apply(on: Rule["on"], exchange: Exchange, settings: JudgeSettings, labe
     try {
       // Only the rules on a reply read it, and `judgeReply` asks for one.
       for (const seen of rule.check(exchange as AnsweredExchange, settings)) {
+        if (isOff(settings, rule.id, seen.tool)) continue;
         const finding = findingOf(rule.id, seen, settings);
         judgement.findings.push(finding);
         if (seen.label) labels?.set(finding, seen.label);

@@ -62,6 +62,11 @@ export function ruleSettingsShape(notation: Notation): Shape<Omit<RuleSettings, 
     repeats: setting(notation.count, "How often the same call may get the same result in a row.", 20),
     rounds: setting(notation.count, "The most rounds of tool calls after one user message."),
   });
+  const silenced = z.record(z.string(), z.literal("off", "For one tool, a rule can only be `off`."));
+  const tool = z.strictObject({
+    ...contractShape(notation),
+    rules: setting(silenced, "The rules that are `off` for this tool, by id; every name or pattern that fits counts."),
+  });
   const flag = z.union([z.string(), z.number(), z.boolean()]);
   const sentences = (Object.keys(NOTICE_WORDING) as (keyof NoticeWording)[]).map((key) => [
     key,
@@ -70,7 +75,7 @@ export function ruleSettingsShape(notation: Notation): Shape<Omit<RuleSettings, 
   return {
     rules: setting(levels, "The level of each rule, by its id."),
     tools: setting(
-      z.record(z.string(), z.strictObject(contractShape(notation))),
+      z.record(z.string(), tool),
       "What a good result looks like, by a tool's name or by a pattern such as `get_*`.",
     ),
     failureFields: setting(
@@ -97,18 +102,26 @@ function sentenceLike(ours: string): z.ZodType<string> {
   );
 }
 
-/** Ids that two rules have, and ids of no rule in `rules` or among `mentions`. */
-export function ruleIdMistakes(
-  { rules = {}, customRules = [] }: RuleSettings,
-  mentions: { id: string; path: Mistake["path"] }[] = [],
-): Mistake[] {
+type Mention = { id: string; path: Mistake["path"] };
+
+/** The rules that some settings name, which are found at `at`. */
+export function rulesNamedIn({ rules = {}, tools = {} }: RuleSettings, at: Mistake["path"] = []): Mention[] {
+  return [
+    ...Object.keys(rules).map((id) => ({ id, path: [...at, "rules", id] })),
+    ...Object.entries(tools).flatMap(([name, { rules }]) => rulesNamedIn({ rules }, [...at, "tools", name])),
+  ];
+}
+
+/** Ids that two rules have, and ids of no rule in the settings or among `mentions`. */
+export function ruleIdMistakes(settings: RuleSettings, mentions: Mention[] = []): Mistake[] {
+  const { customRules = [] } = settings;
   const ids = [...RULES, ...customRules].map(({ id }) => id);
   const taken = customRules.flatMap(({ id }, index) =>
     ids.indexOf(id) < RULES.length + index
       ? [{ path: ["customRules", index], message: `The id ${id} is taken. Choose another.` }]
       : [],
   );
-  const unknown = [...Object.keys(rules).map((id) => ({ id, path: ["rules", id] })), ...mentions]
+  const unknown = [...rulesNamedIn(settings), ...mentions]
     .filter(({ id }) => !ids.includes(id))
     .map(({ path }) => ({ path, message: `There is no such rule. Use one of: ${ids.join(", ")}.` }));
   return [...taken, ...unknown];

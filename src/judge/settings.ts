@@ -1,6 +1,6 @@
 import type { AnsweredExchange, Exchange, Finding, Severity } from "../core/index.ts";
 import type { NoticeWording } from "./notice-wording.ts";
-import type { ToolContract } from "./results/contract.ts";
+import { namesTool, type ToolSettings } from "./results/contract.ts";
 import type { Failure } from "./results/failure.ts";
 import type { ResultCache } from "./steps/result-cache.ts";
 
@@ -9,13 +9,24 @@ export interface RuleSettings {
   rules?: Record<string, Severity | "off">;
   customRules?: readonly CustomRule[];
   /** What a good result looks like, by tool name or by a pattern such as `get_*`. */
-  tools?: Record<string, ToolContract>;
+  tools?: Record<string, ToolSettings>;
   /** Fields of structured output, each with the values by which it says that something failed. `*` is any content. */
   failureFields?: Record<string, string | number | boolean | (string | number | boolean)[]>;
   /** The ceilings of `runaway-loop`. */
   loop?: { repeats?: number; rounds?: number };
   /** The sentences of a notice, in place of ours. */
   notice?: Partial<NoticeWording>;
+}
+
+/** Whether a rule is off, for all tools or for this one. */
+export function isOff(
+  { rules, tools = {} }: Pick<RuleSettings, "rules" | "tools">,
+  id: string,
+  tool?: string,
+): boolean {
+  if (rules?.[id] === "off") return true;
+  if (tool === undefined) return false;
+  return Object.entries(tools).some(([pattern, own]) => own.rules?.[id] === "off" && namesTool(pattern, tool));
 }
 
 export interface JudgeSettings extends RuleSettings {

@@ -1,5 +1,14 @@
-import { messageOf, type ProbeRecord, plural, type Recorder, type Shared, within } from "../core/index.ts";
-import type { GuardSettings, Upstream } from "../guard/index.ts";
+import {
+  messageOf,
+  type ProbeRecord,
+  plural,
+  type Recorder,
+  realSecrets,
+  redact,
+  type Shared,
+  within,
+} from "../core/index.ts";
+import { type GuardSettings, onlyObserves, type Upstream } from "../guard/index.ts";
 import { type Responder, respond, type Send } from "../http/index.ts";
 import { type LedgerOptions, openLedger } from "../ledger/index.ts";
 import { withoutQuery } from "../wire/index.ts";
@@ -34,7 +43,7 @@ export interface MonitorConfig {
 interface Site {
   /** Where people open the dashboard. */
   origin(): string;
-  hasToken: boolean;
+  hasToken(): boolean;
 }
 
 export interface Monitor {
@@ -45,6 +54,10 @@ export interface Monitor {
   /** What replicas share, on PostgreSQL. */
   shared?: Shared;
   probes: Pick<ScheduledProbes, "canary" | "begin" | "end">;
+  /** Takes on the guard's settings, the alerts and the secrets of a new config. */
+  reconfigure(config: MonitorConfig): void;
+  /** Logs why, and fires an alert until the next `reconfigure`. */
+  reloadFailed(why: string): void;
   /** Stores, exports and delivers what is waiting. Call it once the last call has been recorded. */
   close(): Promise<void>;
 }
@@ -56,11 +69,16 @@ const SCRAPE_MS = 2000;
 const SHUTDOWN_TIMEOUT_MS = 12_000;
 
 /** Everything that watches the gateway: ledger, logs, metrics, traces, alerts, probes, jobs and dashboard. */
-export async function startMonitor(config: MonitorConfig, site: Site, send: Send, log: Log): Promise<Monitor> {
+export async function startMonitor(started: MonitorConfig, site: Site, send: Send, log: Log): Promise<Monitor> {
+  let config = started;
+  let isConfigStale = false;
+  // It only grows, since a call in flight or an old conversation may still hold a key that was replaced.
+  const secrets = [...(config.ledger?.secrets ?? [])];
   const subjects = (config.probes ?? []).flatMap((probe) => subjectsOf(probe, config.guard, config.upstream));
   const metrics = new CallMetrics();
   const ledger = await openLedger({
     ...config.ledger,
+    secrets,
     command: "serve",
     onResult: (each) => metrics.recordResult(each),
   });
@@ -72,18 +90,17 @@ export async function startMonitor(config: MonitorConfig, site: Site, send: Send
   const tracing = traceSettings(process.env, (message) => log("warn", "traces", message));
   const spans = tracing && createSpanExporter(tracing, send, log);
   if (tracing) log("info", "start", `traces → ${tracing.endpoint.url.host}`);
-  const isObserving = config.guard.mode === "observe";
   const probes = await startScheduledProbes(subjects, {
     state: ledger.state,
     send,
     log,
-    secrets: config.ledger?.secrets,
-    isObserving,
+    secrets,
+    isObserving: () => onlyObserves(config.guard),
   });
   const steps = chainStepsOf(config.guard, config.upstream);
   const alerts = startAlerts(
     config.alerts ?? {},
-    { steps, ledger, probes: probes.states, origin: site.origin },
+    { steps, ledger, probes: probes.states, origin: site.origin, isConfigStale: () => isConfigStale },
     send,
     log,
   );
@@ -91,9 +108,15 @@ export async function startMonitor(config: MonitorConfig, site: Site, send: Send
     ledger,
     alerts: alerts.state,
     probes: probes.states,
-    settings: config.guard,
-    upstream: config.upstream,
-    hasToken: site.hasToken,
+    get settings() {
+      return config.guard;
+    },
+    get upstream() {
+      return config.upstream;
+    },
+    get hasToken() {
+      return site.hasToken();
+    },
   });
 
   let failedJobs = 0;
@@ -125,7 +148,7 @@ export async function startMonitor(config: MonitorConfig, site: Site, send: Send
     record(record) {
       ledger.record(record);
       try {
-        const shown = withoutKeys(record, config.ledger?.secrets);
+        const shown = withoutKeys(record, secrets);
         logCall(log, shown);
         metrics.record(shown);
         spans?.record(shown);
@@ -148,6 +171,17 @@ export async function startMonitor(config: MonitorConfig, site: Site, send: Send
         failedJobs,
       });
       respond(outgoing, 200, { "content-type": METRICS_TYPE }, Buffer.from(text));
+    },
+    reconfigure(next) {
+      alerts.reconfigure(next.alerts ?? {}, chainStepsOf(next.guard, next.upstream));
+      secrets.push(...(next.ledger?.secrets ?? []).filter((secret) => !secrets.includes(secret)));
+      config = next;
+      isConfigStale = false;
+    },
+    reloadFailed(why) {
+      isConfigStale = true;
+      const message = `The config was not reloaded, and the old one stays in force. ${redact(why, realSecrets(secrets))}`;
+      log("error", "reload", message, { isReloaded: false });
     },
     async close() {
       probes.end();

@@ -9,7 +9,7 @@ const EVERY = 0.1;
 
 /** What `serve` runs in the folder `cwd`, but in this process, with quick alerts and heartbeats. */
 export async function serveInProcess(cwd: string) {
-  const config = await loadConfig(join(cwd, "failloud.yaml"), [], { withProbes: true });
+  const config = await loadConfig(join(cwd, "failloud.yaml"), [], { isServing: true });
   const quick = {
     ...config,
     ledger: { ...config.ledger, url: join(cwd, ".failloud/ledger.db") },
@@ -21,7 +21,7 @@ export async function serveInProcess(cwd: string) {
   const stopping = new AbortController();
   let done: Promise<void>;
   const url = await new Promise<string>((resolve, reject) => {
-    done = runServer(quick, { ...config.serve, port: 0 }, log, (url) => {
+    done = runServer({ ...quick, serve: { ...config.serve, port: 0 } }, log, (url) => {
       resolve(url);
       return new Promise((stop) => stopping.signal.addEventListener("abort", stop));
     });

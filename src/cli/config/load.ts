@@ -16,14 +16,14 @@ export async function loadRuleSettings(named: string | undefined, { withCode = t
   return (await loadConfig(named, ignored, { withCode })).guard;
 }
 
-/** Only `serve` runs the probes, so no other command reads them or asks for their secrets. */
+/** Only `serve` has probes and callers, so no other command reads them or asks for their secrets. */
 export async function loadConfig(
   named: string | undefined,
   ignored: string[] = [],
-  { withProbes = false, withCode = true } = {},
+  { isServing = false, withCode = true } = {},
 ): Promise<Config> {
   const name = named ?? localFile();
-  const unread = withProbes ? ignored : [...ignored, "probes"];
+  const unread = isServing ? ignored : [...ignored, "probes", "callers", "serve.readTokens"];
   // Most runs have no config, and need not wait for the parser and the schema to load.
   const config: Config = name
     ? await import("./read.ts").then(({ readConfig }) => readConfig(name, unread, withCode))

@@ -5,6 +5,7 @@ import { DEFAULT_PORT } from "../../http/index.ts";
 import { ruleSettingsShape } from "../../judge/index.ts";
 import { checkLedgerUrl } from "../../ledger/index.ts";
 import { alerts, heartbeat } from "./alerts.ts";
+import { callers, tokens } from "./callers.ts";
 import { probes } from "./probes.ts";
 
 const ledger = z.strictObject({
@@ -24,7 +25,11 @@ const ledger = z.strictObject({
 const serve = z.strictObject({
   host: setting(z.string(), "The address to listen on; any but loopback needs a token.", "127.0.0.1"),
   port: setting(numeric(z.int().min(0).max(65535)), "The port to listen on; 0 picks a free one.", DEFAULT_PORT),
-  token: setting(IN_FILE.headerValue, "What callers must present; `FAILLOUD_TOKEN` wins over it."),
+  token: setting(
+    IN_FILE.headerValue,
+    "A token that both calls and reads the dashboard; `FAILLOUD_TOKEN` wins over it.",
+  ),
+  readTokens: setting(tokens, "Tokens that only read the dashboard, each as it is or as `sha256:DIGEST`."),
   url: setting(httpUrl, "Where people open the dashboard, for the links in alerts. By default, where it listens."),
 });
 
@@ -41,6 +46,7 @@ export const ConfigFile = z.strictObject({
   ...policy,
   ...ruleSettingsShape(IN_FILE),
   customRules: setting(IN_FILE.list(z.string()), "The paths of your own rules, relative to this file."),
+  callers: setting(callers, "Tokens, mode, rules and contracts for each caller of `serve`, by its name."),
   ledger: setting(orJustUrl(ledger), "Where calls are recorded, and for how long."),
   alerts: setting(alerts, "When `serve` raises an alert, and where it goes."),
   heartbeat: setting(heartbeat, "A URL that `serve` keeps fetching, for a service that notices when it stops."),

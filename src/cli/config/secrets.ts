@@ -19,6 +19,7 @@ export function secretsIn(config: MonitorConfig & { serve: ListenOptions }): str
   const pathKeys = endpoints.map(({ url }) => url.pathname.split("/").findLast(Boolean) ?? "");
   return [
     ...[process.env.FAILLOUD_TOKEN, serve.token].flatMap((token) => token || []),
+    ...[serve.readTokens ?? [], ...Object.values(serve.callerTokens ?? {})].flat(),
     ...[...upstreams, ...endpoints, ...probed, ...database].flatMap(credentialsOf),
     ...pathKeys.filter((key) => !PLAIN_WORD.test(key)),
   ];

@@ -26,6 +26,11 @@ mode: enforce
 #  read_log:
 #    exempt: true
 
+# Under \`serve\`, a mode, rules and tools for one caller, by its x-failloud-caller header or its own \`tokens\`.
+#callers:
+#  billing:
+#    mode: observe
+
 # Ceilings for one run.
 #budget:
 #  calls: 50

@@ -19,6 +19,7 @@ import {
   type Failure,
   isBroken,
   isLabelled,
+  isOff,
   labelFor,
 } from "../../judge/index.ts";
 import { readMcpResult } from "../../library/index.ts";
@@ -142,15 +143,15 @@ export class McpSession {
     { call, time, caller, taskId }: OpenRequest,
     facts: Pick<ToolCallFacts, "failure" | "hasFailed" | "isFlagged">,
   ): void {
-    const { record, mode, rules } = this.#guard;
-    if (rules?.["tool-failure"] === "off") return;
+    const { record, mode } = this.#guard;
+    if (isOff(this.#guard, "tool-failure", call.name)) return;
     record?.(recordOfToolCall({ tool: call.name, time, caller, taskId, observed: mode === "observe", ...facts }));
   }
 
   #judge(open: OpenRequest, result: JsonObject, path: JsonPath): Edit[] {
     const { call } = open;
-    const { mode, rules, tell } = this.#guard;
-    if (rules?.["tool-failure"] === "off" || !isFinal(result)) return [];
+    const { mode, tell } = this.#guard;
+    if (isOff(this.#guard, "tool-failure", call.name) || !isFinal(result)) return [];
     const content = readMcpResult(result);
     const failure = this.#classify(call, content);
     const isFlagged = isBroken(failure) && !content.flagged && mode !== "observe";

@@ -19,11 +19,18 @@ export interface ToolContract {
   minLength?: number;
 }
 
+export interface ToolSettings extends ToolContract {
+  /** By id, the rules that say nothing about this tool. */
+  rules?: Record<string, "off">;
+}
+
 /** The contract under a tool's own name, or else under the longest pattern that fits it. `*` stands for any text. */
-export function contractFor(contracts: Record<string, ToolContract> = {}, name = ""): ToolContract | undefined {
-  if (Object.hasOwn(contracts, name)) return contracts[name];
+export function contractFor(contracts: Record<string, ToolSettings> = {}, name = ""): ToolContract | undefined {
+  // Silencing a rule for one tool must not take away the contract that a pattern gives it.
+  const isContract = (key: string): boolean => Object.keys(contracts[key] ?? {}).join() !== "rules";
+  if (Object.hasOwn(contracts, name) && isContract(name)) return contracts[name];
   const [longest] = Object.keys(contracts)
-    .filter((pattern) => namesTool(pattern, name))
+    .filter((pattern) => namesTool(pattern, name) && isContract(pattern))
     .sort((a, b) => b.length - a.length);
   return longest === undefined ? undefined : contracts[longest];
 }

@@ -9,7 +9,7 @@ import { plain } from "../lexicon.ts";
 import { type Fact, factOfValues, factsOfSteps, toolName, wordNotice } from "../notice.ts";
 import { isBroken } from "../results/failure.ts";
 import { defineRule, type RuleReport, type StreamWatch } from "../rule.ts";
-import type { JudgeSettings, RuleSettings } from "../settings.ts";
+import { isOff, type JudgeSettings, type RuleSettings } from "../settings.ts";
 import { leavesOf } from "../steps/arguments.ts";
 import { type Standing, standingOf } from "../steps/standing.ts";
 import { type FailedStep, stepsOf } from "../steps/steps.ts";
@@ -68,9 +68,16 @@ interface Case {
   assess(text: string): Assessment;
 }
 
+/** A finding names only its worst step, so a tool that is silenced is left out first, and cannot hide another. */
+function standingIn(request: ModelRequest, settings: RuleSettings): Standing {
+  const standing = standingOf(stepsOf(request, settings), request.turns);
+  const counts = (step: FailedStep): boolean => !isOff(settings, ID, toolOf(step));
+  return { ...standing, current: standing.current.filter(counts), earlier: standing.earlier.filter(counts) };
+}
+
 /** While a broken step stands, the answer may be stopped. While any does, a notice may have to go inside its JSON. */
 function watch(request: ModelRequest, settings: RuleSettings): StreamWatch | undefined {
-  const { current, earlier } = standingOf(stepsOf(request, settings), request.turns);
+  const { current, earlier } = standingIn(request, settings);
   if (current.length + earlier.length === 0) return undefined;
   const chosen = settings.rules?.[ID];
   if (chosen ? chosen === "error" : current.some(({ failure }) => isBroken(failure))) return () => true;
@@ -92,7 +99,7 @@ function check(exchange: AnsweredExchange, settings: JudgeSettings): Report[] {
 function checkSteps(exchange: AnsweredExchange, settings: JudgeSettings): Report[] {
   const { request, reply } = exchange;
   const steps = stepsOf(request, settings);
-  const standing = standingOf(steps, request.turns);
+  const standing = standingIn(request, settings);
   if (reply.refusal || standing.current.length + standing.earlier.length === 0) return [];
   const asked = request.turns[latestUserTurn(request.turns)]?.text;
   // Where evidence is out of sight, no value is known to lack it.

@@ -3,7 +3,7 @@ import { finalAnswer } from "../answer/final-answer.ts";
 import { isBroken } from "../results/failure.ts";
 import { labelFor } from "../results/label.ts";
 import { defineRule, type RuleReport } from "../rule.ts";
-import type { RuleSettings } from "../settings.ts";
+import { isOff, type RuleSettings } from "../settings.ts";
 import { isAllBroken } from "../steps/standing.ts";
 import { type FailedStep, hasFailed, stepsOf } from "../steps/steps.ts";
 
@@ -96,6 +96,9 @@ function observe({ failure, turn, result }: FailedStep): Report {
 
 /** Whether a final answer ends a request in which every step was broken. */
 export function restsOnBrokenSteps({ request, reply }: AnsweredExchange, settings: RuleSettings): boolean {
-  if (settings.rules?.[toolFailure.id] === "off") return false;
-  return isAllBroken(stepsOf(request, settings), request.turns) && finalAnswer(reply) !== undefined;
+  const steps = stepsOf(request, settings).map((step) => {
+    const tool = step.result.role === "tool" ? step.result.tool : undefined;
+    return step.failure && isOff(settings, toolFailure.id, tool) ? { ...step, failure: undefined } : step;
+  });
+  return isAllBroken(steps, request.turns) && finalAnswer(reply) !== undefined;
 }

@@ -9,7 +9,7 @@ import { evaluate } from "./evaluate.ts";
 import { type AlertMessage, type Delivery, type FiringAlert, titleOf, type Undelivered } from "./state.ts";
 import type { AlertStore, StoredAlerts } from "./store.ts";
 
-interface Alerter {
+export interface Alerter {
   store: AlertStore;
   conditions: Condition[];
   channels: Channel[];

@@ -5,7 +5,7 @@ import type { ChainStep } from "../chain-steps.ts";
 import type { Job } from "../jobs/job.ts";
 import type { Log } from "../log/log.ts";
 import type { ScheduledProbeState } from "../scheduled-probes/state.ts";
-import { runAlerts, undelivered } from "./alerter.ts";
+import { type Alerter, runAlerts, undelivered } from "./alerter.ts";
 import { brokenTool } from "./broken-tool.ts";
 import { createChannels } from "./channels.ts";
 import { failingScheduledProbe } from "./failing-probe.ts";
@@ -13,6 +13,7 @@ import { failingUpstream } from "./failing-upstream.ts";
 import { findingsRate } from "./findings-rate.ts";
 import { ledgerTrouble } from "./ledger-trouble.ts";
 import type { AlertSettings } from "./settings.ts";
+import { staleConfig } from "./stale-config.ts";
 import type { AlertsState } from "./state.ts";
 import { ledgerAlertStore, memoryAlertStore, type StoredAlerts } from "./store.ts";
 
@@ -21,6 +22,8 @@ export interface Alerts {
   job: Job;
   /** Never rejects, and does not wait long for a ledger that hangs. */
   state(): Promise<AlertsState>;
+  /** All but `every`. What is firing, and what waits for a channel, stays. */
+  reconfigure(settings: AlertSettings, steps: ChainStep[]): void;
   /** Call it after closing the ledger, to report what was lost then. */
   close(): Promise<void>;
 }
@@ -33,26 +36,33 @@ interface AlertSources {
   probes(): Promise<ScheduledProbeState[]>;
   /** Where people open the dashboard. */
   origin(): string;
+  isConfigStale(): boolean;
 }
 
 export function startAlerts(
   settings: AlertSettings,
-  { steps, ledger, probes, origin }: AlertSources,
+  { steps, ledger, probes, origin, isConfigStale }: AlertSources,
   send: Send,
   log: Log,
 ): Alerts {
-  const { to = [], every = 15, findings = [{}], upstream, tools } = settings;
-  const channels = createChannels(to, send, origin);
-  const where = channels.map(({ name, target }) => `${name} (${target})`).join(", ");
-  log("info", "start", `alerts → ${where || "only this log and the dashboard; add a channel under `alerts.to`"}`);
-  const conditions = [
-    brokenTool(ledger, tools),
-    ...findings.map((threshold) => findingsRate(ledger, threshold)),
-    failingUpstream(ledger, steps, upstream),
-    failingScheduledProbe(probes),
-  ];
-  const shared = { store: ledgerAlertStore(ledger.state), conditions, channels, log };
-  const local = { store: memoryAlertStore(), conditions: [ledgerTrouble(ledger)], channels, log };
+  const { every = 15 } = settings;
+  const shared: Alerter = { store: ledgerAlertStore(ledger.state), conditions: [], channels: [], log };
+  const ofProcess = [ledgerTrouble(ledger), staleConfig(isConfigStale)];
+  const local: Alerter = { store: memoryAlertStore(), conditions: ofProcess, channels: [], log };
+
+  function configure({ to = [], findings = [{}], upstream, tools }: AlertSettings, chains: ChainStep[]): void {
+    const channels = createChannels(to, send, origin);
+    const where = channels.map(({ name, target }) => `${name} (${target})`).join(", ");
+    log("info", "start", `alerts → ${where || "only this log and the dashboard; add a channel under `alerts.to`"}`);
+    shared.channels = local.channels = channels;
+    shared.conditions = [
+      brokenTool(ledger, tools),
+      ...findings.map((threshold) => findingsRate(ledger, threshold)),
+      failingUpstream(ledger, chains, upstream),
+      failingScheduledProbe(probes),
+    ];
+  }
+  configure(settings, steps);
 
   // Not a job, since on PostgreSQL no job runs while the database is down.
   const stopWatchingLedger = repeat(every * 1000, () => runAlerts(local));
@@ -64,12 +74,13 @@ export function startAlerts(
       known = (await within(READ_MS, shared.store.read()).catch(() => undefined)) ?? { ...known, checked: undefined };
       const all = [await local.store.read(), known];
       return {
-        channels: channels.map(({ name }) => name),
+        channels: shared.channels.map(({ name }) => name),
         firing: all.flatMap(({ firing }) => firing),
         undelivered: all.flatMap(undelivered),
         checked: known.checked,
       };
     },
+    reconfigure: configure,
     async close() {
       await stopWatchingLedger();
       await runAlerts(local);

@@ -29,7 +29,7 @@ interface ScheduledProbeOptions {
   log: Log;
   secrets?: string[];
   /** Nothing is left out of a chain. */
-  isObserving: boolean;
+  isObserving(): boolean;
 }
 
 const READ_MS = 2000;
@@ -42,8 +42,8 @@ export async function startScheduledProbes(
   const { send, log } = options;
   const started = Date.now();
   const stopped = new AbortController();
-  const canaries = options.isObserving ? [] : subjects.filter(({ isCanary }) => isCanary);
-  const { canary, learn } = createCanary(canaries, log);
+  const canaries = subjects.filter(({ isCanary }) => isCanary);
+  const { canary, learn } = createCanary(canaries, (...line) => options.isObserving() || log(...line));
   const results = new ProbeResults(options.state, learn);
   let begin = (): void => {};
   const begun = new Promise<void>((resolve) => {
@@ -99,7 +99,7 @@ export async function startScheduledProbes(
       await refresh();
       return subjects.map((subject) => {
         const state = stateOf(subject, results.get(subject.id), started, Date.now());
-        const isLeftOut = canary(state.upstream ?? "", state.model)?.works === false;
+        const isLeftOut = !options.isObserving() && canary(state.upstream ?? "", state.model)?.works === false;
         return subject.isCanary ? { ...state, isLeftOut } : state;
       });
     },
