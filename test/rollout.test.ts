@@ -170,7 +170,7 @@ describe("SIGHUP", () => {
     expect(new Set(statuses)).toEqual(new Set([200]));
     expect(await gateway.coverUp()).toBe(424);
     expect(JSON.parse(await gateway.get("/status")).mode).toBe("enforce");
-    const counts = [...(await gateway.get("/metrics")).matchAll(/^failloud_calls_total\{.*\} (\d+)$/gm)];
+    const counts = [...(await gateway.get("/metrics")).matchAll(/^failloud_requests_total\{.*\} (\d+)$/gm)];
     expect(counts.reduce((sum, [, count]) => sum + Number(count), 0)).toBe(statuses.length + 2);
     expect((await gateway.stop()).status).toBe(0);
   }, 60_000);
