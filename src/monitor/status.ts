@@ -1,6 +1,6 @@
 import { messageOf, within } from "../core/index.ts";
 import type { GuardSettings, Mode, Upstream } from "../guard/index.ts";
-import type { Ledger, LedgerHealth, ToolHealth } from "../ledger/index.ts";
+import type { Ledger } from "../ledger/index.ts";
 import type { AlertsState } from "./alerts/state.ts";
 import {
   type Capability,
@@ -11,7 +11,7 @@ import {
 } from "./capabilities.ts";
 import { chainStepsOf } from "./chain-steps.ts";
 import type { ScheduledProbeState } from "./scheduled-probes/state.ts";
-import { type Summary, summaryOf } from "./summary.ts";
+import { type Facts, type Summary, summaryOf } from "./summary.ts";
 import { MAX_LISTED, readTools } from "./tools.ts";
 
 export interface StatusSources {
@@ -32,21 +32,6 @@ export interface Status extends Summary, Facts {
   mode: Mode;
   /** How many capabilities are left out, after the first `MAX_LISTED`. */
   moreCapabilities?: number;
-}
-
-export interface Facts {
-  /** Absent, like `brokenTools`, when the ledger cannot be read. Those that are broken come first. */
-  tools?: ToolHealth[];
-  /** Pairs of a tool and a caller, listed or not. */
-  brokenTools?: number;
-  hasMoreTools?: boolean;
-  /** Those that are failing come first. */
-  capabilities: Capability[];
-  /** Absent when the ledger cannot be read. */
-  fallbacks?: Fallback[];
-  probes: ScheduledProbeState[];
-  alerts: AlertsState;
-  ledger: LedgerHealth;
 }
 
 const TIMEOUT_MS = 5000;

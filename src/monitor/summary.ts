@@ -1,10 +1,10 @@
 import { clip, plural } from "../core/index.ts";
-import type { ToolHealth } from "../ledger/index.ts";
+import type { LedgerHealth, ToolHealth } from "../ledger/index.ts";
 import { isToolAlert } from "./alerts/broken-tool.ts";
-import { CAPABILITY_WORDS, type Capability } from "./capabilities.ts";
+import type { AlertsState } from "./alerts/state.ts";
+import { CAPABILITY_WORDS, type Capability, type Fallback } from "./capabilities.ts";
 import { callerName, displayName } from "./names.ts";
-import { isFailing } from "./scheduled-probes/state.ts";
-import type { Facts } from "./status.ts";
+import { isFailing, type ScheduledProbeState } from "./scheduled-probes/state.ts";
 import { utc } from "./words.ts";
 
 export interface Summary {
@@ -14,6 +14,21 @@ export interface Summary {
    */
   state: "verified" | "partial" | "degraded" | "stale" | "failing";
   summary: string;
+}
+
+export interface Facts {
+  /** Absent, like `brokenTools`, when the ledger cannot be read. Those that are broken come first. */
+  tools?: ToolHealth[];
+  /** Pairs of a tool and a caller, listed or not. */
+  brokenTools?: number;
+  hasMoreTools?: boolean;
+  /** Those that are failing come first. */
+  capabilities: Capability[];
+  /** Absent when the ledger cannot be read. */
+  fallbacks?: Fallback[];
+  probes: ScheduledProbeState[];
+  alerts: AlertsState;
+  ledger: LedgerHealth;
 }
 
 const MAX_NAMED = 2;
