@@ -17,7 +17,7 @@ import { openSqlite } from "../src/ledger/sqlite.ts";
 import { DAY, type Db, FILTERS, HOUR, MINUTE, positionOf } from "../src/ledger/tables.ts";
 import { startPostgres } from "../test/support/postgres.ts";
 import { madeUpCall } from "./ledger-calls.ts";
-import { check, timed } from "./measure.ts";
+import { check, machine, rounded, timed } from "./measure.ts";
 
 const TARGET_MS = 300;
 const RELAY_MS = 5000;
@@ -152,13 +152,15 @@ try {
   const seconds = (await timed(fill)).wall / 1000;
   const size = cluster ? "" : `, ${Math.round(statSync(url).size / total)} bytes a call`;
   console.log(`Filled in ${Math.round(seconds)} seconds${size}.`);
-  const results: Record<string, ReturnType<typeof spread>> = {};
+  const results: Record<string, ReturnType<typeof spread> & { "most CPU"?: number }> = {};
   for (const [name, queries] of Object.entries(QUERIES)) {
-    const times: number[] = [];
-    for (const query of queries) times.push((await timed(query)).wall);
-    results[name] = spread(times);
+    const times: Awaited<ReturnType<typeof timed>>[] = [];
+    for (const query of queries) times.push(await timed(query));
+    // PostgreSQL works in other processes, whose CPU time is not counted.
+    const cpu = !cluster && { "most CPU": rounded(Math.max(...times.map(({ cpu }) => cpu))) };
+    results[name] = { ...spread(times.map(({ wall }) => wall)), ...cpu };
   }
-  console.log("Milliseconds for each query, run once:");
+  console.log(`Milliseconds for each query, run once on ${machine()}:`);
   console.table(results);
   console.log("Milliseconds for a relayed call:");
   const relayed = await relayTimes();
