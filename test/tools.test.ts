@@ -150,6 +150,17 @@ it("in observe mode, logs a delivered reply as answered and says what enforce wo
   expect((await statusOf(gateway)).tools).toMatchObject([{ broken: 1, stopped: 0 }]);
 });
 
+it("says which callers have another mode, and what enforce would have done to them alone", async () => {
+  const gateway = await serving(coveringUp, {
+    callers: { billing: { mode: "observe" }, support: { mode: "enforce" } },
+  });
+  for (const caller of ["billing", "support"]) await bring(gateway, caller, "get_invoices", ERROR_PAGE);
+  await gateway.stored(2);
+  const text = (await gateway.get("/")).replace(/<[^>]+>/g, " ").replace(/\s+/g, " ");
+  expect(text).toContain("enforce mode, but observe for billing ·");
+  expect(text.match(/stopped the answer \w+/g)).toEqual(["stopped the answer billing"]);
+});
+
 describe("the calls as JSON", () => {
   it("take the list's filters and pages, and a caller's name in UTF-8", async () => {
     const gateway = await serving(() => FINE);

@@ -22,7 +22,7 @@ export { splitNotice } from "./notice.ts";
 export { countWords, promptWords } from "./reply/prompt-size.ts";
 export { answerStart, hasSubstance } from "./reply/substance.ts";
 export { classifyResult } from "./results/classify.ts";
-export { contractFor, namesTool, type ToolContract } from "./results/contract.ts";
+export { contractFor, namesTool, type ToolContract, type ToolSettings } from "./results/contract.ts";
 export { errorWith } from "./results/error-wording.ts";
 export { broken, empty, type Failure, type FailureKind, isBroken } from "./results/failure.ts";
 export { CORRECTION, isLabelled, LABELS, labelFor, repeatsOurNote, STANDING_ORDER } from "./results/label.ts";

@@ -41,7 +41,7 @@ function problemOf(health: ToolHealth): Problem {
   const { since = 0, lastFailure, lastGood, brokenFor = 1, marked, stopped, call } = health;
   const [tool, caller] = [displayName(health.tool), callerName(health.caller)];
   const message = [
-    `It has been since ${utc(since)}: ${recentWords(health)} (${lastFailure}).`,
+    `Broken since ${utc(since)}: ${recentWords(health)} (${lastFailure}).`,
     lastGood === undefined ? "No good result is on record." : `The last good result was at ${utc(lastGood)}.`,
     marked + stopped > 0 &&
       `In the last day ${plural(stopped, "answer was", "answers were")} stopped, and ${marked} marked.`,

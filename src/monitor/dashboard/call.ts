@@ -8,6 +8,7 @@ import {
   plural,
   type ResultRecord,
 } from "../../core/index.ts";
+import type { GuardSettings } from "../../guard/index.ts";
 import { isSuccess } from "../../http/index.ts";
 import type { StoredCall } from "../../ledger/index.ts";
 import { type Markup, markup, prose } from "../../report/index.ts";
@@ -16,6 +17,7 @@ import { utc } from "../words.ts";
 import { conversation, findingsOf, replyOf } from "./evidence.ts";
 import type { DashboardPage } from "./layout.ts";
 import { badge, banner, count, icon, name, OUTCOME_TONES, subject, type Tone } from "./parts.ts";
+import { silenceSection } from "./silence.ts";
 import { duration } from "./time.ts";
 import { ACTIONS } from "./tools.ts";
 
@@ -36,7 +38,7 @@ const RESULT_TONES: Record<ResultRecord["outcome"], Tone> = {
   broken: "fail",
 };
 
-export function callView(call: StoredCall): DashboardPage {
+export function callView(call: StoredCall, settings: GuardSettings): DashboardPage {
   const [tone, headline] = headlineOf(call);
   const took = call.api === "mcp" ? "" : `${plural(call.attempts.length, "attempt")} in `;
   const body = markup`
@@ -45,7 +47,8 @@ ${facts(call)}
 <h2>Timeline</h2>
 <ol class="timeline">${requestEntry(call)}${call.skipped?.map(skippedEntry)}${call.attempts.map((attempt, index) => attemptEntry(call, attempt, index))}
 ${timelineEntry(tone, markup`Outcome: ${call.outcome}`, markup`${call.reason && markup`<p>${prose(call.reason)}</p>`}`)}</ol>
-${call.exchange ? conversation(call.exchange, call.findings) : call.api !== "mcp" && NO_BODIES}`;
+${call.exchange ? conversation(call.exchange, call.findings) : call.api !== "mcp" && NO_BODIES}
+${silenceSection(call, settings)}`;
   return { title: `Call at ${utc(call.time)}`, body };
 }
 

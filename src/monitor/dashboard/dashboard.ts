@@ -53,7 +53,7 @@ async function viewAt(
   if (pathname === CALLS_PATH) return callListView(sources, query, origin);
   if (!pathname.startsWith(`${CALLS_PATH}/`)) return problem(404, "There is no such page.", "Use the links above.");
   const call = await withTimeout(ledger.call(pathname.slice(CALLS_PATH.length + 1)));
-  if (call) return callView(call);
+  if (call) return callView(call, sources.settings);
   return problem(404, "The ledger has no such call.", WHY_ABSENT);
 }
 

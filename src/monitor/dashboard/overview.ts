@@ -1,7 +1,9 @@
+import { type GuardSettings, MODES } from "../../guard/index.ts";
 import { type Markup, markup } from "../../report/index.ts";
 import { CAPABILITY_WORDS, type Capability, type Fallback, RULE_ID } from "../capabilities.ts";
 import { isAt } from "../chain-steps.ts";
 import { callsLink, linkTo } from "../links.ts";
+import { displayName, someOf } from "../names.ts";
 import type { ScheduledProbeState } from "../scheduled-probes/state.ts";
 import { readStatus, type Status, type StatusSources, withTimeout } from "../status.ts";
 import { utc } from "../words.ts";
@@ -25,6 +27,7 @@ import { ago } from "./time.ts";
 import { brokenTools, MAX_OBSERVED, observedSection, toolsTable } from "./tools.ts";
 
 const REFRESH_SECONDS = 30;
+const MAX_NAMED = 3;
 
 const TONES: Record<Status["state"] | Capability["state"], Tone> = {
   verified: "pass",
@@ -67,13 +70,22 @@ ${capabilities(status, firstCallAdvice(origin, sources))}
 <h2>Fallbacks</h2>
 ${fallbacks(status)}`;
   const body = markup`
-${banner(status.brokenTools ? "fail" : TONES[status.state], status.summary, markup`As of ${utc(now)} · ${status.mode} mode · ${toggle}`)}
+${banner(status.brokenTools ? "fail" : TONES[status.state], status.summary, markup`As of ${utc(now)} · ${modesOf(sources.settings)} · ${toggle}`)}
 ${brokenTools(status, range.label)}${needsAttention(status)}
 ${status.state === "failing" || !status.tools?.length ? [models, traffic] : [traffic, models]}
 <footer><p>${alertsNote(status)}</p><p>Ledger: <code>${ledger.location}</code>. New calls are stored ${ledger.bodies ? "with" : "without"} prompts and replies.</p></footer>`;
   // With no URL of its own, a refresh at `#tools` would only scroll.
   const refresh = live && `${REFRESH_SECONDS}; url=${linkTo("/", { range: range.name, live })}`;
   return { title: status.summary, body, path: "/", refresh };
+}
+
+/** Such as "observe mode, but enforce for billing". */
+function modesOf({ mode, callers = {} }: GuardSettings): string {
+  const exceptions = MODES.flatMap((other) => {
+    const names = Object.keys(callers).filter((caller) => callers[caller]?.mode === other);
+    return other !== mode && names.length > 0 ? `${other} for ${someOf(names.map(displayName), MAX_NAMED)}` : [];
+  });
+  return `${mode} mode${exceptions.length > 0 ? `, but ${exceptions.join("; ")}` : ""}`;
 }
 
 const IGNORED = markup`<p class="note">An ignored row does not count: it is not in this gateway's config, or only a caller named the model and it has never answered.</p>`;

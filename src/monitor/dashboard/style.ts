@@ -27,7 +27,7 @@ nav a:hover { color: var(--text) } nav a[aria-current] { color: var(--text); fon
 
 .panel { margin: 0; overflow-x: auto; border: 1px solid var(--line); border-radius: .6rem; background: var(--card) }
 .empty { padding: 1rem 1.25rem } .empty p, p.empty { color: var(--dim) } .empty p { margin: .2rem 0 0 }
-.empty pre { padding: .6rem .8rem; border-radius: .4rem; color: var(--text); background: color-mix(in srgb, var(--line) 50%, transparent) }
+.empty pre, .silence pre { padding: .6rem .8rem; border-radius: .4rem; color: var(--text); background: color-mix(in srgb, var(--line) 50%, transparent) }
 .attention { margin-top: .75rem } .attention li { display: grid; grid-template-columns: 9.25rem 1fr; align-items: start; padding: .75rem 1.25rem }
 .attention li + li { border-top: 1px solid var(--line) } .attention p { margin: 0; color: var(--dim) }
 
@@ -65,6 +65,8 @@ select { width: 100%; text-overflow: ellipsis } button { padding: 0 1rem; border
 .timeline p { margin: .15rem 0 } .span { display: block; margin: .5rem 0 } .span rect { fill: var(--line) } .span rect + rect { fill: var(--tone) }
 .finding { margin-top: .6rem; padding: .6rem 1rem; border: 1px solid var(--line); border-radius: .6rem; background: var(--card) }
 blockquote { margin: .6rem 0 .3rem; font-size: inherit; unicode-bidi: plaintext; overflow: hidden } mark { text-decoration: underline; text-underline-offset: .2em }
+.silence details { padding: .6rem 1.25rem } .silence details + details { border-top: 1px solid var(--line) } .silence summary { margin: 0 }
+.silence pre { margin: .6rem 0 0; white-space: pre; overflow-x: auto; user-select: all } .silence p { margin: .5rem 0 .2rem; color: var(--dim) }
 .turns li { margin-bottom: 1rem } .turns blockquote { margin-top: .2rem }
 
 @media (max-width: 52rem) {

@@ -79,11 +79,17 @@ function toolCells(health: ToolHealth, since: number, now: number): Markup[] {
     callerOf(caller),
     markup`${count(results)}`,
     broken > 0 ? markup`${bar}${link(`${share}%`, { rule: RULE })}` : NONE,
-    health.since === undefined ? markup`` : ago(health.since, now),
+    sinceOf(health, now),
     ago(health.lastGood, now),
     number(health.marked),
     number(health.stopped),
   ];
+}
+
+/** A tool that works can have a high share of failures, which only their age explains. */
+function sinceOf({ state, since, broken, lastBroken }: ToolHealth, now: number): Markup {
+  if (since !== undefined) return ago(since, now);
+  return markup`${state !== "unknown" && broken > 0 && markup`<span class="dim">last failure ${ago(lastBroken, now)}</span>`}`;
 }
 
 const NONE = markup`<span class="dim none">0</span>`;
