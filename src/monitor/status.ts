@@ -2,13 +2,7 @@ import { messageOf, within } from "../core/index.ts";
 import type { GuardSettings, Mode, Upstream } from "../guard/index.ts";
 import type { Ledger } from "../ledger/index.ts";
 import type { AlertsState } from "./alerts/state.ts";
-import {
-  type Capability,
-  type Fallback,
-  fallbacksOf,
-  trafficCapabilities,
-  withScheduledProbes,
-} from "./capabilities.ts";
+import { type Capability, fallbacksOf, trafficCapabilities, withScheduledProbes } from "./capabilities.ts";
 import { chainStepsOf } from "./chain-steps.ts";
 import type { ScheduledProbeState } from "./scheduled-probes/state.ts";
 import { type Facts, type Summary, summaryOf } from "./summary.ts";
