@@ -341,3 +341,36 @@ describe("retries", () => {
     }
   });
 });
+
+it.each([
+  ["run_sql", "SELECT 1", "", true],
+  ["run_sql", "SELECT 1", [], false],
+  ["run_sql", "REPLACE INTO t SELECT 1", null, false],
+  ["search_docs", "refunds", null, true],
+  ["search_docs", "refunds", [], false],
+])("knows whether %s(%j) has failed when it returns %j", async (name, query, value, fails) => {
+  const call = (contract = {}) => checked((_: object) => value, { name, ...contract })({ query });
+  expect(await call().catch((error) => error.kind)).toEqual(fails ? "empty" : value);
+  expect(await call({ allowEmpty: true })).toEqual(value);
+});
+
+describe("in a drill", () => {
+  const rows = [{ revenue: 5 }];
+  function drilled(broken: string, result: string, contract = {}) {
+    vi.stubEnv("FAILLOUD_BREAK", broken);
+    vi.stubEnv("FAILLOUD_BREAK_RESULT", result);
+    return checked(() => rows, { name: "query", ...contract })();
+  }
+
+  it("fails as it would on the broken result", async () => {
+    await expect(drilled("query", LOGIN_PAGE)).rejects.toThrow(ToolFailure);
+    await expect(drilled("query", "")).rejects.toMatchObject({ kind: "empty" });
+    await expect(drilled("query", '[{"href":"/"}]', { schema: z.array(Sales) })).rejects.toThrow("schema");
+  });
+
+  it("returns its own result when its checks miss the fault, or another tool is broken", async () => {
+    expect(await drilled("query", '[{"href":"/"}]')).toBe(rows);
+    expect(await drilled("query", "", { allowEmpty: true })).toBe(rows);
+    expect(await drilled("search", LOGIN_PAGE)).toBe(rows);
+  });
+});

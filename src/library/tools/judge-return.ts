@@ -1,6 +1,6 @@
 import type { ToolCall } from "../../core/index.ts";
 import { isSuccess } from "../../http/index.ts";
-import { broken, classifyResult, type Failure } from "../../judge/index.ts";
+import { broken, classifyResult, type Failure, purposeOf } from "../../judge/index.ts";
 import { type AttemptFailure, saysDropped, statusFailure } from "./attempt-failure.ts";
 import type { Contract } from "./contract.ts";
 import type { ToolReturn } from "./tool-return.ts";
@@ -13,12 +13,19 @@ const NOTHING = /^(?:null|\{\s*\})?$/;
 export function judgeReturn(returned: ToolReturn, call: ToolCall, contract: Contract): AttemptFailure | undefined {
   const { status, headers, value } = returned;
   const ended = classifyResult({ ...returned, call }, contract);
-  const shown = ended?.ordinary ? undefined : ended;
+  const isMissing = NOTHING.test(returned.text.trim()) && !contract.allowEmpty && asksForRows(call, contract);
+  const shown = ended?.ordinary && !isMissing ? undefined : ended;
   const isRefused = status !== undefined && !(contract.statuses?.includes(status) ?? isSuccess(status));
   const found = isRefused ? statusFailure(status, shown) : contentFailure(returned, shown);
   if (!found) return undefined;
   const isDropped = found.kind === "declared-error" && saysDropped(found.quote ?? "");
   return { ...found, cause: value, isDropped, retryAfter: headers?.get("retry-after") ?? undefined };
+}
+
+/** Such a call says "none" with an empty list. Any other SQL may be a write, which has nothing to say. */
+function asksForRows(call: ToolCall, contract: Contract): boolean {
+  const { kind } = purposeOf(call.name, call, contract.kind);
+  return kind === "search" || (kind === "sql" && /(?:^|")\s*select\s/i.test(call.arguments));
 }
 
 function contentFailure({ status, text, flagged, isGarbled }: ToolReturn, shown?: Failure): Failure | undefined {

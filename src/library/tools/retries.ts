@@ -1,4 +1,4 @@
-import { asObject, BudgetExceeded, type Finding, type ToolCall, UsageError } from "../../core/index.ts";
+import { asObject, BudgetExceeded, type Finding, parseJson, type ToolCall, UsageError } from "../../core/index.ts";
 import { type AttemptFailure, isTransient, thrownFailure } from "./attempt-failure.ts";
 import { backOff } from "./backoff.ts";
 import { isStream } from "./client-response.ts";
@@ -64,12 +64,29 @@ async function attempt(
   if (isStream(value)) {
     throw new UsageError("checked: a stream cannot be judged. Return the whole result, or the Response.");
   }
-  const failure = judgeReturn(returned, call, contract);
-  if (failure?.confident) return failure;
+  const { failure, doubt, data } = await judged(returned, call, contract);
+  if (doubt) reportDoubt(doubt);
+  return failure ?? (await drilledFailure(call, contract)) ?? { value, data };
+}
+
+async function judged(
+  returned: ToolReturn,
+  call: ToolCall,
+  contract: Contract,
+): Promise<{ failure?: AttemptFailure; doubt?: AttemptFailure; data?: unknown }> {
+  const found = judgeReturn(returned, call, contract);
+  if (found?.confident) return { failure: found };
   const result = await checkData(returned, contract);
-  if (result.failure) return result.failure;
-  if (failure) reportDoubt(failure);
-  return { value, data: result.data };
+  return result.failure ? result : { doubt: found, data: result.data };
+}
+
+/**
+ * A drill names here a tool that it cannot break from outside. If the checks let its broken result through, the tool's
+ * own is returned, since the caller may rely on its type, and the drill replaces that on its way to the model.
+ */
+async function drilledFailure(call: ToolCall, contract: Contract): Promise<AttemptFailure | undefined> {
+  const { FAILLOUD_BREAK: broken, FAILLOUD_BREAK_RESULT: text = "" } = process.env;
+  return broken === call.name ? (await judged(await read(parseJson(text) ?? text), call, contract)).failure : undefined;
 }
 
 /** LangGraph pauses a run, or hands it to another agent, by throwing. */
