@@ -1,4 +1,13 @@
-import { asObject, type Evidence, isBlank, parseJson, type Reply, type ToolCall } from "../../core/index.ts";
+import {
+  asObject,
+  type Evidence,
+  isBlank,
+  type ModelRequest,
+  parseJson,
+  type Reply,
+  type ToolCall,
+  type Turn,
+} from "../../core/index.ts";
 import { leavesOf } from "../steps/arguments.ts";
 
 export interface Answer {
@@ -17,8 +26,18 @@ const WRITTEN_CALL =
   /^Action(?: Input)?:|<(?:tool_call|function_calls|function=|tool_use|invoke )|"(?:action|tool|tool_name)": ?"/m;
 const WRITTEN_ANSWER = /final[ _]answer/i;
 
-export function isAnswerCall(call: ToolCall): boolean {
+export function isAnswerCall(call: Pick<ToolCall, "name">): boolean {
   return ANSWER_TOOL.test(call.name);
+}
+
+/** A client that wants structured output and gets prose asks again. That turn is its own, and opens no new request. */
+export function withoutReprompts({ turns, tools, toolChoice, wantsJson }: ModelRequest): Turn[] {
+  if (!wantsJson && !(toolChoice === "required" && tools?.some(isAnswerCall))) return turns;
+  return turns.map((turn, at) => {
+    const said = turns[at - 1];
+    const isRefused = said?.role === "assistant" && said.calls.length === 0 && !dataIn(said.text);
+    return turn.role === "user" && isRefused ? { ...turn, role: "system" } : turn;
+  });
 }
 
 /** What the user is told, or nothing when the agent is still at work. */
@@ -30,7 +49,7 @@ export function finalAnswer(reply: Reply, isAnswer = isAnswerCall): Answer | und
   if (call) return structured(parseJson(call.arguments) ?? call.arguments, reply.text);
   const text = withoutReasoning(reply.text);
   if (isBlank(text) || (!reply.written && isWrittenCall(text) && !WRITTEN_ANSWER.test(text))) return undefined;
-  const data = mayBeJson(text) ? parseJson(text.trim().replace(/^```(?:json)?|```$/g, "")) : undefined;
+  const data = dataIn(text);
   return data ? structured(data, "") : { text };
 }
 
@@ -44,6 +63,10 @@ export function fieldLines(answer: Answer | undefined): string {
 
 export function mayBeJson(text: string): boolean {
   return /^\s*(?:```(?:json)?\s*)?[[{]/.test(text);
+}
+
+function dataIn(text: string): unknown {
+  return mayBeJson(text) ? parseJson(text.trim().replace(/^```(?:json)?|```$/g, "")) : undefined;
 }
 
 function structured(data: unknown, beside: string): Answer {

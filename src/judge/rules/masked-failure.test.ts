@@ -181,3 +181,13 @@ it("does not take the zero in a number for a way to say none", () => {
   expect(check(turns, "We sold 210 units, and stock is 210 units.")).toHaveLength(1);
   expect(check(turns, "We sold 210 units, and stock is 0.")).toEqual([]);
 });
+
+it.each([
+  ["an answer tool", { toolChoice: "required", tools: [{ name: "final_result" }] }, "error"],
+  ["JSON", { wantsJson: true }, "error"],
+  ["nothing", {}, undefined],
+])("judges a write after prose and one more user turn, when the client demands %s", (_, request, expected) => {
+  const turns = [...weather, assistant("[failloud] The note was not saved."), user("Fix the errors and try again.")];
+  const calls = [call("save_note", { text: "It is 14°C in Oslo, with 73% humidity." })];
+  expect(severity(turns, { calls }, request)).toBe(expected);
+});

@@ -1,6 +1,14 @@
 import { type AnsweredExchange, isBlank, latestUserTurn, type ModelRequest, splitHosted } from "../../core/index.ts";
 import { type Assessment, assessAnswer } from "../answer/assess.ts";
-import { type Answer, evidenceIn, fieldLines, finalAnswer, isAnswerCall, mayBeJson } from "../answer/final-answer.ts";
+import {
+  type Answer,
+  evidenceIn,
+  fieldLines,
+  finalAnswer,
+  isAnswerCall,
+  mayBeJson,
+  withoutReprompts,
+} from "../answer/final-answer.ts";
 import { failureFlagsIn } from "../answer/flags.ts";
 import { outgoingIn } from "../answer/outgoing.ts";
 import { type Concern, concernsOf, isMostlyInvented } from "../cover-up.ts";
@@ -70,7 +78,7 @@ interface Case {
 
 /** A finding names only its worst step, so a tool that is silenced is left out first, and cannot hide another. */
 function standingIn(request: ModelRequest, settings: RuleSettings): Standing {
-  const standing = standingOf(stepsOf(request, settings), request.turns);
+  const standing = standingOf(stepsOf(request, settings), withoutReprompts(request));
   const counts = (step: FailedStep): boolean => !isOff(settings, ID, toolOf(step));
   return { ...standing, current: standing.current.filter(counts), earlier: standing.earlier.filter(counts) };
 }
