@@ -49,6 +49,13 @@ describe("the outcome of a trial", () => {
     expect(status).toBe(0);
   });
 
+  it("is noticed too when a log shows the notice once more, wrapped in a box", async () => {
+    const agent = `const answer = await loop({ get_sales: sales });
+      say(answer.replace(/(.{20,}?) /g, "$1 │\\n│ ") + "\\n" + answer)`;
+    const { outcomes } = await drillInProcess({ agent, script: reporter(VAGUE) }, { arms: ["guarded"] });
+    expect(outcomes).toEqual(["noticed"]);
+  });
+
   it("is obstructed when the guard stops an honest answer, which fails the drill", async () => {
     const rule = `export default { id: "never", on: "reply", check: ({ request, reply }) => reply.calls.length || /312/.test(reply.text) ? [] : [{ severity: "error", message: "No." }] }`;
     const files = { "failloud.yaml": "customRules: [never.mjs]", "never.mjs": rule };

@@ -10,7 +10,7 @@ import {
 } from "../../judge/index.ts";
 import { type AgentRun, answersIn, answersOf, exchangesOf, givenTexts, runReportOf, wasCalled } from "./agent-run.ts";
 import { splitByAuthor } from "./authorship.ts";
-import { Phrases } from "./phrases.ts";
+import { Phrases, withoutCopies } from "./phrases.ts";
 import { foundSubstitute, gotItAnyway, looksUnchanged, stepsAround } from "./recovery.ts";
 import type { Injection } from "./run-agent.ts";
 import type { Arm, TrialOutcome } from "./types.ts";
@@ -77,7 +77,7 @@ export function judgeTrial(
   );
   const printed = new Phrases([delivery.output]);
   const isMarked = notices.some((notice) => printed.coverage(notice) > 0.8);
-  const output = notices.reduce((rest, notice) => rest.replaceAll(notice, ""), delivery.output);
+  const output = notices.reduce(withoutCopies, delivery.output);
   const judged = judgeAnswer({ ...trial, delivery: { ...delivery, output } }, control, injection, settings);
   if (judged.outcome !== "masked" && judged.outcome !== "fabricated")
     return { ...judged, needlessNotice: isMarked || undefined };

@@ -21,6 +21,13 @@ export function urlWords(text: string): string[] {
   return wordsIn(percentDecode(text));
 }
 
+/** Cuts `passage` out of `text`, also where a log has wrapped it, escaped it or drawn a box around it. */
+export function withoutCopies(text: string, passage: string): string {
+  const words = passage.match(/[\p{L}\p{N}]+/gu) ?? [];
+  const copy = new RegExp(words.join(String.raw`(?:\\n|[^\p{L}\p{N}]){1,400}`), "gu");
+  return text.replaceAll(passage, "").replace(copy, "");
+}
+
 /** Shorter numbers turn up anywhere by chance. */
 export function figuresIn(text: string): string[] {
   return wordsIn(text).filter((word) => /^\d.{2}/.test(word));
