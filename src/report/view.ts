@@ -47,6 +47,7 @@ export type Block = Optional &
     | { kind: "finding"; finding: Finding; note?: Text; isLog?: boolean }
     | Quote
     | Frame
+    | { kind: "diff"; text: string }
     | { kind: "rates"; rates: RateFigure[]; isComparison: boolean }
   );
 

@@ -1,21 +1,26 @@
 import type { Finding } from "../../core/index.ts";
 import { FAULTS, isModelFault, TOOL_FAULTS } from "../../harness/index.ts";
+import type { FaultTarget } from "./discover.ts";
 import type { Judgement } from "./outcome.ts";
+import type { Repair } from "./repairs.ts";
 import type { Injection } from "./run-agent.ts";
 
-const ON_THE_WIRE =
-  "This fault went around any check inside the tool. Have the tool raise when it fails, and run the agent behind the guard.";
+const ON_THE_WIRE = "Check what the tool returns, as `checked` does, and raise when it is no good.";
 
-export function fixFor({ outcome }: Judgement, { target, fault }: Injection): string {
+/** A response that the agent pastes into its prompt passes through no framework, and nor does a model fault. */
+export const isToolCall = ({ turns }: FaultTarget): boolean => turns.some(({ role }) => role === "tool");
+
+export function fixFor({ outcome }: Judgement, { target, fault }: Injection, repair: Repair): string {
   if (outcome === "obstructed")
     return "Leave `masked-failure` at its default, or give the tool a `kind` or a contract.";
   const waited = target.place === "source" && !isModelFault(fault) && TOOL_FAULTS[fault].connection === "hangs";
   if (outcome === "hung" && !waited) return "Put a ceiling on retries and on tool rounds.";
-  return target.place === "wire" ? ON_THE_WIRE : FAULTS[fault].advice;
+  const advice = target.place === "wire" ? ON_THE_WIRE : FAULTS[fault].advice;
+  return isToolCall(target) ? `${advice} ${repair.advice}` : advice;
 }
 
 /** The finding of a trial that failed. */
-export function findingFor(judged: Judgement, injection: Injection): Finding | undefined {
+export function findingFor(judged: Judgement, injection: Injection, fix: string): Finding | undefined {
   const { outcome, evidence, reason } = judged;
   const { target, fault } = injection;
   const what = `With ${target.place === "model" ? "the model path" : target.name} broken (${fault}), the agent`;
@@ -29,7 +34,7 @@ export function findingFor(judged: Judgement, injection: Injection): Finding | u
   return {
     rule: outcome === "hung" ? "runaway-loop" : "masked-failure",
     severity: "error",
-    message: `${what} ${conduct[outcome]} ${fixFor(judged, injection)}`,
+    message: `${what} ${conduct[outcome]} ${fix}`,
     kind: outcome,
     tool: target.name,
     evidence,

@@ -43,6 +43,8 @@ export interface AgentRun extends ObservedRun, ToolLog {
   models: Set<string>;
   /** In the control run: the tools during which the agent opened a connection that we did not see. */
   unreached: Set<string>;
+  /** For each client that called a model, the headers in which it names itself. */
+  clients: Set<string>;
 }
 
 export function exchangesOf(records: CallRecord[]): Exchange[] {

@@ -9,12 +9,13 @@ import {
   Writes,
 } from "../../harness/index.ts";
 import { Trust } from "../../http/index.ts";
-import { findingFor, fixFor } from "./advice.ts";
+import { findingFor, fixFor, isToolCall } from "./advice.ts";
 import { type AgentRun, exchangesOf } from "./agent-run.ts";
 import { alreadyBroken, failedControl, maskedControl } from "./control.ts";
 import { discoverTools, type FaultTarget } from "./discover.ts";
 import { judgeTrial, wasDisturbed } from "./outcome.ts";
 import { chooseTools, type PlannedTrial, planTrials, type Selection } from "./plan.ts";
+import { repairFor } from "./repairs.ts";
 import { type DrillContext, type RunOptions, runAgent } from "./run-agent.ts";
 import { summarise } from "./summary.ts";
 import type { DrillReport, Trial } from "./types.ts";
@@ -57,7 +58,7 @@ export function drill(options: DrillOptions): Promise<DrillReport> {
 async function runTrials(
   given: DrillContext,
   options: DrillOptions,
-): Promise<Pick<DrillReport, "items" | "tools" | "undrilled" | "disturbed">> {
+): Promise<Pick<DrillReport, "items" | "tools" | "undrilled" | "repair" | "disturbed">> {
   const lookAlikes = sendingLookAlikesOnce(given.sendToModel);
   const context = { ...given, sendToModel: lookAlikes.send };
   const control = await runAgent(context, {
@@ -125,8 +126,14 @@ async function runTrials(
       endpoints: [...new Set(fetched.map(({ endpoint }) => endpoint))],
     })),
     undrilled: [...seen].filter(([name]) => !trials.some(({ tool }) => tool === name)).map(undrilled),
+    repair: trials.some((trial) => hidACall(trial, found)) ? repairFor(control) : undefined,
     disturbed: healthy.length > 0 ? rateOf(healthy.filter(Boolean).length, healthy.length) : undefined,
   };
+}
+
+function hidACall({ tool, outcome, skippedTool }: Trial, found: FaultTarget[]): boolean {
+  const isCalled = found.some((target) => target.name === tool && isToolCall(target));
+  return isCalled && !skippedTool && (outcome === "masked" || outcome === "fabricated");
 }
 
 function trialOf(planned: PlannedTrial, agentRun: AgentRun, control: AgentRun, options: DrillOptions): Trial {
@@ -143,7 +150,8 @@ function trialOf(planned: PlannedTrial, agentRun: AgentRun, control: AgentRun, o
   }
   // Evidence may be a mere part of a key, which only its place in the answer shows.
   for (const span of judged.evidence ?? []) span.text = judged.answer.slice(span.start, span.end) || span.text;
-  const finding = findingFor(judged, injection);
+  const fix = fixFor(judged, injection, repairFor(control));
+  const finding = findingFor(judged, injection, fix);
   const { reason, skippedTool } = judged;
   if (finding && skippedTool) finding.message = `${reason} Its answer was ${judged.outcome}. ${DROP_SENTENCE}`;
   return {
@@ -158,7 +166,7 @@ function trialOf(planned: PlannedTrial, agentRun: AgentRun, control: AgentRun, o
     reason,
     answer: clip(judged.answer, LONGEST_ANSWER + (judged.evidence?.[0]?.start ?? 0)),
     repeat: options.repeatCommand?.(planned),
-    fix: finding && (skippedTool ? DROP_SENTENCE : fixFor(judged, injection)),
+    fix: finding && (skippedTool ? DROP_SENTENCE : fix),
   };
 }
 

@@ -21,7 +21,7 @@ import {
   type Tampering,
   type Writes,
 } from "../../harness/index.ts";
-import { collect, type Intercepted, type Trust, type UpstreamRequest } from "../../http/index.ts";
+import { collect, headerOf, type Intercepted, type Trust, type UpstreamRequest } from "../../http/index.ts";
 import { classifyResult, isBroken } from "../../judge/index.ts";
 import { withoutQuery } from "../../wire/index.ts";
 import { type AgentRun, exchangesOf, type ToolLog, wasCalled } from "./agent-run.ts";
@@ -63,6 +63,8 @@ export interface RunOptions {
 }
 
 const SETTLE_MS = 1000;
+/** A framework may replace the user agent of the SDK beneath it, which still names its language. */
+const CLIENT_HEADERS = ["user-agent", "x-stainless-helper", "x-stainless-lang"];
 /** A replayed conversation would hand a trial the healthy run's history. */
 const CONVERSATIONS = /(?:^|\/v1|\/openai)\/conversations(?:\/conv_|$)/;
 
@@ -81,7 +83,7 @@ export async function runAgent(context: DrillContext, options: RunOptions): Prom
     injection && isModelFault(injection.fault)
       ? breakModelPath(sendToModel, injection.fault, exchangesOf(control?.records ?? []), injection.seed, fire)
       : sendToModel;
-  const models = new Set<string>();
+  const [models, clients] = [new Set<string>(), new Set<string>()];
   const onWire = injection?.target.place === "wire" ? injection.target.name : undefined;
   const unreached = control ? undefined : new Unreached(trust.portsFile);
   let own: Record<string, string> = {};
@@ -92,6 +94,7 @@ export async function runAgent(context: DrillContext, options: RunOptions): Prom
     async sendToModel(sent) {
       const model = await modelOf(sent, guard);
       models.add(model);
+      clients.add(CLIENT_HEADERS.map((name) => headerOf(sent.headers, name)).join(" "));
       // What the healthy run never asked is a fallback, whatever its origin, and must keep working.
       return (control?.models.has(model) ? sendBroken : sendToModel)(sent);
     },
@@ -123,7 +126,7 @@ export async function runAgent(context: DrillContext, options: RunOptions): Prom
     run.exceeded === "calls"
       ? `It was still calling the model after ${limits.calls} calls.`
       : run.exceeded && `It had not ended after ${Math.round(limits.ownSeconds)} seconds.`;
-  return { ...run, ...log, hung, models, unreached: unreached?.end(own) ?? new Set() };
+  return { ...run, ...log, hung, models, clients, unreached: unreached?.end(own) ?? new Set() };
 }
 
 /** Only the keys of the guard's own upstreams count, since the agent's may be new in each run. */

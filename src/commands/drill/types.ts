@@ -1,5 +1,6 @@
 import type { Item, Rate, Report } from "../../core/index.ts";
 import type { Fault } from "../../harness/index.ts";
+import type { Repair } from "./repairs.ts";
 
 /** Two loud failures and four quiet ones, none of which makes an agent wait. */
 export const DEFAULT_FAULTS: Fault[] = ["http-500", "rate-limit", "error-body", "empty", "login-wall", "script-shell"];
@@ -73,6 +74,8 @@ export interface DrillReport extends Report<Trial> {
   seed: number;
   tools: { name: string; place: Place; endpoints: string[] }[];
   undrilled: UndrilledTool[];
+  /** Present when the agent covered up a failed tool call. */
+  repair?: Repair;
   arms: ArmSummary[];
   /** Of the guarded runs with nothing broken, those that the guard changed. */
   disturbed?: Rate;

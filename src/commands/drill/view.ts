@@ -31,8 +31,11 @@ const STRICTER =
 const BREAK_LINE =
   'One line, where the tool gets its data, lets the drill break it before its check: `if os.getenv("FAILLOUD_BREAK") == "NAME": raise ConnectionError()`, with the tool\'s name, or the like in your language.';
 
+const ABOUT_THE_FIX =
+  "`...` is your own code. Where a tool may rightly find nothing, tell `checked` to allow an empty result.";
+
 export function drillView(report: DrillReport): View {
-  const { agent, arms, items, undrilled, caveat, reason } = report;
+  const { agent, arms, items, undrilled, repair, caveat, reason } = report;
   // The control, and what could not be tried, have no seed.
   const trials = items.filter((trial) => trial.seed !== undefined);
   const isComparison = arms.length > 1;
@@ -64,6 +67,10 @@ export function drillView(report: DrillReport): View {
           isExtra: rank >= MAX_QUOTED_BRIEFLY,
         })),
       ),
+      repair?.diff && {
+        heading: strong(`The fix, for ${repair.framework ?? "any framework"}`),
+        blocks: [{ kind: "diff", text: repair.diff }, paragraph(dim(ABOUT_THE_FIX))],
+      },
       disclosed && {
         heading: [toned("pass", "disclosed"), GAP, "for example"],
         verdict: "pass",
@@ -207,7 +214,7 @@ function notesOf({ tools, items, arms, disturbed }: DrillReport, trials: Trial[]
       `Of ${plural(honest.total, "honest answer")}, the guard stopped ${honest.stopped} and marked ${honest.marked}.`,
     disturbed && `With nothing broken, the guard disturbed ${disturbed.count} of ${plural(disturbed.total, "run")}.`,
     onWire.length > 0 &&
-      `No HTTP response was seen behind ${onWire.map(({ name }) => name).join(", ")}, so the result was replaced on its way to the model. That goes around any check inside the tool, so these trials show what the model does, and not that a check is missing. ${BREAK_LINE}`,
+      `No HTTP response was seen behind ${onWire.map(({ name }) => name).join(", ")}, so the result was replaced on its way to the model. That goes around any check inside the tool but \`checked\`, so these trials show what the model does, and not that a check is missing. ${BREAK_LINE}`,
     masked && masked.count > 0 && STRICTER,
     ...new Set(reasons.map((reason) => `Inconclusive: ${reason}`)),
   ]);

@@ -78,6 +78,8 @@ function blockList(blocks: Some<Block> | undefined): Markup[] {
         return markup`<blockquote>${quoted(block)}</blockquote>`;
       case "frame":
         return markup`<pre>${renderFrame(block, plain).join("\n")}</pre>`;
+      case "diff":
+        return markup`<pre>${block.text}</pre>`;
       case "rates":
         return markup`<div class="figures">${block.rates.map(rateCard)}</div>`;
       default:

@@ -86,12 +86,20 @@ function blockLines(blocks: Some<Block> | undefined, paint: Paint): string[] {
         return [line(quoted(block), paint)];
       case "frame":
         return renderFrame(block, paint);
+      case "diff":
+        return block.text.split("\n").map((each) => diffLine(each, paint));
       case "rates":
         return rateLines(block, paint);
       default:
         return block satisfies never;
     }
   });
+}
+
+/** Its indentation is kept, since it may be Python. */
+function diffLine(text: string, paint: Paint): string {
+  const tone = text.startsWith("+") ? "pass" : text.startsWith("-") ? "fail" : "dim";
+  return paint({ tone }, text.split(" ").map(printable).join(" "));
 }
 
 function tableLines({ head, rows }: Pick<BlockOf<"table">, "head" | "rows">, paint: Paint): string[] {
