@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs what `npm run test:full` needs besides Node: PHP, Java, PostgreSQL, Chromium, Python packages in .venv, and
-# the real model. Tests start PostgreSQL clusters of their own.
+# Installs what `npm run test:full` needs besides Node: PHP, Java, PostgreSQL, Chromium, Python packages in .venv, the
+# agent frameworks and the real model. Tests start PostgreSQL clusters of their own.
 # A second run installs only what is missing or has changed.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -13,6 +13,7 @@ php -r 'exit(extension_loaded("curl") ? 0 : 1);' 2>/dev/null || missing+=(php-cl
 python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
 command -v initdb >/dev/null || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
 command -v javac >/dev/null || missing+=(default-jdk-headless)
+PATH="$PATH:/usr/sbin:/sbin" command -v ip >/dev/null || missing+=(iproute2)
 command -v chromium >/dev/null || missing+=(chromium)
 command -v systemd-analyze >/dev/null || missing+=(systemd)
 
@@ -39,4 +40,8 @@ if ! PATH="$PATH:.venv/actionlint/bin" command -v actionlint >/dev/null; then
     say "test/deploy.full.test.ts needs actionlint. Put it or micromamba on the PATH."
 fi
 
+# Both mostly wait for downloads.
+scripts/install-agents.sh &
+agents=$!
 scripts/install-model.sh
+wait "$agents"

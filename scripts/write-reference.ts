@@ -1,4 +1,4 @@
-// Rewrites the generated parts of docs/reference. A test fails while they are out of date.
+// Rewrites the generated parts of the docs. A test fails while they are out of date.
 import { writeFileSync } from "node:fs";
 import { referencePages } from "./reference/pages.ts";
 

@@ -11,6 +11,7 @@ import { toJsonSchema } from "../../src/core/index.ts";
 import { FAULTS } from "../../src/harness/faults/faults.ts";
 import { RULES } from "../../src/judge/rules/index.ts";
 import { commandSections } from "./commands.ts";
+import { agentTable, repairSections } from "./frameworks.ts";
 import { keyTables } from "./keys.ts";
 import { capitalised, code, codes, list, paragraphs, table } from "./markdown.ts";
 import { allMetrics } from "./metrics.ts";
@@ -21,7 +22,7 @@ const GENERATED = /(<!-- generated: (.+?) -->\n).*?(<!-- end -->)/gs;
 /** Each page, with fresh text between its `generated` and `end` comments. */
 export async function referencePages(): Promise<{ path: string; text: string }[]> {
   const parts = await generatedParts();
-  return readdirSync(FOLDER).map((name) => {
+  return [...readdirSync(FOLDER), "../your-agent.md"].map((name) => {
     const path = fileURLToPath(new URL(name, FOLDER));
     const text = readFileSync(path, "utf8").replace(GENERATED, (_, start, part: string, end) => {
       if (!parts[part]) throw new Error(`${name} asks for "${part}", which nothing generates.`);
@@ -35,6 +36,8 @@ async function generatedParts(): Promise<Record<string, string>> {
   const link = (id: string): string => `[${code(id)}](#${id})`;
   const { commands } = await createProgram(() => true);
   return {
+    agents: agentTable(),
+    repairs: repairSections(),
     commands: commandSections(commands),
     config: keyTables(toJsonSchema(WholeConfigFile)),
     suite: keyTables(suiteJsonSchema()),

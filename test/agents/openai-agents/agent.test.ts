@@ -1,0 +1,3 @@
+import { testAgent } from "../matrix.ts";
+
+testAgent("openai-agents");
