@@ -59,7 +59,9 @@ it("gives each caller its own mode, rules and contracts, and silences a rule for
     return [
       got,
       sent === undefined ? "unsent" : sent === result ? "unlabelled" : "labelled",
-      String(headers["x-failloud-findings"]).match(/\w+-failure=\w+/g)?.join(", "),
+      String(headers["x-failloud-findings"])
+        .match(/\w+-failure=\w+/g)
+        ?.join(", "),
     ];
   }
   const stopped = [424, "labelled", "tool-failure=warning, masked-failure=error"];
