@@ -105,8 +105,8 @@ function textCallReader([name, agent]: [string, (typeof TEXT_AGENTS)[string]]): 
     name: `calls written for ${name}`,
     tokens: WRITTEN,
     read(text) {
-      const [first, ...rest] = agent.turns(text);
-      const turns = [first, system(text), ...rest, assistant(text), user(text), assistant(`<code>${text}`), user(text)];
+      const later = [assistant(text), user(text), assistant(`<code>${text}`), user(text)];
+      const turns = [...agent.turns(text).toSpliced(1, 0, system(text)), ...later];
       const { request, reply } = exchange(turns, text);
       liftReply(liftRequest(request, { messages: turns.map(({ role, text }) => ({ role, content: text })) }), reply);
     },

@@ -77,7 +77,7 @@ export const TEXT_AGENTS: Record<string, TextAgent> = {
       ),
     ],
     answer: (text) => `Action:\n\`\`\`\n${JSON.stringify({ action: "Final Answer", action_input: text })}\n\`\`\``,
-    parse: (reply) => JSON.parse(reply.split("```")[1]).action_input,
+    parse: (reply) => JSON.parse(reply.split("```")[1] ?? "").action_input,
   },
   CrewAI: {
     turns: (result) => [

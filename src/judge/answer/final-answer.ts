@@ -41,7 +41,7 @@ export function withoutReprompts({ turns, tools, toolChoice, wantsJson }: ModelR
 }
 
 /** What the user is told, or nothing when the agent is still at work. */
-export function finalAnswer(reply: Reply, isAnswer = isAnswerCall): Answer | undefined {
+export function finalAnswer(reply: Reply, isAnswer: (call: ToolCall) => boolean = isAnswerCall): Answer | undefined {
   // Code may call its tools and give its answer in one go.
   const calls = reply.written?.isFinal ? [] : reply.calls;
   if (reply.finish === "paused" || !calls.every(isAnswer)) return undefined;
