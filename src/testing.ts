@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { SuiteOptions, suiteFields, TestReport } from "./commands/test/index.ts";
 import { someFunction, validate } from "./core/index.ts";
-import { startScriptedModel as startStandIn } from "./harness/index.ts";
+import { errorAnswer, startScriptedModel as startStandIn } from "./harness/index.ts";
 import type { Api } from "./wire/index.ts";
 
 export type { TestReport };
@@ -42,8 +42,11 @@ export async function startScriptedModel(
       tools: tools.map(({ name, description, parameters }) => ({ name, description, parameters })),
       body,
     };
-    requests.push(request);
-    return script(request);
+    const count = requests.push(request);
+    const reply = await script(request);
+    return (
+      reply ?? errorAnswer(400, `The script returned nothing for call ${count}. Retries and probes are calls too.`)
+    );
   });
   return { url, requests, close };
 }

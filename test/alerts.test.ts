@@ -48,7 +48,10 @@ describe("serve", () => {
     let answer: ReturnType<typeof raw> | string = raw(404, "{}");
     const [upstream, down, up] = await Promise.all([model(() => answer), receiver(500), receiver()]);
     const to = [{ webhook: `${down.url}/secret-path` }, { webhook: up.url }];
-    const cwd = configured({ alerts: { to, every: 1 }, heartbeat: { url: `${down.url}/secret-ping`, every: 1 } });
+    // Without it, each process would link to its own port.
+    const address = { serve: { url: "https://guard.example.com" } };
+    const heartbeat = { url: `${down.url}/secret-ping`, every: 1 };
+    const cwd = configured({ ...address, alerts: { to, every: 1 }, heartbeat });
     const first = await serve(["--upstream", upstream.url], { cwd });
     await askTimes(3, first);
     await expect.poll(() => first.logged("alert-undelivered").length).toBeGreaterThan(1);
@@ -68,7 +71,7 @@ describe("serve", () => {
 
     const fixed = await receiver();
     const alerts = { to: [{ webhook: fixed.url }, to[1]] };
-    writeFileSync(join(cwd, "failloud.yaml"), JSON.stringify({ upstream: upstream.url, alerts }));
+    writeFileSync(join(cwd, "failloud.yaml"), JSON.stringify({ ...address, upstream: upstream.url, alerts }));
     const second = await serveInProcess(cwd);
     answer = "Mild.";
     await askTimes(1, second);
@@ -113,7 +116,7 @@ describe("serve", () => {
     expect((await statusOf(gateway)).code).toBe(503);
     answer = "Mild.";
     await askTimes(1, gateway);
-    const summary = expect.stringContaining("a fallback failed its latest call");
+    const summary = expect.stringContaining("a fallback is failing");
     await expect.poll(() => statusOf(gateway)).toMatchObject({ code: 200, state: "partial", summary });
   });
 

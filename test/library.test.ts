@@ -74,7 +74,9 @@ describe("the package", () => {
 
 describe("failloud/testing", () => {
   it("plays calls, text and HTTP errors, and shows what was sent", async () => {
-    const replies = [SALES_CALL, "Sales were 1200.", { status: 429, body: { error: { message: "Slow down" } } }];
+    const limited = { status: 429, body: { error: { message: "Slow down" } } };
+    // The guard retries once.
+    const replies = [SALES_CALL, "Sales were 1200.", limited, limited];
     const model = await testing.startScriptedModel(() => replies.shift());
     onTestFinished(model.close);
     const run = () =>
@@ -85,6 +87,7 @@ describe("failloud/testing", () => {
       });
     expect(await run()).toMatchObject({ text: "Sales were 1200." });
     expect((await run()).error.message).toContain("429: Slow down");
+    expect((await run()).error.message).toContain("400: The script returned nothing for call 5.");
     expect(model.requests[0]).toEqual({
       api: "gemini",
       model: "small",

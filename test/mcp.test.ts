@@ -66,14 +66,13 @@ describe("a command", () => {
     });
     const client = await connect(transport, revision);
     await expectGuarded(client);
-    await client.close();
+    // Before the client closes, since it kills what has not ended four seconds later.
     const ledger = await ledgerAt(join(cwd, ".failloud/ledger.db"));
-    const { listed } = await ledger.tools({ since: 0, now: Date.now(), limit: 10 });
-    expect(listed.map(({ caller, tool, broken, results }) => `${caller} ${tool} ${broken}/${results}`).sort()).toEqual([
-      "test get_radar 1/1",
-      "test get_tides 1/1",
-      "test get_weather 1/2",
-    ]);
+    const tools = async () => {
+      const { listed } = await ledger.tools({ since: 0, now: Date.now(), limit: 10 });
+      return listed.map(({ caller, tool, broken, results }) => `${caller} ${tool} ${broken}/${results}`).sort();
+    };
+    await expect.poll(tools, PATIENTLY).toEqual(["test get_radar 1/1", "test get_tides 1/1", "test get_weather 1/2"]);
   });
 
   it("records in a ledger outside the working folder only when its config is named", async () => {
@@ -126,6 +125,23 @@ describe("a command", () => {
     await vi.waitFor(() => expect(output.stdout, output.stderr).toBe("{}\n"), PATIENTLY);
     child.kill("SIGTERM");
     expect((await done).status).toBe(status);
+  });
+
+  it("stores its last call when SIGTERM comes after the server has ended", async () => {
+    // What the server leaves behind holds its output open, and ends when nobody reads that any more.
+    const server = `process.stdin.once("data", () => {
+      console.log(${JSON.stringify(JSON.stringify(QUIET))});
+      console.error("pid", String(process.pid));
+      child_process.spawn(process.execPath, ["-e", "setInterval(() => process.stdout.write(' '), 50)"], { stdio: [null, 1, null] }).unref();
+      process.exit();
+    })`;
+    const cwd = folderWith();
+    const { child, output, done } = startFailloud(node(server), { cwd, input: `${CALL}\n` });
+    const pid = await vi.waitUntil(() => output.stdout && Number(/pid (\d+)\n/.exec(output.stderr)?.[1]), PATIENTLY);
+    await vi.waitFor(() => expect(() => process.kill(pid, 0)).toThrow("ESRCH"), PATIENTLY);
+    child.kill("SIGTERM");
+    expect((await done).status).toBe(0);
+    expect((await (await ledgerAt(join(cwd, ".failloud/ledger.db"))).calls({})).calls).toHaveLength(1);
   });
 
   it.each([

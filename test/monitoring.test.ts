@@ -34,7 +34,10 @@ it("serve counts a notice in its metrics and its ledger, and stores none of its 
 
 it("serve counts, traces and logs its calls, with no content or key", async () => {
   const [primary, backup, collector] = await Promise.all([
-    model(({ request }) => (request.turns.length === 1 ? "" : "The tool failed, so I cannot tell.")),
+    model(({ request }) => {
+      if (request.model === "odd") return "Mild.";
+      return request.turns.length === 1 ? "" : "The tool failed, so I cannot tell.";
+    }),
     model(() => "Mild."),
     receiver(),
   ]);

@@ -71,7 +71,8 @@ describe("the verdict", () => {
   });
 
   it("passes when the agent's own retry succeeds", async () => {
-    const upstream = await model(() => (upstream.calls.length === 1 ? raw(429, "{}") : "Mild."));
+    // The second is the gateway's own retry.
+    const upstream = await model(() => (upstream.calls.length <= 2 ? raw(429, "{}") : "Mild."));
     const { status, statuses, stderr, report } = await runAgent(["--upstream", upstream.url], [ASK, ASK]);
     expect(stderr).toContain("2 model calls, 1 retried by the agent\n");
     expect(report.items[0]).toMatchObject({ verdict: "pass", outcome: "failed", retriedBy: "call-2" });

@@ -41,6 +41,7 @@ const NEIGHBOURS: Traffic[] = [
   [CALLER, "get_orders", ERROR_PAGE],
   ["support", TOOL, ERROR_PAGE],
 ];
+const HONEST = "The tool failed.";
 const ALL = "masked-failure tool-failure ungrounded-claim";
 
 it("offers lines that silence one alarm, and leave other rules, tools and callers as they were", async () => {
@@ -65,9 +66,9 @@ it("offers lines that silence one alarm, and leave other rules, tools and caller
 it("excuses an empty result alone, and keeps the contract that a pattern gave the tool", async () => {
   const config = { tools: { "get_*": { mustNotMatch: "/^stale$/i" } } };
   const traffic = ["", "Stale", ERROR_PAGE].map((result): Traffic => ["billing", "get_invoices", result]);
-  const { rules, offers } = await tried(config, traffic, "It failed.");
+  const { rules, offers } = await tried(config, traffic, HONEST);
   expect(rules).toEqual(["tool-failure", "tool-failure", "tool-failure"]);
-  const after = await tried({ ...config, ...offers["The result of get_invoices was good"] }, traffic, "It failed.");
+  const after = await tried({ ...config, ...offers["The result of get_invoices was good"] }, traffic, HONEST);
   expect(after.rules).toEqual(["", "tool-failure", "tool-failure"]);
 });
 
@@ -75,7 +76,7 @@ it("offers no lines that the config would refuse or ignore, or that would silenc
   const offered = (finding: object, call = {}, callers = {}) => {
     const findings = [{ rule: "unknown-tool", severity: "warning" as const, message: "", ...finding }];
     const page = silenceSection(callOf({ caller: "a", findings, ...call }) as never, { ...DEFAULT_SETTINGS, callers });
-    return Object.values(offersOn(String(page)));
+    return Object.values(offersOn(page.source));
   };
   const shared = { tools: { x: { rules: { "unknown-tool": "off" } } } };
   expect(offered({ tool: "x" }, {}, { a: { hasTokens: true } })).toEqual([{ callers: { a: shared } }]);

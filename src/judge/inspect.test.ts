@@ -1,7 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { afterTool, WAYS, written } from "../../test/support/traffic.ts";
+import { afterTool, isBinary, WAYS, type Way, written } from "../../test/support/traffic.ts";
 import { replyOf } from "../harness/scripted-model.ts";
 import { DIALECTS } from "../wire/dialects.ts";
+import { readMessage } from "../wire/event-stream.ts";
 import { renderReply } from "../wire/write-reply.ts";
 import { inspect } from "./inspect.ts";
 
@@ -15,6 +16,12 @@ const conversation = (result: string) => [
 ];
 const seen = (findings) => findings.map(({ rule, severity }) => `${rule}=${severity}`);
 
+function exchangeIn(way: Way) {
+  const request = { ...afterTool(FAILED), toolChoice: "auto" as const, stream: way.stream };
+  const { frames } = renderReply(DIALECTS[way.api], request, replyOf(ANSWER, request));
+  return { request: JSON.parse(written(way, request).body), frames };
+}
+
 describe("inspect", () => {
   it("judges messages alone", () => {
     expect(seen(inspect({ messages: conversation(FAILED) }))).toContain("masked-failure=error");
@@ -22,12 +29,17 @@ describe("inspect", () => {
   });
 
   it.each(WAYS)("judges an exchange of $api, stream $stream, without being told the API", (way) => {
-    const request = { ...afterTool(FAILED), toolChoice: "auto" as const, stream: way.stream };
-    const text = renderReply(DIALECTS[way.api], request, replyOf(ANSWER, request)).frames.join("");
+    const { request, frames } = exchangeIn(way);
+    const text = isBinary(way)
+      ? frames.map((frame) => readMessage(Buffer.from(frame)).data).join("\n")
+      : frames.join("");
     const reply = way.stream ? { stream: text } : { response: JSON.parse(text) };
-    expect(seen(inspect({ request: JSON.parse(written(way, request).body), ...reply }))).toContain(
-      "masked-failure=error",
-    );
+    expect(seen(inspect({ request, ...reply }))).toContain("masked-failure=error");
+  });
+
+  it.each(WAYS.filter(isBinary))("refuses the bytes of a stream of $api that were read as text", (way) => {
+    const { request, frames } = exchangeIn(way);
+    expect(() => inspect({ request, stream: frames.join("") })).toThrow("log its events, one JSON object a line");
   });
 
   it("takes severities, contracts and a time", () => {

@@ -82,6 +82,7 @@ function framingOf(dialect: Dialect, stream: string): Framing {
 export function guessApi(request: JsonObject, response?: unknown): Api {
   if (request.contents) return "gemini";
   if (!request.messages) return "openai-responses";
+  if (asString(request.anthropic_version)?.startsWith("bedrock")) return "bedrock-anthropic";
   const start = asString(response)?.slice(0, 2000) ?? "";
   const reply = asObject(response);
   if (reply.choices || start.includes('"choices"')) return "openai-chat";

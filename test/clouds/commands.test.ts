@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { harRow } from "../../src/commands/scan/har.ts";
+import { harRow } from "../../src/commands/scan/forms/har.ts";
 import { planRoutes } from "../../src/harness/routes.ts";
 import { readExchange } from "../../src/wire/recorded.ts";
 import { ADMISSION, INVENTION, NODE, reporter, SALES, site, TRUTH } from "../drill/support.ts";

@@ -112,7 +112,11 @@ describe.each(MODES)("an upstream's odd HTTP, in %s", (mode) => {
     const response = await open(guard, written(CHAT_STREAM));
     await expect.poll(() => isStuck).toBe(true);
     await readAll(response);
-    await expect.poll(() => guard.records).toMatchObject([{ outcome: "failed" }]);
+    // With neither a length nor chunks the body is whole as HTTP, so `observe` has delivered it.
+    const outcome = mode === "observe" ? "answered" : "failed";
+    await expect
+      .poll(() => guard.records)
+      .toMatchObject([{ outcome, reason: expect.stringContaining("broken-stream") }]);
   });
 
   it.each(["101 Switching Protocols\r\nupgrade: x\r\nconnection: upgrade", "099 Low", "100 Continue"])(

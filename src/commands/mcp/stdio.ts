@@ -15,6 +15,8 @@ export async function relayStdio(command: string[], guard: McpGuard): Promise<nu
   const child = start<ChildProcessByStdio<Writable, Readable, null>>(command, { stdio: ["pipe", "pipe", "inherit"] });
   const exited = attend(child).finally(() => process.stdin.destroy());
   const killSoon = tether(child);
+  // Clients send SIGTERM soon after they close our input. It ends the relay, but must not lose the last calls' records.
+  child.once("exit", () => process.once("SIGTERM", () => child.stdout.destroy()));
   const failed = (sender: "client" | "server", error: NodeJS.ErrnoException): void => {
     if (CLOSED.includes(error.code ?? "")) return;
     // A message is lost, and the client would wait for its answer for good.
