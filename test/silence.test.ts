@@ -17,7 +17,7 @@ const plain = (html: string) =>
 
 /** The config that a page offers, by its title. */
 function offersOn(html: string) {
-  const offers = html.matchAll(/<summary>(.*?)<\/summary>(?:<pre>([^<]*)<\/pre>)?/g);
+  const offers = html.matchAll(/<summary>(.*?)<\/summary>(?:<pre>([^<]*)<\/pre>)?/gs);
   return Object.fromEntries([...offers].map(([, title, lines = ""]) => [plain(title), parse(plain(lines))]));
 }
 
