@@ -14,13 +14,13 @@ import {
   type UpstreamResponse,
 } from "../http/index.ts";
 import { amendWhole, type Edit, readStreamedReply, readWholeReply, splice } from "../wire/index.ts";
-import { type Call, type Ending, failedWithStatus, reportHeaders } from "./call.ts";
+import { type Call, failedWithStatus, reportHeaders } from "./call.ts";
 import { Connection } from "./connection.ts";
 import { deliverStream } from "./deliver-stream.ts";
 import { judge } from "./judge-reply.ts";
 import { additionFor, closeCalls, statementFor } from "./notices.ts";
 import { rejection } from "./refusals.ts";
-import type { AttemptResult, Delivery, ReportHeaders } from "./result.ts";
+import type { AttemptResult, Delivery, Ending, ReportHeaders } from "./result.ts";
 import { MODE_EFFECTS } from "./settings.ts";
 import { type ChainLink, headersFor, IDEMPOTENCY_HEADERS, urlFor } from "./upstream.ts";
 

@@ -13,6 +13,7 @@ import { type HeaderMap, type Incoming, type Outgoing, type Refusal, refuse, typ
 import type { Dialect, Edit } from "../wire/index.ts";
 import type { KeepAlive } from "./keep-alive.ts";
 import type { Leeway } from "./leeway.ts";
+import type { Ending } from "./result.ts";
 import type { Retries } from "./retry.ts";
 import type { Route } from "./route-memory.ts";
 import type { GuardSettings } from "./settings.ts";
@@ -62,9 +63,6 @@ export interface Call extends HttpCall, ReadRequest {
   /** Absent when nothing may be sent again. */
   readonly retries?: Retries;
 }
-
-/** How a call ended, once the client has its response. */
-export type Ending = Pick<CallRecord, "outcome" | "reason" | "refusal">;
 
 /** The part of a call's record that a step of the policy has found out. */
 export type CallResult = Partial<CallRecord> & Ending;

@@ -4,11 +4,11 @@ import { isTransient, Refusal, respond } from "../http/index.ts";
 import { CORRECTION, STANDING_ORDER } from "../judge/index.ts";
 import { type Edit, inProtocol } from "../wire/index.ts";
 import { attempt, firstEdits } from "./attempt.ts";
-import { type Call, type Ending, failedWithStatus, refuseCall, reportHeaders } from "./call.ts";
+import { type Call, failedWithStatus, refuseCall, reportHeaders } from "./call.ts";
 import type { Skipped } from "./canary.ts";
 import { causeOf } from "./error-cause.ts";
 import { hasSignature } from "./leeway.ts";
-import { type AttemptFailure, type AttemptResult, mayHaveStarted } from "./result.ts";
+import { type AttemptFailure, type AttemptResult, type Ending, mayHaveStarted } from "./result.ts";
 import { type ChainLink, nameOf, speaks } from "./upstream.ts";
 
 type Failed = AttemptResult & AttemptFailure;

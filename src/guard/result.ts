@@ -1,6 +1,8 @@
-import { type Attempt, asObject, type Crash, type Finding, type Reply } from "../core/index.ts";
+import { type Attempt, asObject, type CallRecord, type Crash, type Finding, type Reply } from "../core/index.ts";
 import { type HeaderMap, isTransient, type Refusal } from "../http/index.ts";
-import type { Ending } from "./call.ts";
+
+/** How a call ended, once the client has its response. */
+export type Ending = Pick<CallRecord, "outcome" | "reason" | "refusal">;
 
 /** A reply, and what the rules made of it. */
 export interface JudgedReply {

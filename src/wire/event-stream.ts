@@ -2,7 +2,6 @@
 
 import { crc32 } from "node:zlib";
 import { asObject, asString, type JsonObject, parseJson } from "../core/index.ts";
-import type { Frame } from "./frames.ts";
 
 const PRELUDE = 12;
 const CHECKSUM = 4;
@@ -45,7 +44,7 @@ function lengthIn(bytes: Buffer): number | undefined {
 }
 
 /** The data is the event as the SDKs show it, `{"messageStop": …}`, or the model's own JSON in a `chunk`. */
-export function readMessage(bytes: Buffer): Frame {
+export function readMessage(bytes: Buffer): { bytes: Buffer; data?: string; bare?: boolean } {
   if (lengthIn(bytes) !== bytes.length) return { bytes, data: bytes.toString().trim(), bare: true };
   const end = bytes.length - CHECKSUM;
   if (crc32(bytes.subarray(0, end)) !== bytes.readUInt32BE(end)) return { bytes, data: "a wrong checksum" };
