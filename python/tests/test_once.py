@@ -95,6 +95,27 @@ def test_a_cancelled_effect_is_unknown_and_a_cancelled_wait_does_nothing(once):
     assert (asyncio.run(main())["status"], began) == ("unknown", ["A"])
 
 
+def test_a_duplicate_of_a_hung_call_is_unknown(once):
+    began = []
+
+    @once(wait_seconds=0.05, reconcile=lambda order: {"status": "failed"})
+    async def refund(order):
+        began.append(order)
+        await asyncio.sleep(60)
+
+    async def main():
+        first = asyncio.create_task(refund("A"))
+        while not began:
+            await asyncio.sleep(0.01)
+        duplicate = await refund("A")
+        first.cancel()
+        return duplicate
+
+    receipt = asyncio.run(main())
+    assert (receipt["status"], began) == ("unknown", ["A"])
+    assert "still running" in receipt["error"]
+
+
 def test_an_effect_that_outlives_the_child_is_not_begun_again(once):
     began = []
 

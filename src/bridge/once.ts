@@ -14,7 +14,7 @@ import { checkLedgerUrl, isPostgres } from "../ledger/index.ts";
 import { type Call, NeverRan } from "./call.ts";
 
 interface Given {
-  options: { name: string; ledger?: string };
+  options: { name: string; waitSeconds?: number; ledger?: string };
   key: string;
   input: unknown;
   canReconcile: boolean;

@@ -15,23 +15,31 @@ interface Claim extends Owner {
   token: string;
 }
 
+interface Waiting {
+  signal?: AbortSignal;
+  /** After this long, a wait for a live owner ends in `StillHeld`. */
+  seconds?: number;
+}
+
+export class StillHeld extends Error {}
+
 export interface Lease {
   /** Rejects unless the lease is still ours, and renews it. Call it just before an effect. */
   confirm(): Promise<void>;
 }
 
 /**
- * Runs `work` while no other holder of `name` runs, in any process. It waits for a live owner, until `signal` aborts,
+ * Runs `work` while no other holder of `name` runs, in any process. It waits for a live owner, as long as `waiting` allows,
  * and takes over from a dead one. So whatever `work` finds half done in the store, nobody is still doing.
  */
 export function withLease<T>(
   store: StateStore & { parts?: StateStore[] },
   name: string,
   work: (lease: Lease) => Promise<T>,
-  signal?: AbortSignal,
+  waiting: Waiting = {},
 ): Promise<T> {
   function holdAll([next, ...rest]: StateStore[], held: Lease[]): Promise<T> {
-    if (next) return hold(next, name, (lease) => holdAll(rest, [...held, lease]), signal);
+    if (next) return hold(next, name, (lease) => holdAll(rest, [...held, lease]), waiting);
     return work({ confirm: async () => void (await Promise.all(held.map((lease) => lease.confirm()))) });
   }
   return holdAll(store.parts ?? [store], []);
@@ -41,7 +49,7 @@ async function hold<T>(
   store: StateStore,
   name: string,
   work: (lease: Lease) => Promise<T>,
-  signal?: AbortSignal,
+  waiting: Waiting,
 ): Promise<T> {
   const key = `lease/${name}`;
   const claim: Claim = { ...thisProcess(), token: randomUUID() };
@@ -68,7 +76,7 @@ async function hold<T>(
       throw error;
     });
 
-  await acquire(() => store.get<Claim>(key), take, signal);
+  await acquire(() => store.get<Claim>(key), take, waiting);
   const heartbeat = setInterval(() => renew().catch(() => {}), HEARTBEAT_MS).unref();
   try {
     return await work({
@@ -85,10 +93,11 @@ async function hold<T>(
 async function acquire(
   look: () => Promise<StateEntry<Claim> | undefined>,
   take: (version: number | undefined) => Promise<boolean>,
-  signal?: AbortSignal,
+  { signal, seconds = Infinity }: Waiting,
 ): Promise<void> {
   // Silence is timed on our own clock, as those of two machines may differ.
   let heard = { version: -1, at: 0 };
+  let deadline: number | undefined;
   for (let pause = POLL_MS.first; ; pause = Math.min(2 * pause, POLL_MS.longest)) {
     signal?.throwIfAborted();
     const asked = performance.now();
@@ -96,6 +105,8 @@ async function acquire(
     if (held && held.version !== heard.version) heard = { version: held.version, at: performance.now() };
     const isFree = !held || Math.max(0, asked - heard.at) >= SILENCE_MS[livenessOf(held.value)];
     if (isFree && (await take(held?.version))) return;
+    deadline ??= performance.now() + seconds * 1000;
+    if (!isFree && asked >= deadline) throw new StillHeld();
     await sleep(pause * (0.5 + Math.random()));
   }
 }

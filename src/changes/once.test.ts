@@ -112,6 +112,29 @@ describe("once", () => {
     expect((await first).status).toBe("applied");
   });
 
+  it("is unknown for a duplicate of a call that hangs, which is not begun again", async () => {
+    let finish: () => void;
+    const { effect, refundWith } = setUp(() => new Promise((resolve) => (finish = resolve)));
+    const refund = refundWith({ waitSeconds: 0.05, reconcile: () => ({ status: "failed" }) });
+    const first = refund(ORDER);
+    await expect.poll(() => finish).toBeDefined();
+    expect(await refund(ORDER)).toMatchObject({ status: "unknown", error: expect.stringContaining("still running") });
+    finish();
+    expect([(await first).status, (await refund(ORDER)).status]).toEqual(["applied", "already-applied"]);
+    expect(effect).toHaveBeenCalledTimes(1);
+  });
+
+  it("bounds that wait by default", async () => {
+    const { effect, refund } = setUp(() => new Promise(() => {}));
+    void refund(ORDER);
+    await expect.poll(() => effect.mock.calls.length).toBe(1);
+    const now = performance.now.bind(performance);
+    const start = now();
+    const clock = vi.spyOn(performance, "now").mockImplementation(() => start + 50 * (now() - start));
+    onTestFinished(() => clock.mockRestore());
+    expect(await refund(ORDER)).toMatchObject({ status: "unknown", error: expect.stringContaining("30 seconds") });
+  });
+
   it("throws at a call from within itself, which would wait for ever, and at no other", async () => {
     const { effect, refund, refundWith } = setUp();
     const mail = once(() => refund(ORDER), { name: "mail", key: String, ledger: join(folderWith(), "ledger.db") });

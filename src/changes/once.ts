@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { asObject, isObject, messageOf, someFunction, someText, UsageError, validate } from "../core/index.ts";
+import { asObject, isObject, messageOf, plural, someFunction, someText, UsageError, validate } from "../core/index.ts";
 import { contextIn, type ToolContext } from "../library/index.ts";
 import type { Applied } from "./change.ts";
 import { chooseStore, openLasting } from "./choose-store.ts";
-import { withLease } from "./lease.ts";
+import { StillHeld, withLease } from "./lease.ts";
 import { isHeldByCaller, whileHolding } from "./once/nesting.ts";
 import { freeKey, type OnceRecord, recordApplied } from "./once/record.ts";
 import { fingerprintOf, idempotencyKeyOf, type Stored, storable } from "./once/values.ts";
@@ -29,6 +29,8 @@ export interface OnceOptions<Input, Result> {
   ): Reconciled<Result> | PromiseLike<Reconciled<Result>>;
   /** Whether an error proves that nothing happened, so that the key may be used again. */
   isRefusal?(error: unknown): boolean | PromiseLike<boolean>;
+  /** How long a duplicate waits for a call that is still running, before it says `unknown`. 30 by default. */
+  waitSeconds?: number;
   /** A `postgres://` URL, or the path of a SQLite file. By default `.failloud/ledger.db` in the program's project. */
   ledger?: string;
 }
@@ -44,8 +46,12 @@ export const onceOptions = z.strictObject({
   key: someFunction,
   reconcile: someFunction.optional(),
   isRefusal: someFunction.optional(),
+  waitSeconds: z.number().min(0).optional(),
   ledger: someText.optional(),
 });
+
+/** Longer than it takes to find that a process on another machine is dead. */
+const WAIT_SECONDS = 30;
 
 /**
  * Makes an effect happen at most once for each key, across processes and crashes.
@@ -67,7 +73,7 @@ export function onceOn<Input, Result>(
   effect: (input: Input, context: OnceContext) => Result | PromiseLike<Result>,
   options: OnceOptions<Input, NoInfer<Result>>,
 ): (input: Input, context?: object) => Promise<OnceReceipt<Result>> {
-  const { name, reconcile, isRefusal } = options;
+  const { name, reconcile, isRefusal, waitSeconds = WAIT_SECONDS } = options;
 
   /** A test that throws proves nothing, and must not hide the effect's own error. */
   async function isRefused(error: unknown): Promise<boolean> {
@@ -142,7 +148,15 @@ export function onceOn<Input, Result>(
     }
     const known = (await find())?.value;
     if (known?.first) return replay<Result>(name, known, known.first);
-    return withLease(store, row, () => whileHolding(lock, underLease), signal);
+    try {
+      return await withLease(store, row, () => whileHolding(lock, underLease), { signal, seconds: waitSeconds });
+    } catch (error) {
+      if (!(error instanceof StillHeld)) throw error;
+      // `reconcile` is not asked: its "failed" would start a second effect beside the first.
+      const message = `${name} may have been applied or not, so it was not done again. Call it again later, when the earlier call has ended.`;
+      const doubt = `An earlier call is still running, and did not end in ${plural(waitSeconds, "second")}`;
+      return { ...unknown(name, doubt), message };
+    }
   };
 }
 

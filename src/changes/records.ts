@@ -111,7 +111,7 @@ export class Records {
   }
 
   withJob(id: string, work: (lease: Lease) => Promise<void>, signal: AbortSignal): Promise<void> {
-    return withLease(this.#store, this.#key("job", id), work, signal);
+    return withLease(this.#store, this.#key("job", id), work, { signal });
   }
 
   async #entry(id: string): Promise<StateEntry<ChangeRecord>> {

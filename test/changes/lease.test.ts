@@ -21,7 +21,7 @@ async function secondsUntilTakenFrom(owner, { isBeating = false } = {}) {
     if (isBeating) await store.set(key, held.value, held.version);
     return store.get(key);
   }
-  return withLease({ ...store, get }, "x", async () => seconds, giveUp.signal).catch((error) => error.name);
+  return withLease({ ...store, get }, "x", async () => seconds, { signal: giveUp.signal }).catch((error) => error.name);
 }
 
 describe("a lease", () => {

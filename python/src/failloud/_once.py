@@ -32,6 +32,7 @@ class _Required(TypedDict):
 class Options(_Required, total=False):
     reconcile: Callable[..., object]
     is_refusal: Callable[[Exception], object]
+    wait_seconds: float | None
     ledger: str | os.PathLike[str] | None
 
 
@@ -122,7 +123,7 @@ class _Effect:
 
         call.functions.update(run=run, reconcile=reconcile, isRefusal=is_refusal)
         given = {
-            "options": call.options({"name": self.options["name"], "ledger": self.options.get("ledger")}),
+            "options": call.options({name: self.options.get(name) for name in ("name", "wait_seconds", "ledger")}),
             "key": self._key_of(bound),
             "input": self._input_of(bound),
             "canReconcile": self.options.get("reconcile") is not None,
