@@ -7,11 +7,16 @@ import { type ParsedPassage, type ParsedSource, parseSource } from "./parse.ts";
 import { type NewToken, reword } from "./reword.ts";
 import { spellings } from "./spellings.ts";
 import { text } from "./text.ts";
-import { type Format, isVisible, numericReference, tidy } from "./token.ts";
+import { type Excerpt, type Format, isVisible, numericReference, type Span, tidy } from "./token.ts";
 
 const FORMATS = new Map(Object.entries({ html, htm: html, md: markdown, markdown, txt: text }));
 const DECLARED_CHARSET = /<meta\b[^<>]*charset\s*=\s*["']?([\w:.-]+)/i;
 const LONGEST_HEADING = 200;
+/** How many passages to each side are read with one that changes, at first. */
+const NEIGHBOURS = 1;
+
+/** A passage without its tokens, which are too large to keep. */
+type Outline = Omit<ParsedPassage, "tokens">;
 
 export function formatOf(name: string): Format | undefined {
   return FORMATS.get(/\.(\w+)$/.exec(name)?.[1]?.toLowerCase() ?? "");
@@ -21,9 +26,11 @@ export function formatOf(name: string): Format | undefined {
 export class Document {
   readonly #parse: (source: string) => ParsedSource;
   readonly #format: Format;
-  readonly #parsed: ParsedSource;
-  /** Each passage with offsets in bytes, and the same in UTF-16 units with its tokens. */
-  readonly #passages = new Map<Passage, ParsedPassage>();
+  readonly #source: string;
+  readonly #outlines: Outline[];
+  /** By their first byte. `index` finds the outline, whose offsets are in UTF-16 units. */
+  readonly #passages = new Map<number, { passage: Passage; index: number }>();
+  #excerptOf?: (span: Span) => Excerpt;
 
   constructor(name: string, bytes: Uint8Array, protect: RegExp[]) {
     const format = formatOf(name);
@@ -38,24 +45,26 @@ export class Document {
     }
     this.#format = isUnicode ? format : inAscii(format);
     this.#parse = (source) => parseSource(source, format, protect);
-    this.#parsed = this.#parse(source);
+    this.#source = source;
+    this.#outlines = this.#parse(source).passages.map(({ tokens: _, ...outline }) => outline);
     this.#locate();
   }
 
   get passages(): Passage[] {
-    return [...this.#passages.keys()];
+    return Array.from(this.#passages.values(), ({ passage }) => ({ ...passage }));
   }
 
-  /** Nothing is trusted to the escapes alone: each spelling is tried in its place, and the whole file is read again. */
+  /** Nothing is trusted to the escapes alone: each spelling is tried in its place, and read again with what is around it. */
   encode({ start, end, text: old }: Passage, given: string): Encoded {
-    const [, parsed] = [...this.#passages].find(([each]) => each.start === start && each.end === end) ?? [];
-    if (parsed?.text !== old) return refusal("The file has no such passage.");
+    const found = this.#passages.get(start);
+    if (found?.passage.end !== end || found.passage.text !== old) return refusal("The file has no such passage.");
+    const [around, parsed] = this.#readAround(found.index);
     const text = tidy(given);
     if (/[\p{Cc}\p{Cs}\u202A-\u202E\u2066-\u2069\uFFFE\uFFFF]/u.test(text)) {
       return refusal("The new text holds a control character. Leave it out.");
     }
     if (text === "" && parsed.isHeading) return refusal("A heading can be reworded, but not removed.");
-    const { source, tokens, passages } = this.#parsed;
+    const { source, tokens, passages } = around;
     if (text === old) return { ok: true, bytes: Buffer.from(source.slice(parsed.start, parsed.end)) };
 
     const items = reword(parsed.tokens, text);
@@ -65,7 +74,7 @@ export class Document {
       return refusal("The new text leaves a link without words. Keep more of the old wording.");
     }
     const words = wordsOf(passages.map((each) => (each === parsed ? { ...each, text } : each)));
-    const markup = markupOf(this.#parsed);
+    const markup = markupOf(around);
     for (const spelling of spellings(items, source, this.#format)) {
       const after = this.#parse(source.slice(0, parsed.start) + spelling + source.slice(parsed.end));
       if (wordsOf(after.passages) === words && markupOf(after) === markup) {
@@ -77,8 +86,24 @@ export class Document {
     );
   }
 
+  /** A passage in as little of the file as reads it the same, so that an edit does not cost a reading of all of it. */
+  #readAround(index: number): [ParsedSource, ParsedPassage] {
+    const [source, outlines] = [this.#source, this.#outlines];
+    const own = outlines[index] as Outline;
+    this.#excerptOf ??= this.#format.excerpts?.(source) ?? ((span) => ({ ...span, lead: "" }));
+    // It ends at the latest with the whole file.
+    for (let reach = NEIGHBOURS + 1; ; reach *= 2) {
+      const span = { start: outlines[index - reach]?.end ?? 0, end: outlines[index + reach]?.start ?? source.length };
+      const { lead, start, end } = this.#excerptOf(span);
+      const around = this.#parse(lead + source.slice(start, end));
+      const shift = lead.length - start;
+      const parsed = around.passages.find((each) => each.start === own.start + shift && each.end === own.end + shift);
+      if (parsed?.text === own.text && parsed.isHeading === own.isHeading) return [around, parsed];
+    }
+  }
+
   #locate(): void {
-    const { source, passages } = this.#parsed;
+    const source = this.#source;
     let [unit, byte] = [0, 0];
     const byteAt = (next: number): number => {
       byte += Buffer.byteLength(source.slice(unit, next));
@@ -86,12 +111,11 @@ export class Document {
       return byte;
     };
     let heading: string | undefined;
-    for (const parsed of passages) {
-      const { start, end, text, isHeading } = parsed;
+    for (const [index, { start, end, text, isHeading }] of this.#outlines.entries()) {
       if (!/[\p{L}\p{N}]/u.test(text)) continue;
       if (isHeading) heading = clip(text, LONGEST_HEADING);
-      const passage = { start: byteAt(start), end: byteAt(end), text };
-      this.#passages.set(heading && !isHeading ? { ...passage, heading } : passage, parsed);
+      const passage = { start: byteAt(start), end: byteAt(end), text, ...(heading && !isHeading && { heading }) };
+      this.#passages.set(passage.start, { passage, index });
     }
   }
 }

@@ -61,6 +61,16 @@ export function fileTarget(root: string, options: FileTargetOptions = {}): Targe
     return stats.isFile() ? path : undefined;
   }
 
+  // Every edit to a document comes with the same bytes, which are read once. They may have been written to since.
+  const known = new WeakMap<Uint8Array, { name: string; copy: Buffer; document: Document }>();
+  function documentOf(name: string, bytes: Uint8Array): Document {
+    const last = known.get(bytes);
+    if (last?.name === name && last.copy.equals(bytes)) return last.document;
+    const document = new Document(name, bytes, protect);
+    known.set(bytes, { name, copy: Buffer.from(bytes), document });
+    return document;
+  }
+
   return {
     name: `files:${base}`,
     list: async () => (await documentsIn("")).sort(),
@@ -68,8 +78,8 @@ export function fileTarget(root: string, options: FileTargetOptions = {}): Targe
       const path = await locate(name);
       return path === undefined ? undefined : readFile(path);
     },
-    passages: (name, bytes) => new Document(name, bytes, protect).passages,
-    encode: (name, bytes, passage, text) => new Document(name, bytes, protect).encode(passage, text),
+    passages: (name, bytes) => documentOf(name, bytes).passages,
+    encode: (name, bytes, passage, text) => documentOf(name, bytes).encode(passage, text),
     async replace(name, bytes, expectedHash) {
       if (bytes.length > MAX_BYTES) throw new UsageError(`${JSON.stringify(name)} would grow larger than 1 MiB.`);
       const path = await locate(name);

@@ -2,7 +2,7 @@ import { Tokenizer, type TokenizerCallbacks } from "htmlparser2";
 import { setOf } from "../../judge/index.ts";
 import { character, type Format, type InlineMark, literals, numericReference, type Span, type Token } from "./token.ts";
 
-const INLINE = setOf("a abbr b bdi cite dfn em font i mark small span strong time u");
+export const INLINE = setOf("a abbr b bdi cite dfn em font i mark small span strong time u");
 const PROTECTED = setOf(`script style template noscript iframe noembed noframes xmp plaintext listing object svg math
   pre code kbd samp var tt textarea select datalist option`);
 const VOID = setOf(

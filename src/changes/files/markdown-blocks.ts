@@ -1,12 +1,16 @@
 // CommonMark's block structure, with GitHub's tables, as far as is needed to know which lines are prose.
-// A full parser is many times slower, and a file is read again for every passage that is edited.
+// A full parser is many times slower, and each passage that is edited is read again.
 
-import { linesOf, type Span } from "./token.ts";
+import { linesOf, type Span, wholeLines } from "./token.ts";
 
 export interface Block {
   kind: "paragraph" | "heading" | "cell" | "html";
   /** Without indents, and without the markers of quotes and lists. */
   lines: Span[];
+  /** The quotes and list items that it is in. Absent for HTML, which has no passages. */
+  containers?: Container[];
+  /** Of a cell: its table's first row, and the row of dashes. */
+  head?: Span;
 }
 
 /** A quote, or the indent of a list item's content. */
@@ -57,6 +61,7 @@ export function blocksOf(source: string): Block[] {
     isEmptyItem = typeof opened.at(-1) === "number" && BLANK.test(rest);
     if (opened.length > 0) paragraph = undefined;
     const content = { start: span.start + offsetOf(source.slice(span.start, span.end), line, rest), end: span.end };
+    const around = [...containers.slice(0, continued.count), ...opened];
     const fence = FENCE.exec(rest)?.[1];
     const htmlEnd =
       HTML_BLOCKS.find(([begin]) => begin.test(rest))?.[1] ?? (!paragraph && LONE_TAG.test(rest) && BLANK);
@@ -66,22 +71,31 @@ export function blocksOf(source: string): Block[] {
     else if (htmlEnd) {
       blocks.push({ kind: "html", lines: [span] });
       if (!htmlEnd.test(rest)) raw = { until: htmlEnd, isHtml: true };
-    } else if (HEADING.test(rest)) blocks.push({ kind: "heading", lines: [headingText(source, content)] });
-    else if (!BLANK.test(rest) && !RULE.test(rest)) {
+    } else if (HEADING.test(rest)) {
+      blocks.push({ kind: "heading", lines: [headingText(source, content)], containers: around });
+    } else if (!BLANK.test(rest) && !RULE.test(rest)) {
       if (paragraph) {
         paragraph.lines.push(content);
         continue;
       }
-      containers = [...containers.slice(0, continued.count), ...opened];
+      containers = around;
       if (rest.startsWith("    ")) continue;
-      paragraph = { kind: "paragraph", lines: [content] };
+      paragraph = { kind: "paragraph", lines: [content], containers };
       blocks.push(paragraph);
       continue;
     }
     paragraph = undefined;
-    containers = [...containers.slice(0, continued.count), ...opened];
+    containers = around;
   }
   return blocks.flatMap((block) => withTable(source, block));
+}
+
+/** Lines after which those of a block read as they do in their document. */
+export function leadOf(source: string, { containers = [], head }: Block): string {
+  const markers = containers.map((each) => (each === ">" ? "> " : each > 2 ? `${"1".repeat(each - 2)}. ` : "- "));
+  const rows = head && wholeLines(source, head);
+  // An empty heading, as no later line can continue it.
+  return `${markers.join("")}#\n${rows ? `${source.slice(rows.start, rows.end)}\n` : ""}`;
 }
 
 /** Tabs among the markers, as spaces up to the next multiple of four. */
@@ -133,13 +147,15 @@ function withTable(source: string, block: Block): Block[] {
   const isDashes = ({ start, end }: Span): boolean => DELIMITER_ROW.test(source.slice(start, end));
   const header = block.lines.slice(1).findIndex(isDashes);
   if (header < 0) return [block];
+  const { containers } = block;
+  const head = { start: (block.lines[header] as Span).start, end: (block.lines[header + 1] as Span).end };
   const cells = block.lines
     .slice(header)
     .filter((row) => !isDashes(row) && source.slice(row.start, row.end).includes("|"))
     .flatMap(({ start, end }) =>
       Array.from(source.slice(start, end).matchAll(/(?:\\\||[^|])+/g), ({ 0: cell, index }): Block => {
-        return { kind: "cell", lines: [{ start: start + index, end: start + index + cell.length }] };
+        return { kind: "cell", lines: [{ start: start + index, end: start + index + cell.length }], containers, head };
       }),
     );
-  return [{ kind: "paragraph", lines: block.lines.slice(0, header) }, ...cells];
+  return [{ kind: "paragraph", lines: block.lines.slice(0, header), containers }, ...cells];
 }

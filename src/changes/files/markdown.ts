@@ -1,7 +1,7 @@
 import { html } from "./html.ts";
-import { type Block, blocksOf } from "./markdown-blocks.ts";
+import { type Block, blocksOf, leadOf } from "./markdown-blocks.ts";
 import { readInline } from "./markdown-inline.ts";
-import { type Format, numericReference, type Span, type Token } from "./token.ts";
+import { type Format, numericReference, type Span, type Token, wholeLines } from "./token.ts";
 
 export const markdown: Format = {
   read(source) {
@@ -9,6 +9,17 @@ export const markdown: Format = {
     const tokens = blocks.flatMap((block) => block.tokens);
     const tags = blocks.flatMap((block) => block.tags);
     return tags.length > 0 ? outsideProtectedElements(source, tokens, tags) : tokens;
+  },
+  excerpts(source) {
+    const byLine = new Map<number, Block>();
+    for (const block of blocksOf(source)) {
+      for (const line of block.lines) byLine.set(wholeLines(source, line).start, block);
+    }
+    return (span) => {
+      const lines = wholeLines(source, span);
+      const first = lines.start > 0 && byLine.get(lines.start);
+      return { ...lines, lead: first ? leadOf(source, first) : "" };
+    };
   },
   escape(character, before, after) {
     // Even after a backslash, a pipe makes some renderers see a table.

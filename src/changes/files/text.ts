@@ -1,4 +1,4 @@
-import { character, type Format, linesOf, literals, type Token } from "./token.ts";
+import { character, type Format, linesOf, literals, type Token, wholeLines } from "./token.ts";
 
 const BULLET = /^\s*(?:[-*•>]|\d{1,3}[.)])\s+/;
 const WORDLESS = /^[^\p{L}\p{N}]*$/u;
@@ -22,5 +22,6 @@ export const text: Format = {
     }
     return tokens.flat();
   },
+  excerpts: (source) => (span) => ({ ...wholeLines(source, span), lead: "" }),
   escape: (character) => character,
 };

@@ -27,9 +27,16 @@ export type Token = Character | InlineMark;
 /** Writes one character so that it reads as itself. `before` and `after` are the nearby text of its line. */
 type Escape = (character: string, before: string, after: string) => string;
 
+/** A part of a document that may be readable by itself, after `lead`. */
+export interface Excerpt extends Span {
+  lead: string;
+}
+
 export interface Format {
   /** What may be edited, in order. Whatever lies between two tokens may not, and ends a passage. */
   read(source: string): Token[];
+  /** Widens a span between two passages to where reading can begin and end, if that is not just anywhere. */
+  excerpts?(source: string): (span: Span) => Excerpt;
   escape: Escape;
   /** Spells any character in a way that cannot combine with its neighbours, if the format has one. */
   reference?(character: string): string;
@@ -65,6 +72,13 @@ export function tidy(text: string): string {
 
 export function numericReference(character: string): string {
   return `&#${character.codePointAt(0)};`;
+}
+
+export function wholeLines(source: string, span: Span): Span {
+  let { start, end } = span;
+  while (/[^\r\n]/.test(source.charAt(start - 1))) start--;
+  while (/[^\r\n]/.test(source.charAt(end))) end++;
+  return { start, end };
 }
 
 export function linesOf(source: string): Span[] {
