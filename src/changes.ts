@@ -14,6 +14,7 @@ export {
   once,
   openChanges,
   type Passage,
+  type Place,
   type Receipt,
   type Target,
 } from "./changes/index.ts";

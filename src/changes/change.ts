@@ -23,9 +23,11 @@ export interface Edit {
 }
 
 export interface Proposal {
-  /** Of the edits, and of every byte of their documents before and after. */
+  /** Of the edits and kept passages, and of every byte of their documents before and after. */
   digest: string;
   edits: Edit[];
+  /** Passages that stay as they are and that the edits rely on, such as the wording that the others get. Show them. */
+  kept: { document: string; text: string }[];
   /** A unified diff of the documents. */
   diff: string;
 }
@@ -47,7 +49,8 @@ export type NoProposal =
   | { status: "question"; question: string }
   /** Nothing matched, or the model left everything as it is. */
   | { status: "unchanged"; message: string }
-  | { status: "over-budget"; message: string; undone: Undone[] }
+  /** With `unanswered`, the time went on waiting for one reply of the model, so asking for less may not help. */
+  | { status: "over-budget"; message: string; undone: Undone[]; unanswered?: true }
   | { status: "failed"; message: string };
 
 export type Change = {
@@ -58,6 +61,8 @@ export type Change = {
   modelCalls: number;
   /** Show it with the diff and the receipt, which speak only of the rest. */
   skipped: Skipped[];
+  /** Of an undo: the change that it takes back. Pass that to `undo` for a fresh one. */
+  undoes?: string;
 } /** Progress counts passages. `total` is 0 until they are selected. */ & (
   | { status: "proposing"; progress: { done: number; total: number } }
   | NoProposal
@@ -68,12 +73,26 @@ export type Change = {
 
 export type Applied = ReceiptOf<"applied">;
 
+/** An edit or a kept passage, as the target has it now. */
+export interface Place {
+  document: string;
+  /** As the change has it. */
+  text: string;
+  /** As it reads now. Absent when it is `gone`. */
+  now?: string;
+  /** `live` while the change's own words are there, and `undone` while the old ones are. */
+  state: "live" | "partly" | "undone" | "changed" | "gone";
+  /** The change did not write it, but relies on it. */
+  kept: boolean;
+}
+
 /** `first` is there when this change was applied before. */
 export type Receipt =
   | Applied
-  | (ReceiptOf<"already-applied" | "unknown"> & { first?: Applied })
-  /** `diff` shows what somebody else changed. */
-  | (ReceiptOf<"stale"> & { diff: string; first?: Applied })
+  | (ReceiptOf<"already-applied"> & { places: Place[]; first?: Applied })
+  | (ReceiptOf<"unknown"> & { first?: Applied })
+  /** `diff` shows what somebody else changed. With `partly`, it was applied and some of it is live, and can be undone. */
+  | (ReceiptOf<"stale"> & { diff: string; places: Place[]; partly: boolean; first?: Applied })
   | ReceiptOf<"rejected" | "failed">;
 
 /** An id that is no change's is a `UsageError`, except in `get`. */
@@ -88,7 +107,7 @@ export interface Changes {
   /** Applies the proposal with this digest, at most once however often it is called. */
   approve(id: string, digest: string): Promise<Receipt>;
   reject(id: string): Promise<Receipt>;
-  /** Proposes to take an applied change back. That needs approval like any other, and no model. */
+  /** Proposes to take back what is live of a change. That needs approval like any other, and no model. */
   undo(id: string): Promise<Change>;
   /** Lets approvals finish, and stops proposing. The next `openChanges` carries on. */
   close(): Promise<void>;

@@ -1,4 +1,4 @@
-export type { Change, ChangeRequest, Changes, Edit, Receipt } from "./change.ts";
+export type { Change, ChangeRequest, Changes, Edit, Place, Receipt } from "./change.ts";
 export { chooseStore, openLasting } from "./choose-store.ts";
 export { type FileTargetOptions, fileTarget } from "./files/file-target.ts";
 export { type OnceContext, type OnceOptions, type OnceReceipt, once, onceOn, onceOptions } from "./once.ts";

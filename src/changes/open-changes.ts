@@ -10,6 +10,7 @@ import { type ChangesOptions, changeRequest } from "./options.ts";
 import { runJob } from "./propose/run-job.ts";
 import { type ChangeRecord, idOf, isProposing, newRecord, Records } from "./records.ts";
 import type { Store } from "./store.ts";
+import { isOver, tidy } from "./tidy.ts";
 import { viewsOf } from "./view.ts";
 
 const listOptions = z.strictObject({ limit: IN_CODE.count.default(50) });
@@ -94,7 +95,10 @@ export async function openChangesOn(store: Store, options: ChangesOptions): Prom
 
   try {
     if ((await records.journal()).size > 0) await withSettledTarget(records, async () => {});
-    for (const { id } of (await records.all()).filter(isProposing)) void resume(id);
+    for (const record of await records.all()) {
+      if (isProposing(record)) void resume(record.id);
+      else if (record.hasCopies && isOver(record)) await tidy(records, record.id);
+    }
     return changes;
   } catch (error) {
     await changes.close();

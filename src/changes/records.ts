@@ -1,6 +1,7 @@
 import { UsageError } from "../core/index.ts";
 import type { StateEntry } from "../ledger/index.ts";
 import type { Applied, ChangeRequest, NoProposal, Skipped } from "./change.ts";
+import { Copies } from "./copies.ts";
 import { type Lease, withLease } from "./lease.ts";
 import type { Plan } from "./plan.ts";
 import type { Job } from "./propose/job.ts";
@@ -18,12 +19,15 @@ export interface ChangeRecord {
   spent: { calls: number; seconds: number };
   stage: Stage;
   skipped?: Skipped[];
+  undoes?: string;
+  /** Cleared once its copies are deleted, so that a crash leaves none behind. */
+  hasCopies?: true;
   /** `applied` and `rejected` are final. After the others, it may be approved again. */
   decision?: Applied | ReceiptOf<"rejected"> | ReceiptOf<"stale" | "failed">;
 }
 
 export function newRecord(id: string, request: ChangeRecord["request"], stage: Stage): ChangeRecord {
-  return { id, request, created: new Date().toISOString(), spent: { calls: 0, seconds: 0 }, stage };
+  return { id, request, created: new Date().toISOString(), spent: { calls: 0, seconds: 0 }, stage, hasCopies: true };
 }
 
 export function idOf(...parts: (string | number)[]): string {
@@ -74,17 +78,8 @@ export class Records {
     }
   }
 
-  /** Keeps a copy of a document, and returns the hash that finds it. */
-  async keep(bytes: Uint8Array): Promise<string> {
-    const hash = hashOf(bytes);
-    await this.#store.set(this.#key("copy", hash), Buffer.from(bytes).toString("base64"), undefined);
-    return hash;
-  }
-
-  async copy(hash: string): Promise<Uint8Array> {
-    const bytes = Buffer.from((await this.#store.get<string>(this.#key("copy", hash)))?.value ?? "", "base64");
-    if (hashOf(bytes) !== hash) throw new Error("The ledger's copy of a document is missing or damaged.");
-    return bytes;
+  copies(id: string): Copies {
+    return new Copies(this.#store, this.#key("copy", ""), id);
   }
 
   /** The changes that are being applied, each with the number of its documents whose write may have begun. */

@@ -24,8 +24,16 @@ export async function viewsOf(records: Records, stored: ChangeRecord[]): Promise
   });
 }
 
-function viewOf({ id, request, created, spent, stage, skipped = [] }: ChangeRecord, receipt?: Receipt): Change {
-  const common = { id, instruction: request.instruction, created, modelCalls: spent.calls, skipped };
+function viewOf(record: ChangeRecord, receipt?: Receipt): Change {
+  const { id, request, created, spent, stage, skipped = [], undoes } = record;
+  const common = {
+    id,
+    instruction: request.instruction,
+    created,
+    modelCalls: spent.calls,
+    skipped,
+    ...(undoes && { undoes }),
+  };
   if (receipt)
     return { ...common, status: "decided", receipt, ...(stage.status === "proposed" && proposalOf(stage.plan)) };
   if (stage.status === "proposing") return { ...common, status: "proposing", progress: progressOf(stage.job) };

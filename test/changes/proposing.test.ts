@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { openChanges } from "../../src/changes.ts";
+import { fileTarget, openChanges } from "../../src/changes.ts";
 import { respond } from "../../src/http/message.ts";
 import { Budget } from "../../src/index.ts";
 import { never } from "../support/traffic.ts";
@@ -57,6 +57,21 @@ describe("a request", () => {
     expect(await propose(changes, `${MOVE} in a.html and latin.txt`)).toMatchObject({
       status: "failed",
       message: expect.stringContaining("not UTF-8"),
+    });
+  });
+
+  it.each([
+    ["a.html", "<p>It costs &euro;180 a year.</p>", "€180"],
+    ["a.html", "<p>It costs <b>&euro;</b>180 a year.</p>", "costs €180 a year"],
+    ["a.html", '<img alt="Caf&eacute;">', "Café"],
+    ["a.md", "It costs **€180** a year.", "€180 a year"],
+  ])("says that the text is protected in %s with %j", async (name, content, phrase) => {
+    const club = await site({ [name]: content, "b.html": "<p>It costs</p><p>a year</p>" }, never);
+    const changes = await club.open({ target: fileTarget(club.root, { protect: [/€\d+/] }) });
+    expect(await propose(changes, `Change "${phrase}" to "less"`)).toMatchObject({
+      status: "unchanged",
+      message: expect.stringContaining(`in ${name}, but all or part of it is protected`),
+      skipped: [{ document: name }],
     });
   });
 
@@ -218,16 +233,18 @@ describe("the budget", () => {
   });
 
   it("ends the fitting of new text into a long page", async () => {
-    const long = { "a.html": page("<p>Tuesday</p>".repeat(3000)) };
-    const club = await site(long, editing(moved), { budget: { seconds: 1 } });
+    const long = { "a.html": page("<p>Tuesday</p>".repeat(300)) };
+    const pause = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+    const wrap = (real) => ({ encode: (...given) => pause() && real.encode(...given) });
+    const club = await site(long, editing(moved), { budget: { seconds: 1 }, wrap });
     expect(await propose(await club.open())).toMatchObject({ status: "over-budget" });
   });
 
-  it("ends a call that hangs", async () => {
-    const club = await site(CLUB, never, { budget: { seconds: 0.5 } });
-    expect(await propose(await club.open())).toMatchObject({
-      status: "over-budget",
-      message: expect.stringContaining("used up"),
-    });
+  it("ends a call that hangs, and blames the model", async () => {
+    const club = await site(CLUB, never, { budget: { seconds: 3 } });
+    const change = await propose(await club.open());
+    expect(change).toMatchObject({ status: "over-budget", unanswered: true, undone: [{}, {}] });
+    expect(change.message).toMatch(/^The model did not answer in .* used up/);
+    expect(change.message).not.toContain("Ask for less");
   });
 });

@@ -40,7 +40,8 @@ describe("approval", () => {
     expect([rejected.status, await approve(), await shown()]).toEqual(["rejected", rejected, rejected]);
     expect(club.files()).toEqual(CLUB);
     const { id, receipt: first } = await apply(changes);
-    expect(await changes.reject(id)).toMatchObject({ status: "already-applied", first });
+    const message = expect.stringContaining("too late");
+    expect(await changes.reject(id)).toMatchObject({ status: "already-applied", first, message });
   });
 
   it("is stale after an outside edit, shows it, and works once that is reverted", async () => {
@@ -68,6 +69,7 @@ describe("approval", () => {
       status: "already-applied",
       message: expect.any(String),
       time: expect.any(String),
+      places: [expect.objectContaining({ state: "live" }), expect.objectContaining({ state: "live" })],
     });
     expect(await shown()).toMatchObject({ status: "already-applied" });
   });
@@ -203,20 +205,42 @@ describe("undo", () => {
     expect(await approve()).toMatchObject({ status: "already-applied", first });
   });
 
-  it("keeps a later edit, and refuses when that touched its own text", async () => {
+  it("is made afresh after a later edit, keeps that, and leaves out what is no longer live", async () => {
     const { club, changes, change, approve } = await proposed();
     await approve();
     const overtaken = await changes.undo(change.id);
-    club.edit("a.html", "water", "tea");
-    expect(await changes.approve(overtaken.id, overtaken.digest)).toMatchObject({ status: "stale" });
-    club.edit("b.html", "opens", "shuts");
+    club.edit("a.html", "train", "row");
+    expect(await changes.approve(overtaken.id, overtaken.digest)).toMatchObject({
+      status: "stale",
+      message: expect.stringContaining("fresh undo"),
+    });
+    club.edit("b.html", "Wednesday", "Friday");
+    const undo = await changes.undo(overtaken.undoes);
+    expect(undo).toMatchObject({ edits: [{ after: "We row on Tuesday." }], skipped: [{ document: "b.html" }] });
+    await changes.approve(undo.id, undo.digest);
+    expect(club.files()).toEqual({
+      "a.html": CLUB["a.html"].replace("train", "row"),
+      "b.html": CLUB["b.html"].replace("Tuesday", "Friday"),
+    });
+  });
+
+  it("brings back every byte, also where emphasis was left empty", async () => {
+    const files = { "a.html": "<p>Come on Tuesday <b>please</b></p>" };
+    const club = await site(files, () => "1: Come on Tuesday");
+    const changes = await club.open();
+    const undo = await changes.undo((await apply(changes, 'remove "please"')).id);
+    expect(club.read("a.html")).toContain("<b></b>");
+    await changes.approve(undo.id, undo.digest);
+    expect(club.files()).toEqual(files);
+  });
+
+  it("fails when none of the change is left", async () => {
+    const { club, changes, change, approve } = await proposed();
+    await approve();
+    for (const name of Object.keys(CLUB)) club.edit(name, "Wednesday", "Friday");
     expect(await changes.undo(change.id)).toMatchObject({
       status: "failed",
-      message: expect.stringContaining("b.html"),
+      message: expect.stringContaining("a.html, b.html"),
     });
-    club.edit("b.html", "shuts", "opens");
-    const undo = await changes.undo(change.id);
-    await changes.approve(undo.id, undo.digest);
-    expect(club.files()).toEqual({ ...CLUB, "a.html": CLUB["a.html"].replace("water", "tea") });
   });
 });

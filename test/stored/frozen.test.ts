@@ -23,6 +23,7 @@ it.each([
   [1, "ledger", "7f6cf0ec2fb5d841"],
   [1, "files", "ceff26b3893eda89"],
   [2, "ledger", "0e6160b6573b95f6"],
+  [2, "changes", "f1c8066b67838c25"],
 ])("keeps format-%i/%s.json as it was released", (format, name, hash) => {
   expect(hashOf(JSON.stringify(fixture(name, format))).slice(0, 16), "See README.md in this folder.").toBe(hash);
 });

@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { fileTarget, once, openChanges } from "../../src/changes.ts";
@@ -14,7 +14,7 @@ import { withResult } from "../support/agents.ts";
 import { gateway as gatewayTo, model } from "../support/gateway.ts";
 import { receiver, serve } from "../support/serve.ts";
 import { statusOf } from "../support/status.ts";
-import { ask, CHAT, WEATHER } from "../support/traffic.ts";
+import { ask, CHAT, never, WEATHER } from "../support/traffic.ts";
 import { ERROR_PAGE } from "../support/web-site.ts";
 import { fixture, proxyTo, restore, unpacked } from "./support.ts";
 
@@ -232,5 +232,29 @@ export function storedLedgerSuite(freshUrl: () => string | Promise<string>) {
     for (const change of [settled.applied, settled.proposed]) expect(await approve(change)).toBe("already-applied");
     expect(await approve(await changes.undo(settled.applied.id))).toBe("applied");
     expect(read("applied.html")).toBe(`${stored("applied.html").replace("Wednesday", "Tuesday")}\nMore.\n`);
+  });
+
+  it("of format 2 knows each place of a change, and what the change relies on", async () => {
+    const url = await freshUrl();
+    const { rows, site, told } = fixture("changes", 2);
+    await (await restore(url, 2)).db.insertInto("failloud_state").values(rows).execute();
+    const root = unpacked(site);
+    const changes = await openChanges({
+      target: { ...fileTarget(root), name: "hall" },
+      model: { url: (await model(never)).url, name: "small" },
+      ledger: url,
+    });
+    onTestFinished(changes.close);
+
+    for (const [key, { receipt, ...change }] of Object.entries(told)) {
+      const { time, message, ...lasting } = receipt ?? {};
+      expect(await changes.get(change.id), key).toMatchObject({ ...change, ...(receipt && { receipt: lasting }) });
+    }
+    expect(await changes.undo(told.partly.id)).toEqual(told.undo);
+    for (const { id, digest } of [told.undo, told.proposed])
+      expect(await changes.approve(id, digest)).toMatchObject({ status: "applied" });
+    expect(readFileSync(join(root, "home.html"), "utf8")).toBe("<p>We train on <b>Tuesday</b> at 19:30.</p>\n");
+    writeFileSync(join(root, "fees.md"), site["fees.md"].join("\n").replace("14", "30"));
+    expect((await changes.get(told.agreed.id)).receipt).toMatchObject({ status: "stale", partly: true });
   });
 }

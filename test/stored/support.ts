@@ -9,7 +9,7 @@ import { isPostgres } from "../../src/ledger/url.ts";
 import { databaseAt } from "../ledger/support.ts";
 import { folderWith } from "../support/cli.ts";
 
-export function fixture(name: "ledger" | "files", format = 1) {
+export function fixture(name: "ledger" | "files" | "changes", format = 1) {
   return JSON.parse(readFileSync(new URL(`format-${format}/${name}.json`, import.meta.url), "utf8"));
 }
 

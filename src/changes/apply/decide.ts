@@ -3,6 +3,7 @@ import type { Receipt } from "../change.ts";
 import { proposalOf } from "../plan.ts";
 import { receipt } from "../receipt.ts";
 import type { ChangeRecord, Records } from "../records.ts";
+import { tidy } from "../tidy.ts";
 import { type Recovery, Transaction, withSettledTarget } from "./journal.ts";
 import { currentReceipt, interrupted } from "./receipts.ts";
 
@@ -43,9 +44,12 @@ export function reject(records: Records, id: string): Promise<Receipt> {
   return withSettledTarget(records, async (recovery) => {
     const record = await records.get(id);
     const now = isOpen(record, recovery) ? undefined : await currentReceipt(records, record, recovery);
-    if (now) return now;
+    if (now?.status === "rejected") return now;
+    if (now) return { ...now, message: `It is too late to reject this change. ${now.message}` };
     const decision = receipt("rejected", "The change was rejected, and wrote nothing.");
-    await records.update(id, { decision });
+    const { stage } = await records.update(id, { decision });
+    // A job that is running still needs its copies, and deletes them when it stops.
+    if (stage.status !== "proposing") await tidy(records, id);
     return decision;
   });
 }

@@ -1,8 +1,19 @@
-import { diffArrays } from "diff";
-import { DIFF_MS } from "../documents.ts";
-import { type DocumentPlan, type Draft, draftOf, type Rewrite, rewriteOf } from "../plan.ts";
+import type { Place } from "../change.ts";
+import { type DocumentPlan, isKept, type PlannedEdit } from "../plan.ts";
 import type { Records } from "../records.ts";
+import { follow, reversed, type Span } from "../spans.ts";
 import { hashOf, type Passage } from "../target.ts";
+import { successorsOf } from "./successors.ts";
+
+/** One place of a change, as it is now. */
+interface PlaceState {
+  edit: PlannedEdit;
+  state: Place["state"];
+  /** What the passage has become. */
+  now: Passage[];
+  /** The change's words that are still there. */
+  live: { passage: Passage; span: Span }[];
+}
 
 /** A document as it is, compared with what a change planned for it. */
 export interface DocumentState {
@@ -11,101 +22,69 @@ export interface DocumentState {
   bytes?: Uint8Array;
   /** Byte for byte as it was when the change was proposed. */
   isUntouched: boolean;
-  /** The edits whose new text is there, each with its place now. */
-  live: { edit: DocumentPlan["edits"][number]; now: Passage }[];
+  places: PlaceState[];
 }
 
-export async function stateOf(records: Records, plan: DocumentPlan): Promise<DocumentState> {
+export async function stateOf(records: Records, id: string, plan: DocumentPlan): Promise<DocumentState> {
   const { target } = records;
   const bytes = await target.read(plan.document);
   const hash = bytes && hashOf(bytes);
-  const state = { plan, bytes, isUntouched: hash === plan.before };
-  if (!bytes || state.isUntouched) return { ...state, live: [] };
-  if (hash === plan.after) return { ...state, live: plan.edits.map((edit) => ({ edit, now: edit.after })) };
+  const stateWith = (successors: (edit: PlannedEdit) => Passage[]): DocumentState => {
+    const places = plan.edits.map((edit) => placeOf(edit, successors(edit)));
+    return { plan, bytes, isUntouched: hash === plan.before, places };
+  };
+  if (!bytes) return stateWith(() => []);
+  if (hash === plan.after) return stateWith(({ after }) => [after]);
+  if (hash === plan.before) return stateWith(({ before }) => [before]);
 
-  const segmentsIn = (content: Uint8Array): Segment[] => segmentsOf(content, target.passages(plan.document, content));
-  const places = trackPassages(segmentsIn(await records.copy(plan.after)), segmentsIn(bytes));
-  const live = plan.edits.flatMap((edit) => {
-    const now = places.get(edit.after.start);
-    return now ? [{ edit, now }] : [];
-  });
-  return { ...state, live };
+  const versionOf = (content: Uint8Array) => ({ bytes: content, passages: target.passages(plan.document, content) });
+  const now = versionOf(bytes);
+  const since = async (copy: string) => successorsOf(versionOf(await records.copies(id).read(copy)), now);
+  const successors = await since(plan.after);
+  // A passage that got its old text back, and was moved as well, is known only by that text.
+  const lost = plan.edits.filter((edit) => !isKept(edit) && !successors.has(edit.after.start));
+  if (lost.length > 0) {
+    const [ofOld, taken] = [await since(plan.before), new Set([...successors.values()].flat())];
+    for (const { before, after } of lost) {
+      successors.set(after.start, ofOld.get(before.start)?.filter((passage) => !taken.has(passage)) ?? []);
+    }
+  }
+  return stateWith(({ after }) => successors.get(after.start) ?? []);
 }
 
-export async function statesOf(records: Records, plans: DocumentPlan[]): Promise<DocumentState[]> {
+export async function statesOf(records: Records, id: string, plans: DocumentPlan[]): Promise<DocumentState[]> {
   const states: DocumentState[] = [];
-  for (const plan of plans) states.push(await stateOf(records, plan));
+  for (const plan of plans) states.push(await stateOf(records, id, plan));
   return states;
 }
 
-export function isLive({ plan, live }: DocumentState): boolean {
-  return live.length === plan.edits.length;
+export function isLive({ places }: DocumentState): boolean {
+  return places.every(({ state }) => state === "live");
 }
 
-/** The document with the live edits taken back, and whatever else has changed left alone. */
-export async function withoutEdits(records: Records, { plan, bytes, live }: DocumentState): Promise<Draft | undefined> {
-  if (!bytes || live.length === 0) return undefined;
-  const { document } = plan;
-  if (hashOf(bytes) === plan.after) {
-    const edits = plan.edits.map(({ before, after }) => ({ before: after, after: before }));
-    return { document, before: bytes, after: await records.copy(plan.before), edits };
-  }
-  // Not the old bytes, which would overwrite a link that somebody has changed within the passage.
-  const rewrites: Rewrite[] = [];
-  for (const { edit, now } of live) {
-    rewrites.push(await rewriteOf(records.target, document, bytes, now, edit.before.text));
-  }
-  return draftOf(records.target, document, bytes, rewrites);
+/** Whether any of the words that the change wrote are there. */
+export function isWritten({ places }: DocumentState): boolean {
+  return places.some(({ edit, live }) => !isKept(edit) && live.length > 0);
 }
 
-interface Segment {
-  content: string;
-  passage?: Passage;
+function placeOf(edit: PlannedEdit, now: Passage[]): PlaceState {
+  const { before, after, spans } = edit;
+  const without = (state: Place["state"]): PlaceState => ({ edit, state, now, live: [] });
+  if (now.length === 0) return without("gone");
+  if (!isKept(edit) && now.length === 1 && now[0]?.text === before.text) return without("undone");
+  if (!spans) {
+    const passage = now.find(({ text }) => text === after.text);
+    const span = { start: 0, end: after.text.length, was: before.text };
+    return passage ? { edit, state: "live", now, live: [{ passage, span }] } : without("changed");
+  }
+  const live = found(spans, after.text, now);
+  if (live.length === spans.length) return { edit, state: "live", now, live };
+  if (found(reversed(after.text, spans).spans, before.text, now).length === spans.length) return without("undone");
+  return live.length > 0 ? { edit, state: "partly", now, live } : without("changed");
 }
 
-/** Passages, and the markup between them, which tells apart two passages that read alike. */
-function segmentsOf(bytes: Uint8Array, passages: Passage[]): Segment[] {
-  return passages.flatMap((passage, index) => [
-    {
-      content: `markup ${Buffer.from(bytes.subarray(passages[index - 1]?.end ?? 0, passage.start)).toString("latin1")}`,
-    },
-    { content: `text ${passage.text}`, passage },
-  ]);
-}
-
-/** Where each old passage that still reads the same is now, by its old start. */
-function trackPassages(old: Segment[], current: Segment[]): Map<number, Passage> {
-  const contents = (segments: Segment[]): string[] => segments.map(({ content }) => content);
-  const runs = diffArrays(contents(old), contents(current), { timeout: DIFF_MS }) ?? [];
-  const places = new Map<number, Passage>();
-  let [from, to] = [0, 0];
-  for (const { added, removed, count } of runs) {
-    for (let step = 0; step < count && !added && !removed; step++) {
-      const [was, now] = [old[from + step]?.passage, current[to + step]?.passage];
-      if (was && now) places.set(was.start, now);
-    }
-    if (!added) from += count;
-    if (!removed) to += count;
-  }
-
-  // The rest may have moved. Those that read alike are paired in order, if none of them is missing.
-  const taken = new Set(places.values());
-  const arrived = byText(current, (passage) => !taken.has(passage));
-  for (const [text, left] of byText(old, ({ start }) => !places.has(start))) {
-    const found = arrived.get(text) ?? [];
-    if (found.length < left.length) continue;
-    for (const [index, { start }] of left.entries()) places.set(start, found[index] as Passage);
-  }
-  return places;
-}
-
-function byText(segments: Segment[], isWanted: (passage: Passage) => boolean): Map<string, Passage[]> {
-  const groups = new Map<string, Passage[]>();
-  for (const { passage } of segments) {
-    if (!passage || !isWanted(passage)) continue;
-    const group = groups.get(passage.text) ?? [];
-    group.push(passage);
-    groups.set(passage.text, group);
-  }
-  return groups;
+/** Each span in the first of the passages that has it. */
+function found(spans: Span[], text: string, passages: Passage[]): PlaceState["live"] {
+  const inEach = passages.map((passage) => follow(spans, text, passage.text).map((span) => span && { passage, span }));
+  return spans.flatMap((_, index) => inEach.find((each) => each[index])?.[index] ?? []);
 }

@@ -1,10 +1,11 @@
 import { messageOf } from "../../core/index.ts";
 import type { Lease } from "../lease.ts";
-import type { DocumentPlan } from "../plan.ts";
+import { type DocumentPlan, isKept } from "../plan.ts";
 import { receipt } from "../receipt.ts";
 import type { ChangeRecord, Records } from "../records.ts";
 import { hashOf } from "../target.ts";
-import { stateOf, withoutEdits } from "./document-state.ts";
+import { isWritten, stateOf, statesOf } from "./document-state.ts";
+import { takenBack } from "./take-back.ts";
 
 type Decision = NonNullable<ChangeRecord["decision"]>;
 
@@ -21,13 +22,17 @@ export class Transaction {
   readonly #lease: Lease;
   readonly #id: string;
   readonly #plans: DocumentPlan[];
+  /** The documents that it relies on and does not write. */
+  readonly #kept: DocumentPlan[];
   #reached: number;
 
   constructor(records: Records, lease: Lease, { id, stage }: ChangeRecord, reached = 0) {
     this.#records = records;
     this.#lease = lease;
     this.#id = id;
-    this.#plans = stage.status === "proposed" ? stage.plan.documents : [];
+    const plans = stage.status === "proposed" ? stage.plan.documents : [];
+    this.#plans = plans.filter(({ edits }) => !edits.every(isKept));
+    this.#kept = plans.filter(({ edits }) => edits.every(isKept));
     this.#reached = reached;
   }
 
@@ -55,7 +60,7 @@ export class Transaction {
       // This one was written for certain, so somebody has overwritten it, or a rollback had begun.
       if (index < this.#reached - 1) return stale;
 
-      const bytes = await this.#records.copy(plan.after);
+      const bytes = await this.#records.copies(this.#id).read(plan.after);
       await this.#reach(index + 1);
       let cause = "It does not hold the new text after the write.";
       const isReplaced = await target.replace(plan.document, bytes, plan.before).catch((error: unknown) => {
@@ -69,12 +74,15 @@ export class Transaction {
       }
       this.wrote = true;
     }
-    return undefined;
+    // A change that is found whole may have been reported as applied, so a later edit does not take it back.
+    const kept = this.wrote ? await statesOf(this.#records, this.#id, this.#kept) : [];
+    return kept.every(({ isUntouched }) => isUntouched) ? undefined : stale;
   }
 
   async #takeBack(plan: DocumentPlan): Promise<void> {
     for (let tries = 0; ; tries++) {
-      const draft = await withoutEdits(this.#records, await stateOf(this.#records, plan));
+      const state = await stateOf(this.#records, this.#id, plan);
+      const draft = await takenBack(this.#records, this.#id, state);
       if (!draft) return;
       if (tries === ROLLBACK_TRIES) throw new Error(`The change could not be taken out of ${plan.document} again.`);
       await this.#lease.confirm();
@@ -83,7 +91,7 @@ export class Transaction {
   }
 
   async #isWritten(plan: DocumentPlan): Promise<boolean> {
-    return (await stateOf(this.#records, plan)).live.length > 0;
+    return isWritten(await stateOf(this.#records, this.#id, plan));
   }
 
   async #reach(count: number): Promise<void> {

@@ -10,6 +10,8 @@ import type { Spending } from "./spending.ts";
 /** Replies in a row that bring nothing usable. */
 const MISSES = 2;
 const LONGEST_QUESTION = 500;
+/** A call that was cut off is to blame if it took half the budget, or this many times the slowest before it. */
+const HUNG = { times: 5, leastSeconds: 5 };
 
 export interface ProposeContext {
   instruction: string;
@@ -27,6 +29,7 @@ export async function answerAll(start: Job, context: ProposeContext): Promise<Jo
   let job = start;
   let problem: string | undefined;
   let misses = 0;
+  let slowest: number | undefined;
   for (let parts = partsOf(job); parts[0]; parts = partsOf(job)) {
     // Half a change is not offered, so calls that cannot finish it would be wasted.
     if (parts.length > spending.callsLeft) {
@@ -41,9 +44,17 @@ export async function answerAll(start: Job, context: ProposeContext): Promise<Jo
     const request = editRequestOf(job, instruction, parts[0], problem);
     const guard = { rules: { "reasoning-leak": "error" } } as const;
     const { runAgent } = await import("./agent.ts");
+    const asked = performance.now();
     const result = await runAgent({ model, ...promptOf(request), budget: spending.budget, guard, signal });
     signal.throwIfAborted();
-    if (!result.ok && result.reason === "over-budget") return overBudget(job, outOfTime);
+    const waited = (performance.now() - asked) / 1000;
+    if (!result.ok && result.reason === "over-budget") {
+      const usual = Math.max(HUNG.leastSeconds, HUNG.times * (slowest ?? Infinity));
+      return waited >= Math.min(usual, spending.limits.seconds / 2)
+        ? unanswered(job, waited)
+        : overBudget(job, outOfTime);
+    }
+    slowest = Math.max(slowest ?? 0, waited);
     if (!result.ok) {
       // The message is stored, and a server may echo the key that it refuses.
       const cause = redact(
@@ -80,6 +91,11 @@ function editRequestOf(
   );
   if (problem) notes.push(`Your last reply was refused, as ${problem}.`);
   return { instruction, agree, notes, texts: [...new Set([...soFar, ...part])] };
+}
+
+function unanswered(job: Job, seconds: number): NoProposal {
+  const message = `The model did not answer in ${plural(Number(seconds.toPrecision(2)), "second")}, so the time is used up and nothing is proposed. Check that it is running, and ask again. If it is only slow, raise \`budget.seconds\`.`;
+  return { status: "over-budget", message, undone: undoneOf(job), unanswered: true };
 }
 
 export function overBudget(job: Job, cause: string): NoProposal {

@@ -1,10 +1,12 @@
 import { BudgetExceeded, messageOf, plural, untilAborted } from "../../core/index.ts";
+import type { Copies } from "../copies.ts";
 import type { Lease } from "../lease.ts";
 import type { ChangesOptions } from "../options.ts";
 import { planOf } from "../plan.ts";
 import { isProposing, type Records, type Stage } from "../records.ts";
 import { select } from "../select/select.ts";
 import type { Selection } from "../select/selection.ts";
+import { tidy } from "../tidy.ts";
 import { drafterFor } from "./drafter.ts";
 import { type Job, progressOf } from "./job.ts";
 import { answerAll, overBudget } from "./propose.ts";
@@ -56,9 +58,9 @@ async function continueJob(
       const { skipped: found, ...selection } = await untilAborted(inTime, () => select(records.target, request));
       skipped = found;
       if ("status" in selection) return selection;
-      job = await newJob(records, selection);
+      job = await newJob(records.copies(id), selection);
     }
-    const { checkFit, drafts } = await drafterFor(records, job, inTime);
+    const { checkFit, drafts } = await drafterFor(records, id, job, inTime);
     const answered = await answerAll(job, {
       instruction: request.instruction,
       model,
@@ -68,8 +70,9 @@ async function continueJob(
       save,
     });
     if ("status" in answered) return answered;
-    const plan = await planOf(await drafts(new Map(answered.answers)), (bytes) => records.keep(bytes));
-    if (plan.documents.length > 0) return { status: "proposed", plan };
+    const drafted = await drafts(answered, request.instruction);
+    await records.copies(id).keepDrafts(drafted);
+    if (drafted.length > 0) return { status: "proposed", plan: planOf(drafted) };
     const message = `The model changed nothing in the ${plural(progressOf(job).total, "passage")} that matched.`;
     return { status: "unchanged", message };
   }
@@ -78,6 +81,7 @@ async function continueJob(
   const stage = await propose().catch((error: unknown) => (signal.aborted ? undefined : stageAfter(error, job)));
   clearInterval(ticks);
   await store(stage);
+  await tidy(records, id);
 }
 
 function stageAfter(error: unknown, job: Job | undefined): Stage {
@@ -89,10 +93,10 @@ function stageAfter(error: unknown, job: Job | undefined): Stage {
   return { status: "over-budget", message, undone: [] };
 }
 
-async function newJob(records: Records, selection: Selection): Promise<Job> {
+async function newJob(copies: Copies, selection: Selection): Promise<Job> {
   const job: Job = { ...selection, documents: [], answers: [] };
   for (const { document, bytes, passages } of selection.documents) {
-    job.documents.push({ document, hash: await records.keep(bytes), passages });
+    job.documents.push({ document, hash: await copies.keep(bytes), passages });
   }
   return job;
 }

@@ -5,7 +5,8 @@ import type { Passage, Target } from "../target.ts";
 import { type Instruction, readInstruction } from "./instruction.ts";
 import { namedIn } from "./named-documents.ts";
 import { oneInEach } from "./one-in-each.ts";
-import { readAll, withPhraseOutsidePassages } from "./read-all.ts";
+import { withPhraseOutOfReach } from "./out-of-reach.ts";
+import { readAll } from "./read-all.ts";
 import type { DocumentPassages, Selection } from "./selection.ts";
 import { countOf, patternOf, stemsOf } from "./words.ts";
 
@@ -36,7 +37,7 @@ export async function select(
 
   const names = (scope.length > 0 ? scope : all).filter((document) => !excluded.includes(document));
   const { read, unreadable } = await readAll(target, names, scope.length > 0);
-  const skipped = [...unreadable, ...withPhraseOutsidePassages(read, replaced)];
+  const skipped = [...unreadable, ...withPhraseOutOfReach(read, replaced)];
   return { ...choose(read, { ...instruction, agree }, request.match, scope), skipped };
 }
 
@@ -50,10 +51,7 @@ function choose(
   const wanted = match ?? phrases.map(([phrase]) => phrase);
   const orUnder = !match && phrases.every(([, wording]) => wording === null);
   const matching = wanted.length > 0 ? keep(read, holding(wanted, orUnder)) : byKeyWords(read, instruction);
-  if (matching.length === 0) {
-    const message = `No text that may be edited matches this request, in ${plural(read.length, "document")}. Quote it as the page has it.`;
-    return { status: "unchanged", message };
-  }
+  if (matching.length === 0) return { status: "unchanged", message: whyNothingMatches(read, wanted) };
 
   const documents = agree && !match ? oneInEach(matching, read, hitsOf(instruction), scope.length > 0) : matching;
   if (typeof documents === "string") return ask(documents);
@@ -66,6 +64,13 @@ function choose(
     );
   }
   return { documents, agree, wordings: phrases, isSubstitution };
+}
+
+function whyNothingMatches(read: DocumentPassages[], phrases: string[]): string {
+  const holding = withPhraseOutOfReach(read, phrases).map(({ document }) => document);
+  return holding.length > 0
+    ? `That text is in ${namesOf(holding)}, but all or part of it is protected, or stands in an attribute, an address or code. Change it there by hand.`
+    : `No text that may be edited matches this request, in ${plural(read.length, "document")}. Quote it as the page has it.`;
 }
 
 function keep(documents: DocumentPassages[], isWanted: (passage: Passage) => boolean): DocumentPassages[] {

@@ -12,6 +12,9 @@ const COMMAND_WORDS = termsOf(`
 /** A letter or digit of a script that puts spaces between words. */
 const LETTER = String.raw`(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}]`;
 
+/** A figure, a word or a sign. In a script without spaces, each character. */
+export const WORD = new RegExp(String.raw`\d+(?:[.,:]\d+)+|(?:${LETTER}\p{M}*)+|\S`, "gu");
+
 const PLURAL = String.raw`(?:(?<=\p{L}{3})(?:s|(?<=[sxz]|[cs]h)es))?`;
 
 export function stemsOf(text: string): Set<string> {
