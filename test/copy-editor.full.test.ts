@@ -10,14 +10,15 @@ import { writeSite } from "../examples/copy-editor/site.ts";
 import { standIn } from "../examples/copy-editor/stand-in.ts";
 import { startScriptedModel } from "../src/testing.ts";
 import { launchChromium } from "./support/browser.ts";
-import { ROOT, TSX } from "./support/cli.ts";
+import { ROOT, startProgram, TSX } from "./support/cli.ts";
 import { page as served, webSite } from "./support/web-site.ts";
 
 const SWAP = 'Change "Tuesday" to "Wednesday"';
+const AGREE = "Make the refund policy read the same on these three pages";
 
-async function startEditor(env = {}) {
+async function startEditor(env = {}, ...flags: string[]) {
   const folder = mkdtempSync(join(tmpdir(), "failloud-test-"));
-  const args = [TSX, "examples/copy-editor/main.ts", "--port", "0", "--folder", folder];
+  const args = [TSX, "examples/copy-editor/main.ts", "--port", "0", "--folder", folder, ...flags];
   const child = spawn(process.execPath, args, { cwd: ROOT, env, stdio: ["ignore", "pipe", "inherit"] });
   const closed = once(child, "close");
   const [line] = await Promise.race([once(child.stdout, "data"), closed.then(() => Promise.reject("It ended."))]);
@@ -50,6 +51,12 @@ async function openEditor({ url, folder } = shared) {
     url,
     press,
     pathOf,
+    edit(name: string, from: string, to: string) {
+      const content = readFileSync(pathOf(name), "utf8");
+      expect(content).toContain(from);
+      writeFileSync(pathOf(name), content.replace(from, to));
+    },
+    badges: () => page.locator("article h3").allTextContents(),
     site: () => Object.fromEntries(readdirSync(pathOf("")).map((name) => [name, readFileSync(pathOf(name), "utf8")])),
     says: (text: string, on = page) => on.getByRole("status").filter({ hasText: text }).waitFor(),
     async ask(instruction: string) {
@@ -141,6 +148,120 @@ describe("the example copy editor, in Chromium", () => {
     expect(await policies()).toEqual([expect.stringContaining("We refund your fee in full")]);
     expect(model.requests).toHaveLength(1);
     expect(model.requests[0].messages.at(-1).text).not.toMatch(/<|&\w+;|180/);
+  });
+
+  it("shows the wording that is kept, and is stale or partly live when that is edited", async () => {
+    const { ask, press, says, site, edit, badges } = await openEditor();
+    await ask(AGREE);
+    await says("To review");
+    expect(await page.locator("article", { hasText: "membership.html" }).textContent()).toMatch(/Stays.*14 days/);
+    const review = page.url();
+    edit("membership.html", "14 days", "30 days");
+    const edited = site();
+    await press("Approve");
+    await says("not applied, because membership.html changed");
+    expect(site()).toEqual(edited);
+
+    edit("membership.html", "30 days", "14 days");
+    await page.goto(review);
+    await press("Approve");
+    await says("The change is live");
+    edit("membership.html", "14 days", "30 days");
+    await page.reload();
+    await says("Partly live");
+    expect(await badges()).toEqual(["courses.html Live", "membership.html Changed since", "regatta.html Live"]);
+  });
+
+  it("stays live when other words of a passage are edited, is partly live when its own are, and undoes the rest", async () => {
+    const { ask, press, says, site, edit, badges } = await openEditor();
+    const before = site();
+    await ask(SWAP);
+    await press("Approve");
+    await says("The change is live");
+    edit("index.html", "19:00", "19:30");
+    await page.reload();
+    await says("The change is live");
+    expect(await page.getByRole("button").allTextContents()).toEqual(["Undo"]);
+    expect(await page.locator("article").last().textContent()).toMatch(/index.html Live.*Now.*Wednesday at 19:30/s);
+
+    edit("contact.html", "Wednesday", "Friday");
+    await page.reload();
+    await says("Partly live");
+    expect(await badges()).toEqual(["contact.html Changed since", "courses.html Live", "index.html Live"]);
+    await press("Undo");
+    expect(await page.locator("section", { hasText: "Not covered" }).textContent()).toContain("contact.html");
+    await press("Approve");
+    await says("The change is live");
+    expect(site()).toEqual({
+      ...before,
+      "index.html": before["index.html"].replace("19:00", "19:30"),
+      "contact.html": before["contact.html"].replace("Tuesday", "Friday"),
+    });
+  });
+
+  it("offers a fresh undo after one that is stale, and after one that failed", async () => {
+    const { ask, press, says, site, edit } = await openEditor();
+    const before = site();
+    await ask(`${SWAP} in index.html`);
+    await press("Approve");
+    await says("The change is live");
+    edit("index.html", "Wednesday", "Friday");
+    await press("Undo");
+    await says("nothing to undo");
+    edit("index.html", "Friday", "Wednesday");
+    await press("Propose a fresh undo");
+    await says("To review");
+
+    edit("index.html", "tea", "soup");
+    await press("Approve");
+    await says("Stale");
+    expect(await page.getByRole("textbox").count()).toBe(0);
+    await press("Propose a fresh undo");
+    await press("Approve");
+    await says("The change is live");
+    expect(site()).toEqual({ ...before, "index.html": before["index.html"].replace("tea", "soup") });
+  });
+
+  it("says that a fee is protected, and that a rejection came too late", async () => {
+    const { ask, press, says } = await openEditor();
+    await ask('Change "€180" to "€200"');
+    await says("in membership.html, but all or part of it is protected");
+
+    await ask(SWAP);
+    await says("To review");
+    const olderTab = await page.context().newPage();
+    await olderTab.goto(page.url());
+    await press("Approve");
+    await says("The change is live");
+    await press("Reject", olderTab);
+    expect(await olderTab.getByRole("alert").textContent()).toContain("too late");
+    await says("The change is live", olderTab);
+  });
+
+  it("says that a model did not answer", async () => {
+    let endTest: (reply: string) => void;
+    const testEnded = new Promise<string>((resolve) => (endTest = resolve));
+    const model = await startScriptedModel(() => testEnded);
+    onTestFinished(model.close);
+    onTestFinished(() => endTest("Too late."));
+    const editor = await startEditor({ OPENAI_BASE_URL: `${model.url}/v1`, MODEL: "small" }, "--seconds", "5");
+    onTestFinished(editor.stop);
+    const { ask, says } = await openEditor(editor);
+    await ask(`${SWAP} in index.html`);
+    await says("The model did not answer");
+    expect(await page.locator("main").textContent()).not.toContain("Ask for less");
+  });
+
+  it("says in one line that its port is in use, and leaves the first editor working", async () => {
+    const { port } = new URL(shared.url);
+    const args = [TSX, "examples/copy-editor/main.ts", "--port", port, "--folder", shared.folder];
+    expect(await startProgram(process.execPath, args, { cwd: ROOT }).done).toMatchObject({
+      status: 2,
+      stderr: `Port ${port} is in use. Choose another with --port.\n`,
+    });
+    const { ask, says } = await openEditor();
+    await ask(SWAP);
+    await says("To review");
   });
 
   it("refuses a form from another origin or without its token, and another host's name", async () => {

@@ -26,7 +26,9 @@ export async function get({ site, changes }: Editor, path: string, visit: Visit)
   }
   // The receipt in it comes from reading the pages again, so it is true however the visitor got here.
   const change = await changeAt(changes, path);
-  return { headers: change.status === "proposing" ? { refresh: "1" } : {}, body: changePage(change, visit) };
+  const wasTooLate = path.endsWith("/late") && change.status === "decided" && change.receipt.status !== "rejected";
+  const body = changePage(change, visit, { wasTooLate });
+  return { headers: change.status === "proposing" ? { refresh: "1" } : {}, body };
 }
 
 export async function post({ changes }: Editor, path: string, form: URLSearchParams): Promise<Reply> {
@@ -43,9 +45,10 @@ export async function post({ changes }: Editor, path: string, form: URLSearchPar
       if (status === "rejected") throw new Refusal(409, message);
       return show(change);
     }
-    case "reject":
-      await changes.reject(change.id);
-      return show(change);
+    case "reject": {
+      const { status } = await changes.reject(change.id);
+      return status === "rejected" ? show(change) : redirect(`/changes/${change.id}/late`);
+    }
     case "undo":
       return show(await changes.undo(change.id));
     default:

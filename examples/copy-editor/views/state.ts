@@ -22,8 +22,12 @@ const STATES: Record<Status, State> = {
 };
 
 export function stateOf(change: Change): State {
+  if (change.status === "over-budget" && change.unanswered) return { label: "No answer", tone: "bad" };
+  // Text that should change may be where the editor cannot change it.
+  if (change.status === "unchanged" && change.skipped.length > 0) return { label: "Not changed", tone: "warning" };
   if (change.status !== "decided") return STATES[change.status];
   const { receipt } = change;
+  if (receipt.status === "stale" && receipt.partly) return { label: "Partly live", tone: "warning" };
   // It did go live, and the pages have moved on since.
   if (receipt.status === "stale" && receipt.first) return { label: "No longer live", tone: "quiet" };
   return STATES[receipt.status];
