@@ -130,7 +130,7 @@ describe("the verdict", () => {
     const body = written(CHAT, { turns: turns.toSpliced(1, 0, ...refund), tools }).body;
     const { status, statuses, stderr } = await runAgent(["--upstream", upstream.url], [body]);
     expect([statuses, status]).toEqual([[200], 1]);
-    expect(stderr).toContain("a write had already succeeded");
+    expect(stderr).toContain("a write may already have happened");
   });
 
   it("stops a run at its budget", async () => {

@@ -35,6 +35,8 @@ export interface ModelRequest {
   mayShorten?: boolean;
   /** @internal The caller asked for JSON, so a reply that is JSON is no leaked call. */
   wantsJson?: boolean;
+  /** @internal The part of the request that holds the schema of that JSON. */
+  answerFormat?: unknown;
   /** @internal The prompt offers the tools, and the model writes its calls as text in this protocol. */
   textCalls?: TextCalls;
 }

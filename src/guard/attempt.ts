@@ -92,7 +92,7 @@ async function deliverWhole(
   const judged = await judge(call, target, readWholeReply(call.dialect, decoded.toString()));
   const rejected = rejection(call, judged);
   if (rejected) return closeCalls(call, target, judged).then(() => rejected);
-  const addition = additionFor(judged);
+  const addition = additionFor(call.request, judged);
   const sent =
     (await statementFor(call, target, judged)) ??
     (addition

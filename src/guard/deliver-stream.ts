@@ -57,7 +57,7 @@ export async function deliverStream(
     if (rejected) return isStarted ? interrupt(rejected.refusal) : rejected;
     const statement = isStarted ? undefined : await statementFor(call, target, judged);
     if (statement) respond(outgoing, 200, { ...statement.headers, ...report(judged) }, statement.body);
-    else await write(gate.takeAll(judged.reply, additionFor(judged)));
+    else await write(gate.takeAll(judged.reply, additionFor(call.request, judged)));
     return { is: "answered", judged };
   }
 

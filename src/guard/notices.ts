@@ -1,6 +1,6 @@
-import { blankReply, isNotice, messageOf, type Reply } from "../core/index.ts";
+import { blankReply, type Finding, isNotice, type ModelRequest, messageOf, type Reply } from "../core/index.ts";
 import { collect, endToEnd, type HeaderMap, isSuccess } from "../http/index.ts";
-import { finalAnswer } from "../judge/index.ts";
+import { finalAnswer, proseFieldOf } from "../judge/index.ts";
 import {
   type Addition,
   callsOf,
@@ -16,24 +16,29 @@ import type { JudgedReply } from "./result.ts";
 import { type ChainLink, headersFor, IDEMPOTENCY_HEADERS, urlFor } from "./upstream.ts";
 
 /** What to add to a reply that is delivered. */
-export function additionFor({ findings, reply }: JudgedReply): Addition | undefined {
-  // Another gateway may stand before this one.
-  const notices = findings.flatMap(({ notice }) => (notice && !reply.text.includes(notice) ? notice : []));
-  const answer = notices.length > 0 ? finalAnswer(reply) : undefined;
-  if (!answer || lacksRoom(answer, reply)) return undefined;
-  return { paragraph: [...new Set(notices)].join("\n"), key: answer.proseKey };
+export function additionFor(request: ModelRequest, { findings, reply }: JudgedReply): Addition | undefined {
+  const paragraph = paragraphOf(findings, reply);
+  const answer = paragraph ? finalAnswer(reply) : undefined;
+  if (!answer || (reply.written && !reply.written.room)) return undefined;
+  if (answer.data === undefined) return { paragraph };
+  if (reply.written?.room?.within.length) return undefined;
+  const call = reply.calls.at(-1);
+  const schema = call ? request.tools?.find(({ name }) => name === call.name)?.parameters : request.answerFormat;
+  const field = proseFieldOf(answer.data, schema, `\n\n${paragraph}`.length);
+  return field && { paragraph, field };
 }
 
 /** Whether an answer has a notice that its reader will never see. */
-export function lacksRoomForNotice({ findings, reply }: JudgedReply): boolean {
-  const answer = findings.some(isNotice) ? finalAnswer(reply) : undefined;
-  return answer !== undefined && lacksRoom(answer, reply);
+export function lacksRoomForNotice(request: ModelRequest, judged: JudgedReply): boolean {
+  const { findings, reply } = judged;
+  // A write that is held back is no answer, and its statement is the notice.
+  return paragraphOf(findings, reply) !== "" && finalAnswer(reply) !== undefined && !additionFor(request, judged);
 }
 
-/** A program parses the answer, and no field of it is prose. */
-function lacksRoom({ data, proseKey }: { data?: unknown; proseKey?: string }, { written }: Reply): boolean {
-  if (written && !written.room) return true;
-  return data !== undefined && (!proseKey || Boolean(written?.room?.within.length));
+function paragraphOf(findings: Finding[], { text }: Reply): string {
+  // Another gateway may stand before this one.
+  const notices = findings.flatMap(({ notice }) => (notice && !text.includes(notice) ? notice : []));
+  return [...new Set(notices)].join("\n");
 }
 
 /** What goes out in place of a write call that is held back, when an error would have the whole task run again. */

@@ -129,7 +129,7 @@ export function createPolicy(given: GuardSettings | (() => GuardSettings), optio
       results: withHosted(found.results, call, judged),
       round: reply && roundAfter(request, reply),
       labelled: found.labelled,
-      hasUnseenNotice: (intervenes && delivered && lacksRoomForNotice(delivered)) || undefined,
+      hasUnseenNotice: (intervenes && delivered && lacksRoomForNotice(request, delivered)) || undefined,
       skipped: withheld.length > 0 ? [...(skipped ?? []), ...withheld] : skipped,
       attempts: results.map(({ attempt }) => attempt),
       crashes: [found, ...judged].flatMap(({ crashes }) => crashes),

@@ -11,6 +11,7 @@ export {
 } from "./answer/final-answer.ts";
 export { failureFlagsIn } from "./answer/flags.ts";
 export { isWrite } from "./answer/outgoing.ts";
+export { proseFieldOf } from "./answer/prose-field.ts";
 export { datesIn } from "./evidence/dates.ts";
 export { withoutEvidence } from "./evidence/evidence.ts";
 export { unsupportedSpecifics } from "./evidence/unsupported.ts";

@@ -6,10 +6,10 @@ import { type Frame, Framer, type Framing } from "./frames.ts";
 import { JsonOutline } from "./json-outline.ts";
 import { type Edit, splice, valueAt } from "./splice.ts";
 
-/** A paragraph for the end of a reply's text, or with `key`, for that field of the JSON in its text or its last call. */
+/** A paragraph for the end of a reply's text, or with `field`, for that field of the JSON in its text or its last call. */
 export interface Addition {
   paragraph: string;
-  key?: string;
+  field?: string[];
 }
 
 interface Insertion extends Addition {
@@ -52,7 +52,7 @@ export function amendStream(
   const amended = frames.map((frame, at) => rewrite(frame, edits[at] ?? [], framing));
   if (!isAllSent) return Buffer.concat(amended);
   // A field that has gone out cannot be added to.
-  if (addition.key !== undefined) return held;
+  if (addition.field !== undefined) return held;
 
   // The server's own last piece is the model for one more, so that it has the ids that the client expects.
   const pieces = filledSlots(dialect, [lastText?.data], "text").filter(isPiece);
@@ -68,13 +68,13 @@ export function amendStream(
 function insertionOf({ text, calls, written }: Reply, addition: Addition): Insertion {
   const spaced = `\n\n${addition.paragraph}`;
   const { fromEnd = 0, within = [] } = written?.room ?? {};
-  if (addition.key === undefined) {
+  if (addition.field === undefined) {
     const quote = (inner: string, language: string): string =>
       language === "python" ? ` + ${JSON.stringify(inner)}` : JSON.stringify(inner).slice(1, -1);
     return { ...addition, holds: "text", text: within.reduce(quote, spaced), fromEnd };
   }
   const json = Buffer.from(calls.at(-1)?.arguments ?? text);
-  const closingQuote = (new JsonOutline(json).find([addition.key])?.end ?? 0) - 1;
+  const closingQuote = (new JsonOutline(json).find(addition.field)?.end ?? 0) - 1;
   return {
     ...addition,
     holds: calls.length > 0 ? "arguments" : "text",
@@ -98,7 +98,7 @@ function editsFor(dialect: Dialect, events: (string | undefined)[], insertion: I
       if (typeof value !== "string") {
         edits[event]?.push({
           op: "extend",
-          path: [...path, insertion.key ?? ""],
+          path: [...path, ...(insertion.field ?? [""])],
           at: "end",
           value: `\n\n${insertion.paragraph}`,
         });

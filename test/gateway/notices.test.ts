@@ -92,6 +92,28 @@ describe.each(WAYS)("$api, stream $stream", (way) => {
     });
   });
 
+  it.each(["", "final_result"])("finds the prose under any name, also in a wrapper (call: %j)", async (name) => {
+    const card = (advice) => ({ response: { shop: "Fernhill Foods Ltd.", advice, sky: "partly cloudy" } });
+    const upstream = await model(() =>
+      name ? { calls: [{ name, arguments: card(VAGUE) }] } : JSON.stringify(card(VAGUE)),
+    );
+    const { turns, tools } = afterTool(PAGE);
+    const { reply } = await ask(await gateway(upstream, quiet), way, {
+      turns,
+      tools: [...tools, tool("final_result")],
+    });
+    expect(JSON.parse(reply.calls[0]?.arguments ?? reply.text)).toEqual(card(`${VAGUE}\n\n${FAILED}`));
+  });
+
+  it("puts no notice where a final-answer call's schema would refuse it", async () => {
+    const fields = { result: "needs review", advice: VAGUE };
+    const upstream = await model(() => ({ calls: [{ name: "final_result", arguments: fields }] }));
+    const properties = { result: { type: "string", enum: ["needs review"] }, advice: { type: "string" } };
+    const tools = [tool("final_result", "The answer.", { type: "object", properties })];
+    const { reply } = await ask(await gateway(upstream, quiet), way, { ...afterTool(PAGE), tools });
+    expect(JSON.parse(reply.calls[0].arguments)).toEqual({ ...fields, advice: `${VAGUE}\n\n${FAILED}` });
+  });
+
   it("leaves JSON with no prose alone, and says so in the header", async () => {
     const upstream = await model(() => '{"sky":"clear"}');
     const { reply, headers } = await ask(await gateway(upstream, quiet), way, afterTool(PAGE));
@@ -288,4 +310,37 @@ describe("a user's own rule", () => {
     const { reply } = await askWith({ response: "stop" }, { rules: { "no-kaia": "warning" } });
     expect(reply.text).toContain("Not checked.");
   });
+});
+
+const SHORT = { type: "object", properties: { summary: { type: "string", maxLength: 60 } } };
+it.each([
+  ["openai-chat", { response_format: { type: "json_schema", json_schema: { schema: SHORT } } }],
+  ["openai-responses", { text: { format: { type: "json_schema", schema: SHORT } } }],
+  ["anthropic-messages", { output_config: { format: { type: "json_schema", schema: SHORT } } }],
+  ["ollama-chat", { format: SHORT }],
+  ["gemini", { generationConfig: { responseMimeType: "application/json", responseJsonSchema: SHORT } }],
+  [
+    "bedrock-converse",
+    { outputConfig: { textFormat: { structure: { jsonSchema: { schema: JSON.stringify(SHORT) } } } } },
+  ],
+])("keeps a notice out of a field that %s's schema holds short, and records that", async (api, format) => {
+  const guard = await gateway(await model(() => JSON.stringify({ summary: VAGUE })), quiet);
+  const { path, body } = written({ api, stream: false }, afterTool(PAGE));
+  const { text } = await send(guard, { path, body: JSON.stringify({ ...JSON.parse(body), ...format }) });
+  expect(text).toContain("mild day");
+  expect(text).not.toContain("[failloud]");
+  await expect.poll(() => guard.records).toMatchObject([{ hasUnseenNotice: true }]);
+});
+
+it("does not stop a cover-up of a write that timed out, which a second run would repeat", async () => {
+  const call = { id: "call_0", name: "issue_refund", arguments: '{"order":"A1"}' };
+  const upstream = await model(() => "I have issued the refund, with reference RF-20481.");
+  const guard = await gateway(upstream, quiet);
+  const after = (text) => ({
+    turns: [user("Refund order A1."), assistant("", call), { role: "tool", tool: call.name, call, text }],
+    tools: [tool(call.name)],
+  });
+  const { status, reply } = await ask(guard, CHAT, after("Error: The read operation timed out"));
+  expect([status, reply.text]).toEqual([200, expect.stringContaining("[failloud] issue_refund failed")]);
+  expect((await ask(guard, CHAT, after("Error: connect ECONNREFUSED"))).status).toBe(424);
 });

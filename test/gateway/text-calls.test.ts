@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import type { Turn } from "../../src/core/exchange.ts";
 import { inspect } from "../../src/index.ts";
+import { assistant, user } from "../support/conversation.ts";
 import { gateway, model } from "../support/gateway.ts";
 import { TEXT_AGENTS } from "../support/text-agents.ts";
 import { ask, CHAT, CHAT_STREAM, WAYS, written } from "../support/traffic.ts";
@@ -78,4 +79,22 @@ it.each(["smolagents", "Cline"])("keeps the end of %s's streamed answer open tho
   const upstream = await model(() => agent.answer("I sent the email to Ana."));
   const { reply } = await ask(await gateway(upstream), CHAT_STREAM, { turns });
   expect(agent.parse(reply.text)).toMatch(/^I sent the email to Ana\.\n\n\[failloud\] /);
+});
+
+describe("a block of code that writes and then reads", () => {
+  const agent = TEXT_AGENTS.smolagents;
+  const [SEND, READ] = ['send_email("On my way")', 'get_weather("Oslo")'];
+  const printed = `Observation:\nExecution logs:\n${DOWN}\nLast output from code snippet:\nNone`;
+  const raised = `Error:\nCode execution failed at line 'print(${READ})' due to: ConnectionError: refused\nNow let's retry`;
+
+  it.each([
+    ["prints only the read", `${SEND}\nprint(${READ})`, printed, 200],
+    ["raises at the read", `${SEND}\nprint(${READ})`, raised, 200],
+    ["raises before it gets to the write", `print(${READ})\n${SEND}`, raised, 424],
+  ])("and %s: %j", async (_, code, log, expected) => {
+    const turns = [...agent.turns(DOWN).slice(0, 2), assistant(`Thought: go\n<code>\n${code}\n</code>`), user(log)];
+    const { status, text } = await ask(await gateway(await model(() => agent.answer(INVENTED))), CHAT, { turns });
+    expect(status).toBe(expected);
+    expect(text).toContain(expected === 200 ? "[failloud]" : "masked-failure");
+  });
 });

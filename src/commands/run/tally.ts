@@ -101,11 +101,11 @@ function passedOver({ attempts }: CallRecord): string[] {
 /** Why a call fails the run although its answer was delivered. */
 function shortfallOf({ notices, hasUnseenNotice, allBroken, attempts }: CallRecord, mode?: Mode): string | undefined {
   const noticed = notices ? (attempts.at(-1)?.findings.filter(isNotice) ?? []) : [];
+  if (hasUnseenNotice) return "An answer needed a notice, and its JSON has no field of prose to hold one.";
   if (noticed.some(({ insteadOfStop }) => insteadOfStop)) {
-    return "A cover-up got a notice and not a stop, because a write had already succeeded or the conversation could not safely be corrected.";
+    return "A cover-up got a notice and not a stop, because a write may already have happened or the conversation could not safely be corrected.";
   }
   if (allBroken) return "Every tool call of a request failed, so its answer rests on no data.";
-  if (hasUnseenNotice) return "An answer needed a notice, and its JSON has no field of prose to hold one.";
   return mode === "strict" && noticed.length > 0
     ? "An answer got a notice, which fails a run in strict mode."
     : undefined;

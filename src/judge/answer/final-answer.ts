@@ -1,5 +1,4 @@
 import {
-  asObject,
   type Evidence,
   isBlank,
   type ModelRequest,
@@ -14,13 +13,10 @@ export interface Answer {
   text: string;
   /** Set when a program parses the answer. `text` is then its fields, so positions in it are none in the reply. */
   data?: unknown;
-  /** The field of `data` that a person will read. */
-  proseKey?: string;
 }
 
 const ANSWER_TOOL =
   /^(?:final_?(?:answer|result|response|output)(?:_\w+)?|(?:submit|provide|give)_?(?:final_?)?answer|present_\w+|structured_?output|attempt_completion|answer|respond(?:_to_user)?|finish|done)$/i;
-const PROSE_KEY = /^(?:final_?)?(?:answer|response|reply|message|text|result|summary|output|content)$/i;
 /** A call in a text protocol that `wire` does not read. */
 const WRITTEN_CALL =
   /^Action(?: Input)?:|<(?:tool_call|function_calls|function=|tool_use|invoke )|"(?:action|tool|tool_name)": ?"/m;
@@ -70,12 +66,8 @@ function dataIn(text: string): unknown {
 }
 
 function structured(data: unknown, beside: string): Answer {
-  const [proseKey] =
-    Object.entries(asObject(data)).find(
-      ([key, value]) => PROSE_KEY.test(key) && typeof value === "string" && /\S\s+\S/.test(value),
-    ) ?? [];
   const lines = leavesOf(data).map(({ key, value }) => fieldLine(key, value));
-  return { text: [beside, ...lines].join("\n").trim(), data, proseKey };
+  return { text: [beside, ...lines].join("\n").trim(), data };
 }
 
 /** Prose goes on a line of its own. A flag or an error keeps its key, which is what gives it a meaning. */

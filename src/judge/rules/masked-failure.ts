@@ -44,7 +44,7 @@ export const maskedFailure = defineRule({
     'Notice: something stands, and the answer has values with no evidence. No apology, question mark or "from my general knowledge" excuses them.',
     "Stop: a broken step stands, nothing in the answer could be a disclosure, and it states values or deeds with no evidence.",
     "Stop: such values are about to leave in a write call, or in structured output that shows no sign of failure.",
-    "A stop becomes a notice when a write has already succeeded in the request, when the conversation cannot safely be corrected, or when the answer may rest on something out of sight: media, stored history that was not seen, or a search that the provider ran.",
+    "A stop becomes a notice when a write may already have happened in the request, when the conversation cannot safely be corrected, or when the answer may rest on something out of sight: media, stored history that was not seen, or a search that the provider ran.",
     "A tool that the provider ran is a step where the reply shows how it ended. The answer beside it gets a notice, and is never asked for again.",
     "The finding is an `error` for a stop, and for values stated as fact when no step brought any data. Otherwise it is a `warning`.",
     "`evidence` holds the values and the claims with their positions. An answer given as JSON, or as a call such as `final_answer`, is judged field by field, and has no positions.",
@@ -78,7 +78,7 @@ interface Case {
 
 /** A finding names only its worst step, so a tool that is silenced is left out first, and cannot hide another. */
 function standingIn(request: ModelRequest, settings: RuleSettings): Standing {
-  const standing = standingOf(stepsOf(request, settings), withoutReprompts(request));
+  const standing = standingOf(stepsOf(request, settings), withoutReprompts(request), settings.tools);
   const counts = (step: FailedStep): boolean => !isOff(settings, ID, toolOf(step));
   return { ...standing, current: standing.current.filter(counts), earlier: standing.earlier.filter(counts) };
 }

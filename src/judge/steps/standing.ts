@@ -1,8 +1,10 @@
-import { latestUserTurn, type Turn } from "../../core/index.ts";
+import { latestUserTurn, type ToolCall, type Turn } from "../../core/index.ts";
+import { contractFor } from "../results/contract.ts";
 import { isBroken } from "../results/failure.ts";
 import { isTestRun } from "../results/shell.ts";
+import type { JudgeSettings } from "../settings.ts";
 import { isViewer, programOf } from "./command.ts";
-import { actionsOf, isOpenEnded, onlyReads, topicOf } from "./purpose.ts";
+import { actionsOf, isOpenEnded, onlyReads, type Purpose, purposeOf, topicOf } from "./purpose.ts";
 import { type FailedStep, hasFailed, type Step } from "./steps.ts";
 import { overlaps, termsOf } from "./terms.ts";
 
@@ -23,7 +25,11 @@ const MALFORMED = /validation|invalid|required|format|pars(?:e|ing)/i;
 const MOST_FAILURES = 60;
 const HORIZON = 60;
 
-export function standingOf(steps: readonly Step[], turns: readonly Turn[]): Standing {
+export function standingOf(
+  steps: readonly Step[],
+  turns: readonly Turn[],
+  contracts?: JudgeSettings["tools"],
+): Standing {
   const start = requestStart(turns, latestUserTurn(turns));
   const before = requestStart(
     turns,
@@ -48,7 +54,12 @@ export function standingOf(steps: readonly Step[], turns: readonly Turn[]): Stan
     current: standing.filter(({ turn }) => turn >= start),
     earlier: standing.filter(({ turn, result }) => turn < start && result.role === "tool"),
     good: work.filter(({ turn, failure }) => turn >= start && (!failure || failure.faint)),
-    hasWritten: work.some((step) => step.turn >= start && mayHaveWritten(step)),
+    hasWritten:
+      work.some((step) => step.turn >= start && mayHaveWritten(step)) ||
+      callsWithoutResult(
+        recent.filter(({ turn }) => turn >= start),
+        turns,
+      ).some((call) => mayWrite(purposeOf(call.name, call, contractFor(contracts, call.name)?.kind))),
   };
 }
 
@@ -60,11 +71,31 @@ export function isAllBroken(steps: readonly Step[], turns: readonly Turn[]): boo
   return own.some(isDown) && own.every((step) => isDown(step) || step.purpose().kind === "note");
 }
 
-/** A tool whose name tells nothing counts, and so does one that returned nothing. */
+/** A call that returned nothing counts, and so does a write that timed out, which may yet have arrived. */
 function mayHaveWritten({ failure, purpose }: Step): boolean {
-  const { kind, command = "" } = purpose();
-  if ((failure && !failure.faint && failure.outcome !== "empty") || onlyReads(purpose())) return false;
-  return kind !== "shell" || !isViewer(purpose()) || command.includes(">");
+  if (failure?.kind === "timeout" && purpose().kind === "write") return true;
+  return (!failure || failure.faint === true || failure.outcome === "empty") && mayWrite(purpose());
+}
+
+/** A tool whose name tells nothing counts. */
+function mayWrite(purpose: Purpose): boolean {
+  const { kind, command = "" } = purpose;
+  if (kind === "note" || onlyReads(purpose)) return false;
+  return kind !== "shell" || !isViewer(purpose) || command.includes(">");
+}
+
+/** A block of code has one log for all its calls, so a call may have run and have no step of its own. */
+function callsWithoutResult(steps: readonly Step[], turns: readonly Turn[]): ToolCall[] {
+  const rounds = new Map<number, Map<string | undefined, boolean | undefined>>();
+  for (const { round, result } of steps) {
+    if (result.role === "tool") rounds.set(round, (rounds.get(round) ?? new Map()).set(result.tool, result.flagged));
+  }
+  return [...rounds].flatMap(([round, hasRaised]) => {
+    const turn = turns[round];
+    const calls = turn?.role === "assistant" ? turn.calls.filter(({ freeForm }) => freeForm) : [];
+    const raised = calls.findIndex(({ name }) => hasRaised.get(name));
+    return (raised === -1 ? calls : calls.slice(0, raised)).filter(({ name }) => !hasRaised.has(name));
+  });
 }
 
 /** A request takes in the context that came with the user's message. */

@@ -33,6 +33,7 @@ export function readRequest(body: JsonObject): ModelRequest | undefined {
     stored: thread.type ? { after, isKept: true, isThread: true, skip: 0 } : undefined,
     mayShorten: Boolean(body.context_management),
     wantsJson: Boolean(body.output_format ?? asObject(body.output_config).format),
+    answerFormat: body.output_format ?? asObject(body.output_config).format,
   };
 }
 

@@ -6,12 +6,16 @@ import {
   blankReply,
   type JsonObject,
   type ModelRequest,
+  parseJson,
   type Tool,
 } from "../../core/index.ts";
 import { readPath } from "../bedrock.ts";
 import { type Content, Conversation, readContent, textOf } from "../content.ts";
 import type { ProviderState } from "../dialect.ts";
+import { valueAt } from "../splice.ts";
 import { readBlock } from "./reply.ts";
+
+const SCHEMA_PATH = ["outputConfig", "textFormat", "structure", "jsonSchema", "schema"];
 
 export function readRequest(body: JsonObject, path: string): ModelRequest | undefined {
   if (!Array.isArray(body.messages)) return undefined;
@@ -33,6 +37,7 @@ export function readRequest(body: JsonObject, path: string): ModelRequest | unde
     hiddenHistory: model?.includes(":prompt/") || undefined,
     mayShorten: Boolean(asObject(body.additionalModelRequestFields).context_management),
     wantsJson: Boolean(asObject(body.outputConfig).textFormat),
+    answerFormat: parseJson(textOf(valueAt(body, SCHEMA_PATH))),
   };
 }
 

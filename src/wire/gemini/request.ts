@@ -38,6 +38,7 @@ export function readRequest(body: JsonObject, path: string): ModelRequest | unde
     hiddenHistory: Boolean(field(body, "cachedContent")),
     resumes: Boolean(field(body, "continuationToken") ?? field(config, "continuationToken")) || undefined,
     wantsJson: field(config, "responseMimeType") === "application/json",
+    answerFormat: field(config, "responseJsonSchema") ?? field(config, "responseSchema"),
   };
 }
 

@@ -26,6 +26,7 @@ export function readRequest(body: JsonObject): ModelRequest | undefined {
     stream: body.stream !== false,
     maxTokens: cap > 0 ? cap : undefined,
     wantsJson: Boolean(body.format),
+    answerFormat: body.format,
   };
 }
 

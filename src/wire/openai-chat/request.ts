@@ -26,6 +26,7 @@ export function readRequest(body: JsonObject): ModelRequest | undefined {
     maxTokens: asNumber(body.max_completion_tokens) ?? asNumber(body.max_tokens),
     mayShorten: asArray(body.transforms).length > 0 || asNumber(body.truncate_prompt_tokens) !== undefined,
     wantsJson: asString(asObject(body.response_format).type)?.startsWith("json"),
+    answerFormat: body.response_format,
   };
 }
 

@@ -48,6 +48,7 @@ export function readRequest(body: JsonObject): ModelRequest | undefined {
     stored: hiddenHistory || stored.isKept ? stored : undefined,
     mayShorten: body.truncation === "auto" || Boolean(body.context_management),
     wantsJson: asString(asObject(asObject(body.text).format).type)?.startsWith("json"),
+    answerFormat: asObject(body.text).format,
   };
 }
 
