@@ -13,6 +13,8 @@ def proofread(blocks):
     return [client.responses.create(model="gpt-4o", input=block) for block in blocks]
 `;
 
+const TOOL = '@tool\ndef add(a, b):\n    """Adds."""\n';
+
 const INVARIANTS = `lint:
   ignore: ./generated
   rules:
@@ -45,7 +47,7 @@ it("shows where, why and the fix, and fails", async () => {
 
 it("takes levels, aliases and the user's own functions from the config, and counts what is suppressed", async () => {
   const cwd = folderWith({
-    "failloud.yaml": `models:\n  fast:\n    key: \${UNSET}\nlint:\n  modelFunctions: consult\n  rules:\n    unbounded-model-calls: warning`,
+    "failloud.yaml": `models:\n  fast:\n    key: \${UNSET}\nlint:\n  modelFunctions: consult\n  toolFunctions: []\n  rules:\n    unbounded-model-calls: warning`,
     "a.py": LOOP.replace("blocks]", "blocks]  # failloud-ignore raw-model-name: not behind the gateway"),
     "b.py": "from oracle import consult\nfor line in open('questions'):\n    print(consult(line))\n",
   });
@@ -119,6 +121,18 @@ it("is inconclusive when it checked no file, or none for an invariant", async ()
   expect(await json(cwd, "./ap/a.php")).toMatchObject({ status: 0, items: [{ id: "./ap/a.php" }] });
 });
 
+it("is inconclusive about a project with model calls and no tool, until the config says what its tools are", async () => {
+  const files = { "src/a.py": LOOP.replace("blocks]", "blocks[:9]]"), "src/b.py": "def tides(): pass" };
+  const told = (names: string) => folderWith({ ...files, "failloud.yaml": `lint:\n  toolFunctions: ${names}` });
+  const { status, stdout } = await runCommand(define, ["lint", "src"], folderWith(files));
+  expect([status, stdout]).toEqual([3, expect.stringContaining("Model calls were found, but no tool")]);
+  expect(await json(told("[tydes]"))).toMatchObject({ status: 3, reason: expect.stringContaining("No function has") });
+  expect(await json(told("[tides]"))).toMatchObject({ status: 0 });
+  expect(await json(told("[]"))).toMatchObject({ status: 0 });
+  expect(await json(folderWith({ ...files, "tools.py": TOOL }))).toMatchObject({ status: 0 });
+  expect(await json(folderWith(files), "src/a.py")).toMatchObject({ status: 0 });
+});
+
 it("leaves out a minified bundle of any name, but not a long prompt or an inline source map", async () => {
   const { items } = await json(
     folderWith({
@@ -131,7 +145,7 @@ it("leaves out a minified bundle of any name, but not a long prompt or an inline
 });
 
 it("passes with a baseline, from any folder", async () => {
-  const cwd = folderWith({ "src/a.py": LOOP });
+  const cwd = folderWith({ "src/a.py": LOOP, "src/tools.py": TOOL });
   expect(await json(cwd, "--baseline", "ci/known.json", "--update-baseline")).toMatchObject({ status: 0 });
   expect(await json(join(cwd, "src"), "--baseline", "../ci/known.json")).toMatchObject({ status: 0, baselined: 1 });
 });

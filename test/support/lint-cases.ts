@@ -22,7 +22,7 @@ export function lintCases(
       }),
     );
     const checked = await checkSources(sources, { aliases: [], modelFunctions: [], ...settings });
-    const found = checked.flatMap(({ path, problems, unparsed }) =>
+    const found = checked.files.flatMap(({ path, problems, unparsed }) =>
       unparsed
         ? [unparsed]
         : problems.filter((one) => one.rule === rule).map(({ start, severity }) => `${path}:${start.line} ${severity}`),

@@ -17,7 +17,7 @@ function sidesOf(diff: string) {
 /** Each diff, by its file name, breaks `rule` before the repair and no rule at all after it. */
 export function lintCatches(rule: string, diffs: Record<string, string>, settings: Partial<LintSettings> = {}) {
   async function problemsIn(path: string, text: string) {
-    const [checked] = await checkSources([{ path, text }], { aliases: [], modelFunctions: [], ...settings });
+    const [checked] = (await checkSources([{ path, text }], { aliases: [], modelFunctions: [], ...settings })).files;
     expect(checked.unparsed).toBeUndefined();
     return checked.problems;
   }

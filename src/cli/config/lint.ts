@@ -20,6 +20,7 @@ const GRAMMARS = {
 const { item, list, seconds } = IN_FILE;
 const text = z.string().trim().min(1);
 const oneEach = item.trim().min(1);
+const functionName = oneEach.regex(/^[^\s()]+$/, "Give just the name, such as ask or llm.ask.");
 const glob = oneEach.refine((value) => !/\{.*,.*\}/.test(value), "As in .gitignore, {a,b} is no choice. List each.");
 
 const InvariantFields = z.strictObject({
@@ -35,8 +36,12 @@ const lintSection = z.strictObject({
   ignore: setting(list(glob), "Files to leave out, as patterns in `.gitignore` style from the working folder."),
   outerTimeout: setting(seconds, "The seconds after which your proxy or platform gives up on a request."),
   modelFunctions: setting(
-    list(oneEach.regex(/^[^\s()]+$/, "Give just the name, such as ask or llm.ask.")),
+    list(functionName),
     "Your own functions that call a model, where `lint` cannot see that they do.",
+  ),
+  toolFunctions: setting(
+    list(functionName),
+    "Your own functions that a model calls as tools, where `lint` cannot see that it does. `[]` says that there are none.",
   ),
   invariants: setting(z.record(z.string().regex(/^[\w-]+$/), InvariantFields), "Your own rules, by id."),
 });
@@ -55,7 +60,7 @@ export async function readLintConfig(name: string): Promise<LintConfig> {
 
   const others = Object.keys(ConfigFile.shape).filter((key) => key !== "lint");
   const { lint = {} } = file.parse(WholeConfigFile, process.env, others);
-  const { rules: levels = {}, ignore = [], outerTimeout, modelFunctions = [] } = lint;
+  const { rules: levels = {}, ignore = [], outerTimeout, modelFunctions = [], toolFunctions } = lint;
 
   const ids = BUILT_IN_RULES.map(({ id }) => id);
   const invariants: Invariant[] = [];
@@ -71,7 +76,7 @@ export async function readLintConfig(name: string): Promise<LintConfig> {
       throw file.errorAt(path, "With no aliases it can find nothing. Name them under `models`, or remove this line.");
     }
   }
-  return { aliases, levels, ignore, outerTimeout, modelFunctions, invariants };
+  return { aliases, levels, ignore, outerTimeout, modelFunctions, toolFunctions, invariants };
 }
 
 async function compileInvariant(

@@ -2,8 +2,7 @@ import { describe, expect, it } from "vitest";
 import { checkSources } from "./check.ts";
 
 async function check(path: string, text: string) {
-  const [checked] = await checkSources([{ path, text }], { aliases: [], modelFunctions: [] });
-  return checked;
+  return (await checkSources([{ path, text }], { aliases: [], modelFunctions: [] })).files[0];
 }
 
 const ASK = "client.chat.completions.create({ model, messages })";
@@ -17,6 +16,7 @@ describe("checkSources", () => {
   it.each([
     ["a.ts", "const a = 1;\nfunction f( {"],
     ["a.js", "const a = 1;\nf(a;"],
+    ["a.tsx", "const a = <p>Q & A</p>;\nf(a;"],
     ["a.py", "a = 1\ndef f(:\n    pass"],
     ["a.php", "<?php\nfunction f( { echo 1 }"],
     ["cut.ts", "export async function f(a) {\n try { for (\n"],
@@ -33,11 +33,22 @@ describe("checkSources", () => {
     ["types.ts", 'export type * from "./a.ts";'],
     ["attributes.js", 'import data from "./a.json" with { type: "json" };'],
     ["view.tsx", "export const View = <T,>(props: T) => <p>{String(props)}</p>;"],
+    ["text.tsx", 'const a = <a href="?b=1&c=2">Save & close, R&D, &c; {d && e} &</a>;'],
+    ["text.jsx", "const a = <code>\n  make && make install\n</code>;"],
+    ["mocks.ts", 'const a = await load<typeof import("./db")>();\nconst b = fn<import("./db").Db>();'],
+    ["imported.ts", 'let a: import("./db").Rows<string>[] = [];'],
+    ["recent.ts", 'for (using a of b) {}\nexport * from "./a.json" with { type: "json" };'],
     ["modern.py", 'type Pair[T] = tuple[T, T]\nmatch a:\n    case [b, *_]: print(f"{b["c"]!r}")'],
     ["modern.php", "<?php enum A: int { case B = 1; } readonly class C { const int D = 1; } $f = strlen(...);"],
     ["other.json", "{ not json"],
   ])("accepts %s", async (path, text) => {
     expect(await check(path, text)).toEqual({ path, problems: [] });
+  });
+
+  it("finds a problem at its place in a file that the grammar could not read as it was", async () => {
+    const loop = `for (const a of all) ${ASK};`;
+    const { problems } = await check("a.tsx", `f<typeof import(\n"a"\n)>();\n<p>Q & A</p>; ${loop}`);
+    expect(problems).toMatchObject([{ start: { line: 4, column: 15 } }]);
   });
 
   it("refuses a tree that would overflow the stack", async () => {

@@ -1,9 +1,12 @@
 import { addTo } from "../../core/index.ts";
+import { hasModelCalls } from "./facts/models.ts";
+import { hasTools } from "./facts/tools.ts";
 import { byPosition, FILE_START, type LintSettings, type Problem } from "./rule.ts";
 import type { CodeRule, Match } from "./rules/code-rule.ts";
 import { RULES } from "./rules/index.ts";
-import { languageOf, parse } from "./syntax/parse.ts";
-import { syntaxErrorIn, translate } from "./syntax/translate.ts";
+import { parseWhole } from "./syntax/errors.ts";
+import { languageOf } from "./syntax/parse.ts";
+import { translate } from "./syntax/translate.ts";
 import { TooDeep } from "./syntax/translator.ts";
 import { ancestors, type Module, type Program } from "./syntax/tree.ts";
 
@@ -12,19 +15,25 @@ export interface Source {
   text: string;
 }
 
-export interface CheckedSource {
+interface CheckedSource {
   path: string;
   problems: Problem[];
   /** Why the file could not be checked. */
   unparsed?: string;
 }
 
+interface Checked {
+  files: CheckedSource[];
+  /** There are model calls, and nothing that is known to be a tool. */
+  lacksTools: boolean;
+}
+
 /** How many files are parsed on other threads while this one translates. */
 const AHEAD = 4;
 export const TOOLS_IN_JSON = /"(?:parameters|input_?schema)"\s*:\s*\{/i;
 
-/** Checks the sources as one program. The results are in the order of the sources. */
-export async function checkSources(sources: readonly Source[], settings: LintSettings): Promise<CheckedSource[]> {
+/** Checks the sources as one program. The files are in the order of the sources. */
+export async function checkSources(sources: readonly Source[], settings: LintSettings): Promise<Checked> {
   const program: Program = { modules: [], settings };
   const parsed: (Module | string | undefined)[] = [];
   const pending = sources.entries();
@@ -42,11 +51,12 @@ export async function checkSources(sources: readonly Source[], settings: LintSet
       addTo(problems, match.at.module, problemOf(rule, match));
     }
   }
-  return sources.map(({ path }, at) => {
+  const files = sources.map(({ path }, at) => {
     const module = parsed[at];
     if (typeof module === "string") return { path, problems: [], unparsed: module };
     return { path, problems: (module && problems.get(module)?.sort(byPosition)) ?? [] };
   });
+  return { files, lacksTools: hasModelCalls(program) && !hasTools(program) };
 }
 
 /** A string says why the file could not be parsed. */
@@ -54,9 +64,8 @@ async function moduleFrom({ path, text }: Source, program: Program): Promise<Mod
   const written = languageOf(path);
   if (!written || (written === "json" && !TOOLS_IN_JSON.test(text))) return undefined;
   const language = written === "json" ? "JavaScript" : written;
-  const root = await parse(language, text);
-  const line = syntaxErrorIn(root);
-  if (line !== undefined) return `a syntax error on line ${line}`;
+  const root = await parseWhole(language, text);
+  if (typeof root === "number") return `a syntax error on line ${root}`;
   try {
     return translate(program, path, language, root);
   } catch (error) {

@@ -43,12 +43,12 @@ export interface LintReport extends Report<LintItem> {
 
 export async function lint(found: Sources, config: LintConfig, baseline?: Baseline): Promise<LintReport> {
   const ids = [...BUILT_IN_RULES, ...config.invariants].map(({ id }) => id);
-  const checked = await checkSources(found.sources, config);
+  const { files, lacksTools } = await checkSources(found.sources, config);
   const items = found.unread.map(({ path, reason }) => itemOf(path, [], reason));
   let suppressed = 0;
   let baselined = 0;
 
-  for (const [index, { problems, unparsed }] of checked.entries()) {
+  for (const [index, { problems, unparsed }] of files.entries()) {
     const source = found.sources[index] as Source;
     const all = [...problems, ...(await invariantProblems(source, config.invariants))];
     const comments = await suppress(source, all, ids);
@@ -69,8 +69,16 @@ export async function lint(found: Sources, config: LintConfig, baseline?: Baseli
     ]),
   );
   const report = { ...buildReport("lint", items), rules, suppressed, baselined };
-  const reason = whyIncomplete(found, config);
-  return reason ? withGap(report, reason) : report;
+  const gaps = [whyIncomplete(found, config), lacksTools && found.hasFolder && whyNoTools(config)];
+  return gaps.reduce((whole, gap) => (gap ? withGap(whole, gap) : whole), report);
+}
+
+function whyNoTools({ toolFunctions }: LintConfig): string | undefined {
+  if (toolFunctions?.length === 0) return undefined;
+  const fix = toolFunctions
+    ? "No function has a name that `lint.toolFunctions` gives."
+    : "Name their functions in `lint.toolFunctions`, or set it to [] if there are none.";
+  return `Model calls were found, but no tool, so the rules for tools checked nothing. ${fix}`;
 }
 
 function whyIncomplete({ sources, isWholeProject }: Sources, { invariants, levels }: LintConfig): string | undefined {

@@ -17,6 +17,8 @@ export interface LintSettings {
   outerTimeout?: number | undefined;
   /** The user's own functions that call a model, such as `ask` or `llm.ask`. */
   modelFunctions: readonly string[];
+  /** The user's own functions that a model calls as tools. An empty list says that there are none. */
+  toolFunctions?: readonly string[] | undefined;
 }
 
 /** Both count from 1. The column is in UTF-16 units. */

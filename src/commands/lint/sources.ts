@@ -15,6 +15,8 @@ export interface Sources {
   unread: Walk["unreadable"];
   /** The paths take in the whole working folder, not just the files of one commit, say. */
   isWholeProject: boolean;
+  /** A folder was searched. Files that are named one by one may be any part of a project. */
+  hasFolder: boolean;
 }
 
 export function readSources(paths: string[], ignore: string[]): Sources {
@@ -40,7 +42,8 @@ export function readSources(paths: string[], ignore: string[]): Sources {
       unread.push({ path, reason: whyUnreadable(error) });
     }
   }
-  return { sources, unread, isWholeProject: paths.some((path) => contains(path, ".")) };
+  const isWholeProject = paths.some((path) => contains(path, "."));
+  return { sources, unread, isWholeProject, hasFolder: files.some((path) => !named.has(path)) };
 }
 
 /** For patterns in the language of `.gitignore`, which start from the working folder. */

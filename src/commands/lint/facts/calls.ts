@@ -130,9 +130,14 @@ export const runBy = memoize((node: Node): Node[] => {
 
 export const callsRunBy = memoize((node: Node) => runBy(node).filter(({ kind }) => kind === "call"), []);
 
+export const awaitedBy = memoize((node: Node) => callsRunBy(node).filter(isAwaited), []);
+
+/** How many calls deep a question about one tool, handler or loop is followed. */
+export const DEEPEST_CALL = 30;
+
 /** The node, and the functions that it calls, directly or not. */
 export const reachOf = memoize(
-  (node: Node): Node[] => explore([node], (one) => callsRunBy(one).filter(isAwaited).flatMap(targetsOf)),
+  (node: Node): Node[] => explore([node], (one) => awaitedBy(one).flatMap(targetsOf), DEEPEST_CALL),
   [],
 );
 

@@ -52,7 +52,11 @@ function valuesGiven(at: Node, guarded: Node): Node[] {
   const assigned = own(at).filter(
     (node) => node.kind === "assign" && node.name !== "+=" && (replaces(node) || pathOf(node.kids[0]) === "ctx.body"),
   );
-  if (assigned.length > 0) return assigned.flatMap(({ kids }) => kids.slice(1));
+  // The cause may be added to the value afterwards.
+  const extended = own(at).filter(
+    (node) => node.name === "+=" && assigned.some((one) => variableOf(one) === variableOf(node)),
+  );
+  if (assigned.length > 0) return [...assigned, ...extended].flatMap(({ kids }) => kids.slice(1));
   if (!own(guarded).some(({ kind }) => kind === "return")) {
     // The variable keeps what it held before the `try`.
     const earlier = own(guarded).flatMap((node) => (node.kind === "assign" ? (variableOf(node)?.writes ?? []) : []));

@@ -1,5 +1,5 @@
-import { contains, isCall, type Node, receiverOf, snakeCase, within } from "../syntax/tree.ts";
-import { argumentsFor, callsRunBy, runBy, targetsOf } from "./calls.ts";
+import { argumentsOf, contains, isCall, isLiteral, type Node, receiverOf, snakeCase, within } from "../syntax/tree.ts";
+import { argumentsFor, callsRunBy, functionsOf, isLog, runBy, targetsOf } from "./calls.ts";
 import { isCapped, isCounter, isMadeFromCapped, isOrdering } from "./lengths.ts";
 import { isRetry, type Loop, listMeasuredBy } from "./loops.ts";
 import { functionsToModel, isModelCall, leadsToModel } from "./models.ts";
@@ -11,9 +11,12 @@ export const CLOCK = /^(Date|performance)\.now$|(^|\.)(time|monotonic|perf_count
 const SPENDS = /budget|quota|allowance|(^|\.)spend\w*$/i;
 const WAITS =
   /^(input|raw_input|prompt|readline|fgets|fscanf|stream_get_line|click\.prompt)$|\.(question|readline|prompt(_async)?|input|recv|receive\w*|accept|b[lr]pop|dequeue|consume|poll)$|(Prompt|Confirm)\.ask$|(queue|inbox)\.get$/i;
+const ASKS_PERSON = /(get|read|ask|prompt|wait)\w*(user|human)_?(input|reply|feedback)$|ask_?(user|human)$/i;
 /** Items that arrive over time, each from a person or another system. */
 const INPUT_STREAM =
   /^(rl|readline|stdin|websocket|ws|socket|consumer|subscription)$|createInterface$|\.(iter_(text|json)|listen|subscribe)$/i;
+
+const TOOL_SETTING = /^\$?(\w*tools|functions|tool_?choice|function_call)$/i;
 
 /** Lists whose length the programmer sets, not the input. */
 const FIXED_LISTS =
@@ -26,19 +29,38 @@ const TOOL_CALL = /^((tool|function)_)?call$/;
 
 /** The conditions that can end the loop, in it or in the functions on its way to the model. */
 function exitsOf({ at, body }: Loop): Node[] {
+  // A loop is also left by setting what its condition reads, as in `done = true`.
+  const flags = at.name === "while" ? within(at.kids[0]).flatMap((part) => variableOf(part)?.writes ?? []) : [];
   const leaves = (node: Node): boolean =>
     within(node).some(
       (inner) =>
         /^(break|return|throw)$/.test(inner.kind) ||
         isCall(inner, /^(exit|die|abort|sys\.exit)$/) ||
+        (inner.name !== "+=" && flags.includes(inner)) ||
         leadsToModel(inner),
     );
   const helpers = functionsToModel(body).flatMap((way) => [way, ...callsRunBy(way).flatMap(targetsOf)]);
   const guards = [...new Set(helpers)].flatMap((one) =>
-    runBy(one).filter((node) => node.kind === "if" && leaves(node)),
+    runBy(one).filter((node) => node.kind === "if" && (leaves(node) || withholdsTools(node))),
   );
-  return [...(at.kind === "loop" && at.name === "while" ? [at] : []), ...guards].flatMap(({ kids }) =>
+  const conditions = [...(at.kind === "loop" && at.name === "while" ? [at] : []), ...guards].flatMap(({ kids }) =>
     kids.slice(0, 1),
+  );
+  // A comparison may have a name of its own, as in `isLast = depth >= 5`.
+  const named = conditions.flatMap(within).flatMap((part) => (part.kind === "name" ? valuesOf(part) : []));
+  return [...conditions, ...named.filter(({ kind }) => kind === "op")];
+}
+
+/** Whether a choice decides if the model may ask for a tool. One that may not gives its answer, which ends the loop. */
+function withholdsTools(choice: Node): boolean {
+  const holder = choice.parent?.kind === "assign" ? choice.parent.kids[0] : choice.parent;
+  const branches = choice.kids.slice(1).flatMap(within);
+  const settings = branches.filter(
+    (node) => node.kind === "field" || (node.parent?.kind === "assign" && node.parent.kids[0] === node),
+  );
+  return (
+    [holder, ...settings].some((node) => TOOL_SETTING.test(node?.name ?? "")) ||
+    branches.some(({ kind, name }) => kind === "text" && name === "none")
   );
 }
 
@@ -115,8 +137,35 @@ export function mayBeBounded(loop: Loop): boolean {
       isProvidersBatch(collection) ||
       isMadeFromCapped(collection)
     );
-  const tested = at.kind === "loop" ? within(at.kids[0]) : [];
-  return tested.flatMap(valuesOf).some((value) => isCall(value, /(^|\.)a?next$/));
+  // A function that is known only by its object's name may be another class's.
+  if (at.kind === "call") return functionsOf(at.kids[0]).length === 0;
+  const isDriven = within(at.kids[0])
+    .flatMap(valuesOf)
+    .some((value) => isCall(value, /(^|\.)a?next$/));
+  return isDriven || handsOverCounter(loop) || mayWait(loop);
+}
+
+/** Whether the loop counts its turns and gives the count to a function, which may put an end to it. */
+function handsOverCounter({ body }: Loop): boolean {
+  const isStepped = (node: Node): boolean =>
+    variableOf(node)?.writes.some(
+      (write) => contains(body, write) && write.name === "+=" && isLiteral(write.kids[1], /^1$/),
+    ) ?? false;
+  const valuesGiven = (call: Node): Node[] =>
+    argumentsOf(call)
+      .flatMap((value) => (value.kind === "object" ? value.kids : [value]))
+      .flatMap((value) => (value.kind === "field" ? value.kids : [value]));
+  return callsRunBy(body).some((call) => !isLog(call) && valuesGiven(call).some(isStepped));
+}
+
+/** Whether the loop waits for a person or a message somewhere, though perhaps not in each turn. */
+function mayWait({ body }: Loop): boolean {
+  const own = callsRunBy(body);
+  return [...own, ...own.flatMap(targetsOf).flatMap(callsRunBy)].some(waits);
+}
+
+function waits(call: Node): boolean {
+  return (WAITS.test(call.name) || ASKS_PERSON.test(call.name)) && !leadsToModel(call);
 }
 
 /** Whether the items are agents or models, which a program is set up with, or the calls of one reply. */
@@ -132,14 +181,14 @@ function isNotOverData({ at, body, collection, work }: Loop): boolean {
   );
 }
 
-/** The prompts that a framework hands to a model's own class, which must answer every one. */
+/** The prompts that a model's own class is handed, which must answer every one. */
 function isProvidersBatch(collection: Node): boolean {
   return valuesOf(collection).some(
     ({ kind, name, scope }) =>
       kind === "param" &&
-      /prompts$/.test(name) &&
+      /prompts$|inputs$|batch/.test(name) &&
       scope.parent?.kind === "class" &&
-      /LLM|Model/.test(scope.parent.type),
+      /LLM|(?<!Base)Model/.test(`${scope.parent.name} ${scope.parent.type}`),
   );
 }
 
@@ -170,7 +219,6 @@ export function waitsEachTurn({ at, body, collection }: Loop): boolean {
     return above === body;
   };
   const calls = callsRunBy(body).filter(isEveryTurn);
-  const waits = (call: Node): boolean => WAITS.test(call.name) && !isModelCall(call) && !leadsToModel(call);
   const helpers = calls
     .filter((call) => !leadsToModel(call))
     .flatMap(targetsOf)

@@ -11,7 +11,7 @@ import {
   receiverOf,
   within,
 } from "../syntax/tree.ts";
-import { callsRunBy, enclosingFunction, runBy, targetsOf } from "./calls.ts";
+import { callsRunBy, enclosingFunction, isAwaited, runBy, targetsOf } from "./calls.ts";
 import { CLOCK, isBudgetCall } from "./ceilings.ts";
 import { ingredientsOf, numberOf, sourcesOf } from "./flow.ts";
 import { clientOf } from "./http.ts";
@@ -135,19 +135,57 @@ export function mayInheritDeadline(method: Node): boolean {
   return owner !== undefined && withBases(owner).slice(1).some(timesMethods);
 }
 
-/** The deadlines on a call, given the functions that lead to it. */
-export function deadlinesOf(call: Node, functions: readonly Node[]): Deadline[] {
-  const outerCalls = functions
-    .flatMap(callsRunBy)
-    .filter((outer) => targetsOf(outer).some((target) => functions.includes(target)));
+export function shortestOf(deadlines: readonly Deadline[]): number {
+  return Math.min(...deadlines.map(({ seconds }) => seconds ?? 0));
+}
+
+/** A call that a handler or a tool waits for. */
+interface Wait {
+  call: Node;
+  /** The handler or tool that gives it the most time, and the deadlines that it then has. */
+  root: Node;
+  deadlines: Deadline[];
+}
+
+/** Goes down from all the roots at once, and takes the deadlines along, to the calls that `isWanted` picks. */
+export function waitsBelow(
+  roots: readonly Node[],
+  next: (call: Node) => Node[],
+  isWanted: (call: Node) => boolean,
+): Wait[] {
+  const loosest = new Map(roots.map((root) => [root, { root, seconds: Number.POSITIVE_INFINITY }]));
+  const waits = new Map<Node, Wait>();
+  // A function is visited again only when a way to it is found that gives it more time.
+  const pending = [...loosest];
+  for (const [fn, { root, seconds: given }] of pending) {
+    for (const call of callsRunBy(fn)) {
+      const callees = isAwaited(call) ? next(call) : [];
+      if (callees.length === 0 && !isWanted(call)) continue;
+      const around = [...wrapperDeadlines(call), ...[fn, enclosingFunction(call)].flatMap(functionDeadlines)];
+      const seconds = Math.min(given, shortestOf(around));
+      if (isWanted(call)) {
+        const deadlines = deadlinesOf(call, Number.isFinite(seconds) ? [{ seconds }] : []);
+        waits.set(call, { call, root, deadlines });
+      }
+      for (const callee of callees) {
+        if ((loosest.get(callee)?.seconds ?? -1) >= seconds) continue;
+        loosest.set(callee, { root, seconds });
+        pending.push([callee, { root, seconds }]);
+      }
+    }
+  }
+  return [...waits.values()];
+}
+
+function deadlinesOf(call: Node, outer: readonly Deadline[]): Deadline[] {
   const found = [
+    ...outer,
     ...ownDeadlines(call),
     // The user's own function may set one on the request that it makes.
     ...callsBehind(call)
       .filter((inner) => clientOf(inner) || isModelCall(inner))
       .flatMap((inner) => ownDeadlines(inner)),
-    ...[call, ...outerCalls].flatMap(wrapperDeadlines),
-    ...[...new Set([...functions, enclosingFunction(call), call.module.root])].flatMap(functionDeadlines),
+    ...functionDeadlines(call.module.root),
   ];
 
   if (found.length > 0) return found;

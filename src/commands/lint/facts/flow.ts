@@ -1,3 +1,4 @@
+import { addTo } from "../../../core/index.ts";
 import { argumentsOf, isCall, kidsOf, type Node, receiverOf } from "../syntax/tree.ts";
 import { argumentsFor, CONSTRUCTORS, callbacksOf, callersOf, isInline, paramFor, targetsOf } from "./calls.ts";
 import { explore, memoize } from "./memoize.ts";
@@ -15,11 +16,12 @@ interface FlowOptions {
   endsAt?(node: Node): boolean;
 }
 
-/** Forwards: the nodes that a value, or something made from it, gets to. */
-export function flowOf(source: Node, { exact = false, endsAt }: FlowOptions = {}): Node[] {
+/** Forwards: the nodes that the values, or something made from them, get to. */
+export function flowOf(sources: readonly Node[], { exact = false, endsAt }: FlowOptions = {}): Node[] {
   // A value that entered a function by one call leaves it by that call, and not by all the others.
   const entries = new Map<Node, Node[]>();
   const returned = new Set<Node>();
+  const starts = new Set(sources);
 
   const intoCall = (call: Node, value: Node): (Node | undefined)[] => {
     if (value === call.kids[0]) return exact ? [] : [call];
@@ -27,7 +29,7 @@ export function flowOf(source: Node, { exact = false, endsAt }: FlowOptions = {}
     if (call.name === "resolve") return [variableOf(call.kids[0])?.owner.parent];
     const targets = targetsOf(call).filter(({ name }) => !CONSTRUCTORS.includes(name));
     const params = targets.flatMap((target) => paramFor(call, value, target) ?? []);
-    for (const { scope } of params) entries.set(scope, [...(entries.get(scope) ?? []), call]);
+    for (const { scope } of params) addTo(entries, scope, call);
     if (params.length > 0) return params.some(({ scope }) => returned.has(scope)) ? [...params, call] : params;
     if (exact || MEASURES.test(call.name)) return [];
     const callbackParams = /^(array_map|map)$/.test(call.name) ? firstParams(call) : [];
@@ -39,16 +41,16 @@ export function flowOf(source: Node, { exact = false, endsAt }: FlowOptions = {}
     return isInline(fn) && fn.parent ? [fn.parent] : (entries.get(fn) ?? callersOf(fn));
   };
 
-  return explore([source], (node) => {
+  return explore(starts, (node) => {
     const { parent } = node;
-    if (!parent || (node !== source && endsAt?.(node))) return [];
+    if (!parent || (!starts.has(node) && endsAt?.(node))) return [];
     if (node.kind === "param" || node.kind === "catch") return readsOf(node);
     switch (parent.kind) {
       case "assign":
         if (node !== parent.kids[1]) return [];
         return [parent, ...(variableOf(parent) ? readsOf(parent) : exact ? [] : (holderOf(node)?.reads ?? []))];
       case "return":
-        return [parent, ...outOf(parent.scope)];
+        return endsAt?.(parent) ? [parent] : [parent, ...outOf(parent.scope)];
       case "call":
         return intoCall(parent, node);
       case "member":

@@ -1,9 +1,12 @@
+import { closure } from "../../../core/index.ts";
 import {
+  ancestors,
   argumentsOf,
   decoratorsOf,
   every,
   fieldOf,
   isCall,
+  keyOf,
   kidsOf,
   type Module,
   type Node,
@@ -11,11 +14,11 @@ import {
   pathOf,
   within,
 } from "../syntax/tree.ts";
-import { enclosingFunction, functionsOf, runBy } from "./calls.ts";
+import { callersOf, enclosingFunction, functionsOf, runBy } from "./calls.ts";
 import { ingredientsOf, staticTextOf } from "./flow.ts";
 import { clientOf } from "./http.ts";
 import { memoize } from "./memoize.ts";
-import { functionsToModel, isModelCall, modelWorkIn } from "./models.ts";
+import { isModelCall, modelWorkIn, nextToModel } from "./models.ts";
 
 /** A function that answers a web request, or the top level of a PHP page. */
 export interface Handler {
@@ -26,7 +29,8 @@ export interface Handler {
 
 const ROUTES =
   /(^|\.)(get|post|put|patch|delete|all|any|route|api_route|add_(get|post|route|url_rule|api_route)|api_view|require_POST|require_http_methods|csrf_exempt)$/i;
-const SERVES = /(^|\.)(createServer|serve|onRequest|defineEventHandler|register_rest_route)$/;
+const SERVES =
+  /(^|\.)(createServer|serve|onRequest|defineEventHandler|register_rest_route)$|[pP]rocedure\.(.*\.)?(query|mutation)$|^createServerFn\..*handler$/;
 const HANDLER_NAME = /^(do_)?(GET|POST|PUT|PATCH|DELETE)$|^lambda_handler$/;
 const PASSES_ON = /proxy|^(forward|relay|handle)/i;
 const WEB_LIBRARY = /^(django|rest_framework|aiohttp|starlette|fastapi|sanic|flask|tornado|quart)/;
@@ -51,16 +55,33 @@ function declared(fn: Node): Handler[] {
   const names = within(decorator).map((node) => node.name);
   if (decorator) return [{ fn, route: names.join(" ") }];
   const name = fn.name || pathOf(fn.parent?.kids[0]);
-  return HANDLER_NAME.test(name) || takesRequest(fn) ? [{ fn, route: name }] : [];
+  return HANDLER_NAME.test(name) || takesRequest(fn, name) || isServerAction(fn) ? [{ fn, route: name }] : [];
 }
 
-function takesRequest(fn: Node): boolean {
+const saysUseServer = memoize(
+  (fn: Node) => kidsOf(fn.kids.at(-1) ?? fn, "text").some(({ name }) => name === "use server"),
+  false,
+);
+
+/** React runs it for a request from the browser: a function that says "use server", or what such a file exports. */
+function isServerAction(fn: Node): boolean {
+  const { root } = fn.module;
+  if (saysUseServer(fn)) return fn !== root;
+  if (fn.scope !== root || fn.parent?.kind === "class" || !saysUseServer(root)) return false;
+  // One that its own file never calls is exported by name further down.
+  return (
+    ancestors(fn).some(({ name }) => name === "export") || callersOf(fn).every(({ module }) => module !== fn.module)
+  );
+}
+
+function takesRequest(fn: Node, name: string): boolean {
   const params = kidsOf(fn, "param");
-  const names = params.map(({ name }) => name).join();
+  const names = params.map((param) => param.name).join();
   const owner = fn.parent?.kind === "class" ? fn.parent : undefined;
   if (fn.module.family === "js") {
     return (
       /^_?(req|request),(res|response|reply)\b/.test(names) ||
+      (/^(action|loader)$/.test(name) && runBy(fn).some((node) => keyOf(node) === "request")) ||
       (fn.name === "fetch" && /^req(uest)?(,env|$)/.test(names))
     );
   }
@@ -97,10 +118,16 @@ export const handlersOf = memoize(({ modules }: Program): Handler[] => {
   return [...routes].filter(([fn]) => modelWorkIn(fn).length > 0).map(([fn, route]) => ({ fn, route }));
 }, []);
 
+/** The handlers, and the functions on their ways to a model. */
+export const functionsInRequests = memoize((program: Program): Set<Node> => {
+  const handlers = handlersOf(program).map(({ fn }) => fn);
+  return new Set(closure(handlers, (fn) => modelWorkIn(fn).flatMap(nextToModel)));
+}, new Set<Node>());
+
 /** The handlers, and functions named like `forward` or `relay`, whose server may not be among the sources. */
 export const proxiesOf = memoize((program: Program): Handler[] => {
   const handlers = handlersOf(program);
-  const served = new Set(handlers.flatMap(({ fn }) => functionsToModel(fn)));
+  const served = functionsInRequests(program);
   const others = every(program, "function").filter(
     (fn) =>
       PASSES_ON.test(fn.name) &&
@@ -113,7 +140,7 @@ export const proxiesOf = memoize((program: Program): Handler[] => {
 }, []);
 
 /** Whether a value is taken from the request that the handler answers. */
-export function isFromRequest(value: Node, { fn }: Handler): boolean {
+export function isFromRequest(value: Node, { fn }: Pick<Handler, "fn">): boolean {
   return ingredientsOf([value], (node) => isModelCall(node) || clientOf(node) !== undefined).some(
     (node) =>
       (node.kind === "param" && (node.scope === fn || /^(chunk|data)$/.test(node.name))) ||

@@ -5,6 +5,7 @@ import { listMeasuredBy } from "./loops.ts";
 import { memoize } from "./memoize.ts";
 import { leadsToModel } from "./models.ts";
 import { option } from "./options.ts";
+import { isLimitedBySchema } from "./schema-limits.ts";
 import { isConstant, resultsOf, valuesOf } from "./values.ts";
 import { addedTo, allReadsOf, readsOf, variableOf } from "./variables.ts";
 
@@ -20,7 +21,7 @@ export function isOrdering({ kind, name }: Node): boolean {
 /** Whether a list has a length that the source limits. */
 export const isCapped = memoize((list: Node): boolean => {
   const [first, second] = list.kids;
-  if (isGuarded(list)) return true;
+  if (isGuarded(list) || isLimitedBySchema(list)) return true;
   if (addedTo(list).some(isAddedWithoutLimit)) return false;
   switch (list.kind) {
     case "list":

@@ -1,9 +1,11 @@
 import {
   ancestors,
   argumentsOf,
+  closest,
   contains,
   every,
   isCall,
+  isLeftAfter,
   lastName,
   type Node,
   type Program,
@@ -11,8 +13,10 @@ import {
   within,
 } from "../syntax/tree.ts";
 import { argumentsFor, callbacksOf, callersOf, callsRunBy, enclosingFunction, targetsOf } from "./calls.ts";
+import { sourcesOf } from "./flow.ts";
 import { memoize } from "./memoize.ts";
 import { isModelCall, leadsToModel, modelWorkIn } from "./models.ts";
+import { option } from "./options.ts";
 import { valuesOf } from "./values.ts";
 
 /** Anything that repeats model calls: a loop, a `map` and its kin, or recursion. */
@@ -27,14 +31,39 @@ export interface Loop {
 }
 
 const METHODS = /\.(map|flatMap|forEach|each|reduce|filter|transform|mapWithKeys|starmap|imap)$/;
+const STREAM_END = /^(finish_?reason|stop_?reason|message_stop|\[DONE\]|response\.completed)$/i;
 const FUNCTIONS = /^(map|array_map|array_walk|array_reduce|array_filter|pMap|Array\.from)$/;
 
 function fromStatement(loop: Node): Loop[] {
   const [head, body] = loop.kids;
   if (!head || !body) return [];
-  if (loop.name === "while") return [{ at: loop, body: loop, collection: indexed(head), work: modelWorkIn(loop) }];
+  const repeated = (node: Node): Node[] => modelWorkIn(node).filter((call) => !isLastTurn(call, loop));
+  if (loop.name === "while") return [{ at: loop, body: loop, collection: indexed(head), work: repeated(loop) }];
   const collection = within(head).find(({ kind }) => kind === "element")?.kids[0];
-  return [{ at: loop, body, collection, work: modelWorkIn(body) }];
+  // One reply is only so long, and what is done for some of its chunks is done for its end or its tool calls.
+  const isReply = collection !== undefined && isStreamedReply(collection);
+  const work = repeated(body).filter((call) => !(isReply && contains(body, closest(call, "if") ?? loop)));
+  return [{ at: loop, body, collection, work }];
+}
+
+function isStreamedReply(collection: Node): boolean {
+  const wholes = [collection, ...(collection.kind === "member" ? collection.kids : [])];
+  return wholes
+    .flatMap(sourcesOf)
+    .some((source) => isModelCall(source) && (/stream/i.test(source.name) || option(source, /^stream$/)));
+}
+
+/** Whether a call is made only as the loop ends: just before it is left, or for the last chunk of a stream. */
+function isLastTurn(call: Node, loop: Node): boolean {
+  const around = ancestors(call).filter((above) => above !== loop && contains(loop, above));
+  if (around.some(({ kind }) => kind === "loop" || kind === "function")) return false;
+  const isAtEnd = ({ kind, kids: [test] }: Node): boolean =>
+    kind === "if" &&
+    !contains(test, call) &&
+    loop.name === "each" &&
+    within(test).some(({ name }) => STREAM_END.test(name));
+  // A `catch` may lead to another turn.
+  return around.some(isAtEnd) || (isLeftAfter(call) && !around.some(({ kind }) => kind === "try"));
 }
 
 /** The list whose length a node is. */

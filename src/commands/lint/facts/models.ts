@@ -1,4 +1,4 @@
-import { closure } from "../../../core/index.ts";
+import { addTo, closure } from "../../../core/index.ts";
 import {
   ancestors,
   argumentsOf,
@@ -10,9 +10,11 @@ import {
   type Node,
   type Program,
   receiverOf,
+  snakeCase,
   within,
 } from "../syntax/tree.ts";
-import { callersOf, callsRunBy, enclosingFunction, isAwaited, reachOf, targetsOf } from "./calls.ts";
+import { callersOf, callsRunBy, DEEPEST_CALL, enclosingFunction, isAwaited, reachOf, targetsOf } from "./calls.ts";
+import { implementationsOf } from "./dispatch.ts";
 import { staticTextOf } from "./flow.ts";
 import { clientOf, urlOf } from "./http.ts";
 import { explore, memoize } from "./memoize.ts";
@@ -41,6 +43,9 @@ const RUNNER_CLASS =
 const HELPER =
   /^_?((ask|call|prompt)_?(the_?)?model|(ask|call|query|prompt|invoke|run|send_?to|chat_?with)_?(the_?)?(llm|(chat)?gpt|claude|openai|gemini|ollama)|(ask|call)_?ai|llm_?(call|chat|complete|ask|generate))(_?(api|a?sync))?$/i;
 const PROMPT_KEY = /^(messages|prompt|input|contents)$/;
+/** Keys that a stored message or answer has, and a request to a model has not. */
+const COLUMN =
+  /^(role|response|output|answer|reply|status|title|cost|(total_|input_|output_)?tokens(_used)?|(user|owner|team|thread)_id|\w+_at)$/;
 export const TOOLS_KEY = /^(tools|functions|tool_?config)$/i;
 
 /** Whether the call itself asks a model, through an SDK, a framework, plain HTTP or a function named in the config. */
@@ -52,6 +57,7 @@ export const isModelCall = memoize((call: Node): boolean => {
   if (clientOf(call)) return isModelRequest(call);
   if (isHelperCall(call)) return true;
   if (targetsOf(call).length > 0) return passesEndpoint(call);
+  if (storesRecord(call)) return false;
   if (ALWAYS_MODEL_CALL.test(name) || IN_LIBRARY.test(qualifiedName(call))) return true;
   const method = lastName(name);
   if (/\.(messages|responses)\.(create|stream|parse)$/.test(name) && option(call, /^(model|max_?tokens)$/i))
@@ -61,6 +67,15 @@ export const isModelCall = memoize((call: Node): boolean => {
   }
   return RUNS.test(method) && isRunner(call);
 }, false);
+
+/** Whether it is the `create` of a database's table, such as `$thread->messages()->create([…])`, by what it is given. */
+function storesRecord(call: Node): boolean {
+  if (!/\.a?create$/.test(call.name) || /openai|anthropic/i.test(qualifiedName(call))) return false;
+  const { entries, unknown } = ownOptions(call);
+  const keys = entries.map(({ key }) => snakeCase(key));
+  if (keys.some((key) => COLUMN.test(key))) return true;
+  return keys.length > 0 && unknown.length === 0 && !keys.some((key) => PROMPT_KEY.test(key));
+}
 
 /** A call such as `askLlm(prompt)`, where only the name says that it asks a model. */
 export function isHelperCall(call: Node): boolean {
@@ -74,7 +89,8 @@ export function callsBehind(call: Node): Node[] {
   return targetsOf(call).flatMap(reachOf).flatMap(callsRunBy);
 }
 
-function isNamed(path: string, own: string): boolean {
+/** Whether a dotted path is one that the config names, in the way of any language. */
+export function isNamed(path: string, own: string): boolean {
   const wanted = own
     .replace(/->|::|\\/g, ".")
     .replace(/[$()]/g, "")
@@ -147,25 +163,57 @@ function passesEndpoint(call: Node): boolean {
   return hasEndpoint && reachOf(call).flatMap(callsRunBy).some(clientOf);
 }
 
-/** Model calls, and the calls of functions that lead to one. */
-const leadingCalls = memoize(
-  (program: Program) =>
-    new Set(
-      closure(every(program, "call").filter(isModelCall), (call) =>
-        [...callersOf(call.scope), ...callersOf(enclosingFunction(call))].filter(isAwaited),
-      ),
-    ),
-  new Set<Node>(),
-);
+const modelCallsIn = memoize((program: Program) => every(program, "call").filter(isModelCall), []);
+
+export function hasModelCalls(program: Program): boolean {
+  return modelCallsIn(program).length > 0;
+}
+
+/** Model calls, and the calls that lead to one. */
+function callsLeadingToModel(program: Program, callersTo: (fn: Node) => Node[]): Node[] {
+  const hostsOf = (call: Node): Node[] => [call.scope, enclosingFunction(call)];
+  const calls = modelCallsIn(program);
+  const hosts = closure(calls.flatMap(hostsOf), (fn) => callersTo(fn).filter(isAwaited).flatMap(hostsOf));
+  return [...calls, ...hosts.flatMap(callersTo).filter(isAwaited)];
+}
+
+const MOST_IMPLEMENTATIONS = 40;
+
+/** For a call on an object that is chosen at run time, the methods which it may run that lead to a model. */
+const providersByCall = memoize((program: Program) => {
+  const methods = new Map<string, Node[]>();
+  for (const host of new Set(callsLeadingToModel(program, callersOf).map(enclosingFunction))) {
+    if (host.parent?.kind === "class") addTo(methods, host.name, host);
+  }
+  const providers = new Map<Node, Node[]>();
+  for (const call of every(program, "call")) {
+    const namesakes = methods.get(lastName(call.name))?.slice(0, MOST_IMPLEMENTATIONS);
+    if (namesakes && !isModelCall(call)) providers.set(call, implementationsOf(call, namesakes));
+  }
+  return providers;
+}, new Map<Node, Node[]>());
+
+export function providersOf(call: Node): Node[] {
+  return providersByCall(call.module.program).get(call) ?? [];
+}
+
+/** The functions that come after a call on its way to a model. */
+export function nextToModel(call: Node): Node[] {
+  return isModelCall(call) ? [] : [...targetsOf(call), ...providersOf(call)];
+}
+
+const leadingCalls = memoize((program: Program) => {
+  const callers = new Map<Node, Node[]>();
+  for (const [call, methods] of providersByCall(program)) for (const method of methods) addTo(callers, method, call);
+  return new Set(callsLeadingToModel(program, (fn) => [...callersOf(fn), ...(callers.get(fn) ?? [])]));
+}, new Set<Node>());
 
 export function leadsToModel(call: Node): boolean {
   return leadingCalls(call.module.program).has(call);
 }
 
 /** The calls that a node runs which ask a model, directly or not. */
-export function modelWorkIn(node: Node): Node[] {
-  return callsRunBy(node).filter(leadsToModel);
-}
+export const modelWorkIn = memoize((node: Node) => callsRunBy(node).filter(leadsToModel), []);
 
 /** Each function on the way may branch around the model call, so beyond this many a finding is only a warning. */
 const NEAR_FUNCTIONS = 3;
@@ -173,15 +221,14 @@ const NEAR_FUNCTIONS = 3;
 export function isFarFromModel(calls: Node[]): boolean {
   let reached = calls;
   for (let passed = 0; passed < NEAR_FUNCTIONS && !reached.some(isModelCall); passed++) {
-    reached = [...new Set(reached.flatMap(targetsOf))].flatMap(modelWorkIn);
+    reached = [...new Set(reached.flatMap(nextToModel))].flatMap(modelWorkIn);
   }
   return !reached.some(isModelCall);
 }
 
 /** The node, and the functions between it and the model calls that it leads to. */
 export const functionsToModel = memoize(
-  (node: Node) =>
-    explore([node], (one) => modelWorkIn(one).flatMap((call) => (isModelCall(call) ? [] : targetsOf(call)))),
+  (node: Node) => explore([node], (one) => modelWorkIn(one).flatMap(nextToModel), DEEPEST_CALL),
   [],
 );
 

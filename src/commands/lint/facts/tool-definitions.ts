@@ -17,7 +17,8 @@ import {
 import { functionsOf, wrappedFunctionsOf } from "./calls.ts";
 import { flowOf, staticTextOf } from "./flow.ts";
 import { explore, memoize } from "./memoize.ts";
-import { memberOf, valuesOf } from "./values.ts";
+import { statedBy } from "./tool-members.ts";
+import { memberOf, resultsOf, valuesOf, withBases } from "./values.ts";
 import { readsOf } from "./variables.ts";
 
 /** A tool as the model is told of it. */
@@ -38,12 +39,15 @@ const FACTORY =
   /(^|\.)(tool|registerTool|addTool|(create|define|dynamic|beta|betaZod|function_?)Tool|function_tool|(Dynamic|Structured|DynamicStructured|Function)Tool|Tool\.from_(function|defaults)|\w+Tool\.from_(function|defaults)|FunctionDeclaration|zodFunction)$/i;
 const SCHEMA_KEY = /^(parameters|input_?schema|args_schema|schema|inputs|parametersJsonSchema)$/i;
 const RUN_KEY = /^(execute|func|fn|function|coroutine|handler|run|invoke|callback)$/;
-const RUN_METHODS = ["_run", "_arun", "forward", "_call", "execute", "run", "handle", "__invoke"];
+const RUN_METHOD = /^_?a?(run|execute|call|invoke|forward|handler?)(_?async)?$|^__(call__|invoke)$/i;
+const MEMBER_SCHEMA_KEY = /^((param(eter)?s?|arg(ument)?s|input|json)_)?schema$|^(param(eter)?s|inputs)$/;
+const SPEC_KEY = /(^|_)(specs?|specification|definitions?|declaration|schema|metadata|manifest|info|function|tool)$/;
 
 function textIn(node: Node | undefined): string | undefined {
   // Pydantic wraps a default in `Field(…)`.
   const inner = node && isCall(node, /Field$/) ? (fieldOf(node, /^default$/) ?? node.kids[1]) : node;
-  return staticTextOf(inner) || undefined;
+  const getters = functionsOf(inner).flatMap(resultsOf);
+  return (getters.length > 0 ? getters : [inner]).map(staticTextOf).join(" ") || undefined;
 }
 
 function paramsOf(functions: Node[]): Node[] {
@@ -56,7 +60,7 @@ function docstringOf(fn: Node | undefined): string | undefined {
 }
 
 /** The name of the variable or key that a definition is stored under. */
-function labelOf({ parent }: Node): string {
+export function labelOf({ parent }: Node): string {
   if (parent?.kind === "call") return labelOf(parent);
   return parent?.kind === "field" ? parent.name : parent?.kind === "assign" ? lastName(pathOf(parent.kids[0])) : "";
 }
@@ -72,20 +76,33 @@ function isKeptAsTool(object: Node): boolean {
   return holders.some((holder) => holder && /tools?$/i.test(labelOf(holder)));
 }
 
+/** JSON Schema, or a schema of zod, TypeBox, Valibot or Pydantic. */
+function isToolSchema(schema: Node): boolean {
+  return valuesOf(schema).some(
+    (value) =>
+      fieldOf(value, /^properties$/) ||
+      isCall(value, /^z\.|\.object$|json_?schema$/i) ||
+      (value.kind === "class" && /BaseModel/.test(value.type)),
+  );
+}
+
+/** The call that an object is given to says what it is: a tool, or a step of a workflow. */
+function isReadByCall({ parent }: Node): boolean {
+  return isCall(parent, FACTORY) || isCall(parent, /createStep|createWorkflow/);
+}
+
 function fromObject(object: Node): ToolDefinition | undefined {
   const description = fieldOf(object, /^description$/);
   const schema = fieldOf(object, SCHEMA_KEY);
   const name = textIn(fieldOf(object, /^name$/));
   const functions = wrappedFunctionsOf(fieldOf(object, RUN_KEY));
   const isFunction = object.parent?.name === "function" || staticTextOf(fieldOf(object, /^type$/)) === "function";
-  const hasToolSchema =
-    fieldOf(object, /^input_?schema$/i) ||
-    (schema && valuesOf(schema).some((value) => fieldOf(value, /^properties$/) || /^z\./.test(value.name)));
+  const hasToolSchema = fieldOf(object, /^input_?schema$/i) || (schema && isToolSchema(schema));
   const isTool =
     (isFunction && name) ||
     (description && hasToolSchema && (name || functions.length > 0)) ||
     (description && name && functions.length > 0 && isKeptAsTool(object));
-  if (!isTool || isCall(object.parent, FACTORY) || isCall(object.parent, /createStep|createWorkflow/)) return undefined;
+  if (!isTool || isReadByCall(object)) return undefined;
   return {
     at: object,
     name: name ?? labelOf(object),
@@ -148,28 +165,52 @@ function fromDecorated(fn: Node): ToolDefinition | undefined {
   return decorator && fromFunction(fn, decorator);
 }
 
-function fromClass(owner: Node): ToolDefinition | undefined {
-  if (!/Tool(Interface)?\b/.test(owner.type)) return undefined;
-  const setting = (key: string): Node | undefined =>
-    memberOf(owner, key)
-      .map(({ kids }) => kids.at(-1))
-      .find(Boolean);
-  const functions = kidsOf(owner, "function").filter(({ name }) => RUN_METHODS.includes(name));
-  const schema = ["args_schema", "inputs", "schema"].flatMap((key) => setting(key) ?? []);
+/** The definitions that a class or an object gives of itself, as under `spec` or from `getDefinition()`. */
+function specsOf(holder: Node): ToolDefinition[] {
+  const parts = explore(statedBy(holder, SPEC_KEY), (node) =>
+    node.kind === "list" ? node.kids : [...valuesOf(node), fieldOf(node, /^function$/)],
+  );
+  const specs = parts.flatMap((part) => (part.kind === "object" ? (fromObject(part) ?? []) : []));
+  // An agent holds definitions too, and offers them to a model.
+  const isAgent = (): boolean =>
+    within(holder).some(({ kind, name }) => kind === "field" && /^(tools|functions)$/.test(name));
+  return specs.length > 0 && isAgent() ? [] : specs;
+}
+
+/** A class or an object that has a method to run it, and says what it is in fields or methods. */
+function fromMembers(holder: Node): ToolDefinition | undefined {
+  const isClass = holder.kind === "class";
+  const functions = holder.kids
+    .filter(({ kind, name }) => (kind === "function" || kind === "field") && RUN_METHOD.test(name))
+    .flatMap(functionsOf);
+  const hasToolBase = isClass && withBases(holder).some(({ type }) => /Tool(Interface)?\b/.test(type));
+  if ((functions.length === 0 && !hasToolBase) || isReadByCall(holder)) return undefined;
+  const label = isClass ? holder.name : labelOf(holder);
+  const [spec] = specsOf(holder);
+  // The spec is a definition of its own, and its description is judged there.
+  if (spec) return { ...spec, at: holder, description: undefined, functions };
+  const descriptions = statedBy(holder, /^description$/);
+  const schema = statedBy(holder, MEMBER_SCHEMA_KEY);
+  const isCalledTool = /tool$/i.test(label) || (!isClass && isKeptAsTool(holder));
+  const isTool =
+    hasToolBase ||
+    (descriptions.length > 0 && (schema.some(isToolSchema) || (isClass && isCalledTool))) ||
+    (isCalledTool && schema.some(isToolSchema));
+  if (!isTool) return undefined;
   return {
-    at: owner,
-    name: textIn(setting("name")) ?? owner.name,
-    description: textIn(setting("description")),
+    at: holder,
+    name: textIn(statedBy(holder, /^name$/)[0]) ?? label,
+    description: descriptions.flatMap((one) => textIn(one) ?? []).join(" ") || undefined,
     schema: schema.length > 0 ? schema : paramsOf(functions),
     functions,
   };
 }
 
 const READERS: Partial<Record<Node["kind"], (node: Node) => ToolDefinition | undefined>> = {
-  object: fromObject,
+  object: (object) => fromObject(object) ?? fromMembers(object),
   call: fromFactory,
   function: fromDecorated,
-  class: fromClass,
+  class: fromMembers,
 };
 
 export const definitionsIn = memoize(
@@ -182,20 +223,19 @@ export function definitionsOf({ modules }: Program): ToolDefinition[] {
   return modules.flatMap(definitionsIn);
 }
 
-/** The names of a tool's parameters, and what is said of them. */
-export function parametersOf({ schema }: ToolDefinition): { names: string[]; words: string } {
-  const parts = explore(schema, (node) =>
-    node.kind === "name" ? valuesOf(node) : node.kind === "function" ? [] : node.kids,
-  );
+/** The names of a tool's parameters, each with what its schema says of it. */
+export function parametersOf({ schema }: ToolDefinition): { name: string; words: string }[] {
+  const partsOf = (start: Node[]): Node[] =>
+    explore(start, (node) => (node.kind === "name" ? valuesOf(node) : node.kind === "function" ? [] : node.kids));
   // In JavaScript a tool is given one object, as in `execute({ url })`.
   const [input] = schema;
-  const uses = input?.kind === "param" && input.module.family === "js" ? flowOf(input, { exact: true }) : [];
-  const names = [
-    ...parts.flatMap(({ kind, name }) => (kind === "param" || kind === "field" ? [name.replace("$", "")] : [])),
-    ...uses.flatMap(({ parent }) => (parent?.kind === "member" ? [parent.name] : [])),
+  const uses = input?.kind === "param" && input.module.family === "js" ? flowOf([input], { exact: true }) : [];
+  const declared = partsOf(schema).filter(({ kind }) => kind === "param" || kind === "field");
+  return [
+    ...declared.map(({ name, type, kids }) => {
+      const texts = partsOf(kids).filter(({ kind }) => kind === "text");
+      return { name: name.replace("$", ""), words: [type, ...texts.map((text) => text.name)].join("\n") };
+    }),
+    ...uses.flatMap(({ parent }) => (parent?.kind === "member" ? [{ name: parent.name, words: "" }] : [])),
   ];
-  const texts = parts.flatMap((part) =>
-    part.kind === "text" ? within(part).map(({ name }) => name) : part.kind === "param" ? [part.type] : [],
-  );
-  return { names, words: texts.join(" ") };
 }

@@ -2,10 +2,10 @@ import { decoratorsOf, every, fieldOf, isCall, kidsOf, type Node, type Program }
 import { argumentsFor, functionsOf, targetsOf, wrappedFunctionsOf } from "./calls.ts";
 import { staticTextOf } from "./flow.ts";
 import { explore, memoize } from "./memoize.ts";
-import { TOOLS_KEY } from "./models.ts";
-import { definitionsIn, definitionsOf, fromFunction, type ToolDefinition } from "./tool-definitions.ts";
+import { isNamed, TOOLS_KEY } from "./models.ts";
+import { definitionsIn, definitionsOf, fromFunction, labelOf, type ToolDefinition } from "./tool-definitions.ts";
 import { resultsOf, valuesOf } from "./values.ts";
-import { addedTo, variableOf } from "./variables.ts";
+import { addedTo, allReadsOf, variableOf } from "./variables.ts";
 
 /** The content of a message that gives a tool's result to the model, if the node is one. */
 export function toolResultIn(node: Node): Node | undefined {
@@ -52,10 +52,22 @@ const listedFunctions = memoize((program: Program): Node[] => {
   return [...new Set(items.flatMap(valuesOf).filter(({ kind, parent }) => kind === "function" && parent))];
 }, []);
 
+function configuredFunctions(program: Program): Node[] {
+  const { toolFunctions = [] } = program.settings;
+  if (toolFunctions.length === 0) return [];
+  return every(program, "function").filter((fn) => {
+    const member = fn.parent?.kind === "field" ? fn.parent : fn;
+    const owner = member.parent?.kind === "class" ? member.parent.name : member.parent ? labelOf(member.parent) : "";
+    return toolFunctions.some((own) => isNamed(`${owner}.${fn.name || labelOf(fn)}`, own));
+  });
+}
+
 export const toolsOf = memoize((program: Program): ToolDefinition[] => {
   const defined = definitionsOf(program);
   const covered = new Set(defined.flatMap(({ functions }) => functions));
-  const others = listedFunctions(program).filter((fn) => !covered.has(fn));
+  const others = [...new Set([...listedFunctions(program), ...configuredFunctions(program)])].filter(
+    (fn) => !covered.has(fn),
+  );
   return [...defined, ...others.map((fn) => fromFunction(fn))];
 }, []);
 
@@ -69,6 +81,18 @@ function normalized(name: string): string {
     .replace(/^tool|tool$/, "");
 }
 
+/** Whether a function of JavaScript is neither exported nor handed on, and so is no tool for another file's schema. */
+function staysInFile(declaration: Node): boolean {
+  const reads = allReadsOf(declaration);
+  return (
+    declaration.module.family === "js" &&
+    declaration.parent?.kind === "block" &&
+    declaration.parent.name !== "export" &&
+    reads.length > 0 &&
+    reads.every((read) => read.parent?.kind === "call" && read.parent.kids[0] === read)
+  );
+}
+
 /** Functions that a schema names, dispatchers beside a schema, and the functions in a table of tools. */
 function namedFunctions(program: Program): Node[] {
   const schemas = definitionsOf(program).filter(({ functions }) => functions.length === 0);
@@ -76,20 +100,20 @@ function namedFunctions(program: Program): Node[] {
   return program.modules.flatMap((module) => {
     const own = new Set(definitionsIn(module).map(({ name }) => normalized(name)));
     // A name as common as `search` says nothing about a function in another file.
-    const isTool = (name: string): boolean =>
+    const isTool = (name: string, node: Node): boolean =>
       everywhere.size > 0 &&
       everywhere.has(normalized(name)) &&
-      (own.has(normalized(name)) || /[a-z][_A-Z]/.test(name));
+      (own.has(normalized(name)) || (/[a-z][_A-Z]/.test(name) && !staysInFile(node)));
     return every(module, "function", "field", "assign").flatMap((node) => {
       const [target, value] = node.kids;
       if (node.kind === "function" && own.size > 0 && DISPATCHER.test(node.name)) return [node];
-      if (node.kind === "function" || node.kind === "field") return isTool(node.name) ? functionsOf(node) : [];
+      if (node.kind === "function" || node.kind === "field") return isTool(node.name, node) ? functionsOf(node) : [];
       if (node.kind !== "assign" || !target || !value) return [];
       const isTable =
         value.kind === "object" &&
         /^(available|agent)?tool(s|map|functions|handlers|impls?|registry)$/i.test(target.name.replace(/[$_]/g, ""));
       if (isTable) return value.kids.flatMap(wrappedFunctionsOf);
-      return isTool(target.name) ? functionsOf(value) : [];
+      return isTool(target.name, node) ? functionsOf(value) : [];
     });
   });
 }
@@ -106,6 +130,10 @@ export const toolFunctionsOf = memoize((program: Program): Set<Node> => {
   const decorators = tools.flatMap(decoratorsOf).flatMap(functionsOf);
   return new Set([...tools, ...decorators.flatMap(resultsOf).flatMap(functionsOf)]);
 }, new Set<Node>());
+
+export function hasTools(program: Program): boolean {
+  return toolsOf(program).length > 0 || toolFunctionsOf(program).size > 0;
+}
 
 const toolsByPlace = memoize(
   (program: Program) => new Map(toolsOf(program).map((tool) => [tool.at, tool])),

@@ -1,6 +1,7 @@
 import { argumentsOf, isCall, type Node } from "../syntax/tree.ts";
 import { flowOf, staticTextOf } from "./flow.ts";
 import { clientOf } from "./http.ts";
+import { memoize } from "./memoize.ts";
 import { isModelCall } from "./models.ts";
 import { variableOf } from "./variables.ts";
 
@@ -11,7 +12,7 @@ const RUNS_SQL = /(^|\.)(execute|exec|query|run|prepare|statement)$/;
 const NOT_A_STORE =
   /(^|[._])(res|response|reply|raw|stdout|stderr|wfile|stream|writer|socket|ws|st|getBody|log(ger|s)?|cache|queue|span|usage|metrics|history|memory|state|progress|kwargs)(\.|$)|log|cache|history|message|usage|state|metric/i;
 
-function isWrite(call: Node): boolean {
+const isWrite = memoize((call: Node): boolean => {
   if (
     call.kind !== "call" ||
     isModelCall(call) ||
@@ -29,11 +30,11 @@ function isWrite(call: Node): boolean {
     RUNS_SQL.test(call.name) &&
     statements.some((one) => /^\s*(update|insert|replace)\s/i.test(staticTextOf(one?.kids[1])))
   );
-}
+}, false);
 
-/** Where the output of a model call goes. It ends at the next model call. */
-export function outputOf(call: Node): Node[] {
-  return flowOf(call, { endsAt: (node) => isModelCall(node) || isWrite(node) });
+/** Where the output of model calls goes. It ends at the next model call. */
+export function outputOf(calls: readonly Node[]): Node[] {
+  return flowOf(calls, { endsAt: (node) => isModelCall(node) || isWrite(node) });
 }
 
 /** The calls that store that output in a file, a database or another service. */

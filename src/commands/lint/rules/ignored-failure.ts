@@ -73,7 +73,7 @@ function passesWholeResult(result: Node): boolean {
 
 function ignores(call: Node, flag: string): boolean {
   // Callers of a function that hands the result on are judged at their own calls.
-  const holders = flowOf(call, { exact: true, endsAt: ({ kind }) => kind === "return" }).filter(
+  const holders = flowOf([call], { exact: true, endsAt: ({ kind }) => kind === "return" }).filter(
     ({ kind }) => kind !== "param",
   );
   const accesses = holders.flatMap(({ parent }) =>

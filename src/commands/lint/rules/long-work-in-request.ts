@@ -1,8 +1,7 @@
 import { enclosingFunction } from "../facts/calls.ts";
 import { waitsEachTurn } from "../facts/ceilings.ts";
-import { handlersOf } from "../facts/handlers.ts";
+import { functionsInRequests } from "../facts/handlers.ts";
 import { isRetry, modelLoopsOf } from "../facts/loops.ts";
-import { functionsToModel } from "../facts/models.ts";
 import type { CodeRule } from "./code-rule.ts";
 
 export const longWorkInRequest: CodeRule = {
@@ -12,7 +11,7 @@ export const longWorkInRequest: CodeRule = {
   why: "The browser or a proxy gives up first, and the work is lost or done twice.",
   fix: "Queue a job, answer at once, and let the page ask for the result.",
   find(program) {
-    const inRequest = new Set(handlersOf(program).flatMap(({ fn }) => functionsToModel(fn)));
+    const inRequest = functionsInRequests(program);
     return modelLoopsOf(program)
       .filter((loop) => inRequest.has(enclosingFunction(loop.at)) && !isRetry(loop) && !waitsEachTurn(loop))
       .map(({ at }) => ({ at, message: "This loop of model calls runs while a web request waits." }));

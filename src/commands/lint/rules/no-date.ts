@@ -39,7 +39,7 @@ const datedIn = memoize((program: Program): Node[] => {
   const isHook = ({ kind, scope }: Node): boolean =>
     kind === "return" && decoratorsOf(scope).some((decorator) => /prompt|instructions/.test(pathOf(decorator)));
   return clocks
-    .flatMap((clock) => flowOf(clock, { endsAt: takesPrompt }))
+    .flatMap((clock) => flowOf([clock], { endsAt: takesPrompt }))
     .filter((node) => takesPrompt(node) || isHook(node));
 }, []);
 

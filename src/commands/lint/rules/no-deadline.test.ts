@@ -88,3 +88,72 @@ lintCases("no-deadline", {
     def answer(request):
         return ask_llm(request.POST["q"]) # warning`,
 });
+
+const ASK = "new OpenAI().responses.create({ model, input })";
+
+lintCases("no-deadline", {
+  "a file of server actions.ts": `
+    "use server";
+    export async function answer(input) { return ${ASK}; } // error
+    export const wrapped = safely(async (input) => ${ASK}); // error
+    const helper = (input) => ${ASK};
+    export const limited = (input) => withTimeout(helper(input), 5000);`,
+  "a server action in a page.tsx": `
+    export const script = (input) => ${ASK};
+    export default function Page() {
+      async function send(input) {
+        "use server";
+        await ${ASK}; // error
+      }
+      return <form action={send} />;
+    }`,
+  "the handlers of Remix and tRPC.ts": `
+    export const action = async ({ request }) => ${ASK}; // error
+    const ask = publicProcedure.input(Question).mutation(({ input }) => ${ASK}); // error`,
+  "a deadline on one of two ways.ts": `
+    const ask = (input) => ${ASK}; // error
+    app.post("/a", (req) => withTimeout(ask(req.body), 5000));
+    app.post("/b", (req) => ask(req.body));`,
+  "tools that are objects.ts": `
+    const schema = z.object({ town: z.string() });
+    const a = { name: "a", schema, getDescription: () => "Tides", execute: () => fetch(A) }; // error
+    const b = { spec: { name: "b", description: "Tides", parameters: schema }, run() { return fetch(B); } }; // error
+    const c = { definition: { type: "function", function: { name: "c" } }, handler: () => fetch(C) }; // error
+    const command = { name: "d", description: "Deploys", options: [], execute: () => fetch(D) };
+    const route = { url: "/e", schema, handler: () => fetch(E) };`,
+  "tools that are classes.py": `
+    import requests
+    SPEC = {"name": "rate", "description": "A rate.", "parameters": {"properties": {}}}
+    class Rates:
+        def get_spec(self): return [SPEC]
+        async def execute(self, name): return requests.get(A) # error
+    class Tides(Plugin):
+        def __init__(self):
+            self.description = "The tides."
+            self.parameters = {"properties": {}}
+        def __call__(self): return requests.get(B) # error
+    class Helper:
+        tool_definitions = [SPEC]
+        def run(self):
+            requests.get(C)
+            return ask(tools=self.tool_definitions)
+    class Deploy(Command):
+        description = "Deploys."
+        def run(self): return requests.get(D)`,
+  "a model at the end of a long chain.js": [
+    `const f0 = (input) => ${ASK}; // error`,
+    ...Array.from({ length: 600 }, (_, n) => `const f${n + 1} = (input) => f${n}(input);`),
+    'app.post("/a", (req) => f600(req.body));',
+  ].join("\n"),
+});
+
+lintCases(
+  "no-deadline",
+  {
+    "tools that the config names.js": `
+      const tides = () => fetch(A); // error
+      class Bank { rates() { return fetch(B); } } // error
+      class Shop { rates() { return fetch(C); } }`,
+  },
+  { toolFunctions: ["tides", "Bank.rates"] },
+);

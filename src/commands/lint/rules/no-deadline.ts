@@ -1,16 +1,9 @@
-import { callsRunBy, reachOf, targetsOf } from "../facts/calls.ts";
-import { type Deadline, deadlinesOf, mayInheritDeadline } from "../facts/deadlines.ts";
+import { targetsOf } from "../facts/calls.ts";
+import { type Deadline, mayInheritDeadline, shortestOf, waitsBelow } from "../facts/deadlines.ts";
 import { sourcesOf } from "../facts/flow.ts";
 import { handlersOf, isFromRequest } from "../facts/handlers.ts";
 import { clientOf } from "../facts/http.ts";
-import {
-  callsBehind,
-  functionsToModel,
-  isHelperCall,
-  isModelCall,
-  isRunAgent,
-  modelCallsFrom,
-} from "../facts/models.ts";
+import { callsBehind, isHelperCall, isModelCall, isRunAgent, leadsToModel, nextToModel } from "../facts/models.ts";
 import { optionsOf, optionValues, ownOptions, qualifiedName, setupOf } from "../facts/options.ts";
 import { toolFunctionsOf } from "../facts/tools.ts";
 import type { Node, Program } from "../syntax/tree.ts";
@@ -24,7 +17,7 @@ const MAKES_CLIENT = /(^|\.)([A-Z]\w*|client|factory|init_?[cC]hat_?[mM]odel|cre
 
 function exceedsOuterTimeout(at: Node, deadlines: readonly Deadline[]): Match[] {
   const { outerTimeout } = at.module.program.settings;
-  const seconds = Math.min(...deadlines.map((deadline) => deadline.seconds ?? 0));
+  const seconds = shortestOf(deadlines);
   if (outerTimeout === undefined || seconds < outerTimeout) return [];
   const message = `This call's deadline of ${seconds} s is not shorter than the outer time-out of ${outerTimeout} s.`;
   return [{ at, message }];
@@ -44,31 +37,30 @@ function isSetupSeen(call: Node): boolean {
 }
 
 function inHandlers(program: Program): Match[] {
-  return handlersOf(program).flatMap((handler) =>
-    modelCallsFrom(handler.fn).flatMap((at) => {
-      const deadlines = deadlinesOf(at, functionsToModel(handler.fn)).filter(
-        ({ isDefault, seconds = 0 }) => !isDefault || seconds < PROXY_TIMEOUT_SECONDS || isRunAgent(at),
-      );
-      if (deadlines.length > 0) return exceedsOuterTimeout(at, deadlines);
-      const isUnsure = !isSetupSeen(at) || optionsOf(at).unknown.some((value) => !isFromRequest(value, handler));
-      return [{ at, isUnsure, message: "This model call runs inside a web request, and has no deadline." }];
-    }),
-  );
+  const handlers = handlersOf(program).map(({ fn }) => fn);
+  const next = (call: Node): Node[] => (leadsToModel(call) ? nextToModel(call) : []);
+  return waitsBelow(handlers, next, isModelCall).flatMap(({ call: at, root, deadlines: all }) => {
+    const deadlines = all.filter(
+      ({ isDefault, seconds = 0 }) => !isDefault || seconds < PROXY_TIMEOUT_SECONDS || isRunAgent(at),
+    );
+    if (deadlines.length > 0) return exceedsOuterTimeout(at, deadlines);
+    const isUnsure = !isSetupSeen(at) || optionsOf(at).unknown.some((value) => !isFromRequest(value, { fn: root }));
+    return [{ at, isUnsure, message: "This model call runs inside a web request, and has no deadline." }];
+  });
 }
 
 function inTools(program: Program): Match[] {
-  return [...toolFunctionsOf(program)].flatMap((tool) => {
-    const functions = reachOf(tool);
-    return functions.flatMap(callsRunBy).flatMap((at) => {
-      if (!clientOf(at) || isModelCall(at)) return [];
-      const deadlines = deadlinesOf(at, functions);
-      if (deadlines.length > 0)
-        return deadlines.some(({ isDefault }) => isDefault) ? [] : exceedsOuterTimeout(at, deadlines);
-      if (optionsOf(at).unknown.some(({ parent }) => parent?.kind !== "field")) return [];
-      const isUnsure = mayInheritDeadline(tool);
-      const message = "This HTTP call of a tool has no time-out, and its client has none by default.";
-      return [{ at, isUnsure, message }];
-    });
+  // What tools share is put down to the first, so those that surely have no time-out go first.
+  const tools = [...toolFunctionsOf(program)].sort(
+    (a, b) => Number(mayInheritDeadline(a)) - Number(mayInheritDeadline(b)),
+  );
+  const isRequest = (call: Node): boolean => clientOf(call) !== undefined && !isModelCall(call);
+  return waitsBelow(tools, targetsOf, isRequest).flatMap(({ call: at, root, deadlines }) => {
+    if (deadlines.length > 0)
+      return deadlines.some(({ isDefault }) => isDefault) ? [] : exceedsOuterTimeout(at, deadlines);
+    if (optionsOf(at).unknown.some(({ parent }) => parent?.kind !== "field")) return [];
+    const message = "This HTTP call of a tool has no time-out, and its client has none by default.";
+    return [{ at, isUnsure: mayInheritDeadline(root), message }];
   });
 }
 

@@ -174,3 +174,30 @@ lintCases("swallowed-error", {
     tool({ execute() { try { return draw(); } catch { return { isSuccess: true, note: "No chart" }; } } }); // error
     tool({ execute() { try { return draw(); } catch { return { found: false }; } } }); // error`,
 });
+
+lintCases("swallowed-error", {
+  "a cause that is added, and a failure that is named.py": `
+    @tool
+    def added(town):
+        try:
+            result = tides(town)
+        except Exception as error:
+            result = "No tides. "
+            result += str(error)
+        return result
+    @tool
+    def named(town):
+        try:
+            return tides(town)
+        except Exception: # error
+            return f"Error: no tides for {town}"`,
+  "a helper that only encodes.js": `
+    const plain = (value) => (typeof value === "string" ? value : undefined);
+    function textOf(value) { try { return plain(value) ?? JSON.stringify(value); } catch { return "Too deep"; } }
+    messages.push({ role: "tool", content: textOf(result) });`,
+  "a script's own function with the name of a tool": {
+    "schema.js": 'const spec = { type: "function", function: { name: "read_notes" } };',
+    "script.js": "function readNotes() { try { return load(); } catch { return null; } }\nreadNotes();",
+    "tools.js": "export function readNotes() { try { return load(); } catch { return null; } } // error\nreadNotes();",
+  },
+});

@@ -1,8 +1,8 @@
-import { callsRunBy, enclosingFunction, targetsOf } from "../facts/calls.ts";
+import { callersOf, callsRunBy, enclosingFunction, reachOf, targetsOf } from "../facts/calls.ts";
 import { type Catch, catchesIn } from "../facts/catches.ts";
 import { ingredientsOf } from "../facts/flow.ts";
-import { handlersOf } from "../facts/handlers.ts";
-import { functionsToModel, leadsToModel, modelWorkIn } from "../facts/models.ts";
+import { functionsInRequests } from "../facts/handlers.ts";
+import { leadsToModel, modelWorkIn } from "../facts/models.ts";
 import { isWrittenReply, setsStatus } from "../facts/replies.ts";
 import { passedOn, toolFunctionsOf, toolResultIn, toolResultsOf } from "../facts/tools.ts";
 import { resultsOf, valuesOf } from "../facts/values.ts";
@@ -14,11 +14,12 @@ const BROAD = /^$|(^|[\s(|,\\])(Exception|BaseException|Throwable)\b/;
 /** Around a model call, catching one of these catches every failure too. */
 const UPSTREAM_ERROR = /RequestException|GuzzleException|(HTTP|URL|API|APIStatus|OpenAI|Client|Request)Error/;
 const RESPONDS = /^(echo|exit|die)$|\.(json|send|end|write|text)$|(respond|reply|send_?json)\w*$/i;
-const PARSES = /^(JSON\.parse|json\.(loads|dumps)|json_decode|URL|int|float)$/;
+const PARSES = /^(JSON\.(parse|stringify)|json\.(loads|dumps)|json_(de|en)code|URL|int|float)$/;
 const PACKS = /json|stringify|dumps|^(str|String|dict|list)$|^[A-Z]\w*$/;
 const SUCCESS_KEY = /^((is|was)_?)?(ok|success(ful)?|succeeded)$/i;
 const FAILURE_KEY =
   /^((is|has|had)_?)?(err(ors?|ored)?|failed|failure)(_?(message|msg|code|type|text|reason|details?))?$/i;
+const SAYS_FAILED = /\b(error|failed|failure)\b/i;
 const TRACES = /format_exc|exc_info/;
 
 function isSentence({ kind, name }: Node): boolean {
@@ -59,12 +60,13 @@ function hidesError(value: Node, { error }: Catch): boolean {
 function keepsEarlierWork(value: Node, { at, guarded }: Catch): boolean {
   const isEarlier = ({ kind, scope, order }: Node): boolean =>
     kind === "assign" && scope === at.scope && order < guarded.order;
-  return (
-    value.kind === "object" &&
-    value.kids.some(
-      ({ name, kids }) => /^(result|output|content|data)s?$/.test(name) && variableOf(kids[0])?.writes.every(isEarlier),
-    )
-  );
+  const parts =
+    value.kind === "object"
+      ? value.kids.flatMap(({ name, kids }) => (/^(result|output|content|data)s?$/.test(name) ? kids : []))
+      : within(value).filter(
+          (part) => part.parent?.kind === "text" && valuesOf(part).some((one) => one.kind === "call"),
+        );
+  return parts.some((part) => variableOf(part)?.writes.every(isEarlier));
 }
 
 function isInTool(caught: Catch, results: ReadonlySet<Node>, tools: ReadonlySet<Node>): boolean {
@@ -78,7 +80,10 @@ function isInTool(caught: Catch, results: ReadonlySet<Node>, tools: ReadonlySet<
   if (!BROAD.test(at.type) || within(caught.handler).some(raisesFlag)) return false;
   const calls = callsRunBy(caught.guarded);
   // Around a parser alone, every error means the same thing.
-  if (calls.length > 0 && calls.every(({ name }) => PARSES.test(name))) return false;
+  const outward = reachOf(caught.guarded)
+    .flatMap(callsRunBy)
+    .filter((call) => targetsOf(call).length === 0);
+  if (outward.length > 0 && outward.every(({ name }) => PARSES.test(name))) return false;
   // `findTool` and `makeTool` have such names too, but do not answer with a sentence.
   const answersAsTool = (value: Node): boolean =>
     /[a-z](_tool|Tool)$/.test(at.scope.name) && value.parent?.kind === "return" && isSentence(value);
@@ -114,7 +119,7 @@ export const swallowedError: CodeRule = {
     const tools = toolFunctionsOf(program);
     const contents = toolResultsOf(program).flatMap((message) => toolResultIn(message) ?? []);
     const results = new Set([...[...tools].flatMap(resultsOf), ...contents].flatMap((result) => passedOn([result])));
-    const handlerFunctions = new Set(handlersOf(program).flatMap(({ fn }) => functionsToModel(fn)));
+    const handlerFunctions = functionsInRequests(program);
     return program.modules.flatMap(catchesIn).flatMap((caught) => {
       const { at } = caught;
       if (isInTool(caught, results, tools)) {
@@ -122,9 +127,12 @@ export const swallowedError: CodeRule = {
         const message = "This catches every error of a tool, and gives the model a result that hides the cause.";
         return [{ at, isUnsure, message }];
       }
-      return isInProxy(caught, handlerFunctions)
-        ? [{ at, message: "This catches a failed model call, and answers as if it had succeeded." }]
-        : [];
+      if (!isInProxy(caught, handlerFunctions)) return [];
+      // What a helper says of the failure may yet be made an error by its caller.
+      const isUnsure =
+        callersOf(enclosingFunction(at)).length > 0 &&
+        caught.values.flatMap(within).some((part) => isSentence(part) && SAYS_FAILED.test(part.name));
+      return [{ at, isUnsure, message: "This catches a failed model call, and answers as if it had succeeded." }];
     });
   },
 };

@@ -69,3 +69,36 @@ lintCases("tools-not-resent", {
     m += [{"role":"tool","content":"1"}]
     chat(m) # error`,
 });
+
+const chat = (side: string) => `
+class Chat:
+    def side(self, old):
+        return client.chat.completions.create(model="m", messages=${side}
+    def ask(self):
+        if len(self.history) > 20:
+            return self.side(self.history[:-1])
+        return client.chat.completions.create(model="m", messages=self.history, tools=TOOLS)
+    def record(self, call, out):
+        self.history.append({"role": "tool", "tool_call_id": call.id, "content": out})`;
+
+lintCases("tools-not-resent", {
+  "a call that is given the history as a string.py": chat('[{"role": "user", "content": str(old)}])'),
+  "or as JSON.py": chat('[{"role": "user", "content": json.dumps(old)}])'),
+  "or only its texts.py": chat('[{"role": "user", "content": one["content"]} for one in old])'),
+  "or as it is.py": chat("old)").replace("[:-1])", "[:-1]) # error"),
+  "calls on the side, before the one with tools.js": `
+    messages.push({ role: "tool", content: "1" });
+    const mood = await client.chat.completions.create({ model, messages: [...messages, MOOD] });
+    await client.chat.completions.create({ model, messages, tools });`,
+  "a title for the conversation.js": `
+    const makeTitle = (messages) => client.chat.completions.create({ model, messages });
+    await client.chat.completions.create({ model, messages, tools });
+    messages.push({ role: "tool", content: "1" });
+    await makeTitle(messages);`,
+  "an answer that is forced before the call with tools.js": `
+    for (;;) {
+      if (isLate()) return client.chat.completions.create({ model, messages }); // error
+      await client.chat.completions.create({ model, messages, tools });
+      messages.push({ role: "tool", content: "1" });
+    }`,
+});

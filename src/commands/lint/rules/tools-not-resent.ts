@@ -1,12 +1,28 @@
 import { callersOf, enclosingFunction, paramFor, targetsOf } from "../facts/calls.ts";
 import { flowOf } from "../facts/flow.ts";
+import { clientOf } from "../facts/http.ts";
 import { isHelperCall, isModelCall, leadsToModel, modelCallsFrom, modelWorkIn, TOOLS_KEY } from "../facts/models.ts";
 import { isOff, optionsOf, optionValues, ownOptions, setupOf } from "../facts/options.ts";
 import { toolResultsOf } from "../facts/tools.ts";
 import { valuesOf } from "../facts/values.ts";
 import { variableOf } from "../facts/variables.ts";
-import { ancestors, argumentsOf, closest, contains, isCall, type Node, within } from "../syntax/tree.ts";
+import {
+  ancestors,
+  argumentsOf,
+  closest,
+  contains,
+  fieldOf,
+  isCall,
+  isLeftAfter,
+  keyOf,
+  lastName,
+  type Node,
+  within,
+} from "../syntax/tree.ts";
 import type { CodeRule } from "./code-rule.ts";
+
+const ENCODES = /(^|\.)(stringify|dumps|json_encode)$/;
+const SIDE_JOB = /summar|title|compact|compress|condens|classif|moderat/i;
 
 /** Undefined when the source does not say. */
 function offersTools(call: Node): boolean | undefined {
@@ -65,16 +81,58 @@ function dropsToolsLater(call: Node): boolean {
   );
 }
 
+/** Whether the node makes text of a history, or takes a part out of a message. What comes of that is no history. */
+function isQuote(node: Node, message: Node): boolean {
+  const { kind, name, kids } = node;
+  if (kind === "text" || (kind === "op" && kids.some((kid) => kid.kind === "text"))) return true;
+  if (/^(content|text|role)$/.test(keyOf(node) ?? "")) return true;
+  // A message may hold blocks, but no other messages.
+  if (kind === "field") return name === "content" && fieldOf(message, /^role$/) !== undefined;
+  return (
+    isCall(node, /(^|\.)(str|String|repr|join|implode|format|sprintf|print_r)$/) ||
+    (isCall(node, ENCODES) && isPrompt(node))
+  );
+}
+
+/** JSON is also how a request is sent, so it is a quotation only as the text of a prompt. */
+function isPrompt(encoded: Node): boolean {
+  const places = flowOf([encoded], { exact: true });
+  return places.some(
+    ({ parent }) =>
+      parent?.kind === "field" &&
+      /^(content|text|prompt|input)$/.test(parent.name) &&
+      !clientOf(parent.parent ?? parent),
+  );
+}
+
 /** The model calls that a tool's result is sent with, each as the outermost call that is given the history. */
 function callsAfter(message: Node): Node[] {
-  // A history that is quoted in some text is no longer a history.
-  const isQuote = ({ kind, kids }: Node): boolean =>
-    kind === "text" || (kind === "op" && kids.some((kid) => kid.kind === "text"));
-  const flow = flowOf(message, { endsAt: (node) => leadsToModel(node) || isQuote(node) }).filter(leadsToModel);
+  const flowTo = (isEnd: (node: Node) => boolean): Node[] =>
+    flowOf([message], { endsAt: (node) => isEnd(node) || isQuote(node, message) }).filter(isEnd);
+  const sent = new Set(flowTo(isModelCall));
+  // The user's own function may be given the history, and send only a summary of it.
+  const sendsHistory = (call: Node): boolean =>
+    sent.has(call) || modelCallsFrom(call).some((inner) => sent.has(inner) || optionsOf(inner).unknown.length > 0);
   const repeats = (call: Node): boolean =>
     ancestors(call).some((above) => above.kind === "loop" && contains(above, message));
-  return flow.filter(
-    (call) => enclosingFunction(call) !== enclosingFunction(message) || call.last >= message.order || repeats(call),
+  return flowTo(leadsToModel)
+    .filter(
+      (call) => enclosingFunction(call) !== enclosingFunction(message) || call.last >= message.order || repeats(call),
+    )
+    .filter(sendsHistory);
+}
+
+/** Whether the call is made on the side, as for a title or a summary: the history goes on to a call with tools. */
+function isAside(call: Node, followUps: ReadonlySet<Node>): boolean {
+  const host = enclosingFunction(call);
+  if ([host.name, lastName(call.name)].some((name) => SIDE_JOB.test(name))) return true;
+  const isOtherBranch = (other: Node): boolean =>
+    ancestors(call).find((above) => contains(above, other))?.kind === "if";
+  return (
+    !isLeftAfter(call) &&
+    modelWorkIn(host).some(
+      (other) => other.order > call.last && followUps.has(other) && offersTools(other) && !isOtherBranch(other),
+    )
   );
 }
 
@@ -85,17 +143,24 @@ export const toolsNotResent: CodeRule = {
   why: "Without the schemas, a model that wants another tool writes raw tool-call markup to the user.",
   fix: "Send the same tools with every call. To force an answer, keep them and set tool_choice to none.",
   find(program) {
-    const calls = toolResultsOf(program).flatMap(callsAfter);
-    return calls.flatMap((at) => {
+    const calls = new Set(toolResultsOf(program).flatMap(callsAfter));
+    return [...calls].flatMap((at) => {
       if (dropsToolsLater(at)) {
         return [{ at, message: "This call sends the tools in some rounds, and tool results without them in others." }];
       }
-      if (offersTools(at) !== false) return [];
+      if (offersTools(at) !== false || isAside(at, calls)) return [];
       const others = [enclosingFunction(at), ...callersOf(enclosingFunction(at)).map(enclosingFunction)].flatMap(
         modelWorkIn,
       );
-      if (!others.some((other) => other !== at && offersTools(other))) return [];
-      return [{ at, message: "This call sends tool results without the tools that the call before it offered." }];
+      const offers = others.filter((other) => other !== at && offersTools(other));
+      if (offers.length === 0) return [];
+      // A call that an earlier branch returns may be another way to ask, and not the call before this one.
+      const isUnsure = offers.every(
+        (other) => other.scope === at.scope && (closest(other, "if") ?? at).last < at.order && isLeftAfter(other),
+      );
+      return [
+        { at, isUnsure, message: "This call sends tool results without the tools that the call before it offered." },
+      ];
     });
   },
 };

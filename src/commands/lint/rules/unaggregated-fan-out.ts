@@ -48,7 +48,7 @@ export const unaggregatedFanOut: CodeRule = {
   find(program) {
     return modelLoopsOf(program).flatMap((loop) => {
       if (!fansOut(loop)) return [];
-      const output = loop.work.flatMap(outputOf);
+      const output = outputOf(loop.work);
       if (writesOf(output).length === 0 || isCompared(loop, output) || sharesAnswer(loop)) return [];
       const message =
         "Each item gets a model call of its own, and the outputs are written with nothing comparing them.";

@@ -267,3 +267,126 @@ lintCases("unbounded-model-calls", {
               agent.run(row)`,
   },
 });
+
+lintCases("unbounded-model-calls", {
+  "a ceiling in a schema.ts": `
+    const ask = (prompt) => generateText({ model, prompt });
+    const Topics = z.array(z.string()).min(1).max(5).describe("Topics");
+    tool({ description: "A", inputSchema: z.object({ topics: Topics }), execute: ({ topics }) => topics.map(ask) });
+    tool({
+      description: "B",
+      inputSchema: z.object({ topics: z.array(z.string().max(80)) }),
+      execute: ({ topics }) => topics.map(ask), // error
+    });
+    tool({
+      description: "C",
+      inputSchema: jsonSchema({ properties: { topics: { type: "array", maxItems: 5 } } }),
+      execute: (input) => input.topics.map(ask),
+    });
+    const Body = z.object({ pages: z.string().array().length(3), notes: z.string().array() });
+    app.post("/a", async (req) => {
+      const { pages, notes } = Body.parse(req.body);
+      for (const page of pages) await ask(page);
+      for (const note of notes) await ask(note); // error
+    });`,
+  "a ceiling in a model of Pydantic.py": `
+    class Order(BaseModel):
+        topics: list[str] = Field(max_length=5)
+        pages: conlist(str, max_length=5)
+        notes: list[constr(max_length=80)]
+    def digest(order: Order, more: Annotated[list[str], Field(max_length=3)]):
+        for topic in order.topics: ask_llm(topic)
+        for page in order.pages: ask_llm(page)
+        for one in more: ask_llm(one)
+        for note in order.notes: ask_llm(note) # error`,
+  "a ceiling in a validation.php": `
+    <?php
+    function digest(Request $request) {
+        $data = $request->validate(['topics' => 'required|array|max:5', 'notes' => 'array', 'notes.*' => 'max:80']);
+        foreach ($data['topics'] as $topic) { askLlm($topic); }
+        foreach ($request->input('topics') as $topic) { askLlm($topic); }
+        foreach ($data['notes'] as $note) { askLlm($note); } // error
+    }`,
+  "a counter that takes the tools away.py": `
+    def step(history, depth=0):
+        reply = client.chat.completions.create(model="m", messages=history, tools=T, tool_choice="auto" if depth < 5 else "none")
+        return step(history + run(reply), depth + 1) if reply.tool_calls else reply
+    def named(history, times=0):
+        settings = {"model": "m", "messages": history}
+        may_call = times < LIMIT
+        if may_call:
+            settings["tools"] = T
+        reply = client.chat.completions.create(**settings)
+        return named(history + run(reply), times + 1) if reply.tool_calls else reply
+    def uncounted(history):
+        reply = client.chat.completions.create(model="m", messages=history, tool_choice="auto" if T else "none")
+        return uncounted(history + run(reply)) if reply.tool_calls else reply # error`,
+  "rows of a table.php": `
+    <?php
+    foreach ($rows as $row) {
+        $thread->messages()->create(['role' => 'assistant', 'content' => $row['text'], 'model' => $row['model']]);
+        $user->chat()->create(['name' => $row['name']]);
+        Completion::create(['model' => 'm', 'prompt' => $row['prompt'], 'response' => $row['text']]);
+    }
+    foreach ($rows as $row) { $api->messages()->create(['model' => 'm', 'messages' => $row]); } // error`,
+  "one call as a loop ends.js": `
+    const stream = await openai.chat.completions.create({ model, messages, stream: true });
+    for await (const chunk of stream) {
+      if (chunk.choices[0].delta.content) text += chunk.choices[0].delta.content;
+      else await askLlm(text);
+    }
+    for await (const event of events) if (event.type === "message_stop") await askLlm(text);
+    while (true) {
+      const { done } = await reader.read();
+      if (done) { await askLlm(text); break; }
+    }
+    for (const row of rows) if (row.isChosen) return askLlm(row);
+    for await (const chunk of stream) await askLlm(chunk); // error
+    for (const row of rows) switch (row.kind) { case "text": await askLlm(row); break; } // error
+    for (const row of rows) { if (!(await askLlm(row))) continue; return row; } // error
+    async function* each() { for (const row of rows) yield askLlm(row); } // error
+    while (true) try { return await askLlm(text); } catch {} // error`,
+  "a provider that is chosen at run time": {
+    "providers.ts": `
+      export abstract class Base { abstract reply(text: string): Promise<string>; }
+      class House extends Base { reply(input) { return client.responses.create({ model, input }); } }
+      class Away implements Speaker { speak(input) { return client.responses.create({ model, input }); } }
+      class LocalDriver { chat(input) { return client.responses.create({ model, input }); } }`,
+    "use.ts": `
+      import { Base } from "./providers.ts";
+      import { Room } from "rooms";
+      function all(base: Base, speaker: Speaker, parrot: Parrot, manager) {
+        for (const row of rows) base.reply(row); // error
+        for (const row of rows) speaker.speak(row); // error
+        for (const row of rows) manager.pick(row).chat(row); // error
+        for (const row of rows) parrot.speak(row);
+        for (const row of rows) manager.pick(row).reply(row);
+        for (const row of rows) new Room().chat(row);
+      }`,
+  },
+});
+
+lintCases("unbounded-model-calls", {
+  "ceilings that are not in the loop's condition.py": `
+    def flagged():
+        done, turn = False, 0
+        while not done:
+            ask_llm(task)
+            turn += 1
+            if turn >= LIMIT:
+                done = True
+    def unflagged():
+        done = False
+        while not done: # error
+            if ask_llm(task) == "done":
+                done = True
+    def handed(policy):
+        count = 0
+        while True: # warning
+            ask_llm(task)
+            count += 1
+            policy.review(count)
+    def asked():
+        while True:
+            ask_llm(get_user_input())`,
+});

@@ -5,7 +5,7 @@ lintCases("unchecked-response", {
     import requests
     @tool
     def order():
-        body = requests.post(SHOP).json() # warning
+        body = requests.post(SHOP).json()
         if "number" not in body:
             raise ValueError("No order")
         return body
@@ -148,14 +148,14 @@ lintCases("unchecked-response", {
         return body["height"]
     @tool
     def asked():
-        body = requests.get(URL).json() # warning
+        body = requests.get(URL).json()
         ticket = body.get("ticket")
         if ticket is None:
             return "Error: no ticket was issued"
         return ticket
     @tool
     def polled():
-        body = requests.get(URL).json() # warning
+        body = requests.get(URL).json()
         if body.get("phase", "") == "lost":
             return "Failed to finish"
         return body
@@ -165,4 +165,58 @@ lintCases("unchecked-response", {
         if not tides:
             return ""
         return tides`,
+});
+
+const tool = (body: string) => `tool({ description: "Finds a town.", execute: async ({ name }) => {\n${body}\n} });`;
+
+lintCases("unchecked-response", {
+  "a body that is tested.ts": tool(`
+    const body = await (await fetch(GEO + name)).json();
+    if (!body.hits || body.hits.length === 0) throw new Error("No such town");
+    return body.hits[0];`),
+  "a part that is unpacked and tested.ts": tool(`
+    const { hits } = await fetch(GEO + name).then((res) => res.json());
+    if (!hits?.length) return { error: "No such town" };
+    return hits;`),
+  "a failure after the test.ts": tool(`
+    const body = JSON.parse(await (await fetch(GEO + name)).text());
+    if (Array.isArray(body)) return body;
+    throw new Error("Not a list");`),
+  "a test with a mild answer.ts": tool(`
+    const body = await (await fetch(GEO + name)).json(); // warning
+    if (!body.hits) return "There is no such town.";
+    return body.hits;`),
+  "a key of a key.ts": tool(`
+    const body = await (await fetch(GEO + name)).json(); // warning
+    return body.town.name;`),
+  "a part that is walked.ts": tool(`
+    const { hits } = await (await fetch(GEO + name)).json(); // warning
+    return hits.map((hit) => hit.name);`),
+  "a body that is walked.ts": tool(`
+    const hits = await (await fetch(GEO + name)).json(); // warning
+    return hits.slice(0, 3);`),
+  "keys that may be missing.ts": tool(`
+    const body = await (await fetch(GEO + name)).json(); // error
+    return [body.count, body.town?.name, (body.hits ?? []).map(String)];`),
+  "a test of something else.ts": tool(`
+    const body = await (await fetch(GEO + name)).json(); // error
+    if (!name) throw new Error("No name");
+    return body.hits;`),
+  "keys of a body.php": `
+    <?php
+    class Town extends Tool {
+        public function handle($name) {
+            $a = Http::get(GEO)->json();
+            if (empty($a['hits'])) { throw new RuntimeException('No such town'); }
+            $b = Http::get(GEO)->json(); // warning
+            $c = Http::get(GEO)->json(); // error
+            return [$a['hits'], $b['hits'][0], $c['hits'][0] ?? null];
+        }
+    }`,
+  "a body for a provider that is chosen at run time.py": `
+    import requests
+    class HouseProvider:
+        def chat(self, text): return client.chat.completions.create(model="m", messages=text)
+    def report(registry):
+        return registry.pick().chat(requests.get(SALES).text) # error`,
 });

@@ -1,24 +1,13 @@
+import { fateOfErrorBody } from "../facts/bodies.ts";
 import { callbacksOf, enclosingFunction, isLog } from "../facts/calls.ts";
 import { flowOf } from "../facts/flow.ts";
 import { clientOf, type HttpClient } from "../facts/http.ts";
-import { isModelCall } from "../facts/models.ts";
+import { isModelCall, providersOf } from "../facts/models.ts";
 import { isOff, option, optionsOf, optionValues } from "../facts/options.ts";
 import { toolFunctionsOf, toolResultIn } from "../facts/tools.ts";
 import { valuesOf } from "../facts/values.ts";
 import { allReadsOf, variableOf } from "../facts/variables.ts";
-import {
-  ancestors,
-  closest,
-  contains,
-  every,
-  fieldOf,
-  isCall,
-  isTested,
-  keyOf,
-  kidsOf,
-  type Node,
-  within,
-} from "../syntax/tree.ts";
+import { ancestors, closest, every, fieldOf, isCall, isTested, keyOf, kidsOf, type Node } from "../syntax/tree.ts";
 import type { CodeRule } from "./code-rule.ts";
 
 const STATUS =
@@ -78,29 +67,6 @@ function isCheck(node: Node): boolean {
   );
 }
 
-function tellsFailure({ kind, name }: Node): boolean {
-  return kind === "throw" || (kind === "field" && name === "error") || (kind === "text" && /^(error|fail)/i.test(name));
-}
-
-/** Whether the code fails for a key that the body lacks, which may be a check of its own. */
-function demandsKey(node: Node): boolean {
-  const { parent } = node;
-  if (parent?.kind === "op" && /^(not )?in$/.test(parent.name) && parent.kids[0]?.kind === "text")
-    return within(closest(parent, "block")).some((later) => later.order > parent.order && tellsFailure(later));
-  if (isTested(node) && [node, ...valuesOf(node)].some((value) => value.kind === "call" && keyOf(value)))
-    return within(closest(node, "if")?.kids[1]).some(tellsFailure);
-  // In Python, `body["key"]` raises.
-  const isSubscript = (access: Node | undefined): boolean =>
-    access?.kind === "member" &&
-    !(access.parent?.kind === "call" && access.parent.kids[0] === access) &&
-    ancestors(access).every((above) => above.kind !== "if" || contains(above, node));
-  return (
-    node.module.family === "python" &&
-    isCall(node, /\.(json|loads)$/) &&
-    flowOf(node, { exact: true }).some((body) => isSubscript(body.parent))
-  );
-}
-
 function isGivenToChecked(node: Node): boolean {
   const fn = enclosingFunction(node);
   const uses = [node, ...allReadsOf(fn), ...allReadsOf(fn.parent)];
@@ -112,9 +78,9 @@ function destinationOf(flow: readonly Node[], tools: ReadonlySet<Node>): string 
     return "a tool's result";
   const isMessage = (node: Node): boolean =>
     node.kind === "object" && /^(user|system)$/.test(fieldOf(node, /^role$/)?.name ?? "");
-  return flow.some((node) => (isModelCall(node) && node.kids.some((kid) => flow.includes(kid))) || isMessage(node))
-    ? "a prompt"
-    : undefined;
+  const isAsked = (node: Node): boolean =>
+    (isModelCall(node) || providersOf(node).length > 0) && node.kids.some((kid) => flow.includes(kid));
+  return flow.some((node) => isAsked(node) || isMessage(node)) ? "a prompt" : undefined;
 }
 
 export const uncheckedResponse: CodeRule = {
@@ -130,7 +96,7 @@ export const uncheckedResponse: CodeRule = {
       const throws = throwsOnStatus(call, client);
       const endsAt = (node: Node): boolean =>
         isModelCall(node) || clientOf(node) !== undefined || NOT_DATA.test(keyOf(node) ?? "");
-      const flow = responsesOf(call, throws).flatMap((response) => flowOf(response, { endsAt }));
+      const flow = flowOf(responsesOf(call, throws), { endsAt });
       const destination = destinationOf(flow, throws ? new Set() : toolFunctionsOf(program));
       if (!destination || flow.some(isCheck) || flow.some((node) => node.kind === "return" && isGivenToChecked(node)))
         return [];
@@ -138,9 +104,11 @@ export const uncheckedResponse: CodeRule = {
       const failsFalsy = call.name === "file_get_contents" && !option(call, /^ignore_errors$/);
       const tests = (node: Node): boolean =>
         (isTested(node) && node.parent?.kind !== "member") || node.parent?.kids[1]?.kind === "throw";
-      if ((failsFalsy || call.module.family === "python") && flowOf(call, { exact: true }).some(tests)) return [];
+      if ((failsFalsy || call.module.family === "python") && flowOf([call], { exact: true }).some(tests)) return [];
+      const fate = fateOfErrorBody(flow);
+      if (fate === "refused") return [];
       const message = `The body of this response reaches ${destination}, and its status is never checked.`;
-      return [{ at: call, isUnsure: flow.some(demandsKey), message }];
+      return [{ at: call, isUnsure: fate === "hindered", message }];
     });
   },
 };

@@ -20,7 +20,7 @@ export const unsafeResubmit: CodeRule = {
       const registration = fn.parent?.kind === "call" ? within(fn.parent) : [];
       const isSafeguard = ({ name }: Node): boolean => name.length > 2 && SAFEGUARD.test(name.slice(0, 80));
       if (registration.some(isSafeguard) || reach.some((one) => runBy(one).some(isSafeguard))) return [];
-      const writes = writesOf(functionsToModel(fn).flatMap(modelWorkIn).flatMap(outputOf));
+      const writes = writesOf(outputOf(functionsToModel(fn).flatMap(modelWorkIn)));
       const at = writes.find((write) => reach.some((one) => runBy(one).includes(write)));
       return at
         ? [{ at, message: "A request handler stores a model's output here, with no idempotency key and no redirect." }]

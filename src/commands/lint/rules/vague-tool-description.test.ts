@@ -43,3 +43,55 @@ lintCases("vague-tool-description", {
     const siteTool = { name: "site", description: "Required for research.", execute: ({ url }) => load(url) }; // error
     const command = { name: "open", description: "Opens a web page.", execute: (url) => load(url) };`,
 });
+
+const reader = (description: string, url = "", mode = "") =>
+  `tool({ description: "${description}", inputSchema: z.object({ url: z.string().describe("${url}"), mode: z.string().describe("${mode}") }) });`;
+
+lintCases("vague-tool-description", {
+  "what is required.ts": [
+    reader("Reads a page. Not for search engines. Set mode to pdf (required for PDF files)."),
+    reader("Reads a page. Not for search engines. A login is required for some sites."),
+    reader("Reads a page. Not for search engines. Required: url."),
+    reader("Reads a page. Not for search engines. Give a mode if it is required."),
+    `${reader("Reads a page, and is required for research. Not for search engines.")} // error`,
+    `${reader("Reads a page. Not for search engines. This tool is mandatory.")} // error`,
+  ].join("\n"),
+  "what a negation is about.ts": [
+    `${reader("Reads a web page.", "", "Not for scripts.")} // error`,
+    `${reader("Reads a web page.", "The home page if not given.")} // error`,
+    `${reader("Reads a web page. It does not need a key, and no login is required.")} // error`,
+    reader("Reads a web page.", "An address that you were given, never a guess."),
+    reader("Reads a web page. If you have no address, do not use it."),
+  ].join("\n"),
+  "the entries of a docstring.py": `
+    @tool
+    def read(url: str, lang: str): # error
+        """Reads a web page.
+
+        Args:
+            url: The page.
+            lang (str): The language,
+                not the country.
+        Returns:
+            The text, not the markup."""
+    @tool
+    def careful(url: str, lang: str):
+        """Reads a web page.
+
+        Args:
+            lang: The language.
+            url: The page, not a search."""`,
+  "a tool that its methods describe.php": `
+    <?php
+    class PageTool extends BaseTool { // error
+        public function name(): string { return 'read_page'; }
+        public function description(): string { return 'Reads any URL.'; }
+        public function parametersSchema(): array { return ['properties' => ['url' => ['type' => 'string']]]; }
+        public function execute(array $args): array { return load($args['url']); }
+    }
+    class Browse implements Capability { // error
+        public function getDescription(): string { return 'Opens a web page.'; }
+        public function getParameters(): array { return ['properties' => ['url' => ['type' => 'string']]]; }
+        public function handle(array $args): array { return load($args['url']); }
+    }`,
+});

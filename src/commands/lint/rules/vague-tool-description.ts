@@ -1,4 +1,5 @@
 import { clip } from "../../../core/index.ts";
+import { callsItselfRequired, isEnglish, statesLimit, summaryOf, withoutEntries } from "../facts/descriptions.ts";
 import { parametersOf } from "../facts/tool-definitions.ts";
 import { toolsOf } from "../facts/tools.ts";
 import type { CodeRule } from "./code-rule.ts";
@@ -10,13 +11,6 @@ const INPUTS = [
 ] as const;
 /** These say how to reach a service, and not what to read. */
 const SETTING = /^(base|api|connect|callback|webhook|proxy|redirect)_?ur[li]$/i;
-const STATES_LIMIT =
-  /\b(not|never|only|cannot|avoid|instead|unless|except|no|rather than|limited to|must (be|come|start))\b|n\\?['’]t\b/i;
-const CALLS_ITSELF_REQUIRED =
-  /\b(required|mandatory|essential) (for|before|when(ever)?|to (answer|research)|tool|step|on every)\b|(^|[.!] )\W*(required|mandatory)\s*[:.!,-]|\b(this( tool)?|it|use) is (required|mandatory)|\b(always|must( always)?) (use|call) (this|it)\b(?!( tool)? before (execut|runn|call|us)ing)|\bmust (always )?be (used|called) (for|on) (all|any|every)/i;
-
-const OTHERWISE_REQUIRED =
-  /\b(not|never|format|fields?|param(eter)?s?|arguments?|information|data|key|\w+_(id|key|text))\W+((is|are) )?(required|mandatory)/gi;
 
 export const vagueToolDescription: CodeRule = {
   id: "vague-tool-description",
@@ -27,22 +21,25 @@ export const vagueToolDescription: CodeRule = {
   find(program) {
     return toolsOf(program).flatMap((tool) => {
       const { at, description } = tool;
-      const { names: all, words } = parametersOf(tool);
-      const names = all.filter((name) => !SETTING.test(name));
-      const [input] = INPUTS.find(([, pattern]) => names.some((name) => pattern.test(name))) ?? [];
-      if (!input || description === undefined) return [];
+      const parameters = parametersOf(tool);
+      const names = parameters.map(({ name }) => name).filter((name) => !SETTING.test(name));
+      const [input, pattern] = INPUTS.find(([, one]) => names.some((name) => one.test(name))) ?? [];
+      if (!pattern || description === undefined) return [];
       const name = `The tool ${clip(tool.name, 64)}`.trim();
-      // A docstring goes on to its arguments, which may well be required.
-      const [summary = ""] = description.split(/\n[\s\d.*#]*(?:Args|Arguments|(?:Required )?Parameters|:param)\b/);
-      if (CALLS_ITSELF_REQUIRED.test(summary.trim().replace(OTHERWISE_REQUIRED, ""))) {
+      const inputs = names.filter((one) => pattern.test(one));
+      const summary = summaryOf(description);
+      if (callsItselfRequired(summary, names, inputs)) {
         return [{ at, message: `${name} takes a ${input}, and its description calls it required.` }];
       }
-      if (STATES_LIMIT.test(`${description} ${words}`)) return [];
+      const ofInputs = parameters.flatMap((one) => (inputs.includes(one.name) ? [one.words] : []));
+      const others = names.filter((one) => !inputs.includes(one));
+      if ([withoutEntries(description, others), ...ofInputs].some(statesLimit)) return [];
       // A made-up URL fetches a page that looks like a result. A made-up path or query mostly fails in plain sight.
       const isUnsure =
         input !== "URL" ||
         names.includes("uri") ||
         description.includes("{}") ||
+        !isEnglish(description) ||
         !/fetch|(?<!th|sp)read(?!y)|brows|scrap|visit|opens?\b|crawl|web(?!hook)|page|download|retriev/i.test(
           `${tool.name} ${summary}`,
         );

@@ -65,6 +65,13 @@ const aClass: Translation = (source, translator) => {
   return typed(new Node("class", textOf(source, "name"), kids), bases?.text().replace(/^extends\s+|<.*/gs, "") ?? "");
 };
 
+function maybeOptional(access: Translation): Translation {
+  return (source, translator) => {
+    const node = access(source, translator);
+    return node && source.field("optional_chain") ? typed(node, "optional") : node;
+  };
+}
+
 function imported(local: string, module: string, exported?: string): Node {
   return new Node("import", local, [text([module]), exported ? new Node("name", exported) : undefined]);
 }
@@ -95,8 +102,8 @@ export const JAVASCRIPT: Grammar = {
         .namedChildren()
         .map((part) => (part.kind() === "template_substitution" ? translator.one(part) : part.text())),
     ),
-  member_expression: memberAccess("property"),
-  subscript_expression: subscript,
+  member_expression: maybeOptional(memberAccess("property")),
+  subscript_expression: maybeOptional(subscript),
   ...forKinds("call_expression new_expression", (source, translator) => {
     const made = invocation(source, translator);
     // The grammar takes `await (a).b` for a call to `await`.
@@ -158,7 +165,8 @@ export const JAVASCRIPT: Grammar = {
   try_statement: as("try"),
   catch_clause: (source, translator) =>
     new Node("catch", textOf(source, "parameter"), [translator.field(source, "body")]),
-  ...forKinds("return_statement yield_expression", as("return")),
+  return_statement: as("return"),
+  yield_expression: as("return", "yield"),
   throw_statement: () => new Node("throw"),
   break_statement: () => new Node("break"),
   import_statement: imports,
@@ -168,10 +176,10 @@ export const JAVASCRIPT: Grammar = {
   }),
   export_statement(source, translator) {
     if (source.field("source")) return imports(source, translator);
-    const block = new Node("block", "", translator.all(source));
+    const block = new Node("block", "export", translator.all(source));
     if (source.child(1)?.kind() !== "default") return block;
     const [declared] = [...kidsOf(block, "function"), ...kidsOf(block, "class")];
     const value = declared?.name ? new Node("name", declared.name) : block.kids.pop();
-    return new Node("block", "", [...block.kids, translator.assign("let", new Node("name", "default"), value)]);
+    return new Node("block", "export", [...block.kids, translator.assign("let", new Node("name", "default"), value)]);
   },
 };

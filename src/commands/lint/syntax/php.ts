@@ -162,7 +162,8 @@ export const PHP: Grammar = {
   try_statement: as("try"),
   catch_clause: (source, translator) =>
     typed(new Node("catch", textOf(source, "name"), [translator.field(source, "body")]), textOf(source, "type")),
-  ...forKinds("return_statement yield_expression", as("return")),
+  return_statement: as("return"),
+  yield_expression: as("return", "yield"),
   throw_expression: () => new Node("throw"),
   break_statement: () => new Node("break"),
   ...forKinds("echo_statement print_intrinsic", builtIn("echo")),

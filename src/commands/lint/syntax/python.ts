@@ -155,7 +155,8 @@ export const PYTHON: Grammar = {
     const [caught = "", variable] = parts.length > 1 ? (parts[0]?.text().split(/\s+as\s+/) ?? []) : [];
     return typed(new Node("catch", variable, [translator.one(parts.at(-1))]), caught);
   },
-  ...forKinds("return_statement yield", as("return")),
+  return_statement: as("return"),
+  yield: as("return", "yield"),
   raise_statement: () => new Node("throw"),
   break_statement: () => new Node("break"),
   ...forKinds("import_statement import_from_statement", imports),

@@ -160,5 +160,5 @@ export function forLoop(start: string, step: string): Translation {
 /** A `switch` or `match` tests its subject, and each of its cases is an `if` of its own. */
 export const branch: Translation = (source, translator) => {
   const [test, ...body] = translator.all(source);
-  return new Node("if", "", [test ?? new Node("literal", "true"), new Node("block", "", body)]);
+  return new Node("if", "switch", [test ?? new Node("literal", "true"), new Node("block", "", body)]);
 };

@@ -24,8 +24,9 @@ import type { LintSettings, Span } from "../rule.ts";
  * | function | its name, if it has one         | params, decorators, and last the body       |
  * | param    | its name                        | the default if any                          |
  * | class    | its name                        | fields and functions                        |
- * | if       |                                 | the condition, then, else                   |
+ * | if       | `switch`, for one and its cases | the condition, then, else                   |
  * | loop     | `while` or `each`               | the condition or the element's assign, body |
+ * | return   | `yield`, if it is one           | the value                                   |
  * | try      |                                 | the body, catches, the rest                 |
  * | catch    | the error's variable            | the body                                    |
  */
@@ -55,7 +56,7 @@ export class Node {
   readonly kind: Kind;
   name: string;
   readonly kids: Node[];
-  /** As written: the type of a param or field, the bases of a class, or what a catch catches. */
+  /** As written: the type of a param or field, the bases of a class, or what a catch catches. `a?.b` is `optional`. */
   type = "";
   /** Only the kinds of node that a problem may point at have one. For the others, it points at a node around them. */
   span: Span | undefined;
@@ -187,4 +188,21 @@ export function isTested(node: Node): boolean {
       (above.kind === "if" || (above.kind === "loop" && above.name === "while")) &&
       contains(above.kids[0], node),
   );
+}
+
+/** Whether a `return`, `break` or `throw` comes straight after the node, so that the loop around it is left. */
+export function isLeftAfter(node: Node): boolean {
+  const isExit = ({ kind, name }: Node): boolean => /^(return|break|throw)$/.test(kind) && name !== "yield";
+  for (const above of ancestors(node)) {
+    if (above.kind === "function" || above.kind === "loop") return false;
+    if (isExit(above)) return true;
+    const rest = above.kind === "block" ? above.kids.filter(({ last }) => last >= node.order) : [];
+    // A `continue` is not in the tree, so a branch on the way may lead anywhere.
+    const next = rest.find((one) => isExit(one) || (/^(if|try)$/.test(one.kind) && !contains(one.kids[1], node)));
+    if (!next) continue;
+    const endsCase =
+      next.kind === "break" && node.module.family !== "python" && ancestors(next).some(({ name }) => name === "switch");
+    return isExit(next) && !endsCase;
+  }
+  return false;
 }

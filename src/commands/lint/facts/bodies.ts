@@ -1,0 +1,92 @@
+import { ancestors, closest, contains, isCall, isTested, keyOf, type Node, within } from "../syntax/tree.ts";
+import { flowOf } from "./flow.ts";
+import { valuesOf } from "./values.ts";
+
+// What the code does with a parsed body may keep an error's body from going further, with no look at the status.
+
+const PARSES = /(^|\.)(json|loads|json_decode|JSON\.parse)$/;
+const FAILURE = /\b(error|fail(s|ed|ure)?|unable|could ?n[o']t|cannot|invalid|unexpected)\b/i;
+
+function tellsFailure({ kind, name }: Node): boolean {
+  return kind === "throw" || (kind === "field" && name === "error") || (kind === "text" && FAILURE.test(name));
+}
+
+/** The look-up of a key in the value, as `value.key`, `value[key]` or `value.get("key")`. */
+function lookUpIn(value: Node): Node | undefined {
+  const { parent } = value;
+  if (!parent || parent.kids[0] !== value || !/^(member|index)$/.test(parent.kind)) return undefined;
+  const call = parent.parent;
+  if (call?.kind !== "call" || call.kids[0] !== parent) return parent;
+  return keyOf(call) === undefined ? undefined : call;
+}
+
+/** The parsed bodies in a flow, and the parts that are looked up in them, wherever each is held. */
+function bodiesIn(flow: readonly Node[]): { wholes: Node[]; lookUps: Node[] } {
+  const wholes = flowOf(
+    flow.filter((node) => isCall(node, PARSES)),
+    { exact: true },
+  );
+  return { wholes, lookUps: wholes.flatMap((whole) => lookUpIn(whole) ?? []) };
+}
+
+/** What may run when a test goes one way or the other: the branches, and the statement that ends its block. */
+function outcomesOf(test: Node): Node[] {
+  const branch = closest(test, "if");
+  const last = branch?.parent?.kind === "block" ? branch.parent.kids.at(-1) : undefined;
+  const leaves = within(branch).some(({ kind }) => kind === "return");
+  return [...(branch?.kids.slice(1) ?? []), ...(leaves && last ? [last] : [])].flatMap(within);
+}
+
+/** Whether using the part raises an error when the body lacks it. */
+function raisesIfMissing(lookUp: Node): boolean {
+  const isGuarded = (use: Node): boolean =>
+    ancestors(use).some(
+      (above) =>
+        (above.kind === "if" &&
+          contains(above, use) &&
+          within(above.kids[0]).some((one) => one !== lookUp && one.name === keyOf(lookUp))) ||
+        isCall(above, /^(isset|empty)$/),
+    );
+  const hasDefault = ({ parent }: Node): boolean => parent?.kind === "op" && /^(\?\?|\|\||or)$/.test(parent.name);
+  if (lookUp.module.family !== "js" && lookUp.kind !== "call") {
+    const chain = ancestors(lookUp).find(({ parent }) => !/^(member|index)$/.test(parent?.kind ?? ""));
+    const isExcused =
+      lookUp.module.family === "php" && (hasDefault(lookUp) || (chain !== undefined && hasDefault(chain)));
+    return !isExcused && !isGuarded(lookUp);
+  }
+  if (lookUp.kind === "call" && lookUp.kids.length > 2) return false;
+  return flowOf([lookUp], { exact: true, endsAt: ({ kind }) => kind === "op" }).some(
+    (use) => use.kind !== "op" && isTakenApart(use) && !isGuarded(use),
+  );
+}
+
+function isTakenApart(value: Node): boolean {
+  const { parent } = value;
+  return parent?.kids[0] === value && /^(member|index|slice|element)$/.test(parent.kind) && parent.type !== "optional";
+}
+
+/**
+ * `refused`: the code tests what the body holds, and reports a failure. `hindered`: it tests that and says something
+ * milder, or it would crash on the body of an error.
+ */
+export function fateOfErrorBody(flow: readonly Node[]): "refused" | "hindered" | "passed" {
+  const { wholes, lookUps } = bodiesIn(flow);
+  const parts = flowOf(lookUps, { exact: true });
+  const asksForKey = ({ parent }: Node): boolean =>
+    (parent?.kind === "op" && /^((not )?in|instanceof)$/.test(parent.name)) ||
+    isCall(parent, /(isArray|isinstance|array_key_exists)$/);
+  const tests = [...parts, ...wholes.filter(asksForKey)].filter(isTested);
+  const outcomes = tests.flatMap(outcomesOf);
+  if (outcomes.some(tellsFailure)) return "refused";
+  const saysSo = outcomes.some(
+    ({ kind, kids }) =>
+      kind === "return" && kids.flatMap(valuesOf).some((one) => one.kind === "text" && /\w \w/.test(one.name)),
+  );
+  // An error's body is no list.
+  const isWalked = wholes.some(
+    ({ parent }) =>
+      parent?.module.family === "js" &&
+      (parent.kind === "element" || /^(map|filter|slice|forEach|find|reduce)$/.test(parent.name)),
+  );
+  return saysSo || isWalked || lookUps.some(raisesIfMissing) ? "hindered" : "passed";
+}
