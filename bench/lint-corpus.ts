@@ -192,3 +192,38 @@ export function writeCorpus(folder: string, lines: number): void {
     }
   }
 }
+
+const ASK = "client.chat.completions.create({ model, messages })";
+
+/** The start of a chain of functions, its link number `n`, and what calls the last one. */
+const CHAINS: Record<string, { first: string; link: (n: number) => string; last: (n: number) => string }> = {
+  "from a handler to a model": {
+    first: `return ${ASK};`,
+    link: (n) => `const reply = await f${n - 1}(messages); return { ok: reply.ok, text: reply.text };`,
+    last: (n) => `app.post("/ask", (req, res) => f${n}(req.body));`,
+  },
+  "from a tool to a request": {
+    first: "return (await fetch(messages)).text();",
+    link: (n) => `return f${n - 1}(messages);`,
+    last: (n) => `tool({ description: "Reads a page.", execute: ({ url }) => f${n}(url) });`,
+  },
+  "with a model call in each": {
+    first: "return messages;",
+    link: (n) => `return f${n - 1}((await ${ASK}).text);`,
+    last: (n) => `app.post("/ask", (req, res) => f${n}(req.body));`,
+  },
+  "with a loop in each": {
+    first: `return ${ASK};`,
+    link: (n) => `for (const one of messages) await f${n - 1}(one);`,
+    last: () => "",
+  },
+};
+
+/** Files in which each function calls the one before it, by what the chain is like. */
+export function chainsOf(length: number): [name: string, text: string][] {
+  return Object.entries(CHAINS).map(([name, { first, link, last }]) => {
+    const bodies = [first, ...Array.from({ length }, (_, n) => link(n + 1))];
+    const functions = bodies.map((body, n) => `async function f${n}(messages) { ${body} }`);
+    return [name, ["const client = new OpenAI();", ...functions, last(length)].join("\n")];
+  });
+}
