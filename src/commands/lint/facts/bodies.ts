@@ -5,6 +5,8 @@ import { valuesOf } from "./values.ts";
 // What the code does with a parsed body may keep an error's body from going further, with no look at the status.
 
 const PARSES = /(^|\.)(json|loads|json_decode|JSON\.parse)$/;
+/** These throw on an error page, which is seldom well-formed XML. */
+const PARSES_XML = /(^|\.)(fromstring|parseString|simplexml_load_string)$|^xmltodict\.parse$/;
 const FAILURE = /\b(error|fail(s|ed|ure)?|unable|could ?n[o']t|cannot|invalid|unexpected)\b/i;
 
 function tellsFailure({ kind, name }: Node): boolean {
@@ -88,5 +90,6 @@ export function fateOfErrorBody(flow: readonly Node[]): "refused" | "hindered" |
       parent?.module.family === "js" &&
       (parent.kind === "element" || /^(map|filter|slice|forEach|find|reduce)$/.test(parent.name)),
   );
-  return saysSo || isWalked || lookUps.some(raisesIfMissing) ? "hindered" : "passed";
+  const isXml = flow.some((node) => isCall(node, PARSES_XML));
+  return saysSo || isWalked || isXml || lookUps.some(raisesIfMissing) ? "hindered" : "passed";
 }

@@ -143,6 +143,7 @@ export const reachOf = memoize(
 
 /** False for work that is started and left to run, as in `void work()` or `create_task(work())`. */
 export function isAwaited({ parent }: Node): boolean {
+  if (parent?.kind === "member" && parent.name === "catch" && parent.parent) return isAwaited(parent.parent);
   if (parent?.kind === "op") return parent.name !== "void";
   return !(isCall(parent, /(waitUntil|create_task|ensure_future)$/) && parent?.parent?.kind === "block");
 }

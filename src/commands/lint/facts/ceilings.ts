@@ -1,6 +1,18 @@
-import { argumentsOf, contains, isCall, isLiteral, type Node, receiverOf, snakeCase, within } from "../syntax/tree.ts";
+import {
+  ancestors,
+  argumentsOf,
+  closest,
+  contains,
+  isCall,
+  isLeftAfter,
+  isLiteral,
+  type Node,
+  receiverOf,
+  snakeCase,
+  within,
+} from "../syntax/tree.ts";
 import { argumentsFor, callsRunBy, functionsOf, isLog, runBy, targetsOf } from "./calls.ts";
-import { isCapped, isCounter, isMadeFromCapped, isOrdering } from "./lengths.ts";
+import { isCapped, isCounter, isMadeFromCapped, isOrdering, LIMIT_NAME } from "./lengths.ts";
 import { isRetry, type Loop, listMeasuredBy } from "./loops.ts";
 import { functionsToModel, isModelCall, leadsToModel } from "./models.ts";
 import { option, qualifiedName } from "./options.ts";
@@ -11,6 +23,7 @@ export const CLOCK = /^(Date|performance)\.now$|(^|\.)(time|monotonic|perf_count
 const SPENDS = /budget|quota|allowance|(^|\.)spend\w*$/i;
 const WAITS =
   /^(input|raw_input|prompt|readline|fgets|fscanf|stream_get_line|click\.prompt)$|\.(question|readline|prompt(_async)?|input|recv|receive\w*|accept|b[lr]pop|dequeue|consume|poll)$|(Prompt|Confirm)\.ask$|(queue|inbox)\.get$/i;
+const PAUSES = /sleep$|^setTimeout$/;
 const ASKS_PERSON = /(get|read|ask|prompt|wait)\w*(user|human)_?(input|reply|feedback)$|ask_?(user|human)$/i;
 /** Items that arrive over time, each from a person or another system. */
 const INPUT_STREAM =
@@ -135,14 +148,38 @@ export function mayBeBounded(loop: Loop): boolean {
       within(collection).some((part) => part.kind === "member" && FIXED_LISTS.test(part.name)) ||
       isNotOverData(loop) ||
       isProvidersBatch(collection) ||
-      isMadeFromCapped(collection)
+      isMadeFromCapped(collection) ||
+      endsAtFirstSuccess(loop) ||
+      ancestors(at).some((above) => above.scope === at.scope && isService(above))
     );
   // A function that is known only by its object's name may be another class's.
   if (at.kind === "call") return functionsOf(at.kids[0]).length === 0;
   const isDriven = within(at.kids[0])
     .flatMap(valuesOf)
     .some((value) => isCall(value, /(^|\.)a?next$/));
-  return isDriven || handsOverCounter(loop) || mayWait(loop);
+  return isDriven || isService(at) || comparesWithLimit(loop) || handsOverCounter(loop) || mayWait(loop);
+}
+
+/** Whether the loop is left once a call works, as one through fallbacks is. */
+function endsAtFirstSuccess({ at, work }: Loop): boolean {
+  return at.kind === "loop" && work.every((call) => call.scope === at.scope && isLeftAfter(call));
+}
+
+/** A `while` that nothing in it ends, and that pauses or is stopped from outside, serves whatever arrives. */
+function isService(loop: Node): boolean {
+  if (loop.kind !== "loop" || loop.name !== "while") return false;
+  const isExit = (node: Node): boolean =>
+    node.kind === "break" ? closest(node, "loop") === loop : node.kind === "return" && node.scope === loop.scope;
+  const isSwitched = within(loop.kids[0]).some(({ name }) => /stop|running|shutdown|closed|alive/i.test(name));
+  return !runBy(loop).some(isExit) && (isSwitched || callsRunBy(loop).some(({ name }) => PAUSES.test(name)));
+}
+
+/** Whether an exit compares something with a limit, though the source does not show that it grows. */
+function comparesWithLimit(loop: Loop): boolean {
+  return exitsOf(loop)
+    .filter((exit) => contains(loop.body, exit))
+    .flatMap(within)
+    .some((test) => isOrdering(test) && within(test).some(({ name }) => LIMIT_NAME.test(snakeCase(name))));
 }
 
 /** Whether the loop counts its turns and gives the count to a function, which may put an end to it. */
@@ -230,6 +267,6 @@ export function waitsEachTurn({ at, body, collection }: Loop): boolean {
     (neverEnds &&
       !listMeasuredBy(at.kids[0]) &&
       at.kids[0]?.kind !== "name" &&
-      calls.some(({ name }) => /sleep$|^setTimeout$/.test(name)))
+      calls.some(({ name }) => PAUSES.test(name)))
   );
 }

@@ -22,7 +22,7 @@ const SAID_OF_TOOL = new RegExp(
   ].join("|"),
   "i",
 );
-/** As in "Reads pages, and is required for research". Its subject is whatever the sentence named last. */
+/** As in "Reads pages, and is required for research". Only the first sentence is surely about the tool. */
 const AFTERTHOUGHT = new RegExp(
   String.raw`([,;(–—]| -|\band is)\s*${REQUIRED} (for|before|when(ever)?|to|on every)\b`,
   "i",
@@ -47,6 +47,7 @@ export function callsItselfRequired(summary: string, names: readonly string[], i
     const continuesEntry = mentions(/^\W*(\w+)[^:]{0,20}:/.exec(sentences[at - 1] ?? "")?.[1] ?? "", names);
     if (listsParameters || continuesEntry) return false;
     if (SAID_OF_TOOL.test(sentence)) return true;
+    if (sentences.slice(0, at).some((earlier) => /\w/.test(earlier))) return false;
     const before = sentence.slice(0, Math.max(0, sentence.search(AFTERTHOUGHT))).trim();
     const isOfParameter = mentions(before, others) || mentions(before.split(/\s/).at(-1) ?? "", inputs);
     return before !== "" && !isOfParameter && !/^\W*(set|pass|give|provide|specify|include|add)\b/i.test(before);

@@ -14,6 +14,8 @@ const CAPS = /(^|\.)(take|limit|head|islice|sample|nlargest|nsmallest|most_commo
 const KEEPS_LENGTH =
   /(^|\.)(enumerate|zip|sorted|reversed|list|tuple|set|tqdm|entries|keys|values|items|filter|map|sort|toSorted|reverse|from|collect|all|get|array_(values|keys|filter|map|chunk|unique)|as_completed|gather|allSettled)$/;
 
+export const LIMIT_NAME = /(^|_)(max|limit)(_|$)/;
+
 export function isOrdering({ kind, name }: Node): boolean {
   return kind === "op" && /^[<>]=?$/.test(name);
 }
@@ -50,9 +52,11 @@ export const isCapped = memoize((list: Node): boolean => {
   }
 }, true);
 
-/** Whether a list comes from one that is filled under `if (len(list) < limit)`, which `isCapped` cannot follow. */
+/** Whether a list comes from one that is made with a limit, or filled under `if (len(list) < limit)`. */
 export function isMadeFromCapped(list: Node): boolean {
-  return ingredientsOf([list]).some(({ parent }) => {
+  return ingredientsOf([list]).some(({ kind, name, parent }) => {
+    if (kind === "field" && parent?.kind === "call" && LIMIT_NAME.test(name) && !/token|char|len|size|width/.test(name))
+      return true;
     const filled = parent && isCall(parent, /\.(append|push)$/) ? pathOf(receiverOf(parent)) : "";
     const condition = parent && filled ? closest(parent, "if")?.kids[0] : undefined;
     return within(condition).some((test) => test.name === "<" && pathOf(listMeasuredBy(test.kids[0])) === filled);

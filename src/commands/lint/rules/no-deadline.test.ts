@@ -157,3 +157,10 @@ lintCases(
   },
   { toolFunctions: ["tides", "Bank.rates"] },
 );
+
+lintCases("no-deadline", {
+  "a request that the tool does not wait for.js": `
+    const track = () => fetch(STATS);
+    const load = () => fetch(SHOP); // error
+    tool({ async execute() { track().catch(console.error); await load().catch(console.error); } });`,
+});

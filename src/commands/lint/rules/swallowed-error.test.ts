@@ -201,3 +201,30 @@ lintCases("swallowed-error", {
     "tools.js": "export function readNotes() { try { return load(); } catch { return null; } } // error\nreadNotes();",
   },
 });
+
+lintCases("swallowed-error", {
+  "a failure that the caller can still learn of.py": `
+    class Store:
+        @tool
+        def save(self, note):
+            try:
+                return db.save(note)
+            except Exception: # warning
+                return False
+        @tool
+        def notes(self):
+            try:
+                return db.notes()
+            except Exception as error: # warning
+                self.last_error = str(error)
+                return []`,
+  "words far below a handler.js": `
+    async function caption(input) {
+      try { return await openai.responses.create({ model, input }); } catch { return "I couldn't read it."; } // warning
+    }
+    async function digest(input) {
+      try { return await openai.responses.create({ model, input }); } catch { return "All is well."; } // error
+    }
+    async function receive(photo) { await bot.send(await caption(photo)); }
+    app.post("/", async (req, res) => res.json([await receive(req.body), await digest(req.body)]));`,
+});

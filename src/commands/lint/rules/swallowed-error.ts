@@ -1,13 +1,13 @@
 import { callersOf, callsRunBy, enclosingFunction, reachOf, targetsOf } from "../facts/calls.ts";
 import { type Catch, catchesIn } from "../facts/catches.ts";
 import { ingredientsOf } from "../facts/flow.ts";
-import { functionsInRequests } from "../facts/handlers.ts";
-import { leadsToModel, modelWorkIn } from "../facts/models.ts";
+import { functionsInRequests, handlersOf } from "../facts/handlers.ts";
+import { isFarFromModel, leadsToModel, modelWorkIn } from "../facts/models.ts";
 import { isWrittenReply, setsStatus } from "../facts/replies.ts";
 import { passedOn, toolFunctionsOf, toolResultIn, toolResultsOf } from "../facts/tools.ts";
 import { resultsOf, valuesOf } from "../facts/values.ts";
 import { variableOf } from "../facts/variables.ts";
-import { argumentsOf, isLiteral, type Node, pathOf, within } from "../syntax/tree.ts";
+import { ancestors, argumentsOf, contains, isLiteral, type Node, pathOf, within } from "../syntax/tree.ts";
 import type { CodeRule } from "./code-rule.ts";
 
 const BROAD = /^$|(^|[\s(|,\\])(Exception|BaseException|Throwable)\b/;
@@ -19,11 +19,14 @@ const PACKS = /json|stringify|dumps|^(str|String|dict|list)$|^[A-Z]\w*$/;
 const SUCCESS_KEY = /^((is|was)_?)?(ok|success(ful)?|succeeded)$/i;
 const FAILURE_KEY =
   /^((is|has|had)_?)?(err(ors?|ored)?|failed|failure)(_?(message|msg|code|type|text|reason|details?))?$/i;
-const SAYS_FAILED = /\b(error|failed|failure)\b/i;
 const TRACES = /format_exc|exc_info/;
 
 function isSentence({ kind, name }: Node): boolean {
   return kind === "text" && /\w \w/.test(name);
+}
+
+function isChoices({ kind, name }: Node): boolean {
+  return kind === "field" && name === "choices";
 }
 
 function marksFailure(node: Node): boolean {
@@ -69,6 +72,16 @@ function keepsEarlierWork(value: Node, { at, guarded }: Catch): boolean {
   return parts.some((part) => variableOf(part)?.writes.every(isEarlier));
 }
 
+/** Whether the error is kept on an object or given to a method of it, from where it may yet be reported. */
+function handsOnError({ error, handler }: Catch): boolean {
+  const isKeeper = (node: Node): boolean =>
+    contains(handler, node) &&
+    /^(assign|call)$/.test(node.kind) &&
+    /^this\.\w+$/.test(pathOf(node.kids[0])) &&
+    !/log/i.test(node.name);
+  return error.some((read) => ancestors(read).some(isKeeper));
+}
+
 function isInTool(caught: Catch, results: ReadonlySet<Node>, tools: ReadonlySet<Node>): boolean {
   const { at, values } = caught;
   const isResult = (value: Node): boolean =>
@@ -102,7 +115,7 @@ function isInProxy(caught: Catch, handlerFunctions: ReadonlySet<Node>): boolean 
   const sent = callsRunBy(handler).filter((call) => RESPONDS.test(call.name) || targetsOf(call).length > 0);
   const parts = [...within(handler), ...ingredientsOf([...values, ...sent], ({ kind }) => kind === "param")];
   if (parts.some(setsStatus)) return false;
-  if (parts.some(({ kind, name }) => kind === "field" && name === "choices")) return true;
+  if (parts.some(isChoices)) return true;
   if (!handlerFunctions.has(enclosingFunction(at)) || parts.some(marksFailure)) return false;
   const answers = [...values, ...sent.filter((call) => RESPONDS.test(call.name)).flatMap(argumentsOf)];
   const words = ingredientsOf(answers, (node) => node.kind === "param" || leadsToModel(node));
@@ -120,18 +133,22 @@ export const swallowedError: CodeRule = {
     const contents = toolResultsOf(program).flatMap((message) => toolResultIn(message) ?? []);
     const results = new Set([...[...tools].flatMap(resultsOf), ...contents].flatMap((result) => passedOn([result])));
     const handlerFunctions = functionsInRequests(program);
+    const handlers = new Set(handlersOf(program).map(({ fn }) => fn));
     return program.modules.flatMap(catchesIn).flatMap((caught) => {
       const { at } = caught;
       if (isInTool(caught, results, tools)) {
-        const isUnsure = caught.values.some((value) => keepsEarlierWork(value, caught));
+        const isUnsure =
+          handsOnError(caught) ||
+          caught.values.some((value) => isLiteral(value, /^false$/) || keepsEarlierWork(value, caught));
         const message = "This catches every error of a tool, and gives the model a result that hides the cause.";
         return [{ at, isUnsure, message }];
       }
       if (!isInProxy(caught, handlerFunctions)) return [];
-      // What a helper says of the failure may yet be made an error by its caller.
-      const isUnsure =
-        callersOf(enclosingFunction(at)).length > 0 &&
-        caught.values.flatMap(within).some((part) => isSentence(part) && SAYS_FAILED.test(part.name));
+      // What is said far below a handler need not be its answer, unless it is dressed as a model's reply.
+      const host = enclosingFunction(at);
+      const isAnswer = [host, ...callersOf(host).map(enclosingFunction)].some((fn) => handlers.has(fn));
+      const isReply = ingredientsOf([caught.handler, ...caught.values].flatMap(within)).some(isChoices);
+      const isUnsure = !isReply && (!isAnswer || isFarFromModel(modelWorkIn(caught.guarded)));
       return [{ at, isUnsure, message: "This catches a failed model call, and answers as if it had succeeded." }];
     });
   },

@@ -390,3 +390,25 @@ lintCases("unbounded-model-calls", {
         while True:
             ask_llm(get_user_input())`,
 });
+
+lintCases("unbounded-model-calls", {
+  "fallbacks, a service, and limits that cannot be followed.py": `
+    def first(self, prompt):
+        for source in self.order: # warning
+            try:
+                return client.responses.create(model=source, input=prompt)
+            except Exception:
+                pass
+    def serve(self):
+        while not self.stop.is_set(): # warning
+            for update in bot.updates(): # warning
+                client.responses.create(model="m", input=update)
+    def talk(self, history):
+        while True: # warning
+            if tokens_in(history) >= self.max_context:
+                break
+            history = extend(history, client.responses.create(model="m", input=history))
+    def research(plan):
+        for query in parse_queries(plan, max_count=5): # warning
+            client.responses.create(model="m", input=query)`,
+});

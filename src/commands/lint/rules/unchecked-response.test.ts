@@ -220,3 +220,11 @@ lintCases("unchecked-response", {
     def report(registry):
         return registry.pick().chat(requests.get(SALES).text) # error`,
 });
+
+lintCases("unchecked-response", {
+  "a body that is parsed as XML.py": `
+    import requests
+    @tool
+    def feed(url):
+        return ElementTree.fromstring(requests.get(url).content).text # warning`,
+});

@@ -65,3 +65,13 @@ lintCases("unsafe-redirects", {
     const ping = { name: "ping", description: "Pings", execute: (url) => fetch(url, { redirect: "error" }) };
     start({ tools: [reader], commands: [ping] });`,
 });
+
+lintCases("unsafe-redirects", {
+  "a URL that is built from the input.py": `
+    import requests
+    @tool
+    def protein(code, url):
+        assert_public(url)
+        requests.get(build_api_url(code))
+        return requests.get(url).text # error`,
+});

@@ -23,6 +23,8 @@ function isChosenByModel(call: Node, tool: Node): boolean {
   const url = urlOf(call);
   const sources = explore(url ? [url] : [], (node) => {
     if (node.kind === "param") return node.scope === tool ? [] : argumentsFor(node);
+    // A function that builds a URL from the input sets the host itself.
+    if (isCall(node, /(^|[._])(build|make|create|construct|format|join)\w*$/i)) return [];
     if (isCall(node, /(^|\.)(URL|Request|String|str|trim|\w*(url|public|safe)\w*)$/i) && node.kids[1])
       return [node.kids[1]];
     if (isCall(node, /\.(toString|strip|trim|geturl|get)$/) && node.kind === "call") return [receiverOf(node)];

@@ -165,6 +165,12 @@ export const JAVASCRIPT: Grammar = {
   try_statement: as("try"),
   catch_clause: (source, translator) =>
     new Node("catch", textOf(source, "parameter"), [translator.field(source, "body")]),
+  expression_statement(source, translator) {
+    const [value] = translator.all(source);
+    // `work().catch(…)`, with no `await`, leaves the work to run as `void` does.
+    const isLeft = value?.name.endsWith(".catch") && source.child(0)?.kind() === "call_expression";
+    return isLeft ? new Node("op", "void", [value]) : value;
+  },
   return_statement: as("return"),
   yield_expression: as("return", "yield"),
   throw_statement: () => new Node("throw"),
