@@ -8,6 +8,8 @@ import { type SplitterEvent, TOO_MANY } from "./splitter.ts";
 /** Every export has one of these columns, with the delimiter on one side of it. */
 const COLUMN = `"? *(?:inputs?|messages|request|conversations|call_type) *"?`;
 const HEADER = new RegExp(`^${COLUMN}([,;\t|]|\r?$)|([,;\t|])${COLUMN}(?:\\2|\r?$)`, "i");
+/** A header of any names, above a cell that holds JSON or a Python literal. */
+const ANY_HEADER = /^[^\n{[]*?([,;\t|])[^\n{[]*\n(?:[^\n{[]*\1)?"\[?\s*\{\s*(?:""|')/;
 /** A spreadsheet may have a title above its header. */
 const MOST_TITLE_LINES = 10;
 /** Empty cells do not count towards the size of a row. */
@@ -21,7 +23,8 @@ export function findHeader(start: string): { line: number; delimiter: string } |
     const [found, after, before] = HEADER.exec(text) ?? [];
     if (found) return { line: index + 1, delimiter: before || after || "," };
   }
-  return undefined;
+  const [, delimiter] = ANY_HEADER.exec(start.slice(0, 4096)) ?? [];
+  return delimiter ? { line: 1, delimiter } : undefined;
 }
 
 /** Each row as an object, with the JSON in its cells parsed and its empty cells left out. */

@@ -1,15 +1,16 @@
 import { isObject, messageOf } from "../../../core/index.ts";
 import { findHeader, readCsv } from "./csv.ts";
 import { type Bytes, peek, plainBytes } from "./input.ts";
-import { Splitter, type SplitterEvent } from "./splitter.ts";
+import { hasSign, isPrinted, type PrintedEvent, readPrinted } from "./printed.ts";
+import { Splitter } from "./splitter.ts";
 import { findList, readYaml } from "./yaml.ts";
 
 /** First comes what the file looks like, should no form know its records. */
-export type FileEvent = SplitterEvent | { kind: "start"; looksLike: string; mayBeLog: boolean };
+export type FileEvent = PrintedEvent | { kind: "start"; looksLike: string };
 
-const OPENS_JSON = /^\s*(?:\{|\[\s*[[{\]])/;
+const OPENS_JSON = /^\s*(?:\{(?!')|\[\s*[[{\]](?!'))/;
 
-/** The records of a file in JSON, CSV or YAML, which is told from its start. */
+/** The records of a file in JSON, CSV, YAML or a logger's lines, which is told from its start. */
 export async function* readRecords(raw: Bytes, isNamed: boolean): AsyncGenerator<FileEvent> {
   const splitter = new Splitter();
   let damage: unknown;
@@ -28,19 +29,21 @@ export async function* readRecords(raw: Bytes, isNamed: boolean): AsyncGenerator
   const header = isJson ? undefined : findHeader(start);
   const list = isJson ? undefined : findList(start);
   const isBinary = !isJson && !header && start.includes("\0");
-  const isTable = /^[^\n]*([,;\t])[^\n]*\n[^\n]*\1/.test(start.slice(0, 2000));
+  const printed = !(isJson || header || list) && isPrinted(start);
+  const isTable = !printed && /^[^\n]*([,;\t])[^\n]*\n[^\n]*\1/.test(start.slice(0, 2000));
   const looksLike = isJson ? "JSON" : isBinary ? "binary data" : list ? "YAML" : header || isTable ? "CSV" : "text";
-  const mayBeLog =
-    Boolean(damage ?? list) || ((isJson || isTable) && /["'](?:assistant|tool_calls)\\?["']/.test(start));
-  yield { kind: "start", looksLike, mayBeLog };
+  yield { kind: "start", looksLike };
+  const hasRoles = isTable && /^.*\brole\b.*\n[\s\S]*[,;\t]"?assistant\b/i.test(start.slice(0, 4096));
+  if (damage || list || hasRoles || ((isJson || header) && hasSign(start))) yield { kind: "sign" };
 
-  const isOther = isBinary || !(isNamed || isJson || list || header || isMostlyRows(start));
+  const isOther = isBinary || !(isNamed || isJson || list || header || printed || isMostlyRows(start));
   // Leaving the loop closes the file.
   if (isOther) for await (const _ of bytes) break;
   else if (list) yield* readYaml(bytes, list);
   else if (header) yield* readCsv(bytes, header);
   else {
-    for await (const chunk of bytes) yield* splitter.push(chunk);
+    if (printed) yield* readPrinted(bytes, splitter);
+    else for await (const chunk of bytes) yield* splitter.push(chunk);
     if (!damage) yield* splitter.end();
   }
   if (!damage) return;

@@ -40,7 +40,7 @@ export const TOO_LARGE = `the row is larger than ${MAX_BODY_BYTES / 2 ** 20} MB;
 export const TOO_MANY = `the row has more than ${MAX_VALUES / 1e6} million JSON values; split it, or leave out embedded data`;
 const TOO_DEEP = `the row nests more than ${MAX_NESTING} levels deep; flatten it`;
 const CUT_OFF = "the row is cut off, or has a line break inside a string; complete it or remove it";
-const NOT_JSON = "the row is not valid JSON; write one JSON object for each row";
+export const NOT_JSON = "the row is not valid JSON; write one JSON object for each row";
 const UNCLOSED = "the array that starts here is never closed, so rows may be missing; export the file again";
 
 const COMMENT_OR_FENCE = /^(?:#|\/\/|```\w*\s*$)/;
@@ -68,6 +68,11 @@ export class Splitter {
 
   get line(): number {
     return this.#line;
+  }
+
+  /** Or in the array that holds the rows. */
+  get isInRow(): boolean {
+    return Boolean(this.#row ?? this.#list);
   }
 
   push(chunk: Buffer): SplitterEvent[] {

@@ -1,8 +1,12 @@
-import { asArray, asObject, asString, parseJson } from "../../../core/index.ts";
+import { asArray, asObject, asString, type JsonObject, parseJson } from "../../../core/index.ts";
 import { isMessage } from "../../../wire/index.ts";
-import { type Form, timeOf } from "./form.ts";
+import { type Form, field, timeOf } from "./form.ts";
 
 const OF_A_REQUEST = ["messages", "input", "contents", "model", "prompt", "previous_response_id", "conversation"];
+
+export function timeOfRow(row: JsonObject): number | undefined {
+  return timeOf(row.time ?? row.timestamp ?? field(row, "createdAt"));
+}
 
 export const exchanges: Form = {
   name: "Exchanges",
@@ -11,14 +15,14 @@ export const exchanges: Form = {
     const body = asObject(parseJson(asString(request) ?? "null") ?? request);
     return Boolean(request && api) || OF_A_REQUEST.some((key) => key in body);
   },
-  read: (row) => [{ is: "call", row }],
+  read: (row) => [{ is: "call", row: { ...row, time: timeOfRow(row) } }],
 };
 
 export const transcripts: Form = {
   name: "Transcripts",
   reads: "Rows with `messages`, in any dialect or as LangChain, Pydantic AI or the AI SDK keeps them",
   fits: ({ messages }) => asArray(messages).some(isMessage),
-  read: (row) => [{ is: "transcript", row }],
+  read: (row) => [{ is: "transcript", row: { ...row, time: timeOfRow(row) } }],
 };
 
 export const sharegpt: Form = {
@@ -35,5 +39,5 @@ export const looseMessages: Form = {
   name: "Messages",
   reads: "A list of such messages, or a run of lines with one each",
   fits: isMessage,
-  read: (message) => [{ is: "entry", messages: [message], time: timeOf(message.timestamp ?? message.createdAt) }],
+  read: (message) => [{ is: "entry", messages: [message], time: timeOfRow(message) }],
 };
