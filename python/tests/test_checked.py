@@ -239,3 +239,9 @@ def test_a_pattern_means_what_it_does_in_python(pattern):
     expected = [text for text in TEXTS if re.search(pattern, text) or re.search(pattern, text.strip())]
     assert expected
     assert list(filter(passes, TEXTS)) == expected
+
+
+@pytest.mark.parametrize("schema", [Order, list[Order]])
+def test_a_schema_in_place_of_the_function_is_refused(schema):
+    with pytest.raises(TypeError, match="schema="):
+        checked(schema)

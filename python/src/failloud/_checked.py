@@ -6,7 +6,7 @@ import inspect
 import json
 from collections.abc import AsyncIterable, Callable, Coroutine, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypeVar, get_origin, overload
 from weakref import WeakSet
 
 from ._call import Call, name_of, pythonic, signature_of, wrap
@@ -62,6 +62,8 @@ def checked(function: Any = None, /, *, schema: object = None, **contract: Unpac
         return functools.partial(checked, schema=schema, **contract)
     if isinstance(function, staticmethod | classmethod):
         return type(function)(checked(function.__func__, schema=schema, **contract))
+    if inspect.isclass(function) or get_origin(function) is not None:
+        raise TypeError("checked takes a function, and this is a type. Write @checked(schema=...).")
     if not callable(function):
         raise TypeError("checked takes a function. Put @checked under a framework's own decorator, next to `def`.")
     tool = _Tool(function, schema, contract)
