@@ -64,6 +64,23 @@ it("names a broken tool and its caller everywhere, stays in service, and clears"
   await expect.poll(() => statusOf(gateway)).toMatchObject({ brokenTools: 0, alerts: { firing: [] } });
 });
 
+it("does not alert twice for a broken tool because of a stray cover-up elsewhere", async () => {
+  const gateway = await serving(coveringUp);
+  const alerts = () => gateway.hook.taken.map(({ alert }) => alert);
+  const request = withResult("get_stock", ERROR_PAGE);
+  const stray = () => ask(gateway, CHAT, request, { "x-failloud-caller": "support" });
+  for (let n = 0; n < 4; n++) await bring(gateway, "billing", "get_invoices", ERROR_PAGE);
+  await stray();
+  await gateway.stored(5);
+  const stored = Date.now();
+  await expect.poll(async () => Date.parse((await statusOf(gateway)).alerts.checked)).toBeGreaterThan(stored);
+  expect((await statusOf(gateway)).alerts.firing).toMatchObject([{ tool: "get_invoices" }]);
+
+  for (let n = 0; n < 2; n++) await stray();
+  await expect.poll(alerts).toEqual(["tool:get_invoices billing", "findings:masked-failure"]);
+  expect((await statusOf(gateway)).summary).toMatch(/for billing, since .* UTC; many calls have masked-failure\.$/);
+});
+
 it("stays in service when cover-ups fire an alert that cannot be delivered", async () => {
   const gateway = await serving(coveringUp);
   gateway.hook.status = 500;

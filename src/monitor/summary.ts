@@ -43,11 +43,12 @@ export function summaryOf(facts: Facts): Summary {
   const undelivered = alerts.undelivered.filter(({ scope }) => scope);
   const troubles = [
     broken.length > 0 && describeBroken(broken, brokenTools),
-    firing.length > 0 && `${plural(firing.length, "alert")} about callers ${firing.length > 1 ? "are" : "is"} firing`,
+    ...firing.slice(0, MAX_NAMED).map(({ title }) => title.charAt(0).toLowerCase() + title.slice(1)),
+    firing.length > MAX_NAMED && `${plural(firing.length - MAX_NAMED, "more alert is", "more alerts are")} firing`,
     undelivered.length > 0 && `${plural(undelivered.length, "alert")} about callers could not be delivered`,
   ].filter((trouble) => trouble !== false);
   if (troubles.length === 0) return own;
-  const summary = `Degraded: ${listOf(troubles)}.`;
+  const summary = `Degraded: ${troubles.join("; ")}.`;
   if (own.state === "failing") return { ...own, summary: `${own.summary} ${summary}` };
   if (own.state === "stale") return { ...own, summary: `${summary} ${own.summary}` };
   return { state: "degraded", summary };

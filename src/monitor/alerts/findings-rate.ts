@@ -35,14 +35,18 @@ export function findingsRate(ledger: Reader, threshold: FindingsThreshold): Cond
         const hit = Math.min(sum, calls);
         // It recovers only below half the threshold, so that a rate which hovers there does not flap.
         const scale = isFiring(rule) ? 0.5 : 1;
-        if (hit < count * scale || hit * 100 < calls * percent * scale) continue;
+        const isTooFew = (found: number): boolean => found < count * scale || found * 100 < calls * percent * scale;
+        if (isTooFew(hit)) continue;
         const { calls: latest } = await ledger.calls({ rule }, { since: buckets[0]?.start });
-        const subjects = latest.flatMap(({ caller, ...call }) =>
+        const byCall = latest.map(({ caller, ...call }) =>
           allFindings(call).flatMap((finding) => (finding.rule === rule ? { caller, tool: finding.tool } : [])),
         );
-        if (!only && OF_TOOLS.includes(rule)) {
+        const subjects = byCall.flat();
+        if (!only && OF_TOOLS.includes(rule) && subjects.length > 0) {
           const { listed } = await readTools(ledger, now, ALERTS_READ);
-          if (subjects.length > 0 && subjects.every((each) => isSettled(each, listed, isFiring(rule)))) continue;
+          const open = byCall.filter((some) => some.some((each) => !isSettled(each, listed, isFiring(rule))));
+          // The latest calls stand for the rest.
+          if (isTooFew((hit * open.length) / latest.length)) continue;
         }
         problems.push({
           id: rule,
