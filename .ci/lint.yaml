@@ -1,5 +1,7 @@
 # For `failloud lint` on this repository. It is not failloud.yaml, which every command started here would read.
 lint:
+  rules:
+    unbounded-model-calls: error
   ignore:
     # Tests hold broken agents and recorded failures on purpose.
     - /test/

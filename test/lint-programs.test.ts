@@ -6,18 +6,18 @@ import { ROOT } from "./support/cli.ts";
 
 const FOLDER = join(ROOT, "test/lint-programs");
 
-const READER = ["error no-deadline", "error unchecked-response", "error vague-tool-description"];
+const READER = ["error no-deadline", "error unchecked-response", "warning vague-tool-description"];
 const PLUGIN = ["error no-deadline", "error swallowed-error", "error unchecked-response"];
 
 /** A `control-` program has the faults of a `miss-` one in a common form. `false-` and `parse-` ones have none. */
 const FINDINGS: Record<string, string[]> = {
   "control-action-with-description": READER,
-  "control-param-without-not": ["error vague-tool-description"],
+  "control-param-without-not": ["warning vague-tool-description"],
   "control-plugin-as-function": PLUGIN,
   "control-route": ["error no-deadline"],
   "miss-action-object": READER,
-  "miss-param-not": ["error vague-tool-description"],
-  "miss-php-methods": ["error vague-tool-description"],
+  "miss-param-not": ["warning vague-tool-description"],
+  "miss-php-methods": ["warning vague-tool-description"],
   "miss-php-provider": ["warning long-work-in-request"],
   "miss-plugin-class": PLUGIN,
   "miss-server-action": ["error no-deadline"],

@@ -37,7 +37,9 @@ async function json(cwd: string, ...args: string[]) {
 }
 
 it("shows where, why and the fix, and fails", async () => {
-  const { status, stdout } = await failloud(["lint"], { cwd: folderWith({ "src/a.py": LOOP, "b.ts": "f();" }) });
+  const config = "lint:\n  rules:\n    unbounded-model-calls: error";
+  const cwd = folderWith({ "src/a.py": LOOP, "b.ts": "f();", "failloud.yaml": config });
+  const { status, stdout } = await failloud(["lint"], { cwd });
   expect(stdout).toMatch(
     /^src\/a\.py:6:\d+ error unbounded-model-calls\n {2}\S.*\n {2}6 │ {5}return .*\n +│ +\^+\n {2}Why: .+\n {2}Fix: ./,
   );

@@ -1,10 +1,11 @@
 import { expect, it } from "vitest";
-import { checkSources } from "../../src/commands/lint/check.ts";
+import { checkSources, UNSURE } from "../../src/commands/lint/check.ts";
 import type { LintSettings } from "../../src/commands/lint/rule.ts";
 
 /**
  * Each case is named `title.extension`, or is several files by their paths. The rule must report exactly the lines
- * that end in a comment saying `error` or `warning`. In JavaScript, ´ stands for a backtick and #{ opens a hole.
+ * that end in a comment saying `error`, `warning` or, for a warning that states a doubt, `unsure`.
+ * In JavaScript, ´ stands for a backtick and #{ opens a hole.
  */
 export function lintCases(
   rule: string,
@@ -17,7 +18,7 @@ export function lintCases(
     ).map(([path, text]) => ({ path, text: dedent(text).replaceAll("#{", "${").replaceAll("´", "`") }));
     const marked = sources.flatMap(({ path, text }) =>
       text.split("\n").flatMap((line, at) => {
-        const severity = /(?:#|\/\/) (error|warning)$/.exec(line)?.[1];
+        const severity = /(?:#|\/\/) (error|warning|unsure)$/.exec(line)?.[1];
         return severity ? [`${path}:${at + 1} ${severity}`] : [];
       }),
     );
@@ -25,7 +26,12 @@ export function lintCases(
     const found = checked.files.flatMap(({ path, problems, unparsed }) =>
       unparsed
         ? [unparsed]
-        : problems.filter((one) => one.rule === rule).map(({ start, severity }) => `${path}:${start.line} ${severity}`),
+        : problems
+            .filter((one) => one.rule === rule)
+            .map(
+              ({ start, severity, message }) =>
+                `${path}:${start.line} ${message.endsWith(UNSURE) ? "unsure" : severity}`,
+            ),
     );
     expect(found).toEqual(marked);
   });

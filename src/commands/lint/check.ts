@@ -30,6 +30,8 @@ interface Checked {
 
 /** How many files are parsed on other threads while this one translates. */
 const AHEAD = 4;
+/** A rule that only warns has no lower level for its doubts, so it says them. */
+export const UNSURE = "It may be harmless here.";
 export const TOOLS_IN_JSON = /"(?:parameters|input_?schema)"\s*:\s*\{/i;
 
 /** Checks the sources as one program. The files are in the order of the sources. */
@@ -76,5 +78,6 @@ async function moduleFrom({ path, text }: Source, program: Program): Promise<Mod
 
 function problemOf(rule: CodeRule, { at, message, isUnsure }: Match): Problem {
   const span = [at, ...ancestors(at)].find((node) => node.span)?.span ?? FILE_START;
-  return { rule: rule.id, severity: isUnsure ? "warning" : rule.severity, message, ...span };
+  const words = isUnsure && rule.severity === "warning" ? `${message} ${UNSURE}` : message;
+  return { rule: rule.id, severity: isUnsure ? "warning" : rule.severity, message: words, ...span };
 }

@@ -6,7 +6,7 @@ import type { CodeRule } from "./code-rule.ts";
 
 export const unboundedModelCalls: CodeRule = {
   id: "unbounded-model-calls",
-  severity: "error",
+  severity: "warning",
   description: "A model is called in a loop that has no ceiling.",
   why: "One large input, or a model that never stops asking for tools, makes hundreds of calls.",
   fix: "Count the calls and stop at a limit, or cap the list. In JavaScript, a Budget does the counting.",

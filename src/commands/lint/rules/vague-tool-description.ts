@@ -14,7 +14,7 @@ const SETTING = /^(base|api|connect|callback|webhook|proxy|redirect)_?ur[li]$/i;
 
 export const vagueToolDescription: CodeRule = {
   id: "vague-tool-description",
-  severity: "error",
+  severity: "warning",
   description: "A tool that takes a URL, path or query says nothing of what it is not for, or calls itself required.",
   why: "The model uses it for everything, and makes up inputs such as the URL of a search page.",
   fix: "Say what the tool cannot do and where its input must come from, and do not call it required.",
