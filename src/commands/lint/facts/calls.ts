@@ -130,7 +130,7 @@ export const runBy = memoize((node: Node): Node[] => {
 
 export const callsRunBy = memoize((node: Node) => runBy(node).filter(({ kind }) => kind === "call"), []);
 
-export const awaitedBy = memoize((node: Node) => callsRunBy(node).filter(isAwaited), []);
+const awaitedBy = memoize((node: Node) => callsRunBy(node).filter(isAwaited), []);
 
 /** How many calls deep a question about one tool, handler or loop is followed. */
 export const DEEPEST_CALL = 30;
