@@ -61,3 +61,11 @@ test("messages that were logged as their text are told so", async () => {
   const { items } = await scanPaths(join(folder, "log"));
   expect(items).toMatchObject([{ reason: expect.stringContaining("no objects with a role") }]);
 });
+
+test.each(["from agent import model, messages", "ask(model, messages, tools)", "names = a, input, b", "    messages,"])(
+  "source code is no table: %s",
+  async (line) => {
+    const source = `${line}\nreply = {"role": "assistant", "content": text}\n`;
+    expect(await scanFolder({ healthy, source })).toMatchObject({ verdict: "pass", skipped: { count: 1 } });
+  },
+);

@@ -8,6 +8,8 @@ import { type SplitterEvent, TOO_MANY } from "./splitter.ts";
 /** Every export has one of these columns, with the delimiter on one side of it. */
 const COLUMN = `"? *(?:inputs?|messages|request|conversations|call_type) *"?`;
 const HEADER = new RegExp(`^${COLUMN}([,;\t|]|\r?$)|([,;\t|])${COLUMN}(?:\\2|\r?$)`, "i");
+/** Source code lists such names too: in an assignment, a call or an import, or one to a line. */
+const CODE = /[={}]|^[^"]*\w\([^)]*,|^from \S+ import |^\s+\w+,$/;
 /** A header of any names, above a cell that holds JSON or a Python literal. */
 const ANY_HEADER = /^[^\n{[]*?([,;\t|])[^\n{[]*\n(?:[^\n{[]*\1)?"\[?\s*\{\s*(?:""|')/;
 /** A spreadsheet may have a title above its header. */
@@ -21,7 +23,7 @@ export function findHeader(start: string): { line: number; delimiter: string } |
   for (const [index, text] of start.split(/\r\n?|\n/, MOST_TITLE_LINES).entries()) {
     if (/^\s*[[{]/.test(text)) break;
     const [found, after, before] = HEADER.exec(text) ?? [];
-    if (found) return { line: index + 1, delimiter: before || after || "," };
+    if (found && !CODE.test(text.slice(0, 1000))) return { line: index + 1, delimiter: before || after || "," };
   }
   const [, delimiter] = ANY_HEADER.exec(start.slice(0, 4096)) ?? [];
   return delimiter ? { line: 1, delimiter } : undefined;
