@@ -10,7 +10,7 @@ trap 'rm -rf "$folder"' EXIT
 cd "$folder"
 
 mkdir bin
-for program in bash cp curl cut dirname git grep mktemp rm sh sleep uname ${1:+uv uvx}; do
+for program in bash cp curl cut dirname git grep mktemp rm sh sleep uname ${1:+basename sed uv uvx}; do
   ln -s "$(command -v "$program")" bin/
 done
 bare() { PATH="$PWD/bin" "$@"; }

@@ -45,6 +45,8 @@ export function startProgram(program: string, args: string[], { cwd = folderWith
   child.stderr.setEncoding("utf8").on("data", (text) => {
     output.stderr += text;
   });
+  // A program may end before it reads its input.
+  child.stdin.on("error", () => {});
   if (input !== undefined) child.stdin.end(input);
   const done = once(child, "close").then(([status]) => ({ status: status as number | null, ...output }));
   return { child, output, done };
