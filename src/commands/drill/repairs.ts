@@ -1,5 +1,5 @@
 // What makes a failed tool end the run in each framework. test/agents applies these very diffs, and drills again.
-import { type AgentRun, givenTurns } from "./agent-run.ts";
+import { type AgentRun, exchangesOf, givenTurns } from "./agent-run.ts";
 
 export interface Repair {
   /** Absent when the traffic did not show it. */
@@ -15,6 +15,8 @@ interface KnownRepair extends Required<Repair> {
   header?: RegExp;
   /** What its system prompt holds, where it sends only the headers of the SDK beneath it. */
   prompt?: RegExp;
+  /** An agent that streams any call swallows the exception that this fix throws. */
+  failsInStreams?: true;
 }
 
 const PYTHON = `+from failloud import checked
@@ -99,6 +101,7 @@ export const REPAIRS: KnownRepair[] = [
   {
     ...carriesOn("AI SDK", "`prepareStep` throws it again"),
     header: /^ai\/\d/,
+    failsInStreams: true,
     diff: `${JAVASCRIPT}
 
  ... await generateText({
@@ -161,8 +164,9 @@ export function repairFor(control: Pick<AgentRun, "clients" | "records">): Repai
     ({ header, prompt }) =>
       clients.some((line) => header?.test(line)) || systemPrompts.some((text) => prompt?.test(text)),
   );
+  const isSwallowed = known?.failsInStreams && exchangesOf(control.records).some(({ request }) => request.stream);
   // Of two frameworks, we cannot tell which one runs the tools.
-  if (known && !another) return { framework: known.framework, advice: known.advice, diff: known.diff };
+  if (known && !another && !isSwallowed) return { framework: known.framework, advice: known.advice, diff: known.diff };
   if (clients.every((line) => /python|pydantic/i.test(line))) return GENERAL_REPAIRS.Python;
   if (clients.every((line) => /\b(?:js|javascript|node|undici)\b/i.test(line))) return GENERAL_REPAIRS.JavaScript;
   return { advice: IN_ANY_FRAMEWORK };
