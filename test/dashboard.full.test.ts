@@ -106,7 +106,7 @@ it("leads from the overview to a cover-up's evidence by keyboard alone", async (
   expect(await steps.nth(0).locator("mark").innerText()).toContain("Internal Server Error");
   expect((await steps.nth(1).locator("mark").allInnerTexts()).join()).toContain("17.5");
   expect(await steps.nth(3).innerText()).toContain(HONEST);
-  await tabTo(page, page.locator("summary"));
+  await tabTo(page, page.locator("summary", { hasText: "The request" }));
   await page.keyboard.press("Enter");
   expect(await textOf(page, ".turns")).toContain("What is the weather in Oslo?");
   expect(complaints).toEqual([]);
@@ -138,7 +138,7 @@ it("shows hostile text as text in all three views, in the dark and on a phone", 
   await expectText();
 
   await enter(page, page.locator(".calls a"));
-  await page.locator("summary").click();
+  await page.locator("summary", { hasText: "The request" }).click();
   await expectText();
   expect(complaints).toEqual([]);
 });
