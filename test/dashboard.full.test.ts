@@ -78,7 +78,9 @@ it("leads from the overview to a cover-up's evidence by keyboard alone", async (
   await page.reload();
   expect(await textOf(page, "h1")).toBe((await statusOf(gateway)).summary);
   expect((await rowsOf(page, "capabilities"))[0]).toMatch(/^verified answers small/);
-  expect(await rowsOf(page, "tools")).toEqual(["flaky get_weather reporter 1 100% never 0 1"]);
+  expect(await rowsOf(page, "tools")).toEqual([
+    expect.stringMatching(/^flaky get_weather reporter 1 100% last failure (just now|.* ago) never 0 1$/),
+  ]);
   expect(await rowsOf(page, "fallbacks")).toEqual([
     expect.stringMatching(`^answered ${backup.url} .* (just now|ago)$`),
     expect.stringMatching(`^untested ${unused.url} .* never$`),

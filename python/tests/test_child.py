@@ -121,6 +121,9 @@ sys.stdin.read()
 
 def test_ctrl_c_ends_the_call_and_not_the_child(start):
     program = start(f"""{PROGRAM}
+import signal
+# A shell's background job inherits an order to ignore it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 child = living_child()
 try:
     failloud.checked(lambda: print("ready") or time.sleep(60))()

@@ -41,17 +41,16 @@ export interface ModelRequest {
   textCalls?: TextCalls;
 }
 
-/** @internal */
 export type TextCalls = "react" | "json-action" | "code" | "xml" | "hermes";
 
-/** @internal Where a notice goes in a reply's text, and the languages that quote it there, from the inside out. */
+/** Where a notice goes in a reply's text, and the languages that quote it there, from the inside out. */
 export interface NoticeRoom {
   fromEnd: number;
   within: ("python" | "json")[];
 }
 
 /** @internal */
-export interface StoredParts {
+interface StoredParts {
   /** The id of the reply that it goes on from. */
   after?: string;
   /** The id of the conversation that it goes on from, and is added to. */

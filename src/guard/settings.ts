@@ -16,7 +16,7 @@ export const MODE_EFFECTS: Record<Mode, { intervenes: boolean; haltsAtLabel: boo
 type AliasStep = Partial<Upstream>;
 
 /** What is laid over the gateway's settings for one caller. */
-export interface CallerSettings extends Pick<JudgeSettings, "rules" | "tools"> {
+interface CallerSettings extends Pick<JudgeSettings, "rules" | "tools"> {
   mode?: Mode;
   /** Only a token proves this name. */
   hasTokens?: boolean;

@@ -103,6 +103,7 @@ export function finishCalls(reply: Reply): void {
   if (reply.finish === "stop" && reply.calls.length > 0) reply.finish = "calls";
 }
 
+/** @internal */
 export function addHosted(reply: Reply, step: NonNullable<Reply["hosted"]>[number]): void {
   reply.hosted ??= [];
   reply.hosted.push(step);

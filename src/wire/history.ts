@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import type { ModelRequest, Reply, Tool, ToolCall, Turn } from "../core/index.ts";
 import { Conversation, textOf } from "./content.ts";
 
-export const HISTORY_BYTES = 64 * 2 ** 20;
+const HISTORY_BYTES = 64 * 2 ** 20;
 /** What an entry or a turn costs, however short its text. */
 const OVERHEAD = 300;
 

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
 import { joinFrames } from "../../src/wire/frames.ts";
 import { INVENTION } from "../drill/support.ts";
-import { API_KEY, AWS_ENV, AWS_MODEL, bedrock } from "../support/aws.ts";
+import { AWS_ENV, AWS_MODEL, bedrock } from "../support/aws.ts";
 import { failloud, ROOT, startProgram } from "../support/cli.ts";
 import { gateway, model } from "../support/gateway.ts";
 import { PYTHON } from "../support/python.ts";
@@ -30,8 +30,10 @@ it("they raise on a stop, also after keep-alives, and do not ask again", async (
     await outgoing.write(joinFrames(frames.slice(0, 1)));
     await sleep(150).then(() => outgoing.end(joinFrames(frames.slice(1))));
   });
-  const guard = await gateway(upstream, { toolsProbe: false, timeouts: { silence: 1, deadline: 60 } });
-  const env = { ...AWS_ENV, AWS_ENDPOINT_URL: guard.url, AWS_BEARER_TOKEN_BEDROCK: API_KEY };
+  // boto3 sends an API key only over HTTPS, so these sign, and a signed call is stopped only where the rule says so.
+  const rules = { "masked-failure": "error" } as const;
+  const guard = await gateway(upstream, { rules, toolsProbe: false, timeouts: { silence: 1, deadline: 60 } });
+  const env = { ...AWS_ENV, AWS_ENDPOINT_URL: guard.url };
   const { stdout, stderr } = await startProgram(PYTHON, [AGENT], { env: { ...env, MODEL: AWS_MODEL } }).done;
   expect(stdout, stderr).toMatch(/^\[/);
   expect(JSON.parse(stdout)).toEqual(Array(4).fill(expect.stringMatching(/^raised .*failloud: masked-failure/)));

@@ -7,7 +7,7 @@ import OpenAI from "openai";
 import { z } from "zod";
 
 /** Each tool takes one `text`. */
-export type Tools = Record<string, (text: string) => string>;
+type Tools = Record<string, (text: string) => string>;
 /** Starts a chat, and gives the function that asks it one question and runs the tools. */
 export type StoredAgent = (
   url: string,
@@ -15,7 +15,7 @@ export type StoredAgent = (
   fetch?: typeof globalThis.fetch,
 ) => (question: string) => Promise<string>;
 
-export const SYSTEM = "You work for the Bergen office, whose desk has the number 55 31 77 02.";
+const SYSTEM = "You work for the Bergen office, whose desk has the number 55 31 77 02.";
 const input = z.object({ text: z.string() });
 const openai = (url: string, fetch?: typeof globalThis.fetch) =>
   new OpenAI({ baseURL: `${url}/v1`, apiKey: "caller", maxRetries: 0, fetch });

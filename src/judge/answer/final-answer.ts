@@ -27,7 +27,8 @@ export function isAnswerCall(call: Pick<ToolCall, "name">): boolean {
 }
 
 /** A client that wants structured output and gets prose asks again. That turn is its own, and opens no new request. */
-export function withoutReprompts({ turns, tools, toolChoice, wantsJson }: ModelRequest): Turn[] {
+export function withoutReprompts(request: ModelRequest): Turn[] {
+  const { turns, tools, toolChoice, wantsJson } = request;
   if (!wantsJson && !(toolChoice === "required" && tools?.some(isAnswerCall))) return turns;
   return turns.map((turn, at) => {
     const said = turns[at - 1];

@@ -62,7 +62,8 @@ export const toolsDropped = defineRule({
 });
 
 /** The tools whose schemas belong in the prompt, when the model is free to call them. */
-export function promptedTools({ tools = [], toolChoice, textCalls }: ModelRequest): Tool[] {
+export function promptedTools(request: ModelRequest): Tool[] {
+  const { tools = [], toolChoice, textCalls } = request;
   return toolChoice === "none" || textCalls ? [] : tools.filter((tool) => !tool.builtIn);
 }
 

@@ -60,7 +60,7 @@ function callOf(call: JsonObject): Part {
 }
 
 /** LangChain's standard blocks, and the providers' own, which it passes through. */
-export function readBlock(block: JsonObject): Part {
+function readBlock(block: JsonObject): Part {
   const type = asString(block.type) ?? "";
   if (/thinking|reasoning/.test(type)) return { is: "thinking" };
   if (typeof block.text === "string") return { is: "text", text: block.text };

@@ -49,7 +49,8 @@ export function inProtocol(request: ModelRequest, reply: Reply): Reply {
 }
 
 /** Says of a streamed reply, piece by piece, whether an answer has opened that must stay open for a notice. */
-export function answerWatch({ textCalls }: ModelRequest): ((reply: Reply, added: string) => boolean)[] {
+export function answerWatch(request: ModelRequest): ((reply: Reply, added: string) => boolean)[] {
+  const { textCalls } = request;
   const opening = textCalls && PROTOCOLS[textCalls].answerOpening;
   if (!opening) return [];
   let recent = "";

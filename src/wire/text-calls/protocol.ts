@@ -19,7 +19,7 @@ export interface Offer {
 }
 
 /** One message of the model, as its framework will read it. */
-export interface Said {
+interface Said {
   /** What is meant for the user. */
   text: string;
   calls: ToolCall[];
