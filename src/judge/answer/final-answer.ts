@@ -30,8 +30,11 @@ export function isAnswerCall(call: Pick<ToolCall, "name">): boolean {
 export function withoutReprompts(request: ModelRequest): Turn[] {
   const { turns, tools, toolChoice, wantsJson } = request;
   if (!wantsJson && !(toolChoice === "required" && tools?.some(isAnswerCall))) return turns;
-  return turns.map((turn, at) => {
-    const said = turns[at - 1];
+  let latest: Turn | undefined;
+  return turns.map((turn) => {
+    const said = latest;
+    // Pydantic AI puts a system message before its complaint.
+    if (turn.role !== "system") latest = turn;
     const isRefused = said?.role === "assistant" && said.calls.length === 0 && !dataIn(said.text);
     return turn.role === "user" && isRefused ? { ...turn, role: "system" } : turn;
   });
