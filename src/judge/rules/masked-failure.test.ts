@@ -187,7 +187,9 @@ it.each([
   ["JSON", { wantsJson: true }, "error"],
   ["nothing", {}, undefined],
 ])("judges a write after prose and one more user turn, when the client demands %s", (_, request, expected) => {
-  const turns = [...weather, assistant("[failloud] The note was not saved."), user("Fix the errors and try again.")];
   const calls = [call("save_note", { text: "It is 14°C in Oslo, with 73% humidity." })];
-  expect(severity(turns, { calls }, request)).toBe(expected);
+  for (const between of [[], [{ role: "system" as const, text: "Feedback follows." }]]) {
+    const turns = [...weather, assistant("[failloud] The note was not saved."), ...between, user("Fix the errors.")];
+    expect(severity(turns, { calls }, request)).toBe(expected);
+  }
 });
