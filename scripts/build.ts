@@ -12,6 +12,7 @@ const LIBRARY = { index: "src/index.ts", changes: "src/changes.ts", testing: "sr
 const PROGRAMS = {
   "cli/main": "src/cli/main.ts",
   "bridge/main": "src/bridge/main.ts",
+  "chunks/judge-worker": "src/guard/judge-worker.ts",
   "chunks/node-preload": "src/http/proxy/node-preload.ts",
   "chunks/sqlite-worker": "src/ledger/sqlite-worker.js",
   "commands/demo/agent": "src/commands/demo/agent.ts",

@@ -50,20 +50,22 @@ it("serve refuses requests and replies past its limits, and goes on", async () =
 
   const chunked = request(gateway.url + path, { method: "POST" });
   pipeline(endless('{"a":"'), chunked).catch(() => {});
-  expect(await readAll((await once(chunked, "response"))[0])).toMatchObject(refused(413, "128 MB"));
+  expect(await readAll((await once(chunked, "response"))[0])).toMatchObject(refused(413, "64 MB"));
   chunked.destroy();
-  expect(await send(gateway, { path, body: bombOf(MEGABYTE), headers: GZIP })).toMatchObject(refused(413, "128 MB"));
-  expect(await send(gateway, { path, body: "[".repeat(30e6) })).toMatchObject(refused(400, "256 levels"));
+  expect(await send(gateway, { path, body: bombOf(MEGABYTE), headers: GZIP })).toMatchObject(refused(413, "64 MB"));
+  expect(await send(gateway, { path, body: "[".repeat(1e6) })).toMatchObject(refused(400, "256 levels"));
+  const values = gzipSync(`{"messages":[${"{},".repeat(1e7)}{}]}`);
+  expect(await send(gateway, { path, body: values, headers: GZIP })).toMatchObject(
+    refused(413, "a million JSON values"),
+  );
   expect(upstream.calls).toEqual([]);
 
-  for (const [name, way] of [
-    ["endless", CHAT],
-    ["endless", CHAT_STREAM],
-    ["endless error", CHAT],
-    ["packed", CHAT],
-    ["pings", CHAT_STREAM],
-  ]) {
-    expect(await ask(gateway, way, { model: name }), name).toMatchObject(refused(502, "128 MB"));
+  for (const name of ["endless", "endless error", "packed"]) {
+    expect(await ask(gateway, CHAT, { model: name }), name).toMatchObject(refused(502, "64 MB"));
+  }
+  // A stream that has been held for some seconds has its status already, and gets the error as an event.
+  for (const name of ["endless", "pings"]) {
+    expect((await ask(gateway, CHAT_STREAM, { model: name })).reply.error, name).toMatch(/larger than .* (64|128) MB/);
   }
   expect(await ask(gateway, CHAT, { model: "deep" })).toMatchObject(refused(502, "error-in-success"));
   expect((await ask(gateway, CHAT)).reply.text).toBe("Mild.");
@@ -73,7 +75,7 @@ it("serve in observe judges a long stream of small frames", async () => {
   const pings = Buffer.alloc(2 ** 23, ": ping\n\n");
   const gateway = await serve(["--mode", "observe", "--upstream", (await server(raw(200, pings))).url], { env });
   expect((await send(gateway, written(CHAT_STREAM))).bytes.equals(pings)).toBe(true);
-  await expect.poll(() => gateway.logged("call"), { timeout: 50_000 }).toMatchObject([{ outcome: "failed" }]);
+  await expect.poll(() => gateway.logged("call"), { timeout: 50_000 }).toMatchObject([{ wouldHave: "rejected" }]);
 });
 
 it("scan passes over rows past its limits, and reads the next", async () => {

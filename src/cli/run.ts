@@ -3,7 +3,7 @@ import { parse } from "node:path";
 import type { Command } from "commander";
 import { type RunReport, runView, Tally } from "../commands/run/index.ts";
 import type { Recorder } from "../core/index.ts";
-import { createPolicy } from "../guard/index.ts";
+import { createPolicy, JudgePool } from "../guard/index.ts";
 import {
   agentSettings,
   describeRoutes,
@@ -55,10 +55,11 @@ async function run(command: string[], flags: RunFlags): Promise<void> {
     ledger.record(call);
   };
   const runId = `run-${randomUUID().slice(0, 8)}`;
-  const policy = createPolicy(guard, { send: sender.send, record, run: runId, caller: callerOf(command) });
+  const judges = new JudgePool();
+  const policy = createPolicy(guard, { send: sender.send, record, judges, run: runId, caller: callerOf(command) });
   const gateway = await openGateway(routes, policy, intercept ? passThrough(sender.send) : undefined);
   const status = await runChild(command, { ...process.env, ...gateway.env }).finally(() =>
-    Promise.all([gateway.close(), sender.close()]).finally(ledger.close),
+    Promise.all([gateway.close(), sender.close()]).finally(() => Promise.all([ledger.close(), judges.close()])),
   );
 
   const report: RunReport = { ...tally.report(), agentStatus: status };

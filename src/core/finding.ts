@@ -46,13 +46,19 @@ export function withoutContent({ evidence: _evidence, notice: _notice, ...metada
   return metadata;
 }
 
-/** A rule that threw. What it would have found is unknown, so this is never a pass. */
+/** A rule that threw, or was stopped. What it would have found is unknown, so this is never a pass. */
 export interface Crash {
   rule: string;
   /** The exception's message, which may quote content. */
   error: string;
+  /** It is no bug: the input needs more work than is allowed. */
+  isOverBudget?: boolean;
 }
 
-export function describeCrash({ rule, error }: Crash): string {
-  return `The rule ${rule} threw: ${error}`;
+/** The `rule` of a crash that took all the built-in rules with it. */
+export const ALL_RULES = "all";
+
+export function describeCrash({ rule, error, isOverBudget }: Crash): string {
+  const who = rule === ALL_RULES ? "The rules" : `The rule ${rule}`;
+  return isOverBudget ? `${who} could not judge this call: ${error}.` : `${who} threw: ${error}`;
 }

@@ -26,6 +26,7 @@ export {
 } from "./exchange.ts";
 export { IN_FILE, numeric, wholeSeconds } from "./file-notation.ts";
 export {
+  ALL_RULES,
   blocks,
   type Crash,
   describeCrash,

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { type Attempt, blocks, MAX_BODY_BYTES } from "../core/index.ts";
+import { type Attempt, blocks } from "../core/index.ts";
 import {
   collect,
   decodableOnly,
@@ -8,18 +8,20 @@ import {
   headerOf,
   isDecodable,
   isSuccess,
+  Meter,
+  NoRoom,
   pipe,
   respond,
   type UpstreamRequest,
   type UpstreamResponse,
 } from "../http/index.ts";
 import { amendWhole, type Edit, readStreamedReply, readWholeReply, splice } from "../wire/index.ts";
-import { type Call, failedWithStatus, reportHeaders } from "./call.ts";
+import { type Call, failedWithStatus, refuseCall, reportHeaders } from "./call.ts";
 import { Connection } from "./connection.ts";
 import { deliverStream } from "./deliver-stream.ts";
 import { judge } from "./judge-reply.ts";
 import { additionFor, closeCalls, statementFor } from "./notices.ts";
-import { rejection } from "./refusals.ts";
+import { refusalOfReply, rejection } from "./refusals.ts";
 import type { AttemptResult, Delivery, Ending, ReportHeaders } from "./result.ts";
 import { MODE_EFFECTS } from "./settings.ts";
 import { type ChainLink, headersFor, IDEMPOTENCY_HEADERS, urlFor } from "./upstream.ts";
@@ -49,14 +51,25 @@ export function attempt(
     if (accepted && !call.leeway.isSigned) request.headers["accept-encoding"] = decodableOnly(accepted);
     connection.limitTime(call.deadline, isLastChance);
   }
-  return connection.run(request, async (response) => {
+  async function receive(response: UpstreamResponse): Promise<Delivery> {
     const { status, headers } = response;
     if (intervenes && !isSuccess(status))
-      return { is: "error-status", status, headers, body: await collect(response.body) };
+      return { is: "error-status", status, headers, body: await collect(response.body, meterFor(call, response)) };
     const isHeld = intervenes && isDecodable(headers);
     const deliver = isHeld ? (call.request.stream ? deliverStream : deliverWhole) : deliverUnheld;
     return deliver(call, connection, response, report);
-  });
+  }
+  return connection.run(request, (response) =>
+    receive(response).catch((error: unknown): Delivery => {
+      // It is no fault of the upstream's, and another's reply would find no more room.
+      if (!(error instanceof NoRoom)) throw error;
+      return { is: "ended", ending: refuseCall(call, refusalOfReply(call, error), report()) };
+    }),
+  );
+}
+
+function meterFor({ claim }: Call, response?: UpstreamResponse): Meter {
+  return new Meter(claim, "reply", response?.headers["content-length"]);
 }
 
 /** The caller's own bytes, unless there is something to change. */
@@ -87,8 +100,8 @@ async function deliverWhole(
   response: UpstreamResponse,
   report: ReportHeaders,
 ): Promise<Delivery> {
-  const body = await collect(response.body);
-  const decoded = await decode(response.headers, body);
+  const body = await collect(response.body, meterFor(call, response));
+  const decoded = await decode(response.headers, body, meterFor(call));
   const judged = await judge(call, target, readWholeReply(call.dialect, decoded.toString()));
   const rejected = rejection(call, judged);
   if (rejected) return closeCalls(call, target, judged).then(() => rejected);
@@ -109,17 +122,17 @@ async function deliverWhole(
 async function deliverUnheld(call: Call, connection: Connection, response: UpstreamResponse): Promise<Delivery> {
   const { dialect, incoming, request } = call;
   const ended = (ending: Ending): Delivery => ({ is: "ended", ending });
-  const chunks: Buffer[] = [];
-  let size = 0;
+  const meter = meterFor(call, response);
+  /** Given up when there is no room for it, since the reply must not wait. */
+  let copy: Buffer[] | undefined = [];
   connection.replyStarted();
   const isWhole = await pipe(response, call.outgoing, (chunk) => {
-    size += chunk.length;
-    if (size <= MAX_BODY_BYTES) chunks.push(chunk);
+    if (copy && meter.fits(chunk)) copy.push(chunk);
+    else copy = undefined;
   });
   if (!isSuccess(response.status)) return ended(failedWithStatus(response.status));
 
-  const body =
-    size > MAX_BODY_BYTES ? undefined : await decode(response.headers, Buffer.concat(chunks)).catch(() => undefined);
+  const body = copy && (await decode(response.headers, Buffer.concat(copy), meterFor(call)).catch(() => undefined));
   const reply =
     body &&
     (request.stream
@@ -133,7 +146,7 @@ async function deliverUnheld(call: Call, connection: Connection, response: Upstr
   if (!reply)
     return ended({
       outcome: "unjudged",
-      reason: "The reply is too large, or is compressed in a way that cannot be read.",
+      reason: "The reply is too large for the room that is left, or is compressed in a way that cannot be read.",
     });
   const judged = await judge(call, connection.target, reply);
   const error = [...call.findings, ...judged.findings].find(blocks);

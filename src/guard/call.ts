@@ -9,8 +9,17 @@ import {
   type ModelRequest,
   type ProbeRecord,
 } from "../core/index.ts";
-import { type HeaderMap, type Incoming, type Outgoing, type Refusal, refuse, type Send } from "../http/index.ts";
+import {
+  type Claim,
+  type HeaderMap,
+  type Incoming,
+  type Outgoing,
+  type Refusal,
+  refuse,
+  type Send,
+} from "../http/index.ts";
 import type { Dialect, Edit } from "../wire/index.ts";
+import type { Judges } from "./judge-pool.ts";
 import type { KeepAlive } from "./keep-alive.ts";
 import type { Leeway } from "./leeway.ts";
 import type { Ending } from "./result.ts";
@@ -27,6 +36,8 @@ export interface HttpCall {
   /** Set when `outgoing` is that of a stream which may be held back. */
   readonly keepAlive?: KeepAlive;
   readonly send: Send;
+  readonly claim: Claim;
+  readonly judges: Judges;
   readonly settings: GuardSettings;
   readonly history: StoredHistory;
   /** Absent when the path is in none of them. */
@@ -43,6 +54,8 @@ export interface ReadRequest {
   readonly raw: Buffer;
   /** Decompressed. */
   readonly json: Buffer;
+  /** Its bytes, and more for each JSON value. */
+  readonly weight: number;
   readonly body: JsonObject;
   readonly request: ModelRequest;
 }

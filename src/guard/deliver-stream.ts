@@ -1,10 +1,10 @@
-import { decodeStream, endToEnd, type Refusal, respond, type UpstreamResponse } from "../http/index.ts";
+import { decodeStream, endToEnd, Meter, NoRoom, type Refusal, respond, type UpstreamResponse } from "../http/index.ts";
 import { type Call, failedWith } from "./call.ts";
 import type { Connection } from "./connection.ts";
 import { blockingVerdict, judge } from "./judge-reply.ts";
 import { endWithError } from "./keep-alive.ts";
 import { additionFor, closeCalls, statementFor } from "./notices.ts";
-import { rejection } from "./refusals.ts";
+import { refusalOfReply, rejection } from "./refusals.ts";
 import type { Delivery, JudgedReply, ReportHeaders } from "./result.ts";
 import { StreamGate } from "./stream-gate.ts";
 import type { ToolsVerdict } from "./tools-probe.ts";
@@ -20,6 +20,7 @@ export async function deliverStream(
   const { target } = connection;
   const gate = new StreamGate(dialect, dialect.framing(incoming.path), call.request, call.settings);
   const { reply } = gate;
+  const meter = new Meter(call.claim, "reply");
   let isStarted = false;
   let isJudging = false;
   let judged: JudgedReply | undefined;
@@ -77,6 +78,8 @@ export async function deliverStream(
         continue;
       }
       gate.push(chunk);
+      const room = meter.holdAtLeast(gate.kept);
+      if (room) await room;
       if (gate.isOver) result = await conclude();
       else await release();
       if (result && !isFlowing(result)) return result;
@@ -85,7 +88,7 @@ export async function deliverStream(
     isJudging = true;
     // Once the closing event has passed, the reply is whole however the connection ends.
     if (!result && (!isStarted || incoming.signal.aborted)) throw error;
-    if (!result) return interrupt(connection.failed(error));
+    if (!result) return interrupt(error instanceof NoRoom ? refusalOfReply(call, error) : connection.failed(error));
   }
   result ??= await conclude();
   if (isFlowing(result)) outgoing.end();

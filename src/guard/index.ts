@@ -2,6 +2,7 @@ export { type ReadRequest, STATUS_HINTS } from "./call.ts";
 export type { Canary, ToolsProof } from "./canary.ts";
 export { credentialsOf } from "./credentials.ts";
 export { NO_MODEL } from "./error-cause.ts";
+export { JudgePool } from "./judge-pool.ts";
 export { DATE_ADVICE } from "./judge-request.ts";
 export { hasSignature, leewayOf } from "./leeway.ts";
 export { createPolicy, type Handler } from "./policy.ts";

@@ -1,5 +1,5 @@
 import { blocks, type Reply, untilAborted } from "../core/index.ts";
-import { judgeReply, promptedTools, whyUnjudged } from "../judge/index.ts";
+import { promptedTools } from "../judge/index.ts";
 import { liftReply } from "../wire/index.ts";
 import type { Call } from "./call.ts";
 import { asker, probeKey } from "./probe-request.ts";
@@ -13,13 +13,12 @@ type Verdict = ToolsVerdict | Promise<ToolsVerdict> | undefined;
 export async function judge(call: Call, target: ChainLink, sent: Reply): Promise<JudgedReply> {
   const { request, settings, time, probe } = call;
   const reply = liftReply(request, sent);
-  const { findings, crashes } = judgeReply({ request, reply, time }, settings);
+  const { findings, crashes, unjudged } = await call.judges.reply({ request, reply, time }, settings, call.weight);
   await remember(call, target, reply);
   if (sent.calls.length > 0) probe?.sawCall(probeKey(call, target));
   const known = findings.some(blocks) ? undefined : toolsVerdict(call, target, reply);
   // A probe is shared, so it goes on when a client leaves. That client's call must not wait for it.
   const verdict = known instanceof Promise ? await untilAborted(call.incoming.signal, () => known) : known;
-  const unjudged = whyUnjudged({ request, reply, time }, settings);
   return { reply, crashes, unjudged, findings: withVerdict(findings, verdict, settings) };
 }
 

@@ -1,11 +1,29 @@
-import { isError, lazy, messageOf, type ProbeRecord, type Recorder, type Shared } from "../core/index.ts";
-import { callerOf, type Incoming, type Outgoing, Refusal, type Send } from "../http/index.ts";
+import {
+  describeCrash,
+  isError,
+  lazy,
+  messageOf,
+  type ProbeRecord,
+  type Recorder,
+  type Shared,
+} from "../core/index.ts";
+import {
+  type Capacity,
+  callerOf,
+  type Incoming,
+  type Outgoing,
+  Paced,
+  Refusal,
+  type Send,
+  UNBOUNDED,
+} from "../http/index.ts";
 import { ResultCache, restsOnBrokenSteps } from "../judge/index.ts";
 import { type Dialect, dialectOf, hasModelPath } from "../wire/index.ts";
 import { type Call, type CallResult, type HttpCall, type ReadRequest, refuseCall, reportHeaders } from "./call.ts";
 import { type Canary, noWorkingUpstream, withWorkingTools } from "./canary.ts";
 import { tryChain } from "./chain.ts";
 import { secretsOf } from "./credentials.ts";
+import { IN_THREAD, type Judges } from "./judge-pool.ts";
 import { prepare } from "./judge-request.ts";
 import { KeepAlive } from "./keep-alive.ts";
 import { leewayOf } from "./leeway.ts";
@@ -14,7 +32,7 @@ import { readRequest } from "./read-request.ts";
 import { type RecordDefaults, recordOf, runOf } from "./records.ts";
 import { refusalOfRequest } from "./refusals.ts";
 import { relay } from "./relay.ts";
-import { mayHaveStarted } from "./result.ts";
+import { type Ending, mayHaveStarted } from "./result.ts";
 import { Retries } from "./retry.ts";
 import { chainFor } from "./route.ts";
 import { RouteMemory } from "./route-memory.ts";
@@ -24,6 +42,8 @@ import { StoredHistory } from "./stored-history.ts";
 import { roundAfter, withHosted } from "./tool-results.ts";
 import { probeSeverity, ToolsProbe } from "./tools-probe.ts";
 import type { Upstream } from "./upstream.ts";
+
+const UNREAD: Ending = { outcome: "cancelled", reason: "The client did not read the reply." };
 
 /** Answers one request. `primary` is where it would have gone without us, when that is known. It never rejects. */
 export type Handler = (incoming: Incoming, outgoing: Outgoing, primary: Upstream | undefined) => Promise<void>;
@@ -39,6 +59,10 @@ export interface PolicyOptions extends RecordDefaults {
   canary?: Canary;
   /** For a caller that has to know stored turns before the policy gets the request. */
   history?: StoredHistory;
+  /** By default, all judging is done in this thread. */
+  judges?: Judges;
+  /** For a gateway with many callers, none of whom may take all its memory. */
+  capacity?: Capacity;
 }
 
 /**
@@ -58,7 +82,7 @@ export function createPolicy(given: GuardSettings | (() => GuardSettings), optio
   async function answer(http: HttpCall, primary: Upstream | undefined): Promise<CallResult> {
     const { dialect, incoming, time } = http;
     if (!dialect) return relay(http, primary, routes);
-    const sent = await readRequest(incoming, dialect);
+    const sent = await readRequest(incoming, dialect, http.claim);
     if (Buffer.isBuffer(sent)) return relay(http, primary, routes, sent);
     const request = await history.restore(incoming, sent.request);
     const read = { ...sent, request };
@@ -84,7 +108,7 @@ export function createPolicy(given: GuardSettings | (() => GuardSettings), optio
     const run = runOf(http.incoming, options);
     const left = settings.budget && run !== undefined ? await budgets.spend(run, settings.budget) : Infinity;
     const leeway = leewayOf(http.incoming.headers, dialect, read, chain);
-    const { edits, ...found } = prepare(http, dialect, read, leeway);
+    const { edits, endings, ...found } = await prepare(http, dialect, read, leeway);
     const findings = typeof left === "number" ? found.findings : [...found.findings, left];
     const refuse = (refusal: Refusal): CallResult => ({
       ...found,
@@ -108,7 +132,7 @@ export function createPolicy(given: GuardSettings | (() => GuardSettings), optio
       leeway,
       route,
       retries: intervenes ? retries : undefined,
-      settings: { ...settings, cannotCorrect: leeway.cannotCorrect, providerActs: leeway.acts },
+      settings: { ...settings, endings, cannotCorrect: leeway.cannotCorrect, providerActs: leeway.acts },
       probe: mayProbe ? probe : undefined,
       recordProbe: options.recordProbe,
       deadline: performance.now() + seconds * 1000,
@@ -119,10 +143,11 @@ export function createPolicy(given: GuardSettings | (() => GuardSettings), optio
     const reply = judged.at(-1)?.reply;
     // What the provider added to the conversation, if anything, was not seen.
     if (request.stored?.conversation && !reply && results.some(mayHaveStarted))
-      await history.keep(http, { ...request, hiddenHistory: true });
+      await history.keep(call, { ...request, hiddenHistory: true });
     const last = results.at(-1);
     const delivered = last?.is === "answered" ? last.judged : undefined;
-    const unjudged = delivered?.unjudged;
+    const overBudget = delivered && [...found.crashes, ...delivered.crashes].find((crash) => crash.isOverBudget);
+    const unjudged = delivered?.unjudged ?? (overBudget && describeCrash(overBudget));
     return {
       ...(unjudged ? { outcome: "unjudged", reason: unjudged } : ending),
       findings,
@@ -134,7 +159,7 @@ export function createPolicy(given: GuardSettings | (() => GuardSettings), optio
       attempts: results.map(({ attempt }) => attempt),
       crashes: [found, ...judged].flatMap(({ crashes }) => crashes),
       exchange: { request, reply, time: http.time },
-      allBroken: (reply && restsOnBrokenSteps({ request, reply }, settings)) || undefined,
+      allBroken: (reply && restsOnBrokenSteps({ request, reply }, call.settings)) || undefined,
     };
   }
 
@@ -142,17 +167,24 @@ export function createPolicy(given: GuardSettings | (() => GuardSettings), optio
     const started = performance.now();
     const settings = { ...settingsFor(current(), callerOf(incoming, options.caller)), resultCache };
     const secrets = lazy(() => secretsOf(incoming, primary, settings));
+    const claim = options.capacity?.claim(incoming.signal) ?? UNBOUNDED;
+    const paced = options.capacity && new Paced(outgoing, incoming.signal);
     const http: HttpCall = {
       incoming,
-      outgoing,
+      outgoing: paced ?? outgoing,
       send: options.send,
+      claim,
+      judges: options.judges ?? IN_THREAD,
       settings,
       history,
       dialect: dialectOf(incoming),
       time: Date.now(),
       secrets,
     };
-    const result = await answer(http, primary).catch((error: unknown) => fail(http, error));
+    const answered = await answer(http, primary).catch((error: unknown) => fail(http, error));
+    if (paced?.ending) await paced.ending;
+    claim.release();
+    const result = paced?.isUnread ? { ...answered, ...UNREAD } : answered;
     if (result.endpoint || hasModelPath(incoming))
       options.record(recordOf(http, result, Math.round(performance.now() - started), options));
   };

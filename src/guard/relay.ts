@@ -46,7 +46,7 @@ export async function relay(
   const { incoming, dialect } = http;
   const { method, path } = incoming;
   const conversation = method === "POST" || method === "DELETE" ? CONVERSATION.exec(withoutQuery(path)) : null;
-  const change = conversation && (await readBody(incoming));
+  const change = conversation && (await readBody(incoming, http.claim));
   const special = raw ? undefined : ((await forAlias(http, primary)) ?? (await forStoredReply(http, primary, routes)));
   const { target, body, isRewritten } = special ?? {
     target: relayTarget(http.settings, primary),
@@ -128,11 +128,14 @@ async function forStoredReply(
 }
 
 /** A count or an embedding that names an alias goes to the start of that alias's chain, under the model's real name. */
-async function forAlias({ incoming, settings }: HttpCall, primary: Upstream | undefined): Promise<Relayed | undefined> {
+async function forAlias(
+  { incoming, settings, claim }: HttpCall,
+  primary: Upstream | undefined,
+): Promise<Relayed | undefined> {
   const pathname = withoutQuery(incoming.path);
   const isUpload = headerOf(incoming.headers, "content-type")?.startsWith("multipart/");
   if (!settings.models || isUpload || !asksModel(incoming.method, pathname)) return undefined;
-  const { raw, json } = await readBody(incoming);
+  const { raw, json } = await readBody(incoming, claim);
   const body = asObject(parseJson(json?.toString() ?? ""));
   const alias = MODEL_IN_PATH.exec(pathname)?.[0] ?? asString(body.model) ?? "";
   const [target] = Object.hasOwn(settings.models, alias) ? chainFor(settings, primary, alias) : [];

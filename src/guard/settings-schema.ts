@@ -2,13 +2,13 @@
 
 import { z } from "zod";
 import { headersIn, type Mistake, type Notation, parsed, type Shape, setting, someText } from "../core/index.ts";
-import type { RuleSettings } from "../judge/index.ts";
+import type { JudgeSettings, RuleSettings } from "../judge/index.ts";
 import { APIS } from "../wire/index.ts";
 import { DEFAULT_SETTINGS, type GuardSettings, MODES } from "./settings.ts";
 import { parseUpstreamUrl, type Upstream } from "./upstream.ts";
 
 type GivenSettings = Partial<
-  Omit<GuardSettings, "timeouts" | "knownResults" | "resultCache" | "cannotCorrect" | "providerActs" | "callers">
+  Omit<GuardSettings, "timeouts" | "callers" | Exclude<keyof JudgeSettings, keyof RuleSettings>>
 > & {
   timeouts?: Partial<GuardSettings["timeouts"]>;
 };

@@ -27,6 +27,7 @@ export class StreamGate {
   #framed = 0;
   #safe = 0;
   #size = 0;
+  #taken = 0;
   #hasText = false;
   #lastText?: Frame;
   /** How many calls and other parts the reply had when that frame came. */
@@ -57,6 +58,13 @@ export class StreamGate {
     return this.#held.length > 0;
   }
 
+  /** About how many bytes stay in memory: those that are held, and what the reply says. */
+  get kept(): number {
+    const { text, reasoning, calls } = this.reply;
+    const said = calls.reduce((sum, call) => sum + call.arguments.length, text.length + reasoning.length);
+    return this.#size - this.#taken + said;
+  }
+
   get hasSafeBytes(): boolean {
     return this.#safe > 0;
   }
@@ -80,6 +88,7 @@ export class StreamGate {
   takeSafe(): Buffer {
     const safe: Buffer[] = [];
     this.#framed -= this.#safe;
+    this.#taken += this.#safe;
     for (const chunk of this.#held.splice(0)) {
       const size = Math.min(chunk.length, this.#safe);
       this.#safe -= size;

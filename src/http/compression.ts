@@ -1,6 +1,6 @@
 import { pipeline, Readable, type Transform } from "node:stream";
 import zlib from "node:zlib";
-import { collect, type HeaderMap, headerOf, type UpstreamResponse } from "./message.ts";
+import { type ChunkCounter, collect, type HeaderMap, headerOf, type UpstreamResponse } from "./message.ts";
 
 type Body = UpstreamResponse["body"];
 
@@ -35,10 +35,10 @@ export function decodeStream(headers: HeaderMap, body: Body, chunkSize?: number)
   }, body);
 }
 
-export async function decode(headers: HeaderMap, body: Buffer): Promise<Buffer> {
+export async function decode(headers: HeaderMap, body: Buffer, meter?: ChunkCounter): Promise<Buffer> {
   if (!headers["content-encoding"] || body.length === 0) return body;
   // Each chunk waits for a turn of the event loop, and on a busy gateway hundreds of turns take many seconds.
-  return collect(decodeStream(headers, [body], Math.min(64 * body.length, 2 ** 20)));
+  return collect(decodeStream(headers, [body], Math.min(64 * body.length, 2 ** 20)), meter);
 }
 
 /** An `Accept-Encoding` without what we could not read, so that no reply escapes judging. Usually it is unchanged. */

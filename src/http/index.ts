@@ -1,4 +1,5 @@
 export { isLoopback, keyringFor } from "./access.ts";
+export { Capacity, type Claim, DEFAULT_MEGABYTES_IN_FLIGHT, Meter, NoRoom, UNBOUNDED } from "./capacity.ts";
 export { createSender } from "./client.ts";
 export { decodableOnly, decode, decodeStream, isDecodable } from "./compression.ts";
 export { type Keyring, TOKEN_DIGEST, type Tokens } from "./keyring.ts";
@@ -23,6 +24,7 @@ export {
   type UpstreamResponse,
 } from "./message.ts";
 export { dispatcherFor, proxyFor, trustFor } from "./outward.ts";
+export { Paced } from "./paced.ts";
 export { forward } from "./proxy/forward.ts";
 export { type Intercepted, startProxy } from "./proxy/proxy.ts";
 export { Trust } from "./proxy/trust.ts";

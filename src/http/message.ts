@@ -50,9 +50,14 @@ export interface UpstreamResponse {
 
 export type Send = (request: UpstreamRequest) => Promise<UpstreamResponse>;
 
+/** Hears of each chunk before it is kept. It may throw, or return a promise to wait for. */
+export interface ChunkCounter {
+  count(chunk: Buffer): Promise<void> | undefined;
+}
+
 export class BodyTooLarge extends Error {
-  constructor() {
-    super(`the body is larger than the limit of ${MAX_BODY_BYTES / 2 ** 20} MB`);
+  constructor(limit = MAX_BODY_BYTES) {
+    super(`the body is larger than the limit of ${limit / 2 ** 20} MB`);
   }
 }
 
@@ -112,12 +117,14 @@ export function isTransient(status: number): boolean {
   return status === 408 || status === 429 || status >= 500;
 }
 
-export async function collect(body: Incoming["body"] = []): Promise<Buffer> {
+export async function collect(body: Incoming["body"] = [], meter?: ChunkCounter): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body) {
     size += chunk.length;
     if (size > MAX_BODY_BYTES) throw new BodyTooLarge();
+    const room = meter?.count(chunk);
+    if (room) await room;
     chunks.push(chunk);
   }
   return chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks, size);

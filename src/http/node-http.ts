@@ -3,6 +3,8 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import type { HeaderMap, Incoming, Outgoing } from "./message.ts";
 
+const LINGER_MS = 10_000;
+
 // A client leaves by closing its connection, so the requests on one share a signal, which is slow to make.
 const signals = new WeakMap<Socket, AbortSignal>();
 
@@ -43,7 +45,12 @@ export function outgoingOf(response: ServerResponse): Outgoing {
       response.writeHead(status, given);
     },
     write: (chunk) => (response.write(chunk) || socket.destroyed ? undefined : drained(response, signalFor(socket))),
-    end: (chunk) => void response.end(chunk),
+    end(chunk) {
+      if (response.shouldKeepAlive || response.req.complete) return void response.end(chunk);
+      // To close on a client that is still sending would give it a broken pipe, in place of our answer.
+      if (chunk) response.write(chunk);
+      response.req.resume().once("end", () => response.end());
+    },
     abort() {
       // Node holds what is written until the next tick, and that must go out first.
       const dropSoon = (): void => process.nextTick(drop, response.req);
@@ -57,6 +64,8 @@ function drop({ socket, httpVersion }: IncomingMessage): void {
   // In HTTP/1.0, which reverse proxies still speak, a plain close would pass for the end of the body.
   if (httpVersion === "1.0" && !("encrypted" in socket)) socket.write("", () => socket.resetAndDestroy());
   else socket.destroySoon();
+  // Both wait for the client to read what was written, which it may never do.
+  setTimeout(() => socket.destroy(), LINGER_MS).unref();
 }
 
 function drained(response: ServerResponse, left: AbortSignal): Promise<void> {

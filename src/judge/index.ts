@@ -16,7 +16,15 @@ export { datesIn } from "./evidence/dates.ts";
 export { withoutEvidence } from "./evidence/evidence.ts";
 export { unsupportedSpecifics } from "./evidence/unsupported.ts";
 export { inspect } from "./inspect.ts";
-export { findingOf, judgeReply, judgeRequest, judgeTurns, streamWatches, whyUnjudged } from "./judge.ts";
+export {
+  findingOf,
+  judgeReply,
+  judgeRequest,
+  judgeTurns,
+  onlyCustomRules,
+  streamWatches,
+  whyUnjudged,
+} from "./judge.ts";
 export { anyOf, plain } from "./lexicon.ts";
 export { callableNames } from "./markup/leaks.ts";
 export { splitNotice } from "./notice.ts";
@@ -30,7 +38,7 @@ export { CORRECTION, isLabelled, LABELS, labelFor, repeatsOurNote, STANDING_ORDE
 export { isHtml, readHtml } from "./results/page/html.ts";
 export { pageFailure } from "./results/page/judge.ts";
 export { setOf } from "./results/patterns.ts";
-export { type Observation, observationOf, type StreamWatch } from "./rule.ts";
+export { type Observation, OverBudget, observationOf, type StreamWatch } from "./rule.ts";
 export {
   contractShape,
   isCustomRule,
@@ -46,7 +54,7 @@ export { maskedFailure } from "./rules/masked-failure.ts";
 export { overBudget } from "./rules/runaway-loop.ts";
 export { restsOnBrokenSteps, toolFailure } from "./rules/tool-failure.ts";
 export { promptedTools, toolsDropped } from "./rules/tools-dropped.ts";
-export { type CustomRule, isOff, type JudgeSettings, type RuleSettings } from "./settings.ts";
+export { type CustomRule, type Endings, isOff, type JudgeSettings, type RuleSettings } from "./settings.ts";
 export { leavesOf } from "./steps/arguments.ts";
 export { addDigests, outlineOf, turnsOfOutline } from "./steps/outline.ts";
 export { onlyReads, purposeOf } from "./steps/purpose.ts";

@@ -14,7 +14,7 @@ import {
 } from "../core/index.ts";
 import { type RunnableRule, runnable } from "./custom-rule.ts";
 import { hasSubstance } from "./reply/substance.ts";
-import type { Observation, Rule, StreamWatch } from "./rule.ts";
+import { type Observation, OverBudget, type Rule, type StreamWatch } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
 import { isOff, type JudgeSettings, type RuleSettings } from "./settings.ts";
 
@@ -111,6 +111,10 @@ export function findingOf(rule: string, { label: _label, ...seen }: Observation,
   return isRaised ? { ...finding, response: "stop", notice: undefined } : finding;
 }
 
+export function onlyCustomRules(settings: JudgeSettings): JudgeSettings {
+  return { ...settings, rules: { ...settings.rules, ...Object.fromEntries(RULES.map(({ id }) => [id, "off"])) } };
+}
+
 function rulesOf({ rules = {}, customRules = [] }: RuleSettings): RunnableRule[] {
   return [...RULES, ...customRules.map(runnable)].filter(({ id }) => rules[id] !== "off");
 }
@@ -120,14 +124,19 @@ function apply(on: Rule["on"], exchange: Exchange, settings: JudgeSettings, labe
   for (const rule of rulesOf(settings).filter((each) => each.on === on)) {
     try {
       // Only the rules on a reply read it, and `judgeReply` asks for one.
-      for (const seen of rule.check(exchange as AnsweredExchange, settings)) {
+      const check = (): Observation[] => rule.check(exchange as AnsweredExchange, settings);
+      for (const seen of settings.runCheck ? settings.runCheck(check) : check()) {
         if (isOff(settings, rule.id, seen.tool)) continue;
         const finding = findingOf(rule.id, seen, settings);
         judgement.findings.push(finding);
         if (seen.label) labels?.set(finding, seen.label);
       }
     } catch (error) {
-      judgement.crashes.push({ rule: rule.id, error: messageOf(error) });
+      judgement.crashes.push({
+        rule: rule.id,
+        error: messageOf(error),
+        ...(error instanceof OverBudget && { isOverBudget: true }),
+      });
     }
   }
   return judgement;

@@ -7,7 +7,7 @@ import {
   type Reply,
   type Severity,
 } from "../core/index.ts";
-import type { RuleSettings } from "./settings.ts";
+import type { JudgeSettings } from "./settings.ts";
 
 /** A finding without its rule's id, and before the user's choice of severity. */
 export type Observation = Omit<Finding, "rule"> & {
@@ -40,7 +40,7 @@ interface RuleData<Id extends string> {
   quiet: string[];
   blindSpots: string[];
   /** Streamed text cannot be taken back, so a rule says what has to wait for its verdict. */
-  watch?(request: ModelRequest, settings: RuleSettings): StreamWatch | undefined;
+  watch?(request: ModelRequest, settings: JudgeSettings): StreamWatch | undefined;
 }
 
 /**
@@ -48,15 +48,15 @@ interface RuleData<Id extends string> {
  * each reply, and on each assistant turn of a transcript.
  */
 type Check<Found> =
-  | { on: "request"; check(exchange: Exchange, settings: RuleSettings): Found[] }
-  | { on: "reply"; check(exchange: AnsweredExchange, settings: RuleSettings): Found[] };
+  | { on: "request"; check(exchange: Exchange, settings: JudgeSettings): Found[] }
+  | { on: "reply"; check(exchange: AnsweredExchange, settings: JudgeSettings): Found[] };
 
 export type Rule<Id extends string = string> = RuleData<Id> & Check<Observation>;
 
 export function defineRule<Id extends string>(rule: RuleData<Id> & Check<RuleReport<NoInfer<Id>>>): Rule<Id> {
   return {
     ...rule,
-    check: (exchange: Exchange, settings: RuleSettings) =>
+    check: (exchange: Exchange, settings: JudgeSettings) =>
       rule.check(exchange as AnsweredExchange, settings).map((report) => observationOf(rule, report)),
   };
 }
@@ -66,4 +66,11 @@ export function observationOf<Id extends string>(
   { messageId, data = {}, severity = rule.severity, ...rest }: RuleReport<NoInfer<Id>>,
 ): Observation {
   return { severity, message: fillSlots(rule.messages[messageId], data), ...rest };
+}
+
+/** Ends a check that needs more work than the size of its input allows. */
+export class OverBudget extends Error {
+  constructor() {
+    super("it needs more work than its size allows");
+  }
 }

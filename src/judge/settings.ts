@@ -1,4 +1,4 @@
-import type { AnsweredExchange, Exchange, Finding, Severity } from "../core/index.ts";
+import type { AnsweredExchange, Exchange, Finding, Severity, Turn } from "../core/index.ts";
 import type { NoticeWording } from "./notice-wording.ts";
 import { namesTool, type ToolSettings } from "./results/contract.ts";
 import type { Failure } from "./results/failure.ts";
@@ -29,6 +29,8 @@ export function isOff(
   return Object.entries(tools).some(([pattern, own]) => own.rules?.[id] === "off" && namesTool(pattern, tool));
 }
 
+export type Endings = ReadonlyMap<Turn, Failure | undefined>;
+
 export interface JudgeSettings extends RuleSettings {
   resultCache?: ResultCache;
   /** The model cannot safely be asked again with a correction. */
@@ -37,6 +39,12 @@ export interface JudgeSettings extends RuleSettings {
   providerActs?: boolean;
   /** From a caller who ran the tools itself: how each result ended, in the order of the conversation. */
   knownResults?: readonly { failure?: Failure }[];
+  /** From the thread that has read these turns. */
+  endings?: Endings;
+  /** Other calls are waiting, and a check that proves costly can be made again elsewhere. */
+  isHurried?: boolean;
+  /** Runs one rule, and may throw `OverBudget`. */
+  runCheck?: <T>(check: () => T) => T;
 }
 
 /** A rule of the user's own. It gets the exchange, and must not change it. */

@@ -60,7 +60,9 @@ function withoutQuotes(call: CallRecord): StoredCall {
     reason: foreign ? `${foreign}: ${WITHHELD}` : call.reason,
     findings: call.findings.map(plain),
     attempts: call.attempts.map((attempt) => ({ ...attempt, findings: attempt.findings.map(plain) })),
-    crashes: call.crashes.map(({ rule }) => `The rule ${rule} threw. ${WITHHELD}`),
+    crashes: call.crashes.map((crash) =>
+      crash.isOverBudget ? describeCrash(crash) : `The rule ${crash.rule} threw. ${WITHHELD}`,
+    ),
   };
 }
 

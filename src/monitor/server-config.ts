@@ -5,7 +5,7 @@ import type { MonitorConfig } from "./monitor.ts";
 import { type ProbeSubject, subjectsOf } from "./scheduled-probes/subjects.ts";
 
 export interface ServerConfig extends MonitorConfig {
-  serve: ListenOptions & { url?: URL };
+  serve: ListenOptions & { url?: URL; megabytesInFlight?: number };
 }
 
 /** What is read once, at the start. */

@@ -1,7 +1,7 @@
 import { hostname } from "node:os";
 import { messageOf } from "../core/index.ts";
-import { createPolicy } from "../guard/index.ts";
-import { createSender, startGateway } from "../http/index.ts";
+import { createPolicy, JudgePool } from "../guard/index.ts";
+import { Capacity, createSender, DEFAULT_MEGABYTES_IN_FLIGHT, startGateway } from "../http/index.ts";
 import type { Log } from "./log/log.ts";
 import { startMonitor } from "./monitor.ts";
 import { checkReload, checkServer, needsRestart, type ServerConfig } from "./server-config.ts";
@@ -19,6 +19,7 @@ export async function runServer(
 ): Promise<void> {
   checkServer(started);
   const sender = createSender();
+  const judges = new JudgePool();
   let config = started;
   let { port } = started.serve;
   const site = {
@@ -34,6 +35,8 @@ export async function runServer(
       recordProbe,
       shared,
       canary: probes.canary,
+      judges,
+      capacity: new Capacity(() => config.serve.megabytesInFlight ?? DEFAULT_MEGABYTES_IN_FLIGHT),
     });
     const gateway = await startGateway((incoming, outgoing) => handle(incoming, outgoing, config.upstream), {
       ...config.serve,
@@ -69,7 +72,7 @@ export async function runServer(
     await gateway.close(DRAIN_MS);
   } finally {
     await monitor.close();
-    await sender.close();
+    await Promise.all([sender.close(), judges.close()]);
   }
 }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { httpUrl, IN_FILE, numeric, parsed, setting } from "../../core/index.ts";
 import { orJustUrl, policyShape, upstreamSchema } from "../../guard/index.ts";
-import { DEFAULT_PORT } from "../../http/index.ts";
+import { DEFAULT_MEGABYTES_IN_FLIGHT, DEFAULT_PORT } from "../../http/index.ts";
 import { ruleSettingsShape } from "../../judge/index.ts";
 import { checkLedgerUrl } from "../../ledger/index.ts";
 import { alerts, heartbeat } from "./alerts.ts";
@@ -31,6 +31,11 @@ const serve = z.strictObject({
   ),
   readTokens: setting(tokens, "Tokens that only read the dashboard, each as it is or as `sha256:DIGEST`."),
   url: setting(httpUrl, "Where people open the dashboard, for the links in alerts. By default, where it listens."),
+  megabytesInFlight: setting(
+    numeric(z.int().min(16)),
+    "What all calls together may hold, after decompression. Give it an eighth of the memory. One body may take half.",
+    DEFAULT_MEGABYTES_IN_FLIGHT,
+  ),
 });
 
 const { mode, fallbacks, models, ...policy } = policyShape(IN_FILE);

@@ -1,5 +1,5 @@
 import { clip } from "../../core/index.ts";
-import { argumentProblem } from "../reply/arguments.ts";
+import { allowanceFor, argumentProblem } from "../reply/arguments.ts";
 import { defineRule } from "../rule.ts";
 
 export const badToolArguments = defineRule({
@@ -22,17 +22,18 @@ export const badToolArguments = defineRule({
   ],
   blindSpots: [
     "`pattern`, `format`, `patternProperties` and `uniqueItems` are not checked, since they could take any time.",
+    "A check that needs more than 50 steps for each character of the arguments is stopped, and the call is unjudged.",
     "Schemas are read as JSON Schema 2020-12.",
     "Values that fit the schema and are wrong.",
   ],
-  check: ({ request, reply }) =>
-    reply.calls.flatMap((call) => {
-      const problem = argumentProblem(
-        call,
-        request.tools?.find((tool) => tool.name === call.name),
-      );
+  check({ request, reply }, { isHurried }) {
+    const allowance = allowanceFor(reply.calls, isHurried);
+    return reply.calls.flatMap((call) => {
+      const offered = request.tools?.find((tool) => tool.name === call.name);
+      const problem = argumentProblem(call, offered, allowance);
       if (!problem) return [];
       const tool = clip(call.name, 80);
       return { messageId: "invalid", data: { tool, problem }, tool, evidence: [{ text: clip(call.arguments, 200) }] };
-    }),
+    });
+  },
 });

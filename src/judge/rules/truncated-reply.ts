@@ -1,4 +1,4 @@
-import { argumentProblem, isCutShort, UNCHECKED } from "../reply/arguments.ts";
+import { allowanceFor, argumentProblem, isCutShort, UNCHECKED } from "../reply/arguments.ts";
 import { hasSubstance, isPing } from "../reply/substance.ts";
 import { defineRule } from "../rule.ts";
 
@@ -37,7 +37,7 @@ export const truncatedReply = defineRule({
       return hasCutCall;
     };
   },
-  check({ request, reply }) {
+  check({ request, reply }, { isHurried }) {
     // Some servers call a capped turn `tool_calls`, and only the count gives it away.
     const spentAll = request.maxTokens !== undefined && (reply.outputTokens ?? -1) >= request.maxTokens;
     const isCapped = reply.finish === "length" || (spentAll && reply.finish === "calls");
@@ -45,7 +45,7 @@ export const truncatedReply = defineRule({
     const last = reply.calls.at(-1);
     const tool = request.tools?.find(({ name }) => name === last?.name);
     // Dialects whose arguments are objects close a cut call, which then lacks its last fields.
-    const problem = isCapped && last && argumentProblem(last, tool);
+    const problem = isCapped && last && argumentProblem(last, tool, allowanceFor([last], isHurried));
     const cut = reply.calls.find(isCutShort) ?? (problem && problem !== UNCHECKED ? last : undefined);
     if (cut && !reply.error) {
       return [{ messageId: "cutCall", tool: cut.name, evidence: [{ text: cut.arguments.slice(-120) }] }];

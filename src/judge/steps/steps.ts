@@ -51,7 +51,7 @@ const byList = new WeakMap<Turn[], Progress>();
 
 /** A list of turns that has been asked about may grow, but must not change in any other way. */
 export function stepsOf({ turns }: ModelRequest, settings: JudgeSettings): readonly Step[] {
-  const { tools: contracts, knownResults, resultCache } = settings;
+  const { tools: contracts, knownResults, endings, resultCache } = settings;
   let known = byList.get(turns);
   if (!known || known.contracts !== contracts) {
     known = { contracts, read: 0, round: -1, results: 0, steps: [] };
@@ -66,7 +66,8 @@ export function stepsOf({ turns }: ModelRequest, settings: JudgeSettings): reado
     const stated = result.role === "tool" ? contractFor(contracts, tool ?? call?.name) : undefined;
     const contract = isDerived && stated ? { kind: stated.kind, exempt: stated.exempt } : stated;
     const told = result.role === "tool" ? knownResults?.[known.results++] : undefined;
-    const found = told ? told.failure : failureOf(result, contract, resultCache);
+    const isRead = told !== undefined || endings?.has(result);
+    const found = isRead ? (told?.failure ?? endings?.get(result)) : failureOf(result, contract, resultCache);
     const failure = found && doubted(found, !("outline" in result) && mayHaveAskedForIt(call));
     if (result.role !== "tool" && !failure) continue;
     const purpose = lazy(() => purposeOf(tool, call, contract?.kind));

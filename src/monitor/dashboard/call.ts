@@ -106,7 +106,7 @@ function requestEntry({ api, findings, toolsSent, results = [], labelled, crashe
     ({ tool, outcome }) =>
       markup`<p>Result of <a href="${callsLink({ tool })}">${name(tool)}</a>: ${badge(RESULT_TONES[outcome], outcome.replace("-", " "))}</p>`,
   );
-  const body = markup`<p class="dim">${notes}</p>${brought}${findingsOf(findings, exchange)}${crashes.map((crash) => markup`<p>A rule crashed, so its check is missing: ${crash}</p>`)}`;
+  const body = markup`<p class="dim">${notes}</p>${brought}${findingsOf(findings, exchange)}${crashes.map((crash) => markup`<p>A check is missing. ${crash}</p>`)}`;
   return timelineEntry(tone, markup`Request`, body);
 }
 

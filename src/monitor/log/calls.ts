@@ -19,7 +19,7 @@ export function logCall(log: Log, record: CallRecord): void {
   }));
   // The text of a refusal, and the error that a rule threw, may quote the content. Neither is logged.
   const reason = refusal ?? (all.some(isError) ? undefined : record.reason);
-  const crashes = record.crashes.map(({ rule }) => `The rule ${rule} threw`);
+  const crashes = record.crashes.flatMap(({ rule, isOverBudget }) => (isOverBudget ? [] : `The rule ${rule} threw`));
 
   const tried = attempts.map(({ upstream, status, transportError }) => `${upstream} (${transportError ?? status})`);
   const skipped = record.skipped?.map(({ upstream, reason }) => ({ upstream, reason }));

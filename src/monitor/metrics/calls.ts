@@ -26,7 +26,11 @@ export class CallMetrics {
   readonly #metrics = {
     requests: this.#counter("requests", ["model", "outcome"], "Model calls."),
     callers: this.#counter("caller_requests", ["caller", "outcome"], "Model calls, by caller."),
-    unjudged: this.#counter("unjudged_requests", [], "Model calls that were relayed unread, or on which a rule threw."),
+    unjudged: this.#counter(
+      "unjudged_requests",
+      [],
+      "Model calls that were relayed unread, or on which a rule threw or was stopped.",
+    ),
     findings: this.#counter("findings", ["rule", "severity"], "Model calls with a finding of this rule."),
     toolFailures: this.#counter(
       "tool_failures",
