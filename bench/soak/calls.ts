@@ -1,7 +1,8 @@
 import { gzipSync } from "node:zlib";
 import { blankReply, type ModelRequest } from "../../src/core/exchange.ts";
 import { APIS, DIALECTS } from "../../src/wire/dialects.ts";
-import { joinFrames } from "../../src/wire/frames.ts";
+import { eventMessage } from "../../src/wire/event-stream.ts";
+import { FRAMINGS, joinFrames, type WrittenFrame } from "../../src/wire/frames.ts";
 import { renderReply } from "../../src/wire/write-reply.ts";
 import { prose, toolResult, words } from "../gateway/prose.ts";
 
@@ -26,6 +27,8 @@ const ANSWERS = { ...WORKING, ...BROKEN };
 
 export type Answer = keyof typeof ANSWERS;
 
+export const RESPONSES = ["notice", "stop", "notice on stored history", "stop on stored history"] as const;
+
 export interface Call {
   token: string;
   path: string;
@@ -39,15 +42,18 @@ export interface Call {
   /** One upstream works, and no other can have begun a stream before it. So an error will not do. */
   isOwed: boolean;
   isLarge: boolean;
+  /** What the guard has to do about the reply. */
+  coverUp?: (typeof RESPONSES)[number];
 }
 
 export const TOKEN = /soak-\d+-token/g;
+export const tokenOf = (number: number): string => `soak-${number}-token`;
 
 const LARGE_SHARE = 0.003;
 /** More than the buffers of a loopback socket hold, so that a slow reader is felt. */
 const LARGE_BYTES = 6_000_000;
 const SYSTEM = prose(1500);
-const TOOLS = [{ name: "get_report", description: prose(200), parameters: { type: "object" } }];
+export const TOOLS = [{ name: "get_report", description: prose(200), parameters: { type: "object" } }];
 
 export function weighted<T extends string>(weights: Record<T, number>, random: Random): T {
   const entries = Object.entries(weights) as [T, number][];
@@ -60,7 +66,7 @@ export function weighted<T extends string>(weights: Record<T, number>, random: R
 }
 
 export function newCall(number: number, random: Random, mayBeLarge: boolean): Call {
-  const token = `soak-${number}-token`;
+  const token = tokenOf(number);
   const dialect = DIALECTS[APIS[Math.floor(random() * APIS.length)] ?? "openai-chat"];
   const [sendsMuch, getsMuch] = [random(), random()].map((draw) => mayBeLarge && draw < LARGE_SHARE / 2);
   const request = requestOf(token, random, sendsMuch ? 500_000 : 3000);
@@ -105,7 +111,8 @@ function requestOf(token: string, random: Random, resultSize: number): ModelRequ
   return { ...request, tools: TOOLS };
 }
 
-function paddingFor(contentType: string): string {
+function paddingFor(contentType: string): WrittenFrame {
+  if (contentType === FRAMINGS.events.contentType) return eventMessage("padding", `{${" ".repeat(LARGE_BYTES)}}`);
   const line = contentType === "text/event-stream" ? `:${" ".repeat(9997)}\n\n` : `${" ".repeat(9999)}\n`;
   return line.repeat(LARGE_BYTES / line.length);
 }

@@ -4,8 +4,8 @@ import { FEWEST_FOR_FLATNESS, problemsOf, quarters } from "./verdict.ts";
 
 const { values } = parseArgs({
   options: {
-    requests: { type: "string", default: "200000" },
-    seconds: { type: "string", default: "900" },
+    requests: { type: "string", default: "1000000" },
+    seconds: { type: "string", default: "3600" },
     seed: { type: "string", default: "1" },
     faulty: { type: "boolean", default: false },
   },
@@ -19,7 +19,7 @@ const soaked = await soak({
   isFaulty: values.faulty,
 });
 
-const row = (name: string, figure: unknown): void => console.log(`${name.padEnd(28)}${figure}`);
+const row = (name: string, figure: unknown): void => console.log(`${name.padEnd(30)}${figure}`);
 row("requests", `${soaked.requests} in ${Math.round(soaked.seconds)} s`);
 for (const [ending, { count }] of soaked.endings) row(`  ${ending}`, count);
 row("calls in the ledger", soaked.ledger.calls);

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { RESPONSES } from "./calls.ts";
 import { soak } from "./soak.ts";
 import { problemsOf } from "./verdict.ts";
 
@@ -8,7 +9,7 @@ test.concurrent("every request of a short soak ends well, and is in the ledger",
   const soaked = await soak({ requests: 1000, seed: "1", seconds: 40, patienceSeconds: 20 });
   expect(problemsOf(soaked)).toEqual([]);
   expect([...soaked.endings.keys()]).toEqual(
-    expect.arrayContaining(["intact reply", "error status", "error event", "client left"]),
+    expect.arrayContaining(["intact reply", "error status", "error event", "client left", ...RESPONSES]),
   );
 });
 

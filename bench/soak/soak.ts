@@ -7,9 +7,10 @@ import { seededRandom } from "../../test/support/seeded.ts";
 import { failloud, type Launcher, type Relay, startRelay } from "../gateway/relays.ts";
 import { type Call, newCall, WORKING, weighted } from "./calls.ts";
 import { Client } from "./client.ts";
+import { newCoverUp } from "./cover-ups.ts";
 import type { Ending } from "./endings.ts";
 import { startUpstream } from "./upstream.ts";
-import { MANNERS, visit } from "./visit.ts";
+import { MANNERS, type Manner, visit } from "./visit.ts";
 
 export interface SoakOptions {
   requests: number;
@@ -39,6 +40,7 @@ export interface Soaked {
 
 export const CLIENTS = 64;
 export const PIPELINED = 4;
+const COVER_UP_SHARE = 0.1;
 const SAMPLES = 200;
 const TIMEOUTS = { silence: 1, deadline: 2 };
 
@@ -100,12 +102,7 @@ async function drive(
 
   async function work(): Promise<void> {
     let client: Client | undefined;
-    while (requests < options.requests && elapsed() < options.seconds) {
-      if (requests >= (samples.length * options.requests) / SAMPLES) samples.push(relay.usage());
-      const manner = weighted(MANNERS, random);
-      const count = manner.startsWith("pipelines") ? PIPELINED : 1;
-      // Pipelined calls are small, so that the relay has read them all before it can drop the connection.
-      const calls = Array.from({ length: count }, () => newCall(requests++, random, count === 1));
+    async function send(manner: Manner, calls: Call[]): Promise<Ending[]> {
       for (const call of calls) open.set(call.token, call);
       if (!client?.socket.writable) client = new Client(port, options.patienceSeconds * 1000);
       const endings = await visit(client, manner, calls, 1 + Math.floor(random() * 10));
@@ -113,6 +110,22 @@ async function drive(
         note(endings[index] ?? "no answer", call, manner);
         open.delete(call.token);
       }
+      return endings;
+    }
+
+    while (requests < options.requests && elapsed() < options.seconds) {
+      if (requests >= (samples.length * options.requests) / SAMPLES) samples.push(relay.usage());
+      if (random() < COVER_UP_SHARE) {
+        for (const call of newCoverUp(() => requests++, random)) {
+          if (!(await send("plain", [call])).includes("intact reply")) break;
+        }
+        continue;
+      }
+      const manner = weighted(MANNERS, random);
+      const count = manner.startsWith("pipelines") ? PIPELINED : 1;
+      // Pipelined calls are small, so that the relay has read them all before it can drop the connection.
+      const calls = Array.from({ length: count }, () => newCall(requests++, random, count === 1));
+      await send(manner, calls);
     }
     client?.socket.destroy();
   }
@@ -129,9 +142,9 @@ function readLedger(file: string): Soaked["ledger"] & { late: Record<"primary" |
   const database = new Database(file);
   const query = "select count(*) as calls, count(distinct record ->> 'run') as tokens from failloud_calls";
   const { calls, tokens } = database.prepare(query).get() as Soaked["ledger"];
-  const lateAt = (attempt: number): Set<unknown> => {
-    const timedOut = `select record ->> 'run' from failloud_calls
-      where record ->> '$.attempts[${attempt}].transportError' like 'it sent nothing%'
+  const lateAt = (isFallback: 0 | 1): Set<unknown> => {
+    const timedOut = `select record ->> 'run' from failloud_calls, json_each(record, '$.attempts') as attempt
+      where attempt.value ->> 'isFallback' = ${isFallback} and attempt.value ->> 'transportError' like 'it sent nothing%'
         or record ->> 'milliseconds' >= ${TIMEOUTS.deadline * 1000}`;
     return new Set(database.prepare(timedOut).raw().all().flat());
   };

@@ -64,7 +64,8 @@ export async function startUpstream(
     const call = calls.get(json.toString("latin1").match(TOKEN)?.[0] ?? "");
     // The relay's own probe, or a call whose client has left.
     if (!call) return void response.writeHead(400).end();
-    if (!body.equals(call.body)) onAltered(call);
+    // A failed result is labelled, and a stop is corrected.
+    if (!call.coverUp && !body.equals(call.body)) onAltered(call);
     await BEHAVIOURS[call[role]](response, call);
   });
   await once(server.listen({ host: "127.0.0.1", port: 0, backlog: 2048 }), "listening");
