@@ -3,15 +3,14 @@ import type { Load } from "./loads.ts";
 import type { Endpoint } from "./relays.ts";
 
 export interface Timings {
-  seconds: number;
   bytesSent: number;
   /** Milliseconds until the first byte of each reply's body. In a stream, that holds the first token. */
   firstBytes: number[];
 }
 
 export interface Driver {
-  /** Keeps every connection busy for `seconds`, or for one request. Conversations go on where they were. */
-  run(seconds: number): Promise<Timings>;
+  /** Keeps every connection busy for `seconds`, or for one request, but sends at most `requests`. */
+  run(seconds: number, requests?: number): Promise<Timings>;
   close(): Promise<void>;
 }
 
@@ -37,18 +36,20 @@ export function createDriver({ url, headers }: Endpoint, load: Load, connections
   }
 
   return {
-    async run(seconds) {
-      const started = performance.now();
-      const timings: Timings = { seconds, bytesSent: 0, firstBytes: [] };
-      const keepAsking = async (next: () => string): Promise<void> => {
+    async run(seconds, requests = Infinity) {
+      const until = performance.now() + seconds * 1000;
+      const timings: Timings = { bytesSent: 0, firstBytes: [] };
+      let sent = 0;
+      const keepAsking = async (next: () => string | undefined): Promise<void> => {
         do {
-          const body = next();
+          const body = sent++ < requests ? next() : undefined;
+          if (body === undefined) return;
           timings.bytesSent += body.length;
           timings.firstBytes.push(await ask(body));
-        } while (performance.now() < started + seconds * 1000);
+        } while (performance.now() < until);
       };
       await Promise.all(senders.map(keepAsking));
-      return { ...timings, seconds: (performance.now() - started) / 1000 };
+      return timings;
     },
     close: () => pool.close(),
   };

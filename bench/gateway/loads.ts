@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { prose, sentence, toolResult, words } from "./prose.ts";
 
-/** Makes the bodies of one connection, one after another. */
-export type Load = () => () => string;
+/** Makes the bodies of one connection, one after another, until it has no more. */
+export type Load = () => () => string | undefined;
 
 export const MODEL = "bench-model";
 
@@ -60,12 +60,7 @@ export function growing(turns = 55, resultSize = 3200): Load {
   };
 }
 
-const allNew: Load = () => () =>
-  agentBody(Array.from({ length: 26 + Math.floor(Math.random() * 5) }, (_, turn) => step(turn, 3200)));
-
 export const LOADS = {
   small: chat({}),
-  agent: growing(),
-  "all-new": allNew,
   stream: chat({ stream: true }),
 } satisfies Record<string, Load>;

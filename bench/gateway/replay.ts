@@ -1,6 +1,6 @@
 // Real conversations, sent turn by turn as their agents sent them.
 import { readRows } from "../accuracy/measure.ts";
-import { type Load, MODEL } from "./loads.ts";
+import { MODEL } from "./loads.ts";
 
 interface Message {
   role: string;
@@ -14,30 +14,24 @@ export async function readConversations(dir: string): Promise<Message[][]> {
 }
 
 /** A request's `user` field tells the upstream which conversation it is, so that it can give the real reply. */
-export function replay(conversations: Message[][]): Load {
-  let started = 0;
-  function* requests(): Generator<string, never> {
-    for (;;) {
-      const row = started++ % conversations.length;
-      // White space that differs on each pass, so that nothing is remembered from the last one.
-      const salt = started.toString(2).replaceAll("0", " ").replaceAll("1", "\n");
-      const messages = (conversations[row] ?? []).map((message) =>
-        message.role !== "system" && typeof message.content === "string"
-          ? { ...message, content: message.content + salt }
-          : message,
-      );
-      const names = new Set(
-        messages.flatMap(({ tool_calls: calls }) => calls?.map((call) => call.function.name) ?? []),
-      );
-      const tools = [...names].map((name) => ({ type: "function", function: { name } }));
-      for (const [at, { role }] of messages.entries()) {
-        if (role === "assistant" && at > 0)
-          yield JSON.stringify({ model: MODEL, user: String(row), messages: messages.slice(0, at), tools });
-      }
-    }
-  }
+export function requestsOf(messages: Message[], row: number): string[] {
+  const names = new Set(messages.flatMap(({ tool_calls: calls }) => calls?.map((call) => call.function.name) ?? []));
+  const tools = [...names].map((name) => ({ type: "function", function: { name } }));
+  return messages.flatMap(({ role }, at) =>
+    role === "assistant" && at > 0
+      ? JSON.stringify({ model: MODEL, user: String(row), messages: messages.slice(0, at), tools })
+      : [],
+  );
+}
+
+/** For each connection: it takes the next conversation that nobody has sent, and ends when none is left. */
+export function replay(conversations: string[][]): () => () => string | undefined {
+  const left = conversations.toReversed();
   return () => {
-    const own = requests();
-    return () => own.next().value;
+    let own: string[] = [];
+    return () => {
+      while (own.length === 0 && left.length > 0) own = left.pop()?.toReversed() ?? [];
+      return own.pop();
+    };
   };
 }
