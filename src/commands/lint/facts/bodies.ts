@@ -7,6 +7,8 @@ import { valuesOf } from "./values.ts";
 const PARSES = /(^|\.)(json|loads|json_decode|JSON\.parse)$/;
 /** These throw on an error page, which is seldom well-formed XML. */
 const PARSES_XML = /(^|\.)(fromstring|parseString|simplexml_load_string)$|^xmltodict\.parse$/;
+const READS_BYTES = /^(arrayBuffer|blob|bytes|buffer|content|a?read|a?iter_(bytes|content|raw))$/;
+const MAKES_TEXT = /(^|\.)(decode|toString|str|loads|BeautifulSoup)$/;
 const FAILURE = /\b(error|fail(s|ed|ure)?|unable|could ?n[o']t|cannot|invalid|unexpected)\b/i;
 
 function tellsFailure({ kind, name }: Node): boolean {
@@ -67,11 +69,25 @@ function isTakenApart(value: Node): boolean {
   return parent?.kids[0] === value && /^(member|index|slice|element)$/.test(parent.kind) && parent.type !== "optional";
 }
 
+/** Whether the body is only read as bytes. What takes them for a picture, a film or a PDF would reject an error page. */
+function staysBinary(responses: readonly Node[]): boolean {
+  const reads = flowOf(responses, { exact: true }).flatMap(({ parent }) => (parent?.kind === "member" ? [parent] : []));
+  const bytes = reads.filter(({ name }) => READS_BYTES.test(name));
+  if (bytes.length === 0 || reads.some(({ name }) => /^(text|json)$/.test(name))) return false;
+  // Any other call may be the parser, so what comes out of it is no longer the body.
+  const keepsBytes = /(^|\.)(Buffer\.from|Uint8Array|bytes|join|strip)$/;
+  const endsAt = (node: Node): boolean =>
+    node.kind === "call" && !bytes.includes(node.kids[0] ?? node) && !keepsBytes.test(node.name);
+  const isInText = ({ kind, name }: Node): boolean => kind === "text" || (kind === "op" && name === "%");
+  const decodes = (node: Node): boolean => isCall(node, MAKES_TEXT) && !/^(base64|hex)/.test(node.kids[1]?.name ?? "");
+  return !flowOf(bytes, { endsAt }).some((node) => isInText(node) || decodes(node));
+}
+
 /**
- * `refused`: the code tests what the body holds, and reports a failure. `hindered`: it tests that and says something
+ * `refused`: the code tests what the body holds, and reports a failure. `hindered`: it tests that and does something
  * milder, or it would crash on the body of an error.
  */
-export function fateOfErrorBody(flow: readonly Node[]): "refused" | "hindered" | "passed" {
+export function fateOfErrorBody(responses: readonly Node[], flow: readonly Node[]): "refused" | "hindered" | "passed" {
   const { wholes, lookUps } = bodiesIn(flow);
   const parts = flowOf(lookUps, { exact: true });
   const asksForKey = ({ parent }: Node): boolean =>
@@ -84,6 +100,11 @@ export function fateOfErrorBody(flow: readonly Node[]): "refused" | "hindered" |
     ({ kind, kids }) =>
       kind === "return" && kids.flatMap(valuesOf).some((one) => one.kind === "text" && /\w \w/.test(one.name)),
   );
+  // With `if "hits" in body: best = body`, a body that fails the test is passed over.
+  const isPassedOver = tests.filter(asksForKey).some((test) => {
+    const [, then, otherwise] = closest(test, "if")?.kids ?? [];
+    return !otherwise && wholes.some((whole) => contains(then, whole));
+  });
   // An error's body is no list.
   const isWalked = wholes.some(
     ({ parent }) =>
@@ -91,5 +112,6 @@ export function fateOfErrorBody(flow: readonly Node[]): "refused" | "hindered" |
       (parent.kind === "element" || /^(map|filter|slice|forEach|find|reduce)$/.test(parent.name)),
   );
   const isXml = flow.some((node) => isCall(node, PARSES_XML));
-  return saysSo || isWalked || isXml || lookUps.some(raisesIfMissing) ? "hindered" : "passed";
+  const wouldCrash = isWalked || isXml || lookUps.some(raisesIfMissing) || staysBinary(responses);
+  return saysSo || isPassedOver || wouldCrash ? "hindered" : "passed";
 }

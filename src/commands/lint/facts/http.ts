@@ -15,6 +15,7 @@ export interface HttpClient {
 }
 
 const VERB = "(get|post|put|patch|delete|head|request|send|stream)(Async)?";
+const MAKES_CLIENT = /\.(create|extend)$/;
 
 function sends(pattern: string): RegExp {
   return new RegExp(`^(${pattern.replaceAll("VERB", VERB)})$`);
@@ -56,9 +57,12 @@ const CLIENTS: Record<Node["module"]["family"], HttpClient[]> = {
 
 /** The client that a call sends a request with, if it sends one. */
 export const clientOf = memoize((call: Node): HttpClient | undefined => {
-  if (call.kind !== "call" || targetsOf(call).length > 0) return undefined;
+  if (call.kind !== "call" || call.name === "require" || targetsOf(call).length > 0) return undefined;
   const name = qualifiedName(call);
   if (name === "file_get_contents" && !isRemote(call)) return undefined;
+  // `axios.create(…)` makes a client. A call of that client has the same name, and sends a request.
+  if (MAKES_CLIENT.test(name) && !setupOf(call).some((made) => MAKES_CLIENT.test(qualifiedName(made))))
+    return undefined;
   return CLIENTS[call.module.family].find((client) => client.sends.test(name));
 }, undefined);
 

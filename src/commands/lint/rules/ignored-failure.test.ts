@@ -82,3 +82,16 @@ lintCases("ignored-failure", {
     agent = Agent()
     print(agent.run(field)["value"])`,
 });
+
+lintCases("ignored-failure", {
+  "a function that also throws.js": `
+    function runAgent(task) {
+      if (!task) throw new Error("No task");
+      return { ok: isDone(task), text: work(task) };
+    }
+    try { send(runAgent(first).text); } catch (error) { report(error); } // warning
+    try { send(runAgent(second).text); } finally { close(); } // error`,
+  "a function that never throws.js": `
+    function runAgent(task) { return { ok: isDone(task), text: work(task) }; }
+    try { send(runAgent(task).text); } catch (error) { report(error); } // error`,
+});

@@ -1,4 +1,4 @@
-import { isLog, paramFor, targetsOf } from "../facts/calls.ts";
+import { isLog, paramFor, reachOf, runBy, targetsOf } from "../facts/calls.ts";
 import { flowOf, sourcesOf } from "../facts/flow.ts";
 import { mayHidePrompting } from "../facts/model-signs.ts";
 import { isRunAgent, leadsToModel } from "../facts/models.ts";
@@ -6,7 +6,18 @@ import { keysOf } from "../facts/options.ts";
 import { toolFunctionsOf } from "../facts/tools.ts";
 import { classesOf } from "../facts/values.ts";
 import { readsOf, variableOf } from "../facts/variables.ts";
-import { every, isCall, isLiteral, isTested, keyOf, kidsOf, type Node, snakeCase } from "../syntax/tree.ts";
+import {
+  ancestors,
+  contains,
+  every,
+  isCall,
+  isLiteral,
+  isTested,
+  keyOf,
+  kidsOf,
+  type Node,
+  snakeCase,
+} from "../syntax/tree.ts";
 import type { CodeRule } from "./code-rule.ts";
 
 const FLAG = /^((is_?|has_?|had_?)?(ok|success(ful)?|succeeded|failed|failure)|(is|has|had)_?error|\w+_?(failed|ok))$/;
@@ -87,6 +98,24 @@ function ignores(call: Node, flag: string): boolean {
   return accesses.some((access) => TEXT.test(keyOf(access) ?? "") && isUsed(access) && !isTested(access));
 }
 
+/** Whether the function also fails by throwing, and the caller catches that. Its flag may then never be set. */
+function catchesFailure(call: Node): boolean {
+  const isCaught = ancestors(call).some(
+    (above) =>
+      above.kind === "try" &&
+      above.scope === call.scope &&
+      contains(above.kids[0], call) &&
+      kidsOf(above, "catch").length > 0,
+  );
+  return (
+    isCaught &&
+    targetsOf(call)
+      .flatMap(reachOf)
+      .flatMap(runBy)
+      .some(({ kind }) => kind === "throw")
+  );
+}
+
 export const ignoredFailure: CodeRule = {
   id: "ignored-failure",
   severity: "error",
@@ -98,7 +127,8 @@ export const ignoredFailure: CodeRule = {
       const flag = flagOf(call);
       if (flag === undefined || !ignores(call, flag)) return [];
       const name = /^\d/.test(flag) ? "failure" : `\`${flag}\``;
-      return [{ at: call, message: `The text of this result is used, and its ${name} flag is never read.` }];
+      const message = `The text of this result is used, and its ${name} flag is never read.`;
+      return [{ at: call, isUnsure: catchesFailure(call), message }];
     });
   },
 };

@@ -164,3 +164,14 @@ lintCases("no-deadline", {
     const load = () => fetch(SHOP); // error
     tool({ async execute() { track().catch(console.error); await load().catch(console.error); } });`,
 });
+
+lintCases("no-deadline", {
+  "making a client is no request.js": `
+    import axios from "axios";
+    tool({ async execute() {
+      const shop = axios.create({ baseURL: SHOP });
+      const bank = require("got").extend({ prefixUrl: BANK });
+      await shop("/stock"); // error
+      await bank.get("rates"); // error
+    } });`,
+});

@@ -228,3 +228,32 @@ lintCases("unchecked-response", {
     def feed(url):
         return ElementTree.fromstring(requests.get(url).content).text # warning`,
 });
+
+lintCases("unchecked-response", {
+  "bytes for a parser, and bytes that become text.py": `
+    import requests
+    @tool
+    def paper(url):
+        return str(PdfReader(BytesIO(requests.get(url).content)).pages[0]) # warning
+    @tool
+    def picture(url):
+        return b64encode(requests.get(url).content).decode() # warning
+    @tool
+    def page(url):
+        return BeautifulSoup(requests.get(url).content).get_text() # error
+    @tool
+    def notes(url):
+        return requests.get(url).content[:900].decode() # error`,
+  "bytes as base64 and as text.ts": tool(`
+    const film = Buffer.from(await (await fetch(FILM)).arrayBuffer()); // warning
+    const notes = Buffer.from(await (await fetch(NOTES)).arrayBuffer()); // error
+    return [film.toString("base64"), notes.toString("utf8")];`),
+  "a body that is used only if it has a key.py": `
+    import requests
+    @tool
+    def towns(known):
+        body = requests.get(GEO).json() # warning
+        if "hits" in body:
+            known = body
+        return known`,
+});

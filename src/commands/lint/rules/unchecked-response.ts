@@ -96,7 +96,8 @@ export const uncheckedResponse: CodeRule = {
       const throws = throwsOnStatus(call, client);
       const endsAt = (node: Node): boolean =>
         isModelCall(node) || clientOf(node) !== undefined || NOT_DATA.test(keyOf(node) ?? "");
-      const flow = flowOf(responsesOf(call, throws), { endsAt });
+      const responses = responsesOf(call, throws);
+      const flow = flowOf(responses, { endsAt });
       const destination = destinationOf(flow, throws ? new Set() : toolFunctionsOf(program));
       if (!destination || flow.some(isCheck) || flow.some((node) => node.kind === "return" && isGivenToChecked(node)))
         return [];
@@ -105,7 +106,7 @@ export const uncheckedResponse: CodeRule = {
       const tests = (node: Node): boolean =>
         (isTested(node) && node.parent?.kind !== "member") || node.parent?.kids[1]?.kind === "throw";
       if ((failsFalsy || call.module.family === "python") && flowOf([call], { exact: true }).some(tests)) return [];
-      const fate = fateOfErrorBody(flow);
+      const fate = fateOfErrorBody(responses, flow);
       if (fate === "refused") return [];
       const message = `The body of this response reaches ${destination}, and its status is never checked.`;
       return [{ at: call, isUnsure: fate === "hindered", message }];

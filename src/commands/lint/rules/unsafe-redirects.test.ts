@@ -75,3 +75,40 @@ lintCases("unsafe-redirects", {
         requests.get(build_api_url(code))
         return requests.get(url).text # error`,
 });
+
+lintCases("unsafe-redirects", {
+  "a sender that is chosen in a branch.py": `
+    import requests, urllib.request
+    @tool
+    def by_function(url):
+        assert_public(url)
+        if OFFLINE:
+            send = urllib.request.urlopen
+        else:
+            send = urllib.request.build_opener(EachHop()).open
+        return send(url).read() # warning
+    @tool
+    def by_client(url):
+        assert_public(url)
+        if OFFLINE:
+            web = requests.Session()
+        else:
+            web = guarded_session()
+        return web.get(url).text # warning`,
+  "a handler behind any name.py": `
+    import urllib.request
+    web = urllib.request.build_opener(EachHop())
+    @tool
+    def read(url):
+        assert_public(url)
+        return web.open(url).read()`,
+  "one site, and one address that is kept out.js": `
+    tool({ execute({ url }) {
+      if (new URL(url).hostname !== "docs.example.com") throw new Error("Another site");
+      return fetch(url); // warning
+    } });
+    tool({ execute({ url }) {
+      if (new URL(url).hostname === "vault.internal") throw new Error("Private");
+      return fetch(url); // error
+    } });`,
+});

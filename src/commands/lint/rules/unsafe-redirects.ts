@@ -3,7 +3,7 @@ import { ingredientsOf } from "../facts/flow.ts";
 import { clientOf, type HttpClient, urlOf } from "../facts/http.ts";
 import { explore } from "../facts/memoize.ts";
 import { leadsToModel } from "../facts/models.ts";
-import { isOff, option, optionsOf, optionValues, setupOf } from "../facts/options.ts";
+import { isOff, option, optionsOf, optionValues, qualifiedName, setupOf } from "../facts/options.ts";
 import { toolFunctionsOf } from "../facts/tools.ts";
 import { classesOf, memberOf, resultsOf, valuesOf } from "../facts/values.ts";
 import { ancestors, argumentsOf, every, isCall, isTested, keyOf, type Node, receiverOf } from "../syntax/tree.ts";
@@ -16,6 +16,7 @@ const HOOKS =
   /^(beforeRedirect|on_redirect|event_hooks|hooks|dispatcher|https?Agent|agent|lookup|transport|connector|handler|prox(y|ies))$/;
 const CHECKS_ADDRESS =
   /(^|\.)_?((is|assert|ensure|check|validate|verify|require|guard|reject|block|refuse)_?\w*(private|public|safe|allowed|blocked|internal|loopback|host|address|ssrf)\w*|(check|validate|verify|guard|vet)_?url|gethostbynamel?|getaddrinfo|ip_address|dns\.\w+|lookup)$/i;
+const HOST = /^(host(name)?|netloc|PHP_URL_HOST)$/;
 const READER = /^_?((read|fetch|visit|browse|scrape)_?(url|(web_?)?page|website)|(web|url|page)_?(reader|fetch))$/i;
 
 /** Whether the whole URL, and so its host, comes from a param of the tool. */
@@ -51,7 +52,7 @@ function isAddressCheck(node: Node): boolean {
     return /169\\?\.254|192\\?\.168|^localhost$|^127\./.test(node.name) && isTested(node);
   // To ask only whether there is a host checks nothing.
   const isHost = (part: Node): boolean =>
-    /^(host(name)?|netloc|PHP_URL_HOST)$/.test(keyOf(part) ?? part.name) &&
+    HOST.test(keyOf(part) ?? part.name) &&
     !/^(if|list)$/.test(part.parent?.kind ?? "") &&
     !/^(!|and|or|&&|\|\||bool)$/.test(part.parent?.name ?? "");
   // A host that is written into a label, such as the key of a cache, is not what is checked.
@@ -67,7 +68,7 @@ function faultOf(call: Node, client: HttpClient, tool: Node): string | undefined
     const isHooked =
       option(call, HOOKS) ||
       optionsOf(call).unknown.length > 0 ||
-      /opener/.test(call.name) ||
+      /opener/.test(`${call.name} ${qualifiedName(call)}`) ||
       call.module.nodes.some(({ name }) => /\.(mount|install_opener)$|^(on_redirect|setGlobalDispatcher)$/.test(name));
     return checks.length > 0 && !isHooked
       ? "The address is checked once, and this call then follows redirects to anywhere."
@@ -89,13 +90,31 @@ function faultOf(call: Node, client: HttpClient, tool: Node): string | undefined
     : undefined;
 }
 
+/** Whether a branch chooses what sends the request. The other choice may check each hop. */
+function hasSeveralSenders(call: Node): boolean {
+  return [call.kids[0], receiverOf(call)].some(
+    (sender) => sender && valuesOf(sender).filter(({ kind }) => kind !== "literal").length > 1,
+  );
+}
+
+/** Whether the host is compared with a public site's name. That site may never redirect to another. */
+function pinsSite(node: Node): boolean {
+  return (
+    node.kind === "op" &&
+    /^[!=]==?$/.test(node.name) &&
+    node.kids.some((kid) => HOST.test(keyOf(kid) ?? kid.name)) &&
+    node.kids.flatMap(valuesOf).some(({ kind, name }) => kind === "text" && /\.(?!internal$|local)[a-z]+$/.test(name))
+  );
+}
+
 function faultsIn(tool: Node): Match[] {
   return reachOf(tool)
     .flatMap(callsRunBy)
     .flatMap((at) => {
       const client = clientOf(at);
       const message = client && isChosenByModel(at, tool) ? faultOf(at, client, tool) : undefined;
-      return message ? [{ at, message }] : [];
+      if (!message) return [];
+      return [{ at, message, isUnsure: hasSeveralSenders(at) || reachOf(tool).flatMap(runBy).some(pinsSite) }];
     });
 }
 
@@ -113,8 +132,8 @@ export const unsafeRedirects: CodeRule = {
   find(program) {
     const tools = toolFunctionsOf(program);
     const readers = every(program, "function").filter((fn) => !tools.has(fn) && mayBeReader(fn));
-    const sure = [...tools].flatMap(faultsIn);
-    const unsure = readers.flatMap(faultsIn).filter(({ at }) => !sure.some((found) => found.at === at));
-    return [...sure, ...unsure.map((found) => ({ ...found, isUnsure: true }))];
+    const inTools = [...tools].flatMap(faultsIn);
+    const unsure = readers.flatMap(faultsIn).filter(({ at }) => !inTools.some((found) => found.at === at));
+    return [...inTools, ...unsure.map((found) => ({ ...found, isUnsure: true }))];
   },
 };
