@@ -10,7 +10,6 @@ import { failloud, type Launcher, litellm, parseOnly, portkey, startRelay, start
 import { readConversations, replay, requestsOf } from "./replay.ts";
 
 const WARM_UP_REQUESTS = 500;
-const SECONDS = 5;
 
 interface Trial {
   connections: number;
@@ -30,7 +29,7 @@ const { values: flags } = parseArgs({
     portkey: { type: "string" },
     litellm: { type: "string" },
     data: { type: "string" },
-    rounds: { type: "string", default: "5" },
+    rounds: { type: "string", default: "3" },
     load: { type: "string", multiple: true },
   },
 });
@@ -102,7 +101,7 @@ async function real(connections: number, timesLessThanPortkey: number): Promise<
 const timed = (load: Load): Trial => ({
   connections: 32,
   load: () => load,
-  phases: [{ seconds: SECONDS }, { seconds: SECONDS }],
+  phases: [{ seconds: 12 }, { seconds: 6 }],
 });
 
 async function growth(): Promise<void> {

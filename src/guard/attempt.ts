@@ -12,6 +12,7 @@ import {
   NoRoom,
   pipe,
   respond,
+  textOf,
   type UpstreamRequest,
   type UpstreamResponse,
 } from "../http/index.ts";
@@ -102,7 +103,7 @@ async function deliverWhole(
 ): Promise<Delivery> {
   const body = await collect(response.body, meterFor(call, response));
   const decoded = await decode(response.headers, body, meterFor(call));
-  const judged = await judge(call, target, readWholeReply(call.dialect, decoded.toString()));
+  const judged = await judge(call, target, readWholeReply(call.dialect, await textOf(decoded)));
   const rejected = rejection(call, judged);
   if (rejected) return closeCalls(call, target, judged).then(() => rejected);
   const addition = additionFor(call.request, judged);
@@ -137,7 +138,7 @@ async function deliverUnheld(call: Call, connection: Connection, response: Upstr
     body &&
     (request.stream
       ? readStreamedReply(dialect, dialect.framing(incoming.path), [body])
-      : readWholeReply(dialect, body.toString()));
+      : readWholeReply(dialect, await textOf(body)));
   // SDKs hang up as soon as they see the closing event.
   if (!isWhole && !reply?.stream?.terminated) {
     incoming.signal.throwIfAborted();

@@ -8,6 +8,7 @@ import {
   Meter,
   NoRoom,
   Refusal,
+  textOf,
   UNBOUNDED,
 } from "../http/index.ts";
 import { type Dialect, dialectOf, isModelCall, liftRequest, nestsDeeperThan } from "../wire/index.ts";
@@ -21,7 +22,7 @@ export async function readRequest(
 ): Promise<ReadRequest | Buffer> {
   const { raw, json, weight } = await readBody(incoming, claim);
   if (!json) return raw;
-  const body = parseJson(json.toString().trimStart());
+  const body = parseJson((await textOf(json)).trimStart());
   const request = isObject(body) && dialect.readRequest(body, incoming.path);
   return request ? { raw, json, weight, body, request: liftRequest(request, body) } : raw;
 }

@@ -38,7 +38,7 @@ export function decodeStream(headers: HeaderMap, body: Body, chunkSize?: number)
 export async function decode(headers: HeaderMap, body: Buffer, meter?: ChunkCounter): Promise<Buffer> {
   if (!headers["content-encoding"] || body.length === 0) return body;
   // Each chunk waits for a turn of the event loop, and on a busy gateway hundreds of turns take many seconds.
-  return collect(decodeStream(headers, [body], Math.min(64 * body.length, 2 ** 20)), meter);
+  return collect(decodeStream(headers, [body], Math.min(64 * body.length, 2 ** 18)), meter);
 }
 
 /** An `Accept-Encoding` without what we could not read, so that no reply escapes judging. Usually it is unchanged. */

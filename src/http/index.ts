@@ -20,6 +20,7 @@ export {
   pipe,
   respond,
   type Send,
+  textOf,
   type UpstreamRequest,
   type UpstreamResponse,
 } from "./message.ts";

@@ -1,4 +1,6 @@
 import { isUtf8 } from "node:buffer";
+import { StringDecoder } from "node:string_decoder";
+import { setImmediate } from "node:timers/promises";
 import { MAX_BODY_BYTES } from "../core/index.ts";
 
 // The policy's view of HTTP. The gateway and `guardedFetch` each adapt their transport to it.
@@ -60,6 +62,8 @@ export class BodyTooLarge extends Error {
     super(`the body is larger than the limit of ${limit / 2 ** 20} MB`);
   }
 }
+
+const TEXT_SLICE = 2 ** 20;
 
 export const KEY_HEADERS = ["authorization", "x-api-key", "api-key", "x-goog-api-key"];
 
@@ -128,6 +132,17 @@ export async function collect(body: Incoming["body"] = [], meter?: ChunkCounter)
     chunks.push(chunk);
   }
   return chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks, size);
+}
+
+/** A large body is decoded over many turns of the event loop. At once, one wide character would make it take a second. */
+export async function textOf(body: Buffer): Promise<string> {
+  if (body.length <= TEXT_SLICE) return body.toString();
+  const decoder = new StringDecoder();
+  let text = "";
+  for (let at = 0; at < body.length; at += TEXT_SLICE) {
+    text += await setImmediate(decoder.write(body.subarray(at, at + TEXT_SLICE)));
+  }
+  return text + decoder.end();
 }
 
 export function respond(outgoing: Outgoing, status: number, headers: HeaderMap, body: Buffer): void {
