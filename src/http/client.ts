@@ -1,4 +1,3 @@
-import { Readable } from "node:stream";
 import type { Dispatcher } from "undici";
 import { isLoopback } from "./access.ts";
 import type { Send, UpstreamRequest, UpstreamResponse } from "./message.ts";
@@ -8,6 +7,8 @@ type Body = Dispatcher.DispatchOptions["body"];
 
 // The policy sets the time limits. undici's own would cut a long completion at five minutes.
 const UNTIMED = { headersTimeout: 0, bodyTimeout: 0 };
+
+const MOST_QUEUED = 64 * 1024;
 
 export interface Sender {
   send: Send;
@@ -50,12 +51,19 @@ function dispatch(dispatcher: Dispatcher, request: UpstreamRequest): Promise<Ups
     /** Of the body's stated length, or NaN. */
     let bytesLeft = NaN;
     let failure: unknown;
-    const chunks = new Readable({ highWaterMark: 64 * 1024, read: () => controller?.resume() });
+    // Not a `Readable`, whose ticks and events add 5 to 10% to the cost of a streamed reply.
+    const queue = { chunks: [] as Buffer[], size: 0, isEnded: false, wake: (): void => {} };
     async function* read(): AsyncGenerator<Buffer> {
       try {
-        yield* chunks;
+        while (queue.size > 0 || !queue.isEnded) {
+          if (queue.size === 0) await new Promise<void>((wake) => Object.assign(queue, { wake }));
+          const chunks = queue.chunks.splice(0);
+          queue.size = 0;
+          if (chunks[0]) yield chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
+          controller?.resume();
+        }
       } finally {
-        if (!chunks.readableEnded) controller?.abort(new Error("the reply is no longer wanted"));
+        if (!queue.isEnded) controller?.abort(new Error("the reply is no longer wanted"));
       }
       if (failure !== undefined) throw failure;
     }
@@ -63,7 +71,8 @@ function dispatch(dispatcher: Dispatcher, request: UpstreamRequest): Promise<Ups
       signal.removeEventListener("abort", abort);
       if (error !== undefined) reject(error);
       failure ??= error;
-      chunks.push(null);
+      queue.isEnded = true;
+      queue.wake();
     };
     // There is no controller until the connection is made, and the caller must not wait for that.
     const abort = (): void => (controller ? controller.abort(signal.reason as Error) : end(signal.reason));
@@ -81,8 +90,11 @@ function dispatch(dispatcher: Dispatcher, request: UpstreamRequest): Promise<Ups
         },
         onResponseData(_, chunk) {
           bytesLeft -= chunk.length;
+          queue.chunks.push(chunk);
+          queue.size += chunk.length;
+          queue.wake();
           // Paused on the last byte, undici takes a connection that closes for a body that was cut.
-          if (!chunks.push(chunk) && bytesLeft !== 0) controller?.pause();
+          if (queue.size >= MOST_QUEUED && bytesLeft !== 0) controller?.pause();
         },
         onResponseEnd: () => end(),
         onResponseError: (_, error) => end(error),
