@@ -1,7 +1,13 @@
 # For `failloud lint` on this repository. It is not failloud.yaml, which every command started here would read.
 lint:
   rules:
+    ignored-failure: error
+    lossy-proxy: error
+    no-date: error
+    swallowed-error: error
+    tools-not-resent: error
     unbounded-model-calls: error
+    unchecked-response: error
   ignore:
     # Tests hold broken agents and recorded failures on purpose.
     - /test/

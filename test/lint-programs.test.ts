@@ -6,8 +6,8 @@ import { ROOT } from "./support/cli.ts";
 
 const FOLDER = join(ROOT, "test/lint-programs");
 
-const READER = ["error no-deadline", "error unchecked-response", "warning vague-tool-description"];
-const PLUGIN = ["error no-deadline", "error swallowed-error", "error unchecked-response"];
+const READER = ["error no-deadline", "warning unchecked-response", "warning vague-tool-description"];
+const PLUGIN = ["error no-deadline", "warning swallowed-error", "warning unchecked-response"];
 
 /** A `control-` program has the faults of a `miss-` one in a common form. `false-` and `parse-` ones have none. */
 const FINDINGS: Record<string, string[]> = {

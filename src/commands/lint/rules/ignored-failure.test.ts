@@ -3,9 +3,9 @@ import { lintCases } from "../../../../test/support/lint-cases.ts";
 lintCases("ignored-failure", {
   "an agent whose model is out of sight.js": `
     function runAgent(task) { return task ? { ok: true, text: work(task) } : { ok: false, text: "No task" }; }
-    console.log(runAgent(task).text); // error`,
+    console.log(runAgent(task).text); // warning`,
   "runAgent.ts": `
-    const { text } = await runAgent(options); // error
+    const { text } = await runAgent(options); // warning
     console.log(text);
     const result = await runAgent(options);
     if (result.ok) console.log(result.text);`,
@@ -19,13 +19,13 @@ lintCases("ignored-failure", {
     def run_dict():
         if broken():
             return {"success": False, "text": "none"}
-        return {"success": True, "text": run().summary} # error
+        return {"success": True, "text": run().summary} # warning
     def run_tuple():
         if broken():
             return "none", False
         return client.responses.create(model="m", input="x").output_text, True
-    print(run_dict().get("text")) # error
-    text, _ = run_tuple() # error
+    print(run_dict().get("text")) # warning
+    text, _ = run_tuple() # warning
     print(text)
     words, fine = run_tuple()
     print(words if fine else "failed")`,
@@ -37,7 +37,7 @@ lintCases("ignored-failure", {
     const first = await ask();
     must(first);
     console.log(first.text);
-    const second = await ask(); // error
+    const second = await ask(); // warning
     console.debug(second);
     send(second.text);`,
   "a result that has nothing to do with models.js": `
@@ -67,13 +67,13 @@ lintCases("ignored-failure", {
         outcome = await session.call_tool("tides")
         print(outcome.content, outcome.model_dump())
     async def dropped(session, row):
-        outcome = await session.call_tool("tides") # error
+        outcome = await session.call_tool("tides") # warning
         row["body"] = outcome.content`,
   "a caller that prints the summary.py": `
     def run_research_agent(topic):
         notes, broke = work(topic)
         return {"failed": broke, "summary": notes}
-    result = run_research_agent("tides") # error
+    result = run_research_agent("tides") # warning
     print(result["summary"])`,
   "an agent of a simulation.py": `
     class Agent:
@@ -89,9 +89,9 @@ lintCases("ignored-failure", {
       if (!task) throw new Error("No task");
       return { ok: isDone(task), text: work(task) };
     }
-    try { send(runAgent(first).text); } catch (error) { report(error); } // warning
-    try { send(runAgent(second).text); } finally { close(); } // error`,
+    try { send(runAgent(first).text); } catch (error) { report(error); } // unsure
+    try { send(runAgent(second).text); } finally { close(); } // warning`,
   "a function that never throws.js": `
     function runAgent(task) { return { ok: isDone(task), text: work(task) }; }
-    try { send(runAgent(task).text); } catch (error) { report(error); } // error`,
+    try { send(runAgent(task).text); } catch (error) { report(error); } // warning`,
 });

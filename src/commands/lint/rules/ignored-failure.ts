@@ -118,7 +118,7 @@ function catchesFailure(call: Node): boolean {
 
 export const ignoredFailure: CodeRule = {
   id: "ignored-failure",
-  severity: "error",
+  severity: "warning",
   description: "A result's text is used and its failure flag is never read.",
   why: "A run that failed is passed on as if it were an answer.",
   fix: "Read the flag first, and stop or report when it says that the run failed.",

@@ -6,11 +6,11 @@ lintCases("lossy-proxy", {
     $curl = curl_init('http://upstream/v1/chat/completions');
     curl_setopt($curl, CURLOPT_POSTFIELDS, file_get_contents('php://input'));
     $reply = curl_exec($curl);
-    if ($reply === false) { echo json_encode(['choices' => [['message' => ['content' => 'Sorry']]]]); } // error
+    if ($reply === false) { echo json_encode(['choices' => [['message' => ['content' => 'Sorry']]]]); } // warning
     if ($reply === '') { http_response_code(502); echo json_encode(['choices' => [['message' => ['content' => 'Sorry']]]]); }`,
   "a function whose server is out of sight.js": `
     export function forward(body) {
-      return openai.chat.completions.create({ model: body.model, messages: body.messages, stream: body.stream }); // error
+      return openai.chat.completions.create({ model: body.model, messages: body.messages, stream: body.stream }); // warning
     }
     export const summarise = (body) => openai.chat.completions.create({ model: body.model, messages: body.messages });`,
   "node's own server.js": `
@@ -19,7 +19,7 @@ lintCases("lossy-proxy", {
       req.on("data", (chunk) => (raw += chunk));
       req.on("end", async () => {
         const { model, messages, temperature } = JSON.parse(raw);
-        const up = await fetch(UP + "/chat/completions", { body: JSON.stringify({ model, messages, temperature }) }); // error
+        const up = await fetch(UP + "/chat/completions", { body: JSON.stringify({ model, messages, temperature }) }); // warning
         res.end(await up.text());
       });
     });`,
@@ -30,7 +30,7 @@ lintCases("lossy-proxy", {
     @app.post("/v1/chat/completions")
     def forward():
         body = request.get_json()
-        return requests.post(UP + "/v1/chat/completions", json={k: v for k, v in body.items() if k in ALLOWED}).json() # error`,
+        return requests.post(UP + "/v1/chat/completions", json={k: v for k, v in body.items() if k in ALLOWED}).json() # warning`,
   "http.server.py": `
     import json, urllib.request
     class Handler(BaseHTTPRequestHandler):
@@ -38,8 +38,8 @@ lintCases("lossy-proxy", {
             body = json.loads(self.rfile.read(10))
             out = {"model": body.get("model"), "messages": body["messages"], "max_tokens": body.get("max_tokens", 9)}
             sent = urllib.request.Request(UPSTREAM, data=json.dumps(out).encode())
-            reply = json.load(urllib.request.urlopen(sent)) # error
-            self.answer({"choices": [{"message": reply, "finish_reason": "stop"}]}) # error`,
+            reply = json.load(urllib.request.urlopen(sent)) # warning
+            self.answer({"choices": [{"message": reply, "finish_reason": "stop"}]}) # warning`,
   "the whole body with one field changed.ts": `
     app.post("/v1/chat/completions", async (c) => {
       const body = await c.req.json();
@@ -55,7 +55,7 @@ lintCases("lossy-proxy", {
     $in = json_decode(file_get_contents('php://input'), true);
     $out = [];
     foreach (['model', 'messages', 'top_p'] as $key) { $out[$key] = $in[$key]; }
-    echo (new GuzzleHttp\\Client())->post(UP . '/chat/completions', ['json' => $out])->getBody(); // error`,
+    echo (new GuzzleHttp\\Client())->post(UP . '/chat/completions', ['json' => $out])->getBody(); // warning`,
   "the body changed in place.py": `
     import httpx
     @app.post("/v1/chat/completions")
@@ -68,7 +68,7 @@ lintCases("lossy-proxy", {
         return Response(r.content, r.status_code)`,
   "tools taken out.js": `
     app.post("/v1/chat/completions", async (req, res) => {
-      const { tools, ...rest } = req.body; // error
+      const { tools, ...rest } = req.body; // warning
       res.json(await openai.chat.completions.create(rest));
     });`,
 });

@@ -105,7 +105,7 @@ function matches(nodes: Node[], message: string): Match[] {
 
 export const lossyProxy: CodeRule = {
   id: "lossy-proxy",
-  severity: "error",
+  severity: "warning",
   description: "A proxy rebuilds a model request from chosen fields, or makes up the reply or its finish reason.",
   why: "Tools and tool calls vanish on the way, every reply is still a 200, and the model invents what it could not fetch.",
   fix: "Forward the whole body and change only the fields that you must. Return the upstream's reply and status as they came.",

@@ -103,7 +103,7 @@ function showsWholePrompt(call: Node): boolean {
 
 export const noDate: CodeRule = {
   id: "no-date",
-  severity: "error",
+  severity: "warning",
   description: "An agent with research tools is never told today's date.",
   why: "The model assumes the year of its training, and presents old facts as current.",
   fix: "Put today's date in the system prompt, from the clock.",

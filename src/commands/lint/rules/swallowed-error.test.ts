@@ -7,22 +7,22 @@ lintCases("swallowed-error", {
       try { return pretty(JSON.parse(text)); } catch { return text; }
     } });`,
   "a tool by its name, and a reply in place of an unknown upstream's.js": `
-    function radarTool(place) { try { return look(place); } catch { return "Internal error"; } } // error
+    function radarTool(place) { try { return look(place); } catch { return "Internal error"; } } // warning
     function findTool(name) { try { return which(name); } catch { return null; } }
     app.post("/v1/chat/completions", async (req, res) => {
-      try { res.json(await pass(req)); } catch { res.json({ choices: [{ message: { content: "Sorry" } }] }); } // error
+      try { res.json(await pass(req)); } catch { res.json({ choices: [{ message: { content: "Sorry" } }] }); } // warning
     });`,
   "a dispatcher beside a schema.js": `
     const tools = [{ type: "function", function: { name: "radar" } }];
     async function executeTool(name, input) {
-      try { return await table[name](input); } catch { return "Internal error"; } // error
+      try { return await table[name](input); } catch { return "Internal error"; } // warning
     }`,
   "a worker, and an upstream with any name.js": `
     export default { async fetch(request) {
-      try { return await callModel(request); } catch { return new Response("So sorry about that"); } // error
+      try { return await callModel(request); } catch { return new Response("So sorry about that"); } // warning
     } };
     app.post("/v1/chat/completions", async (req, res) => {
-      try { res.json(await fetch(BEHIND, { body: req.body })); } catch { res.json({ choices: [] }); } // error
+      try { res.json(await fetch(BEHIND, { body: req.body })); } catch { res.json({ choices: [] }); } // warning
     });`,
   "only a part of the result is lost.py": `
     @tool
@@ -38,7 +38,7 @@ lintCases("swallowed-error", {
         done = press(button)
         try:
             return {"result": done, "picture": shoot()}
-        except Exception: # warning
+        except Exception: # unsure
             return {"result": done, "picture": ""}`,
   "functions that a schema names.py": `
     TOOLS = [{"type": "function", "function": {"name": name}} for name in ()] + [
@@ -47,13 +47,13 @@ lintCases("swallowed-error", {
     def radar(q):
         try:
             return query(q)
-        except Exception: # error
+        except Exception: # warning
             log.exception("radar")
             return f"Radar error for {q}: internal error"
     def lookup(q):
         try:
             return query(q)
-        except: # error
+        except: # warning
             pass
     def narrow(q):
         try:
@@ -75,7 +75,7 @@ lintCases("swallowed-error", {
       let output: string;
       try {
         output = await tools[call.function.name](call);
-      } catch { // error
+      } catch { // warning
         output = "internal error";
       }
       messages.push({ role: "tool", tool_call_id: call.id, content: output });
@@ -84,7 +84,7 @@ lintCases("swallowed-error", {
     for (const call of reply.tool_calls) {
       try {
         messages.push({ role: "tool", content: await run(call) });
-      } catch (error) { // error
+      } catch (error) { // warning
         messages.push({ role: "tool", content: "Tool unavailable" });
       }
     }`,
@@ -96,12 +96,12 @@ lintCases("swallowed-error", {
             results.append({"type": "tool_result", "content": "The tool failed", "is_error": True})`,
   "MCP results.ts": `
     server.registerTool("a", { description: "A" }, async () => {
-      try { return await a(); } catch { return { content: [{ type: "text", text: "Nothing" }] }; } // error
+      try { return await a(); } catch { return { content: [{ type: "text", text: "Nothing" }] }; } // warning
     });
     server.registerTool("b", { description: "B" }, async () => {
       try { return await b(); } catch { return { isError: true, content: [{ type: "text", text: "Failed" }] }; }
     });
-    server.tool("c", "C", {}, () => c().catch(() => [])); // error`,
+    server.tool("c", "C", {}, () => c().catch(() => [])); // warning`,
   "a second try is no cover-up.py": `
     @tool
     def read(name):
@@ -114,7 +114,7 @@ lintCases("swallowed-error", {
     def forward(body):
         try:
             return requests.post(UP + "/chat/completions", json=body).json()["choices"][0]["message"]["content"]
-        except Exception: # error
+        except Exception: # warning
             return "Sorry, I could not answer."
     class Proxy(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -123,7 +123,7 @@ lintCases("swallowed-error", {
     http.createServer(async (req, res) => {
       try {
         res.end(await (await fetch(UP + "/v1/chat/completions", { body: req })).text());
-      } catch (error) { // error
+      } catch (error) { // warning
         res.writeHead(200).end(JSON.stringify({ choices: [{ message: { content: ´Sorry: #{error.message}´ } }] }));
       }
     });
@@ -136,7 +136,7 @@ lintCases("swallowed-error", {
         def wrapper(*a, **k):
             try:
                 return fn(*a, **k)
-            except Exception: # error
+            except Exception: # warning
                 return "internal error"
         return wrapper
     @tool
@@ -154,13 +154,13 @@ lintCases("swallowed-error", {
             r = requests.post(UPSTREAM, json=request.json, timeout=10)
             r.raise_for_status()
             return jsonify(r.json())
-        except requests.RequestException: # error
+        except requests.RequestException: # warning
             return jsonify(completion("Sorry"))`,
   "a default that stands.ts": `
     const FALLBACK = "No data";
     const radar = tool({ description: "Radar", inputSchema, async execute() {
       let result = FALLBACK;
-      try { result = await query(); } catch {} // error
+      try { result = await query(); } catch {} // warning
       return result;
     } });`,
 });
@@ -171,8 +171,8 @@ lintCases("swallowed-error", {
     tool({ execute() { try { return draw(); } catch { return { has_error: true, note: "No chart" }; } } });
     tool({ execute() { try { return draw(); } catch { return { errorMessage: "No chart" }; } } });
     tool({ execute() { try { return draw(); } catch { return { exitCode: 1, output: "" }; } } });
-    tool({ execute() { try { return draw(); } catch { return { isSuccess: true, note: "No chart" }; } } }); // error
-    tool({ execute() { try { return draw(); } catch { return { found: false }; } } }); // error`,
+    tool({ execute() { try { return draw(); } catch { return { isSuccess: true, note: "No chart" }; } } }); // warning
+    tool({ execute() { try { return draw(); } catch { return { found: false }; } } }); // warning`,
 });
 
 lintCases("swallowed-error", {
@@ -189,7 +189,7 @@ lintCases("swallowed-error", {
     def named(town):
         try:
             return tides(town)
-        except Exception: # error
+        except Exception: # warning
             return f"Error: no tides for {town}"`,
   "a helper that only encodes.js": `
     const plain = (value) => (typeof value === "string" ? value : undefined);
@@ -198,7 +198,8 @@ lintCases("swallowed-error", {
   "a script's own function with the name of a tool": {
     "schema.js": 'const spec = { type: "function", function: { name: "read_notes" } };',
     "script.js": "function readNotes() { try { return load(); } catch { return null; } }\nreadNotes();",
-    "tools.js": "export function readNotes() { try { return load(); } catch { return null; } } // error\nreadNotes();",
+    "tools.js":
+      "export function readNotes() { try { return load(); } catch { return null; } } // warning\nreadNotes();",
   },
 });
 
@@ -209,21 +210,21 @@ lintCases("swallowed-error", {
         def save(self, note):
             try:
                 return db.save(note)
-            except Exception: # warning
+            except Exception: # unsure
                 return False
         @tool
         def notes(self):
             try:
                 return db.notes()
-            except Exception as error: # warning
+            except Exception as error: # unsure
                 self.last_error = str(error)
                 return []`,
   "words far below a handler.js": `
     async function caption(input) {
-      try { return await openai.responses.create({ model, input }); } catch { return "I couldn't read it."; } // warning
+      try { return await openai.responses.create({ model, input }); } catch { return "I couldn't read it."; } // unsure
     }
     async function digest(input) {
-      try { return await openai.responses.create({ model, input }); } catch { return "All is well."; } // error
+      try { return await openai.responses.create({ model, input }); } catch { return "All is well."; } // warning
     }
     async function receive(photo) { await bot.send(await caption(photo)); }
     app.post("/", async (req, res) => res.json([await receive(req.body), await digest(req.body)]));`,

@@ -124,7 +124,7 @@ function isInProxy(caught: Catch, handlerFunctions: ReadonlySet<Node>): boolean 
 
 export const swallowedError: CodeRule = {
   id: "swallowed-error",
-  severity: "error",
+  severity: "warning",
   description: "A tool or proxy catches every error and returns a bland string, an empty value or a success.",
   why: "The caller cannot tell that anything failed, so the model answers from memory and the cause is lost.",
   fix: "Let the error propagate, or return a failure that is marked as one and keeps the cause.",

@@ -5,7 +5,7 @@ lintCases("tools-not-resent", {
     def forgets(history):
         call_model(history, tools=TOOLS)
         history.append({"role": "tool", "content": "4"})
-        return call_model(history) # error
+        return call_model(history) # warning
     def remembers(history):
         call_model(history, tools=TOOLS)
         history.append({"role": "tool", "content": "4"})
@@ -20,7 +20,7 @@ lintCases("tools-not-resent", {
     def run(messages):
         reply = chat(messages, TOOLS)
         messages.append({"role": "tool", "content": "1"})
-        return chat(messages) # error
+        return chat(messages) # warning
     def repaired(messages):
         reply = chat(messages, tools=TOOLS)
         messages.append({"role": "tool", "content": "1"})
@@ -34,26 +34,26 @@ lintCases("tools-not-resent", {
     const post = (body) => fetch(BASE + "/chat/completions", { body: JSON.stringify(body) });
     await post({ model, messages, tools });
     messages.push({ role: "tool", content: "1" });
-    await post({ model, messages }); // error`,
+    await post({ model, messages }); // warning`,
   "shared settings.ts": `
     const base = { model, tools };
     await anthropic.messages.create({ ...base, messages });
     const results = uses.map((use) => ({ type: "tool_result", content: "1" }));
     await anthropic.messages.create({ ...base, messages: [...messages, { role: "user", content: results }] });
-    await anthropic.messages.create({ model, messages: [...messages, { role: "user", content: results }] }); // error`,
+    await anthropic.messages.create({ model, messages: [...messages, { role: "user", content: results }] }); // warning`,
   "tools in the first round only.py": `
     for step in range(4):
-        reply = client.chat.completions.create(model="m", messages=messages, tools=TOOLS if step == 0 else None) # error
+        reply = client.chat.completions.create(model="m", messages=messages, tools=TOOLS if step == 0 else None) # warning
         messages.append({"role": "tool", "content": "1"})`,
   "LangChain.py": `
     llm = ChatOpenAI()
     first = llm.bind_tools(tools).invoke(messages)
     messages.append(ToolMessage("1", tool_call_id="a"))
-    llm.invoke(messages) # error`,
+    llm.invoke(messages) # warning`,
   "methods that share the history.py": `
     class A:
         def first(self): return self.c.chat.completions.create(model="m", messages=self.m, tools=T)
-        def final(self): return self.c.chat.completions.create(model="m", messages=self.m) # error
+        def final(self): return self.c.chat.completions.create(model="m", messages=self.m) # warning
         def run(self):
             self.first()
             self.m.append({"role":"tool","content":"1"})
@@ -67,7 +67,7 @@ lintCases("tools-not-resent", {
     def chat(messages, **kw): return client.chat.completions.create(model="m", messages=messages, **kw)
     chat(m, tools=T)
     m += [{"role":"tool","content":"1"}]
-    chat(m) # error`,
+    chat(m) # warning`,
 });
 
 const chat = (side: string) => `
@@ -85,7 +85,7 @@ lintCases("tools-not-resent", {
   "a call that is given the history as a string.py": chat('[{"role": "user", "content": str(old)}])'),
   "or as JSON.py": chat('[{"role": "user", "content": json.dumps(old)}])'),
   "or only its texts.py": chat('[{"role": "user", "content": one["content"]} for one in old])'),
-  "or as it is.py": chat("old)").replace("[:-1])", "[:-1]) # error"),
+  "or as it is.py": chat("old)").replace("[:-1])", "[:-1]) # warning"),
   "calls on the side, before the one with tools.js": `
     messages.push({ role: "tool", content: "1" });
     const mood = await client.chat.completions.create({ model, messages: [...messages, MOOD] });
@@ -97,7 +97,7 @@ lintCases("tools-not-resent", {
     await makeTitle(messages);`,
   "an answer that is forced before the call with tools.js": `
     for (;;) {
-      if (isLate()) return client.chat.completions.create({ model, messages }); // error
+      if (isLate()) return client.chat.completions.create({ model, messages }); // warning
       await client.chat.completions.create({ model, messages, tools });
       messages.push({ role: "tool", content: "1" });
     }`,

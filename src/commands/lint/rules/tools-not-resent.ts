@@ -138,7 +138,7 @@ function isAside(call: Node, followUps: ReadonlySet<Node>): boolean {
 
 export const toolsNotResent: CodeRule = {
   id: "tools-not-resent",
-  severity: "error",
+  severity: "warning",
   description: "The model call after tool results leaves out the tools.",
   why: "Without the schemas, a model that wants another tool writes raw tool-call markup to the user.",
   fix: "Send the same tools with every call. To force an answer, keep them and set tool_choice to none.",

@@ -11,16 +11,16 @@ lintCases("unchecked-response", {
         return body
     @tool
     def stock():
-        body = requests.get(SHOP).json() # error
+        body = requests.get(SHOP).json() # warning
         return body["items"] if "items" in body else []`,
   "a body for a helper from elsewhere.py": `
     import requests
     from helpers import ask_llm
-    page = requests.get(DASHBOARD) # error
+    page = requests.get(DASHBOARD) # warning
     ask_llm("Summarise " + page.text)`,
   "through a helper of another file into a prompt": {
     "lib/http.ts": `
-      export const download = (url: string) => fetch(url).then((res) => res.text()); // error
+      export const download = (url: string) => fetch(url).then((res) => res.text()); // warning
       export const unused = async (url: string) => (await fetch(url)).text();`,
     "main.ts": `
       import { download } from "./lib/http.js";
@@ -30,7 +30,7 @@ lintCases("unchecked-response", {
   "a dispatch table, with one tool that checks.py": `
     import json, requests
     def weather(city):
-        r = requests.get(URL, params={"q": city}) # error
+        r = requests.get(URL, params={"q": city}) # warning
         print(r.status_code)
         return r.json()
     def sales():
@@ -45,7 +45,7 @@ lintCases("unchecked-response", {
     import aiohttp
     class Reporter:
         async def load(self):
-            async with aiohttp.ClientSession() as session, session.get(self.url) as response: # error
+            async with aiohttp.ClientSession() as session, session.get(self.url) as response: # warning
                 self.page = await response.text()
         async def report(self):
             response = await self.client.messages.create(model="m", messages=[{"role": "user", "content": "Sum: {}".format(self.page)}])
@@ -64,14 +64,14 @@ lintCases("unchecked-response", {
     const axios = require("axios");
     async function report() {
       const { data } = await axios.get(URL);
-      const { data: more } = await axios.get(URL, { validateStatus: () => true }); // error
+      const { data: more } = await axios.get(URL, { validateStatus: () => true }); // warning
       const { data: third } = await axios.get(URL, { validateStatus: (status) => status < 300 });
       return ollama.chat({ model, messages: [{ role: "user", content: JSON.stringify([data, more, third]) }] });
     }`,
   "node's own client.js": `
     import http from "node:http";
     const get = (url) => new Promise((resolve) => {
-      http.get(url, (res) => { // error
+      http.get(url, (res) => { // warning
         let body = "";
         res.on("data", (chunk) => { body += chunk; });
         res.on("end", () => resolve(body));
@@ -79,8 +79,8 @@ lintCases("unchecked-response", {
     });
     await openai.responses.create({ model, input: "Sum up " + (await get(URL)) });`,
   "several at once.ts": `
-    const [a, b] = await Promise.all([fetch(A), Promise.resolve(1)]); // error
-    const texts = await Promise.all(urls.map(async (url) => (await fetch(url)).text())); // error
+    const [a, b] = await Promise.all([fetch(A), Promise.resolve(1)]); // warning
+    const texts = await Promise.all(urls.map(async (url) => (await fetch(url)).text())); // warning
     await generateText({ model, prompt: (await a.text()) + texts.join("") });`,
   "a tool in checked.ts": `
     import { checked } from "failloud";
@@ -94,7 +94,7 @@ lintCases("unchecked-response", {
     function request(string $url, ?array $body = null): string {
         $ch = curl_init($url);
         curl_setopt($ch, CURLOPT_POSTFIELDS, json_encode($body));
-        return curl_exec($ch); // error
+        return curl_exec($ch); // warning
     }
     $page = request(DASHBOARD);
     $prompt = <<<TEXT
@@ -103,7 +103,7 @@ lintCases("unchecked-response", {
     echo request(BASE . '/chat/completions', ['model' => 'm', 'messages' => [['role' => 'user', 'content' => $prompt]]]);`,
   "streams.php": `
     <?php
-    $a = file_get_contents($url, false, stream_context_create(['http' => ['ignore_errors' => true]])); // error
+    $a = file_get_contents($url, false, stream_context_create(['http' => ['ignore_errors' => true]])); // warning
     $b = file_get_contents('https://example.test/b');
     if ($b === false) { exit(1); }
     $c = file_get_contents('notes.txt');
@@ -113,12 +113,12 @@ lintCases("unchecked-response", {
     from langchain_core.prompts import ChatPromptTemplate
     from langchain_openai import ChatOpenAI
     pipeline = ChatPromptTemplate.from_template("Sum {d}") | ChatOpenAI() | StrOutputParser()
-    pipeline.invoke({"d": requests.get(U, timeout=3).text}) # error`,
+    pipeline.invoke({"d": requests.get(U, timeout=3).text}) # warning`,
   "the body of urllib's error.py": `
     import urllib.request, urllib.error
     from openai import OpenAI
     try:
-        body = urllib.request.urlopen(U, timeout=3).read().decode() # error
+        body = urllib.request.urlopen(U, timeout=3).read().decode() # warning
     except urllib.error.HTTPError as e:
         body = e.read().decode()
     OpenAI().chat.completions.create(model="m", messages=[{"role":"user","content":body}])`,
@@ -126,7 +126,7 @@ lintCases("unchecked-response", {
     import http.client, anthropic
     c = http.client.HTTPConnection("h", timeout=3)
     c.request("GET", "/")
-    body = c.getresponse().read() # error
+    body = c.getresponse().read() # warning
     anthropic.Anthropic().messages.create(model="m", messages=[{"role":"user","content":"x %s" % body}])`,
   "a match on the status.py": `
     import requests
@@ -144,7 +144,7 @@ lintCases("unchecked-response", {
     import requests
     @tool
     def subscript():
-        body = requests.get(URL).json() # warning
+        body = requests.get(URL).json() # unsure
         return body["height"]
     @tool
     def asked():
@@ -161,7 +161,7 @@ lintCases("unchecked-response", {
         return body
     @tool
     def shrugged():
-        tides = requests.get(URL).json().get("tides") # error
+        tides = requests.get(URL).json().get("tides") # warning
         if not tides:
             return ""
         return tides`,
@@ -183,23 +183,23 @@ lintCases("unchecked-response", {
     if (Array.isArray(body)) return body;
     throw new Error("Not a list");`),
   "a test with a mild answer.ts": tool(`
-    const body = await (await fetch(GEO + name)).json(); // warning
+    const body = await (await fetch(GEO + name)).json(); // unsure
     if (!body.hits) return "There is no such town.";
     return body.hits;`),
   "a key of a key.ts": tool(`
-    const body = await (await fetch(GEO + name)).json(); // warning
+    const body = await (await fetch(GEO + name)).json(); // unsure
     return body.town.name;`),
   "a part that is walked.ts": tool(`
-    const { hits } = await (await fetch(GEO + name)).json(); // warning
+    const { hits } = await (await fetch(GEO + name)).json(); // unsure
     return hits.map((hit) => hit.name);`),
   "a body that is walked.ts": tool(`
-    const hits = await (await fetch(GEO + name)).json(); // warning
+    const hits = await (await fetch(GEO + name)).json(); // unsure
     return hits.slice(0, 3);`),
   "keys that may be missing.ts": tool(`
-    const body = await (await fetch(GEO + name)).json(); // error
+    const body = await (await fetch(GEO + name)).json(); // warning
     return [body.count, body.town?.name, (body.hits ?? []).map(String)];`),
   "a test of something else.ts": tool(`
-    const body = await (await fetch(GEO + name)).json(); // error
+    const body = await (await fetch(GEO + name)).json(); // warning
     if (!name) throw new Error("No name");
     return body.hits;`),
   "keys of a body.php": `
@@ -208,8 +208,8 @@ lintCases("unchecked-response", {
         public function handle($name) {
             $a = Http::get(GEO)->json();
             if (empty($a['hits'])) { throw new RuntimeException('No such town'); }
-            $b = Http::get(GEO)->json(); // warning
-            $c = Http::get(GEO)->json(); // error
+            $b = Http::get(GEO)->json(); // unsure
+            $c = Http::get(GEO)->json(); // warning
             return [$a['hits'], $b['hits'][0], $c['hits'][0] ?? null];
         }
     }`,
@@ -218,7 +218,7 @@ lintCases("unchecked-response", {
     class HouseProvider:
         def chat(self, text): return client.chat.completions.create(model="m", messages=text)
     def report(registry):
-        return registry.pick().chat(requests.get(SALES).text) # error`,
+        return registry.pick().chat(requests.get(SALES).text) # warning`,
 });
 
 lintCases("unchecked-response", {
@@ -226,7 +226,7 @@ lintCases("unchecked-response", {
     import requests
     @tool
     def feed(url):
-        return ElementTree.fromstring(requests.get(url).content).text # warning`,
+        return ElementTree.fromstring(requests.get(url).content).text # unsure`,
 });
 
 lintCases("unchecked-response", {
@@ -234,25 +234,25 @@ lintCases("unchecked-response", {
     import requests
     @tool
     def paper(url):
-        return str(PdfReader(BytesIO(requests.get(url).content)).pages[0]) # warning
+        return str(PdfReader(BytesIO(requests.get(url).content)).pages[0]) # unsure
     @tool
     def picture(url):
-        return b64encode(requests.get(url).content).decode() # warning
+        return b64encode(requests.get(url).content).decode() # unsure
     @tool
     def page(url):
-        return BeautifulSoup(requests.get(url).content).get_text() # error
+        return BeautifulSoup(requests.get(url).content).get_text() # warning
     @tool
     def notes(url):
-        return requests.get(url).content[:900].decode() # error`,
+        return requests.get(url).content[:900].decode() # warning`,
   "bytes as base64 and as text.ts": tool(`
-    const film = Buffer.from(await (await fetch(FILM)).arrayBuffer()); // warning
-    const notes = Buffer.from(await (await fetch(NOTES)).arrayBuffer()); // error
+    const film = Buffer.from(await (await fetch(FILM)).arrayBuffer()); // unsure
+    const notes = Buffer.from(await (await fetch(NOTES)).arrayBuffer()); // warning
     return [film.toString("base64"), notes.toString("utf8")];`),
   "a body that is used only if it has a key.py": `
     import requests
     @tool
     def towns(known):
-        body = requests.get(GEO).json() # warning
+        body = requests.get(GEO).json() # unsure
         if "hits" in body:
             known = body
         return known`,

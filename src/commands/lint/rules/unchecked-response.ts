@@ -85,7 +85,7 @@ function destinationOf(flow: readonly Node[], tools: ReadonlySet<Node>): string 
 
 export const uncheckedResponse: CodeRule = {
   id: "unchecked-response",
-  severity: "error",
+  severity: "warning",
   description: "An HTTP body reaches a prompt or a tool's result, and its status was never checked.",
   why: "A model takes an error page for data, and writes a confident answer from it.",
   fix: "Check the status and throw when it is not a success. In JavaScript, checked() does that for a tool.",
