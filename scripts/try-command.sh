@@ -15,7 +15,7 @@ echo '{ "messages": [{ "role": "tool", "content": "<html><title>502 Bad Gateway<
 { "$failloud" scan chat.json || true; } | grep 'tool-failure'
 
 cp "$root"/examples/{python/sales_paste.py,php/sales_agent.php,typescript/sales-agent.ts} .
-{ "$failloud" lint sales* || true; } | grep '^FAIL  3 files: 3 failed'
+"$failloud" lint sales* | grep '^PASS  3 files: .*(0 errors, 3 warnings)'
 
 "$failloud" serve --upstream http://127.0.0.1:9 --port 0 2>serve.log &
 server=$!

@@ -38,7 +38,10 @@ it("runs the action's steps from a bare copy, with annotations and a summary", a
   for (const name of ["src", "scripts", "package.json", "package-lock.json", "tsconfig.json", "tsconfig.build.json"]) {
     cpSync(join(ROOT, name), join(actionPath, name), { recursive: true });
   }
-  const workspace = folderWith({ "my agent/$(id).py": readPage("examples/python/sales_paste.py") });
+  const workspace = folderWith({
+    "my agent/$(id).py": readPage("examples/python/sales_paste.py"),
+    "my agent/failloud.yaml": "lint:\n  rules:\n    unchecked-response: error",
+  });
 
   async function use(given, more = {}) {
     const temp = folderWith({ summary: "" });

@@ -14,7 +14,8 @@ const BROKEN_ON_PURPOSE = {
 };
 
 it.each(Object.entries(BROKEN_ON_PURPOSE))("lint catches %s", async (path, rules) => {
-  const { verdict, items } = await lint(readSources([join(ROOT, path)], []), DEFAULT_CONFIG);
+  const config = { ...DEFAULT_CONFIG, levels: { "unchecked-response": "error" as const } };
+  const { verdict, items } = await lint(readSources([join(ROOT, path)], []), config);
   expect(items[0].findings.map(({ rule }) => rule).sort()).toEqual(rules);
   expect(verdict).toBe("fail");
 });
