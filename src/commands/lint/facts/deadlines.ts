@@ -11,11 +11,11 @@ import {
   receiverOf,
   within,
 } from "../syntax/tree.ts";
-import { callsRunBy, enclosingFunction, isAwaited, runBy, targetsOf } from "./calls.ts";
+import { callersOf, callsRunBy, enclosingFunction, isAwaited, runBy, targetsOf } from "./calls.ts";
 import { CLOCK, isBudgetCall } from "./ceilings.ts";
 import { ingredientsOf, numberOf, sourcesOf } from "./flow.ts";
 import { clientOf } from "./http.ts";
-import { memoize } from "./memoize.ts";
+import { explore, memoize } from "./memoize.ts";
 import { callsBehind, isModelCall, isRunAgent } from "./models.ts";
 import { isOff, optionsOf, optionValues } from "./options.ts";
 import { valuesOf, withBases } from "./values.ts";
@@ -129,11 +129,25 @@ const timesMethods = memoize(
   false,
 );
 
-/** Whether a method's base class puts a time-out on something, which may be this method. */
-export function mayInheritDeadline(method: Node): boolean {
-  const owner = closest(method, "class");
-  return owner !== undefined && withBases(owner).slice(1).some(timesMethods);
+const TEST_FILE = /(^|\/)(__tests__\/|test_[^/]*$)|(\.test|\.spec|_test|Test)\.\w+$/;
+
+/** Whether every way to a function, other than from a test, has a deadline, as under a dispatcher's watchdog. */
+function isTimedByCallers(fn: Node): boolean {
+  const isTimed = (call: Node): boolean => wrapperDeadlines(call).length > 0;
+  const callsTo = (one: Node): Node[] => callersOf(one).filter(({ module }) => !TEST_FILE.test(module.path));
+  const above = explore([fn], (one) =>
+    callsTo(one)
+      .filter((call) => !isTimed(call))
+      .map(enclosingFunction),
+  );
+  return above.every((one) => callsTo(one).length > 0) && above.flatMap(callsTo).some(isTimed);
 }
+
+/** Whether a tool may get a time-out from its base class or its callers. A framework may still call it without one. */
+export const mayInheritDeadline = memoize((tool: Node): boolean => {
+  const owner = closest(tool, "class");
+  return (owner !== undefined && withBases(owner).slice(1).some(timesMethods)) || isTimedByCallers(tool);
+}, false);
 
 export function shortestOf(deadlines: readonly Deadline[]): number {
   return Math.min(...deadlines.map(({ seconds }) => seconds ?? 0));

@@ -175,3 +175,32 @@ lintCases("no-deadline", {
       await bank.get("rates"); // error
     } });`,
 });
+
+lintCases("no-deadline", {
+  "a watchdog above the tools.js": `
+    const tools = [
+      { name: "search_docs", description: "Searches", inputSchema: { properties: {} } },
+      { name: "report_issue", description: "Reports", inputSchema: { properties: {} } },
+    ];
+    const searchDocs = () => fetch(DOCS); // warning
+    const reportIssue = () => fetch(ISSUES); // error
+    const route = (name) => (name === "search_docs" ? searchDocs() : reportIssue());
+    server.setRequestHandler("tools/call", ({ params }) => {
+      if (params.urgent) return reportIssue();
+      return Promise.race([route(params.name), rejectAfter(120_000)]);
+    });`,
+  "a test that goes round the watchdog": {
+    "bank.js": `
+      const tools = [{ name: "get_rates", description: "Rates", inputSchema: { properties: {} } }];
+      export const getRates = () => fetch(RATES); // warning
+      export const serve = () => withTimeout(getRates(), 20_000);`,
+    "bank.test.js": `
+      import { getRates } from "./bank.js";
+      await getRates();`,
+  },
+  "a tool that only calls itself.py": `
+    import requests
+    @tool
+    def pages(n):
+        return requests.get(URL).json() + pages(n + 1) # error`,
+});
