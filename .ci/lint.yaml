@@ -8,6 +8,7 @@ lint:
     tools-not-resent: error
     unbounded-model-calls: error
     unchecked-response: error
+    unsafe-redirects: error
   ignore:
     # Tests hold broken agents and recorded failures on purpose.
     - /test/

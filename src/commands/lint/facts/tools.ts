@@ -1,4 +1,4 @@
-import { decoratorsOf, every, fieldOf, isCall, kidsOf, type Node, type Program } from "../syntax/tree.ts";
+import { argumentsOf, decoratorsOf, every, fieldOf, isCall, kidsOf, type Node, type Program } from "../syntax/tree.ts";
 import { argumentsFor, functionsOf, targetsOf, wrappedFunctionsOf } from "./calls.ts";
 import { staticTextOf } from "./flow.ts";
 import { explore, memoize } from "./memoize.ts";
@@ -118,6 +118,14 @@ function namedFunctions(program: Program): Node[] {
   });
 }
 
+/** What answers `tools/call` in an MCP server that is built on the SDK's low-level class. */
+function mcpDispatchers(program: Program): Node[] {
+  return every(program, "call").flatMap((call) => {
+    const [method, handler] = isCall(call, /\.setRequestHandler$/) ? argumentsOf(call) : [];
+    return method && /CallToolRequestSchema$|^tools\/call$/.test(method.name) ? wrappedFunctionsOf(handler) : [];
+  });
+}
+
 /** The functions whose result a model is given as that of a tool. */
 export const toolFunctionsOf = memoize((program: Program): Set<Node> => {
   const contents = toolResultsOf(program).flatMap((message) => toolResultIn(message) ?? []);
@@ -126,7 +134,7 @@ export const toolFunctionsOf = memoize((program: Program): Set<Node> => {
     .filter((node) => node.kind === "call")
     .flatMap(targetsOf);
   const defined = toolsOf(program).flatMap(({ functions }) => functions);
-  const tools = [...defined, ...namedFunctions(program), ...dispatched];
+  const tools = [...defined, ...namedFunctions(program), ...mcpDispatchers(program), ...dispatched];
   const decorators = tools.flatMap(decoratorsOf).flatMap(functionsOf);
   return new Set([...tools, ...decorators.flatMap(resultsOf).flatMap(functionsOf)]);
 }, new Set<Node>());

@@ -204,3 +204,15 @@ lintCases("no-deadline", {
     def pages(n):
         return requests.get(URL).json() + pages(n + 1) # error`,
 });
+
+lintCases("no-deadline", {
+  "an MCP server's dispatcher.ts": `
+    import { CallToolRequestSchema, ReadResourceRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+    const lookUp = (town) => fetch(TIDES + town); // error
+    server.setRequestHandler(CallToolRequestSchema, async ({ params }) => lookUp(params.arguments.town));
+    server.setRequestHandler(ReadResourceRequestSchema, async ({ params }) => fetch(params.uri));`,
+  "an MCP server's dispatcher in CommonJS.js": `
+    const types = require("@modelcontextprotocol/sdk/types.js");
+    const answer = () => fetch(TIDES); // error
+    server.setRequestHandler(types.CallToolRequestSchema, answer);`,
+});

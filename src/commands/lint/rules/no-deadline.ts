@@ -59,7 +59,7 @@ function inTools(program: Program): Match[] {
     if (deadlines.length > 0)
       return deadlines.some(({ isDefault }) => isDefault) ? [] : exceedsOuterTimeout(at, deadlines);
     if (optionsOf(at).unknown.some(({ parent }) => parent?.kind !== "field")) return [];
-    const message = "This HTTP call of a tool has no time-out, and its client has none by default.";
+    const message = "This HTTP call of a tool sets no time-out, so it can hang for minutes or longer.";
     return [{ at, isUnsure: mayInheritDeadline(root), message }];
   });
 }

@@ -125,7 +125,7 @@ function mayBeReader(fn: Node): boolean {
 
 export const unsafeRedirects: CodeRule = {
   id: "unsafe-redirects",
-  severity: "error",
+  severity: "warning",
   description: "A fetch of a model-chosen URL checks only the first hop, or refuses all redirects.",
   why: "A public page can redirect to a private address, while refusing every redirect breaks most ordinary pages.",
   fix: "Follow redirects yourself and check the address of every hop. In JavaScript, webReader() does that.",
