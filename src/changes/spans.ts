@@ -73,7 +73,9 @@ export function reversed(text: string, spans: Span[]): { text: string; spans: Sp
 export function follow(spans: Span[], text: string, now: string): (Span | undefined)[] {
   if (now === text) return spans;
   const [words, wordsNow] = [wordsIn(text), wordsIn(now)];
-  const shifts = new Map(commonWords(words, wordsNow).map(([old, later]) => [old, later.start - old.start]));
+  const common = commonWords(words, wordsNow);
+  const shifts = new Map(common.map(([old, later]) => [old, later.start - old.start]));
+  const stayed = new Set(common.map(([, later]) => later));
   const byStart = new Map(wordsNow.map((word) => [word.start, word.text]));
 
   /** How far the span has moved, if it still reads the same together with these words. */
@@ -92,6 +94,18 @@ export function follow(spans: Span[], text: string, now: string): (Span | undefi
     );
   }
 
+  /** Whether the old wording, or another figure, has pushed it from its place: "30" is not live in "25 (was 30)". */
+  function isDisplaced({ start, end, was }: Span, shift: number): boolean {
+    const left = words.findLast((word) => word.end <= start);
+    const place = left ? left.end + (shifts.get(left) ?? Infinity) : 0;
+    const next = wordsNow.find((word) => word.start >= place);
+    if (!next || stayed.has(next) || next.start >= start + shift) return false;
+    const isFigure = (some: string): boolean => /^[\s\p{Sc}]*\d/u.test(some);
+    const rest = now.slice(next.start);
+    const isOld = was.trim() !== "" && rest.search(patternOf(was, false)) === 0;
+    return isOld || (isFigure(rest) && isFigure(text.slice(start, end)));
+  }
+
   return spans.map((span) => {
     const { start, end, was } = span;
     const [own, old] = [text.slice(start, end).trim(), was.trim()];
@@ -103,6 +117,8 @@ export function follow(spans: Span[], text: string, now: string): (Span | undefi
     const inside = words.filter((word) => word.start >= start && word.end <= end);
     const anchors = own ? [inside] : old ? neighbours.map((word) => [word]) : [neighbours];
     const shift = anchors.map((held) => shiftOf(span, held)).find((each) => each !== undefined);
-    return shift === undefined ? undefined : { start: start + shift, end: end + shift, was };
+    return shift === undefined || isDisplaced(span, shift)
+      ? undefined
+      : { start: start + shift, end: end + shift, was };
   });
 }
