@@ -82,10 +82,13 @@ it("answers others while a check runs without end, stops that check, and keeps t
 it("relays a conversation that is too long to judge, and never calls it a pass", async () => {
   const upstream = await model(() => "Mild.");
   const gateway = await started({ upstream: upstream.url });
-  expect((await ask(gateway, CHAT, saying(16))).reply.text).toBe("Mild.");
-  await expect
-    .poll(() => gateway.logged("call"))
-    .toMatchObject([{ outcome: "unjudged", reason: expect.stringContaining("16 million characters") }]);
+  for (const form of [CHAT, CHAT_STREAM]) {
+    const { reply, headers } = await ask(gateway, form, saying(16));
+    expect([reply.text, headers["x-failloud-unjudged"]]).toEqual(["Mild.", "true"]);
+  }
+  const record = { outcome: "unjudged", reason: expect.stringContaining("16 million characters") };
+  await expect.poll(() => gateway.logged("call")).toMatchObject([record, record]);
+  expect((await ask(gateway, CHAT)).headers).not.toHaveProperty("x-failloud-unjudged");
 });
 
 describe("with 32 MB in flight", () => {

@@ -17,7 +17,7 @@ import {
   type UpstreamResponse,
 } from "../http/index.ts";
 import { amendWhole, type Edit, readStreamedReply, readWholeReply, splice } from "../wire/index.ts";
-import { type Call, failedWithStatus, refuseCall, reportHeaders } from "./call.ts";
+import { type Call, failedWithStatus, reasonUnjudged, refuseCall, reportHeaders } from "./call.ts";
 import { Connection } from "./connection.ts";
 import { deliverStream } from "./deliver-stream.ts";
 import { judge } from "./judge-reply.ts";
@@ -46,7 +46,10 @@ export function attempt(
   const { intervenes } = MODE_EFFECTS[call.settings.mode];
   const request = requestFor(call, target, edits, isFirst);
   const connection = new Connection(call, target);
-  const report: ReportHeaders = (judged) => reportHeaders(call.findings, [...earlier, connection.attempt(judged)]);
+  const report: ReportHeaders = (judged) => ({
+    ...reportHeaders(call.findings, [...earlier, connection.attempt(judged)]),
+    "x-failloud-unjudged": reasonUnjudged(call, judged) && "true",
+  });
   if (intervenes) {
     const accepted = headerOf(request.headers, "accept-encoding");
     if (accepted && !call.leeway.isSigned) request.headers["accept-encoding"] = decodableOnly(accepted);

@@ -3,6 +3,7 @@ import {
   allFindings,
   blocks,
   type CallRecord,
+  describeCrash,
   type Finding,
   isNotice,
   type JsonObject,
@@ -22,7 +23,7 @@ import type { Dialect, Edit } from "../wire/index.ts";
 import type { Judges } from "./judge-pool.ts";
 import type { KeepAlive } from "./keep-alive.ts";
 import type { Leeway } from "./leeway.ts";
-import type { Ending } from "./result.ts";
+import type { Ending, JudgedReply } from "./result.ts";
 import type { Retries } from "./retry.ts";
 import type { Route } from "./route-memory.ts";
 import type { GuardSettings } from "./settings.ts";
@@ -65,6 +66,7 @@ export interface Call extends HttpCall, ReadRequest {
   readonly dialect: Dialect;
   /** What was found in the request. */
   readonly findings: Finding[];
+  readonly crashes: CallRecord["crashes"];
   /** Labels and the date line: what every upstream's copy of the body gets. */
   readonly edits: Edit[];
   /** On the clock of `performance.now()`. */
@@ -120,6 +122,12 @@ export function reportHeaders(
     "x-failloud-findings": [...found].join(", ") || undefined,
     "x-failloud-notices": countNotices(attempts)?.toString(),
   };
+}
+
+/** Why a call whose reply is delivered cannot count as checked. */
+export function reasonUnjudged(call: Call, judged?: JudgedReply): string | undefined {
+  const overBudget = [...call.crashes, ...(judged?.crashes ?? [])].find((crash) => crash.isOverBudget);
+  return judged?.unjudged ?? (overBudget && describeCrash(overBudget));
 }
 
 /** Those of the last reply, if it was not kept back. Absent for none. */

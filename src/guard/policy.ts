@@ -1,12 +1,4 @@
-import {
-  describeCrash,
-  isError,
-  lazy,
-  messageOf,
-  type ProbeRecord,
-  type Recorder,
-  type Shared,
-} from "../core/index.ts";
+import { isError, lazy, messageOf, type ProbeRecord, type Recorder, type Shared } from "../core/index.ts";
 import {
   type Capacity,
   callerOf,
@@ -19,7 +11,15 @@ import {
 } from "../http/index.ts";
 import { ResultCache, restsOnBrokenSteps } from "../judge/index.ts";
 import { type Dialect, dialectOf, hasModelPath } from "../wire/index.ts";
-import { type Call, type CallResult, type HttpCall, type ReadRequest, refuseCall, reportHeaders } from "./call.ts";
+import {
+  type Call,
+  type CallResult,
+  type HttpCall,
+  type ReadRequest,
+  reasonUnjudged,
+  refuseCall,
+  reportHeaders,
+} from "./call.ts";
 import { type Canary, noWorkingUpstream, withWorkingTools } from "./canary.ts";
 import { tryChain } from "./chain.ts";
 import { secretsOf } from "./credentials.ts";
@@ -128,6 +128,7 @@ export function createPolicy(given: GuardSettings | (() => GuardSettings), optio
       ...read,
       dialect,
       findings,
+      crashes: found.crashes,
       edits,
       leeway,
       route,
@@ -146,8 +147,7 @@ export function createPolicy(given: GuardSettings | (() => GuardSettings), optio
       await history.keep(call, { ...request, hiddenHistory: true });
     const last = results.at(-1);
     const delivered = last?.is === "answered" ? last.judged : undefined;
-    const overBudget = delivered && [...found.crashes, ...delivered.crashes].find((crash) => crash.isOverBudget);
-    const unjudged = delivered?.unjudged ?? (overBudget && describeCrash(overBudget));
+    const unjudged = delivered && reasonUnjudged(call, delivered);
     return {
       ...(unjudged ? { outcome: "unjudged", reason: unjudged } : ending),
       findings,
