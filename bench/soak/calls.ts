@@ -113,6 +113,7 @@ function requestOf(token: string, random: Random, resultSize: number): ModelRequ
 
 function paddingFor(contentType: string): WrittenFrame {
   if (contentType === FRAMINGS.events.contentType) return eventMessage("padding", `{${" ".repeat(LARGE_BYTES)}}`);
-  const line = contentType === "text/event-stream" ? `:${" ".repeat(9997)}\n\n` : `${" ".repeat(9999)}\n`;
+  // Tabs, since spaces at the start of a line are what the gateway sends to keep a client waiting.
+  const line = contentType === "text/event-stream" ? `:${" ".repeat(9997)}\n\n` : `${"\t".repeat(9999)}\n`;
   return line.repeat(LARGE_BYTES / line.length);
 }

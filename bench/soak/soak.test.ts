@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { RESPONSES } from "./calls.ts";
+import { seededRandom } from "../../test/support/seeded.ts";
+import { newCall, RESPONSES } from "./calls.ts";
+import { endingOf } from "./endings.ts";
 import { soak } from "./soak.ts";
 import { problemsOf } from "./verdict.ts";
 
@@ -18,6 +20,19 @@ test.concurrent("a faulty relay fails it", async () => {
   expect(kindsOf(soaked)).toEqual(
     expect.arrayContaining(["another's reply", "altered reply", "needless error", "no answer", "ledger", "sockets"]),
   );
+});
+
+test("a large reply that comes as it was sent is intact, in every framing", () => {
+  const endings = new Map();
+  for (let seed = 0; seed < 60; seed++) {
+    const random = seededRandom(String(seed));
+    // The third draw makes the reply large.
+    const draws = [random(), 1, 0];
+    const call = newCall(seed, () => draws.shift() ?? random(), true);
+    expect(call.reply.length).toBeGreaterThan(5e6);
+    endings.set(call.contentType, endingOf(call, { status: 200, headers: {}, body: call.reply }));
+  }
+  expect([...endings.values()]).toEqual(Array(4).fill("intact reply"));
 });
 
 test.each([
