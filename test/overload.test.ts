@@ -50,6 +50,21 @@ it("judges a large call as it judges a small one, with contracts and custom rule
   expect(await unjudged(gateway)).toBe("0");
 });
 
+it.each(["enforce", "observe"])("reads a large reply in %s as it reads a small one", async (mode) => {
+  const upstream = await model(
+    ({ request }) => `${"\n".repeat(Number(request.model) * MB)}Großartig: all is going well.`,
+  );
+  const gateway = await started({ upstream: upstream.url, mode });
+  const texts = [];
+  for (const megabytes of ["0", "3"]) {
+    const { reply } = await ask(gateway, CHAT, { ...withResult("get_invoices", ERROR_PAGE), model: megabytes });
+    texts.push(reply.text.trimStart());
+  }
+  expect([texts[1], texts[1].includes("[failloud] get_invoices failed")]).toEqual([texts[0], mode === "enforce"]);
+  const call = { outcome: "answered", findings: ["tool-failure=warning", "masked-failure=warning"] };
+  await expect.poll(() => gateway.logged("call")).toMatchObject([call, call]);
+});
+
 it("checks a deep tree under a tagged union, and calls one that has no end of work unjudged", async () => {
   const upstream = await model(({ request }) => ({
     calls: [{ name: "draw", arguments: request.model === "wrong" ? { ...tree(20), kind: "e" } : tree(20) }],

@@ -42,17 +42,17 @@ function recursive(tagOf: (kind: string) => object): HeavyLoad {
   };
 }
 
+const readings = (question: string, result: string): object[] => [
+  { role: "user", content: question },
+  callTo("get_readings", {}),
+  { role: "tool", tool_call_id: "call_1", content: result },
+];
+const inventing = (): object => ({ role: "assistant", content: "They come to 48,213 in all." });
+
 function digits(megabytes: number, separator: string): HeavyLoad {
   const piece = [..."3141592653"].map((digit) => digit + separator).join("");
-  const messages = (): object[] => [
-    { role: "user", content: "What do the readings come to?" },
-    callTo("get_readings", {}),
-    { role: "tool", tool_call_id: "call_1", content: piece.repeat((megabytes * MB) / piece.length) },
-  ];
-  return {
-    body: () => json({ messages: messages() }),
-    answer: () => ({ role: "assistant", content: "They come to 48,213 in all." }),
-  };
+  const result = (): string => piece.repeat((megabytes * MB) / piece.length);
+  return { body: () => json({ messages: readings("What do the readings come to?", result()) }), answer: inventing };
 }
 
 export const HEAVY_LOADS: Record<string, HeavyLoad> = {
@@ -73,6 +73,11 @@ export const HEAVY_LOADS: Record<string, HeavyLoad> = {
     answer: () => ({ role: "assistant", content: "", audio: { data: "A".repeat(28 * MB) } }),
     isUnread: true,
   },
-  // The worst that is let in. One wide character doubles what a string takes.
+  // The worst that is judged, and the worst that is let in. One wide character doubles what a string takes.
+  "6 cover-ups in 15 MB": {
+    copies: 6,
+    body: () => json({ messages: readings(`€${"word ".repeat(3 * MB)}`, "Error: 503 Service Unavailable") }),
+    answer: inventing,
+  },
   "8 requests of 63 MB": { copies: 8, body: () => saying(`晴${"x".repeat(63 * MB)}`) },
 };

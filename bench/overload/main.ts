@@ -1,4 +1,5 @@
-// Times one caller's small calls while another sends each heavy load. Option: --load WORDS, to run only some.
+// Times one caller's small calls while another sends each heavy load. Options: --load WORDS, to run only some, and
+// --cgroup DIR, a control group with a memory limit of 1 GB for the gateway.
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
@@ -16,14 +17,16 @@ const MOST_USUAL_CALLS = 50;
 /** What Node allows itself in a container of 1 GB. */
 const NODE_OPTIONS = "--max-old-space-size=512";
 
-const { values: flags } = parseArgs({ options: { load: { type: "string", default: "" } } });
+const { values: flags } = parseArgs({ options: { load: { type: "string", default: "" }, cgroup: { type: "string" } } });
 const upstream = await startUpstream();
 
 function gatewayFor(heavyModel: string): Launcher {
   return (url, port, folder) => {
     const models = { [MODEL]: [{ url }], [HEAVY_MODEL]: [{ url: heavyModel }] };
     writeFileSync(join(folder, "failloud.yaml"), JSON.stringify({ models, toolsProbe: false }));
-    return { ...failloud(url, port, folder), env: { NODE_OPTIONS } };
+    const { command } = failloud(url, port, folder);
+    if (!flags.cgroup) return { command, env: { NODE_OPTIONS } };
+    return { command: ["sh", "-c", 'echo $$ > "$0/cgroup.procs" && exec "$@"', flags.cgroup, ...command] };
   };
 }
 

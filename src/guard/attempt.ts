@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { type Attempt, blocks } from "../core/index.ts";
 import {
   collect,
+  concat,
   decodableOnly,
   decode,
   endToEnd,
@@ -12,11 +13,10 @@ import {
   NoRoom,
   pipe,
   respond,
-  textOf,
   type UpstreamRequest,
   type UpstreamResponse,
 } from "../http/index.ts";
-import { amendWhole, type Edit, readStreamedReply, readWholeReply, splice } from "../wire/index.ts";
+import { amendWhole, type Edit, readStreamedReply, splice } from "../wire/index.ts";
 import { type Call, failedWithStatus, reasonUnjudged, refuseCall, reportHeaders } from "./call.ts";
 import { Connection } from "./connection.ts";
 import { deliverStream } from "./deliver-stream.ts";
@@ -106,7 +106,7 @@ async function deliverWhole(
 ): Promise<Delivery> {
   const body = await collect(response.body, meterFor(call, response));
   const decoded = await decode(response.headers, body, meterFor(call));
-  const judged = await judge(call, target, readWholeReply(call.dialect, await textOf(decoded)));
+  const judged = await judge(call, target, await call.judges.read(call.dialect, decoded));
   const rejected = rejection(call, judged);
   if (rejected) return closeCalls(call, target, judged).then(() => rejected);
   const addition = additionFor(call.request, judged);
@@ -136,12 +136,12 @@ async function deliverUnheld(call: Call, connection: Connection, response: Upstr
   });
   if (!isSuccess(response.status)) return ended(failedWithStatus(response.status));
 
-  const body = copy && (await decode(response.headers, Buffer.concat(copy), meterFor(call)).catch(() => undefined));
+  const body = copy && (await decode(response.headers, await concat(copy), meterFor(call)).catch(() => undefined));
   const reply =
     body &&
     (request.stream
       ? readStreamedReply(dialect, dialect.framing(incoming.path), [body])
-      : readWholeReply(dialect, await textOf(body)));
+      : await call.judges.read(dialect, body));
   // SDKs hang up as soon as they see the closing event.
   if (!isWhole && !reply?.stream?.terminated) {
     incoming.signal.throwIfAborted();

@@ -1,5 +1,6 @@
 import type { Tinypool } from "tinypool";
-import { ALL_RULES, type AnsweredExchange, type Exchange, messageOf } from "../core/index.ts";
+import { ALL_RULES, type AnsweredExchange, type Exchange, messageOf, type Reply } from "../core/index.ts";
+import { concat, textOf } from "../http/index.ts";
 import {
   type Endings,
   type JudgeSettings,
@@ -8,6 +9,7 @@ import {
   onlyCustomRules,
   whyUnjudged,
 } from "../judge/index.ts";
+import { type Dialect, readWholeReply } from "../wire/index.ts";
 import type * as Worker from "./judge-worker.ts";
 
 /** Past this weight, the slowest text that we know of would keep other calls waiting for tens of milliseconds. */
@@ -16,6 +18,8 @@ const ORDINARY = 256 * 1024;
 const HUGE = 2_000_000;
 /** Characters, which is four million tokens or more. To judge more would take a gigabyte of memory. */
 const MOST = 16_000_000;
+/** Bytes. To parse a larger reply would keep other calls waiting for ten milliseconds or more. */
+const LARGE_REPLY = 2 * 2 ** 20;
 /** A rule's budget is this, and a millisecond for so many characters: about a hundred times what it needs as a rule. */
 const BASE_BUDGET_MS = 2000;
 const CHARACTERS_PER_MS = 2000;
@@ -26,12 +30,14 @@ type ReplyJudgement = ReturnType<typeof Worker.reply>;
 
 /** `weight` is that of the request's body, as a `Meter` has it. */
 export interface Judges {
+  read(dialect: Dialect, body: Buffer): Promise<Reply>;
   request(exchange: Exchange, settings: JudgeSettings, weight: number): RequestJudgement | Promise<RequestJudgement>;
   reply(exchange: AnsweredExchange, settings: JudgeSettings, weight: number): ReplyJudgement | Promise<ReplyJudgement>;
 }
 
 /** For the library, whose files a bundler may have moved. */
 export const IN_THREAD = {
+  read: async (dialect, body) => readWholeReply(dialect, await textOf(body)),
   request: (exchange, settings) => judgeRequest(exchange, settings),
   reply: (exchange, settings) => ({ ...judgeReply(exchange, settings), unjudged: whyUnjudged(exchange, settings) }),
 } satisfies Judges;
@@ -39,6 +45,17 @@ export const IN_THREAD = {
 /** Judges an ordinary call on the spot, and a large or costly one in another thread. Threads start on first use. */
 export class JudgePool implements Judges {
   readonly #lanes: { large?: Promise<Tinypool>; huge?: Promise<Tinypool> } = {};
+
+  async read(dialect: Dialect, body: Buffer): Promise<Reply> {
+    if (body.length <= LARGE_REPLY) return IN_THREAD.read(dialect, body);
+    const { buffer } = await concat([body]);
+    return (
+      this.#lane("large")
+        .then((pool) => pool.run({ api: dialect.api, buffer }, { name: "read", transferList: [buffer] }))
+        // The reply has been paid for, so a thread that fails must not lose it.
+        .catch(() => IN_THREAD.read(dialect, body))
+    );
+  }
 
   request(exchange: Exchange, settings: JudgeSettings, weight: number): RequestJudgement | Promise<RequestJudgement> {
     const isOrdinary = Math.max(weight, charactersIn(exchange)) <= ORDINARY;
@@ -84,11 +101,14 @@ export class JudgePool implements Judges {
       settings: { rules, tools, failureFields, loop, notice, cannotCorrect, providerActs, endings },
       budgetMs: BASE_BUDGET_MS + Math.ceil(characters / CHARACTERS_PER_MS),
     };
-    const lane = characters > HUGE ? "huge" : "large";
-    this.#lanes[lane] ??= startLane();
-    return this.#lanes[lane]
+    return this.#lane(characters > HUGE ? "huge" : "large")
       .then((pool) => pool.run(task, { name }))
       .catch((error: unknown) => ({ crashes: [{ rule, error: messageOf(error) }] }));
+  }
+
+  #lane(name: "large" | "huge"): Promise<Tinypool> {
+    this.#lanes[name] ??= startLane();
+    return this.#lanes[name];
   }
 }
 

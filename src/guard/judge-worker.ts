@@ -1,6 +1,6 @@
 // Runs in a thread of the `JudgePool`.
 import { runInNewContext } from "node:vm";
-import { type AnsweredExchange, asObject } from "../core/index.ts";
+import { type AnsweredExchange, asObject, type Reply } from "../core/index.ts";
 import {
   type Failure,
   type JudgeSettings,
@@ -11,6 +11,7 @@ import {
   stepsOf,
   whyUnjudged,
 } from "../judge/index.ts";
+import { type Api, DIALECTS, readWholeReply } from "../wire/index.ts";
 
 export interface Task<E = AnsweredExchange> {
   exchange: E;
@@ -20,6 +21,10 @@ export interface Task<E = AnsweredExchange> {
 }
 
 const resultCache = new ResultCache();
+
+export function read({ api, buffer }: { api: Api; buffer: ArrayBuffer }): Reply {
+  return readWholeReply(DIALECTS[api], Buffer.from(buffer).toString());
+}
 
 /** Also says how each step ended, by its turn, so that nobody has to read the results again. */
 export function request(task: Task<Pick<AnsweredExchange, "request">>): ReturnType<typeof judgeRequest> & {

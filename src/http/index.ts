@@ -20,7 +20,6 @@ export {
   pipe,
   respond,
   type Send,
-  textOf,
   type UpstreamRequest,
   type UpstreamResponse,
 } from "./message.ts";
@@ -39,3 +38,4 @@ export {
   type Responder,
   startGateway,
 } from "./server.ts";
+export { concat, textOf } from "./slices.ts";

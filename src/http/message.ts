@@ -1,7 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { StringDecoder } from "node:string_decoder";
-import { setImmediate } from "node:timers/promises";
 import { MAX_BODY_BYTES } from "../core/index.ts";
+import { concat, nextTurn, SLICE } from "./slices.ts";
 
 // The policy's view of HTTP. The gateway and `guardedFetch` each adapt their transport to it.
 
@@ -63,8 +62,6 @@ export class BodyTooLarge extends Error {
   }
 }
 
-const TEXT_SLICE = 2 ** 20;
-
 export const KEY_HEADERS = ["authorization", "x-api-key", "api-key", "x-goog-api-key"];
 
 const HOP_BY_HOP = new Set([
@@ -123,26 +120,19 @@ export function isTransient(status: number): boolean {
 
 export async function collect(body: Incoming["body"] = [], meter?: ChunkCounter): Promise<Buffer> {
   const chunks: Buffer[] = [];
-  let size = 0;
+  let [size, due] = [0, SLICE];
   for await (const chunk of body) {
     size += chunk.length;
     if (size > MAX_BODY_BYTES) throw new BodyTooLarge();
     const room = meter?.count(chunk);
     if (room) await room;
     chunks.push(chunk);
+    if (size < due) continue;
+    due = size + SLICE;
+    await nextTurn();
   }
-  return chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks, size);
-}
-
-/** A large body is decoded over many turns of the event loop. At once, one wide character would make it take a second. */
-export async function textOf(body: Buffer): Promise<string> {
-  if (body.length <= TEXT_SLICE) return body.toString();
-  const decoder = new StringDecoder();
-  let text = "";
-  for (let at = 0; at < body.length; at += TEXT_SLICE) {
-    text += await setImmediate(decoder.write(body.subarray(at, at + TEXT_SLICE)));
-  }
-  return text + decoder.end();
+  if (chunks.length === 1 && chunks[0]) return chunks[0];
+  return size > SLICE ? concat(chunks) : Buffer.concat(chunks, size);
 }
 
 export function respond(outgoing: Outgoing, status: number, headers: HeaderMap, body: Buffer): void {
