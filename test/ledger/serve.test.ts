@@ -28,9 +28,11 @@ it("leaves a whole file after kill -9 under load, short of only the latest calls
   const cwd = folderWith();
   const gateway = await serve(["--upstream", (await model(() => "Mild.")).url], { cwd });
   const traffic = load(gateway);
-  const storedBefore = async () => (await allCalls(await ledgerAt(fileIn(cwd)))).map(({ run }) => run);
   await traffic.answersMore(100);
-  const early = await storedBefore();
+  // Calls are written in batches, and the first may come after any number of answers.
+  const live = await ledgerAt(fileIn(cwd));
+  await vi.waitUntil(async () => (await allCalls(live)).length > 0, { timeout: 20_000 });
+  const early = (await allCalls(live)).map(({ run }) => run);
   await traffic.answersMore(100);
   gateway.child.kill("SIGKILL");
   await Promise.all([gateway.done, traffic.done]);
@@ -39,7 +41,6 @@ it("leaves a whole file after kill -9 under load, short of only the latest calls
   expect((await sql`select * from pragma_integrity_check`.execute(db)).rows).toEqual([{ integrity_check: "ok" }]);
   const ledger = await ledgerAt(fileIn(cwd));
   const stored = (await allCalls(ledger, { model: "small" })).map(({ run }) => run);
-  expect(early).not.toEqual([]);
   expect(stored).toEqual(expect.arrayContaining(early));
   const counted = (await ledger.overTime({ since: 0, bucketMs: DAY })).reduce((sum, { calls }) => sum + calls, 0);
   expect([counted, (await allCalls(ledger)).length]).toEqual([stored.length, stored.length]);
