@@ -30,9 +30,20 @@ async function* bodyOf(request: IncomingMessage): AsyncGenerator<Buffer> {
   try {
     yield* request.iterator({ destroyOnReturn: false });
   } finally {
-    // What we stop reading is thrown away as it comes. On a closed socket the client would never hear why.
-    request.resume();
+    discard(request);
   }
+}
+
+/** What we do not read is thrown away as it comes. On a closed socket the client would never hear why. */
+function discard(request: IncomingMessage): void {
+  if (!request.complete) request.off("data", pauseForOneTurn).on("data", pauseForOneTurn);
+  request.resume();
+}
+
+/** Node would read 2 MB from each socket before it turned to another call. */
+function pauseForOneTurn(this: IncomingMessage): void {
+  this.pause();
+  setImmediate(() => this.resume());
 }
 
 export function outgoingOf(response: ServerResponse): Outgoing {
@@ -46,10 +57,11 @@ export function outgoingOf(response: ServerResponse): Outgoing {
     },
     write: (chunk) => (response.write(chunk) || socket.destroyed ? undefined : drained(response, signalFor(socket))),
     end(chunk) {
+      if (!response.req.complete) discard(response.req);
       if (response.shouldKeepAlive || response.req.complete) return void response.end(chunk);
       // To close on a client that is still sending would give it a broken pipe, in place of our answer.
       if (chunk) response.write(chunk);
-      response.req.resume().once("end", () => response.end());
+      response.req.once("end", () => response.end());
     },
     abort() {
       // Node holds what is written until the next tick, and that must go out first.
