@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import type { HeaderMap, Incoming, Outgoing } from "./message.ts";
+import { nextTurn } from "./slices.ts";
 
 const LINGER_MS = 10_000;
 
@@ -43,7 +44,7 @@ function discard(request: IncomingMessage): void {
 /** Node would read 2 MB from each socket before it turned to another call. */
 function pauseForOneTurn(this: IncomingMessage): void {
   this.pause();
-  setImmediate(() => this.resume());
+  void nextTurn().then(() => this.resume());
 }
 
 export function outgoingOf(response: ServerResponse): Outgoing {
