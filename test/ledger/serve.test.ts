@@ -41,6 +41,7 @@ it("leaves a whole file after kill -9 under load, short of only the latest calls
   expect((await sql`select * from pragma_integrity_check`.execute(db)).rows).toEqual([{ integrity_check: "ok" }]);
   const ledger = await ledgerAt(fileIn(cwd));
   const stored = (await allCalls(ledger, { model: "small" })).map(({ run }) => run);
+  expect(early).not.toEqual([]);
   expect(stored).toEqual(expect.arrayContaining(early));
   const counted = (await ledger.overTime({ since: 0, bucketMs: DAY })).reduce((sum, { calls }) => sum + calls, 0);
   expect([counted, (await allCalls(ledger)).length]).toEqual([stored.length, stored.length]);
